@@ -1,0 +1,96 @@
+/* What the host and generated code share: a kernel's entry point, its inputs, and the host functions that it calls.
+ *
+ * None of this is stored with a program binary, so it may change freely; the cache's keys cover the driver's build.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* The largest alignment of any type (long16), and so of buffers, local arguments and the worker's arenas. */
+#define SCL_MAX_ALIGNMENT 128
+
+/* A kernel's arguments arrive as one block. Each starts at the next multiple of SCL_ARGUMENT_ALIGNMENT, in order:
+ *
+ *     a value                       its bytes, as OpenCL C lays them out
+ *     a global or constant pointer  8 bytes: the address
+ *     a local pointer               8 bytes: an offset from the end of the kernel's own local variables
+ *     an image                      8 bytes: the address of its struct scl_image_view (builtins/image.h)
+ *     a sampler                     8 bytes: its CLK_* bits, as OpenCL C spells them
+ */
+#define SCL_ARGUMENT_ALIGNMENT 8
+
+/* One NDRange. Constant while it runs. Unused dimensions have size 1 and offset 0. */
+struct scl_launch {
+    uint64_t global_size[3];
+    uint64_t global_offset[3];
+    uint64_t group_count[3];
+    uint64_t local_size[3]; /* The last group of a dimension is smaller when this does not divide the global size. */
+    uint64_t dimensions;
+};
+
+/* Why a kernel gave up. */
+enum scl_fault {
+    SCL_FAULT_NONE,
+    SCL_FAULT_TRAP, /* A work-item reached a trap, or code that the source marks as unreachable. */
+};
+
+/* The state of one thread while it runs a kernel. The runtime may embed it in a larger struct. */
+struct scl_worker {
+    void *local_arena;   /* scl_code.local_bytes, then the local arguments. */
+    void *private_arena; /* scl_code_private_bytes() bytes. */
+    uint64_t fault;      /* An enum scl_fault. Generated code only ever sets it. */
+};
+
+/* Runs `group_count` (at least one) groups, numbered with dimension 0 varying fastest. */
+typedef void scl_entry(const void *arguments, const struct scl_launch *launch, struct scl_worker *worker,
+                       uint64_t first_group, uint64_t group_count);
+
+/* What one compiled variant of a kernel needs from the thread that runs it.
+ *
+ * A gang is the block of work-items that run together in SIMD lanes. It is `gang_width` by `gang_height` items, or
+ * with a height of 0, `gang_width` consecutive linear ids. The scalar engine's gangs are single items.
+ */
+struct scl_code {
+    uint64_t local_bytes; /* The kernel's own local variables: a multiple of SCL_MAX_ALIGNMENT. */
+    uint64_t stack_bytes; /* The stack that the entry point needs, with room for the host functions below. */
+    uint64_t gang_bytes;  /* Private arena for each gang of a group: a multiple of SCL_MAX_ALIGNMENT, often 0. */
+    uint64_t gang_width;
+    uint64_t gang_height;
+};
+
+/* The two symbols that a compiled object exports. */
+#define SCL_ENTRY_SYMBOL "scl.entry" /* scl_entry */
+#define SCL_CODE_SYMBOL "scl.code"   /* const struct scl_code */
+
+static inline uint64_t scl_code_private_bytes(const struct scl_code *code, const uint64_t local_size[3])
+{
+    uint64_t width = code->gang_width, height = code->gang_height;
+    if (height == 0)
+        return (local_size[0] * local_size[1] * local_size[2] + width - 1) / width * code->gang_bytes;
+    return (local_size[0] + width - 1) / width * ((local_size[1] + height - 1) / height) * local_size[2] *
+           code->gang_bytes;
+}
+
+/* One argument of printf. Its elements follow it, padded to a multiple of 8 bytes, and then the next argument. */
+struct scl_printf_argument {
+    uint8_t kind;          /* An enum scl_printf_kind. */
+    uint8_t element_bytes; /* After the language's default promotions, which leave vectors alone. */
+    uint8_t element_count;
+    uint8_t padding[5];
+};
+
+enum scl_printf_kind { SCL_PRINTF_INTEGER, SCL_PRINTF_FLOAT, SCL_PRINTF_POINTER };
+
+/* Besides these host functions, an object may import SLEEF's functions (Sleef_*), and the few routines that LLVM's
+ * code generator calls by itself: memcpy, memmove, memset, fma, floor and their like, and half conversions. */
+
+/* Formats one call of printf. Returns 0, or -1 if it failed. */
+int scl_host_printf(struct scl_worker *worker, const char *format, const void *arguments, uint64_t arguments_bytes);
+
+/* Runs item(group, i) for each i below `count`, each on a fiber whose stack is the i-th `stack_bytes` of the private
+ * arena. Fibers take turns in rising order, each until it returns or calls scl_host_barrier. */
+void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, uint32_t index), void *group,
+                         uint32_t count, uint64_t stack_bytes);
+
+/* Returns when every other fiber of the group has reached a barrier or has ended. */
+void scl_host_barrier(struct scl_worker *worker);

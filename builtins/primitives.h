@@ -1,0 +1,48 @@
+/* The operations that built-ins cannot write in OpenCL C. They stay opaque calls until an engine lowers them.
+ *
+ * Besides these, a built-in may use any LLVM instruction or element-wise intrinsic that Clang can emit, atomics and
+ * fences included, and SLEEF: a const function declared as __scl_sleef_NAME_ACCURACY, such as
+ * `float __scl_sleef_sinf_u10(float)` or `double __scl_sleef_pow_u10(double, double)`, becomes SLEEF's deterministic
+ * form of the right width. Its arguments and its result have one type. Without an accuracy, the name ends in `_`.
+ */
+#pragma once
+
+#define SCL_QUERY __attribute__((const))
+
+/* The shape of the range. `dimension` is a constant below 3. */
+SCL_QUERY ulong __scl_global_id(uint dimension);
+SCL_QUERY ulong __scl_global_size(uint dimension);
+SCL_QUERY ulong __scl_global_offset(uint dimension);
+SCL_QUERY ulong __scl_group_id(uint dimension);
+SCL_QUERY ulong __scl_group_count(uint dimension);
+SCL_QUERY ulong __scl_local_id(uint dimension);
+SCL_QUERY ulong __scl_local_size(uint dimension);
+SCL_QUERY ulong __scl_enqueued_local_size(uint dimension);
+SCL_QUERY ulong __scl_local_linear_id(void);
+SCL_QUERY ulong __scl_dimensions(void);
+
+/* Whether fma is one instruction, on every engine and variant. Folded before any code is widened. */
+SCL_QUERY bool __scl_has_fma(void);
+
+/* A work-group barrier that orders the group's own accesses to all memory. */
+__attribute__((convergent)) void __scl_barrier(void);
+
+/* SCL_MAX_ALIGNMENT bytes of local memory for the collectives. */
+SCL_QUERY local void *__scl_group_cell(void);
+
+/* Replaces *cell with OPERATION(*cell, value), and returns what it held. Between two barriers the work-items take
+ * their turns in the order of their linear ids, so this is an exclusive scan that leaves the reduction in the cell.
+ * An earlier store to the cell by the first work-item is seen by all of them.
+ *
+ * Declare it as `T __scl_accumulate_OPERATION_T(local T *cell, T value)`, for any scalar T. OPERATION is one of
+ * add, mul, and, or, xor, smin, smax, umin, umax, fadd, fmul, fmin, fmax.
+ */
+
+/* For each image type I, `global const struct scl_image_view *__scl_view_I(I)` gives the image's view; any name that
+ * starts with __scl_view_ will do. */
+
+/* The view's `format`, which is a constant when the variant knows the image. */
+SCL_QUERY uint __scl_image_format(global const void *view);
+
+/* A sampler's CLK_* bits. */
+SCL_QUERY uint __scl_sampler_bits(sampler_t sampler);

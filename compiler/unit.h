@@ -1,0 +1,38 @@
+/* The state of one compilation job, which every step of the compiler receives.
+ *
+ * A unit belongs to one thread. Everything that it holds is freed together by scl_unit_finish.
+ */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdio.h>
+
+/* The address spaces of the spir64 target, which the IR keeps to the end. */
+enum scl_space { SCL_SPACE_PRIVATE, SCL_SPACE_GLOBAL, SCL_SPACE_CONSTANT, SCL_SPACE_LOCAL, SCL_SPACE_GENERIC };
+
+struct scl_unit {
+    LLVMContextRef context;
+    LLVMModuleRef module; /* Owned by the context. */
+    LLVMBuilderRef builder;
+    FILE *log; /* The build log, collected in log_text. */
+    char *log_text;
+    size_t log_bytes;
+    struct scl_arena_chunk *arena;
+};
+
+/* Returns false when memory runs out. The unit must not move afterwards. */
+bool scl_unit_init(struct scl_unit *unit);
+void scl_unit_finish(struct scl_unit *unit);
+
+/* Returns zeroed memory that lives as long as the unit. Never fails: without memory, the job is abandoned in the same
+ * way as when LLVM runs out. */
+void *scl_unit_allocate(struct scl_unit *unit, size_t count, size_t element_bytes) __attribute__((returns_nonnull));
+#define SCL_NEW(unit, type, count) ((type *)scl_unit_allocate(unit, count, sizeof(type)))
+
+/* Formats a string that lives as long as the unit. */
+char *scl_unit_format(struct scl_unit *unit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Adds the line "error: ..." to the log, and returns false. */
+bool scl_unit_error(struct scl_unit *unit, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,42 @@
+/* What code generation is asked for: the CPU, and what may be assumed about the launches that the code will serve.
+ *
+ * Plain data without pointers or padding, so that its bytes can be hashed, compared, and sent to another process.
+ */
+#pragma once
+
+#include <stdint.h>
+
+enum scl_engine { SCL_ENGINE_VECTOR, SCL_ENGINE_SCALAR };
+
+enum scl_variant_flag {
+    SCL_VARIANT_WIDE_IDS = 1 << 0,         /* Some global size plus its offset exceeds SCL_NARROW_ID_LIMIT. */
+    SCL_VARIANT_SHORT_ROWS = 1 << 1,       /* Groups have several rows, each under SCL_SHORT_ROW items. */
+    SCL_VARIANT_SINGLE_ITEMS = 1 << 2,     /* Each group is one work-item. */
+    SCL_VARIANT_DISJOINT_BUFFERS = 1 << 3, /* No two pointer arguments reach the same bytes. */
+    SCL_VARIANT_HOT = 1 << 4,              /* Worth a long compilation. */
+    SCL_VARIANT_UNOPTIMISED = 1 << 5,      /* -cl-opt-disable */
+};
+
+#define SCL_NARROW_ID_LIMIT 0x7fff0000u
+#define SCL_SHORT_ROW 8
+#define SCL_MAX_KNOWN_ARGUMENTS 24
+
+/* An argument whose value is fixed: an integer's or a sampler's bits, or an image's scl_image_view.format. */
+struct scl_known_argument {
+    uint64_t index;
+    uint64_t value;
+};
+
+struct scl_variant {
+    uint32_t engine; /* An enum scl_engine. */
+    uint32_t flags;  /* enum scl_variant_flag */
+    /* Zeros, or the size of every group, the last of each dimension included. */
+    uint32_t local_size[3];
+    uint32_t known_count;
+    struct scl_known_argument known[SCL_MAX_KNOWN_ARGUMENTS];
+};
+
+/* The CPU that code is generated for, in LLVM's words. Unused bytes are zeros. */
+struct scl_cpu {
+    char features[512]; /* "+sse4.2,+avx2,...": all that the code may use beyond the architecture's baseline. */
+};
