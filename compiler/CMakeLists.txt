@@ -1,0 +1,20 @@
+# softcl_compiler_parts is the whole compiler as a static library, for tests to link.
+# libsoftcl-compiler.so is the same behind one symbol, and is what the driver loads.
+
+softcl_sources(sources)
+add_library(softcl_compiler_parts STATIC ${sources})
+target_link_libraries(softcl_compiler_parts PUBLIC softcl_llvm $<TARGET_NAME_IF_EXISTS:softcl_builtins>)
+target_compile_options(softcl_compiler_parts PRIVATE -ffunction-sections -fdata-sections)
+# Debug information for Clang's headers would double the time that the bridge takes to compile.
+target_compile_options(softcl_compiler_parts PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions;-O1;-g1>")
+target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"${CLANG_RESOURCE_DIR}\"")
+
+file(CONFIGURE OUTPUT exports.map CONTENT "{ global: scl_compiler_run; local: *; };\n")
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(softcl_compiler MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+set_target_properties(softcl_compiler PROPERTIES OUTPUT_NAME softcl-compiler)
+target_link_libraries(softcl_compiler PRIVATE softcl_compiler_parts)
+target_link_options(softcl_compiler PRIVATE
+    LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
+    LINKER:--undefined-version LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed)
+install(TARGETS softcl_compiler LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
