@@ -1,0 +1,40 @@
+/* The checks that several entry points share. Each returns true, or refuses the call and returns false.
+ *
+ * The check of a call's first handle sets call->context. A later handle must belong to that context, or the call is
+ * refused with CL_INVALID_CONTEXT. `name` is the argument's name in the specification.
+ */
+#pragma once
+
+#include "icd/call.h"
+#include "runtime/object.h"
+
+/* Refuses with the kind's own code, such as CL_INVALID_PROGRAM. It leaves call->context alone. */
+bool scl_check_handle(struct scl_call *call, const char *name, const void *handle, enum scl_kind kind);
+
+/* Makes `context`, which the argument `name` belongs to, the call's, or checks that it already is. */
+bool scl_check_same_context(struct scl_call *call, const char *name, cl_context context);
+
+bool scl_check_platform(struct scl_call *call, cl_platform_id platform);
+bool scl_check_device(struct scl_call *call, cl_device_id device);
+bool scl_check_context(struct scl_call *call, cl_context context);
+bool scl_check_queue(struct scl_call *call, cl_command_queue queue);
+bool scl_check_event(struct scl_call *call, cl_event event);
+bool scl_check_sampler(struct scl_call *call, cl_sampler sampler);
+bool scl_check_memory(struct scl_call *call, const char *name, cl_mem memory);
+bool scl_check_buffer(struct scl_call *call, const char *name, cl_mem buffer);
+bool scl_check_image(struct scl_call *call, const char *name, cl_mem image);
+
+/* A valid device of the call's context, else CL_INVALID_DEVICE. */
+bool scl_check_context_device(struct scl_call *call, cl_device_id device);
+
+bool scl_check_wait_list(struct scl_call *call, cl_uint wait_count, const cl_event *wait_list);
+
+/* Refuses NULL with CL_INVALID_VALUE. */
+bool scl_check_pointer(struct scl_call *call, const char *name, const void *pointer);
+
+/* Refuses, with CL_INVALID_OPERATION, a call that is newer than the profile. `version` is times 100, as in 120. */
+bool scl_check_version(struct scl_call *call, unsigned version);
+
+/* Releases a checked handle for the application, and returns the call's status. One release too many is refused with
+ * the kind's own code. */
+cl_int scl_release(struct scl_call *call, struct scl_object *object);

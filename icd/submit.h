@@ -1,0 +1,15 @@
+/* The one path from an entry point into a queue. */
+#pragma once
+
+#include "icd/call.h"
+#include "runtime/schedule/command.h"
+
+/* Enqueues `command` behind a checked wait list, gives the application its event if `event_out` is not NULL, and
+ * returns the call's status. It takes the command whatever happens. A NULL command means that memory ran out. */
+cl_int scl_submit(struct scl_call *call, cl_command_queue queue, cl_command_type type, struct scl_command *command,
+                  cl_uint wait_count, const cl_event *wait_list, cl_event *event_out);
+
+/* The same, and if `blocking`, waits for the command to end. */
+cl_int scl_submit_blocking(struct scl_call *call, cl_command_queue queue, cl_command_type type,
+                           struct scl_command *command, bool blocking, cl_uint wait_count, const cl_event *wait_list,
+                           cl_event *event_out);

@@ -1,0 +1,35 @@
+/* What each architecture's folder provides. */
+#pragma once
+
+#include "compiler/variant.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct scl_processor {
+    struct scl_cpu cpu;    /* The features that the processor has and the operating system enables. */
+    unsigned vector_bytes; /* The widest vectors among those features. */
+    bool has_fma;
+    unsigned clock_mhz; /* 0 when unknown. */
+    char name[64];
+};
+
+/* `level` is SOFTCL_CPU's value, which caps the features; 0 leaves them all. */
+void scl_arch_detect(struct scl_processor *processor, unsigned level);
+
+/* Gives this thread the default floating-point mode, or that with denormals flushed. Returns what to restore. */
+uint64_t scl_arch_enter_float_mode(bool flush_denormals);
+void scl_arch_restore_float_mode(uint64_t saved);
+
+/* Runs function(argument) on the stack that ends at `stack_top`, a multiple of 16. Debuggers can unwind through it. */
+void scl_arch_call_on_stack(void *stack_top, void (*function)(void *), void *argument);
+
+/* Returns a suspended context that will run entry(argument) on the stack that ends at `stack_top`, a multiple of 16.
+ * `entry` must not return: it ends by switching away for good. */
+void *scl_arch_make_context(void *stack_top, void (*entry)(void *), void *argument);
+
+/* Suspends the caller into `*suspended` and resumes `next`. The floating-point mode is not switched. */
+void scl_arch_switch_context(void **suspended, void *next);
+
+/* A hint for each turn of a loop that waits for another thread. */
+void scl_arch_relax(void);

@@ -1,0 +1,28 @@
+/* A context: some devices, and where to tell the application what went wrong. Constant once made. */
+#pragma once
+
+#include "runtime/device/device.h"
+
+typedef void(CL_CALLBACK *scl_context_callback)(const char *message, const void *details, size_t details_bytes,
+                                                void *user_data);
+
+struct _cl_context {
+    struct scl_object object;
+    cl_uint device_count;
+    cl_device_id *devices;             /* Held, and all different. */
+    cl_context_properties *properties; /* As they were given, with their final zero. */
+    size_t property_count;
+    scl_context_callback callback;
+    void *user_data;
+    struct scl_destructors destructors;
+};
+
+/* Copies the arrays, dropping repeated devices. Returns NULL without memory. */
+cl_context scl_context_create(const cl_device_id *devices, cl_uint device_count,
+                              const cl_context_properties *properties, size_t property_count,
+                              scl_context_callback callback, void *user_data);
+
+bool scl_context_has_device(cl_context context, cl_device_id device);
+
+/* Sends a message to the context's callback, and to the log as an error. `context` may be NULL. Hold no lock. */
+void scl_context_report(cl_context context, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,57 @@
+/* What the devices report and enforce: their version, type, features and limits. */
+#pragma once
+
+#include "runtime/opencl.h"
+
+/* Such as SCL_HAS_cl_khr_fp64 and SCL_HAS___opencl_c_images. */
+enum scl_feature {
+#define SCL_FEATURE(name, class, revision, since) SCL_HAS_##name,
+#include "runtime/device/features.def"
+#undef SCL_FEATURE
+    SCL_FEATURE_COUNT,
+};
+
+enum scl_feature_class { SCL_FEATURE_API, SCL_FEATURE_KERNEL, SCL_FEATURE_LANGUAGE };
+
+struct scl_feature_row {
+    const char *name;
+    enum scl_feature_class class;
+    cl_version revision;
+    unsigned since;
+};
+
+extern const struct scl_feature_row scl_features[SCL_FEATURE_COUNT];
+
+/* Each field is the answer to the device query of a like name. */
+struct scl_limits {
+    uint64_t work_group; /* The most work-items in a group, and in each of its dimensions. */
+    uint64_t local_bytes;
+    uint64_t global_bytes;
+    uint64_t allocation_bytes;
+    uint64_t constant_bytes;
+    uint64_t constant_arguments;
+    uint64_t parameter_bytes;
+    uint64_t printf_bytes;
+    uint64_t samplers;
+    uint64_t read_images;
+    uint64_t write_images;
+    uint64_t image2d_pixels; /* In each dimension. */
+    uint64_t image3d_pixels;
+    uint64_t image_buffer_pixels;
+    uint64_t image_array_layers;
+};
+
+struct scl_profile {
+    unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120 or 300. */
+    cl_device_type type;
+    bool has[SCL_FEATURE_COUNT];
+    bool separate_memory; /* Memory objects never share bytes with the host. */
+    bool least;           /* No optional capability is offered, beyond those that `has` covers. */
+    struct scl_limits limits;
+    /* The names of the KERNEL and LANGUAGE rows that are on, as Clang's -cl-ext takes them: "-all,+name,+name". */
+    const char *clang_extensions;
+    const char *extensions; /* The names of the API and KERNEL rows that are on, between spaces. */
+};
+
+/* Made from the settings on the first call, and constant afterwards. Thread-safe. */
+const struct scl_profile *scl_profile(void);

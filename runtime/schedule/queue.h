@@ -1,0 +1,23 @@
+/* A command queue, which only decides what each new event must wait for. */
+#pragma once
+
+#include "runtime/context.h"
+#include "runtime/list.h"
+
+struct _cl_command_queue {
+    struct scl_object object;
+    cl_context context;  /* Held. */
+    cl_device_id device; /* The context holds it. */
+    _Atomic cl_command_queue_properties properties;
+    cl_queue_properties *property_list; /* As it was given, with its final zero. */
+    size_t property_count;
+
+    /* Guarded by the scheduler's lock. */
+    struct scl_list unfinished; /* Events, oldest first. */
+    cl_event barrier;           /* The newest unfinished event that all later ones wait for. */
+    uint64_t submitted_count;
+};
+
+/* Copies the list. Returns NULL without memory. */
+cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties properties,
+                                  const cl_queue_properties *property_list, size_t property_count);

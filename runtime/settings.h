@@ -1,0 +1,23 @@
+/* The settings of runtime/settings.def. This is the only place where the driver reads its environment. */
+#pragma once
+
+/* The values of the field `engine`. */
+enum { SCL_ENGINE_SETTING_UNSET, SCL_ENGINE_SETTING_SCALAR, SCL_ENGINE_SETTING_VECTOR };
+
+typedef unsigned scl_setting_CHOICE;
+typedef unsigned scl_setting_COUNT;
+typedef const char *scl_setting_TEXT;
+
+struct scl_settings {
+#define SCL_SETTING(field, variable, type, values, help) scl_setting_##type field;
+#include "runtime/settings.def"
+#undef SCL_SETTING
+    /* The folder that `cache` or its default names, which may not exist yet. NULL when there is to be no cache. */
+    const char *cache_folder;
+};
+
+/* Read on the first call, and constant afterwards. Thread-safe. */
+const struct scl_settings *scl_settings(void);
+
+/* Tells the user, in one line, that `value` is being ignored and what the variable can be. */
+void scl_settings_complain(const char *variable, const char *value, const char *values);
