@@ -19,6 +19,9 @@
  */
 #define SCL_ARGUMENT_ALIGNMENT 8
 
+/* The most work-items in a group, even in one that the driver shaped for a kernel that cannot observe it. */
+#define SCL_MAX_GROUP_ITEMS (1 << 20)
+
 /* One NDRange. Constant while it runs. Unused dimensions have size 1 and offset 0. */
 struct scl_launch {
     uint64_t global_size[3];

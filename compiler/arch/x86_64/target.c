@@ -1,0 +1,59 @@
+/* Describes an x86-64 CPU to the rest of the compiler. */
+#include "compiler/target.h"
+
+#include <llvm-c/Target.h>
+#include <pthread.h>
+#include <string.h>
+
+static void register_architecture(void)
+{
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+}
+
+struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cpu *cpu)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, register_architecture);
+
+    const char *list = scl_unit_format(unit, "%s,", cpu->features);
+    bool avx2 = strstr(list, "+avx2,") && strstr(list, "+fma,");
+    bool avx512 = avx2 && strstr(list, "+avx512vl,") && strstr(list, "+avx512bw,") && strstr(list, "+avx512dq,");
+    /* The baseline CPU is tuned for the first Opterons; these hold for everything that has AVX2. */
+    const char *tuning = avx2 ? "+fast-gather,+fast-variable-crosslane-shuffle,+fast-variable-perlane-shuffle,"
+                                "+fast-scalar-fsqrt,+fast-vector-fsqrt,-slow-3ops-lea,-slow-incdec,"
+                              : "";
+    return (struct scl_target){
+        .triple = "x86_64-unknown-linux-gnu",
+        .cpu = "x86-64",
+        .features = scl_unit_format(unit, "%s%s+sse2", cpu->features[0] ? list : "", tuning),
+        .vector_bits = avx512 ? 512
+                       : avx2 ? 256
+                              : 128,
+        .vector_registers = avx512 ? 32 : 16,
+        .masked_element_bytes = avx512 ? 1
+                                : avx2 ? 4
+                                       : 0,
+        .has_fma = avx2,
+        .has_gather = avx2,
+        .has_scatter = avx512,
+        .has_mask_registers = avx512,
+    };
+}
+
+const char *scl_target_sleef_suffix(const struct scl_target *target, unsigned bits)
+{
+    bool fused = target->has_fma;
+    switch (bits) {
+    case 0:
+        return fused ? "purecfma" : "purec";
+    case 128:
+        return fused ? "avx2128" : "sse2";
+    case 256:
+        return "avx2";
+    default:
+        return "avx512f";
+    }
+}

@@ -1,0 +1,46 @@
+/* The operations on IR that LLVM's C API lacks. */
+#pragma once
+
+#include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Reads the body of a function whose module was opened lazily. */
+void scl_ir_read_body(LLVMValueRef function);
+
+/* Ends lazy reading. Functions whose bodies were not read become declarations. */
+void scl_ir_drop_unread_bodies(LLVMModuleRef module);
+
+/* Replaces each target("spirv.*") type by a pointer, inside arrays, structs and signatures too. */
+void scl_ir_replace_opaque_types(LLVMModuleRef module);
+
+/* Rewrites each constant expression that uses `global`, directly or not, as instructions. */
+void scl_ir_expand_constant_users(LLVMValueRef global);
+
+/* Declares the overload of an intrinsic that has this signature. */
+LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
+
+/* Whether the intrinsic has a vector form that applies it to each element, and which operands stay scalar in it. */
+bool scl_ir_is_elementwise(unsigned id);
+bool scl_ir_keeps_scalar_operand(unsigned id, unsigned operand);
+
+bool scl_ir_has_side_effects(LLVMValueRef instruction);
+bool scl_ir_reads_memory(LLVMValueRef instruction);
+bool scl_ir_writes_memory(LLVMValueRef instruction);
+
+/* Removes the flags, attributes and metadata that would make the instruction poison, or undefined, on other inputs. */
+void scl_ir_drop_assumptions(LLVMValueRef instruction);
+
+/* LLVMSetFastMathFlags can only add flags. */
+void scl_ir_clear_fast_math(LLVMValueRef instruction);
+
+/* Runs a pipeline in the syntax of `opt -passes`. It may also name `infer-generic`, which resolves generic pointers. */
+void scl_ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,31 @@
+/* The steps that both engines take, and the scalar engine's own. Each file opens with the contract of its step. */
+#pragma once
+
+#include "compiler/lowering.h"
+
+scl_step scl_engine_make_item;
+scl_step scl_engine_choose_inlining;
+scl_step scl_engine_bind_queries;
+scl_step scl_engine_bind_formats;
+scl_step scl_engine_make_scalar_group;
+scl_step scl_engine_lower_accumulations;
+scl_step scl_engine_lower_sleef;
+scl_step scl_engine_make_entry;
+scl_step scl_engine_export_code;
+
+/* Adds an empty function with the item function's parameters, which is always inlined, and moves the builder into it.
+ * `parameters` receives them. With `unaliased`, it promises what the inputs do, so it must hold no barrier. */
+LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result,
+                                     bool unaliased, LLVMValueRef **parameters);
+
+/* Makes each `unreachable` a return. */
+void scl_engine_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
+
+/* Emits OPERATION(left, right), on scalars or vectors, for a call of __scl_accumulate_OPERATION_T. */
+LLVMValueRef scl_engine_accumulate(struct scl_unit *unit, LLVMValueRef call, LLVMValueRef left, LLVMValueRef right);
+
+/* Calls the form of a __scl_sleef_* function that fits the arguments, which may be vectors of any length. */
+LLVMValueRef scl_engine_call_sleef(struct scl_lowering *lowering, LLVMValueRef call, LLVMValueRef *arguments);
+
+/* An upper bound on the stack that the module's functions need, with room for the host's. */
+uint64_t scl_engine_stack_bytes(const struct scl_unit *unit);

@@ -1,0 +1,72 @@
+/* The scalar engine: the group function is a plain loop over work-items, or starts a fiber for each if they meet at
+ * barriers. The kernel's control flow is left as it is, so this is right for any kernel.
+ *
+ * Ensures: `group` is set, and no barrier primitive remains.
+ */
+#include "compiler/engine/engine.h"
+
+#include "compiler/engine/gang_loop.h"
+
+/* void fiber(group's parameters in a struct, linear id) */
+static LLVMValueRef make_fiber(struct scl_lowering *lowering, LLVMTypeRef record)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef types[] = {scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), scl_emit_int_type(unit, 32)};
+    LLVMValueRef fiber =
+        scl_emit_function(unit, "scl.fiber", LLVMFunctionType(LLVMVoidTypeInContext(unit->context), types, 2, false));
+    LLVMValueRef *group = SCL_NEW(unit, LLVMValueRef, lowering->parameter_count);
+    for (unsigned i = 0; i < lowering->parameter_count; i++) {
+        LLVMValueRef field = LLVMBuildStructGEP2(builder, record, LLVMGetParam(fiber, 0), i, "");
+        group[i] = LLVMBuildLoad2(builder, lowering->types[i], field, "");
+    }
+    LLVMValueRef rest = LLVMGetParam(fiber, 1), local_id[3];
+    for (unsigned d = 0; d < 3; d++) {
+        local_id[d] = LLVMBuildURem(builder, rest, group[SCL_PARAMETER_LOCAL_SIZE + d], "");
+        rest = LLVMBuildUDiv(builder, rest, group[SCL_PARAMETER_LOCAL_SIZE + d], "");
+    }
+    scl_emit_call(unit, lowering->item, scl_gang_item_parameters(lowering, group, local_id));
+    LLVMBuildRetVoid(builder);
+    return fiber;
+}
+
+static void run_on_fibers(struct scl_lowering *lowering, struct scl_list barriers)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER), *group;
+    for (unsigned i = 0; i < barriers.count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, barriers.items[i]);
+        scl_emit_named(unit, "scl_host_barrier", NULL, &worker, 1);
+        LLVMInstructionEraseFromParent(barriers.items[i]);
+    }
+    LLVMTypeRef type = LLVMStructTypeInContext(unit->context, lowering->types, lowering->parameter_count, false);
+    LLVMValueRef fiber = make_fiber(lowering, type);
+    /* An odd multiple keeps the tops of the stacks out of each other's cache sets. */
+    lowering->code.gang_bytes = scl_engine_stack_bytes(unit) | SCL_MAX_ALIGNMENT;
+
+    lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, false, &group);
+    LLVMValueRef record = scl_emit_variable(unit, type);
+    for (unsigned i = 0; i < lowering->parameter_count; i++)
+        LLVMBuildStore(unit->builder, group[i], LLVMBuildStructGEP2(unit->builder, type, record, i, ""));
+    LLVMValueRef arguments[] = {group[SCL_PARAMETER_WORKER], fiber, record, scl_gang_group_items(lowering, group),
+                                scl_emit_i64(unit, (int64_t)lowering->code.gang_bytes)};
+    scl_emit_named(unit, "scl_host_run_fibers", NULL, arguments, 5);
+}
+
+bool scl_engine_make_scalar_group(struct scl_lowering *lowering)
+{
+    lowering->gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
+    struct scl_list barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
+    if (barriers.count) {
+        run_on_fibers(lowering, barriers);
+    } else {
+        LLVMValueRef *group;
+        lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, false, &group);
+        struct scl_gang_loop loop = scl_gang_loop_begin(lowering, group);
+        scl_emit_call(lowering->unit, lowering->item, loop.parameters);
+        scl_gang_loop_end(lowering, &loop);
+    }
+    LLVMBuildRetVoid(lowering->unit->builder);
+    LLVMSetLinkage(lowering->item, LLVMInternalLinkage);
+    return true;
+}

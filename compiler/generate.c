@@ -1,0 +1,134 @@
+/* The pipelines from portable IR to an object, and their runner. */
+#include "compiler/generate.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
+#include "compiler/library/library.h"
+#include "compiler/normalise/normalise.h"
+
+#include <llvm-c/Analysis.h>
+#include <time.h>
+
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+
+struct step {
+    const char *name;
+    scl_step *pass;
+    const char *llvm;
+};
+
+static bool link_builtins(struct scl_lowering *lowering)
+{
+    return scl_library_link(lowering->unit);
+}
+
+static const struct step common_pipeline[] = {
+    {"select-kernel", .pass = scl_normalise_select_kernel},
+    {"link-builtins", .pass = link_builtins},
+    {"retarget", .pass = scl_normalise_retarget},
+    {"floating-point", .pass = scl_normalise_floating_point},
+    {"division", .pass = scl_normalise_division},
+    {"traps", .pass = scl_normalise_traps},
+    {"printf", .pass = scl_normalise_printf},
+    {"primitives", .pass = scl_normalise_primitives},
+    {"shrink", .llvm = "function(sroa,simplifycfg),globaldce"},
+    {"make-item", .pass = scl_engine_make_item},
+    {"choose-inlining", .pass = scl_engine_choose_inlining},
+    {"inline", .llvm = "always-inline,function(sroa)"},
+    {"bind-queries", .pass = scl_engine_bind_queries},
+    {"bind-formats", .pass = scl_engine_bind_formats},
+    {0},
+};
+
+static const struct step scalar_pipeline[] = {
+    {"accumulations", .pass = scl_engine_lower_accumulations},
+    {"sleef", .pass = scl_engine_lower_sleef},
+    {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)"},
+    {"make-group", .pass = scl_engine_make_scalar_group},
+    {"make-entry", .pass = scl_engine_make_entry},
+    {"clean-up", .llvm = "always-inline,function(early-cse,simplifycfg),globaldce"},
+    {"export-code", .pass = scl_engine_export_code},
+    {0},
+};
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static bool dump_and_verify(struct scl_lowering *lowering, const char *step, double elapsed_ms)
+{
+    char *text = LLVMPrintModuleToString(lowering->unit->module), *complaint = NULL;
+    fprintf(lowering->generation->dump, "; ==== after %s (%.2f ms)\n%s\n", step, elapsed_ms, text);
+    fflush(lowering->generation->dump);
+    LLVMDisposeMessage(text);
+    bool broken = LLVMVerifyModule(lowering->unit->module, LLVMReturnStatusAction, &complaint);
+    if (broken)
+        scl_unit_error(lowering->unit, "the step %s left invalid IR: %s", step, complaint);
+    LLVMDisposeMessage(complaint);
+    return !broken;
+}
+
+static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps)
+{
+    for (const struct step *step = steps; step->name; step++) {
+        double start_ms = now_ms();
+        if (step->llvm)
+            scl_ir_run_passes(lowering->unit->module, step->llvm, lowering->machine);
+        else if (!step->pass(lowering))
+            return false;
+        if (lowering->generation->dump && !dump_and_verify(lowering, step->name, now_ms() - start_ms))
+            return false;
+    }
+    return true;
+}
+
+static bool create_machine(struct scl_lowering *lowering)
+{
+    const struct scl_target *target = &lowering->target;
+    LLVMTargetRef architecture;
+    char *complaint = NULL;
+    if (LLVMGetTargetFromTriple(target->triple, &architecture, &complaint)) {
+        scl_unit_error(lowering->unit, "%s", complaint);
+        LLVMDisposeMessage(complaint);
+        return false;
+    }
+    LLVMCodeGenOptLevel level =
+        lowering->variant->flags & SCL_VARIANT_HOT ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess;
+    lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
+                                                LLVMRelocPIC, LLVMCodeModelSmall);
+    return true;
+}
+
+static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
+{
+    double start_ms = now_ms();
+    LLVMMemoryBufferRef object = NULL;
+    char *complaint = NULL;
+    if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, LLVMObjectFile, &complaint,
+                                            &object)) {
+        scl_unit_error(lowering->unit, "%s", complaint);
+        LLVMDisposeMessage(complaint);
+        return NULL;
+    }
+    if (lowering->generation->dump)
+        fprintf(lowering->generation->dump, "; ==== after emit (%.2f ms)\n", now_ms() - start_ms);
+    return object;
+}
+
+LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generation *generation)
+{
+    struct scl_lowering lowering = {.unit = unit,
+                                    .generation = generation,
+                                    .variant = generation->variant,
+                                    .target = scl_target_describe(unit, generation->cpu)};
+    if (!create_machine(&lowering))
+        return NULL;
+    LLVMContextSetDiscardValueNames(unit->context, !generation->dump);
+    bool lowered = run_pipeline(&lowering, common_pipeline) && run_pipeline(&lowering, scalar_pipeline);
+    LLVMMemoryBufferRef object = lowered ? emit_object(&lowering) : NULL;
+    LLVMDisposeTargetMachine(lowering.machine);
+    return object;
+}

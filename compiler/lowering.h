@@ -1,0 +1,78 @@
+/* The state that the steps from portable IR to an object share.
+ *
+ * Both engines turn the kernel into an *item function*, which runs one work-item and receives everything that it can
+ * ask about the launch as parameters. From it each engine makes a *group function* with the same signature, which the
+ * entry point calls with the ids of the group's first work-item.
+ */
+#pragma once
+
+#include "builtins/abi.h"
+#include "compiler/generate.h"
+#include "compiler/ir/table.h"
+#include "compiler/target.h"
+
+/* The parameters of those functions. The kernel's arguments follow, and then a pointer for each local variable. */
+enum scl_parameter {
+    SCL_PARAMETER_GLOBAL_ID = 0,
+    SCL_PARAMETER_LOCAL_ID = SCL_PARAMETER_GLOBAL_ID + 3,
+    SCL_PARAMETER_LINEAR_ID = SCL_PARAMETER_LOCAL_ID + 3,
+    SCL_PARAMETER_LANE, /* The work-item's place in its gang. */
+    /* From here on, each is the same for the whole group. */
+    SCL_PARAMETER_GROUP_ID,
+    SCL_PARAMETER_LOCAL_SIZE = SCL_PARAMETER_GROUP_ID + 3,
+    SCL_PARAMETER_ENQUEUED_SIZE = SCL_PARAMETER_LOCAL_SIZE + 3,
+    SCL_PARAMETER_GLOBAL_SIZE = SCL_PARAMETER_ENQUEUED_SIZE + 3,
+    SCL_PARAMETER_GLOBAL_OFFSET = SCL_PARAMETER_GLOBAL_SIZE + 3,
+    SCL_PARAMETER_GROUP_COUNT = SCL_PARAMETER_GLOBAL_OFFSET + 3,
+    SCL_PARAMETER_DIMENSIONS = SCL_PARAMETER_GROUP_COUNT + 3,
+    SCL_PARAMETER_WORKER,
+    SCL_PARAMETER_PRIVATE_ARENA,
+    SCL_PARAMETER_ARGUMENTS,
+};
+
+/* Where the entry point finds a kernel argument or a local variable. */
+struct scl_input {
+    enum { SCL_INPUT_VALUE, SCL_INPUT_STRUCT, SCL_INPUT_LOCAL_ARGUMENT, SCL_INPUT_LOCAL_VARIABLE } kind;
+    uint64_t offset_bytes; /* In the block of arguments, or for a variable in the local arena. */
+    uint64_t bytes;
+    unsigned alignment; /* Of the memory that it points to, unless it is a value. */
+    bool unaliased;     /* No other input reaches the memory that this one points to. */
+};
+
+enum scl_layout {
+    SCL_LAYOUT_ROW,  /* The parts of a gang follow each other along a row. */
+    SCL_LAYOUT_TILE, /* Each part lies in the row after the one before. */
+    SCL_LAYOUT_FLAT, /* The gang is consecutive linear ids, whatever rows they fall in. */
+};
+
+#define SCL_MAX_PARTS 8
+
+/* The work-items that run in lockstep: `parts` vectors of `lanes` each. */
+struct scl_gang {
+    unsigned lanes, parts;
+    enum scl_layout layout;
+};
+
+struct scl_lowering {
+    struct scl_unit *unit;
+    const struct scl_generation *generation;
+    const struct scl_variant *variant;
+    struct scl_target target;
+    LLVMTargetMachineRef machine;
+
+    LLVMValueRef kernel; /* Until it is inlined into `item`. */
+    LLVMValueRef item, group;
+    LLVMValueRef gang_function;       /* Runs one gang, given its first work-item's ids. */
+    LLVMValueRef whole_gang_function; /* If not NULL, tried first: see scl_vector_widen. */
+    LLVMTypeRef *types;               /* Of the parameters. */
+    bool *is_image;                   /* For each of the kernel's arguments. */
+    struct scl_list locals;           /* The local variables, until they are parameters. */
+    struct scl_input *inputs;         /* One for each parameter from SCL_PARAMETER_ARGUMENTS on. */
+    unsigned parameter_count;
+
+    struct scl_gang gang;
+    struct scl_code code;
+};
+
+/* A step of a pipeline. Returns false if the kernel cannot be compiled, with the reason in the log. */
+typedef bool scl_step(struct scl_lowering *lowering);

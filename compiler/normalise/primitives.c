@@ -1,0 +1,73 @@
+/* Lowers the primitives of builtins/primitives.h that mean the same in every engine and variant.
+ *
+ * An image is the address of its view, and a sampler is its bits in a pointer.
+ *
+ * Requires: the module is retargeted.
+ */
+#include "compiler/normalise/normalise.h"
+
+#include "compiler/ir/attribute.h"
+#include "compiler/ir/emit.h"
+
+static LLVMValueRef has_fma(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return scl_emit_integer(LLVMTypeOf(call), lowering->target.has_fma);
+}
+
+static LLVMValueRef reinterpret_pointer(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return LLVMBuildPointerCast(lowering->unit->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+}
+
+static LLVMValueRef make_sampler(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return LLVMBuildIntToPtr(lowering->unit->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+}
+
+static LLVMValueRef group_cell(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    (void)call;
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef cell = LLVMGetNamedGlobal(unit->module, "scl.cell");
+    if (!cell) {
+        LLVMTypeRef type = scl_emit_bytes_type(unit, SCL_MAX_ALIGNMENT);
+        cell = LLVMAddGlobalInAddressSpace(unit->module, type, "scl.cell", SCL_SPACE_LOCAL);
+        LLVMSetAlignment(cell, SCL_MAX_ALIGNMENT);
+    }
+    return cell;
+}
+
+static const struct {
+    const char *prefix;
+    LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
+} primitives[] = {
+    {"__scl_has_fma", has_fma},
+    {"__scl_view_", reinterpret_pointer},
+    {"__scl_sampler_bits", reinterpret_pointer},
+    {"__translate_sampler_initializer", make_sampler},
+    {"__scl_group_cell", group_cell},
+};
+
+/* Clang marks every function as convergent, which would keep LLVM from moving or unrolling around the pure ones. */
+static void allow_motion(struct scl_unit *unit, const char *prefix)
+{
+    struct scl_list calls = scl_inspect_calls(unit, prefix);
+    for (unsigned i = 0; i < calls.count; i++) {
+        scl_attribute_remove(calls.items[i], SCL_ON_FUNCTION, "convergent");
+        scl_attribute_remove(scl_inspect_callee(calls.items[i]), SCL_ON_FUNCTION, "convergent");
+    }
+}
+
+bool scl_normalise_primitives(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    for (size_t p = 0; p < sizeof primitives / sizeof *primitives; p++) {
+        struct scl_list calls = scl_inspect_calls(unit, primitives[p].prefix);
+        for (unsigned i = 0; i < calls.count; i++) {
+            LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+            scl_emit_replace(calls.items[i], primitives[p].lower(lowering, calls.items[i]));
+        }
+    }
+    allow_motion(unit, "__scl_sleef_");
+    return true;
+}

@@ -1,0 +1,31 @@
+/* Marks the places where a work-item must fail its launch, before an optimiser can assume that none gets there.
+ *
+ *     unreachable   =>   call void @__scl_fail()
+ *                        unreachable
+ *
+ * Ensures: llvm.trap is not called.
+ */
+#include "compiler/normalise/normalise.h"
+
+#include "compiler/ir/emit.h"
+
+static void fail_before(struct scl_unit *unit, LLVMValueRef instruction)
+{
+    LLVMPositionBuilderBefore(unit->builder, instruction);
+    scl_emit_named(unit, "__scl_fail", NULL, NULL, 0);
+}
+
+bool scl_normalise_traps(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    SCL_EACH_FUNCTION (function, unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function) {
+            if (LLVMIsAUnreachableInst(instruction)) {
+                fail_before(unit, instruction);
+            } else if (scl_inspect_call(instruction, "llvm.trap") || scl_inspect_call(instruction, "llvm.debugtrap")) {
+                fail_before(unit, instruction);
+                LLVMInstructionEraseFromParent(instruction);
+            }
+        }
+    return true;
+}
