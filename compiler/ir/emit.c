@@ -122,8 +122,10 @@ LLVMValueRef scl_emit_read(struct scl_unit *unit, LLVMValueRef variable)
 
 LLVMValueRef scl_emit_call(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef *arguments)
 {
-    return LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
-                          LLVMCountParams(function), "");
+    LLVMValueRef call = LLVMBuildCall2(unit->builder, LLVMGlobalGetValueType(function), function, arguments,
+                                       LLVMCountParams(function), "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
 }
 
 static LLVMTypeRef signature_of(struct scl_unit *unit, LLVMTypeRef result, LLVMValueRef *arguments, unsigned count)

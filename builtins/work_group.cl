@@ -1,0 +1,79 @@
+/* Work-group collective functions. They share one cell, so each ends with a barrier that frees it for the next. */
+#include "builtins/gentype.h"
+
+#define CELL ((local gentype *)__scl_group_cell())
+
+SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x, size_t y, size_t z)
+{
+    if (__scl_local_linear_id() == (z * __scl_local_size(1) + y) * __scl_local_size(0) + x)
+        *CELL = value;
+    __scl_barrier();
+    value = *CELL;
+    __scl_barrier();
+    return value;
+}
+
+SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x, size_t y)
+{
+    return work_group_broadcast(value, x, y, 0);
+}
+
+SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x)
+{
+    return work_group_broadcast(value, x, 0, 0);
+}
+
+#define ACCUMULATE(operation) SCL_JOIN(__scl_accumulate_##operation##_, gentype)
+
+#define COLLECTIVES(name, operation, identity, combine)                                                                \
+    __attribute__((convergent)) gentype ACCUMULATE(operation)(local gentype *, gentype);                               \
+    SCL_COLLECTIVE gentype work_group_scan_exclusive_##name(gentype value)                                             \
+    {                                                                                                                  \
+        if (__scl_local_linear_id() == 0)                                                                              \
+            *CELL = identity;                                                                                          \
+        gentype before = ACCUMULATE(operation)(CELL, value);                                                           \
+        __scl_barrier();                                                                                               \
+        return before;                                                                                                 \
+    }                                                                                                                  \
+    SCL_COLLECTIVE gentype work_group_scan_inclusive_##name(gentype value)                                             \
+    {                                                                                                                  \
+        return combine(work_group_scan_exclusive_##name(value), value);                                                \
+    }                                                                                                                  \
+    SCL_COLLECTIVE gentype work_group_reduce_##name(gentype value)                                                     \
+    {                                                                                                                  \
+        work_group_scan_exclusive_##name(value);                                                                       \
+        gentype total = *CELL;                                                                                         \
+        __scl_barrier();                                                                                               \
+        return total;                                                                                                  \
+    }
+
+#if GENTYPE_IS_REAL
+#include "builtins/real.h"
+
+#define SUM(x, y) ((x) + (y))
+COLLECTIVES(add, fadd, 0, SUM)
+COLLECTIVES(min, fmin, GENTYPE_GREATEST, lesser_number)
+COLLECTIVES(max, fmax, GENTYPE_LEAST, greater_number)
+#else
+#define SUM(x, y) (to_bits(x) + to_bits(y))
+COLLECTIVES(add, add, 0, SUM)
+#if GENTYPE_IS_SIGNED
+COLLECTIVES(min, smin, GENTYPE_GREATEST, at_most)
+COLLECTIVES(max, smax, GENTYPE_LEAST, at_least)
+#else
+COLLECTIVES(min, umin, GENTYPE_GREATEST, at_most)
+COLLECTIVES(max, umax, GENTYPE_LEAST, at_least)
+#endif
+
+#if GENTYPE_BITS == 32 && GENTYPE_IS_SIGNED
+SCL_COLLECTIVE int work_group_all(int predicate)
+{
+    return work_group_reduce_min(predicate != 0);
+}
+
+SCL_COLLECTIVE int work_group_any(int predicate)
+{
+    return work_group_reduce_max(predicate != 0);
+}
+#endif
+#endif

@@ -1,0 +1,148 @@
+/* Decides where each built-in's body comes from: a family that emits it, a shard that has it, or a shard that has
+ * its scalar or generic form. */
+#include "compiler/library/library.h"
+
+#include "compiler/library/derive.h"
+#include "compiler/library/elements.h"
+#include "compiler/library/family.h"
+#include "compiler/library/shards.h"
+
+#include <string.h>
+
+/* How to define one function. It has either a family or an overload. */
+struct recipe {
+    struct scl_signature signature;
+    const struct scl_family *family;
+    const struct scl_overload *overload;
+    bool is_elementwise;
+
+    LLVMValueRef function, imported;
+    struct recipe *next;
+};
+
+/* The scalar function of which a vector overload is made. It is named element_NAME if it differs from NAME. */
+static const struct scl_overload *find_element(struct scl_signature signature, LLVMTypeRef result)
+{
+    unsigned width = scl_elements_count(result);
+    bool has_vector = false;
+    for (unsigned i = 0; i < signature.count; i++) {
+        struct scl_parameter *parameter = &signature.parameters[i];
+        if (parameter->scalar == SCL_SCALAR_NAMED || (parameter->width != 1 && parameter->width != width) ||
+            (parameter->is_pointer && (parameter->width != width || i != signature.count - 1)))
+            return NULL;
+        has_vector |= parameter->width > 1;
+        parameter->width = 1;
+    }
+    if (!has_vector)
+        return NULL;
+
+    char name[64];
+    struct scl_signature special = signature;
+    snprintf(name, sizeof name, "element_%.*s", (int)signature.name.length, signature.name.start);
+    special.name = (struct scl_word){name, strlen(name)};
+    const struct scl_overload *overload = scl_shards_find(&special);
+    return overload ? overload : scl_shards_find(&signature);
+}
+
+static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct recipe *recipe)
+{
+    static const struct scl_family *const families[] = {&scl_conversion_family, &scl_vload_family, &scl_shuffle_family};
+    struct scl_word name;
+    name.start = LLVMGetValueName2(declaration, &name.length);
+    scl_word_take(&name, SCL_IMPORT_PREFIX);
+    LLVMTypeRef type = LLVMGlobalGetValueType(declaration), result = LLVMGetReturnType(type);
+    *recipe = (struct recipe){.function = declaration};
+    if (!scl_signature_parse(&recipe->signature, name.start) || !scl_signature_describes(&recipe->signature, type))
+        return false;
+
+    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+        if (families[i]->match(unit->context, &recipe->signature) == result) {
+            recipe->family = families[i];
+            return true;
+        }
+    recipe->overload = scl_shards_find(&recipe->signature);
+    if (!recipe->overload) {
+        recipe->overload = find_element(recipe->signature, result);
+        recipe->is_elementwise = true;
+    }
+    return recipe->overload != NULL;
+}
+
+bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration)
+{
+    struct recipe recipe;
+    return find_recipe(unit, declaration, &recipe);
+}
+
+static void define(struct scl_unit *unit, const struct recipe *recipe)
+{
+    LLVMValueRef function = recipe->function;
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    LLVMValueRef result = recipe->family ? recipe->family->emit(unit, &recipe->signature, function)
+                                         : scl_derive_emit(unit, &recipe->signature, function, recipe->imported);
+    if (LLVMGetTypeKind(LLVMTypeOf(result)) == LLVMVoidTypeKind)
+        LLVMBuildRetVoid(unit->builder);
+    else
+        LLVMBuildRet(unit->builder, result);
+}
+
+/* A program may declare a built-in itself, and with any result. */
+static bool check_result(struct scl_unit *unit, const struct recipe *recipe)
+{
+    LLVMTypeRef declared = LLVMGetReturnType(LLVMGlobalGetValueType(recipe->function));
+    if ((recipe->is_elementwise ? LLVMGetElementType(declared) : declared) ==
+        LLVMGetReturnType(LLVMGlobalGetValueType(recipe->imported)))
+        return true;
+    return scl_unit_error(unit, "the built-in function '%.*s' is declared with the wrong return type",
+                          (int)recipe->signature.name.length, recipe->signature.name.start);
+}
+
+/* Imports what the module needs, and lists the functions that must still be derived from that. Imports add
+ * declarations at the module's end, so the same loop reaches them. */
+static bool import_all(struct scl_open_shards *shards, struct recipe **to_derive)
+{
+    struct scl_unit *unit = shards->unit;
+    for (LLVMValueRef function = LLVMGetFirstFunction(unit->module); function;
+         function = LLVMGetNextFunction(function)) {
+        struct recipe recipe;
+        if (!LLVMIsDeclaration(function) || !LLVMGetFirstUse(function) || !find_recipe(unit, function, &recipe))
+            continue;
+        if (recipe.family) {
+            define(unit, &recipe);
+            continue;
+        }
+        recipe.imported = scl_shards_import(shards, recipe.overload);
+        if (!recipe.imported || !check_result(unit, &recipe))
+            return false;
+        if (recipe.imported != function) {
+            recipe.next = *to_derive;
+            *to_derive = SCL_NEW(unit, struct recipe, 1);
+            **to_derive = recipe;
+        }
+    }
+    return true;
+}
+
+bool scl_library_link(struct scl_unit *unit)
+{
+    struct scl_open_shards shards;
+    struct recipe *to_derive = NULL;
+    scl_shards_init(&shards, unit);
+    bool imported = import_all(&shards, &to_derive);
+    scl_shards_finish(&shards);
+    if (!imported)
+        return false;
+
+    for (const struct recipe *recipe = to_derive; recipe; recipe = recipe->next) {
+        if (LLVMGlobalGetValueType(recipe->function) == LLVMGlobalGetValueType(recipe->imported) &&
+            LLVMGetFunctionCallConv(recipe->function) == LLVMGetFunctionCallConv(recipe->imported)) {
+            LLVMReplaceAllUsesWith(recipe->function, recipe->imported);
+            LLVMDeleteFunction(recipe->function);
+        } else {
+            define(unit, recipe);
+        }
+    }
+    return true;
+}
