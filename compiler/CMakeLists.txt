@@ -7,7 +7,8 @@ target_link_libraries(softcl_compiler_parts PUBLIC softcl_llvm $<TARGET_NAME_IF_
 target_compile_options(softcl_compiler_parts PRIVATE -ffunction-sections -fdata-sections)
 # Debug information for Clang's headers would double the time that the bridge takes to compile.
 target_compile_options(softcl_compiler_parts PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions;-O1;-g1>")
-target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"${CLANG_RESOURCE_DIR}\"")
+target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"${CLANG_RESOURCE_DIR}\""
+                                                         $<$<BOOL:${SOFTCL_SHARED_LLVM}>:SOFTCL_SHARED_LLVM>)
 
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: scl_compiler_run; local: *; };\n")
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
@@ -16,5 +17,6 @@ set_target_properties(softcl_compiler PROPERTIES OUTPUT_NAME softcl-compiler)
 target_link_libraries(softcl_compiler PRIVATE softcl_compiler_parts)
 target_link_options(softcl_compiler PRIVATE
     LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
-    LINKER:--undefined-version LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed)
+    LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
+    LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit)
 install(TARGETS softcl_compiler LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

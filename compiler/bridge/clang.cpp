@@ -1,0 +1,211 @@
+/* Clang's front end, from source in memory to a module. */
+#include "compiler/bridge/clang.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/Stack.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace
+{
+
+using llvm::ErrorOr;
+using llvm::MemoryBuffer;
+namespace vfs = llvm::vfs;
+
+// A file whose text has been read already, so that Clang sees the very bytes that were reported.
+class ReadFile : public vfs::File
+{
+  public:
+    ReadFile(vfs::Status status, std::unique_ptr<MemoryBuffer> text) : info(std::move(status)), text(std::move(text))
+    {
+    }
+
+    ErrorOr<vfs::Status> status() override
+    {
+        return info;
+    }
+
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const llvm::Twine &name, int64_t, bool, bool) override
+    {
+        return MemoryBuffer::getMemBufferCopy(text->getBuffer(), name);
+    }
+
+    std::error_code close() override
+    {
+        return {};
+    }
+
+  private:
+    vfs::Status info;
+    std::unique_ptr<MemoryBuffer> text;
+};
+
+// The request's files, in front of the real file system.
+class Files : public vfs::ProxyFileSystem
+{
+  public:
+    explicit Files(const scl_clang_request &request) : ProxyFileSystem(vfs::getRealFileSystem()), request(request)
+    {
+        for (const scl_clang_file &file : llvm::ArrayRef(request.files, request.file_count))
+            memory.addFile(file.path, 0, MemoryBuffer::getMemBuffer({file.text, file.bytes}, file.path));
+    }
+
+    ErrorOr<vfs::Status> status(const llvm::Twine &path) override
+    {
+        if (is_in_memory(path.str()))
+            return memory.status(path);
+        ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
+        report(found ? SCL_CLANG_PRESENT : SCL_CLANG_ABSENT, path);
+        return found;
+    }
+
+    bool exists(const llvm::Twine &path) override
+    {
+        return static_cast<bool>(status(path));
+    }
+
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine &path) override
+    {
+        if (is_in_memory(path.str()))
+            return memory.openFileForRead(path);
+        ErrorOr<vfs::Status> found = status(path);
+        if (!found)
+            return found.getError();
+        // A device or a pipe might never end.
+        if (!found->isRegularFile())
+            return std::make_error_code(found->isDirectory() ? std::errc::is_a_directory : std::errc::not_supported);
+        // Volatile files are copied. A mapped one would raise SIGBUS if it were cut short meanwhile.
+        auto text = getUnderlyingFS().getBufferForFile(path, -1, false, /*IsVolatile=*/true);
+        if (!text)
+            return text.getError();
+        llvm::StringRef bytes = (*text)->getBuffer();
+        report(SCL_CLANG_READ, path, bytes);
+        return std::make_unique<ReadFile>(vfs::Status::copyWithNewSize(*found, bytes.size()), std::move(*text));
+    }
+
+  private:
+    bool is_in_memory(llvm::StringRef path)
+    {
+        return path.starts_with(SCL_CLANG_FOLDER) || (path.starts_with("/") && memory.exists(path));
+    }
+
+    void report(scl_clang_lookup lookup, const llvm::Twine &path, llvm::StringRef text = {})
+    {
+        std::string name = path.str();
+        const scl_clang_file file = {name.c_str(), text.data(), text.size()};
+        request.observe(request.observer, lookup, &file);
+    }
+
+    const scl_clang_request &request;
+    vfs::InMemoryFileSystem memory;
+};
+
+// C99 lets a compiler drop the body of a plain `inline` function, which Clang does if no call will be inlined.
+class InlineBodyKeeper : public clang::ASTConsumer
+{
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+    {
+        for (clang::Decl *declaration : group) {
+            auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+            if (!function || !function->doesThisDeclarationHaveABody() ||
+                !(function->hasAttr<clang::NoInlineAttr>() || function->hasAttr<clang::DeviceKernelAttr>()))
+                continue;
+            clang::ASTContext &context = function->getASTContext();
+            if (context.GetGVALinkageForFunction(function) == clang::GVA_AvailableExternally) {
+                function->addAttr(clang::GNUInlineAttr::CreateImplicit(context));
+                function->addAttr(clang::WeakAttr::CreateImplicit(context));
+            }
+        }
+        return true;
+    }
+};
+
+// Clang's own EmitLLVMOnlyAction would link in, and set up, a whole back end.
+class EmitModule : public clang::ASTFrontendAction
+{
+  public:
+    EmitModule(llvm::LLVMContext &context, const char *shown_name) : context(context), shown_name(shown_name)
+    {
+    }
+
+    std::unique_ptr<llvm::Module> module;
+
+  private:
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, llvm::StringRef) override
+    {
+        // As if the first line held `#line 2 "shown_name"`.
+        clang::SourceManager &sources = compiler.getSourceManager();
+        sources.AddLineNote(sources.getLocForStartOfFile(sources.getMainFileID()), 2,
+                            static_cast<int>(sources.getLineTableFilenameID(shown_name)), false, false,
+                            clang::SrcMgr::C_User);
+
+        std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, shown_name, context);
+        generator = owned.get();
+        std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<InlineBodyKeeper>());
+        consumers.push_back(std::move(owned));
+        return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+    }
+
+    void EndSourceFileAction() override
+    {
+        module = generator->ReleaseModule();
+    }
+
+    llvm::LLVMContext &context;
+    const char *shown_name;
+    clang::CodeGenerator *generator = nullptr;
+};
+
+class LogStream : public llvm::raw_ostream
+{
+  public:
+    explicit LogStream(FILE *log) : raw_ostream(/*unbuffered=*/true), log(log)
+    {
+    }
+
+  private:
+    void write_impl(const char *text, size_t bytes) override
+    {
+        position += fwrite(text, 1, bytes, log);
+    }
+
+    uint64_t current_pos() const override
+    {
+        return position;
+    }
+
+    FILE *log;
+    uint64_t position = 0;
+};
+
+} // namespace
+
+LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request *request, FILE *log)
+{
+    // Each job has a new stack, and Clang would go on measuring from the first.
+    clang::noteBottomOfStack(/*ForceSet=*/true);
+    LogStream stream(log);
+
+    auto invocation = std::make_shared<clang::CompilerInvocation>();
+    clang::DiagnosticOptions plain;
+    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), plain,
+                                         new clang::TextDiagnosticPrinter(stream, plain));
+    if (!clang::CompilerInvocation::CreateFromArgs(*invocation, {request->arguments, request->argument_count},
+                                                   diagnostics))
+        return nullptr;
+
+    clang::CompilerInstance compiler(std::move(invocation));
+    compiler.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<Files>(*request));
+    compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+    compiler.setVerboseOutputStream(stream);
+    EmitModule action(*llvm::unwrap(context), request->shown_name);
+    return compiler.ExecuteAction(action) ? llvm::wrap(action.module.release()) : nullptr;
+}

@@ -1,0 +1,39 @@
+/* Clang's front end, from source in memory to a module. */
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stddef.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The folder that holds the files given in memory. Nothing under it is looked for on disk. */
+#define SCL_CLANG_FOLDER "/<softcl>"
+
+struct scl_clang_file {
+    const char *path; /* Absolute. Of two files with one path, the first counts. */
+    const char *text; /* A NUL follows it. */
+    size_t bytes;
+};
+
+enum scl_clang_lookup { SCL_CLANG_ABSENT, SCL_CLANG_PRESENT, SCL_CLANG_READ };
+
+struct scl_clang_request {
+    const char *const *arguments; /* For `clang -cc1`. */
+    size_t argument_count;
+    const struct scl_clang_file *files;
+    size_t file_count;
+    const char *shown_name; /* What diagnostics and __FILE__ call the main file. */
+    /* Hears of every look at the real file system. Only a file that was read has a text. */
+    void (*observe)(void *observer, enum scl_clang_lookup lookup, const struct scl_clang_file *file);
+    void *observer;
+};
+
+/* Returns NULL if the source has errors. Diagnostics go to `log`. */
+LLVMModuleRef scl_clang_compile(LLVMContextRef context, const struct scl_clang_request *request, FILE *log);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,124 @@
+/* The compiler's entry point: runs one job in a unit of its own. */
+#include "compiler/compiler.h"
+
+#include "compiler/bridge/recovery.h"
+#include "compiler/frontend/frontend.h"
+#include "compiler/generate.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+
+struct job {
+    struct scl_bytes fields;
+    struct scl_record *result;
+    struct scl_unit unit;
+    bool succeeded;
+    /* Held here, so that what they collected is delivered even if the job is abandoned. */
+    struct text {
+        FILE *stream;
+        char *data;
+        size_t size;
+    } remarks, dump;
+};
+
+static void add_buffer(struct scl_record *result, enum scl_tag tag, LLVMMemoryBufferRef buffer)
+{
+    scl_record_add(result, tag, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+}
+
+static bool deliver_program(struct job *job)
+{
+    if (scl_record_number(job->fields, SCL_TAG_EXECUTABLE) && !scl_describe_program(&job->unit, job->result))
+        return false;
+    /* A lone input stays the same bytes, so that a program loaded from its binary finds its code in the cache. */
+    if (scl_record_count(job->fields, SCL_TAG_BITCODE) == 1) {
+        struct scl_bytes bitcode = scl_record_find(job->fields, SCL_TAG_BITCODE);
+        scl_record_add(job->result, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    } else {
+        add_buffer(job->result, SCL_TAG_BITCODE, LLVMWriteBitcodeToMemoryBuffer(job->unit.module));
+    }
+    return true;
+}
+
+static FILE *open_text(struct text *text)
+{
+    text->stream = open_memstream(&text->data, &text->size);
+    if (!text->stream)
+        scl_recovery_abandon("out of memory");
+    return text->stream;
+}
+
+static void deliver_text(struct text *text, struct scl_record *result, enum scl_tag tag)
+{
+    if (text->stream && fclose(text->stream) == 0)
+        scl_record_add(result, tag, text->data, text->size);
+    free(text->data);
+}
+
+static bool generate(struct job *job)
+{
+    struct scl_unit *unit = &job->unit;
+    const struct scl_generation generation = {
+        .kernel = scl_record_text(job->fields, SCL_TAG_NAME),
+        .variant = (const void *)scl_record_find(job->fields, SCL_TAG_VARIANT).data,
+        .cpu = (const void *)scl_record_find(job->fields, SCL_TAG_CPU).data,
+        .remarks = open_text(&job->remarks),
+        .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
+    };
+    LLVMContextSetDiscardValueNames(unit->context, !generation.dump);
+
+    struct scl_bytes bitcode = scl_record_find(job->fields, SCL_TAG_BITCODE);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
+    if (LLVMGetBitcodeModuleInContext2(unit->context, buffer, &unit->module))
+        return false;
+    LLVMMemoryBufferRef object = scl_generate(unit, &generation);
+    if (object)
+        add_buffer(job->result, SCL_TAG_OBJECT, object);
+    return object != NULL;
+}
+
+static void run(void *argument)
+{
+    struct job *job = argument;
+    if (!scl_unit_init(&job->unit))
+        scl_recovery_abandon("out of memory");
+    switch (scl_record_number(job->fields, SCL_TAG_KIND)) {
+    case SCL_JOB_COMPILE:
+        job->succeeded = scl_compile_source(&job->unit, job->fields, job->result) && deliver_program(job);
+        break;
+    case SCL_JOB_LINK:
+        job->succeeded = scl_link_programs(&job->unit, job->fields) && deliver_program(job);
+        break;
+    case SCL_JOB_GENERATE:
+        job->succeeded = generate(job);
+        break;
+    default:
+        scl_unit_error(&job->unit, "the compiler does not know this kind of job");
+    }
+}
+
+void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
+{
+    struct job job = {.fields = fields, .result = result};
+    char reason[512];
+    bool finished = scl_recovery_run(run, &job, reason, sizeof reason);
+
+    if (job.unit.log) {
+        if (!finished)
+            scl_unit_error(&job.unit, "the compiler gave up: %s", reason);
+        fflush(job.unit.log);
+        scl_record_add(result, SCL_TAG_LOG, job.unit.log_text, job.unit.log_bytes);
+    }
+    deliver_text(&job.remarks, result, SCL_TAG_REMARKS);
+    deliver_text(&job.dump, result, SCL_TAG_DUMP);
+    scl_record_add_number(result, SCL_TAG_SUCCEEDED, job.succeeded);
+
+    /* An abandoned job leaves LLVM's objects half changed, so its context is leaked rather than destroyed. */
+    if (finished) {
+        scl_unit_finish(&job.unit);
+    } else if (job.unit.log) {
+        fclose(job.unit.log);
+        free(job.unit.log_text);
+    }
+}

@@ -1,0 +1,102 @@
+/* The compiler's whole interface: a job goes in, and a result comes out.
+ *
+ * Both are records without pointers, so they can be hashed, cached, or sent to another process. A result depends on
+ * nothing but its job and the files that it lists. No tag or struct here outlives one build of the driver.
+ */
+#pragma once
+
+#include "compiler/record.h"
+#include "compiler/variant.h"
+
+enum scl_job_kind {
+    SCL_JOB_COMPILE = 1, /* Source to portable IR. */
+    SCL_JOB_LINK,        /* Several pieces of portable IR to one. */
+    SCL_JOB_GENERATE,    /* One kernel of an executable to native code. */
+};
+
+/* A star marks the fields that may repeat. */
+enum scl_tag {
+    /* Every job. */
+    SCL_TAG_KIND = 1, /* A number: enum scl_job_kind. */
+
+    /* Compiling and linking. */
+    SCL_TAG_EXECUTABLE, /* A number: 1 if the product must be a complete program, to be checked and described. */
+    SCL_TAG_BITCODE,    /* (*) Portable IR: Clang's output for spir64. Also a result, and what is generated from. */
+
+    /* Compiling. */
+    SCL_TAG_SOURCE,
+    SCL_TAG_LANGUAGE,       /* A number: the version of OpenCL C, such as 120. */
+    SCL_TAG_DEVICE_VERSION, /* A number: the device's version of OpenCL, such as 300. */
+    SCL_TAG_FEATURE,        /* (*) The name of an extension or an optional feature that the device has. */
+    SCL_TAG_OPTION,         /* (*) A build option as the specification spells it, joined to its value. */
+    SCL_TAG_FILE_NAME,      /* (*) An embedded header; in a result, a file that was read. Its text follows. */
+    SCL_TAG_FILE_TEXT,
+
+    /* Generating. */
+    SCL_TAG_NAME,    /* The kernel's. */
+    SCL_TAG_VARIANT, /* struct scl_variant */
+    SCL_TAG_CPU,     /* struct scl_cpu */
+    SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
+
+    /* Results. */
+    SCL_TAG_SUCCEEDED, /* A number: 1 if it did. */
+    SCL_TAG_LOG,
+    SCL_TAG_PATH_PRESENT, /* (*) A path that was found but not read. */
+    SCL_TAG_PATH_ABSENT,  /* (*) A path that was tried in vain. */
+    SCL_TAG_OBJECT,       /* An ELF object, as builtins/abi.h describes it. */
+    SCL_TAG_REMARKS,      /* Lines that say why code is slower than it might be. */
+
+    /* An executable's description, in its result. */
+    SCL_TAG_KERNEL,     /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
+    SCL_TAG_ATTRIBUTES, /* As CL_KERNEL_ATTRIBUTES lists them. */
+    SCL_TAG_PARAMETER,  /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
+    SCL_TAG_TYPE,       /* As declared, without qualifiers. */
+    SCL_TAG_BASE_TYPE,  /* The same with typedefs resolved. */
+};
+
+enum scl_kernel_flag {
+    SCL_KERNEL_PRINTS = 1 << 0,
+    /* Its results can depend on how the range is divided into work-groups. */
+    SCL_KERNEL_OBSERVES_GROUPS = 1 << 1,
+    /* Its language or its options promise that the local size divides the global size. */
+    SCL_KERNEL_UNIFORM_GROUPS = 1 << 2,
+};
+
+struct scl_kernel_traits {
+    uint64_t local_bytes;      /* Its local variables, without padding. */
+    uint64_t private_bytes;    /* One work-item's variables along the deepest chain of calls, before optimising. */
+    uint64_t required_size[3]; /* reqd_work_group_size, or zeros. */
+    uint32_t flags;            /* enum scl_kernel_flag */
+    uint32_t parameter_count;
+};
+
+enum scl_parameter_kind {
+    SCL_PARAMETER_VALUE,
+    SCL_PARAMETER_GLOBAL,
+    SCL_PARAMETER_CONSTANT,
+    SCL_PARAMETER_LOCAL,
+    SCL_PARAMETER_IMAGE,
+    SCL_PARAMETER_SAMPLER,
+};
+
+enum scl_qualifier {
+    SCL_QUALIFIER_CONST = 1 << 0,
+    SCL_QUALIFIER_RESTRICT = 1 << 1,
+    SCL_QUALIFIER_VOLATILE = 1 << 2,
+    SCL_QUALIFIER_READ = 1 << 3, /* Of an image. read_write sets both this and the next. */
+    SCL_QUALIFIER_WRITE = 1 << 4,
+};
+
+struct scl_parameter_traits {
+    uint64_t bytes;      /* In the block of arguments. */
+    uint32_t kind;       /* An enum scl_parameter_kind. */
+    uint32_t qualifiers; /* enum scl_qualifier */
+};
+
+/* The stack that a job must be given. Clang recurses over the source's nesting. */
+#define SCL_COMPILER_STACK_BYTES ((size_t)256 << 20)
+
+/* Runs one job on the calling thread, in the default floating-point mode; any number may run at once. `result` starts
+ * empty. A fatal error inside LLVM gives a result that has not succeeded, with a log. */
+typedef void scl_compiler_entry(struct scl_bytes job, struct scl_record *result);
+__attribute__((visibility("default"))) scl_compiler_entry scl_compiler_run;

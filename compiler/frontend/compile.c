@@ -1,0 +1,143 @@
+/* Compiles OpenCL C to portable IR: chooses Clang's arguments, and the files that it sees. */
+#include "compiler/bridge/clang.h"
+#include "compiler/frontend/frontend.h"
+
+#define SOURCE_PATH SCL_CLANG_FOLDER "/<source>"
+#define BASE_HEADER_PATH SCL_CLANG_FOLDER "/opencl-c-base.h"
+
+__asm__(".pushsection .rodata\n"
+        "base_header: .ascii \"#pragma clang system_header\\n\"\n"
+        ".incbin \"" CLANG_RESOURCE_DIR "/include/opencl-c-base.h\"\n"
+        ".byte 0\n"
+        ".popsection");
+extern const char base_header[] __attribute__((visibility("hidden")));
+
+static const char *const fixed_arguments[] = {
+    "-triple=spir64-unknown-unknown",
+    "-xcl",
+    /* IR as an optimiser wants it, even under -cl-opt-disable: without optnone, and with the bodies of inline
+     * functions. No pass runs here. */
+    "-O2",
+    "-fdeclare-opencl-builtins",
+    "-cl-kernel-arg-info",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-disable-pragma-debug-crash",
+    "-ferror-limit",
+    "20",
+    "-fno-ident",
+    "-include" BASE_HEADER_PATH,
+    "-I" SCL_CLANG_FOLDER,
+    SOURCE_PATH,
+};
+
+/* Mistakes that Clang has come to refuse, and that programs written for other drivers still make. */
+static const char *const lenient_arguments[] = {
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+};
+
+struct arguments {
+    const char **list;
+    size_t count;
+};
+
+static void add(struct arguments *arguments, const char *argument)
+{
+    arguments->list[arguments->count++] = argument;
+}
+
+static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
+{
+    unsigned language = (unsigned)scl_record_number(job, SCL_TAG_LANGUAGE);
+    unsigned version = (unsigned)scl_record_number(job, SCL_TAG_DEVICE_VERSION);
+    add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
+    add(arguments, scl_unit_format(unit, "-D__OPENCL_VERSION__=%u", version));
+    add(arguments, "-cl-ext=-all");
+
+    bool has_images = false;
+    for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);) {
+        add(arguments, scl_unit_format(unit, "-cl-ext=+%s", name));
+        /* Clang defines the macros of only the features that it has heard of. */
+        if (language >= 300 || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
+            add(arguments, scl_unit_format(unit, "-D%s=1", name));
+        has_images |= strcmp(name, "__opencl_c_images") == 0;
+    }
+    if (!has_images)
+        add(arguments, "-U__IMAGE_SUPPORT__");
+}
+
+static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job)
+{
+    enum { FIXED = sizeof fixed_arguments / sizeof *fixed_arguments };
+    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 5 };
+    size_t most =
+        FIXED + LENIENT + SINGLES + 2 * scl_record_count(job, SCL_TAG_FEATURE) + scl_record_count(job, SCL_TAG_OPTION);
+    struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
+
+    for (size_t i = 0; i < FIXED; i++)
+        add(&arguments, fixed_arguments[i]);
+    add_features(unit, job, &arguments);
+    bool strict = false;
+    for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);) {
+        add(&arguments, option);
+        strict |= strcmp(option, "-Werror") == 0;
+    }
+    for (size_t i = 0; i < LENIENT && !strict; i++)
+        add(&arguments, lenient_arguments[i]);
+    add(&arguments, "-I.");
+    return arguments;
+}
+
+static void list_files(struct scl_unit *unit, struct scl_bytes job, struct scl_clang_request *request)
+{
+    size_t count = 2 + scl_record_count(job, SCL_TAG_FILE_NAME);
+    struct scl_clang_file *files = SCL_NEW(unit, struct scl_clang_file, count);
+    struct scl_bytes source = scl_record_find(job, SCL_TAG_SOURCE);
+    files[0] = (struct scl_clang_file){SOURCE_PATH, source.data, source.size};
+    files[1] = (struct scl_clang_file){BASE_HEADER_PATH, base_header, strlen(base_header)};
+    for (size_t i = 2; i < count; i++) {
+        const char *name = scl_record_take(&job, SCL_TAG_FILE_NAME).data;
+        struct scl_bytes text = scl_record_take(&job, SCL_TAG_FILE_TEXT);
+        const char *path = name[0] == '/' ? name : scl_unit_format(unit, SCL_CLANG_FOLDER "/%s", name);
+        files[i] = (struct scl_clang_file){path, text.data, text.size};
+    }
+    request->files = files;
+    request->file_count = count;
+}
+
+static void record_lookup(void *result, enum scl_clang_lookup lookup, const struct scl_clang_file *file)
+{
+    static const enum scl_tag tags[] = {[SCL_CLANG_ABSENT] = SCL_TAG_PATH_ABSENT,
+                                        [SCL_CLANG_PRESENT] = SCL_TAG_PATH_PRESENT,
+                                        [SCL_CLANG_READ] = SCL_TAG_FILE_NAME};
+    scl_record_add_text(result, tags[lookup], file->path);
+    if (lookup == SCL_CLANG_READ)
+        scl_record_add(result, SCL_TAG_FILE_TEXT, file->text, file->bytes);
+}
+
+/* In C99 a plain `inline` function relies on a definition elsewhere, which programs for OpenCL never give. */
+static void keep_inline_bodies(LLVMModuleRef module)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
+        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+}
+
+bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
+{
+    struct arguments arguments = choose_arguments(unit, job);
+    struct scl_clang_request request = {
+        .arguments = arguments.list,
+        .argument_count = arguments.count,
+        .shown_name = "program.cl",
+        .observe = record_lookup,
+        .observer = result,
+    };
+    list_files(unit, job, &request);
+    unit->module = scl_clang_compile(unit->context, &request, unit->log);
+    if (unit->module)
+        keep_inline_bodies(unit->module);
+    return unit->module != NULL;
+}

@@ -1,0 +1,200 @@
+/* Describes a program's kernels for the runtime, from their types and the metadata that Clang attaches. */
+#include "compiler/frontend/frontend.h"
+#include "compiler/frontend/survey.h"
+
+#include <llvm-c/Target.h>
+
+/* The operands of one piece of metadata. There are none if the kernel lacks it. */
+struct operands {
+    LLVMValueRef *values;
+    unsigned count;
+};
+
+static struct operands metadata_of(struct scl_unit *unit, LLVMValueRef kernel, const char *name)
+{
+    unsigned kind = LLVMGetMDKindIDInContext(unit->context, name, (unsigned)strlen(name));
+    struct operands operands = {0};
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
+    for (unsigned i = 0; i < count; i++) {
+        if (LLVMValueMetadataEntriesGetKind(entries, i) != kind)
+            continue;
+        LLVMValueRef node = LLVMMetadataAsValue(unit->context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+        operands.count = LLVMGetMDNodeNumOperands(node);
+        operands.values = SCL_NEW(unit, LLVMValueRef, operands.count);
+        LLVMGetMDNodeOperands(node, operands.values);
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+    return operands;
+}
+
+static const char *text_at(struct scl_unit *unit, struct operands operands, unsigned index)
+{
+    unsigned length = 0;
+    const char *text = index < operands.count ? LLVMGetMDString(operands.values[index], &length) : NULL;
+    return text ? scl_unit_format(unit, "%.*s", (int)length, text) : "";
+}
+
+static unsigned number_at(struct operands operands, unsigned index)
+{
+    bool present = index < operands.count && LLVMIsAConstantInt(operands.values[index]);
+    return present ? (unsigned)LLVMConstIntGetZExtValue(operands.values[index]) : 0;
+}
+
+static const char *scalar_name(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMHalfTypeKind:
+        return "half";
+    case LLVMFloatTypeKind:
+        return "float";
+    case LLVMIntegerTypeKind: {
+        unsigned bits = LLVMGetIntTypeWidth(type);
+        return bits <= 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";
+    }
+    default:
+        return "double";
+    }
+}
+
+/* Each attribute starts with a space, here and in size_attribute. */
+static const char *type_hint_attribute(struct scl_unit *unit, LLVMValueRef kernel)
+{
+    struct operands hint = metadata_of(unit, kernel, "vec_type_hint");
+    if (hint.count == 0)
+        return "";
+    LLVMTypeRef type = LLVMTypeOf(hint.values[0]);
+    const char *width = "";
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
+        width = scl_unit_format(unit, "%u", LLVMGetVectorSize(type));
+        type = LLVMGetElementType(type);
+    }
+    bool is_unsigned = LLVMGetTypeKind(type) == LLVMIntegerTypeKind && !number_at(hint, 1);
+    return scl_unit_format(unit, " vec_type_hint(%s%s%s)", is_unsigned ? "u" : "", scalar_name(type), width);
+}
+
+static const char *size_attribute(struct scl_unit *unit, LLVMValueRef kernel, const char *name)
+{
+    struct operands size = metadata_of(unit, kernel, name);
+    if (size.count == 0)
+        return "";
+    return scl_unit_format(unit, " %s(%u,%u,%u)", name, number_at(size, 0), number_at(size, 1), number_at(size, 2));
+}
+
+static const char *list_attributes(struct scl_unit *unit, LLVMValueRef kernel)
+{
+    const char *list =
+        scl_unit_format(unit, "%s%s%s", size_attribute(unit, kernel, "reqd_work_group_size"),
+                        size_attribute(unit, kernel, "work_group_size_hint"), type_hint_attribute(unit, kernel));
+    return list + (list[0] == ' ');
+}
+
+/* Sets the kind and the size. Returns false for a type that the runtime cannot pass. */
+static bool classify(struct scl_unit *unit, LLVMValueRef kernel, unsigned index, struct scl_parameter_traits *traits)
+{
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, index));
+    LLVMAttributeRef by_value =
+        LLVMGetEnumAttributeAtIndex(kernel, index + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+    traits->bytes = sizeof(uint64_t);
+
+    if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind) {
+        bool is_image = strcmp(LLVMGetTargetExtTypeName(type), "spirv.Image") == 0;
+        traits->kind = is_image ? SCL_PARAMETER_IMAGE : SCL_PARAMETER_SAMPLER;
+        return is_image || strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0;
+    }
+    if (LLVMGetTypeKind(type) == LLVMPointerTypeKind && !by_value) {
+        unsigned space = LLVMGetPointerAddressSpace(type);
+        traits->kind = space == SCL_SPACE_LOCAL      ? SCL_PARAMETER_LOCAL
+                       : space == SCL_SPACE_CONSTANT ? SCL_PARAMETER_CONSTANT
+                                                     : SCL_PARAMETER_GLOBAL;
+        return true;
+    }
+    traits->kind = SCL_PARAMETER_VALUE;
+    traits->bytes =
+        LLVMABISizeOfType(LLVMGetModuleDataLayout(unit->module), by_value ? LLVMGetTypeAttributeValue(by_value) : type);
+    return true;
+}
+
+static uint32_t parse_qualifiers(const char *of_type, const char *of_access)
+{
+    return (strstr(of_type, "const") ? SCL_QUALIFIER_CONST : 0) |
+           (strstr(of_type, "restrict") ? SCL_QUALIFIER_RESTRICT : 0) |
+           (strstr(of_type, "volatile") ? SCL_QUALIFIER_VOLATILE : 0) |
+           (strstr(of_access, "read") ? SCL_QUALIFIER_READ : 0) |
+           (strstr(of_access, "write") ? SCL_QUALIFIER_WRITE : 0);
+}
+
+static bool describe_parameters(struct scl_unit *unit, LLVMValueRef kernel, struct scl_record *result)
+{
+    struct operands names = metadata_of(unit, kernel, "kernel_arg_name");
+    struct operands types = metadata_of(unit, kernel, "kernel_arg_type");
+    struct operands base_types = metadata_of(unit, kernel, "kernel_arg_base_type");
+    struct operands qualifiers = metadata_of(unit, kernel, "kernel_arg_type_qual");
+    struct operands access = metadata_of(unit, kernel, "kernel_arg_access_qual");
+
+    for (unsigned i = 0, count = LLVMCountParams(kernel); i < count; i++) {
+        struct scl_parameter_traits traits = {
+            .qualifiers = parse_qualifiers(text_at(unit, qualifiers, i), text_at(unit, access, i))};
+        if (!classify(unit, kernel, i, &traits))
+            return scl_unit_error(unit, "parameter '%s' has the type '%s', which this device does not support",
+                                  text_at(unit, names, i), text_at(unit, types, i));
+        scl_record_add(result, SCL_TAG_PARAMETER, &traits, sizeof traits);
+        scl_record_add_text(result, SCL_TAG_NAME, text_at(unit, names, i));
+        scl_record_add_text(result, SCL_TAG_TYPE, text_at(unit, types, i));
+        scl_record_add_text(result, SCL_TAG_BASE_TYPE, text_at(unit, base_types, i));
+    }
+    return true;
+}
+
+static bool has_uniform_groups(LLVMValueRef kernel)
+{
+    static const char name[] = "uniform-work-group-size";
+    LLVMAttributeRef attribute =
+        LLVMGetStringAttributeAtIndex(kernel, LLVMAttributeFunctionIndex, name, sizeof name - 1);
+    unsigned length;
+    return attribute && LLVMGetStringAttributeValue(attribute, &length)[0] == 't';
+}
+
+static bool has_local_parameter(LLVMValueRef kernel)
+{
+    for (LLVMValueRef parameter = LLVMGetFirstParam(kernel); parameter; parameter = LLVMGetNextParam(parameter)) {
+        LLVMTypeRef type = LLVMTypeOf(parameter);
+        if (LLVMGetTypeKind(type) == LLVMPointerTypeKind && LLVMGetPointerAddressSpace(type) == SCL_SPACE_LOCAL)
+            return true;
+    }
+    return false;
+}
+
+static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LLVMValueRef kernel,
+                            struct scl_record *result)
+{
+    struct scl_kernel_traits traits = {.parameter_count = LLVMCountParams(kernel)};
+    if (!scl_survey_kernel(survey, kernel, &traits))
+        return false;
+    if (has_uniform_groups(kernel))
+        traits.flags |= SCL_KERNEL_UNIFORM_GROUPS;
+    if (has_local_parameter(kernel))
+        traits.flags |= SCL_KERNEL_OBSERVES_GROUPS;
+    struct operands required = metadata_of(unit, kernel, "reqd_work_group_size");
+    for (unsigned i = 0; i < 3; i++)
+        traits.required_size[i] = number_at(required, i);
+
+    size_t length;
+    scl_record_add(result, SCL_TAG_KERNEL, &traits, sizeof traits);
+    scl_record_add_text(result, SCL_TAG_NAME, LLVMGetValueName2(kernel, &length));
+    scl_record_add_text(result, SCL_TAG_ATTRIBUTES, list_attributes(unit, kernel));
+    return describe_parameters(unit, kernel, result);
+}
+
+bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
+{
+    size_t assembly_bytes;
+    LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);
+    bool valid = assembly_bytes == 0 || scl_unit_error(unit, "inline assembly is not supported");
+
+    struct scl_survey *survey = scl_survey_create(unit);
+    for (LLVMValueRef kernel = LLVMGetFirstFunction(unit->module); kernel; kernel = LLVMGetNextFunction(kernel))
+        if (LLVMGetFunctionCallConv(kernel) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(kernel))
+            valid &= describe_kernel(unit, survey, kernel, result);
+    return valid;
+}

@@ -1,0 +1,17 @@
+/* The front half of the compiler: from source to the portable IR of a program, and its description.
+ *
+ * Each step returns false with the reason in the unit's log.
+ */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "compiler/unit.h"
+
+/* Sets unit->module from a job's source, and adds to `result` what it saw of the file system. */
+bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result);
+
+/* Sets unit->module to all of a job's pieces of bitcode, linked. */
+bool scl_link_programs(struct scl_unit *unit, struct scl_bytes job);
+
+/* Checks that every kernel of unit->module can be given code, and adds their descriptions to `result`. */
+bool scl_describe_program(struct scl_unit *unit, struct scl_record *result);
