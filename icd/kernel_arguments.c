@@ -1,0 +1,142 @@
+/* The entry points that set a kernel's arguments. */
+#include "icd/program.h"
+#include "runtime/kernel/kernel.h"
+#include "runtime/memory/sampler.h"
+
+/* One call of clSetKernelArg. The value may have any alignment. */
+struct setting {
+    struct scl_call *call;
+    cl_kernel kernel;
+    cl_uint index;
+    const struct scl_parameter *parameter;
+    size_t size;
+    const void *value;
+};
+
+bool scl_check_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint index)
+{
+    const struct scl_definition *definition = kernel->definition;
+    return index < definition->traits.parameter_count ||
+           scl_refuse(call, CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments", index,
+                      definition->name, definition->traits.parameter_count);
+}
+
+static bool refuse(const struct setting *setting, cl_int status, const char *problem)
+{
+    return scl_refuse(setting->call, status, "argument %u (%s %s) of kernel %s %s", setting->index,
+                      setting->parameter->type, setting->parameter->name, setting->kernel->definition->name, problem);
+}
+
+static bool check_size(const struct setting *setting, size_t expected)
+{
+    return setting->size == expected ||
+           scl_refuse(setting->call, CL_INVALID_ARG_SIZE, "argument %u (%s %s) of kernel %s takes %zu bytes, not %zu",
+                      setting->index, setting->parameter->type, setting->parameter->name,
+                      setting->kernel->definition->name, expected, setting->size);
+}
+
+static void *handle_of(const struct setting *setting)
+{
+    void *handle = NULL;
+    if (setting->value)
+        memcpy(&handle, setting->value, sizeof handle);
+    return handle;
+}
+
+static void set_value(const struct setting *setting)
+{
+    if (!setting->value)
+        refuse(setting, CL_INVALID_ARG_VALUE, "needs a value, but arg_value is NULL");
+    else if (check_size(setting, setting->parameter->traits.bytes))
+        scl_kernel_set_value(setting->kernel, setting->index, setting->value);
+}
+
+static void set_buffer(const struct setting *setting)
+{
+    if (!check_size(setting, sizeof(cl_mem)))
+        return;
+    cl_mem buffer = handle_of(setting);
+    if (!buffer || scl_check_buffer(setting->call, setting->parameter->name, buffer))
+        scl_kernel_set_memory(setting->kernel, setting->index, buffer);
+}
+
+static void set_local(const struct setting *setting)
+{
+    if (setting->value)
+        refuse(setting, CL_INVALID_ARG_VALUE, "is local memory, so arg_value must be NULL");
+    else if (setting->size == 0)
+        refuse(setting, CL_INVALID_ARG_SIZE, "is local memory, whose size cannot be 0");
+    else
+        scl_kernel_set_local(setting->kernel, setting->index, setting->size);
+}
+
+static cl_mem_object_type image_type_of(const char *type)
+{
+    if (strstr(type, "image1d"))
+        return strstr(type, "array")    ? CL_MEM_OBJECT_IMAGE1D_ARRAY
+               : strstr(type, "buffer") ? CL_MEM_OBJECT_IMAGE1D_BUFFER
+                                        : CL_MEM_OBJECT_IMAGE1D;
+    if (strstr(type, "image2d"))
+        return strstr(type, "array") ? CL_MEM_OBJECT_IMAGE2D_ARRAY : CL_MEM_OBJECT_IMAGE2D;
+    return CL_MEM_OBJECT_IMAGE3D;
+}
+
+static void set_image(const struct setting *setting)
+{
+    if (!check_size(setting, sizeof(cl_mem)))
+        return;
+    cl_mem image = handle_of(setting);
+    if (!scl_check_image(setting->call, setting->parameter->name, image))
+        return;
+    uint32_t access = setting->parameter->traits.qualifiers;
+    if (image->type != image_type_of(setting->parameter->base_type))
+        refuse(setting, CL_INVALID_MEM_OBJECT, "was given another kind of image");
+    else if ((access & SCL_QUALIFIER_READ) && (image->flags & CL_MEM_WRITE_ONLY))
+        refuse(setting, CL_INVALID_ARG_VALUE, "is read, but the image is CL_MEM_WRITE_ONLY");
+    else if ((access & SCL_QUALIFIER_WRITE) && (image->flags & CL_MEM_READ_ONLY))
+        refuse(setting, CL_INVALID_ARG_VALUE, "is written, but the image is CL_MEM_READ_ONLY");
+    else
+        scl_kernel_set_memory(setting->kernel, setting->index, image);
+}
+
+static void set_sampler(const struct setting *setting)
+{
+    if (!check_size(setting, sizeof(cl_sampler)))
+        return;
+    cl_sampler sampler = handle_of(setting);
+    if (scl_check_sampler(setting->call, sampler))
+        scl_kernel_set_value(setting->kernel, setting->index, &(uint64_t){sampler->bits});
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    static void (*const setters[])(const struct setting *) = {
+        [SCL_PARAMETER_VALUE] = set_value, [SCL_PARAMETER_GLOBAL] = set_buffer, [SCL_PARAMETER_CONSTANT] = set_buffer,
+        [SCL_PARAMETER_LOCAL] = set_local, [SCL_PARAMETER_IMAGE] = set_image,   [SCL_PARAMETER_SAMPLER] = set_sampler,
+    };
+    struct scl_call call = {.name = __func__};
+    if (!scl_check_kernel(&call, kernel) || !scl_check_argument_index(&call, kernel, index))
+        return call.status;
+    const struct scl_parameter *parameter = &kernel->definition->parameters[index];
+    setters[parameter->traits.kind](&(struct setting){&call, kernel, index, parameter, size, value});
+    return call.status;
+}
+
+static cl_int refuse_shared_memory(struct scl_call *call, cl_kernel kernel)
+{
+    if (scl_check_kernel(call, kernel))
+        scl_refuse(call, CL_INVALID_OPERATION, "the device has no shared virtual memory");
+    return call->status;
+}
+
+cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *value)
+{
+    (void)index, (void)value;
+    return refuse_shared_memory(&(struct scl_call){.name = __func__}, kernel);
+}
+
+cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value)
+{
+    (void)name, (void)size, (void)value;
+    return refuse_shared_memory(&(struct scl_call){.name = __func__}, kernel);
+}

@@ -1,0 +1,15 @@
+/* The checks that the entry points of programs and kernels share, in the manner of icd/check.h. */
+#pragma once
+
+#include "icd/check.h"
+
+bool scl_check_program(struct scl_call *call, const char *name, cl_program program);
+bool scl_check_kernel(struct scl_call *call, cl_kernel kernel);
+
+/* A list that may be absent, of devices of the call's context. */
+bool scl_check_device_list(struct scl_call *call, cl_uint device_count, const cl_device_id *devices);
+
+/* A valid device that the program was made for, or a sub-device of one. */
+bool scl_check_program_device(struct scl_call *call, cl_program program, cl_device_id device);
+
+bool scl_check_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint index);

@@ -1,0 +1,88 @@
+/* Everything that generated code may call outside itself. */
+#include "runtime/kernel/imports.h"
+
+#include "builtins/abi.h"
+#include "runtime/opencl.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define SLEEF_LIBRARY "libsleef.so.3"
+
+__extension__ typedef _Float16 half;
+
+static float half_to_float(half value)
+{
+    return value;
+}
+
+static double half_to_double(half value)
+{
+    return value;
+}
+
+static half float_to_half(float value)
+{
+    return (half)value;
+}
+
+static half double_to_half(double value)
+{
+    return (half)value;
+}
+
+#define IMPORT(function) {#function, (void *)(function)}
+#define IMPORT_MATH(function) IMPORT(function), IMPORT(function##f)
+
+static const struct {
+    const char *name;
+    void *address;
+} imports[] = {
+    IMPORT(scl_host_printf),
+    IMPORT(scl_host_run_fibers),
+    IMPORT(scl_host_barrier),
+    /* What LLVM's code generator calls where the CPU has no instruction. Each result is exact, or rounded once. */
+    IMPORT(memcpy),
+    IMPORT(memmove),
+    IMPORT(memset),
+    IMPORT_MATH(ceil),
+    IMPORT_MATH(floor),
+    IMPORT_MATH(fma),
+    IMPORT_MATH(fmax),
+    IMPORT_MATH(fmin),
+    IMPORT_MATH(fmod),
+    IMPORT_MATH(frexp),
+    IMPORT_MATH(ldexp),
+    IMPORT_MATH(nearbyint),
+    IMPORT_MATH(rint),
+    IMPORT_MATH(round),
+    IMPORT_MATH(roundeven),
+    IMPORT_MATH(sqrt),
+    IMPORT_MATH(trunc),
+    {"__extendhfsf2", (void *)half_to_float},
+    {"__extendhfdf2", (void *)half_to_double},
+    {"__truncsfhf2", (void *)float_to_half},
+    {"__truncdfhf2", (void *)double_to_half},
+};
+
+static void *find_in_sleef(const char *name, const char **reason)
+{
+    static void *_Atomic sleef; /* Threads that race to open it all store the same handle. */
+    if (!sleef)
+        sleef = dlopen(SLEEF_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    *reason = sleef ? SLEEF_LIBRARY " lacks it" : SLEEF_LIBRARY " cannot be loaded (Debian's package is libsleef3)";
+    return sleef ? dlsym(sleef, name) : NULL;
+}
+
+void *scl_imports_find(const char *name, const char **reason)
+{
+    if (strncmp(name, "Sleef_", strlen("Sleef_")) == 0)
+        return find_in_sleef(name, reason);
+    for (size_t i = 0; i < SCL_COUNT(imports); i++)
+        if (strcmp(name, imports[i].name) == 0)
+            return imports[i].address;
+    *reason = "the driver does not provide it";
+    return NULL;
+}

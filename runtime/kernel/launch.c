@@ -1,0 +1,155 @@
+/* The command that runs a kernel over an NDRange, a work-group a step. */
+#include "runtime/kernel/launch.h"
+
+#include "runtime/kernel/shape.h"
+#include "runtime/kernel/variants.h"
+#include "runtime/kernel/worker.h"
+#include "runtime/log.h"
+#include "runtime/process/stack.h"
+#include "runtime/program/options.h"
+
+struct launch {
+    struct scl_command command;
+    struct scl_launch range;
+    cl_context context;          /* The event holds it. */
+    struct scl_module *module;   /* Retained. */
+    struct scl_routine *routine; /* NULL for an empty range. */
+    uint64_t item_count;
+    uint64_t local_argument_bytes;
+    atomic_bool has_complained; /* Set by the first thread to fail. */
+    char *block;                /* Follows `held`. */
+    uint32_t held_count;
+    cl_mem held[];
+};
+
+static void guess_cost(struct launch *launch)
+{
+    uint64_t cost_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
+    launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
+}
+
+static void remember_cost(struct launch *launch)
+{
+    uint64_t cost_ps = launch->command.cost_ns * 1000 / launch->item_count + 1;
+    uint64_t earlier_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    /* Other threads read the same cache line for each launch, so a small change is not worth a store. */
+    if (cost_ps > earlier_ps + earlier_ps / 4 || cost_ps < earlier_ps - earlier_ps / 4)
+        atomic_store_explicit(&launch->routine->item_cost_ps, cost_ps, memory_order_relaxed);
+}
+
+static cl_int prepare(struct scl_command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    if (!launch->routine)
+        return CL_SUCCESS;
+    guess_cost(launch);
+    return scl_routine_make_ready(launch->routine, launch->context);
+}
+
+static cl_int fail(struct launch *launch, const char *reason)
+{
+    if (!atomic_exchange(&launch->has_complained, true)) {
+        const char *name = launch->routine->definition->name;
+        scl_context_report(launch->context, "kernel %s failed: %s", name, reason);
+        if (!scl_log_enabled(SCL_LOG_ERROR))
+            scl_log(SCL_LOG_ALWAYS, "kernel %s failed: %s", name, reason);
+    }
+    return CL_OUT_OF_RESOURCES;
+}
+
+struct groups {
+    const struct launch *launch;
+    struct scl_worker *worker;
+    uint64_t first, count;
+};
+
+static void run_groups(void *argument)
+{
+    const struct groups *groups = argument;
+    const struct launch *launch = groups->launch;
+    launch->routine->loaded.entry(launch->block, &launch->range, groups->worker, groups->first, groups->count);
+    scl_worker_deliver_output(groups->worker);
+}
+
+static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
+{
+    struct launch *launch = (struct launch *)command;
+    const struct scl_code *code = launch->routine->loaded.code;
+    struct scl_worker *worker = scl_worker_prepare(code->local_bytes + launch->local_argument_bytes,
+                                                   scl_code_private_bytes(code, launch->range.local_size));
+    bool flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS;
+    if (!worker || !scl_stack_call(code->stack_bytes + SCL_WORKER_SPARE_STACK_BYTES, flush_denormals, run_groups,
+                                   &(struct groups){launch, worker, first, count}))
+        return fail(launch, "there is no room for a work-group's private and local memory");
+    if (worker->fault != SCL_FAULT_NONE)
+        return fail(launch, "a work-item reached a trap, or code that the source marks as unreachable");
+    return CL_SUCCESS;
+}
+
+static void finish(struct scl_command *command, cl_int status)
+{
+    struct launch *launch = (struct launch *)command;
+    if (status == CL_COMPLETE && launch->routine)
+        remember_cost(launch);
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        scl_object_drop(&launch->held[i]->object);
+    scl_module_release(launch->module);
+    free(launch);
+}
+
+static const struct scl_command_hooks hooks = {prepare, run, finish};
+
+/* Returns NULL, or the parameter whose memory object is gone. */
+static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
+{
+    const struct scl_definition *definition = kernel->definition;
+    memcpy(launch->block, kernel->block, definition->block_bytes);
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        const struct scl_argument *argument = &kernel->arguments[i];
+        if (argument->memory) {
+            if (!scl_object_try_hold(&argument->memory->object, argument->serial))
+                return &definition->parameters[i];
+            launch->held[launch->held_count++] = argument->memory;
+        } else if (argument->local_bytes) {
+            memcpy(launch->block + definition->parameters[i].offset, &launch->local_argument_bytes, sizeof(uint64_t));
+            launch->local_argument_bytes += (argument->local_bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
+        }
+    }
+    return NULL;
+}
+
+static bool plan(struct launch *launch, struct scl_definition *definition, cl_device_id device)
+{
+    struct scl_launch *range = &launch->range;
+    launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (launch->item_count == 0)
+        return true;
+    scl_shape_choose(range, definition, device->compute_units);
+    launch->command.step_count = range->group_count[0] * range->group_count[1] * range->group_count[2];
+    launch->routine = scl_variants_choose(definition, range, launch->block);
+    if (launch->routine)
+        guess_cost(launch);
+    return launch->routine != NULL;
+}
+
+struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
+                                      const struct scl_launch *range, const struct scl_parameter **released)
+{
+    uint32_t parameter_count = definition->traits.parameter_count;
+    struct launch *launch = malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + definition->block_bytes);
+    if (!launch)
+        return NULL;
+    *launch = (struct launch){
+        .command = {.hooks = &hooks},
+        .range = *range,
+        .context = kernel->program->context,
+        .module = scl_module_retain(definition->module),
+        .block = (char *)(launch->held + parameter_count),
+    };
+    *released = take_arguments(launch, kernel);
+    if (!*released && plan(launch, definition, device))
+        return &launch->command;
+    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
+    return NULL;
+}

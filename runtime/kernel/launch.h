@@ -1,0 +1,14 @@
+/* The command that runs a kernel over an NDRange, a work-group a step. */
+#pragma once
+
+#include "builtins/abi.h"
+#include "runtime/kernel/kernel.h"
+#include "runtime/schedule/command.h"
+
+/* Takes a copy of the kernel's arguments, which are all set, and holds their memory objects. `range` has no counts of
+ * groups yet, and may be empty or have a local size of zeros.
+ *
+ * Returns NULL without memory, or with `*released` set to an argument whose memory object has been released.
+ */
+struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
+                                      const struct scl_launch *range, const struct scl_parameter **released);

@@ -1,0 +1,205 @@
+/* Maps a relocatable ELF object: first a stub for each symbol, its code and its constants, and then, on pages of their
+ * own, any sections that can be written. */
+#include "runtime/kernel/loader.h"
+
+#include "runtime/arch/relocate.h"
+#include "runtime/kernel/imports.h"
+
+#include <elf.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Code reaches its data with 32-bit offsets. */
+#define LARGEST_MAPPING_BYTES ((uint64_t)INT32_MAX)
+
+struct loader {
+    struct scl_bytes object;
+    struct scl_loaded *loaded;
+    struct scl_record *log;
+    const Elf64_Shdr *sections;
+    size_t section_count;
+    const Elf64_Sym *symbols;
+    size_t symbol_count;
+    struct scl_bytes names;
+    size_t *offsets; /* Each loaded section's, in the mapping. */
+    size_t executable_bytes;
+};
+
+__attribute__((format(printf, 2, 3))) static bool refuse(struct loader *loader, const char *format, ...)
+{
+    char reason[256], line[sizeof reason + 64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    snprintf(line, sizeof line, "error: the kernel's code cannot be loaded: %s\n", reason);
+    scl_record_append(loader->log, (struct scl_bytes){line, strlen(line)});
+    return false;
+}
+
+/* Returns NULL unless the range lies within the object. */
+static const void *contents(const struct loader *loader, uint64_t offset, uint64_t bytes, uint64_t alignment)
+{
+    bool inside = offset <= loader->object.size && bytes <= loader->object.size - offset && offset % alignment == 0;
+    return inside ? loader->object.data + offset : NULL;
+}
+
+static bool is_loaded(const struct loader *loader, size_t section)
+{
+    return section < loader->section_count && (loader->sections[section].sh_flags & SHF_ALLOC);
+}
+
+static bool read_tables(struct loader *loader)
+{
+    const Elf64_Ehdr *header = contents(loader, 0, sizeof *header, 1);
+    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_ident[EI_CLASS] != ELFCLASS64 ||
+        header->e_type != ET_REL || header->e_machine != scl_arch_elf_machine)
+        return refuse(loader, "it is not an object for this machine");
+    loader->sections = contents(loader, header->e_shoff, header->e_shnum * sizeof(Elf64_Shdr), 8);
+    loader->section_count = loader->sections ? header->e_shnum : 0;
+
+    for (size_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *table = &loader->sections[i];
+        if (table->sh_type != SHT_SYMTAB || table->sh_link >= loader->section_count)
+            continue;
+        const Elf64_Shdr *names = &loader->sections[table->sh_link];
+        loader->symbols = contents(loader, table->sh_offset, table->sh_size, 8);
+        loader->symbol_count = table->sh_size / sizeof(Elf64_Sym);
+        loader->names = (struct scl_bytes){contents(loader, names->sh_offset, names->sh_size, 1), names->sh_size};
+    }
+    bool valid = loader->symbols && loader->symbol_count && loader->names.data && loader->names.size &&
+                 loader->names.data[loader->names.size - 1] == '\0';
+    return valid || refuse(loader, "it has no table of symbols");
+}
+
+/* Places either the writable sections or the others at the end of the mapping, and rounds that up to whole pages. */
+static bool place_sections(struct loader *loader, bool writable, size_t *end)
+{
+    size_t page_bytes = (size_t)getpagesize();
+    for (size_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (!is_loaded(loader, i) || writable != !!(section->sh_flags & SHF_WRITE))
+            continue;
+        uint64_t alignment = section->sh_addralign ? section->sh_addralign : 1;
+        if (alignment > page_bytes || section->sh_size > LARGEST_MAPPING_BYTES || *end > LARGEST_MAPPING_BYTES)
+            return refuse(loader, "a section is too large, or is aligned to more than a page");
+        if (section->sh_type != SHT_NOBITS && !contents(loader, section->sh_offset, section->sh_size, 1))
+            return refuse(loader, "a section lies outside the object");
+        loader->offsets[i] = (*end + alignment - 1) / alignment * alignment;
+        *end = loader->offsets[i] + section->sh_size;
+    }
+    *end = (*end + page_bytes - 1) / page_bytes * page_bytes;
+    return true;
+}
+
+static void copy_sections(struct loader *loader)
+{
+    for (size_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *section = &loader->sections[i];
+        if (is_loaded(loader, i) && section->sh_type != SHT_NOBITS)
+            memcpy(loader->loaded->mapping + loader->offsets[i], loader->object.data + section->sh_offset,
+                   section->sh_size);
+    }
+}
+
+static bool bind_symbols(struct loader *loader)
+{
+    struct scl_loaded *loaded = loader->loaded;
+    for (size_t i = 1; i < loader->symbol_count; i++) {
+        const Elf64_Sym *symbol = &loader->symbols[i];
+        const char *name = symbol->st_name < loader->names.size ? loader->names.data + symbol->st_name : "", *reason;
+        void *address = NULL;
+        if (symbol->st_shndx == SHN_UNDEF) {
+            address = scl_imports_find(name, &reason);
+            if (!address)
+                return refuse(loader, "it needs '%.100s', but %s", name, reason);
+        } else if (is_loaded(loader, symbol->st_shndx)) {
+            uint64_t section_bytes = loader->sections[symbol->st_shndx].sh_size;
+            if (symbol->st_value > section_bytes || symbol->st_size > section_bytes - symbol->st_value)
+                return refuse(loader, "'%.100s' lies outside its section", name);
+            address = loaded->mapping + loader->offsets[symbol->st_shndx] + symbol->st_value;
+            if (strcmp(name, SCL_ENTRY_SYMBOL) == 0)
+                loaded->entry = (scl_entry *)address;
+            if (strcmp(name, SCL_CODE_SYMBOL) == 0 && symbol->st_size >= sizeof *loaded->code)
+                loaded->code = address;
+        }
+        scl_arch_write_stub((struct scl_stub *)loaded->mapping + i, (uintptr_t)address);
+    }
+    return (loaded->entry && loaded->code) || refuse(loader, "it lacks " SCL_ENTRY_SYMBOL " or " SCL_CODE_SYMBOL);
+}
+
+static bool relocate_section(struct loader *loader, const Elf64_Shdr *table)
+{
+    const Elf64_Rela *relocations = contents(loader, table->sh_offset, table->sh_size, 8);
+    if (!relocations)
+        return refuse(loader, "a table of relocations lies outside the object");
+    const struct scl_stub *stubs = (const struct scl_stub *)loader->loaded->mapping;
+    char *section = loader->loaded->mapping + loader->offsets[table->sh_info];
+    uint64_t section_bytes = loader->sections[table->sh_info].sh_size;
+
+    for (const Elf64_Rela *at = relocations; at < relocations + table->sh_size / sizeof *at; at++) {
+        uint32_t type = ELF64_R_TYPE(at->r_info), symbol = ELF64_R_SYM(at->r_info);
+        if (symbol >= loader->symbol_count || at->r_offset > section_bytes ||
+            !scl_arch_relocate(type, section + at->r_offset, section_bytes - at->r_offset, &stubs[symbol],
+                               at->r_addend))
+            return refuse(loader, "a relocation of type %u cannot be applied", type);
+    }
+    return true;
+}
+
+static bool make_runnable(struct loader *loader)
+{
+    for (size_t i = 0; i < loader->section_count; i++) {
+        const Elf64_Shdr *table = &loader->sections[i];
+        if (table->sh_type == SHT_RELA && is_loaded(loader, table->sh_info) && !relocate_section(loader, table))
+            return false;
+    }
+    char *start = loader->loaded->mapping;
+    __builtin___clear_cache(start, start + loader->executable_bytes);
+    return mprotect(start, loader->executable_bytes, PROT_READ | PROT_EXEC) == 0 ||
+           refuse(loader, "this process may not make memory executable (%s)", strerrorname_np(errno));
+}
+
+static cl_int load(struct loader *loader)
+{
+    if (!read_tables(loader))
+        return CL_BUILD_PROGRAM_FAILURE;
+    loader->offsets = calloc(loader->section_count, sizeof *loader->offsets);
+    if (!loader->offsets)
+        return CL_OUT_OF_HOST_MEMORY;
+
+    size_t bytes = loader->symbol_count * sizeof(struct scl_stub);
+    if (!place_sections(loader, false, &bytes))
+        return CL_BUILD_PROGRAM_FAILURE;
+    loader->executable_bytes = bytes;
+    if (!place_sections(loader, true, &bytes))
+        return CL_BUILD_PROGRAM_FAILURE;
+
+    char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return CL_OUT_OF_HOST_MEMORY;
+    *loader->loaded = (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes};
+    copy_sections(loader);
+    return bind_symbols(loader) && make_runnable(loader) ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+}
+
+cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, struct scl_record *log)
+{
+    struct loader loader = {.object = object, .loaded = loaded, .log = log};
+    *loaded = (struct scl_loaded){0};
+    cl_int status = load(&loader);
+    free(loader.offsets);
+    if (status != CL_SUCCESS)
+        scl_loader_unload(loaded);
+    return status;
+}
+
+void scl_loader_unload(struct scl_loaded *loaded)
+{
+    if (loaded->mapping)
+        munmap(loaded->mapping, loaded->mapping_bytes);
+    *loaded = (struct scl_loaded){0};
+}

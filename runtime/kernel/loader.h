@@ -1,0 +1,20 @@
+/* Maps a compiled object so that it can run. It is ours so that a hit in the cache never loads LLVM. */
+#pragma once
+
+#include "builtins/abi.h"
+#include "compiler/compiler.h"
+#include "runtime/opencl.h"
+
+struct scl_loaded {
+    scl_entry *entry;
+    const struct scl_code *code;
+    char *mapping;
+    size_t mapping_bytes;
+};
+
+/* `object` is aligned to 8 bytes, and is not needed afterwards. Returns CL_SUCCESS, CL_OUT_OF_HOST_MEMORY, or
+ * CL_BUILD_PROGRAM_FAILURE with a line of text added to `log`. A failure leaves `loaded` as zeros. Thread-safe. */
+cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, struct scl_record *log);
+
+/* Accepts zeros, and leaves them. */
+void scl_loader_unload(struct scl_loaded *loaded);

@@ -1,0 +1,31 @@
+/* The native code of one variant of a kernel. It is made when a launch first needs it, and lives with its module. */
+#pragma once
+
+#include "runtime/kernel/definition.h"
+#include "runtime/kernel/loader.h"
+
+struct scl_routine {
+    struct scl_routine *next; /* In the definition's list. Constant once it is there, as is the next. */
+    struct scl_definition *definition;
+
+    pthread_mutex_t making; /* Held while the code is made. Guards `failure`. */
+    cl_int failure;
+    _Atomic bool is_ready; /* Stored with release order, after `loaded` has been set for good. */
+    struct scl_loaded loaded;
+
+    _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
+    struct scl_variant variant;    /* Constant. */
+};
+
+/* Returns the definition's native code for the variant, listing it first if it is new: then it is not ready. Bytes of
+ * `variant` past its known arguments are not read. Returns NULL without memory. Takes no lock on a hit. */
+struct scl_routine *scl_routine_get(struct scl_definition *definition, const struct scl_variant *variant);
+
+/* The same, but returns NULL if the variant is new. */
+struct scl_routine *scl_routine_find(struct scl_definition *definition, const struct scl_variant *variant);
+
+/* Makes the code ready, from the cache or the compiler, or waits for the thread that is doing so. A failure joins the
+ * build log, and `context` hears of it. Thread-safe. */
+cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context);
+
+void scl_routine_destroy(struct scl_routine *routine);

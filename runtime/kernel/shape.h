@@ -1,0 +1,12 @@
+/* Decides the shape of a launch's work-groups. */
+#pragma once
+
+#include "builtins/abi.h"
+#include "runtime/kernel/definition.h"
+
+/* Sets the range's local size and its counts of groups, for a device of `threads` compute units.
+ *
+ * Requires: the range is not empty, and its local size is valid, or zeros if neither the application nor the kernel
+ * gave one.
+ */
+void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads);

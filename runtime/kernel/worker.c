@@ -1,0 +1,114 @@
+/* What each thread keeps for running kernels: arenas, and what they have printed. */
+#include "runtime/kernel/worker.h"
+
+#include "runtime/kernel/fibers.h"
+#include "runtime/kernel/format.h"
+#include "runtime/kernel/worker_state.h"
+#include "runtime/process/thread.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+enum {
+    GUARD_BYTES = 64 << 10,  /* On each side of an arena. A multiple of every page size. */
+    KEPT_BYTES = 64 << 20,   /* A larger arena is given back as soon as a kernel needs much less. */
+    OUTPUT_BYTES = 64 << 10, /* Output is delivered when this much has gathered. */
+};
+
+static void unmap_arena(char *arena, size_t bytes)
+{
+    if (arena)
+        munmap(arena - GUARD_BYTES, bytes + 2 * (size_t)GUARD_BYTES);
+}
+
+static bool fit_arena(void **arena, size_t *bytes, uint64_t needed)
+{
+    if (needed <= *bytes && (*bytes <= KEPT_BYTES || needed > *bytes / 4))
+        return true;
+    unmap_arena(*arena, *bytes);
+    *arena = NULL;
+    *bytes = 0;
+    if (needed > SIZE_MAX / 2)
+        return false;
+
+    size_t size = (needed / GUARD_BYTES + 1) * GUARD_BYTES;
+    char *mapping =
+        mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    if (mprotect(mapping + GUARD_BYTES, size, PROT_READ | PROT_WRITE) != 0) {
+        unmap_arena(mapping + GUARD_BYTES, size);
+        return false;
+    }
+    *arena = mapping + GUARD_BYTES;
+    *bytes = size;
+    return true;
+}
+
+static void destroy(void *argument)
+{
+    struct scl_worker_state *state = argument;
+    unmap_arena(state->shared.local_arena, state->local_bytes);
+    unmap_arena(state->shared.private_arena, state->private_bytes);
+    if (state->output)
+        fclose(state->output);
+    free(state->output_text);
+    free(state);
+}
+
+struct scl_worker *scl_worker_prepare(uint64_t local_bytes, uint64_t private_bytes)
+{
+    struct scl_worker_state *state = scl_thread_get(SCL_THREAD_KERNEL);
+    if (!state) {
+        state = calloc(1, sizeof *state);
+        if (!state || !scl_thread_set(SCL_THREAD_KERNEL, state, destroy)) {
+            free(state);
+            return NULL;
+        }
+    }
+    state->shared.fault = SCL_FAULT_NONE;
+    bool fits = fit_arena(&state->shared.local_arena, &state->local_bytes, local_bytes) &&
+                fit_arena(&state->shared.private_arena, &state->private_bytes, private_bytes);
+    return fits ? &state->shared : NULL;
+}
+
+/* Through the application's own stream, so that its output and the kernels' keep their order. */
+void scl_worker_deliver_output(struct scl_worker *worker)
+{
+    struct scl_worker_state *state = scl_worker_state(worker);
+    if (state->output_bytes == 0)
+        return;
+    fwrite(state->output_text, 1, state->output_bytes, stdout);
+    fflush(stdout);
+    fseek(state->output, 0, SEEK_SET);
+    state->output_bytes = 0;
+}
+
+struct print {
+    struct scl_worker_state *state;
+    const char *format;
+    const void *arguments;
+    size_t arguments_bytes;
+    bool succeeded;
+};
+
+static void print(void *argument)
+{
+    struct print *call = argument;
+    struct scl_worker_state *state = call->state;
+    if (!state->output)
+        state->output = open_memstream(&state->output_text, &state->output_bytes);
+    if (!state->output)
+        return;
+    call->succeeded = scl_format_print(state->output, call->format, call->arguments, call->arguments_bytes);
+    call->succeeded &= fflush(state->output) == 0;
+    if (state->output_bytes >= OUTPUT_BYTES)
+        scl_worker_deliver_output(&state->shared);
+}
+
+int scl_host_printf(struct scl_worker *worker, const char *format, const void *arguments, uint64_t arguments_bytes)
+{
+    struct print call = {scl_worker_state(worker), format, arguments, arguments_bytes, false};
+    scl_fibers_call_outside(worker, print, &call);
+    return call.succeeded ? 0 : -1;
+}

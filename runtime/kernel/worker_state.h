@@ -1,0 +1,20 @@
+/* The whole of a worker, for the host functions that generated code calls. Only its own thread uses it. */
+#pragma once
+
+#include "builtins/abi.h"
+
+#include <stdio.h>
+
+struct scl_worker_state {
+    struct scl_worker shared;
+    size_t local_bytes, private_bytes; /* The sizes of the arenas. */
+    struct scl_fibers *fibers;         /* Those that are running, or NULL. */
+    FILE *output;                      /* Opened by the first printf. It collects into the next two. */
+    char *output_text;
+    size_t output_bytes;
+};
+
+static inline struct scl_worker_state *scl_worker_state(struct scl_worker *worker)
+{
+    return (struct scl_worker_state *)worker;
+}

@@ -1,0 +1,28 @@
+/* The program binary: what applications store, so every later release must open it. docs/programs.md has the format.
+ */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "runtime/opencl.h"
+
+/* The fields that say what a binary was made from. They stand in this order for each unit that was compiled. */
+enum scl_binary_origin_tag {
+    SCL_BINARY_SOURCE = 16,
+    SCL_BINARY_OPTIONS = 17,
+    SCL_BINARY_HEADER_NAME = 18,
+    SCL_BINARY_HEADER_TEXT = 19,
+};
+
+/* A binary's contents, which point into its bytes. */
+struct scl_binary {
+    cl_program_binary_type type;
+    uint32_t flags; /* enum scl_program_flag */
+    struct scl_bytes bitcode;
+    struct scl_bytes origins; /* A record of enum scl_binary_origin_tag. */
+};
+
+/* `out` starts empty, and has failed afterwards if memory ran out. */
+void scl_binary_write(struct scl_record *out, const struct scl_binary *contents);
+
+/* Returns NULL, or why the bytes are not a binary that this release can use. They need no alignment. */
+const char *scl_binary_read(struct scl_bytes bytes, struct scl_binary *contents);

@@ -1,0 +1,129 @@
+/* Finds, identifies, loads and calls the compiler's library. */
+#include "runtime/program/compiler.h"
+
+#include "runtime/log.h"
+#include "runtime/process/stack.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define LIBRARY_NAME "libsoftcl-compiler.so"
+
+/* Linkers put a library's build id this near its start, where a loaded library is still the same as its file. */
+enum { IDENTIFYING_BYTES = 1024 };
+
+static pthread_once_t located = PTHREAD_ONCE_INIT;
+static char *library_path;
+static uint64_t library_hash, identity;
+
+static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
+static scl_compiler_entry *entry; /* Guarded by `loading`, as is the next. */
+static bool was_replaced;         /* The library that was loaded is not the one that was identified. */
+
+/* Jobs share this lock and a fork takes it, so that no child inherits one of LLVM's locks held. */
+static pthread_rwlock_t jobs = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+
+static void before_fork(void)
+{
+    pthread_rwlock_wrlock(&jobs);
+}
+
+static void after_fork_in_parent(void)
+{
+    pthread_rwlock_unlock(&jobs);
+}
+
+static void after_fork_in_child(void)
+{
+    jobs = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+}
+
+/* Runs as the driver is loaded, because its path may be relative and the application may change folders. */
+__attribute__((constructor)) static void find_library(void)
+{
+    Dl_info driver;
+    char *path = dladdr(&identity, &driver) ? realpath(driver.dli_fname, NULL) : NULL;
+    if (path && asprintf(&library_path, "%.*s/" LIBRARY_NAME, (int)(strrchr(path, '/') - path), path) < 0)
+        library_path = NULL;
+    free(path);
+}
+
+static void identify(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+    char start[IDENTIFYING_BYTES];
+    int file = library_path ? open(library_path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file >= 0) {
+        if (read(file, start, sizeof start) == sizeof start)
+            library_hash = XXH3_64bits(start, sizeof start);
+        close(file);
+    }
+    Dl_info driver;
+    if (dladdr(&identity, &driver))
+        identity = XXH3_64bits_withSeed(driver.dli_fbase, IDENTIFYING_BYTES, library_hash);
+}
+
+uint64_t scl_compiler_identity(void)
+{
+    pthread_once(&located, identify);
+    return identity;
+}
+
+struct call {
+    struct scl_bytes job;
+    struct scl_record *result;
+    bool keepable;
+};
+
+static scl_compiler_entry *load(struct call *call)
+{
+    pthread_mutex_lock(&loading);
+    if (!entry) {
+        scl_log(SCL_LOG_DEBUG, "loading the compiler");
+        void *library = dlopen(library_path ? library_path : LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+        void *symbol = library ? dlsym(library, "scl_compiler_run") : NULL;
+        Dl_info loaded;
+        was_replaced =
+            !symbol || !dladdr(symbol, &loaded) || XXH3_64bits(loaded.dli_fbase, IDENTIFYING_BYTES) != library_hash;
+        entry = (scl_compiler_entry *)symbol;
+    }
+    scl_compiler_entry *found = entry;
+    call->keepable = !was_replaced;
+    pthread_mutex_unlock(&loading);
+    return found;
+}
+
+static void run(void *argument)
+{
+    struct call *call = argument;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
+    scl_compiler_entry *compiler = load(call);
+    if (compiler) {
+        compiler(call->job, call->result);
+    } else {
+        char log[1024];
+        snprintf(log, sizeof log, "error: the compiler cannot be loaded: %s\n", dlerror());
+        scl_record_add_text(call->result, SCL_TAG_LOG, log);
+    }
+    uselocale(usual);
+    if (plain)
+        freelocale(plain);
+}
+
+bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
+{
+    struct call call = {job, result, false};
+    pthread_once(&located, identify);
+    pthread_rwlock_rdlock(&jobs);
+    if (!scl_stack_call(SCL_COMPILER_STACK_BYTES, false, run, &call))
+        result->failed = true;
+    pthread_rwlock_unlock(&jobs);
+    return call.keepable;
+}

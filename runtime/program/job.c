@@ -1,0 +1,59 @@
+/* Gets the result of a compiler's job: from the cache if it can, else from the compiler. */
+#include "runtime/program/job.h"
+
+#include "runtime/cache/cache.h"
+#include "runtime/program/compiler.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool file_holds(const char *path, struct scl_bytes text)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (size_t)status.st_size != text.size)
+        return false;
+    FILE *file = fopen(path, "re");
+    char *found = malloc(text.size + 1);
+    bool same =
+        file && found && fread(found, 1, text.size + 1, file) == text.size && memcmp(found, text.data, text.size) == 0;
+    free(found);
+    if (file)
+        fclose(file);
+    return same;
+}
+
+/* Whether the compiler would see the same files now. */
+static bool is_current(struct scl_bytes result)
+{
+    for (struct scl_record_field field; scl_record_next(&result, &field);) {
+        const char *path = field.bytes.data;
+        if ((field.tag == SCL_TAG_PATH_ABSENT && access(path, F_OK) == 0) ||
+            (field.tag == SCL_TAG_PATH_PRESENT && access(path, F_OK) != 0) ||
+            (field.tag == SCL_TAG_FILE_NAME && !file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT))))
+            return false;
+    }
+    return true;
+}
+
+cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+{
+    *result = (struct scl_record){0};
+    if (job->failed)
+        return CL_OUT_OF_HOST_MEMORY;
+    struct scl_cache_key key = scl_cache_key(scl_record_bytes(job), scl_compiler_identity());
+    if (scl_cache_read(key, result) && is_current(scl_record_bytes(result)))
+        return CL_SUCCESS;
+
+    free(result->data);
+    *result = (struct scl_record){0};
+    bool keepable = scl_compiler_call(scl_record_bytes(job), result);
+    if (result->failed)
+        return CL_OUT_OF_HOST_MEMORY;
+    /* A failure is never kept, as it may come from a shortage that passes. */
+    if (!scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED))
+        return CL_BUILD_PROGRAM_FAILURE;
+    if (keepable)
+        scl_cache_write(key, scl_record_bytes(result));
+    return CL_SUCCESS;
+}

@@ -1,0 +1,79 @@
+/* What a build produces: a program binary and, for an executable, its kernels. */
+#include "runtime/program/module.h"
+
+#include "runtime/kernel/definition.h"
+
+static int compare_name(const void *name, const void *definition)
+{
+    return strcmp(name, (*(struct scl_definition *const *)definition)->name);
+}
+
+static int compare_definitions(const void *left, const void *right)
+{
+    return compare_name((*(struct scl_definition *const *)left)->name, right);
+}
+
+static bool read_definitions(struct scl_module *module)
+{
+    struct scl_bytes description = scl_record_bytes(&module->compiled);
+    size_t count = scl_record_count(description, SCL_TAG_KERNEL);
+    if (count == 0)
+        return true;
+    module->definitions = calloc(count, sizeof *module->definitions);
+    module->by_name = calloc(count, sizeof(struct scl_definition *));
+    if (!module->definitions || !module->by_name)
+        return false;
+    for (size_t i = 0; i < count; i++, module->definition_count++) {
+        module->by_name[i] = &module->definitions[i];
+        if (!scl_definition_init(&module->definitions[i], module, &description))
+            return false;
+    }
+    qsort(module->by_name, count, sizeof(struct scl_definition *), compare_definitions);
+    return true;
+}
+
+struct scl_module *scl_module_create(struct scl_record stored, struct scl_record compiled)
+{
+    struct scl_module *module = stored.failed || compiled.failed ? NULL : malloc(sizeof *module);
+    if (!module) {
+        free(stored.data);
+        free(compiled.data);
+        return NULL;
+    }
+    *module =
+        (struct scl_module){.references = 1, .stored = stored, .compiled = compiled, .lock = PTHREAD_MUTEX_INITIALIZER};
+    scl_binary_read(scl_record_bytes(&stored), &module->binary);
+    if (read_definitions(module))
+        return module;
+    scl_module_release(module);
+    return NULL;
+}
+
+struct scl_module *scl_module_retain(struct scl_module *module)
+{
+    atomic_fetch_add_explicit(&module->references, 1, memory_order_relaxed);
+    return module;
+}
+
+void scl_module_release(struct scl_module *module)
+{
+    if (!module || atomic_fetch_sub_explicit(&module->references, 1, memory_order_acq_rel) != 1)
+        return;
+    for (size_t i = 0; i < module->definition_count; i++)
+        scl_definition_finish(&module->definitions[i]);
+    free(module->definitions);
+    free(module->by_name);
+    free(module->stored.data);
+    free(module->compiled.data);
+    free(module->late_log.data);
+    free(module);
+}
+
+struct scl_definition *scl_module_find(const struct scl_module *module, const char *name)
+{
+    if (module->definition_count == 0)
+        return NULL;
+    struct scl_definition **found =
+        bsearch(name, module->by_name, module->definition_count, sizeof(struct scl_definition *), compare_name);
+    return found ? *found : NULL;
+}

@@ -1,0 +1,36 @@
+/* What a build produces: a program binary and, for an executable, its kernels.
+ *
+ * A module is constant but for its kernels' variants and its late log. Programs and launches count references to it,
+ * so a program can be built again while commands still run its earlier kernels.
+ */
+#pragma once
+
+#include "runtime/program/binary.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct scl_module {
+    atomic_size_t references;
+    struct scl_record stored;           /* The program binary. */
+    struct scl_binary binary;           /* The same, taken apart. */
+    struct scl_record compiled;         /* The compiler's result, which the definitions point into. */
+    struct scl_definition *definitions; /* In the program's order. None until an executable has been built. */
+    struct scl_definition **by_name;
+    size_t definition_count;
+
+    pthread_mutex_t lock;
+    struct scl_record late_log; /* What generating code has added to the build log. Guarded by `lock`. */
+};
+
+/* Takes the data of both records, even on failure. `stored` is a valid binary, and `compiled` may be empty. Returns
+ * NULL without memory. */
+struct scl_module *scl_module_create(struct scl_record stored, struct scl_record compiled);
+
+struct scl_module *scl_module_retain(struct scl_module *module);
+
+/* Accepts NULL. */
+void scl_module_release(struct scl_module *module);
+
+/* Returns NULL if there is no such kernel. */
+struct scl_definition *scl_module_find(const struct scl_module *module, const char *name);

@@ -1,0 +1,134 @@
+/* Splits build options into words, and sorts the words between the runtime and the compiler. */
+#include "runtime/program/options.h"
+
+#include <stdio.h>
+
+#define BLANKS " \t\n\r\v\f"
+
+enum { COMPILE = SCL_STAGE_COMPILE, BOTH = SCL_STAGE_COMPILE | SCL_STAGE_LINK, LINK = SCL_STAGE_LINK };
+enum { CREATE_LIBRARY = 1 << 16, ENABLE_LINK_OPTIONS = 1 << 17 };
+
+static const struct option {
+    const char *name;
+    unsigned stages;
+    bool for_compiler;
+    uint32_t flags;
+} switches[] = {
+    {"-cl-single-precision-constant", COMPILE, true, 0},
+    {"-cl-denorms-are-zero", BOTH, false, SCL_PROGRAM_FLUSH_DENORMALS},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, true, 0},
+    {"-cl-opt-disable", COMPILE, false, SCL_PROGRAM_UNOPTIMISED},
+    {"-cl-strict-aliasing", COMPILE, false, 0},
+    {"-cl-uniform-work-group-size", COMPILE, true, 0},
+    {"-cl-no-subgroup-ifp", BOTH, false, 0},
+    {"-cl-mad-enable", COMPILE, true, 0},
+    {"-cl-no-signed-zeros", BOTH, true, 0},
+    {"-cl-unsafe-math-optimizations", BOTH, true, 0},
+    {"-cl-finite-math-only", BOTH, true, 0},
+    {"-cl-fast-relaxed-math", BOTH, true, 0},
+    {"-cl-kernel-arg-info", COMPILE, false, 0},
+    {"-w", COMPILE, true, 0},
+    {"-Werror", COMPILE, true, 0},
+    {"-g", COMPILE, false, 0},
+    {"-create-library", LINK, false, CREATE_LIBRARY},
+    {"-enable-link-options", LINK, false, ENABLE_LINK_OPTIONS},
+};
+
+static const struct {
+    const char *name;
+    unsigned version;
+} languages[] = {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}, {"CL3.1", 310}};
+
+static bool complain(struct scl_options *options, const char *problem, const char *word)
+{
+    snprintf(options->complaint, sizeof options->complaint, "%s: %.120s", problem, word);
+    return false;
+}
+
+/* Appends the next word to `word`. Double quotes keep blanks in it and are dropped; so are single quotes around a whole
+ * word or a folder, while elsewhere they may be a character constant. A backslash protects a double quote or a blank.
+ */
+static bool read_word(struct scl_options *options, const char **text, char *word)
+{
+    const char *start = *text + strspn(*text, BLANKS), *at = start;
+    char *end = word + strlen(word), quote = '\0';
+    for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
+        bool opens = *at == '"' || (*at == '\'' && (at == start || (at == start + 2 && start[1] == 'I')));
+        if (*at == '\\' && quote != '\'' && (at[1] == '"' || (at[1] == ' ' && !quote)))
+            *end++ = *++at;
+        else if (quote && *at == quote)
+            quote = '\0';
+        else if (!quote && opens)
+            quote = *at;
+        else
+            *end++ = *at;
+    }
+    *end = '\0';
+    *text = at + strspn(at, BLANKS);
+    return !quote || complain(options, "a quote is not closed", start);
+}
+
+static bool take_language(struct scl_options *options, const char *name)
+{
+    for (size_t i = 0; i < SCL_COUNT(languages); i++) {
+        if (strcmp(name, languages[i].name) == 0) {
+            options->language = languages[i].version;
+            return true;
+        }
+    }
+    return complain(options, "-cl-std names no version of OpenCL C", name);
+}
+
+static bool take_switch(struct scl_options *options, const char *word, enum scl_stage stage)
+{
+    for (const struct option *option = switches; option < switches + SCL_COUNT(switches); option++) {
+        if (strcmp(word, option->name) != 0 || !(option->stages & stage))
+            continue;
+        options->flags |= option->flags;
+        if (option->for_compiler)
+            scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
+        return true;
+    }
+    return complain(options, stage == SCL_STAGE_LINK ? "unknown linker option" : "unknown option", word);
+}
+
+static bool take_option(struct scl_options *options, const char **text, char *word, enum scl_stage stage)
+{
+    word[0] = '\0';
+    if (!read_word(options, text, word))
+        return false;
+    if (stage == SCL_STAGE_COMPILE && strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
+        return take_language(options, word + strlen("-cl-std="));
+    if (stage == SCL_STAGE_LINK || word[0] != '-' || !word[1] || !strchr("DUI", word[1]))
+        return take_switch(options, word, stage);
+
+    if (!word[2] && !read_word(options, text, word))
+        return false;
+    if (!word[2])
+        return complain(options, "an option lacks its value", word);
+    scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
+    return true;
+}
+
+cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl_stage stage)
+{
+    *options = (struct scl_options){0};
+    char *word = malloc(strlen(text) + 1);
+    if (!word)
+        return CL_OUT_OF_HOST_MEMORY;
+    bool valid = true;
+    for (text += strspn(text, BLANKS); valid && *text;)
+        valid = take_option(options, &text, word, stage);
+    free(word);
+
+    options->create_library = options->flags & CREATE_LIBRARY;
+    if (valid && (options->flags & ENABLE_LINK_OPTIONS) && !options->create_library)
+        valid = complain(options, "an option needs -create-library", "-enable-link-options");
+    options->flags &= ~(uint32_t)(CREATE_LIBRARY | ENABLE_LINK_OPTIONS);
+    return !valid ? CL_INVALID_BUILD_OPTIONS : options->for_compiler.failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+}
+
+void scl_options_finish(struct scl_options *options)
+{
+    free(options->for_compiler.data);
+}

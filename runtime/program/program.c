@@ -1,0 +1,116 @@
+/* A program object: its source, and for each of its devices the last build. */
+#include "runtime/program/program.h"
+
+static void destroy(struct scl_object *object)
+{
+    cl_program program = (cl_program)object;
+    for (cl_uint i = 0; i < program->target_count; i++) {
+        free(program->targets[i].options);
+        free(program->targets[i].log);
+        scl_module_release(program->targets[i].module);
+    }
+    free(program->targets);
+    free(program->source.data);
+    pthread_cond_destroy(&program->build_ended);
+    pthread_mutex_destroy(&program->lock);
+    scl_object_drop(&program->context->object);
+}
+
+cl_program scl_program_create(cl_context context, enum scl_program_origin origin, const cl_device_id *devices,
+                              cl_uint device_count)
+{
+    struct scl_target *targets = calloc(device_count, sizeof *targets);
+    cl_program program = targets ? scl_object_create(SCL_KIND_PROGRAM, sizeof *program, destroy) : NULL;
+    if (!program) {
+        free(targets);
+        return NULL;
+    }
+    for (cl_uint i = 0; i < device_count; i++)
+        targets[i] = (struct scl_target){.device = devices[i], .status = CL_BUILD_NONE};
+    scl_object_hold(&context->object);
+    program->context = context;
+    program->origin = origin;
+    program->targets = targets;
+    program->target_count = device_count;
+    pthread_mutex_init(&program->lock, NULL);
+    pthread_cond_init(&program->build_ended, NULL);
+    return program;
+}
+
+cl_program scl_program_create_from_source(cl_context context, cl_uint count, const char **strings,
+                                          const size_t *lengths)
+{
+    struct scl_record source = {0};
+    for (cl_uint i = 0; i < count; i++) {
+        size_t length = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
+        /* A length from `sizeof` counts the closing NUL. */
+        while (length > 0 && strings[i][length - 1] == '\0')
+            length--;
+        scl_record_append(&source, (struct scl_bytes){strings[i], length});
+    }
+    scl_record_append(&source, (struct scl_bytes){"", 1});
+
+    cl_program program =
+        source.failed ? NULL : scl_program_create(context, SCL_ORIGIN_SOURCE, context->devices, context->device_count);
+    if (!program) {
+        free(source.data);
+        return NULL;
+    }
+    source.size--;
+    program->source = source;
+    return program;
+}
+
+cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,
+                                            const size_t *lengths, const unsigned char **binaries)
+{
+    cl_program program = scl_program_create(context, SCL_ORIGIN_BINARY, devices, device_count);
+    for (cl_uint i = 0; program && i < device_count; i++) {
+        struct scl_record stored = {0};
+        scl_record_append(&stored, (struct scl_bytes){(const char *)binaries[i], lengths[i]});
+        program->targets[i].module = scl_module_create(stored, (struct scl_record){0});
+        if (!program->targets[i].module) {
+            scl_object_release(&program->object);
+            return NULL;
+        }
+    }
+    return program;
+}
+
+struct scl_target *scl_program_target(cl_program program, cl_device_id device)
+{
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < program->target_count; i++)
+            if (program->targets[i].device == device)
+                return &program->targets[i];
+    return NULL;
+}
+
+struct scl_module *scl_target_executable(const struct scl_target *target)
+{
+    bool built = target->status == CL_BUILD_SUCCESS && target->module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    return built ? target->module : NULL;
+}
+
+struct scl_module *scl_program_executable(cl_program program)
+{
+    struct scl_module *module = NULL;
+    for (cl_uint i = 0; i < program->target_count && !module; i++)
+        module = scl_target_executable(&program->targets[i]);
+    return module;
+}
+
+static bool is_building(cl_program program)
+{
+    for (cl_uint i = 0; i < program->target_count; i++)
+        if (program->targets[i].status == CL_BUILD_IN_PROGRESS)
+            return true;
+    return false;
+}
+
+void scl_program_lock_idle(cl_program program)
+{
+    pthread_mutex_lock(&program->lock);
+    while (is_building(program))
+        pthread_cond_wait(&program->build_ended, &program->lock);
+}

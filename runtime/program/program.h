@@ -1,0 +1,54 @@
+/* A program object: its source, and for each of its devices the last build. */
+#pragma once
+
+#include "runtime/context.h"
+#include "runtime/program/module.h"
+
+enum scl_program_origin { SCL_ORIGIN_SOURCE, SCL_ORIGIN_BINARY, SCL_ORIGIN_LINK };
+
+/* A program as it stands for one device. */
+struct scl_target {
+    cl_device_id device; /* The context holds it. */
+    /* The rest is guarded by the program's lock, and is constant while the program has kernels. */
+    cl_build_status status;
+    char *options; /* NULL reads as empty, here and in the log. */
+    char *log;
+    struct scl_module *module; /* NULL while there is no binary. */
+};
+
+struct _cl_program {
+    struct scl_object object;
+    cl_context context; /* Held. */
+    enum scl_program_origin origin;
+    struct scl_record source; /* Plain text, with a NUL after it. */
+    struct scl_target *targets;
+    cl_uint target_count;
+
+    pthread_mutex_t lock;
+    pthread_cond_t build_ended;
+    size_t kernel_count; /* Guarded by `lock`. */
+};
+
+/* Returns a program without source or binaries, or NULL without memory. */
+cl_program scl_program_create(cl_context context, enum scl_program_origin origin, const cl_device_id *devices,
+                              cl_uint device_count);
+
+/* Takes the arguments of clCreateProgramWithSource. Returns NULL without memory. */
+cl_program scl_program_create_from_source(cl_context context, cl_uint count, const char **strings,
+                                          const size_t *lengths);
+
+/* Copies a valid binary for each device. Returns NULL without memory. */
+cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,
+                                            const size_t *lengths, const unsigned char **binaries);
+
+/* The target of the device, or of the nearest device that it was partitioned from. NULL if there is neither. */
+struct scl_target *scl_program_target(cl_program program, cl_device_id device);
+
+/* The target's module if it is a built executable, else NULL. Hold the program's lock, or one of its kernels. */
+struct scl_module *scl_target_executable(const struct scl_target *target);
+
+/* The first executable among the targets, under the same rule. */
+struct scl_module *scl_program_executable(cl_program program);
+
+/* Takes the program's lock at a time when no build is running. */
+void scl_program_lock_idle(cl_program program);

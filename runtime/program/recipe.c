@@ -1,0 +1,118 @@
+/* Turns a request to compile or link into the compiler's job, and its result into a module. */
+#include "runtime/program/recipe.h"
+
+#include "runtime/device/profile.h"
+#include "runtime/program/job.h"
+
+#include <stdio.h>
+
+static void start(struct scl_recipe *recipe, enum scl_job_kind kind, cl_program_binary_type type, uint32_t flags)
+{
+    *recipe = (struct scl_recipe){.type = type, .flags = flags};
+    scl_record_add_number(&recipe->job, SCL_TAG_KIND, kind);
+    scl_record_add_number(&recipe->job, SCL_TAG_EXECUTABLE, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+}
+
+void scl_recipe_init_compile(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes source,
+                             const char *options_text, const struct scl_options *options)
+{
+    const struct scl_profile *profile = scl_profile();
+    unsigned default_language = profile->version < 120 ? profile->version : 120;
+    start(recipe, SCL_JOB_COMPILE, type, options->flags);
+    scl_record_add_number(&recipe->job, SCL_TAG_LANGUAGE, options->language ? options->language : default_language);
+    scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, profile->version);
+    for (size_t i = 0; i < SCL_FEATURE_COUNT; i++)
+        if (profile->has[i] && scl_features[i].class != SCL_FEATURE_API)
+            scl_record_add_text(&recipe->job, SCL_TAG_FEATURE, scl_features[i].name);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
+    scl_record_add(&recipe->job, SCL_TAG_SOURCE, source.data, source.size);
+
+    scl_record_add(&recipe->origins, SCL_BINARY_SOURCE, source.data, source.size);
+    scl_record_add_text(&recipe->origins, SCL_BINARY_OPTIONS, options_text);
+}
+
+static void remember_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text)
+{
+    scl_record_add_text(&recipe->origins, SCL_BINARY_HEADER_NAME, name);
+    scl_record_add(&recipe->origins, SCL_BINARY_HEADER_TEXT, text.data, text.size);
+}
+
+void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text)
+{
+    scl_record_add_text(&recipe->job, SCL_TAG_FILE_NAME, name);
+    scl_record_add(&recipe->job, SCL_TAG_FILE_TEXT, text.data, text.size);
+    remember_header(recipe, name, text);
+}
+
+void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
+                          const struct scl_options *options)
+{
+    start(recipe, SCL_JOB_LINK,
+          options->create_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options->flags);
+    /* A kernel runs in one floating-point mode, and flushing is only ever a permission: every input must give it. */
+    uint32_t flush = SCL_PROGRAM_FLUSH_DENORMALS;
+    for (size_t i = 0; i < input_count; i++) {
+        const struct scl_binary *input = &inputs[i]->binary;
+        scl_record_add(&recipe->job, SCL_TAG_BITCODE, input->bitcode.data, input->bitcode.size);
+        scl_record_append(&recipe->origins, input->origins);
+        recipe->flags |= input->flags & SCL_PROGRAM_UNOPTIMISED;
+        flush &= input->flags;
+    }
+    recipe->flags |= flush;
+}
+
+void scl_recipe_finish(struct scl_recipe *recipe)
+{
+    free(recipe->job.data);
+    free(recipe->origins.data);
+}
+
+bool scl_recipe_equals(const struct scl_recipe *recipe, const struct scl_recipe *other)
+{
+    return recipe->type == other->type && recipe->flags == other->flags && !recipe->job.failed && !other->job.failed &&
+           recipe->job.size == other->job.size && memcmp(recipe->job.data, other->job.data, recipe->job.size) == 0;
+}
+
+/* OpenCL C 2.0 has no optional features, so only a device with all of them can list it. */
+static bool offers_language(uint64_t language)
+{
+    return language <= scl_profile()->version && language != 200;
+}
+
+/* The module keeps only the description, as its binary holds the rest. */
+static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_record *result)
+{
+    struct scl_record stored = {0}, description = {0};
+    struct scl_bytes rest = scl_record_bytes(result), bitcode = {0};
+    for (struct scl_record_field field; scl_record_next(&rest, &field);) {
+        if (field.tag == SCL_TAG_FILE_NAME)
+            remember_header(recipe, field.bytes.data, scl_record_take(&rest, SCL_TAG_FILE_TEXT));
+        else if (field.tag == SCL_TAG_BITCODE)
+            bitcode = field.bytes;
+        else
+            scl_record_add(&description, field.tag, field.bytes.data, field.bytes.size);
+    }
+    stored.failed = recipe->origins.failed;
+    scl_binary_write(&stored,
+                     &(struct scl_binary){recipe->type, recipe->flags, bitcode, scl_record_bytes(&recipe->origins)});
+    return scl_module_create(stored, description);
+}
+
+cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
+{
+    unsigned language = (unsigned)scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_LANGUAGE);
+    if (!offers_language(language)) {
+        if (asprintf(log, "error: this device does not support OpenCL C %u.%u\n", language / 100, language / 10 % 10) <
+            0)
+            *log = NULL;
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+
+    struct scl_record result;
+    cl_int status = scl_job_run(&recipe->job, &result);
+    *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (status == CL_SUCCESS)
+        *module = wrap_result(recipe, &result);
+    free(result.data);
+    return status == CL_SUCCESS && !*module ? CL_OUT_OF_HOST_MEMORY : status;
+}
