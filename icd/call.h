@@ -23,3 +23,6 @@ void *scl_return(struct scl_call *call, void *result, cl_int *status_out);
 
 /* Such as "CL_INVALID_VALUE". */
 const char *scl_status_name(cl_int status);
+
+/* Marks the few functions that a loader looks up by name. It reaches all the others through the dispatch table. */
+#define SCL_EXPORT __attribute__((visibility("default")))

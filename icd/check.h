@@ -7,6 +7,7 @@
 
 #include "icd/call.h"
 #include "runtime/object.h"
+#include "runtime/properties.h"
 
 /* Refuses with the kind's own code, such as CL_INVALID_PROGRAM. It leaves call->context alone. */
 bool scl_check_handle(struct scl_call *call, const char *name, const void *handle, enum scl_kind kind);
@@ -27,13 +28,22 @@ bool scl_check_image(struct scl_call *call, const char *name, cl_mem image);
 /* A valid device of the call's context, else CL_INVALID_DEVICE. */
 bool scl_check_context_device(struct scl_call *call, cl_device_id device);
 
+/* An event_list must not be empty. An event_wait_list may. */
+bool scl_check_event_list(struct scl_call *call, cl_uint num_events, const cl_event *event_list);
 bool scl_check_wait_list(struct scl_call *call, cl_uint wait_count, const cl_event *wait_list);
 
 /* Refuses NULL with CL_INVALID_VALUE. */
 bool scl_check_pointer(struct scl_call *call, const char *name, const void *pointer);
 
+/* Refuses an array for results that has no room, with CL_INVALID_VALUE. */
+bool scl_check_list_out(struct scl_call *call, const char *name, cl_uint num_entries, const void *list);
+
+/* Refuses a list that has a name twice with `refusal`. */
+bool scl_check_distinct_properties(struct scl_call *call, struct scl_properties properties, cl_int refusal);
+
 /* Refuses, with CL_INVALID_OPERATION, a call that is newer than the profile. `version` is times 100, as in 120. */
 bool scl_check_version(struct scl_call *call, unsigned version);
+bool scl_check_image_support(struct scl_call *call);
 
 /* Releases a checked handle for the application, and returns the call's status. One release too many is refused with
  * the kind's own code. */

@@ -16,5 +16,8 @@ cl_int scl_reply_bytes(struct scl_reply *reply, const void *value, size_t bytes)
 cl_int scl_reply_string(struct scl_reply *reply, const char *text);
 #define SCL_REPLY(reply, type, value) scl_reply_bytes(reply, &(type){value}, sizeof(type))
 
-/* Refuses a query that the entry point, or the profile's version, does not have. */
+/* Whether the profile has the queries that came with a version of OpenCL, times 100. If not, refuses the call. */
+bool scl_reply_since(struct scl_reply *reply, cl_uint query, unsigned version);
+
+/* Refuses a query that the entry point does not have. */
 cl_int scl_reply_unknown(struct scl_reply *reply, cl_uint query);

@@ -9,17 +9,15 @@ typedef void(CL_CALLBACK *scl_context_callback)(const char *message, const void 
 struct _cl_context {
     struct scl_object object;
     cl_uint device_count;
-    cl_device_id *devices;             /* Held, and all different. */
-    cl_context_properties *properties; /* As they were given, with their final zero. */
-    size_t property_count;
+    cl_device_id *devices; /* Held, and all different. */
+    struct scl_properties properties;
     scl_context_callback callback;
     void *user_data;
     struct scl_destructors destructors;
 };
 
 /* Copies the arrays, dropping repeated devices. Returns NULL without memory. */
-cl_context scl_context_create(const cl_device_id *devices, cl_uint device_count,
-                              const cl_context_properties *properties, size_t property_count,
+cl_context scl_context_create(const cl_device_id *devices, cl_uint device_count, struct scl_properties properties,
                               scl_context_callback callback, void *user_data);
 
 bool scl_context_has_device(cl_context context, cl_device_id device);

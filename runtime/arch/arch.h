@@ -10,7 +10,6 @@ struct scl_processor {
     struct scl_cpu cpu;    /* The features that the processor has and the operating system enables. */
     unsigned vector_bytes; /* The widest vectors among those features. */
     bool has_fma;
-    unsigned clock_mhz; /* 0 when unknown. */
     char name[64];
 };
 

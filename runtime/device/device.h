@@ -4,6 +4,7 @@
 #include "runtime/device/machine.h"
 #include "runtime/device/profile.h"
 #include "runtime/object.h"
+#include "runtime/properties.h"
 
 struct _cl_platform_id {
     struct scl_object object;
@@ -16,8 +17,7 @@ struct _cl_device_id {
     cl_device_id parent; /* Held. NULL for a root device, which lives as long as the process. */
     cl_uint first_unit;  /* Its compute units are a run of the machine's, in the order of the topology. */
     cl_uint compute_units;
-    cl_device_partition_property *partition; /* How it was made, as CL_DEVICE_PARTITION_TYPE answers. */
-    size_t partition_count;
+    struct scl_properties partition; /* How it was made, as CL_DEVICE_PARTITION_TYPE answers. */
 };
 
 /* Made on the first call. NULL if memory ran out then. Thread-safe. */
@@ -25,4 +25,4 @@ cl_platform_id scl_platform(void);
 
 /* Returns a sub-device with a copy of `partition`, or NULL without memory. */
 cl_device_id scl_device_create(cl_device_id parent, cl_uint first_unit, cl_uint compute_units,
-                               const cl_device_partition_property *partition, size_t partition_count);
+                               struct scl_properties partition);

@@ -16,3 +16,6 @@ struct scl_machine {
 
 /* Measured on the first call, and constant afterwards. Thread-safe. */
 const struct scl_machine *scl_machine(void);
+
+/* The highest clock rate, or 0 if the system does not tell. Reads a file on each call. */
+unsigned scl_machine_clock_mhz(void);

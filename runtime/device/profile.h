@@ -44,6 +44,8 @@ struct scl_limits {
 struct scl_profile {
     unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120 or 300. */
     cl_device_type type;
+    cl_device_exec_capabilities execution;
+    cl_command_queue_properties queue_modes;
     bool has[SCL_FEATURE_COUNT];
     bool separate_memory; /* Memory objects never share bytes with the host. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */

@@ -1,20 +1,55 @@
 /* Memory objects: buffers, sub-buffers and images. Device memory is host memory, shared by all the devices.
  *
- * `data` is valid and fixed from creation to destruction, so a command need only hold the object.
+ * An object is constant once made, apart from its mappings and its destructors, so a command need only hold it.
  */
 #pragma once
 
+#include "builtins/image.h"
 #include "runtime/context.h"
+#include "runtime/list.h"
+#include "runtime/memory/storage.h"
 
 struct _cl_mem {
     struct scl_object object;
     cl_context context; /* Held. */
+    cl_mem parent;      /* Held. The buffer whose bytes a sub-buffer or an image uses, or NULL. */
     cl_mem_object_type type;
-    cl_mem_flags flags; /* As given, with what a sub-buffer or a buffer's image inherits. */
+    cl_mem_flags flags; /* As given, with what is inherited from the parent. */
+    size_t offset;      /* In the parent. */
     size_t bytes;
-    char *data;              /* What kernels and commands use. A buffer's is aligned to SCL_MAX_ALIGNMENT. */
-    struct scl_image *image; /* NULL for a buffer. */
+    char *data; /* What kernels and commands use. A buffer's is aligned to SCL_MAX_ALIGNMENT. */
+    /* What mappings point into, with the same layout: `data` itself wherever possible, else a copy that mapping and
+     * unmapping keep up. With CL_MEM_USE_HOST_PTR it is the application's memory. */
+    char *mirror;
+    struct scl_storage data_storage, mirror_storage; /* Empty where those are not the object's own. */
+    struct scl_image_view view;                      /* Only for an image. */
+    struct scl_properties properties;
+    struct scl_list mappings; /* With those of the objects that share its bytes. runtime/memory/mapping.c locks it. */
+    struct scl_destructors destructors;
 };
 
-/* The address of an image's struct scl_image_view, which lives as long as the image. */
-const struct scl_image_view *scl_memory_view(cl_mem image);
+/* What to make. For an image, `view` lacks only its texels, and has the pitches of `host_pointer` if there is one. */
+struct scl_memory_request {
+    cl_context context;
+    cl_mem parent;
+    cl_mem_object_type type;
+    cl_mem_flags flags;
+    size_t offset;
+    size_t bytes; /* Of a buffer. */
+    void *host_pointer;
+    struct scl_image_view view;
+    struct scl_properties properties;
+};
+
+/* Returns NULL without memory. If it was the object's bytes that could not be had, `*failure` says why; else it is
+ * NULL. */
+cl_mem scl_memory_create(const struct scl_memory_request *request, const char **failure);
+
+/* The object that owns the bytes. */
+cl_mem scl_memory_root(cl_mem memory);
+
+/* The address of an image's view, which lives as long as the image. */
+static inline const struct scl_image_view *scl_memory_view(cl_mem image)
+{
+    return &image->view;
+}

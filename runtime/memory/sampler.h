@@ -9,11 +9,10 @@ struct _cl_sampler {
     cl_bool normalized;
     cl_addressing_mode addressing;
     cl_filter_mode filter;
-    uint32_t bits;                        /* The same three, as the CLK_* bits that a kernel receives. */
-    cl_sampler_properties *property_list; /* As it was given, with its final zero. */
-    size_t property_count;
+    uint32_t bits; /* The same three, as the CLK_* bits that a kernel receives. */
+    struct scl_properties properties;
 };
 
 /* Copies the list. Returns NULL without memory. */
 cl_sampler scl_sampler_create(cl_context context, cl_bool normalized, cl_addressing_mode addressing,
-                              cl_filter_mode filter, const cl_sampler_properties *property_list, size_t property_count);
+                              cl_filter_mode filter, struct scl_properties properties);

@@ -6,18 +6,18 @@
 
 struct _cl_command_queue {
     struct scl_object object;
-    cl_context context;  /* Held. */
-    cl_device_id device; /* The context holds it. */
-    _Atomic cl_command_queue_properties properties;
-    cl_queue_properties *property_list; /* As it was given, with its final zero. */
-    size_t property_count;
+    cl_context context;                       /* Held. */
+    cl_device_id device;                      /* The context holds it. */
+    _Atomic cl_command_queue_properties mode; /* Only clSetCommandQueueProperty changes it. */
+    struct scl_properties properties;
 
     /* Guarded by the scheduler's lock. */
     struct scl_list unfinished; /* Events, oldest first. */
     cl_event barrier;           /* The newest unfinished event that all later ones wait for. */
     uint64_t submitted_count;
+    cl_int unseen_failure; /* Of a command whose event the application did not ask for. */
 };
 
 /* Copies the list. Returns NULL without memory. */
-cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties properties,
-                                  const cl_queue_properties *property_list, size_t property_count);
+cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties mode,
+                                  struct scl_properties properties);

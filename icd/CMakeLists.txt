@@ -1,0 +1,16 @@
+# libsoftcl.so, and the file that tells an ICD loader where it is.
+
+softcl_sources(sources)
+add_library(softcl MODULE ${sources})
+target_link_libraries(softcl PRIVATE softcl_runtime)
+# The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
+# for as long as the process does, so it must stay mapped.
+target_link_options(softcl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
+                                   LINKER:--no-undefined)
+
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl>\n")
+
+install(TARGETS softcl LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+install(CODE "set(library_folder [[${CMAKE_INSTALL_LIBDIR}]])
+              set(scratch_folder [[${CMAKE_CURRENT_BINARY_DIR}]])
+              include([[${PROJECT_SOURCE_DIR}/cmake/InstallIcd.cmake]])")

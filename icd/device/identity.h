@@ -1,0 +1,13 @@
+/* What the platform and the devices both say of themselves. */
+#pragma once
+
+#include "icd/reply.h"
+
+#define SCL_VENDOR "softcl"
+
+/* "OpenCL 3.0 softcl 0.1.0", with `language` after the first word: "" or " C". `version` is times 100. */
+cl_int scl_identity_reply_version(struct scl_reply *reply, const char *language, unsigned version);
+cl_int scl_identity_reply_numeric_version(struct scl_reply *reply);
+
+/* The extensions, or the features of OpenCL C, as cl_name_version. */
+cl_int scl_identity_reply_features(struct scl_reply *reply, bool language);

@@ -1,0 +1,75 @@
+/* The table through which an ICD loader calls the driver, and the functions by which it finds the table. */
+#include "icd/check.h"
+
+#include <string.h>
+
+/* Programs and kernels are not written yet. */
+#pragma weak clCreateProgramWithSource
+#pragma weak clCreateProgramWithBinary
+#pragma weak clRetainProgram
+#pragma weak clReleaseProgram
+#pragma weak clBuildProgram
+#pragma weak clUnloadCompiler
+#pragma weak clGetProgramInfo
+#pragma weak clGetProgramBuildInfo
+#pragma weak clCreateKernel
+#pragma weak clCreateKernelsInProgram
+#pragma weak clRetainKernel
+#pragma weak clReleaseKernel
+#pragma weak clSetKernelArg
+#pragma weak clGetKernelInfo
+#pragma weak clGetKernelWorkGroupInfo
+#pragma weak clEnqueueNDRangeKernel
+#pragma weak clEnqueueTask
+#pragma weak clCreateProgramWithBuiltInKernels
+#pragma weak clCompileProgram
+#pragma weak clLinkProgram
+#pragma weak clUnloadPlatformCompiler
+#pragma weak clGetKernelArgInfo
+#pragma weak clSetKernelArgSVMPointer
+#pragma weak clSetKernelExecInfo
+#pragma weak clCloneKernel
+#pragma weak clCreateProgramWithIL
+#pragma weak clGetKernelSubGroupInfo
+#pragma weak clSetProgramReleaseCallback
+#pragma weak clSetProgramSpecializationConstant
+
+static const struct {
+    cl_icd_dispatch slots;
+    /* For those that newer versions of OpenCL add, so that a newer loader reads NULL and not other data. */
+    void *unknown_slots[16];
+} dispatch = {.slots = {
+#define SCL_ENTRY(name) .name = name,
+#include "icd/entry_points.def"
+#undef SCL_ENTRY
+              }};
+
+__attribute__((constructor)) static void publish_dispatch(void)
+{
+    scl_object_dispatch = &dispatch;
+}
+
+SCL_EXPORT cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+    return clGetPlatformIDs(num_entries, platforms, num_platforms);
+}
+
+SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
+{
+    static const struct {
+        const char *name;
+        void *address;
+    } functions[] = {
+        {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
+    };
+    for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
+        if (!strcmp(name, functions[i].name))
+            return functions[i].address;
+    return NULL;
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+{
+    struct scl_call call = {.name = __func__};
+    return scl_check_platform(&call, platform) ? clGetExtensionFunctionAddress(name) : NULL;
+}

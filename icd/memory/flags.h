@@ -1,0 +1,14 @@
+/* The checks of a memory object's flags. */
+#pragma once
+
+#include "icd/call.h"
+#include "runtime/memory/memory.h"
+
+/* Refuses unknown bits, but those of `extra`, and bits that exclude each other. */
+bool scl_flags_check(struct scl_call *call, cl_mem_flags flags, cl_mem_flags extra);
+
+/* Checks the request's properties, and its flags against its host pointer and its parent, whose flags it inherits. */
+bool scl_flags_check_request(struct scl_call *call, struct scl_memory_request *request);
+
+/* Whether the host may read the object's bytes, if `access` has CL_MAP_READ, and write them, if it has another bit. */
+bool scl_flags_check_host_access(struct scl_call *call, cl_mem memory, cl_map_flags access);

@@ -1,0 +1,100 @@
+/* The entry points that take any memory object. */
+#include "icd/memory/memory.h"
+
+#include "icd/check.h"
+#include "icd/reply.h"
+#include "icd/submit.h"
+#include "runtime/memory/mapping.h"
+
+cl_mem scl_memory_create_or_refuse(struct scl_call *call, const struct scl_memory_request *request)
+{
+    const char *failure;
+    cl_mem memory = scl_memory_create(request, &failure);
+    if (!memory && failure)
+        scl_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s", failure);
+    return memory;
+}
+
+cl_int clRetainMemObject(cl_mem memory)
+{
+    struct scl_call call = {.name = __func__};
+    if (scl_check_memory(&call, "memobj", memory))
+        scl_object_retain(&memory->object);
+    return call.status;
+}
+
+cl_int clReleaseMemObject(cl_mem memory)
+{
+    struct scl_call call = {.name = __func__};
+    return scl_check_memory(&call, "memobj", memory) ? scl_release(&call, &memory->object) : call.status;
+}
+
+cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callback)(cl_mem, void *), void *user_data)
+{
+    struct scl_call call = {.name = __func__};
+    if (scl_check_memory(&call, "memobj", memory) && scl_check_pointer(&call, "pfn_notify", (const void *)callback) &&
+        !scl_destructors_push(&memory->destructors, (void (*)(void))callback, user_data))
+        scl_check_allocated(&call, NULL);
+    return call.status;
+}
+
+cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t room_bytes, void *value, size_t *bytes_out)
+{
+    struct scl_call call = {.name = __func__};
+    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    if (!scl_check_memory(&call, "memobj", memory) ||
+        ((query == CL_MEM_USES_SVM_POINTER || query == CL_MEM_PROPERTIES) && !scl_reply_since(&reply, query, 300)))
+        return call.status;
+
+    switch (query) {
+    case CL_MEM_TYPE:
+        return SCL_REPLY(&reply, cl_mem_object_type, memory->type);
+    case CL_MEM_FLAGS:
+        return SCL_REPLY(&reply, cl_mem_flags, memory->flags);
+    case CL_MEM_SIZE:
+        return SCL_REPLY(&reply, size_t, memory->bytes);
+    case CL_MEM_HOST_PTR:
+        return SCL_REPLY(&reply, void *, memory->flags &CL_MEM_USE_HOST_PTR ? memory->mirror : NULL);
+    case CL_MEM_MAP_COUNT:
+        return SCL_REPLY(&reply, cl_uint, scl_mapping_count(memory));
+    case CL_MEM_REFERENCE_COUNT:
+        return SCL_REPLY(&reply, cl_uint, scl_object_references(&memory->object));
+    case CL_MEM_CONTEXT:
+        return SCL_REPLY(&reply, cl_context, memory->context);
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+        return SCL_REPLY(&reply, cl_mem, memory->parent);
+    case CL_MEM_OFFSET:
+        return SCL_REPLY(&reply, size_t, memory->offset);
+    case CL_MEM_USES_SVM_POINTER:
+        return SCL_REPLY(&reply, cl_bool, CL_FALSE);
+    case CL_MEM_PROPERTIES:
+        return scl_reply_bytes(&reply, memory->properties.words, memory->properties.bytes);
+    default:
+        return scl_reply_unknown(&reply, query);
+    }
+}
+
+static bool check_migration(struct scl_call *call, cl_uint count, const cl_mem *objects, cl_mem_migration_flags flags)
+{
+    if (count == 0 || !objects)
+        return scl_refuse(call, CL_INVALID_VALUE, "mem_objects is empty");
+    for (cl_uint i = 0; i < count; i++)
+        if (!scl_check_memory(call, "an element of mem_objects", objects[i]))
+            return false;
+    return !(flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) ||
+           scl_refuse(call, CL_INVALID_VALUE, "flags (%#lx) has unknown bits", flags);
+}
+
+/* All the devices share one memory, so nothing moves. */
+cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
+                                  cl_mem_migration_flags flags, cl_uint wait_count, const cl_event *wait_list,
+                                  cl_event *event_out)
+{
+    struct scl_call call = {.name = __func__};
+    if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 120) ||
+        !check_migration(&call, count, objects, flags) || !scl_check_wait_list(&call, wait_count, wait_list))
+        return call.status;
+    struct scl_submission submission = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, .wait_count = wait_count,
+                                        .wait_list = wait_list};
+    return scl_submit_event(&call, &submission, event_out);
+}

@@ -1,0 +1,208 @@
+/* Works out the profile from the machine and the settings. */
+#include "runtime/device/profile.h"
+
+#include "runtime/device/machine.h"
+#include "runtime/settings.h"
+
+#include <ctype.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#define KIB ((uint64_t)1 << 10)
+#define MIB ((uint64_t)1 << 20)
+#define GIB ((uint64_t)1 << 30)
+
+const struct scl_feature_row scl_features[SCL_FEATURE_COUNT] = {
+#define SCL_FEATURE(name, class, revision, since) {#name, SCL_FEATURE_##class, revision, since},
+#include "runtime/device/features.def"
+#undef SCL_FEATURE
+};
+
+enum column { OWN, GPU, MINIMAL, COLUMN_COUNT };
+
+/* Profiles take the least of their columns. SOFTCL_LIMITS can set anything from `least` to the driver's own. */
+static const struct limit {
+    const char *name;
+    size_t offset;
+    uint64_t least;
+    uint64_t columns[COLUMN_COUNT];
+} limits[] = {
+#define FIELD(name) offsetof(struct scl_limits, name)
+    {"work_group", FIELD(work_group), 1, {4096, 256, 64}},
+    {"local_mem", FIELD(local_bytes), KIB, {256 * KIB, 48 * KIB, 32 * KIB}},
+    {"global_mem", FIELD(global_bytes), MIB, {UINT64_MAX, 4 * GIB, 128 * MIB}},
+    {"max_alloc", FIELD(allocation_bytes), KIB, {UINT64_MAX, GIB, 32 * MIB}},
+    {"constant_mem", FIELD(constant_bytes), KIB, {4 * MIB, 64 * KIB, 64 * KIB}},
+    {"constant_args", FIELD(constant_arguments), 1, {64, 8, 8}},
+    {"parameter_size", FIELD(parameter_bytes), 256, {4 * KIB, 4 * KIB, KIB}},
+    {"printf_buffer", FIELD(printf_bytes), KIB, {16 * MIB, MIB, MIB}},
+    {"samplers", FIELD(samplers), 1, {32, 16, 16}},
+    {"read_images", FIELD(read_images), 1, {128, 128, 128}},
+    {"write_images", FIELD(write_images), 1, {64, 64, 64}},
+    {"image2d", FIELD(image2d_pixels), 1, {16384, 16384, 16384}},
+    {"image3d", FIELD(image3d_pixels), 1, {2048, 2048, 2048}},
+    {"image_buffer", FIELD(image_buffer_pixels), 1, {128 * MIB, 64 * MIB, 65536}},
+    {"image_array", FIELD(image_array_layers), 1, {2048, 2048, 2048}},
+#undef FIELD
+};
+
+static struct scl_profile profile;
+
+static uint64_t *field_of(struct scl_limits *values, const struct limit *limit)
+{
+    return (uint64_t *)((char *)values + limit->offset);
+}
+
+static void lower_limits(struct scl_limits *values, enum column column)
+{
+    for (const struct limit *limit = limits; limit < limits + SCL_COUNT(limits); limit++)
+        *field_of(values, limit) = MIN(*field_of(values, limit), limit->columns[column]);
+}
+
+static bool is_word(const char *text, size_t length, const char *word)
+{
+    return strlen(word) == length && !strncmp(text, word, length);
+}
+
+static bool apply_profile(struct scl_profile *changed, const char *name, size_t length)
+{
+    if (is_word(name, length, "1.1")) {
+        changed->version = 110;
+    } else if (is_word(name, length, "1.2")) {
+        changed->version = MIN(changed->version, 120);
+    } else if (is_word(name, length, "minimal")) {
+        changed->least = true;
+        changed->execution = CL_EXEC_KERNEL;
+        changed->queue_modes = CL_QUEUE_PROFILING_ENABLE;
+        lower_limits(&changed->limits, MINIMAL);
+    } else if (is_word(name, length, "gpu")) {
+        changed->type = CL_DEVICE_TYPE_GPU;
+        changed->execution = CL_EXEC_KERNEL;
+        changed->separate_memory = true;
+        lower_limits(&changed->limits, GPU);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/* A number with an optional K, M or G, that ends at `end`. Returns 0 for anything else. */
+static uint64_t parse_amount(const char *text, const char *end)
+{
+    char *rest;
+    uint64_t amount = strtoull(text, &rest, 10);
+    uint64_t unit = *rest == 'K' ? KIB : *rest == 'M' ? MIB : *rest == 'G' ? GIB : 1;
+    if (!isdigit((unsigned char)*text) || rest + (unit > 1) != end || __builtin_mul_overflow(amount, unit, &amount))
+        return 0;
+    return amount;
+}
+
+static bool apply_limit(struct scl_profile *changed, const char *item, size_t length)
+{
+    size_t name_length = strcspn(item, "=,");
+    for (const struct limit *limit = limits; name_length < length && limit < limits + SCL_COUNT(limits); limit++) {
+        if (is_word(item, name_length, limit->name)) {
+            uint64_t amount = parse_amount(item + name_length + 1, item + length);
+            *field_of(&changed->limits, limit) = amount;
+            return amount >= limit->least && amount <= limit->columns[OWN];
+        }
+    }
+    return false;
+}
+
+/* Applies every item between commas, or if one makes no sense, none. */
+static bool apply_list(const char *list, bool (*apply)(struct scl_profile *, const char *, size_t))
+{
+    struct scl_profile changed = profile;
+    for (const char *item = list; item && *item;) {
+        size_t length = strcspn(item, ",");
+        if (!apply(&changed, item, length))
+            return false;
+        item += length + (item[length] == ',');
+    }
+    profile = changed;
+    return true;
+}
+
+static void append(char *text, size_t room, const char *separator, const char *word)
+{
+    size_t used = strlen(text);
+    snprintf(text + used, room - used, "%s%s", used ? separator : "", word);
+}
+
+static void complain_of_limits(const char *value)
+{
+    char expected[1024] = "";
+    for (const struct limit *limit = limits; limit < limits + SCL_COUNT(limits); limit++) {
+        char range[64];
+        snprintf(range, sizeof range, "%s=%lu..", limit->name, limit->least);
+        append(expected, sizeof expected, ", ", range);
+        snprintf(range, sizeof range, "%lu", limit->columns[OWN]);
+        append(expected, sizeof expected, "", limit->columns[OWN] < UINT64_MAX ? range : "");
+    }
+    scl_settings_complain("SOFTCL_LIMITS", value, expected);
+}
+
+/* What the full profile of OpenCL 3.0 cannot do without. */
+static bool is_mandatory(enum scl_feature feature)
+{
+    return feature == SCL_HAS_cl_khr_icd || feature == SCL_HAS_cl_khr_byte_addressable_store ||
+           feature == SCL_HAS___opencl_c_int64 || strstr(scl_features[feature].name, "_int32_");
+}
+
+static void choose_features(void)
+{
+#define SCL_FEATURE(name, class, revision, since) ",+" #name
+    static char clang_extensions[sizeof("-all"
+#include "runtime/device/features.def"
+                                        )] = "-all";
+#undef SCL_FEATURE
+    static char extensions[sizeof clang_extensions];
+    for (int i = 0; i < SCL_FEATURE_COUNT; i++) {
+        const struct scl_feature_row *row = &scl_features[i];
+        profile.has[i] = row->since <= profile.version && (!profile.least || is_mandatory(i));
+        if (profile.has[i] && row->class != SCL_FEATURE_API)
+            append(clang_extensions, sizeof clang_extensions, ",+", row->name);
+        if (profile.has[i] && row->class != SCL_FEATURE_LANGUAGE)
+            append(extensions, sizeof extensions, " ", row->name);
+    }
+    profile.clang_extensions = clang_extensions;
+    profile.extensions = extensions;
+}
+
+static void make_profile(void)
+{
+    static const cl_device_type types[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR};
+    const struct scl_settings *settings = scl_settings();
+    struct scl_limits *values = &profile.limits;
+    profile = (struct scl_profile){
+        .version = 300,
+        .type = CL_DEVICE_TYPE_CPU,
+        .execution = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
+        .queue_modes = CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+    };
+    memset(values, 0xff, sizeof *values);
+    lower_limits(values, OWN);
+    values->global_bytes = scl_machine()->memory_bytes / 4 * 3 / MIB * MIB;
+    values->allocation_bytes = values->global_bytes / 2;
+
+    if (!apply_list(settings->profile, apply_profile))
+        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, minimal or gpu, between commas");
+    if (!apply_list(settings->limits, apply_limit))
+        complain_of_limits(settings->limits);
+    if (settings->device_type)
+        profile.type = types[settings->device_type - 1];
+    values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
+    values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
+    choose_features();
+}
+
+const struct scl_profile *scl_profile(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_profile);
+    return &profile;
+}

@@ -1,0 +1,17 @@
+/* The caches and NUMA nodes around the compute units, from hwloc. Loading that takes milliseconds, so it happens on
+ * the first call here, which only queries and partitioning make. Thread-safe. */
+#pragma once
+
+#include "runtime/opencl.h"
+
+struct scl_cache {
+    uint64_t bytes;
+    unsigned line_bytes;
+};
+
+/* The outermost data cache. */
+struct scl_cache scl_topology_cache(void);
+
+/* How many compute units from `first` on, at most `count`, share the NUMA node or the cache of unit `first`.
+ * `domain` is one of the CL_DEVICE_AFFINITY_DOMAIN_ bits, but not NEXT_PARTITIONABLE. */
+cl_uint scl_topology_run(cl_device_affinity_domain domain, cl_uint first, cl_uint count);

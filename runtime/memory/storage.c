@@ -1,0 +1,50 @@
+/* Small allocations come from the heap, and large ones get huge pages. */
+#include "runtime/memory/storage.h"
+
+#include "builtins/abi.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+/* Kernels walk several buffers at the same index. If those all began on a huge page's edge, they would compete for the
+ * same sets of every cache, so each begins a different number of these further in. */
+#define STAGGER_BYTES ((size_t)4096 + (size_t)5 * SCL_MAX_ALIGNMENT)
+enum { STAGGER_COUNT = 16 };
+
+static char *map_huge(struct scl_storage *storage, size_t bytes)
+{
+    static atomic_uint turn;
+    size_t stagger = turn++ % STAGGER_COUNT * STAGGER_BYTES;
+    size_t mapped_bytes = HUGE_PAGE_BYTES + roundup(stagger + bytes, HUGE_PAGE_BYTES);
+    char *block = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block == MAP_FAILED)
+        return NULL;
+    *storage = (struct scl_storage){block, mapped_bytes};
+    char *first_page = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
+    /* Only pages that it fills, so that an object never occupies much more than its size. */
+    madvise(first_page, (stagger + bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    return first_page + stagger;
+}
+
+char *scl_storage_init(struct scl_storage *storage, size_t bytes)
+{
+    *storage = (struct scl_storage){0};
+    if (bytes > SIZE_MAX / 2)
+        return NULL;
+    if (bytes >= HUGE_PAGE_BYTES)
+        return map_huge(storage, bytes);
+    storage->block = aligned_alloc(SCL_MAX_ALIGNMENT, roundup(bytes, SCL_MAX_ALIGNMENT));
+    return storage->block;
+}
+
+void scl_storage_finish(struct scl_storage *storage)
+{
+    if (storage->mapped_bytes)
+        munmap(storage->block, storage->mapped_bytes);
+    else
+        free(storage->block);
+}

@@ -1,0 +1,14 @@
+/* The allocations behind memory objects. */
+#pragma once
+
+#include <stddef.h>
+
+/* Zeroed, it is empty. */
+struct scl_storage {
+    void *block;
+    size_t mapped_bytes; /* 0 when the block is from the heap. */
+};
+
+/* Returns room for `bytes`, aligned to SCL_MAX_ALIGNMENT and with any contents, or NULL without memory. */
+char *scl_storage_init(struct scl_storage *storage, size_t bytes);
+void scl_storage_finish(struct scl_storage *storage);

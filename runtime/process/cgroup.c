@@ -1,0 +1,145 @@
+/* Finds the folders of the process's control groups, and reads their limits. */
+#include "runtime/process/cgroup.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Version 2 has one hierarchy, and version 1 has one for each controller. */
+enum hierarchy { UNIFIED, CPU, MEMORY, HIERARCHY_COUNT };
+
+static FILE *open_in(const char *folder, const char *name)
+{
+    char *path;
+    if (asprintf(&path, "%s/%s", folder, name) < 0)
+        return NULL;
+    FILE *file = fopen(path, "re");
+    free(path);
+    return file;
+}
+
+/* The file's first two numbers. Where it says "max" or -1, or is missing, they are not positive. */
+struct numbers {
+    long long first, second;
+};
+
+static struct numbers read_numbers(const char *folder, const char *name)
+{
+    struct numbers numbers = {0};
+    FILE *file = open_in(folder, name);
+    if (!file)
+        return numbers;
+    char line[64], *rest;
+    if (fgets(line, sizeof line, file)) {
+        numbers.first = strtoll(line, &rest, 10);
+        numbers.second = strtoll(rest, NULL, 10);
+    }
+    fclose(file);
+    return numbers;
+}
+
+static void tighten(uint64_t *limit, long long amount, long long unit)
+{
+    if (amount <= 0 || unit <= 0)
+        return;
+    uint64_t units = (uint64_t)((amount - 1) / unit + 1);
+    if (units < *limit)
+        *limit = units;
+}
+
+static void read_folder(struct scl_cgroup_limits *limits, enum hierarchy hierarchy, const char *folder)
+{
+    if (hierarchy == UNIFIED) {
+        struct numbers quota = read_numbers(folder, "cpu.max");
+        tighten(&limits->cpus, quota.first, quota.second);
+        tighten(&limits->memory_bytes, read_numbers(folder, "memory.max").first, 1);
+    } else if (hierarchy == CPU) {
+        tighten(&limits->cpus, read_numbers(folder, "cpu.cfs_quota_us").first,
+                read_numbers(folder, "cpu.cfs_period_us").first);
+    } else {
+        tighten(&limits->memory_bytes, read_numbers(folder, "memory.limit_in_bytes").first, 1);
+    }
+}
+
+/* A mount shows the hierarchy from `mounted_group` down, which in a container is often the process's own group. */
+static void read_mount(struct scl_cgroup_limits *limits, enum hierarchy hierarchy, const char *root,
+                       const char *mount_point, const char *mounted_group, const char *group)
+{
+    size_t hidden = strcmp(mounted_group, "/") != 0 ? strlen(mounted_group) : 0;
+    if (strncmp(group, mounted_group, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
+        return;
+    char *folder;
+    if (asprintf(&folder, "%s%s%s", root, mount_point, strcmp(group, "/") != 0 ? group + hidden : "") < 0)
+        return;
+    char *below_mount = folder + strlen(root) + strlen(mount_point);
+    read_folder(limits, hierarchy, folder);
+    for (char *slash; (slash = strrchr(below_mount, '/'));) {
+        *slash = '\0';
+        read_folder(limits, hierarchy, folder);
+    }
+    free(folder);
+}
+
+/* The hierarchies, as bits, that a list of controllers between commas names. Consumes the list. */
+static unsigned named_hierarchies(char *controllers)
+{
+    unsigned found = 0;
+    for (const char *name; (name = strsep(&controllers, ",\n"));)
+        found |= !strcmp(name, "cpu") << CPU | !strcmp(name, "memory") << MEMORY;
+    return found;
+}
+
+/* Each line is NUMBER:CONTROLLERS:GROUP. */
+static void read_groups(const char *root, char *groups[HIERARCHY_COUNT])
+{
+    FILE *file = open_in(root, "proc/self/cgroup");
+    if (!file)
+        return;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        char *rest = line;
+        strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":");
+        if (!rest)
+            continue;
+        unsigned hierarchies = *controllers ? named_hierarchies(controllers) : 1U << UNIFIED;
+        for (int i = 0; i < HIERARCHY_COUNT; i++)
+            if (hierarchies >> i & 1 && !groups[i])
+                groups[i] = strndup(rest, strcspn(rest, "\n"));
+    }
+    free(line);
+    fclose(file);
+}
+
+/* The line is ID PARENT DEVICE GROUP MOUNT_POINT ... - TYPE SOURCE OPTIONS. */
+static void read_mount_line(struct scl_cgroup_limits *limits, const char *root, char *const groups[HIERARCHY_COUNT],
+                            char *line)
+{
+    char *type = strstr(line, " - cgroup"), *fields[5];
+    if (!type)
+        return;
+    unsigned hierarchies = type[strlen(" - cgroup")] == '2' ? 1U << UNIFIED : named_hierarchies(strrchr(type, ' ') + 1);
+    for (int i = 0; i < 5; i++)
+        fields[i] = strsep(&line, " ");
+    for (int i = 0; line && i < HIERARCHY_COUNT; i++)
+        if (hierarchies >> i & 1 && groups[i])
+            read_mount(limits, i, root, fields[4], fields[3], groups[i]);
+}
+
+struct scl_cgroup_limits scl_cgroup_read_limits(const char *root)
+{
+    struct scl_cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
+    FILE *mounts = open_in(root, "proc/self/mountinfo");
+    if (!mounts)
+        return limits;
+    char *groups[HIERARCHY_COUNT] = {0}, *line = NULL;
+    read_groups(root, groups);
+    for (size_t room = 0; getline(&line, &room, mounts) > 0;)
+        read_mount_line(&limits, root, groups, line);
+    free(line);
+    fclose(mounts);
+    for (int i = 0; i < HIERARCHY_COUNT; i++)
+        free(groups[i]);
+    return limits;
+}

@@ -1,0 +1,24 @@
+/* The one clock of the host, the devices and profiling. */
+#pragma once
+
+#include <stdint.h>
+#include <time.h>
+
+static inline uint64_t scl_clock_nanoseconds(struct timespec time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
+}
+
+static inline uint64_t scl_clock_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return scl_clock_nanoseconds(now);
+}
+
+static inline uint64_t scl_clock_resolution_ns(void)
+{
+    struct timespec resolution;
+    clock_getres(CLOCK_MONOTONIC, &resolution);
+    return scl_clock_nanoseconds(resolution);
+}

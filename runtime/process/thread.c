@@ -1,0 +1,81 @@
+/* Starts the driver's threads, and keeps each thread's slots. */
+#include "runtime/process/thread.h"
+
+#include "runtime/device/machine.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+/* Native kernels and callbacks are the application's code, which expects as much as a main thread has. */
+enum { STACK_BYTES = 8 << 20 };
+
+static _Thread_local struct slot {
+    void *value;
+    void (*destroy)(void *);
+} slots[SCL_THREAD_SLOT_COUNT];
+
+/* Only there to have empty_slots called. */
+static pthread_key_t ending_key;
+static bool has_ending_key;
+
+static void empty_slots(void *unused)
+{
+    (void)unused;
+    for (int i = 0; i < SCL_THREAD_SLOT_COUNT; i++) {
+        struct slot slot = slots[i];
+        slots[i].value = NULL;
+        if (slot.value)
+            slot.destroy(slot.value);
+    }
+}
+
+__attribute__((constructor)) static void create_ending_key(void)
+{
+    has_ending_key = pthread_key_create(&ending_key, empty_slots) == 0;
+}
+
+void *scl_thread_get(enum scl_thread_slot slot)
+{
+    return slots[slot].value;
+}
+
+bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void *))
+{
+    if (!has_ending_key || pthread_setspecific(ending_key, slots) != 0)
+        return false;
+    slots[slot] = (struct slot){value, destroy};
+    return true;
+}
+
+static bool set_attributes(pthread_attr_t *attributes)
+{
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++)
+        sigdelset(&blocked, synchronous[i]);
+    return pthread_attr_setsigmask_np(attributes, &blocked) == 0 &&
+           pthread_attr_setstacksize(attributes, STACK_BYTES) == 0;
+}
+
+bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    /* A new thread inherits its creator's floating-point mode. */
+    uint64_t mode = scl_arch_enter_float_mode(false);
+    pthread_t thread;
+    bool started = set_attributes(&attributes) && pthread_create(&thread, &attributes, function, argument) == 0;
+    scl_arch_restore_float_mode(mode);
+    pthread_attr_destroy(&attributes);
+    if (!started)
+        return false;
+    /* The creator may be pinned to one CPU. If this fails, the thread is slower but still right. */
+    const struct scl_machine *machine = scl_machine();
+    if (machine->affinity)
+        pthread_setaffinity_np(thread, machine->affinity_bytes, machine->affinity);
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* Measures and copies lists of properties. */
+#include "runtime/properties.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert(sizeof(intptr_t) == sizeof(uint64_t), "context and partition properties are read as 64-bit words");
+
+struct scl_properties scl_properties_borrow(const void *list)
+{
+    const uint64_t *words = list;
+    if (!words)
+        return (struct scl_properties){0};
+    size_t count = 0;
+    while (words[count])
+        count += 2;
+    return (struct scl_properties){words, (count + 1) * sizeof *words};
+}
+
+bool scl_properties_copy(struct scl_properties *copy, struct scl_properties original)
+{
+    *copy = (struct scl_properties){0};
+    if (original.bytes == 0)
+        return true;
+    uint64_t *words = malloc(original.bytes);
+    if (!words)
+        return false;
+    *copy = (struct scl_properties){memcpy(words, original.words, original.bytes), original.bytes};
+    return true;
+}
+
+void scl_properties_free(struct scl_properties copy)
+{
+    free((void *)copy.words);
+}

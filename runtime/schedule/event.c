@@ -1,0 +1,183 @@
+/* Builds the graph of events, and takes it apart as they end. Nothing here recurses: an event that becomes ready is
+ * only offered to the threads, even when all that is left of it is to fail. */
+#include "runtime/schedule/event.h"
+
+#include "runtime/process/clock.h"
+#include "runtime/schedule/callback.h"
+#include "runtime/schedule/spread.h"
+#include "runtime/schedule/workers.h"
+
+#include <stdlib.h>
+
+static void destroy_event(struct scl_object *object)
+{
+    cl_event event = (cl_event)object;
+    if (event->edges != &event->only_edge)
+        free(event->edges);
+    scl_callback_discard_all(event);
+    scl_object_drop(event->queue ? &event->queue->object : &event->context->object);
+}
+
+static void set_status(cl_event event, cl_int status)
+{
+    atomic_store_explicit(&event->status, status, memory_order_release);
+    if (event->callbacks.first)
+        scl_callback_post_due(event);
+}
+
+static void stop_waiting(cl_event event, bool urgent)
+{
+    if (--event->pending > 0)
+        return;
+    if (event->profiled)
+        event->times_ns[SCL_MOMENT_SUBMITTED] = scl_clock_now_ns();
+    set_status(event, CL_SUBMITTED);
+    scl_workers_offer(event, urgent);
+}
+
+static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bool passes_failure)
+{
+    cl_int status = earlier->status;
+    if (status > CL_COMPLETE) {
+        *edge = (struct scl_edge){earlier->successors, event, passes_failure};
+        earlier->successors = edge;
+        event->pending++;
+    } else if (status < CL_COMPLETE && passes_failure) {
+        event->doomed = true;
+    }
+}
+
+static void link_event(cl_event event, const struct scl_submission *submission)
+{
+    cl_command_queue queue = event->queue;
+    event->pending = 1;
+    for (cl_uint i = 0; i < submission->wait_count; i++)
+        wait_for(event, submission->wait_list[i], &event->edges[i], true);
+    if (event->follows_all)
+        event->pending += queue->unfinished.first != NULL;
+    else if (queue->barrier)
+        wait_for(event, queue->barrier, &event->edges[submission->wait_count], false);
+    if (submission->precedes_all)
+        queue->barrier = event;
+    event->sequence = ++queue->submitted_count;
+    scl_list_append(&queue->unfinished, &event->in_queue);
+    stop_waiting(event, !submission->awaited && event->command && event->command->cost_ns >= SCL_SPREAD_NS);
+}
+
+static cl_event create_event(const struct scl_submission *submission)
+{
+    cl_event event = scl_object_create_held(SCL_KIND_EVENT, sizeof *event, destroy_event);
+    if (!event)
+        return NULL;
+    cl_command_queue queue = submission->queue;
+    cl_command_queue_properties mode = queue->mode;
+    scl_object_hold(&queue->object);
+    event->queue = queue;
+    event->context = queue->context;
+    event->type = submission->type;
+    event->command = submission->command;
+    event->visible = submission->visible;
+    event->follows_all = submission->follows_all || !(mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    atomic_init(&event->status, CL_QUEUED);
+    event->profiled = submission->visible && (mode & CL_QUEUE_PROFILING_ENABLE);
+    if (event->profiled)
+        event->times_ns[SCL_MOMENT_QUEUED] = scl_clock_now_ns();
+
+    size_t edge_count = (size_t)submission->wait_count + !event->follows_all;
+    event->edges = edge_count > 1 ? calloc(edge_count, sizeof *event->edges) : &event->only_edge;
+    if (event->edges)
+        return event;
+    scl_object_drop(&event->object);
+    return NULL;
+}
+
+cl_event scl_event_submit(const struct scl_submission *submission)
+{
+    cl_event event = create_event(submission);
+    if (!event) {
+        if (submission->command)
+            submission->command->hooks->finish(submission->command, CL_OUT_OF_HOST_MEMORY);
+        return NULL;
+    }
+    if (submission->visible)
+        scl_object_retain(&event->object);
+    if (submission->awaited)
+        scl_object_hold(&event->object);
+    scl_workers_lock();
+    link_event(event, submission);
+    scl_workers_unlock();
+    return event;
+}
+
+void scl_event_begin(cl_event event)
+{
+    if (!event->doomed)
+        set_status(event, CL_RUNNING);
+}
+
+static void leave_queue(cl_event event, cl_int status)
+{
+    cl_command_queue queue = event->queue;
+    bool was_oldest = !event->in_queue.previous;
+    scl_list_remove(&queue->unfinished, &event->in_queue);
+    if (queue->barrier == event)
+        queue->barrier = NULL;
+    if (status < CL_COMPLETE && !event->visible && !event->doomed)
+        queue->unseen_failure = status;
+    if (was_oldest && queue->unfinished.first) {
+        cl_event oldest = SCL_ELEMENT(queue->unfinished.first, struct _cl_event, in_queue);
+        if (oldest->follows_all)
+            stop_waiting(oldest, true);
+    }
+}
+
+static void release_successors(cl_event event, cl_int status)
+{
+    /* Oldest first, so that independent commands start in the order in which they were enqueued. */
+    struct scl_edge *oldest = NULL;
+    while (event->successors) {
+        struct scl_edge *edge = event->successors;
+        event->successors = edge->next;
+        edge->next = oldest;
+        oldest = edge;
+    }
+    for (struct scl_edge *edge = oldest; edge; edge = edge->next) {
+        if (status < CL_COMPLETE && edge->passes_failure)
+            edge->successor->doomed = true;
+        stop_waiting(edge->successor, true);
+    }
+}
+
+void scl_event_end(cl_event event, cl_int status)
+{
+    set_status(event, status);
+    if (event->queue)
+        leave_queue(event, status);
+    release_successors(event, status);
+    scl_workers_release_waiters(event);
+}
+
+cl_event scl_event_create_user(cl_context context)
+{
+    cl_event event = scl_object_create(SCL_KIND_EVENT, sizeof *event, destroy_event);
+    if (!event)
+        return NULL;
+    scl_object_hold(&context->object);
+    event->context = context;
+    event->type = CL_COMMAND_USER;
+    atomic_init(&event->status, CL_SUBMITTED);
+    return event;
+}
+
+bool scl_event_end_user(cl_event event, cl_int status)
+{
+    /* A thread that sees the new status may release the event before this one is done with it. */
+    scl_object_hold(&event->object);
+    scl_workers_lock();
+    bool was_open = event->status > CL_COMPLETE;
+    if (was_open)
+        scl_event_end(event, status);
+    scl_workers_unlock();
+    scl_object_drop(&event->object);
+    return was_open;
+}

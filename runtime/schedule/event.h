@@ -1,0 +1,72 @@
+/* Events: the nodes of the graph that orders commands. Every function here is thread-safe.
+ *
+ * A command's event is CL_QUEUED while it waits for others, CL_SUBMITTED once it is ready, and CL_RUNNING from when a
+ * thread takes it. A failure passes along wait lists only, never along the order of a queue.
+ */
+#pragma once
+
+#include "runtime/schedule/command.h"
+#include "runtime/schedule/queue.h"
+
+/* In the order of the CL_PROFILING_COMMAND_ queries. */
+enum scl_moment { SCL_MOMENT_QUEUED, SCL_MOMENT_SUBMITTED, SCL_MOMENT_STARTED, SCL_MOMENT_ENDED, SCL_MOMENT_COUNT };
+
+/* Says that `successor`, which owns the edge, waits for the event in whose list it is. */
+struct scl_edge {
+    struct scl_edge *next;
+    cl_event successor;
+    bool passes_failure;
+};
+
+struct _cl_event {
+    struct scl_object object;
+    cl_context context;     /* Held by the queue, or by a user event itself. */
+    cl_command_queue queue; /* Held. NULL for a user event. */
+    cl_command_type type;
+    _Atomic cl_int status; /* Written under the scheduler's lock, after `times` and all the command's effects. */
+    bool profiled;
+    bool visible; /* The application asked for the event. */
+    uint64_t times_ns[SCL_MOMENT_COUNT];
+    struct scl_command *command; /* NULL for a marker. It belongs to the threads that run it. */
+
+    /* Guarded by the scheduler's lock. */
+    bool follows_all; /* It waits until it is the oldest unfinished event of its queue. */
+    bool doomed;      /* Something in its wait list failed. */
+    cl_uint pending;  /* How many things it still waits for. */
+    uint64_t sequence;
+    struct scl_link in_queue;
+    struct scl_edge *edges; /* Its own: `only_edge`, or an array. */
+    struct scl_edge only_edge;
+    struct scl_edge *successors; /* Newest first. */
+    struct scl_list callbacks;
+    struct scl_list waiters;
+    struct scl_offers *offered; /* The list through which threads can take it or join in, or NULL. */
+    struct scl_link in_offers;
+    struct scl_spread *spread; /* Its steps, while several threads may run them. */
+};
+
+struct scl_submission {
+    cl_command_queue queue;
+    cl_command_type type;
+    struct scl_command *command;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    bool follows_all;  /* It waits for every earlier command, even in an out-of-order queue. */
+    bool precedes_all; /* Every later command waits for it. */
+    bool visible;      /* The application gets a reference. */
+    bool awaited;      /* The caller gets a hold, and is about to wait. */
+};
+
+/* Enqueues the command, and takes it whatever happens. Returns NULL without memory. Unless the submission is visible or
+ * awaited, the event may already be dead. */
+cl_event scl_event_submit(const struct scl_submission *submission);
+
+/* Returns NULL without memory. */
+cl_event scl_event_create_user(cl_context context);
+
+/* Ends a user event with CL_COMPLETE or a failure. Returns false if it had already ended. */
+bool scl_event_end_user(cl_event event, cl_int status);
+
+/* These two are for the scheduler, with its lock held. After the second, the caller drops the event. */
+void scl_event_begin(cl_event event);
+void scl_event_end(cl_event event, cl_int status);

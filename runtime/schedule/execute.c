@@ -1,0 +1,113 @@
+/* Calls a command's hooks, and decides whether its steps are worth sharing. */
+#include "runtime/schedule/execute.h"
+
+#include "runtime/process/clock.h"
+#include "runtime/schedule/spread.h"
+#include "runtime/schedule/workers.h"
+
+#include <stdlib.h>
+
+/* The share of a cheap command's steps that runs first, to check that it is as cheap as was guessed. */
+enum { TRIAL_FRACTION = 8 };
+
+struct progress {
+    cl_int status;
+    uint64_t done_steps;
+    uint64_t busy_ns;
+    uint64_t now_ns;
+};
+
+/* Called without the lock, and returns with it. */
+static void conclude(cl_event event, const struct progress *progress)
+{
+    event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
+    if (event->command) {
+        event->command->cost_ns = progress->busy_ns;
+        event->command->hooks->finish(event->command, progress->status);
+    }
+    scl_workers_lock();
+    scl_event_end(event, progress->status);
+}
+
+void scl_execute_unlock(cl_event ended)
+{
+    scl_workers_unlock();
+    if (ended)
+        scl_object_drop(&ended->object);
+}
+
+static cl_event take_part(cl_event event, cl_event ended)
+{
+    struct scl_spread *spread = event->spread;
+    unsigned seat = scl_workers_take_seat(event);
+    scl_execute_unlock(ended);
+    uint64_t busy_ns = scl_spread_work(spread, seat);
+    scl_workers_lock();
+    scl_workers_withdraw(event);
+    spread->busy_ns += busy_ns;
+    if (--spread->thread_count > 0)
+        return NULL;
+    scl_workers_unlock();
+    struct progress progress = {.status = spread->status, .busy_ns = spread->busy_ns, .now_ns = scl_clock_now_ns()};
+    free(spread);
+    conclude(event, &progress);
+    return event;
+}
+
+static void run_alone(struct scl_command *command, struct progress *progress, uint64_t count)
+{
+    uint64_t before_ns = progress->now_ns;
+    progress->status = command->hooks->run(command, progress->done_steps, count);
+    progress->done_steps += count;
+    progress->now_ns = scl_clock_now_ns();
+    progress->busy_ns += progress->now_ns - before_ns;
+}
+
+/* Runs all the steps, or returns how the rest of them are to be shared. */
+static struct scl_spread *run_or_spread(struct scl_command *command, unsigned most_threads, struct progress *progress)
+{
+    uint64_t steps = command->step_count, cost_ns = command->cost_ns;
+    bool can_share = steps > 1 && most_threads > 1;
+    if (can_share && cost_ns < SCL_SPREAD_NS) {
+        uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION + 1;
+        run_alone(command, progress, trial_steps);
+        if (progress->status < CL_COMPLETE)
+            return NULL;
+        cost_ns = progress->busy_ns * ((steps - trial_steps) / trial_steps);
+        /* The trial also paid for cold caches. */
+        can_share = steps - trial_steps > 1 && cost_ns / 2 >= SCL_SPREAD_NS;
+    }
+    struct scl_spread *spread =
+        can_share ? scl_spread_create(command, progress->done_steps, cost_ns, most_threads) : NULL;
+    if (spread)
+        spread->busy_ns = progress->busy_ns;
+    else
+        run_alone(command, progress, steps - progress->done_steps);
+    return spread;
+}
+
+cl_event scl_execute(cl_event event, cl_event ended)
+{
+    if (event->spread)
+        return take_part(event, ended);
+    scl_workers_withdraw(event);
+    scl_event_begin(event);
+    struct progress progress = {.status = event->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE};
+    scl_execute_unlock(ended);
+
+    struct scl_command *command = event->command;
+    if (command && command->hooks->prepare && progress.status == CL_COMPLETE)
+        progress.status = command->hooks->prepare(command);
+    bool has_steps = command && command->hooks->run && command->step_count > 0 && progress.status == CL_COMPLETE;
+    if (has_steps || event->profiled)
+        event->times_ns[SCL_MOMENT_STARTED] = progress.now_ns = scl_clock_now_ns();
+    struct scl_spread *spread =
+        has_steps ? run_or_spread(command, event->queue->device->compute_units, &progress) : NULL;
+    if (!spread) {
+        conclude(event, &progress);
+        return event;
+    }
+    scl_workers_lock();
+    scl_workers_offer_seats(event, spread);
+    return take_part(event, NULL);
+}

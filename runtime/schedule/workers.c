@@ -1,0 +1,412 @@
+/* Matches threads with offered events. */
+#include "runtime/schedule/workers.h"
+
+#include "runtime/process/thread.h"
+#include "runtime/schedule/bell.h"
+#include "runtime/schedule/execute.h"
+#include "runtime/schedule/spread.h"
+
+#include <pthread.h>
+#include <sys/param.h>
+
+enum {
+    SPIN_NS = 100000,  /* How long a thread that has run out of work stays awake. */
+    WATCH_NS = 500000, /* How long a cheap command can lie unnoticed. */
+    MAX_WAKES = 4,     /* System calls for one unlocking. Each thread that wakes calls more, so they fan out. */
+    MAX_SEARCH = 8,    /* How far into an out-of-order queue a waiter looks for work. */
+};
+
+struct scl_offers {
+    struct scl_list events; /* Oldest first. */
+    unsigned places;        /* How many threads they could occupy. */
+};
+
+/* A worker or a waiter. It lives on its thread's stack, and all but the bell is guarded by the lock. */
+struct thread {
+    struct scl_bell bell;
+    bool called;             /* It was rung for work, and counts in `coming`. */
+    bool spinning;           /* It counts in `spinning`. */
+    struct scl_list *parked; /* The list in which it can be found and called, or NULL. */
+    struct scl_link in_parked;
+    cl_event ended; /* An event to drop as soon as the lock is free. */
+};
+
+struct waiter {
+    struct thread thread;
+    struct scl_link in_event;
+    bool resting;
+    cl_event goal;  /* NULL once that has ended. */
+    uint64_t reach; /* It may also run the events of the goal's queue up to this sequence number. */
+};
+
+static struct scheduler {
+    pthread_mutex_t lock; /* Guards the rest, and the fields of events and queues that say so. */
+    unsigned units;
+    unsigned running;  /* Threads that are in scl_execute, waiters included. */
+    unsigned coming;   /* Threads that were called or started, and have not looked for work yet. */
+    unsigned spinning; /* Threads that are awake with nothing to do. */
+    unsigned worker_count;
+    unsigned most_workers; /* The units, or fewer once the system has refused a thread. */
+    unsigned wake_count;
+    bool cheap_seen;        /* A cheap event was offered since the watcher last looked. */
+    struct thread *watcher; /* The idle worker that will look for work without being called. */
+    struct scl_offers cheap, urgent, seats;
+    struct scl_list idle_workers; /* Longest idle first. */
+    struct scl_list spinning_waiters;
+    struct scl_bell *wakes[MAX_WAKES];
+} scheduler;
+
+/* A child process has none of the threads, and none of the events are valid there. */
+static void reset(void)
+{
+    scheduler = (struct scheduler){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+}
+
+__attribute__((constructor)) static void init(void)
+{
+    reset();
+    pthread_atfork(NULL, NULL, reset);
+}
+
+static unsigned places_of(cl_event event)
+{
+    return event->spread ? event->spread->free_seats : 1;
+}
+
+static void add_offer(struct scl_offers *offers, cl_event event)
+{
+    event->offered = offers;
+    offers->places += places_of(event);
+    scl_list_append(&offers->events, &event->in_offers);
+}
+
+void scl_workers_withdraw(cl_event event)
+{
+    if (!event->offered)
+        return;
+    event->offered->places -= places_of(event);
+    scl_list_remove(&event->offered->events, &event->in_offers);
+    event->offered = NULL;
+}
+
+static cl_event oldest_offer(const struct scl_offers *offers)
+{
+    return offers->events.first ? SCL_ELEMENT(offers->events.first, struct _cl_event, in_offers) : NULL;
+}
+
+void scl_workers_offer(cl_event event, bool urgent)
+{
+    scheduler.cheap_seen |= !urgent;
+    add_offer(urgent ? &scheduler.urgent : &scheduler.cheap, event);
+}
+
+void scl_workers_offer_seats(cl_event event, struct scl_spread *spread)
+{
+    event->spread = spread;
+    add_offer(&scheduler.seats, event);
+}
+
+unsigned scl_workers_take_seat(cl_event event)
+{
+    unsigned seat = scl_spread_take_seat(event->spread);
+    scheduler.seats.places--;
+    if (event->spread->free_seats == 0)
+        scl_workers_withdraw(event);
+    return seat;
+}
+
+static void hurry_cheap_offers(void)
+{
+    for (cl_event event; (event = oldest_offer(&scheduler.cheap));) {
+        scl_workers_withdraw(event);
+        add_offer(&scheduler.urgent, event);
+    }
+}
+
+static void park(struct thread *thread, struct scl_list *list)
+{
+    thread->parked = list;
+    scl_list_append(list, &thread->in_parked);
+}
+
+static void stop_spinning(struct thread *thread)
+{
+    scheduler.spinning -= thread->spinning;
+    thread->spinning = false;
+}
+
+static void unpark(struct thread *thread)
+{
+    if (thread->parked)
+        scl_list_remove(thread->parked, &thread->in_parked);
+    thread->parked = NULL;
+    stop_spinning(thread);
+    if (scheduler.watcher == thread)
+        scheduler.watcher = NULL;
+}
+
+static void ring(struct thread *thread)
+{
+    unpark(thread);
+    if (!scl_bell_ring(&thread->bell))
+        return;
+    if (scheduler.wake_count < MAX_WAKES)
+        scheduler.wakes[scheduler.wake_count++] = &thread->bell;
+    else
+        scl_bell_wake(&thread->bell);
+}
+
+static void call(struct thread *thread)
+{
+    thread->called = true;
+    scheduler.coming++;
+    ring(thread);
+}
+
+/* An offered event that the waiter cannot return without. */
+static cl_event find_awaited(const struct waiter *waiter)
+{
+    if (waiter->goal->offered)
+        return waiter->goal;
+    struct scl_link *link = waiter->reach ? waiter->goal->queue->unfinished.first : NULL;
+    for (int searched = 0; link && searched < MAX_SEARCH; searched++, link = link->next) {
+        cl_event event = SCL_ELEMENT(link, struct _cl_event, in_queue);
+        if (event->sequence > waiter->reach || (searched > 0 && event->follows_all))
+            break;
+        if (event->offered)
+            return event;
+    }
+    return NULL;
+}
+
+static bool needs_thread(void)
+{
+    if (scheduler.running + scheduler.coming >= scheduler.units)
+        return false;
+    if (scheduler.urgent.places + scheduler.seats.places > scheduler.coming)
+        return true;
+    return scheduler.cheap.places > 0 && !scheduler.watcher && scheduler.coming == 0;
+}
+
+/* Prefers threads that are still awake. Returns how many new workers to start. */
+static unsigned call_threads(void)
+{
+    for (struct scl_link *link = scheduler.spinning_waiters.first, *next; link && needs_thread(); link = next) {
+        struct waiter *waiter = SCL_ELEMENT(link, struct waiter, thread.in_parked);
+        next = link->next;
+        if (find_awaited(waiter))
+            call(&waiter->thread);
+    }
+    while (scheduler.idle_workers.last && scheduler.wake_count < MAX_WAKES && needs_thread())
+        call(SCL_ELEMENT(scheduler.idle_workers.last, struct thread, in_parked));
+    unsigned starts = 0;
+    while (scheduler.worker_count < scheduler.most_workers && !scheduler.idle_workers.last && starts < MAX_WAKES &&
+           needs_thread()) {
+        scheduler.worker_count++;
+        scheduler.coming++;
+        starts++;
+    }
+    return starts;
+}
+
+static void *work_forever(void *unused);
+
+static bool start_worker(void)
+{
+    return scl_thread_start("softcl-worker", work_forever, NULL);
+}
+
+void scl_workers_lock(void)
+{
+    pthread_mutex_lock(&scheduler.lock);
+}
+
+/* Returns how many workers could not be started. */
+static unsigned call_and_unlock(void)
+{
+    unsigned starts = needs_thread() ? call_threads() : 0, wake_count = scheduler.wake_count;
+    struct scl_bell *wakes[MAX_WAKES];
+    for (unsigned i = 0; i < wake_count; i++)
+        wakes[i] = scheduler.wakes[i];
+    scheduler.wake_count = 0;
+    pthread_mutex_unlock(&scheduler.lock);
+    for (unsigned i = 0; i < wake_count; i++)
+        scl_bell_wake(wakes[i]);
+    while (starts > 0 && start_worker())
+        starts--;
+    return starts;
+}
+
+void scl_workers_unlock(void)
+{
+    for (unsigned refused; (refused = call_and_unlock()) > 0;) {
+        scl_workers_lock();
+        scheduler.coming -= refused;
+        scheduler.worker_count -= refused;
+        scheduler.most_workers = scheduler.worker_count;
+    }
+}
+
+bool scl_workers_ensure_one(void)
+{
+    unsigned units = scl_machine()->compute_units;
+    scl_workers_lock();
+    if (scheduler.worker_count == 0 && start_worker()) {
+        scheduler.units = scheduler.most_workers = units;
+        scheduler.worker_count = 1;
+        scheduler.coming++;
+    }
+    bool exists = scheduler.worker_count > 0;
+    scl_workers_unlock();
+    return exists;
+}
+
+void scl_workers_flush(void)
+{
+    scl_workers_lock();
+    hurry_cheap_offers();
+    scl_workers_unlock();
+}
+
+static void unlock_and_drop(struct thread *thread)
+{
+    scl_execute_unlock(thread->ended);
+    thread->ended = NULL;
+}
+
+static void run(struct thread *thread, cl_event event)
+{
+    scheduler.running++;
+    thread->ended = scl_execute(event, thread->ended);
+    scheduler.running--;
+}
+
+/* Spinning must leave a CPU for each thread that runs, and when none does, for the application. */
+static bool may_spin(unsigned reserved)
+{
+    return MAX(scheduler.running + scheduler.coming, reserved) + scheduler.spinning < scheduler.units;
+}
+
+/* Frees the lock while the thread spins or sleeps, for at most `sleep_ns` unless that is 0. */
+static void rest(struct thread *thread, bool spin, uint64_t sleep_ns)
+{
+    scl_bell_silence(&thread->bell);
+    thread->spinning = spin;
+    scheduler.spinning += spin;
+    unlock_and_drop(thread);
+    if (spin)
+        scl_bell_spin(&thread->bell, SPIN_NS);
+    else
+        scl_bell_sleep(&thread->bell, sleep_ns);
+    scl_workers_lock();
+    unpark(thread);
+    scheduler.coming -= thread->called;
+    thread->called = false;
+}
+
+static cl_event find_any(void)
+{
+    if (scheduler.running >= scheduler.units)
+        return NULL;
+    /* Cheap events first: they are few, and must not starve behind a long chain. Seats last, since they share less. */
+    cl_event event = oldest_offer(&scheduler.cheap);
+    event = event ? event : oldest_offer(&scheduler.urgent);
+    return event ? event : oldest_offer(&scheduler.seats);
+}
+
+static void *work_forever(void *unused)
+{
+    struct thread worker = {0};
+    scl_workers_lock();
+    scheduler.coming--;
+    for (bool expects_more = false;;) {
+        cl_event event = find_any();
+        if (event) {
+            run(&worker, event);
+            expects_more = true;
+            continue;
+        }
+        bool spin = expects_more && may_spin(1), watch = !scheduler.watcher && (spin || scheduler.cheap_seen);
+        if (watch) {
+            scheduler.watcher = &worker;
+            scheduler.cheap_seen &= spin;
+        }
+        park(&worker, &scheduler.idle_workers);
+        rest(&worker, spin, watch ? WATCH_NS : 0);
+        /* Having come too late for one command, it should be in time for the next. */
+        expects_more = scl_bell_has_rung(&worker.bell);
+    }
+    return unused;
+}
+
+void scl_workers_release_waiters(cl_event event)
+{
+    for (struct scl_link *link = event->waiters.first; link; link = link->next) {
+        struct waiter *waiter = SCL_ELEMENT(link, struct waiter, in_event);
+        waiter->goal = NULL;
+        if (waiter->resting)
+            ring(&waiter->thread);
+    }
+    event->waiters = (struct scl_list){0};
+}
+
+static void wait_for_goal(struct waiter *waiter)
+{
+    scl_list_append(&waiter->goal->waiters, &waiter->in_event);
+    for (bool expects_more = true; waiter->goal;) {
+        cl_event event = find_awaited(waiter);
+        /* It starts what nobody has, so that another queue's long kernel cannot hold it up, but joins only if a CPU
+         * is free. */
+        if (event && (!event->spread || scheduler.running < scheduler.units)) {
+            run(&waiter->thread, event);
+            expects_more = true;
+            continue;
+        }
+        hurry_cheap_offers();
+        bool spin = expects_more && may_spin(0);
+        if (spin)
+            park(&waiter->thread, &scheduler.spinning_waiters);
+        waiter->resting = true;
+        rest(&waiter->thread, spin, 0);
+        waiter->resting = false;
+        expects_more = scl_bell_has_rung(&waiter->thread.bell);
+    }
+}
+
+cl_int scl_workers_wait(cl_event event)
+{
+    if (event->status <= CL_COMPLETE)
+        return event->status;
+    struct waiter waiter = {.goal = event};
+    scl_workers_lock();
+    waiter.reach = event->follows_all ? event->sequence : 0;
+    if (event->status > CL_COMPLETE)
+        wait_for_goal(&waiter);
+    unlock_and_drop(&waiter.thread);
+    return event->status;
+}
+
+static cl_event newest_unfinished(cl_command_queue queue, uint64_t reach)
+{
+    for (struct scl_link *link = queue->unfinished.last; link; link = link->previous) {
+        cl_event event = SCL_ELEMENT(link, struct _cl_event, in_queue);
+        if (event->sequence <= reach)
+            return event;
+    }
+    return NULL;
+}
+
+cl_int scl_workers_finish(cl_command_queue queue)
+{
+    /* A callback may release the queue while this thread waits. */
+    scl_object_hold(&queue->object);
+    scl_workers_lock();
+    struct waiter waiter = {.reach = queue->submitted_count};
+    while ((waiter.goal = newest_unfinished(queue, waiter.reach)))
+        wait_for_goal(&waiter);
+    cl_int failure = queue->unseen_failure;
+    queue->unseen_failure = CL_COMPLETE;
+    unlock_and_drop(&waiter.thread);
+    scl_object_drop(&queue->object);
+    return failure;
+}

@@ -1,0 +1,37 @@
+/* Who runs what: the pool of workers, the application's threads that help while they wait, and the scheduler's lock.
+ *
+ * A ready event is offered. A costly one calls a worker at once. A cheap one calls nobody, because its own thread will
+ * most likely wait for it next and run it sooner than a worker could wake; one idle worker looks in now and then, so it
+ * runs even if nobody waits or flushes. Workers take nothing while as many threads run as there are compute units.
+ *
+ * The lock is taken a few times for each command, and never for a step.
+ */
+#pragma once
+
+#include "runtime/schedule/event.h"
+
+/* Starts the first worker, unless it exists. Returns false if it cannot. The others start when there is work. */
+bool scl_workers_ensure_one(void);
+
+/* Has the workers start on whatever is ready. */
+void scl_workers_flush(void);
+
+/* Returns the event's last status, once it has ended. The caller has a reference. */
+cl_int scl_workers_wait(cl_event event);
+
+/* Waits for all that is in the queue now. Returns, once, the failure of a command whose event nobody could see. */
+cl_int scl_workers_finish(cl_command_queue queue);
+
+void scl_workers_lock(void);
+
+/* Also calls the threads that the offers need. */
+void scl_workers_unlock(void);
+
+/* The rest require the lock. */
+void scl_workers_offer(cl_event event, bool urgent);
+void scl_workers_offer_seats(cl_event event, struct scl_spread *spread);
+unsigned scl_workers_take_seat(cl_event event);
+
+/* Does nothing if the event is not on offer. */
+void scl_workers_withdraw(cl_event event);
+void scl_workers_release_waiters(cl_event event);
