@@ -3,37 +3,6 @@
 
 #include <string.h>
 
-/* Programs and kernels are not written yet. */
-#pragma weak clCreateProgramWithSource
-#pragma weak clCreateProgramWithBinary
-#pragma weak clRetainProgram
-#pragma weak clReleaseProgram
-#pragma weak clBuildProgram
-#pragma weak clUnloadCompiler
-#pragma weak clGetProgramInfo
-#pragma weak clGetProgramBuildInfo
-#pragma weak clCreateKernel
-#pragma weak clCreateKernelsInProgram
-#pragma weak clRetainKernel
-#pragma weak clReleaseKernel
-#pragma weak clSetKernelArg
-#pragma weak clGetKernelInfo
-#pragma weak clGetKernelWorkGroupInfo
-#pragma weak clEnqueueNDRangeKernel
-#pragma weak clEnqueueTask
-#pragma weak clCreateProgramWithBuiltInKernels
-#pragma weak clCompileProgram
-#pragma weak clLinkProgram
-#pragma weak clUnloadPlatformCompiler
-#pragma weak clGetKernelArgInfo
-#pragma weak clSetKernelArgSVMPointer
-#pragma weak clSetKernelExecInfo
-#pragma weak clCloneKernel
-#pragma weak clCreateProgramWithIL
-#pragma weak clGetKernelSubGroupInfo
-#pragma weak clSetProgramReleaseCallback
-#pragma weak clSetProgramSpecializationConstant
-
 static const struct {
     cl_icd_dispatch slots;
     /* For those that newer versions of OpenCL add, so that a newer loader reads NULL and not other data. */

@@ -77,7 +77,9 @@ void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value)
 
 void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
-    uint64_t address = !memory ? 0 : memory->image ? (uintptr_t)scl_memory_view(memory) : (uintptr_t)memory->data;
+    uint64_t address = !memory                                ? 0
+                       : memory->type != CL_MEM_OBJECT_BUFFER ? (uintptr_t)scl_memory_view(memory)
+                                                              : (uintptr_t)memory->data;
     scl_kernel_set_value(kernel, index, &address);
     kernel->arguments[index].memory = memory;
     kernel->arguments[index].serial = memory ? memory->object.serial : 0;
