@@ -8,7 +8,7 @@ set(flags -x cl -cl-std=CL3.0 -target spir64 -cl-no-stdinc -I "${PROJECT_SOURCE_
 # Every choice that is not marked as rare becomes a select. Nothing here makes tables, vectors or wider integers.
 set(tidy "sroa,early-cse,simplifycfg")
 set(passes "always-inline,globaldce,function(lower-expect,${tidy},loop(loop-rotate,loop-unroll-full),${tidy}"
-           "instcombine<no-verify-fixpoint>,${tidy},adce),function-attrs,strip-dead-prototypes")
+           "instcombine<no-verify-fixpoint>,${tidy},adce),function-attrs,globaldce")
 list(JOIN passes "," passes)
 set(select_budget 64)
 
@@ -38,10 +38,22 @@ add_shards(work_item)
 add_shards(synchronization)
 add_shards(integer ${integers})
 add_shards(common ${reals})
+add_shards(geometric ${reals})
+add_shards(math/exact ${reals})
+foreach(file exponent exponential logarithm power trigonometry inverse_trigonometry special)
+    add_shards(math/${file} float double)
+endforeach()
+add_shards(math/native float)
+add_shards(math/half)
 add_shards(relational ${integers} ${reals})
 add_shards(async_copy ${integers} ${reals})
 add_shards(atomic int uint long ulong float double)
 add_shards(work_group int uint long ulong ${reals})
+
+# Branches on a format or a sampler are uniform, so they are better left as branches.
+set(select_budget 4)
+add_shards(image/image image1d image1d_buffer image1d_array image2d image2d_depth image2d_array image2d_array_depth
+           image3d)
 
 add_custom_command(OUTPUT index.c DEPENDS ${shards} index.cmake
     COMMAND "${CMAKE_COMMAND}" "-DNM=${LLVM_BIN}/llvm-nm" "-DSHARDS=${shards}"

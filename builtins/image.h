@@ -6,10 +6,13 @@
 typedef uint uint32_t;
 typedef ulong uint64_t;
 #define SCL_GLOBAL global
+#define SCL_UNROLL _Pragma("unroll")
+#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)
 #else
 #include <stdbool.h>
 #include <stdint.h>
 #define SCL_GLOBAL
+#define SCL_UNROLL
 #endif
 
 /* What an image argument points to. Constant while a kernel runs. */
@@ -149,15 +152,12 @@ struct scl_texel {
     uint32_t words[4];
 };
 
-/* The transfer function from linear light to sRGB, for a value from 0 to 1. */
+/* The transfer function from linear light to sRGB, for a value from 0 to 1, within 1% of a step of 8 bits. */
 static inline float scl_srgb_encode(float value)
 {
-#ifdef __OPENCL_C_VERSION__
-    float curve = powr(value, 1 / 2.4F);
-#else
-    float curve = __builtin_powf(value, 1 / 2.4F);
-#endif
-    return value < 0.0031308F ? 12.92F * value : 1.055F * curve - 0.055F;
+    float u = __builtin_sqrtf(__builtin_sqrtf(value));
+    float curve = -0.0646101758F + u * (0.196125939F + u * (1.12270689F + u * (-0.335528463F + u * 0.0813401937F)));
+    return value < 0.0031308F ? 12.92F * value : curve;
 }
 
 /* Converts one component of a colour to a channel of `bits` bits, with saturation. NaN normalises to 0. */
@@ -201,6 +201,7 @@ static inline uint32_t scl_channel_encode(uint32_t encoding, uint32_t bits, bool
 static inline struct scl_texel scl_format_encode(uint32_t format, struct scl_texel color)
 {
     struct scl_texel texel = {{0}};
+    SCL_UNROLL
     for (uint32_t component = 0; component < 4; component++) {
         uint32_t slot = scl_format_slot(format, component);
         /* Luminance and intensity are read into every component, but written from red. */
@@ -209,13 +210,16 @@ static inline struct scl_texel scl_format_encode(uint32_t format, struct scl_tex
         struct scl_field field = scl_format_field(format, component);
         uint32_t channel = scl_channel_encode(scl_format_encoding(format), field.bits,
                                               scl_format_is_srgb(format) && component < 3, color.words[component]);
+        SCL_UNROLL
         for (uint32_t word = 0; word < 4; word++)
             texel.words[word] |= field.first_bit / 32 == word ? channel << field.first_bit % 32 : 0;
     }
     return texel;
 }
 
-#ifndef __OPENCL_C_VERSION__
+#ifdef __OPENCL_C_VERSION__
+#pragma clang attribute pop
+#else
 /* Returns 0 unless the specification allows the order and the type together. Kernels can use every other result, so
  * trying each pair from SCL_ORDER_FIRST and SCL_CHANNEL_FIRST on lists the formats. */
 static inline uint32_t scl_format_make(uint32_t order, uint32_t type)

@@ -1,0 +1,68 @@
+/* The native_* and half_* functions, which may be less accurate. Most full functions are too quick for that to pay. */
+#include "builtins/math/trigonometry.h"
+
+#define UNARY(prefix, name)                                                                                            \
+    SCL_BUILTIN float name(float);                                                                                     \
+    SCL_BUILTIN float prefix##name(float x)                                                                            \
+    {                                                                                                                  \
+        return name(x);                                                                                                \
+    }
+
+SCL_BUILTIN float powr(float, float);
+
+#define FUNCTIONS(prefix)                                                                                              \
+    UNARY(prefix, exp)                                                                                                 \
+    UNARY(prefix, exp2)                                                                                                \
+    UNARY(prefix, exp10)                                                                                               \
+    UNARY(prefix, log)                                                                                                 \
+    UNARY(prefix, log2)                                                                                                \
+    UNARY(prefix, log10)                                                                                               \
+    UNARY(prefix, rsqrt)                                                                                               \
+    UNARY(prefix, sqrt)                                                                                                \
+    SCL_BUILTIN float prefix##divide(float x, float y)                                                                 \
+    {                                                                                                                  \
+        return x / y;                                                                                                  \
+    }                                                                                                                  \
+    SCL_BUILTIN float prefix##recip(float x)                                                                           \
+    {                                                                                                                  \
+        return 1 / x;                                                                                                  \
+    }
+
+FUNCTIONS(native_)
+FUNCTIONS(half_)
+UNARY(half_, sin)
+UNARY(half_, cos)
+UNARY(half_, tan)
+
+SCL_BUILTIN float half_powr(float x, float y)
+{
+    return powr(x, y);
+}
+
+SCL_BUILTIN float native_powr(float x, float y)
+{
+    return exp2(y * log2(x));
+}
+
+/* These have no slow path. A huge angle loses precision, but its sine stays between -1 and 1. */
+SCL_INLINE struct angle split_any_angle(float x)
+{
+    struct angle angle = split_angle(x);
+    angle.rest = at_most(at_least(angle.rest, -1.0F), 1.0F);
+    return angle;
+}
+
+SCL_BUILTIN float native_sin(float x)
+{
+    return sine_of(split_any_angle(x));
+}
+
+SCL_BUILTIN float native_cos(float x)
+{
+    return cosine_of(split_any_angle(x));
+}
+
+SCL_BUILTIN float native_tan(float x)
+{
+    return native_sin(x) / native_cos(x);
+}

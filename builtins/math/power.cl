@@ -1,0 +1,123 @@
+/* Powers and roots. */
+#include "builtins/math/exponential.h"
+#include "builtins/math/logarithm.h"
+
+SCL_QUERY gentype SLEEF(cbrt, u10)(gentype);
+
+/* A number with about twice the precision, as a sum. */
+struct pair {
+    gentype high, low;
+};
+
+/* Requires: |x| >= |y|, or x is zero. */
+SCL_INLINE struct pair add_exactly(gentype x, gentype y)
+{
+    gentype sum = x + y;
+    return (struct pair){sum, x - sum + y};
+}
+
+SCL_INLINE struct pair multiply(struct pair x, gentype y)
+{
+    gentype product = x.high * y;
+    return (struct pair){product, muladd(x.low, y, cancel(x.high, y, -product))};
+}
+
+/* An exponential multiplies its argument's error by up to 745, so this logarithm has a dozen more bits. */
+SCL_INLINE struct pair precise_log(gentype x)
+{
+    const gentype two_thirds_low = BY_PRECISION(-0x1.555556p-26F, 0x1.5555555555555p-55);
+    struct binade split = split_binade(x);
+    gentype inverse = 1 / (2 + split.f), s = split.f * inverse;
+    gentype s_low = cancel(-s, split.f, split.f - 2 * s) * inverse;
+
+    struct pair square = multiply((struct pair){s, REAL(-0.0)}, s), cube = multiply(square, s);
+    struct pair second_term = multiply(cube, REAL(2.0 / 3));
+    gentype z = square.high, low = muladd(cube.high, muladd(z, atanh_tail(z), two_thirds_low), second_term.low);
+    low = muladd(split.e, LN2_LOW, muladd(muladd(z, 2, 2), s_low, low));
+
+    struct pair fraction = add_exactly(2 * s, second_term.high);
+    struct pair whole = add_exactly(split.e * LN2_HIGH, fraction.high);
+    struct pair result = add_exactly(whole.high, whole.low + fraction.low + low);
+    return (struct pair){log_unless_special(x, result.high), result.low};
+}
+
+/* e^(y log(x)), with the special values that follow from that. */
+SCL_INLINE gentype raise(gentype x, struct pair y)
+{
+    struct pair logarithm = precise_log(x), product = multiply(logarithm, y.high);
+    gentype limited = limit_octaves(product.high, REAL(M_LN2)), low = muladd(logarithm.high, y.low, product.low);
+    return exp_of(split_octaves(limited, limited == product.high ? low : 0));
+}
+
+/* These exponents take at most three multiplications, which is all that remains if the exponent is a constant. */
+enum { LEAST_SIMPLE = -1, GREATEST_SIMPLE = 8 };
+
+SCL_INLINE gentype multiply_out(gentype x, int n)
+{
+    gentype square = x * x, fourth = square * square, inverse = 1 / x;
+    gentype product = (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? fourth : 1);
+    return n < 0 ? inverse : n == 8 ? fourth * fourth : product;
+}
+
+SCL_INLINE struct pair pair_of(int n)
+{
+    return add_exactly((gentype)(n & ~255), (gentype)(n & 255));
+}
+
+SCL_BUILTIN gentype powr(gentype x, gentype y)
+{
+    return raise(x, (struct pair){y, 0});
+}
+
+SCL_BUILTIN gentype pow(gentype x, gentype y)
+{
+    int n = (int)lesser_number(greater_number(y, LEAST_SIMPLE), GREATEST_SIMPLE);
+    if (SCL_RARELY(y == (gentype)n))
+        return multiply_out(x, n);
+    if (SCL_RARELY(y == REAL(0.5)))
+        return is_infinite(x) ? REAL(INFINITY) : magnitude(square_root(x));
+
+    gentype result = powr(magnitude(x), y), halved = REAL(0.5) * y;
+    bool is_whole = __builtin_elementwise_rint(y) == y;
+    bool is_odd = is_whole && (__builtin_elementwise_rint(halved) != halved);
+    result = is_odd ? with_sign_of(result, x) : result;
+    result = (x < 0) && is_finite(x) && !is_whole ? REAL(NAN) : result;
+    return (x == 1) || ((x == -1) && is_infinite(y)) ? 1 : result;
+}
+
+SCL_BUILTIN gentype pown(gentype x, int n)
+{
+    if (SCL_RARELY((n >= LEAST_SIMPLE) && (n <= GREATEST_SIMPLE)))
+        return multiply_out(x, n);
+    gentype result = raise(magnitude(x), pair_of(n));
+    return n & 1 ? with_sign_of(result, x) : result;
+}
+
+SCL_BUILTIN gentype rootn(gentype x, int n)
+{
+    struct pair degree = pair_of(n);
+    gentype inverse = 1 / degree.high;
+    gentype low = muladd(-inverse, degree.low, cancel(-inverse, degree.high, 1)) * inverse;
+    gentype result = raise(n & 1 ? magnitude(x) : x, (struct pair){inverse, low});
+    return n == 0 ? REAL(NAN) : n & 1 ? with_sign_of(result, x) : result;
+}
+
+SCL_BUILTIN gentype rsqrt(gentype x)
+{
+    gentype result = inverse_root(x);
+    if (SCL_RARELY(to_bits(x) - to_bits(LEAST_NORMAL) >= EXPONENT_MASK - to_bits(LEAST_NORMAL)))
+        result = 1 / square_root(x);
+    return result;
+}
+
+SCL_BUILTIN gentype cbrt(gentype x)
+{
+    return SLEEF(cbrt, u10)(x);
+}
+
+SCL_BUILTIN gentype hypot(gentype x, gentype y)
+{
+    gentype scale = scale_near(at_least(magnitude(x), magnitude(y)));
+    gentype a = x * invert_scale(scale), b = y * invert_scale(scale);
+    return is_infinite(x) || is_infinite(y) ? REAL(INFINITY) : square_root(muladd(a, a, b * b)) * scale;
+}
