@@ -1,0 +1,21 @@
+/* What the subcommands of `softcl` share. Unlike the driver, the command owns its process, and ends it on an error. */
+#pragma once
+
+#include <stddef.h>
+
+/* The exit status for wrong usage, and for input that cannot be used. */
+#define SCL_EXIT_TROUBLE 2
+
+#define SCL_COMMAND(name, summary) int scl_command_##name(int argc, char **argv);
+#include "tools/commands.def"
+#undef SCL_COMMAND
+
+/* Writes "softcl: " and the message to standard error, and exits with SCL_EXIT_TROUBLE. */
+__attribute__((noreturn, format(printf, 1, 2))) void scl_command_fail(const char *format, ...);
+
+/* The same, for what getopt_long has just refused. Its string of options must start with ":" or "+:". */
+__attribute__((noreturn)) void scl_command_fail_option(int refusal, char **argv);
+
+/* Both fail the command when memory runs out. The caller frees the result. */
+__attribute__((returns_nonnull)) void *scl_command_allocate(size_t bytes);
+__attribute__((returns_nonnull, format(printf, 1, 2))) char *scl_command_format(const char *format, ...);

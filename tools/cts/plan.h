@@ -1,0 +1,21 @@
+/* The sub-tests that a run will start. */
+#pragma once
+
+#include "tools/cts/options.h"
+#include "tools/cts/process.h"
+
+struct scl_subtest {
+    char *name;              /* Unique in the suite, such as "basic/hiloeo". */
+    const char *verdict_key; /* What the program calls it. */
+    bool runs_alone;
+    struct scl_invocation invocation;
+};
+
+struct scl_plan {
+    struct scl_subtest *subtests; /* In the suite's order. */
+    size_t count;
+    json_t *not_built; /* The names in the suite's lists that have no program here. */
+};
+
+/* Asks each program for its sub-tests, and keeps those that the options choose. `environment` is for all of them. */
+void scl_plan_make(struct scl_plan *plan, const struct scl_cts_options *options, json_t *environment);

@@ -1,0 +1,89 @@
+/* One run of one of the suite's programs. */
+#include "tools/cts/process.h"
+
+#include "tools/command.h"
+#include "tools/cts/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static char *folder_of(const char *program)
+{
+    return scl_command_format("%.*s", (int)(strrchr(program, '/') - program), program);
+}
+
+__attribute__((noreturn)) static void become(const struct scl_invocation *invocation, const char *verdict_path)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (invocation->environment, name, value)
+        setenv(name, json_string_value(value), 1);
+    if (verdict_path)
+        setenv("CL_CONFORMANCE_RESULTS_FILENAME", verdict_path, 1);
+
+    size_t count = json_array_size(invocation->arguments);
+    const char **argv = scl_command_allocate((count + 2) * sizeof *argv);
+    argv[0] = scl_command_format("./%s", basename(invocation->program));
+    for (size_t i = 0; i < count; i++)
+        argv[i + 1] = json_string_value(json_array_get(invocation->arguments, i));
+    if (chdir(folder_of(invocation->program)) == 0)
+        execv(argv[0], (char **)argv);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", invocation->program, strerror(errno));
+    _exit(127);
+}
+
+pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path)
+{
+    fflush(NULL);
+    pid_t child = fork();
+    if (child < 0)
+        scl_command_fail("cannot start a process: %s", strerror(errno));
+    /* Both sides make the group, so that it exists whichever runs first. */
+    setpgid(child, child);
+    if (child > 0)
+        return child;
+
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (input < 0 || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
+        dup2(output, STDERR_FILENO) < 0)
+        _exit(127);
+    become(invocation, verdict_path);
+}
+
+json_t *scl_process_describe(const struct scl_invocation *invocation)
+{
+    char *line, *folder = folder_of(invocation->program);
+    size_t bytes;
+    FILE *out = open_memstream(&line, &bytes);
+    if (!out)
+        scl_command_fail("out of memory");
+    fputs("cd ", out);
+    scl_text_write_shell(out, folder);
+    fputs(" &&", out);
+    const char *name;
+    json_t *value;
+    json_object_foreach (invocation->environment, name, value) {
+        fprintf(out, " %s=", name);
+        scl_text_write_shell(out, json_string_value(value));
+    }
+    fputs(" ./", out);
+    scl_text_write_shell(out, basename(invocation->program));
+    for (size_t i = 0; i < json_array_size(invocation->arguments); i++) {
+        fputc(' ', out);
+        scl_text_write_shell(out, json_string_value(json_array_get(invocation->arguments, i)));
+    }
+    if (fclose(out) != 0)
+        scl_command_fail("out of memory");
+    json_t *text = scl_text_from_name(line);
+    free(line);
+    free(folder);
+    return text;
+}

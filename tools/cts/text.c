@@ -1,0 +1,67 @@
+/* Other programs' text, made safe for each place where the runner puts it. */
+#include "tools/cts/text.h"
+
+#include "tools/command.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <string.h>
+
+static bool is_control(unsigned char byte)
+{
+    return iscntrl(byte) && byte != '\n' && byte != '\t';
+}
+
+json_t *scl_text_from_bytes(const char *bytes, size_t count)
+{
+    char *text = scl_command_allocate(count * strlen("\\xNN")), *end = text;
+    for (size_t i = 0; i < count; i++) {
+        unsigned char byte = (unsigned char)bytes[i];
+        end += sprintf(end, is_control(byte) || !isascii(byte) ? "\\x%02x" : "%c", byte);
+    }
+    json_t *string = json_string(text);
+    free(text);
+    return string;
+}
+
+json_t *scl_text_from_name(const char *name)
+{
+    json_t *string = json_string(name);
+    return string ? string : scl_text_from_bytes(name, strlen(name));
+}
+
+const char *scl_text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+void scl_text_write_markup(FILE *out, const char *text)
+{
+    for (; *text; text++) {
+        unsigned char byte = (unsigned char)*text;
+        fprintf(out, strchr("<>&\"'", byte) ? "&#%d;" : is_control(byte) ? "\\x%02x" : "%c", byte);
+    }
+}
+
+void scl_text_write_shell(FILE *out, const char *text)
+{
+    bool is_plain = *text;
+    for (const char *at = text; *at; at++)
+        is_plain &= isalnum((unsigned char)*at) || strchr("_-+./:,%@", *at);
+    fputs(is_plain ? "" : "'", out);
+    for (; *text; text++)
+        fprintf(out, *text == '\'' ? "'\\%c'" : "%c", *text);
+    fputs(is_plain ? "" : "'", out);
+}
+
+void scl_text_write_duration(FILE *out, double seconds)
+{
+    long minutes = seconds < 1e9 ? (long)((seconds + 30) / 60) : 0;
+    if (seconds < 100)
+        fprintf(out, "%.1f s", seconds);
+    else if (minutes < 60)
+        fprintf(out, "%ld min", minutes);
+    else
+        fprintf(out, "%ld h %02ld min", minutes / 60, minutes % 60);
+}

@@ -1,0 +1,23 @@
+/* Other programs' text, made safe for each place where the runner puts it. */
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* Any bytes as a JSON string: all but printable ASCII, tabs and newlines are spelled \xNN. */
+json_t *scl_text_from_bytes(const char *bytes, size_t count);
+
+/* A name or a path as a JSON string: unchanged if it is UTF-8, else as above. */
+json_t *scl_text_from_name(const char *name);
+
+/* A string member of an object, or "". */
+const char *scl_text_of(const json_t *object, const char *key);
+
+/* As the content or an attribute of HTML or XML. */
+void scl_text_write_markup(FILE *out, const char *text);
+
+/* As one word of a shell's command. */
+void scl_text_write_shell(FILE *out, const char *text);
+
+/* Such as "4.2 s", "7 min" or "3 h 05 min". */
+void scl_text_write_duration(FILE *out, double seconds);

@@ -1,0 +1,94 @@
+/* Decides how a sub-test went, from its exit status and from what the suite's harness wrote. */
+#include "tools/cts/verdict.h"
+
+#include "tools/command.h"
+#include "tools/cts/results.h"
+#include "tools/cts/text.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Results keep the start and the end of a failure's log, and the last words of a skipped test, which say why. */
+enum { HEAD_BYTES = 16 << 10, TAIL_BYTES = 16 << 10, SKIP_LINES = 6 };
+
+#define DEVICE_LINE "Compute Device Name = "
+
+/* A pass needs both the harness's word and a clean exit: a driver may end the process with status 0. */
+static enum scl_outcome judge(const struct scl_subtest *subtest, const struct scl_ending *ending, json_t **detail)
+{
+    int status = ending->wait_status;
+    if (ending->timed_out) {
+        *detail = json_sprintf("stopped after %.0f s", ending->seconds);
+        return SCL_TIMEOUT;
+    }
+    if (WIFSIGNALED(status)) {
+        *detail = json_sprintf("signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
+        return SCL_CRASH;
+    }
+    json_t *written = json_load_file(ending->verdict_path, 0, NULL);
+    const char *word = scl_text_of(json_object_get(written, "results"), subtest->verdict_key);
+    enum scl_outcome outcome = status != 0                 ? SCL_FAIL
+                               : strcmp(word, "pass") == 0 ? SCL_PASS
+                               : strcmp(word, "skip") == 0 ? SCL_SKIP
+                                                           : SCL_FAIL;
+    if (outcome == SCL_FAIL)
+        *detail = json_sprintf("exit status %d%s", WEXITSTATUS(status), *word ? "" : ", without a verdict");
+    json_decref(written);
+    return outcome;
+}
+
+static json_t *read_part(int file, off_t offset, size_t most_bytes)
+{
+    char *bytes = scl_command_allocate(most_bytes);
+    ssize_t got = pread(file, bytes, most_bytes, offset);
+    json_t *text = scl_text_from_bytes(bytes, got > 0 ? (size_t)got : 0);
+    free(bytes);
+    return text;
+}
+
+static json_t *read_log(const char *path)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return json_string("");
+    off_t bytes = lseek(file, 0, SEEK_END), left_out = bytes - HEAD_BYTES - TAIL_BYTES;
+    json_t *log = read_part(file, 0, left_out > 0 ? HEAD_BYTES : HEAD_BYTES + TAIL_BYTES);
+    if (left_out > 0) {
+        json_t *head = log, *tail = read_part(file, bytes - TAIL_BYTES, TAIL_BYTES);
+        log = json_sprintf("%s\n[%lld bytes left out]\n%s", json_string_value(head), (long long)left_out,
+                           json_string_value(tail));
+        json_decref(head);
+        json_decref(tail);
+    }
+    close(file);
+    return log;
+}
+
+static json_t *last_lines(const char *text, int count)
+{
+    const char *start = text + strlen(text);
+    while (start > text && (start[-1] != '\n' || count-- > 0))
+        start--;
+    return json_string(start);
+}
+
+json_t *scl_verdict_reach(const struct scl_subtest *subtest, const struct scl_ending *ending)
+{
+    json_t *detail = NULL, *log = read_log(ending->log_path);
+    enum scl_outcome outcome = judge(subtest, ending, &detail);
+    json_t *test = json_pack("{ss ss sf so*}", "name", subtest->name, "outcome", scl_outcome_names[outcome], "seconds",
+                             (double)(long)(ending->seconds * 100) / 100, "detail", detail);
+    const char *text = json_string_value(log), *device = strstr(text, DEVICE_LINE);
+    if (device)
+        json_object_set_new(test, "device", json_stringn(device, strcspn(device, "\n")));
+    if (outcome == SCL_SKIP)
+        json_object_set_new(test, "log", last_lines(text, SKIP_LINES));
+    if (scl_outcome_is_failure(outcome)) {
+        json_object_set_new(test, "command", scl_process_describe(&subtest->invocation));
+        json_object_set(test, "log", log);
+    }
+    json_decref(log);
+    return test;
+}

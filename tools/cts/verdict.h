@@ -1,0 +1,14 @@
+/* Decides how a sub-test went. */
+#pragma once
+
+#include "tools/cts/plan.h"
+
+struct scl_ending {
+    int wait_status;
+    bool timed_out;
+    double seconds;
+    const char *log_path, *verdict_path;
+};
+
+/* Returns the sub-test's entry for the results. Its "device" is what the log says of that, if anything. */
+json_t *scl_verdict_reach(const struct scl_subtest *subtest, const struct scl_ending *ending);

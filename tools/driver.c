@@ -1,0 +1,62 @@
+/* Finds a driver's library. */
+#include "tools/driver.h"
+
+#include "tools/command.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *const scl_driver_variables[2] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"};
+
+char *scl_driver_find_own(void)
+{
+    char *folder = realpath("/proc/self/exe", NULL);
+    if (!folder)
+        scl_command_fail("cannot find this command's own folder: %s", strerror(errno));
+    *strrchr(folder, '/') = '\0';
+    static const char *const places[] = {".", SOFTCL_LIBRARY_FOLDER};
+    char *library = NULL;
+    for (size_t i = 0; i < sizeof places / sizeof *places && !library; i++) {
+        char *path = scl_command_format("%s/%s/libsoftcl.so", folder, places[i]);
+        library = realpath(path, NULL);
+        free(path);
+    }
+    if (!library)
+        scl_command_fail("libsoftcl.so is in neither %s nor %s/" SOFTCL_LIBRARY_FOLDER, folder, folder);
+    free(folder);
+    return library;
+}
+
+/* Links are not followed: a driver may look for its other files beside the name that it was loaded by. */
+static char *absolute_library(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        scl_command_fail("cannot find the driver %s: %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        scl_command_fail("%s is neither a library nor an .icd file", path);
+    char *folder = path[0] == '/' ? NULL : realpath(".", NULL);
+    char *library = scl_command_format("%s%s%s", folder ? folder : "", folder ? "/" : "", path);
+    free(folder);
+    return library;
+}
+
+char *scl_driver_find(const char *name)
+{
+    const char *suffix = strrchr(name, '.');
+    if (!suffix || strcmp(suffix, ".icd") != 0)
+        return absolute_library(name);
+    char line[PATH_MAX] = "";
+    FILE *file = fopen(name, "re");
+    if (!file)
+        scl_command_fail("cannot read %s: %s", name, strerror(errno));
+    if (!fgets(line, sizeof line, file) || strcspn(line, "\r\n") == 0)
+        scl_command_fail("%s names no library", name);
+    fclose(file);
+    line[strcspn(line, "\r\n")] = '\0';
+    return strchr(line, '/') ? absolute_library(line) : scl_command_format("%s", line);
+}

@@ -1,0 +1,12 @@
+/* Finds a driver's library, and makes it the only one that an ICD loader offers. Errors fail the command. */
+#pragma once
+
+/* The variables to set to a library's path. ocl-icd takes a library in the first. The Khronos loader looks there for a
+ * folder, finds no drivers, and goes on to the second. */
+extern const char *const scl_driver_variables[2];
+
+/* The absolute path of the libsoftcl.so that belongs with this command, in a build folder or an installation. */
+char *scl_driver_find_own(void);
+
+/* `name` is a library or an .icd file. The result is an absolute path, unless the .icd file gives a bare name. */
+char *scl_driver_find(const char *name);
