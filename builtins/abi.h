@@ -39,9 +39,10 @@ enum scl_fault {
 
 /* The state of one thread while it runs a kernel. The runtime may embed it in a larger struct. */
 struct scl_worker {
-    void *local_arena;   /* scl_code.local_bytes, then the local arguments. */
-    void *private_arena; /* scl_code_private_bytes() bytes. */
-    uint64_t fault;      /* An enum scl_fault. Generated code only ever sets it. */
+    void *local_arena;                                   /* scl_code.local_bytes, then the local arguments. */
+    void *private_arena;                                 /* scl_code_private_bytes() bytes. */
+    uint64_t fault;                                      /* An enum scl_fault. Generated code only ever sets it. */
+    uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
 };
 
 /* Runs `group_count` (at least one) groups, numbered with dimension 0 varying fastest. */

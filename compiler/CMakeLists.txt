@@ -12,7 +12,7 @@ target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"$
 
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: scl_compiler_run; local: *; };\n")
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(softcl_compiler MODULE "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+add_library(softcl_compiler MODULE compiler.c "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
 set_target_properties(softcl_compiler PROPERTIES OUTPUT_NAME softcl-compiler)
 target_link_libraries(softcl_compiler PRIVATE softcl_compiler_parts)
 target_link_options(softcl_compiler PRIVATE

@@ -3,18 +3,26 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/engine/engine.h"
+#include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
 #include "compiler/normalise/normalise.h"
+#include "compiler/vector/vector.h"
 
 #include <llvm-c/Analysis.h>
 #include <time.h>
 
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
+/* The form that the vector engine's analysis needs. */
+#define CANONICAL "lower-switch,fix-irreducible,loop-simplify,lcssa"
+
+enum condition { ALWAYS, IF_HOT, IF_COLD, IF_WIDE, IF_WIDE_AND_HOT, IF_NARROW, IF_BARRIERS };
+
 struct step {
     const char *name;
     scl_step *pass;
     const char *llvm;
+    enum condition when;
 };
 
 static bool link_builtins(struct scl_lowering *lowering)
@@ -34,7 +42,7 @@ static const struct step common_pipeline[] = {
     {"shrink", .llvm = "function(sroa,simplifycfg),globaldce"},
     {"make-item", .pass = scl_engine_make_item},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
-    {"inline", .llvm = "always-inline,function(sroa)"},
+    {"inline", .llvm = "inline-marked,function(sroa)"},
     {"bind-queries", .pass = scl_engine_bind_queries},
     {"bind-formats", .pass = scl_engine_bind_formats},
     {0},
@@ -46,10 +54,56 @@ static const struct step scalar_pipeline[] = {
     {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)"},
     {"make-group", .pass = scl_engine_make_scalar_group},
     {"make-entry", .pass = scl_engine_make_entry},
-    {"clean-up", .llvm = "always-inline,function(early-cse,simplifycfg),globaldce"},
+    {"clean-up", .llvm = "inline-marked,function(early-cse,simplifycfg),globaldce"},
     {"export-code", .pass = scl_engine_export_code},
     {0},
 };
+
+static const struct step vector_pipeline[] = {
+    {"infer-spaces", .llvm = "function(early-cse,simplifycfg,infer-generic)"},
+    {"drop-volatile", .pass = scl_vector_drop_volatile},
+    {"simplify", .llvm = "function(sroa," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
+    {"unroll", .when = IF_HOT,
+     .llvm = "function(loop(loop-unroll-full),sroa," INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
+    {"choose-width", .pass = scl_vector_choose_width},
+    {"expand-copies", .pass = scl_vector_expand_copies, .when = IF_WIDE},
+    {"expand-casts", .pass = scl_vector_expand_casts, .when = IF_WIDE},
+    {"scalarise", .when = IF_WIDE,
+     .llvm = "function(scalarizer<load-store>,early-cse," INSTCOMBINE ",simplifycfg," CANONICAL ")"},
+    {"choose-gang", .pass = scl_vector_choose_gang},
+    {"spread-privates", .pass = scl_vector_spread_privates},
+    {"widen", .pass = scl_vector_widen},
+    {"accumulations", .pass = scl_engine_lower_accumulations},
+    {"sleef", .pass = scl_engine_lower_sleef},
+    {"local-atomics", .pass = scl_vector_lower_local_atomics},
+    {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},
+    {"canonicalise", .llvm = "function(" INSTCOMBINE ",simplifycfg," CANONICAL ")", .when = IF_BARRIERS},
+    {"make-group", .pass = scl_vector_make_group},
+    {"make-entry", .pass = scl_engine_make_entry},
+    {"merge",
+     .llvm = "inline-marked,function(sroa,early-cse<memssa>," INSTCOMBINE ",simplifycfg,loop-mssa(licm)),globaldce"},
+    {"optimise", .when = IF_HOT,
+     .llvm = "function(gvn,loop-mssa(licm),loop(indvars,loop-deletion),dse," INSTCOMBINE ",simplifycfg)"},
+    {"divisions", .pass = scl_vector_lower_divisions},
+    {"widen-masks", .pass = scl_vector_widen_masks},
+    {"export-code", .pass = scl_engine_export_code},
+    {0},
+};
+
+static bool applies(struct scl_lowering *lowering, enum condition when)
+{
+    bool hot = lowering->variant->flags & SCL_VARIANT_HOT, wide = lowering->gang.lanes > 1;
+    switch (when) {
+    case IF_HOT:
+        return hot;
+    case IF_WIDE:
+        return wide;
+    case IF_BARRIERS:
+        return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
+    default:
+        return true;
+    }
+}
 
 static double now_ms(void)
 {
@@ -74,6 +128,8 @@ static bool dump_and_verify(struct scl_lowering *lowering, const char *step, dou
 static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps)
 {
     for (const struct step *step = steps; step->name; step++) {
+        if (!applies(lowering, step->when))
+            continue;
         double start_ms = now_ms();
         if (step->llvm)
             scl_ir_run_passes(lowering->unit->module, step->llvm, lowering->machine);
@@ -127,7 +183,9 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
     if (!create_machine(&lowering))
         return NULL;
     LLVMContextSetDiscardValueNames(unit->context, !generation->dump);
-    bool lowered = run_pipeline(&lowering, common_pipeline) && run_pipeline(&lowering, scalar_pipeline);
+    bool lowered =
+        run_pipeline(&lowering, common_pipeline) &&
+        run_pipeline(&lowering, generation->variant->engine == SCL_ENGINE_SCALAR ? scalar_pipeline : vector_pipeline);
     LLVMMemoryBufferRef object = lowered ? emit_object(&lowering) : NULL;
     LLVMDisposeTargetMachine(lowering.machine);
     return object;

@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
@@ -161,4 +162,17 @@ void scl_ir_drop_assumptions(LLVMValueRef instruction)
 void scl_ir_clear_fast_math(LLVMValueRef instruction)
 {
     unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());
+}
+
+void scl_ir_make_plain(LLVMValueRef atomic)
+{
+    Value *value = unwrap(atomic);
+    if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(value))
+        lowerAtomicCmpXchgInst(exchange);
+    else if (auto *update = dyn_cast<AtomicRMWInst>(value))
+        lowerAtomicRMWInst(update);
+    else if (auto *load = dyn_cast<LoadInst>(value))
+        load->setAtomic(AtomicOrdering::NotAtomic);
+    else
+        cast<StoreInst>(value)->setAtomic(AtomicOrdering::NotAtomic);
 }

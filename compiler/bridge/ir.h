@@ -35,10 +35,14 @@ bool scl_ir_writes_memory(LLVMValueRef instruction);
 /* Removes the flags, attributes and metadata that would make the instruction poison, or undefined, on other inputs. */
 void scl_ir_drop_assumptions(LLVMValueRef instruction);
 
+/* Replaces an atomic instruction by plain ones. */
+void scl_ir_make_plain(LLVMValueRef atomic);
+
 /* LLVMSetFastMathFlags can only add flags. */
 void scl_ir_clear_fast_math(LLVMValueRef instruction);
 
-/* Runs a pipeline in the syntax of `opt -passes`. It may also name `infer-generic`, which resolves generic pointers. */
+/* Runs a pipeline in the syntax of `opt -passes`. It may also name `infer-generic`, which resolves generic pointers,
+ * and `inline-marked`, which is `always-inline` without lifetime markers. */
 void scl_ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
 
 #ifdef __cplusplus

@@ -21,9 +21,6 @@ LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *
 /* Makes each `unreachable` a return. */
 void scl_engine_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
 
-/* Emits OPERATION(left, right), on scalars or vectors, for a call of __scl_accumulate_OPERATION_T. */
-LLVMValueRef scl_engine_accumulate(struct scl_unit *unit, LLVMValueRef call, LLVMValueRef left, LLVMValueRef right);
-
 /* Calls the form of a __scl_sleef_* function that fits the arguments, which may be vectors of any length. */
 LLVMValueRef scl_engine_call_sleef(struct scl_lowering *lowering, LLVMValueRef call, LLVMValueRef *arguments);
 

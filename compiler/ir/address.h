@@ -1,0 +1,26 @@
+/* Takes an address apart into a root pointer, scaled integers and a constant, so that two can be compared. */
+#pragma once
+
+#include "compiler/unit.h"
+
+#include <stdint.h>
+
+#define SCL_ADDRESS_TERMS 8
+
+struct scl_address_term {
+    LLVMValueRef value;
+    bool is_signed; /* How it extends to 64 bits. */
+    uint64_t scale_bytes;
+};
+
+struct scl_address {
+    LLVMValueRef root;
+    struct scl_address_term terms[SCL_ADDRESS_TERMS];
+    unsigned term_count;
+    int64_t offset_bytes;
+};
+
+struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef pointer);
+
+/* Whether the two differ only in their constant offsets. */
+bool scl_address_same_base(const struct scl_address *a, const struct scl_address *b);

@@ -1,0 +1,73 @@
+/* How values and control flow differ between the work-items that run in lockstep, and the route through the blocks
+ * that serves them all.
+ *
+ * The same analysis, with gangs in the place of lanes, tells the barrier splitter what a whole group agrees on.
+ */
+#pragma once
+
+#include "compiler/ir/cfg.h"
+
+#include <stdint.h>
+
+/* What holds for the active lanes of each part of a gang. The kinds go from most to least known. */
+struct scl_shape {
+    enum {
+        SCL_SHAPE_UNSET,
+        SCL_SHAPE_LINEAR,  /* Lane k holds base + k * stride. With a stride of 0 the value is uniform. */
+        SCL_SHAPE_GUESSED, /* The same whenever one scalar test passes, which it nearly always does. */
+        SCL_SHAPE_VARYING,
+    } kind;
+    int64_t stride;
+    bool per_part; /* It may differ from one part to the next. */
+    bool extends;  /* It stays linear when it is sign-extended to 64 bits. */
+};
+
+struct scl_flow {
+    /* From the shapes. */
+    bool diverges;        /* Lanes may leave by different edges. */
+    bool is_join;         /* Lanes may arrive by different edges, or after different numbers of trips. */
+    bool loop_diverges;   /* For a header: some lanes may leave the loop while others go round. */
+    bool is_precondition; /* Its branch skips the rest of the kernel, and no lane is expected to take it. */
+
+    /* From the routing. A target of cfg.count is the end of the function. */
+    unsigned mask_owner; /* The block whose mask this one runs under; 0 if all the lanes that entered are here. */
+    bool is_guarded;     /* It is entered only if a lane is active; otherwise control goes to `skip_target`. */
+    bool may_be_empty;   /* It may run with no lane active. */
+    unsigned skip_target;
+    /* Where control goes next for each successor, since other blocks may have to run first. A divergent branch has
+     * only the first. For a back edge it is where control goes if no lane takes it. */
+    unsigned targets[2];
+};
+
+struct scl_analysis {
+    struct scl_unit *unit;
+    unsigned lanes;
+    bool in_lockstep; /* The lanes read memory at the same instant, so even an atomic load can be uniform. */
+    struct scl_cfg cfg;
+    struct scl_flow *flows; /* One for each block. */
+    struct scl_map shapes;
+};
+
+/* After this, give each parameter that is not uniform its shape, then solve.
+ * Requires: what scl_cfg_build does, and LCSSA form. */
+struct scl_analysis scl_analysis_begin(struct scl_unit *unit, LLVMValueRef function, unsigned lanes, bool in_lockstep);
+void scl_analysis_set_shape(struct scl_analysis *analysis, LLVMValueRef value, struct scl_shape shape);
+void scl_analysis_solve(struct scl_analysis *analysis);
+
+struct scl_shape scl_analysis_shape(const struct scl_analysis *analysis, LLVMValueRef value);
+
+/* The same in all lanes of a part; and in the whole gang. */
+bool scl_shape_is_uniform(struct scl_shape shape);
+bool scl_shape_is_scalar(struct scl_shape shape);
+
+/* The least that is known of both. */
+struct scl_shape scl_shape_meet(struct scl_shape a, struct scl_shape b);
+
+/* The shape of an instruction other than a phi, from those of its operands. */
+struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction);
+
+/* For a min or a max, 1 if it is signed and 0 if not; for anything else, -1. */
+int scl_shape_clamp_sign(LLVMValueRef instruction);
+
+/* Fills in the routing. scl_analysis_solve ends with it. */
+void scl_analysis_route(struct scl_analysis *analysis);

@@ -1,0 +1,175 @@
+/* Plans one route through the blocks for the whole gang: partial linearisation, after Moll and Hack.
+ *
+ * Control always goes to the earliest block at which lanes may be waiting. A uniform branch with nobody waiting in
+ * between thus stays a branch, and a divergent one becomes a walk through both of its sides, under masks.
+ */
+#include "compiler/vector/analysis/analysis.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/ir/inspect.h"
+
+/* Code that costs less than this is cheaper to run for no lane than to branch around. */
+enum { WORTH_SKIPPING = 16, MEMORY_COST = 6 };
+
+/* A sorted list of blocks. Lists share their tails. */
+struct waiting {
+    unsigned block;
+    const struct waiting *next;
+};
+
+struct router {
+    struct scl_analysis *analysis;
+    const struct waiting **waiting; /* For each block, where other lanes may be while it runs. */
+    bool *deferred;                 /* Whether a block is in any of those lists. */
+    unsigned *cost_before;          /* The summed cost of all earlier blocks. */
+};
+
+static const struct waiting *merge(struct scl_unit *unit, const struct waiting *a, const struct waiting *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    struct waiting *first = SCL_NEW(unit, struct waiting, 1);
+    first->block = a->block < b->block ? a->block : b->block;
+    first->next = merge(unit, a->block == first->block ? a->next : a, b->block == first->block ? b->next : b);
+    return first;
+}
+
+static const struct waiting *with(struct router *router, const struct waiting *list, unsigned block)
+{
+    struct waiting *single = SCL_NEW(router->analysis->unit, struct waiting, 1);
+    single->block = block;
+    return merge(router->analysis->unit, list, single);
+}
+
+static void defer(struct router *router, unsigned during, const struct waiting *list)
+{
+    router->waiting[during] = merge(router->analysis->unit, router->waiting[during], list);
+    for (; list; list = list->next)
+        router->deferred[list->block] = true;
+}
+
+/* Picks the first of the blocks, and leaves the others waiting. */
+static unsigned go_to_first(struct router *router, const struct waiting *list)
+{
+    if (!list)
+        return router->analysis->cfg.count;
+    defer(router, list->block, list->next);
+    return list->block;
+}
+
+static bool follows_parent_always(const struct scl_cfg *cfg, unsigned b)
+{
+    for (unsigned before = b; before-- > cfg->blocks[b].parent;) {
+        const struct scl_block *block = &cfg->blocks[before];
+        if (!block->successor_count || block->successors[0] > b || block->successors[block->successor_count - 1] > b)
+            return false;
+    }
+    return true;
+}
+
+static void choose_mask(struct router *router, unsigned b)
+{
+    const struct scl_block *block = &router->analysis->cfg.blocks[b];
+    struct scl_flow *flows = router->analysis->flows, *flow = &flows[b];
+    if (!flow->loop_diverges && follows_parent_always(&router->analysis->cfg, b)) {
+        flow->mask_owner = flows[block->parent].mask_owner;
+        flow->may_be_empty = flows[block->parent].may_be_empty;
+        return;
+    }
+    bool inherits = !router->deferred[b] && !flow->is_join && !flow->loop_diverges;
+    flow->mask_owner = flows[block->predecessors[0]].mask_owner;
+    for (unsigned i = 0; i < block->predecessor_count && inherits; i++) {
+        const struct scl_flow *from = &flows[block->predecessors[i]];
+        inherits = !from->diverges && from->mask_owner == flow->mask_owner;
+        flow->may_be_empty |= from->may_be_empty;
+    }
+    if (!inherits) {
+        flow->mask_owner = b;
+        flow->may_be_empty = !block->is_header;
+    }
+}
+
+/* Whether the instruction does something, or could fault, even when no lane is active. */
+static bool acts_without_lanes(const struct scl_analysis *analysis, LLVMValueRef instruction)
+{
+    if (scl_inspect_is_plain_access(instruction))
+        return scl_shape_is_uniform(scl_analysis_shape(analysis, scl_inspect_address(instruction)));
+    return scl_ir_reads_memory(instruction) || scl_ir_has_side_effects(instruction) ||
+           (LLVMIsACallInst(instruction) && !scl_inspect_call(instruction, "llvm."));
+}
+
+static bool needs_lanes(const struct scl_analysis *analysis, unsigned b)
+{
+    const struct scl_block *block = &analysis->cfg.blocks[b];
+    if (block->successor_count == 2 && !analysis->flows[b].diverges)
+        return true;
+    for (unsigned i = 0; i < block->successor_count; i++) {
+        unsigned to = block->successors[i];
+        const struct scl_block *next = &analysis->cfg.blocks[to];
+        /* A loop that only its own condition ends, and a phi that is assigned without a mask. */
+        if (next->is_header ? to > b || !analysis->flows[to].loop_diverges
+                            : !analysis->flows[to].is_join && next->predecessor_count > 1)
+            return true;
+    }
+    SCL_EACH_IN_BLOCK (instruction, block->ref)
+        if (acts_without_lanes(analysis, instruction))
+            return true;
+    return false;
+}
+
+static void defer_exits(struct router *router, unsigned header)
+{
+    const struct scl_block *blocks = router->analysis->cfg.blocks;
+    for (unsigned b = header; b < blocks[header].end; b++)
+        for (unsigned i = 0; i < blocks[b].successor_count; i++)
+            if (blocks[b].successors[i] >= blocks[header].end)
+                defer(router, header, with(router, NULL, blocks[b].successors[i]));
+}
+
+static void route_block(struct router *router, unsigned b)
+{
+    const struct scl_block *block = &router->analysis->cfg.blocks[b];
+    struct scl_flow *flow = &router->analysis->flows[b];
+    if (flow->loop_diverges)
+        defer_exits(router, b);
+    const struct waiting *waiting = router->waiting[b];
+    if (b)
+        choose_mask(router, b);
+    flow->may_be_empty &= waiting != NULL;
+    flow->is_guarded =
+        flow->may_be_empty &&
+        (router->cost_before[block->end] - router->cost_before[b] > WORTH_SKIPPING || needs_lanes(router->analysis, b));
+    if (flow->is_guarded) {
+        flow->may_be_empty = false;
+        flow->skip_target = go_to_first(router, waiting);
+    }
+    if (flow->diverges || !block->successor_count) {
+        for (unsigned i = 0; i < block->successor_count; i++)
+            if (block->successors[i] > b)
+                waiting = with(router, waiting, block->successors[i]);
+        flow->targets[0] = go_to_first(router, waiting);
+        return;
+    }
+    for (unsigned i = 0; i < block->successor_count; i++) {
+        unsigned to = block->successors[i];
+        if (to > b || flow->may_be_empty)
+            flow->targets[i] = go_to_first(router, to > b ? with(router, waiting, to) : waiting);
+    }
+}
+
+void scl_analysis_route(struct scl_analysis *analysis)
+{
+    unsigned count = analysis->cfg.count;
+    struct router router = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count),
+                            SCL_NEW(analysis->unit, bool, count), SCL_NEW(analysis->unit, unsigned, count + 1)};
+    for (unsigned b = 0; b < count; b++) {
+        router.cost_before[b + 1] = router.cost_before[b];
+        SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
+            bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
+                        scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
+            router.cost_before[b + 1] += slow ? MEMORY_COST : 1;
+        }
+    }
+    for (unsigned b = 0; b < count; b++)
+        route_block(&router, b);
+}

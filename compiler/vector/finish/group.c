@@ -1,0 +1,55 @@
+/* Builds the group function from the gang function.
+ *
+ * Ensures: no barrier remains.
+ */
+#include "compiler/vector/vector.h"
+
+#include "compiler/engine/engine.h"
+#include "compiler/engine/gang_loop.h"
+
+static bool group_is_one_gang(const struct scl_lowering *lowering)
+{
+    const uint32_t *size = lowering->variant->local_size;
+    struct scl_gang gang = lowering->gang;
+    if (!size[0])
+        return lowering->variant->flags & SCL_VARIANT_SINGLE_ITEMS;
+    if (gang.layout == SCL_LAYOUT_FLAT)
+        return size[0] * size[1] * size[2] <= scl_gang_width(gang);
+    return size[0] <= scl_gang_width(gang) && size[1] <= scl_gang_height(gang) && size[2] == 1;
+}
+
+static void call_each_gang(struct scl_lowering *lowering, const LLVMValueRef *group)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_gang_loop loop = scl_gang_loop_begin(lowering, group);
+    LLVMBasicBlockRef done = scl_emit_block(unit, "gang.done");
+    if (lowering->whole_gang_function) {
+        LLVMBasicBlockRef partial = scl_emit_block(unit, "gang.partial");
+        scl_emit_likely_branch(unit, scl_emit_call(unit, lowering->whole_gang_function, loop.parameters), done,
+                               partial);
+        LLVMPositionBuilderAtEnd(unit->builder, partial);
+    }
+    scl_emit_call(unit, lowering->gang_function, loop.parameters);
+    LLVMBuildBr(unit->builder, done);
+    LLVMPositionBuilderAtEnd(unit->builder, done);
+    scl_gang_loop_end(lowering, &loop);
+    LLVMBuildRetVoid(unit->builder);
+}
+
+bool scl_vector_make_group(struct scl_lowering *lowering)
+{
+    LLVMValueRef *group;
+    struct scl_list barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
+    scl_engine_return_at_dead_ends(lowering->unit, lowering->gang_function);
+    lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, true, &group);
+    if (barriers.count && !group_is_one_gang(lowering)) {
+        scl_vector_split_barriers(lowering, group);
+        LLVMDeleteFunction(lowering->gang_function);
+        return true;
+    }
+    for (unsigned i = 0; i < barriers.count; i++)
+        LLVMInstructionEraseFromParent(barriers.items[i]);
+    call_each_gang(lowering, group);
+    LLVMSetLinkage(lowering->gang_function, LLVMInternalLinkage);
+    return true;
+}

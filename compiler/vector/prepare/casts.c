@@ -1,0 +1,99 @@
+/* Rewrites the operations that mix a vector's components, which LLVM's scalariser would leave whole.
+ *
+ *     bitcast <2 x i16> %v to i32            =>   or (zext %v.0), (shl (zext %v.1), 16)
+ *     llvm.vector.reduce.or(<2 x i32> %v)    =>   or %v.0, %v.1
+ */
+#include "compiler/vector/vector.h"
+
+#include "compiler/ir/emit.h"
+#include "compiler/ir/operation.h"
+
+#include <llvm-c/Target.h>
+
+static unsigned count_of(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}
+
+static LLVMTypeRef element_of(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+static unsigned element_bits(const struct scl_unit *unit, LLVMTypeRef type)
+{
+    return (unsigned)LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(unit->module), element_of(type));
+}
+
+static LLVMValueRef component(struct scl_unit *unit, LLVMValueRef value, unsigned index)
+{
+    return scl_inspect_is(value, LLVMVectorTypeKind)
+               ? LLVMBuildExtractElement(unit->builder, value, scl_emit_i64(unit, index), "")
+               : value;
+}
+
+/* The `bits` bits of `source` that start at `first`, as an integer. */
+static LLVMValueRef take_bits(struct scl_unit *unit, LLVMValueRef source, unsigned first, unsigned bits)
+{
+    LLVMBuilderRef builder = unit->builder;
+    unsigned source_bits = element_bits(unit, LLVMTypeOf(source));
+    LLVMTypeRef from = scl_emit_int_type(unit, source_bits), to = scl_emit_int_type(unit, bits);
+    LLVMValueRef result = NULL;
+    for (unsigned at = first; at < first + bits; at += source_bits - at % source_bits) {
+        LLVMValueRef piece = LLVMBuildBitCast(builder, component(unit, source, at / source_bits), from, "");
+        /* The padding of a 3-vector must not spoil its neighbours. */
+        if (source_bits < bits)
+            piece = LLVMBuildFreeze(builder, piece, "");
+        piece = LLVMBuildLShr(builder, piece, scl_emit_integer(from, at % source_bits), "");
+        piece = LLVMBuildShl(builder, LLVMBuildIntCast2(builder, piece, to, false, ""),
+                             scl_emit_integer(to, at - first), "");
+        result = result ? LLVMBuildOr(builder, result, piece, "") : piece;
+    }
+    return result;
+}
+
+static LLVMValueRef expand_cast(struct scl_unit *unit, LLVMValueRef cast)
+{
+    LLVMTypeRef type = LLVMTypeOf(cast);
+    unsigned bits = element_bits(unit, type);
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned i = 0; i < count_of(type); i++) {
+        LLVMValueRef piece = take_bits(unit, LLVMGetOperand(cast, 0), i * bits, bits);
+        piece = LLVMBuildBitCast(unit->builder, piece, element_of(type), "");
+        result = element_of(type) == type
+                     ? piece
+                     : LLVMBuildInsertElement(unit->builder, result, piece, scl_emit_i64(unit, i), "");
+    }
+    return result;
+}
+
+static LLVMValueRef expand_reduction(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef vector)
+{
+    LLVMValueRef result = component(unit, vector, 0);
+    for (unsigned i = 1; i < count_of(LLVMTypeOf(vector)); i++)
+        result = scl_operation_apply(unit, operation, result, component(unit, vector, i));
+    return result;
+}
+
+static bool regroups(LLVMValueRef instruction)
+{
+    if (!LLVMIsABitCastInst(instruction))
+        return false;
+    LLVMTypeRef from = LLVMTypeOf(LLVMGetOperand(instruction, 0)), to = LLVMTypeOf(instruction);
+    return count_of(from) != count_of(to) || scl_inspect_is_scalar(from) != scl_inspect_is_scalar(to);
+}
+
+bool scl_vector_expand_casts(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
+        const char *reduction = scl_inspect_call(instruction, "llvm.vector.reduce.");
+        const struct scl_operation *operation = reduction ? scl_operation_named(reduction) : NULL;
+        LLVMPositionBuilderBefore(unit->builder, instruction);
+        if (operation && operation->identity != SCL_IDENTITY_NONE)
+            scl_emit_replace(instruction, expand_reduction(unit, operation, LLVMGetOperand(instruction, 0)));
+        else if (regroups(instruction))
+            scl_emit_replace(instruction, expand_cast(unit, instruction));
+    }
+    return true;
+}

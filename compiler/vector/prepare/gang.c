@@ -1,0 +1,69 @@
+/* Chooses the gang: whether lanes pay at all, how many, and in how many parts. */
+#include "compiler/vector/vector.h"
+
+#include "compiler/ir/inspect.h"
+
+/* The most private memory that a gang may hold. */
+#define MAX_GANG_PRIVATE_BYTES (UINT64_C(4) << 20)
+
+enum { MIN_LANES = 4 };
+
+static bool stay_narrow(struct scl_lowering *lowering, const char *reason)
+{
+    lowering->gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
+    if (reason)
+        fprintf(lowering->generation->remarks, "one work-item at a time, because %s\n", reason);
+    return true;
+}
+
+static uint64_t private_bytes(const struct scl_lowering *lowering)
+{
+    uint64_t bytes = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        if (LLVMIsAAllocaInst(instruction))
+            bytes += scl_inspect_alloca_bytes(lowering->unit, instruction);
+    return bytes;
+}
+
+bool scl_vector_choose_width(struct scl_lowering *lowering)
+{
+    const struct scl_variant *variant = lowering->variant;
+    const uint32_t *size = variant->local_size;
+    unsigned lanes = lowering->target.vector_bits / 32;
+    if (variant->flags & SCL_VARIANT_SINGLE_ITEMS || size[0] * size[1] * size[2] == 1)
+        return stay_narrow(lowering, NULL);
+    if (private_bytes(lowering) * lanes > MAX_GANG_PRIVATE_BYTES)
+        return stay_narrow(lowering, "its private memory is large");
+    bool short_rows =
+        size[0] ? size[0] < SCL_SHORT_ROW && size[1] * size[2] > 1 : variant->flags & SCL_VARIANT_SHORT_ROWS;
+    uint32_t run = short_rows ? size[0] * size[1] * size[2] : size[0];
+    while (run && lanes > MIN_LANES && run <= lanes / 2)
+        lanes /= 2;
+    lowering->gang = (struct scl_gang){lanes, 1, short_rows ? SCL_LAYOUT_FLAT : SCL_LAYOUT_ROW};
+    return true;
+}
+
+/* A lane that spins for a lock would keep the lane that holds it from ever going on. */
+static bool may_wait_for_others(const struct scl_analysis *analysis)
+{
+    for (unsigned header = 0; header < analysis->cfg.count; header++)
+        for (unsigned b = header; analysis->flows[header].loop_diverges && b < analysis->cfg.blocks[header].end; b++)
+            SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref)
+                if (LLVMIsAAtomicCmpXchgInst(instruction) ||
+                    (LLVMIsALoadInst(instruction) && LLVMIsAtomic(instruction)) ||
+                    (LLVMIsAAtomicRMWInst(instruction) && LLVMGetFirstUse(instruction) &&
+                     LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpAdd))
+                    return true;
+    return false;
+}
+
+bool scl_vector_choose_gang(struct scl_lowering *lowering)
+{
+    if (lowering->gang.lanes == 1)
+        return true;
+    struct scl_analysis analysis = scl_vector_begin_analysis(lowering, lowering->gang);
+    scl_analysis_solve(&analysis);
+    if (may_wait_for_others(&analysis))
+        return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
+    return true;
+}

@@ -1,0 +1,110 @@
+/* Makes room in each private variable for every lane of the gang, so that the widener sees ordinary memory.
+ *
+ * A variable whose address goes nowhere, and whose accesses have one size, is laid out as [element][lane]: lanes that
+ * use the same index then touch one vector. Any other gets a whole copy for each lane.
+ *
+ *     %a = alloca [8 x float]              =>   %all = alloca [8 x [16 x float]]
+ *     %p = getelementptr float, %a, %i          %p = getelementptr [16 x float], (%all + 4 * lane), %i
+ */
+#include "compiler/vector/vector.h"
+
+#include "compiler/ir/emit.h"
+
+enum { CACHE_LINE_BYTES = 64 };
+
+/* The pointers derived from one variable. */
+struct family {
+    struct scl_list members;
+    struct scl_map is_member;
+    uint64_t element_bytes;
+};
+
+static void adopt(struct scl_unit *unit, struct family *family, LLVMValueRef pointer)
+{
+    if (scl_map_get(&family->is_member, pointer))
+        return;
+    scl_map_set(unit, &family->is_member, pointer, pointer);
+    scl_list_add(unit, &family->members, pointer);
+}
+
+static bool admit_use(struct scl_unit *unit, struct family *family, LLVMValueRef pointer, LLVMValueRef user)
+{
+    if (LLVMIsAGetElementPtrInst(user) || LLVMIsAPHINode(user) || LLVMIsASelectInst(user) ||
+        LLVMIsAAddrSpaceCastInst(user) || LLVMIsAICmpInst(user)) {
+        adopt(unit, family, user);
+        return true;
+    }
+    if (!scl_inspect_is_plain_access(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer))
+        return false;
+    uint64_t bytes = scl_inspect_bytes(unit, scl_inspect_accessed_type(user));
+    if (!family->element_bytes)
+        family->element_bytes = bytes;
+    return bytes == family->element_bytes && LLVMGetAlignment(user) >= bytes;
+}
+
+static bool can_interleave(struct scl_unit *unit, struct family *family, LLVMValueRef variable)
+{
+    adopt(unit, family, variable);
+    for (unsigned i = 0; i < family->members.count; i++) {
+        LLVMValueRef member = family->members.items[i];
+        if (!LLVMIsAICmpInst(member))
+            SCL_EACH_USE (use, member)
+                if (!admit_use(unit, family, member, LLVMGetUser(use)))
+                    return false;
+    }
+    for (unsigned i = 0; i < family->members.count; i++) {
+        LLVMValueRef member = family->members.items[i];
+        for (int j = 0; j < LLVMGetNumOperands(member); j++) {
+            LLVMValueRef operand = LLVMGetOperand(member, (unsigned)j);
+            if (scl_inspect_is(operand, LLVMPointerTypeKind) && !scl_map_get(&family->is_member, operand))
+                return false;
+        }
+    }
+    return family->element_bytes && LLVMGetAlignment(variable) >= family->element_bytes;
+}
+
+static void stretch(struct scl_unit *unit, LLVMValueRef gep, unsigned width)
+{
+    unsigned count;
+    const struct scl_offset_term *terms = scl_inspect_offsets(unit, gep, &count);
+    LLVMValueRef pointer = LLVMGetOperand(gep, 0);
+    LLVMPositionBuilderBefore(unit->builder, gep);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef index = terms[i].index ? terms[i].index : scl_emit_i64(unit, 1);
+        LLVMTypeRef step = scl_emit_bytes_type(unit, (uint64_t)terms[i].bytes * width);
+        pointer = LLVMBuildGEP2(unit->builder, step, pointer, &index, 1, "");
+    }
+    scl_emit_replace(gep, pointer);
+}
+
+static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
+{
+    struct scl_unit *unit = lowering->unit;
+    unsigned width = lowering->gang.lanes * lowering->gang.parts, alignment = LLVMGetAlignment(variable);
+    uint64_t bytes = (scl_inspect_alloca_bytes(unit, variable) + alignment - 1) / alignment * alignment;
+    struct family family = {0};
+    bool interleaved = can_interleave(unit, &family, variable);
+    for (unsigned i = 0; interleaved && i < family.members.count; i++)
+        if (LLVMIsAGetElementPtrInst(family.members.items[i]))
+            stretch(unit, family.members.items[i], width);
+    /* Copies a power of two apart would all fall in one set of the cache. */
+    if (!interleaved && bytes % (UINT64_C(8) * CACHE_LINE_BYTES) == 0)
+        bytes += alignment > CACHE_LINE_BYTES ? alignment : CACHE_LINE_BYTES;
+
+    LLVMPositionBuilderBefore(unit->builder, variable);
+    LLVMValueRef all = scl_emit_variable(unit, scl_emit_bytes_type(unit, bytes * width));
+    LLVMSetAlignment(all, alignment > CACHE_LINE_BYTES ? alignment : CACHE_LINE_BYTES);
+    LLVMValueRef lane =
+        LLVMBuildSExt(unit->builder, LLVMGetParam(lowering->item, SCL_PARAMETER_LANE), scl_emit_int_type(unit, 64), "");
+    LLVMTypeRef step = scl_emit_bytes_type(unit, interleaved ? family.element_bytes : bytes);
+    scl_emit_replace(variable, LLVMBuildGEP2(unit->builder, step, all, &lane, 1, ""));
+}
+
+bool scl_vector_spread_privates(struct scl_lowering *lowering)
+{
+    if (lowering->gang.lanes > 1)
+        SCL_EACH_INSTRUCTION (instruction, lowering->item)
+            if (LLVMIsAAllocaInst(instruction))
+                spread(lowering, instruction);
+    return true;
+}

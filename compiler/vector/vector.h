@@ -1,0 +1,32 @@
+/* The vector engine's steps, in their order. Each file opens with the contract of its step. */
+#pragma once
+
+#include "compiler/lowering.h"
+#include "compiler/vector/analysis/analysis.h"
+
+/* prepare/ works on the item function. */
+scl_step scl_vector_drop_volatile;
+scl_step scl_vector_choose_width;
+scl_step scl_vector_expand_copies;
+scl_step scl_vector_expand_casts;
+scl_step scl_vector_choose_gang;
+scl_step scl_vector_spread_privates;
+
+/* widen/ makes the gang function from it. */
+scl_step scl_vector_widen;
+
+/* finish/ makes the group function, and suits the code to the CPU. */
+scl_step scl_vector_lower_local_atomics;
+scl_step scl_vector_make_group;
+scl_step scl_vector_lower_divisions;
+scl_step scl_vector_widen_masks;
+
+/* The shape of one of the item function's parameters in a gang. */
+struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter);
+
+/* Begins the analysis of the item function for a gang, with the parameters' shapes set. */
+struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang);
+
+/* Fills the group function, whose parameters are `group`, with a loop over the gangs for each stretch of the gang
+ * function between barriers. */
+void scl_vector_split_barriers(struct scl_lowering *lowering, const LLVMValueRef *group);

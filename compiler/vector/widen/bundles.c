@@ -1,0 +1,155 @@
+/* Finds the loads, and the stores, of a block that touch neighbouring elements: the components of a float4, the
+ * fields of a struct. Loads move up to the first of their bundle, and stores down to the last. */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/ir/address.h"
+
+#include <stdlib.h>
+
+/* How many accesses ahead a member is looked for. */
+enum { WINDOW = 64, MAX_SPAN = sizeof((struct scl_bundle *)0)->members / sizeof(LLVMValueRef) };
+
+struct access {
+    LLVMValueRef instruction;
+    bool is_plain, is_taken;
+    struct scl_address address;
+    int64_t bytes;
+};
+
+struct candidate {
+    struct access *members[MAX_SPAN];
+    unsigned count;
+    int64_t low_bytes, high_bytes; /* The least and the greatest offset. */
+};
+
+static bool is_unaliased(const struct scl_widener *widener, LLVMValueRef root)
+{
+    const struct scl_lowering *lowering = widener->lowering;
+    for (unsigned i = SCL_PARAMETER_ARGUMENTS; LLVMIsAArgument(root) && i < lowering->parameter_count; i++)
+        if (LLVMGetParam(lowering->item, i) == root)
+            return lowering->inputs[i - SCL_PARAMETER_ARGUMENTS].unaliased;
+    return LLVMIsAAllocaInst(root);
+}
+
+/* Whether one work-item could tell if the two changed places. */
+static bool conflict(const struct scl_widener *widener, const struct access *a, const struct access *b)
+{
+    if (!scl_ir_writes_memory(a->instruction) && !scl_ir_writes_memory(b->instruction))
+        return false;
+    if (!a->is_plain || !b->is_plain)
+        return true;
+    if (scl_address_same_base(&a->address, &b->address))
+        return a->address.offset_bytes < b->address.offset_bytes + b->bytes &&
+               b->address.offset_bytes < a->address.offset_bytes + a->bytes;
+    enum scl_space spaces[] = {scl_inspect_space(a->address.root), scl_inspect_space(b->address.root)};
+    if (spaces[0] != spaces[1] && spaces[0] != SCL_SPACE_GENERIC && spaces[1] != SCL_SPACE_GENERIC)
+        return false;
+    return a->address.root == b->address.root || !is_unaliased(widener, a->address.root) ||
+           !is_unaliased(widener, b->address.root);
+}
+
+static bool can_be_bundled(const struct scl_widener *widener, const struct access *access)
+{
+    if (!access->is_plain || access->is_taken)
+        return false;
+    LLVMTypeRef type = scl_inspect_accessed_type(access->instruction);
+    return scl_inspect_is_scalar(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind && access->bytes <= 8 &&
+           (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) == 8 * access->bytes) &&
+           !scl_shape_is_uniform(scl_widen_shape(widener, scl_inspect_address(access->instruction)));
+}
+
+/* Whether `next` lies where the bundle could take it in. */
+static bool fits(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
+{
+    const struct access *first = candidate->members[0];
+    int64_t offset = next->address.offset_bytes;
+    if (!can_be_bundled(widener, next) || next->bytes != first->bytes ||
+        scl_inspect_opcode(next->instruction) != scl_inspect_opcode(first->instruction) ||
+        !scl_address_same_base(&first->address, &next->address) || (offset - candidate->low_bytes) % next->bytes ||
+        scl_widen_form_count(widener, next->instruction) != scl_widen_form_count(widener, first->instruction))
+        return false;
+    for (unsigned i = 0; i < candidate->count; i++)
+        if (candidate->members[i]->address.offset_bytes == offset)
+            return false;
+    int64_t low = offset < candidate->low_bytes ? offset : candidate->low_bytes;
+    int64_t high = offset > candidate->high_bytes ? offset : candidate->high_bytes;
+    int64_t span = (high - low) / next->bytes + 1;
+    int64_t stride = llabs(scl_widen_shape(widener, scl_inspect_address(first->instruction)).stride);
+    /* The lanes' runs must not overlap; a stencil's neighbours are better loaded one by one. */
+    return span <= MAX_SPAN && (!stride || span * next->bytes <= stride) &&
+           span <= (LLVMIsALoadInst(next->instruction) ? 2 : 1) * (int64_t)(candidate->count + 1);
+}
+
+static bool can_move(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
+{
+    if (LLVMIsALoadInst(next->instruction)) {
+        for (const struct access *passed = candidate->members[0]; passed < next; passed++)
+            if (conflict(widener, passed, next))
+                return false;
+        return true;
+    }
+    for (unsigned i = 0; i < candidate->count; i++)
+        for (const struct access *passed = candidate->members[i] + 1; passed < next; passed++)
+            if (conflict(widener, passed, candidate->members[i]))
+                return false;
+    return true;
+}
+
+static void record(struct scl_widener *widener, const struct candidate *candidate)
+{
+    struct scl_bundle *bundle = SCL_NEW(widener->unit, struct scl_bundle, 1);
+    int64_t bytes = candidate->members[0]->bytes;
+    bool loads = LLVMIsALoadInst(candidate->members[0]->instruction);
+    bundle->span = (unsigned)((candidate->high_bytes - candidate->low_bytes) / bytes + 1);
+    for (unsigned i = 0; i < candidate->count; i++) {
+        struct access *member = candidate->members[i];
+        unsigned position = (unsigned)((member->address.offset_bytes - candidate->low_bytes) / bytes);
+        member->is_taken = true;
+        bundle->members[position] = member->instruction;
+        if (i == 0 || !loads)
+            bundle->leader = position;
+        scl_map_set(widener->unit, &widener->bundles, member->instruction, bundle);
+    }
+}
+
+static struct access *list_accesses(struct scl_widener *widener, LLVMBasicBlockRef block, unsigned *count)
+{
+    struct scl_list found = {0};
+    SCL_EACH_IN_BLOCK (instruction, block)
+        if (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction))
+            scl_list_add(widener->unit, &found, instruction);
+    struct access *accesses = SCL_NEW(widener->unit, struct access, found.count);
+    for (unsigned i = 0; i < found.count; i++) {
+        LLVMValueRef instruction = accesses[i].instruction = found.items[i];
+        accesses[i].is_plain = scl_inspect_is_plain_access(instruction);
+        if (accesses[i].is_plain) {
+            accesses[i].address = scl_address_decompose(widener->unit, scl_inspect_address(instruction));
+            accesses[i].bytes = (int64_t)scl_inspect_bytes(widener->unit, scl_inspect_accessed_type(instruction));
+        }
+    }
+    *count = found.count;
+    return accesses;
+}
+
+void scl_widen_find_bundles(struct scl_widener *widener, LLVMBasicBlockRef block)
+{
+    unsigned count;
+    struct access *accesses = list_accesses(widener, block, &count);
+    for (unsigned i = 0; i < count; i++) {
+        if (!can_be_bundled(widener, &accesses[i]))
+            continue;
+        int64_t offset = accesses[i].address.offset_bytes;
+        struct candidate candidate = {{&accesses[i]}, 1, offset, offset};
+        for (unsigned j = i + 1; j < count && j <= i + WINDOW; j++) {
+            if (!fits(widener, &candidate, &accesses[j]) || !can_move(widener, &candidate, &accesses[j]))
+                continue;
+            candidate.members[candidate.count++] = &accesses[j];
+            offset = accesses[j].address.offset_bytes;
+            candidate.low_bytes = offset < candidate.low_bytes ? offset : candidate.low_bytes;
+            candidate.high_bytes = offset > candidate.high_bytes ? offset : candidate.high_bytes;
+        }
+        if (candidate.count > 1)
+            record(widener, &candidate);
+    }
+}

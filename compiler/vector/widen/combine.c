@@ -1,0 +1,50 @@
+/* Folds the lanes of an atomic, or an accumulation, on one address into a single operation.
+ *
+ * Each lane still gets what it would have seen in its turn: the old value, combined with the lanes before it.
+ */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/ir/operation.h"
+
+/* Moves each lane up by `distance`, and fills from below with `fill`'s. */
+static LLVMValueRef shift_up(struct scl_widener *widener, LLVMValueRef vector, LLVMValueRef fill, unsigned distance)
+{
+    LLVMValueRef picks = scl_emit_ramp(widener->unit, scl_emit_int_type(widener->unit, 32), widener->lanes,
+                                       widener->lanes - distance, 1);
+    return LLVMBuildShuffleVector(widener->builder, fill, vector, picks, "");
+}
+
+bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    struct scl_unit *unit = widener->unit;
+    const struct scl_operation *operation = scl_operation_of(instruction);
+    if (!operation || operation->identity == SCL_IDENTITY_NONE ||
+        !scl_shape_is_scalar(scl_widen_shape(widener, LLVMGetOperand(instruction, 0))))
+        return false;
+
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMValueRef identities = scl_operation_identity(unit, operation, scl_widen_type(widener, type));
+    LLVMValueRef before[SCL_MAX_PARTS], scans[SCL_MAX_PARTS], total = scl_operation_identity(unit, operation, type);
+    const char *reduce = scl_unit_format(unit, "llvm.vector.reduce.%s", operation->name);
+    for (unsigned part = 0; part < widener->parts; part++) {
+        LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part);
+        values = scl_widen_blend(widener, widener->mask.parts[part], values, identities);
+        before[part] = total;
+        total = scl_operation_apply(unit, operation, total, scl_emit_named(unit, reduce, type, &values, 1));
+        scans[part] = shift_up(widener, values, identities, 1);
+        for (unsigned distance = 1; distance < widener->lanes; distance *= 2)
+            scans[part] =
+                scl_operation_apply(unit, operation, scans[part], shift_up(widener, scans[part], identities, distance));
+    }
+    LLVMValueRef old = scl_emit_clone(unit, instruction);
+    LLVMSetOperand(old, 0, scl_widen_form(widener, LLVMGetOperand(instruction, 0), 0).base);
+    LLVMSetOperand(old, 1, total);
+
+    struct scl_form *forms = scl_widen_define(widener, instruction);
+    for (unsigned part = 0; part < widener->parts; part++) {
+        LLVMValueRef start =
+            scl_emit_splat(unit, scl_operation_apply(unit, operation, old, before[part]), widener->lanes);
+        forms[part].vector = scl_operation_apply(unit, operation, start, scans[part]);
+    }
+    return true;
+}

@@ -1,0 +1,331 @@
+/* Emits the gang function, block by block along the planned route.
+ *
+ * Masks and phis are kept in variables, which each edge updates for the lanes that take it; a later pass puts them
+ * back in registers.
+ *
+ * A hot kernel without barriers gets a second, whole-gang function. It has no mask for the edge of the group, nor for
+ * the bounds tests that open the kernel. If any lane fails one of those it returns false, having done nothing.
+ *
+ * Requires: loops are simplified and in LCSSA form, and private variables are spread over the lanes.
+ */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
+
+struct emitter {
+    struct scl_widener widener;
+    LLVMBasicBlockRef *arrivals; /* For each block, and one more for the end. */
+    LLVMBasicBlockRef refusal;   /* Of the whole-gang function. */
+    struct scl_mask *masks;      /* For each block that owns one. */
+    struct scl_mask *mask_variables;
+    struct scl_map phi_variables; /* From a phi to forms that hold variables. */
+};
+
+static bool is_narrow_index(const struct scl_widener *widener, LLVMValueRef value)
+{
+    struct scl_shape shape = scl_widen_shape(widener, value);
+    return shape.stride && shape.extends && scl_inspect_is(value, LLVMIntegerTypeKind) &&
+           LLVMGetIntTypeWidth(LLVMTypeOf(value)) < 64;
+}
+
+static void declare_phi(struct emitter *emitter, LLVMValueRef phi)
+{
+    struct scl_widener *widener = &emitter->widener;
+    struct scl_unit *unit = widener->unit;
+    struct scl_shape shape = scl_widen_shape(widener, phi);
+    unsigned count = scl_widen_form_count(widener, phi);
+    struct scl_form *variables = SCL_NEW(unit, struct scl_form, count);
+    for (unsigned part = 0; part < count; part++) {
+        if (shape.kind != SCL_SHAPE_LINEAR)
+            variables[part].vector = scl_emit_variable(unit, scl_widen_type(widener, LLVMTypeOf(phi)));
+        if (shape.kind != SCL_SHAPE_VARYING)
+            variables[part].base = scl_emit_variable(unit, LLVMTypeOf(phi));
+        if (shape.kind == SCL_SHAPE_GUESSED)
+            variables[part].holds = scl_emit_variable(unit, scl_emit_int_type(unit, 1));
+        if (is_narrow_index(widener, phi))
+            variables[part].extended = scl_emit_variable(unit, scl_emit_int_type(unit, 64));
+    }
+    scl_map_set(unit, &emitter->phi_variables, phi, variables);
+}
+
+static LLVMValueRef read_if(struct scl_unit *unit, LLVMValueRef variable)
+{
+    return variable ? scl_emit_read(unit, variable) : NULL;
+}
+
+static void read_phi(struct emitter *emitter, LLVMValueRef phi)
+{
+    struct scl_widener *widener = &emitter->widener;
+    struct scl_unit *unit = widener->unit;
+    const struct scl_form *variables = scl_map_get(&emitter->phi_variables, phi);
+    struct scl_form *forms = scl_widen_define(widener, phi);
+    int64_t stride = scl_widen_shape(widener, phi).stride;
+    for (unsigned part = 0; part < scl_widen_form_count(widener, phi); part++) {
+        forms[part].vector = read_if(unit, variables[part].vector);
+        forms[part].base = read_if(unit, variables[part].base);
+        forms[part].extended = read_if(unit, variables[part].extended);
+        forms[part].holds = read_if(unit, variables[part].holds);
+        if (stride && !forms[part].vector)
+            forms[part].vector = scl_widen_ramp(widener, forms[part].base, stride);
+    }
+}
+
+/* `mask` is NULL when no other lanes' values need to be kept. */
+static void write_phi(struct emitter *emitter, LLVMValueRef phi, LLVMValueRef value, const struct scl_mask *mask)
+{
+    struct scl_widener *widener = &emitter->widener;
+    LLVMBuilderRef builder = widener->builder;
+    const struct scl_form *variables = scl_map_get(&emitter->phi_variables, phi);
+    for (unsigned part = 0; part < scl_widen_form_count(widener, phi); part++) {
+        struct scl_form form = scl_widen_form(widener, value, part), to = variables[part];
+        if (to.vector) {
+            LLVMValueRef vector = scl_widen_vector(widener, value, part);
+            if (mask)
+                vector = scl_widen_blend(widener, mask->parts[part], vector, scl_emit_read(widener->unit, to.vector));
+            LLVMBuildStore(builder, vector, to.vector);
+        }
+        if (to.base)
+            LLVMBuildStore(builder, form.base, to.base);
+        if (to.extended)
+            LLVMBuildStore(builder, scl_widen_extended(widener, value, part), to.extended);
+        if (to.holds)
+            LLVMBuildStore(builder, form.holds ? form.holds : LLVMConstAllOnes(LLVMGetAllocatedType(to.holds)),
+                           to.holds);
+    }
+}
+
+/* Starts the variables of the blocks below `b` afresh, so that nothing is carried over from an earlier trip. */
+static void open_children(struct emitter *emitter, unsigned b)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_block *blocks = widener->analysis.cfg.blocks;
+    LLVMValueRef none = LLVMConstNull(LLVMTypeOf(scl_widen_mask_vector(widener, NULL)));
+    for (unsigned child = b + 1; child < blocks[b].end; child = blocks[child].end) {
+        for (unsigned part = 0; widener->analysis.flows[child].mask_owner == child && part < widener->parts; part++) {
+            emitter->mask_variables[child].parts[part] = scl_emit_variable(widener->unit, LLVMTypeOf(none));
+            LLVMBuildStore(widener->builder, none, emitter->mask_variables[child].parts[part]);
+        }
+        SCL_EACH_PHI (phi, blocks[child].ref) {
+            declare_phi(emitter, phi);
+            write_phi(emitter, phi, LLVMGetPoison(LLVMTypeOf(phi)), NULL);
+        }
+    }
+}
+
+static void take_edge(struct emitter *emitter, unsigned from, unsigned to, const struct scl_mask *mask)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_block *blocks = widener->analysis.cfg.blocks;
+    const struct scl_flow *flow = &widener->analysis.flows[to];
+    SCL_EACH_PHI (phi, blocks[to].ref)
+        write_phi(emitter, phi, scl_inspect_incoming(phi, blocks[from].ref), flow->is_join ? mask : NULL);
+    for (unsigned part = 0; flow->mask_owner == to && part < widener->parts; part++) {
+        LLVMValueRef variable = emitter->mask_variables[to].parts[part];
+        LLVMValueRef lanes = scl_widen_mask_vector(widener, mask->parts[part]);
+        if (!blocks[to].is_header)
+            lanes = LLVMBuildOr(widener->builder, scl_emit_read(widener->unit, variable), lanes, "");
+        LLVMBuildStore(widener->builder, lanes, variable);
+    }
+}
+
+static void branch_if_any(struct emitter *emitter, const struct scl_mask *mask, LLVMBasicBlockRef some,
+                          LLVMBasicBlockRef none)
+{
+    struct scl_widener *widener = &emitter->widener;
+    LLVMBuildCondBr(widener->builder, scl_widen_any(widener, scl_widen_union(widener, mask)), some, none);
+}
+
+static void refuse_unless_all(struct emitter *emitter, const struct scl_mask *mask)
+{
+    struct scl_widener *widener = &emitter->widener;
+    LLVMBasicBlockRef whole = scl_emit_block(widener->unit, "whole");
+    scl_emit_likely_branch(widener->unit, scl_widen_all(widener, scl_widen_intersection(widener, mask)), whole,
+                           emitter->refusal);
+    LLVMPositionBuilderAtEnd(widener->builder, whole);
+}
+
+static struct scl_mask edge_mask(struct scl_widener *widener, LLVMValueRef branch, unsigned successor)
+{
+    struct scl_mask mask = {0};
+    for (unsigned part = 0; part < widener->parts; part++) {
+        LLVMValueRef taken = scl_widen_vector(widener, LLVMGetCondition(branch), part);
+        mask.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
+                                          successor ? LLVMBuildNot(widener->builder, taken, "") : taken);
+    }
+    return mask;
+}
+
+static void emit_divergent_branch(struct emitter *emitter, unsigned b)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_block *block = &widener->analysis.cfg.blocks[b];
+    LLVMBasicBlockRef onwards = emitter->arrivals[widener->analysis.flows[b].targets[0]];
+    struct scl_mask masks[2];
+    for (unsigned i = 0; i < 2; i++) {
+        masks[i] = edge_mask(widener, LLVMGetBasicBlockTerminator(block->ref), i);
+        take_edge(emitter, b, block->successors[i], &masks[i]);
+    }
+    unsigned back = block->successors[0] <= b ? 0 : 1;
+    if (block->successors[back] <= b)
+        branch_if_any(emitter, &masks[back], emitter->arrivals[block->successors[back]], onwards);
+    else
+        LLVMBuildBr(widener->builder, onwards);
+}
+
+/* The whole gang leaves by one edge. */
+static void emit_jump(struct emitter *emitter, unsigned b, unsigned successor)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_flow *flow = &widener->analysis.flows[b];
+    unsigned to = widener->analysis.cfg.blocks[b].successors[successor];
+    take_edge(emitter, b, to, &widener->mask);
+    if (to <= b && flow->may_be_empty)
+        branch_if_any(emitter, &widener->mask, emitter->arrivals[to], emitter->arrivals[flow->targets[successor]]);
+    else
+        LLVMBuildBr(widener->builder, emitter->arrivals[to <= b ? to : flow->targets[successor]]);
+}
+
+static bool only_returns(LLVMBasicBlockRef block)
+{
+    return LLVMIsAReturnInst(LLVMGetFirstInstruction(block));
+}
+
+static void emit_terminator(struct emitter *emitter, unsigned b)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_block *block = &widener->analysis.cfg.blocks[b];
+    const struct scl_flow *flow = &widener->analysis.flows[b];
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
+    if (!block->successor_count) {
+        LLVMBuildBr(widener->builder, emitter->arrivals[flow->targets[0]]);
+    } else if (block->successor_count == 1) {
+        emit_jump(emitter, b, 0);
+    } else if (flow->diverges) {
+        emit_divergent_branch(emitter, b);
+    } else if (flow->is_precondition) {
+        unsigned onwards = only_returns(LLVMGetSuccessor(branch, 0));
+        struct scl_mask passed = edge_mask(widener, branch, onwards);
+        refuse_unless_all(emitter, &passed);
+        emit_jump(emitter, b, onwards);
+    } else {
+        LLVMBasicBlockRef second = scl_emit_block(widener->unit, "edge"), first = scl_emit_block(widener->unit, "edge");
+        LLVMBuildCondBr(widener->builder, scl_widen_form(widener, LLVMGetCondition(branch), 0).base, first, second);
+        for (unsigned i = 0; i < 2; i++) {
+            LLVMPositionBuilderAtEnd(widener->builder, i ? second : first);
+            emit_jump(emitter, b, i);
+        }
+    }
+}
+
+static void emit_block(struct emitter *emitter, unsigned b)
+{
+    struct scl_widener *widener = &emitter->widener;
+    const struct scl_flow *flow = &widener->analysis.flows[b];
+    LLVMBasicBlockRef source = widener->analysis.cfg.blocks[b].ref;
+    LLVMPositionBuilderAtEnd(widener->builder, emitter->arrivals[b]);
+    for (unsigned part = 0; b && flow->mask_owner == b && part < widener->parts; part++)
+        emitter->masks[b].parts[part] = scl_emit_read(widener->unit, emitter->mask_variables[b].parts[part]);
+    widener->mask = emitter->masks[flow->mask_owner];
+    widener->may_be_empty = flow->may_be_empty;
+    if (flow->is_guarded) {
+        LLVMBasicBlockRef body = scl_emit_block(widener->unit, "active");
+        branch_if_any(emitter, &widener->mask, body, emitter->arrivals[flow->skip_target]);
+        LLVMPositionBuilderAtEnd(widener->builder, body);
+    }
+    scl_widen_find_bundles(widener, source);
+    SCL_EACH_IN_BLOCK (instruction, source) {
+        if (LLVMIsAPHINode(instruction)) {
+            read_phi(emitter, instruction);
+        } else if (LLVMIsAAllocaInst(instruction)) {
+            LLVMValueRef variable = scl_emit_variable(widener->unit, LLVMGetAllocatedType(instruction));
+            LLVMSetAlignment(variable, LLVMGetAlignment(instruction));
+            scl_widen_define(widener, instruction)->base = variable;
+        } else if (!LLVMIsATerminatorInst(instruction)) {
+            scl_widen_instruction(widener, instruction);
+        }
+    }
+    open_children(emitter, b);
+    emit_terminator(emitter, b);
+}
+
+/* Marks the tests that open the kernel and only lead to its end. Returns whether there are any. */
+static bool mark_preconditions(struct scl_analysis *analysis)
+{
+    const struct scl_block *blocks = analysis->cfg.blocks;
+    for (unsigned b = 0; blocks[b].successor_count == 2 && blocks[b].predecessor_count <= 1;) {
+        SCL_EACH_IN_BLOCK (instruction, blocks[b].ref)
+            if (scl_ir_has_side_effects(instruction))
+                return b > 0;
+        unsigned onwards = only_returns(blocks[blocks[b].successors[0]].ref);
+        if (!only_returns(blocks[blocks[b].successors[1 - onwards]].ref))
+            return b > 0;
+        analysis->flows[b].is_precondition = true;
+        b = blocks[b].successors[onwards];
+    }
+    return analysis->flows[0].is_precondition;
+}
+
+static LLVMBasicBlockRef add_return(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef value)
+{
+    LLVMBasicBlockRef block = LLVMAppendBasicBlockInContext(unit->context, function, "end");
+    LLVMPositionBuilderAtEnd(unit->builder, block);
+    LLVMBuildRet(unit->builder, value);
+    return block;
+}
+
+/* Returns NULL if a whole-gang function is asked for that would be no different. */
+static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct emitter emitter = {.widener = {.lowering = lowering,
+                                          .unit = unit,
+                                          .builder = unit->builder,
+                                          .analysis = scl_vector_begin_analysis(lowering, lowering->gang),
+                                          .lanes = lowering->gang.lanes,
+                                          .parts = lowering->gang.parts}};
+    struct scl_widener *widener = &emitter.widener;
+    LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
+    LLVMValueRef function =
+        scl_engine_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
+    struct scl_mask inside = scl_widen_parameters(widener);
+    if (whole && !mark_preconditions(&widener->analysis) && !inside.parts[0]) {
+        LLVMDeleteFunction(function);
+        return NULL;
+    }
+    scl_analysis_solve(&widener->analysis);
+
+    unsigned count = widener->analysis.cfg.count;
+    emitter.arrivals = SCL_NEW(unit, LLVMBasicBlockRef, count + 1);
+    emitter.masks = SCL_NEW(unit, struct scl_mask, count);
+    emitter.mask_variables = SCL_NEW(unit, struct scl_mask, count);
+    for (unsigned b = 0; b < count; b++)
+        emitter.arrivals[b] = LLVMAppendBasicBlockInContext(unit->context, function,
+                                                            LLVMGetBasicBlockName(widener->analysis.cfg.blocks[b].ref));
+    emitter.arrivals[count] = add_return(unit, function, whole ? LLVMConstAllOnes(result) : NULL);
+    emitter.refusal = whole ? add_return(unit, function, LLVMConstNull(result)) : NULL;
+    LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(function));
+    if (whole)
+        refuse_unless_all(&emitter, &inside);
+    else
+        emitter.masks[0] = inside;
+    LLVMBuildBr(unit->builder, emitter.arrivals[0]);
+    for (unsigned b = 0; b < count; b++)
+        emit_block(&emitter, b);
+    return function;
+}
+
+bool scl_vector_widen(struct scl_lowering *lowering)
+{
+    if (lowering->gang.lanes == 1) {
+        lowering->gang_function = lowering->item;
+        return true;
+    }
+    scl_engine_return_at_dead_ends(lowering->unit, lowering->item);
+    lowering->gang_function = emit_function(lowering, false);
+    if (lowering->variant->flags & SCL_VARIANT_HOT && !scl_inspect_calls(lowering->unit, "__scl_barrier").count)
+        lowering->whole_gang_function = emit_function(lowering, true);
+    LLVMDeleteFunction(lowering->item);
+    lowering->item = NULL;
+    return true;
+}

@@ -1,0 +1,94 @@
+/* The per-lane escape: whatever has no vector form runs in a loop over the active lanes. */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/ir/operation.h"
+
+/* `results` is the variable that collects the lanes' values, or NULL. */
+static void run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
+                     LLVMValueRef results)
+{
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (int i = 0; i < LLVMGetNumOperands(copy); i++) {
+        LLVMValueRef operand = LLVMGetOperand(copy, (unsigned)i);
+        struct scl_form form = scl_widen_form(widener, operand, part);
+        LLVMSetOperand(copy, (unsigned)i,
+                       form.vector ? scl_widen_extract(widener, form.vector, lane, LLVMTypeOf(operand)) : form.base);
+    }
+    LLVMInsertIntoBuilder(widener->builder, copy);
+    if (results)
+        LLVMBuildStore(widener->builder, scl_widen_insert(widener, scl_emit_read(widener->unit, results), lane, copy),
+                       results);
+}
+
+static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
+                            LLVMValueRef results)
+{
+    struct scl_unit *unit = widener->unit;
+    LLVMBuilderRef builder = widener->builder;
+    LLVMTypeRef type = scl_emit_int_type(unit, 64);
+    LLVMValueRef all = LLVMBuildZExtOrBitCast(builder, scl_widen_mask_bits(widener, mask), type, "");
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder), after = scl_emit_block(unit, "lanes.end");
+    LLVMBasicBlockRef body = scl_emit_block(unit, "lane");
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, all, ""), body, after);
+
+    LLVMPositionBuilderAtEnd(builder, body);
+    LLVMValueRef left = LLVMBuildPhi(builder, type, "");
+    LLVMValueRef arguments[] = {left, LLVMConstAllOnes(scl_emit_int_type(unit, 1))};
+    run_lane(widener, instruction, part, scl_emit_named(unit, "llvm.cttz", type, arguments, 2), results);
+    LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, scl_emit_i64(unit, 1), ""), "");
+    LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, body}, 2);
+    LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, rest, ""), body, after);
+    LLVMPositionBuilderAtEnd(builder, after);
+}
+
+/* For a full mask, which is the usual one, constant lanes are much cheaper to take out of their vectors. */
+static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
+                              LLVMValueRef results)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMBasicBlockRef after = scl_emit_block(widener->unit, "lanes.end"), some = scl_emit_block(widener->unit, "some");
+    LLVMBasicBlockRef all = scl_emit_block(widener->unit, "all");
+    LLVMBuildCondBr(builder, scl_widen_all(widener, mask), all, some);
+    LLVMPositionBuilderAtEnd(builder, all);
+    for (unsigned lane = 0; lane < widener->lanes; lane++)
+        run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, some);
+    loop_over_lanes(widener, instruction, part, mask, results);
+    LLVMBuildBr(builder, after);
+    LLVMPositionBuilderAtEnd(builder, after);
+}
+
+static void remark(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    LLVMValueRef callee = scl_inspect_callee(instruction);
+    const char *what = "an operation on a vector type";
+    if (scl_inspect_call(instruction, "__scl_accumulate_"))
+        what = "a floating-point collective";
+    else if (callee)
+        what = scl_unit_format(widener->unit, "a call of %s", scl_inspect_name(callee));
+    else if (scl_inspect_address(instruction))
+        what = LLVMIsAtomic(instruction) ? "an atomic operation" : "a volatile or aggregate access";
+    fprintf(widener->lowering->generation->remarks, "per-lane escape for %s\n", what);
+}
+
+void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    if (!widener->lowering->gang_function)
+        remark(widener, instruction);
+    struct scl_form *forms = scl_widen_define(widener, instruction);
+    LLVMValueRef address = scl_inspect_address(instruction);
+    bool is_cheap = address ? scl_inspect_space(address) == SCL_SPACE_LOCAL : scl_operation_of(instruction) != NULL;
+    bool unroll = is_cheap && widener->lowering->variant->flags & SCL_VARIANT_HOT;
+    for (unsigned part = 0; part < scl_widen_form_count(widener, instruction); part++) {
+        LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, part);
+        if (LLVMGetFirstUse(instruction)) {
+            LLVMTypeRef type = scl_widen_type(widener, LLVMTypeOf(instruction));
+            results = scl_emit_variable(widener->unit, type);
+            LLVMBuildStore(widener->builder, LLVMConstNull(type), results);
+        }
+        (unroll ? unroll_over_lanes : loop_over_lanes)(widener, instruction, part, mask, results);
+        forms[part].vector = results ? scl_emit_read(widener->unit, results) : NULL;
+    }
+}

@@ -1,0 +1,128 @@
+/* Works out the ids of a gang's work-items from those of its first, for each layout. */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/engine/gang_loop.h"
+
+struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter)
+{
+    struct scl_shape shape = {.kind = SCL_SHAPE_LINEAR, .extends = true};
+    if (parameter >= SCL_PARAMETER_GROUP_ID)
+        return shape;
+    bool is_linear_id = parameter >= SCL_PARAMETER_LINEAR_ID;
+    unsigned dimension = parameter % 3;
+    if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
+        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = gang.parts > 1};
+    shape.stride = is_linear_id || dimension == 0;
+    shape.per_part = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
+    return shape;
+}
+
+struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang)
+{
+    struct scl_analysis analysis = scl_analysis_begin(lowering->unit, lowering->item, gang.lanes, true);
+    for (unsigned i = 0; i < SCL_PARAMETER_GROUP_ID; i++)
+        scl_analysis_set_shape(&analysis, LLVMGetParam(lowering->item, i), scl_vector_parameter_shape(gang, i));
+    return analysis;
+}
+
+/* How far a parameter advances from the first part to this one. */
+static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, unsigned part)
+{
+    LLVMTypeRef type = LLVMTypeOf(widener->parameters[parameter]);
+    if (widener->lowering->gang.layout != SCL_LAYOUT_TILE || parameter == SCL_PARAMETER_LANE)
+        return scl_emit_integer(type, (int64_t)part * widener->lanes);
+    if (parameter != SCL_PARAMETER_LINEAR_ID)
+        return scl_emit_integer(type, part);
+    return LLVMBuildNSWMul(widener->builder, scl_gang_group_size(widener->lowering, widener->parameters, 0),
+                           scl_emit_integer(type, part), "");
+}
+
+static void define_linear(struct scl_widener *widener, unsigned parameter)
+{
+    LLVMValueRef value = LLVMGetParam(widener->lowering->item, parameter);
+    struct scl_form *forms = scl_widen_define(widener, value);
+    for (unsigned part = 0; part < scl_widen_form_count(widener, value); part++) {
+        LLVMValueRef base = widener->parameters[parameter];
+        if (part) {
+            base = LLVMBuildAdd(widener->builder, base, advance(widener, parameter, part), "");
+            LLVMSetNSW(base, !(widener->lowering->variant->flags & SCL_VARIANT_WIDE_IDS));
+        }
+        forms[part].base = base;
+        if (scl_widen_shape(widener, value).stride)
+            forms[part].vector = scl_widen_ramp(widener, base, 1);
+    }
+}
+
+/* Exact, because a group's ids are far below 2^24 and the half keeps the quotient away from the integers. */
+static LLVMValueRef divide_ids(struct scl_widener *widener, LLVMValueRef ids, LLVMValueRef size)
+{
+    LLVMBuilderRef builder = widener->builder;
+    if (LLVMIsConstant(size))
+        return LLVMBuildUDiv(builder, ids, scl_emit_splat(widener->unit, size, widener->lanes), "");
+    LLVMTypeRef single = LLVMFloatTypeInContext(widener->unit->context);
+    LLVMValueRef inverse =
+        LLVMBuildFDiv(builder, LLVMConstReal(single, 1), LLVMBuildSIToFP(builder, size, single, ""), "");
+    LLVMValueRef centres = LLVMBuildFAdd(builder, LLVMBuildSIToFP(builder, ids, scl_widen_type(widener, single), ""),
+                                         scl_emit_splat(widener->unit, LLVMConstReal(single, 0.5), widener->lanes), "");
+    LLVMValueRef quotients =
+        LLVMBuildFMul(builder, centres, scl_emit_splat(widener->unit, inverse, widener->lanes), "");
+    return LLVMBuildFPToSI(builder, quotients, LLVMTypeOf(ids), "");
+}
+
+static void define_flat(struct scl_widener *widener, unsigned part)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMValueRef item = widener->lowering->item;
+    LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_PARAMETER_LINEAR_ID), part);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef local = rest, size = scl_gang_group_size(widener->lowering, widener->parameters, d);
+        if (d < 2) {
+            rest = divide_ids(widener, local, size);
+            local =
+                LLVMBuildSub(builder, local,
+                             LLVMBuildMul(builder, rest, scl_emit_splat(widener->unit, size, widener->lanes), ""), "");
+        }
+        LLVMValueRef first =
+            scl_emit_splat(widener->unit, widener->parameters[SCL_PARAMETER_GLOBAL_ID + d], widener->lanes);
+        scl_widen_define(widener, LLVMGetParam(item, SCL_PARAMETER_LOCAL_ID + d))[part].vector = local;
+        scl_widen_define(widener, LLVMGetParam(item, SCL_PARAMETER_GLOBAL_ID + d))[part].vector =
+            LLVMBuildAdd(builder, first, LLVMBuildZExtOrBitCast(builder, local, LLVMTypeOf(first), ""), "");
+    }
+}
+
+/* The lanes in which an id is below `size`; NULL if gangs of `extent` are known to fit. */
+static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned part, LLVMValueRef size,
+                           unsigned extent)
+{
+    int64_t known;
+    if (extent == 1 || (scl_inspect_constant(size, &known) && known % extent == 0))
+        return NULL;
+    LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->lowering->item, parameter), part);
+    return LLVMBuildICmp(widener->builder, LLVMIntSLT, ids, scl_emit_splat(widener->unit, size, widener->lanes), "");
+}
+
+struct scl_mask scl_widen_parameters(struct scl_widener *widener)
+{
+    struct scl_lowering *lowering = widener->lowering;
+    struct scl_gang gang = lowering->gang;
+    for (unsigned i = 0; i < lowering->parameter_count; i++)
+        if (scl_vector_parameter_shape(gang, i).kind == SCL_SHAPE_LINEAR)
+            define_linear(widener, i);
+
+    struct scl_mask mask = {0};
+    for (unsigned part = 0; part < widener->parts; part++) {
+        if (gang.layout == SCL_LAYOUT_FLAT) {
+            define_flat(widener, part);
+            mask.parts[part] = inside(widener, SCL_PARAMETER_LINEAR_ID, part,
+                                      scl_gang_group_items(lowering, widener->parameters), scl_gang_width(gang));
+            continue;
+        }
+        for (unsigned d = 0; d < 2; d++) {
+            LLVMValueRef size = scl_gang_group_size(lowering, widener->parameters, d);
+            unsigned extent = d ? scl_gang_height(gang) : scl_gang_width(gang);
+            mask.parts[part] = scl_widen_both(widener, mask.parts[part],
+                                              inside(widener, SCL_PARAMETER_LOCAL_ID + d, part, size, extent));
+        }
+    }
+    return mask;
+}

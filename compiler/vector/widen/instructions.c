@@ -1,0 +1,211 @@
+/* Chooses how each instruction is widened, and emits those that have a plain vector form. */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
+
+static bool has_only_scalars(LLVMValueRef instruction)
+{
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (!scl_inspect_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, (unsigned)i))))
+            return false;
+    return LLVMIsACallInst(instruction) || scl_inspect_is_scalar(LLVMTypeOf(instruction));
+}
+
+static bool is_elementwise_call(const struct scl_widener *widener, LLVMValueRef call)
+{
+    if (scl_inspect_call(call, "__scl_sleef_"))
+        return true;
+    unsigned id = scl_inspect_callee(call) ? LLVMGetIntrinsicID(scl_inspect_callee(call)) : 0;
+    if (!id || !scl_ir_is_elementwise(id))
+        return false;
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+        if (scl_ir_keeps_scalar_operand(id, i) &&
+            !scl_shape_is_uniform(scl_widen_shape(widener, LLVMGetOperand(call, i))))
+            return false;
+    return true;
+}
+
+/* The index of the member that an instruction reads or replaces, or -1 if it is not one constant. */
+static int member_index(LLVMValueRef instruction)
+{
+    if (LLVMIsAExtractValueInst(instruction) || LLVMIsAInsertValueInst(instruction))
+        return LLVMGetNumIndices(instruction) == 1 ? (int)LLVMGetIndices(instruction)[0] : -1;
+    int64_t index;
+    LLVMValueRef last = LLVMGetOperand(instruction, (unsigned)LLVMGetNumOperands(instruction) - 1);
+    return scl_inspect_constant(last, &index) && index < LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(instruction, 0)))
+               ? (int)index
+               : -1;
+}
+
+static bool has_vector_form(const struct scl_widener *widener, LLVMValueRef instruction)
+{
+    switch (scl_inspect_opcode(instruction)) {
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+        return member_index(instruction) >= 0;
+    case LLVMSelect:
+        return scl_inspect_is(LLVMGetOperand(instruction, 0), LLVMIntegerTypeKind);
+    case LLVMFreeze:
+        return true;
+    case LLVMCall:
+        return has_only_scalars(instruction) && is_elementwise_call(widener, instruction);
+    default:
+        return !scl_inspect_address(instruction) && has_only_scalars(instruction);
+    }
+}
+
+/* The operand's base if that serves all lanes, else its vector. */
+static LLVMValueRef narrowest(struct scl_widener *widener, LLVMValueRef value, unsigned part)
+{
+    struct scl_form form = scl_widen_form(widener, value, part);
+    return form.vector ? form.vector : form.base;
+}
+
+static LLVMValueRef widen_call(struct scl_widener *widener, LLVMValueRef call, unsigned part)
+{
+    unsigned id = LLVMGetIntrinsicID(scl_inspect_callee(call)), count = LLVMGetNumArgOperands(call);
+    LLVMValueRef *arguments = SCL_NEW(widener->unit, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = id && scl_ir_keeps_scalar_operand(id, i)
+                           ? narrowest(widener, LLVMGetOperand(call, i), part)
+                           : scl_widen_vector(widener, LLVMGetOperand(call, i), part);
+    if (!id)
+        return scl_engine_call_sleef(widener->lowering, call, arguments);
+    return scl_emit_intrinsic(widener->unit, id, scl_widen_type(widener, LLVMTypeOf(call)), arguments, count);
+}
+
+static LLVMValueRef widen_offset(struct scl_widener *widener, LLVMValueRef gep, unsigned part)
+{
+    unsigned count = (unsigned)LLVMGetNumOperands(gep);
+    LLVMValueRef *operands = SCL_NEW(widener->unit, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        operands[i] = narrowest(widener, LLVMGetOperand(gep, i), part);
+    return LLVMBuildGEP2(widener->builder, LLVMGetGEPSourceElementType(gep), operands[0], operands + 1, count - 1, "");
+}
+
+static LLVMValueRef widen_two_operands(struct scl_widener *widener, LLVMValueRef instruction, LLVMValueRef left,
+                                       LLVMValueRef right)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMOpcode opcode = scl_inspect_opcode(instruction);
+    if (opcode == LLVMInsertValue || opcode == LLVMInsertElement)
+        return LLVMBuildInsertValue(builder, left, right, (unsigned)member_index(instruction), "");
+    if (opcode == LLVMICmp)
+        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), left, right, "");
+    if (opcode == LLVMFCmp)
+        return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), left, right, "");
+    /* LLVM may have dropped the normaliser's guard, on the strength of a branch that inactive lanes did not take. */
+    if (scl_inspect_is_division(instruction) && widener->mask.parts[0])
+        return scl_emit_total_division(widener->unit, opcode, left, right);
+    return LLVMBuildBinOp(builder, opcode, left, right, "");
+}
+
+static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMOpcode opcode = scl_inspect_opcode(instruction);
+    if (opcode == LLVMCall)
+        return widen_call(widener, instruction, part);
+    if (opcode == LLVMGetElementPtr)
+        return widen_offset(widener, instruction, part);
+    if (opcode == LLVMSelect)
+        return scl_widen_blend(widener, narrowest(widener, LLVMGetOperand(instruction, 0), part),
+                               scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part),
+                               scl_widen_vector(widener, LLVMGetOperand(instruction, 2), part));
+
+    LLVMValueRef first = scl_widen_vector(widener, LLVMGetOperand(instruction, 0), part);
+    if (opcode == LLVMExtractValue || opcode == LLVMExtractElement)
+        return LLVMBuildExtractValue(builder, first, (unsigned)member_index(instruction), "");
+    if (opcode == LLVMFreeze)
+        return LLVMBuildFreeze(builder, first, "");
+    if (opcode == LLVMFNeg)
+        return LLVMBuildFNeg(builder, first, "");
+    if (!LLVMIsACastInst(instruction))
+        return widen_two_operands(widener, instruction, first,
+                                  scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part));
+    /* The signed forms are single instructions, and give gathers 32-bit indices. */
+    if ((opcode == LLVMZExt || opcode == LLVMUIToFP) && LLVMGetNNeg(instruction))
+        opcode = opcode == LLVMZExt ? LLVMSExt : LLVMSIToFP;
+    return LLVMBuildCast(builder, opcode, first, scl_widen_type(widener, LLVMTypeOf(instruction)), "");
+}
+
+static void redirect_if_inactive(struct scl_widener *widener, LLVMValueRef access, LLVMValueRef mask)
+{
+    unsigned operand = LLVMIsAStoreInst(access) ? 1 : 0;
+    LLVMPositionBuilderBefore(widener->builder, access);
+    LLVMSetOperand(access, operand, scl_widen_safe_address(widener, LLVMGetOperand(access, operand), mask));
+    LLVMSetAlignment(access, 1);
+    LLVMPositionBuilderAtEnd(widener->builder, LLVMGetInstructionParent(access));
+}
+
+static void emit_uniform(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    struct scl_form *forms = scl_widen_define(widener, instruction);
+    unsigned count = scl_widen_form_count(widener, instruction);
+    for (unsigned part = 0; part < count; part++) {
+        forms[part].base = scl_widen_on_bases(widener, instruction, part);
+        if (count > 1 && scl_inspect_address(instruction))
+            redirect_if_inactive(widener, forms[part].base, widener->mask.parts[part]);
+    }
+}
+
+/* The last active lane's value stays, as it would if the work-items ran one by one. */
+static void store_to_one_address(struct scl_widener *widener, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0);
+    for (unsigned part = 0; part < scl_widen_form_count(widener, store); part++) {
+        LLVMValueRef mask = scl_widen_mask_for(widener, store, part), bits = scl_widen_mask_bits(widener, mask);
+        LLVMTypeRef type = LLVMTypeOf(bits);
+        LLVMValueRef arguments[] = {LLVMBuildOr(widener->builder, bits, scl_emit_integer(type, 1), ""),
+                                    LLVMConstAllOnes(scl_emit_int_type(widener->unit, 1))};
+        LLVMValueRef lane = LLVMBuildSub(widener->builder, scl_emit_integer(type, widener->lanes - 1),
+                                         scl_emit_named(widener->unit, "llvm.ctlz", type, arguments, 2), "");
+        LLVMValueRef last = scl_widen_extract(widener, scl_widen_vector(widener, value, part), lane, LLVMTypeOf(value));
+        LLVMValueRef address = scl_widen_form(widener, LLVMGetOperand(store, 1), part).base;
+        LLVMValueRef copy = scl_emit_store(widener->unit, last, address, LLVMGetAlignment(store));
+        if (scl_widen_form_count(widener, store) > 1)
+            redirect_if_inactive(widener, copy, mask);
+    }
+}
+
+static bool has_uniform_operands(const struct scl_widener *widener, LLVMValueRef instruction)
+{
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+        if (!scl_shape_is_uniform(scl_widen_shape(widener, LLVMGetOperand(instruction, (unsigned)i))))
+            return false;
+    return true;
+}
+
+static void emit_computation(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    struct scl_shape shape = scl_widen_shape(widener, instruction);
+    struct scl_form *forms = scl_widen_define(widener, instruction);
+    unsigned count = scl_widen_form_count(widener, instruction);
+    /* Strides that cancel leave a uniform value, which needs no vector. */
+    if (!scl_shape_is_uniform(shape) && !has_vector_form(widener, instruction))
+        scl_widen_escape(widener, instruction);
+    else if (!scl_shape_is_uniform(shape))
+        for (unsigned part = 0; part < count; part++)
+            forms[part].vector = emit_vector_form(widener, instruction, part);
+    if (shape.kind != SCL_SHAPE_VARYING)
+        for (unsigned part = 0; part < count; part++)
+            scl_widen_linear(widener, instruction, part, &forms[part]);
+}
+
+void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) && has_uniform_operands(widener, instruction)) {
+        emit_uniform(widener, instruction);
+    } else if (scl_inspect_is_plain_access(instruction) &&
+               scl_inspect_is_scalar(scl_inspect_accessed_type(instruction))) {
+        if (scl_shape_is_uniform(scl_widen_shape(widener, scl_inspect_address(instruction))))
+            store_to_one_address(widener, instruction);
+        else
+            scl_widen_access(widener, instruction);
+    } else if (!scl_widen_combine(widener, instruction)) {
+        emit_computation(widener, instruction);
+    }
+}

@@ -1,0 +1,115 @@
+/* Turns a bundle of loads or stores into a transfer for each part, and picks the kind of transfer. */
+#include "compiler/vector/widen/transfer.h"
+
+/* A block if the guess and the mask allow it when the kernel runs; otherwise lane by lane. */
+static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, LLVMValueRef block_mask)
+{
+    struct scl_widener *widener = transfer->widener;
+    struct scl_unit *unit = widener->unit;
+    LLVMBasicBlockRef after = scl_emit_block(unit, "moved");
+    LLVMBasicBlockRef ways[2];
+    ways[1] = scl_emit_block(unit, "scattered");
+    ways[0] = scl_emit_block(unit, "block");
+    scl_emit_likely_branch(unit, LLVMBuildFreeze(widener->builder, condition, ""), ways[0], ways[1]);
+
+    struct scl_transfer block = *transfer;
+    block.mask = block_mask;
+    LLVMPositionBuilderAtEnd(widener->builder, ways[0]);
+    scl_transfer_block(&block);
+    LLVMBuildBr(widener->builder, after);
+    LLVMPositionBuilderAtEnd(widener->builder, ways[1]);
+    scl_transfer_scattered(transfer, true);
+    LLVMBuildBr(widener->builder, after);
+
+    LLVMPositionBuilderAtEnd(widener->builder, after);
+    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
+        LLVMValueRef phi = LLVMBuildPhi(widener->builder, LLVMTypeOf(block.fields[i]), "");
+        LLVMAddIncoming(phi, (LLVMValueRef[]){block.fields[i], transfer->fields[i]}, ways, 2);
+        transfer->fields[i] = phi;
+    }
+}
+
+static void run_transfer(struct scl_transfer *transfer)
+{
+    struct scl_widener *widener = transfer->widener;
+    if (!scl_transfer_is_block(transfer)) {
+        scl_transfer_scattered(transfer, false);
+        return;
+    }
+    LLVMValueRef condition = scl_widen_form(widener, transfer->address, transfer->part).holds, mask = transfer->mask;
+    if (mask && !scl_transfer_can_mask(transfer) && scl_widen_shape(widener, transfer->address).stride) {
+        condition = scl_widen_both(widener, condition, scl_widen_all(widener, mask));
+        mask = NULL;
+    }
+    if (condition)
+        transfer_if(transfer, condition, mask);
+    else
+        scl_transfer_block(transfer);
+}
+
+/* Bytes that fill a word, such as a uchar4, move as that word: shifts are cheaper than shuffles of bytes. */
+static void run_as_word(struct scl_transfer *transfer)
+{
+    struct scl_widener *widener = transfer->widener;
+    LLVMBuilderRef builder = widener->builder;
+    unsigned bits = 8 * transfer->element_bytes;
+    struct scl_transfer word = *transfer;
+    word.span = 1;
+    word.element_bytes *= transfer->span;
+    word.element = scl_emit_int_type(widener->unit, bits * transfer->span);
+    LLVMTypeRef wide = scl_widen_type(widener, word.element);
+    LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
+    word.fields[0] = LLVMConstNull(wide);
+    for (unsigned i = 0; !transfer->is_load && i < transfer->span; i++) {
+        /* One unset field must not spoil the others. */
+        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, transfer->fields[i], narrow, ""), "");
+        field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
+                             scl_emit_integer(wide, (int64_t)i * bits), "");
+        word.fields[0] = LLVMBuildOr(builder, field, word.fields[0], "");
+    }
+    run_transfer(&word);
+    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
+        LLVMValueRef field = LLVMBuildLShr(builder, word.fields[0], scl_emit_integer(wide, (int64_t)i * bits), "");
+        transfer->fields[i] = LLVMBuildTrunc(builder, field, narrow, "");
+    }
+}
+
+static void emit_part(struct scl_widener *widener, const struct scl_bundle *bundle, unsigned part)
+{
+    LLVMValueRef leader = bundle->members[bundle->leader];
+    struct scl_transfer transfer = {.widener = widener,
+                                    .is_load = LLVMIsALoadInst(leader),
+                                    .part = part,
+                                    .mask = scl_widen_mask_for(widener, leader, part),
+                                    .address = scl_inspect_address(leader),
+                                    .element = scl_inspect_accessed_type(leader),
+                                    .span = bundle->span};
+    transfer.element_bytes = (unsigned)scl_inspect_bytes(widener->unit, transfer.element);
+    transfer.offset_bytes = -(int64_t)bundle->leader * transfer.element_bytes;
+    transfer.alignment =
+        LLVMGetAlignment(leader) >= transfer.element_bytes && transfer.element_bytes <= 8 ? transfer.element_bytes : 1;
+    for (unsigned i = 0; !transfer.is_load && i < bundle->span; i++)
+        transfer.fields[i] =
+            LLVMBuildBitCast(widener->builder, scl_widen_vector(widener, LLVMGetOperand(bundle->members[i], 0), part),
+                             scl_widen_type(widener, transfer.element), "");
+
+    if ((bundle->span == 2 || bundle->span == 4) && bundle->span * transfer.element_bytes <= 4)
+        run_as_word(&transfer);
+    else
+        run_transfer(&transfer);
+
+    for (unsigned i = 0; transfer.is_load && i < bundle->span; i++)
+        if (bundle->members[i])
+            scl_widen_define(widener, bundle->members[i])[part].vector = LLVMBuildBitCast(
+                widener->builder, transfer.fields[i], scl_widen_type(widener, LLVMTypeOf(bundle->members[i])), "");
+}
+
+void scl_widen_access(struct scl_widener *widener, LLVMValueRef access)
+{
+    const struct scl_bundle alone = {{access}, 1, 0}, *bundle = scl_map_get(&widener->bundles, access);
+    if (!bundle)
+        bundle = &alone;
+    if (access == bundle->members[bundle->leader])
+        for (unsigned part = 0; part < scl_widen_form_count(widener, access); part++)
+            emit_part(widener, bundle, part);
+}

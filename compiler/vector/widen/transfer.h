@@ -1,0 +1,31 @@
+/* The ways to move a bundle's elements between memory and one part's vectors. */
+#pragma once
+
+#include "compiler/vector/widen/widener.h"
+
+#define SCL_MAX_FIELDS 16
+
+struct scl_transfer {
+    struct scl_widener *widener;
+    bool is_load;
+    unsigned part;
+    LLVMValueRef mask;
+
+    LLVMValueRef address; /* In the item function: a lane's elements start `offset_bytes` from it. */
+    int64_t offset_bytes;
+    LLVMTypeRef element;
+    unsigned element_bytes, alignment;
+    unsigned span;                       /* Consecutive elements for each lane. */
+    LLVMValueRef fields[SCL_MAX_FIELDS]; /* A vector for each of them: given for a store, set by a load. */
+};
+
+/* Whether the elements of all lanes lie close enough together for scl_transfer_block, if the shape holds. */
+bool scl_transfer_is_block(const struct scl_transfer *transfer);
+
+/* Moves one block of memory, and shuffles. Requires: the shape holds, and the CPU can apply the mask. */
+void scl_transfer_block(struct scl_transfer *transfer);
+
+/* Uses each lane's own address, so it is always right. */
+void scl_transfer_scattered(struct scl_transfer *transfer, bool is_rare);
+
+bool scl_transfer_can_mask(const struct scl_transfer *transfer);

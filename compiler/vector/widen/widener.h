@@ -1,0 +1,95 @@
+/* The state of the pass that turns the item function into a gang function, and what its files share. */
+#pragma once
+
+#include "compiler/ir/emit.h"
+#include "compiler/vector/vector.h"
+
+/* One value in one part of the gang. A uniform value has only `base`; a varying one only `vector`. */
+struct scl_form {
+    LLVMValueRef vector;   /* Every lane's value. A vector or an aggregate becomes a struct of widened members. */
+    LLVMValueRef base;     /* What lane 0 holds by the shape, whether it is active or not. */
+    LLVMValueRef extended; /* If the shape extends, and has a stride: `base` as an i64. */
+    LLVMValueRef holds;    /* If the shape is guessed: the i1 that says whether the guess is right. */
+};
+
+/* The active lanes of each part, as vectors of i1. NULL stands for all of them. */
+struct scl_mask {
+    LLVMValueRef parts[SCL_MAX_PARTS];
+};
+
+/* Loads, or stores, of one size at constant distances from each other, which move as one. */
+struct scl_bundle {
+    LLVMValueRef members[16]; /* By position. A bundle of loads may have gaps, which are NULL. */
+    unsigned span;            /* Positions from the first member to the last. */
+    unsigned leader;          /* The position of the member at which the bundle is emitted. */
+};
+
+struct scl_widener {
+    struct scl_lowering *lowering;
+    struct scl_unit *unit;
+    LLVMBuilderRef builder;
+    struct scl_analysis analysis;
+    unsigned lanes, parts;
+    LLVMValueRef *parameters; /* Of the gang function. */
+    struct scl_map forms;     /* From the item function's values to an array with a form for each part. */
+    struct scl_map bundles;   /* From loads and stores. */
+    struct scl_mask mask;     /* Of the block being emitted. */
+    bool may_be_empty;
+};
+
+/* forms.c */
+struct scl_shape scl_widen_shape(const struct scl_widener *widener, LLVMValueRef value);
+/* How many forms a value has: one for each part, or one that all share. */
+unsigned scl_widen_form_count(const struct scl_widener *widener, LLVMValueRef value);
+struct scl_form *scl_widen_define(struct scl_widener *widener, LLVMValueRef value);
+struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, unsigned part);
+LLVMValueRef scl_widen_vector(struct scl_widener *widener, LLVMValueRef value, unsigned part);
+LLVMValueRef scl_widen_extended(struct scl_widener *widener, LLVMValueRef value, unsigned part);
+LLVMTypeRef scl_widen_type(struct scl_widener *widener, LLVMTypeRef type);
+/* <base, base + stride, ...>, for an integer or a pointer. */
+LLVMValueRef scl_widen_ramp(struct scl_widener *widener, LLVMValueRef base, int64_t stride);
+/* These three work on widened values of any type. `type` is that of one lane. */
+LLVMValueRef scl_widen_blend(struct scl_widener *widener, LLVMValueRef mask, LLVMValueRef chosen, LLVMValueRef other);
+LLVMValueRef scl_widen_extract(struct scl_widener *widener, LLVMValueRef wide, LLVMValueRef lane, LLVMTypeRef type);
+LLVMValueRef scl_widen_insert(struct scl_widener *widener, LLVMValueRef wide, LLVMValueRef lane, LLVMValueRef value);
+/* A copy of an instruction on the bases of its operands, with no promise that only an active lane could keep. */
+LLVMValueRef scl_widen_on_bases(struct scl_widener *widener, LLVMValueRef instruction, unsigned part);
+
+/* masks.c. Each takes NULL for a full mask, and `both` takes it for true too. */
+LLVMValueRef scl_widen_both(struct scl_widener *widener, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef scl_widen_mask_vector(struct scl_widener *widener, LLVMValueRef mask);
+LLVMValueRef scl_widen_mask_bits(struct scl_widener *widener, LLVMValueRef mask);
+LLVMValueRef scl_widen_any(struct scl_widener *widener, LLVMValueRef mask);
+LLVMValueRef scl_widen_all(struct scl_widener *widener, LLVMValueRef mask);
+/* The lanes that are active in any part; in every part. */
+LLVMValueRef scl_widen_union(struct scl_widener *widener, const struct scl_mask *mask);
+LLVMValueRef scl_widen_intersection(struct scl_widener *widener, const struct scl_mask *mask);
+/* The mask for one of an instruction's forms. */
+LLVMValueRef scl_widen_mask_for(struct scl_widener *widener, LLVMValueRef instruction, unsigned part);
+/* `pointer`, or harmless memory in each lane, or for a scalar in the whole part, that is inactive. */
+LLVMValueRef scl_widen_safe_address(struct scl_widener *widener, LLVMValueRef pointer, LLVMValueRef mask);
+
+/* ids.c: defines the parameters' forms, and returns the lanes that lie inside the group. */
+struct scl_mask scl_widen_parameters(struct scl_widener *widener);
+
+/* instructions.c: emits any instruction but a phi or a terminator. */
+void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction);
+
+/* linear.c: adds the scalar side to the form of an instruction that is linear or guessed. */
+void scl_widen_linear(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, struct scl_form *form);
+
+/* bundles.c */
+void scl_widen_find_bundles(struct scl_widener *widener, LLVMBasicBlockRef block);
+
+/* memory.c: emits a plain load or store of a scalar whose address is not uniform. */
+void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
+
+/* transpose.c: between `count` vectors that hold one field each and the same elements in the order of memory. */
+void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields);
+LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
+
+/* escape.c: runs an instruction once for each active lane, in order. */
+void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction);
+
+/* combine.c: folds an atomic or an accumulation on a uniform address into one. Returns false if it is no such thing. */
+bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
