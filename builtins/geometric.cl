@@ -112,13 +112,19 @@ SCL_INLINE gentype scale_for(gentype sum)
     SCL_BUILTIN vector normalize(vector p)                                                                             \
     {                                                                                                                  \
         gentype sum = dot(p, p);                                                                                       \
+        vector result = p * inverse_root(sum);                                                                         \
         if (SCL_RARELY(needs_scaling(sum))) {                                                                          \
-            p *= scale_for(sum);                                                                                       \
+            gentype scale = scale_for(sum);                                                                            \
             vector ones = __builtin_elementwise_abs(p) == REAL(INFINITY) ? (vector)1 : (vector)0;                      \
-            p = is_infinite(dot(p, p)) ? __builtin_elementwise_copysign(ones, p) : p;                                  \
-            sum = dot(p, p) == 0 ? 1 : dot(p, p);                                                                      \
+            if (is_infinite(dot(p * scale, p * scale))) {                                                              \
+                p = __builtin_elementwise_copysign(ones, p);                                                           \
+                scale = 1;                                                                                             \
+            }                                                                                                          \
+            sum = dot(p * scale, p * scale);                                                                           \
+            /* Scaling down comes last, or a small element would underflow early. */                                   \
+            result = p * at_least(scale, 1) * inverse_root(sum == 0 ? 1 : sum) * at_most(scale, 1);                    \
         }                                                                                                              \
-        return p * inverse_root(sum);                                                                                  \
+        return result;                                                                                                 \
     }
 
 VECTOR_FUNCTIONS(gentype2)

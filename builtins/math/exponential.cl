@@ -23,7 +23,7 @@ SCL_BUILTIN gentype exp10(gentype x)
 }
 
 /* Beyond this, 1 is lost beside e^x. */
-#define LARGE REAL((FRACTION_BITS + 3) * M_LN2)
+#define LARGE REAL((FRACTION_BITS + 5) * M_LN2)
 
 /* Requires: |x| is at most LARGE, or NaN. */
 SCL_INLINE gentype expm1_moderate(gentype x)

@@ -3,6 +3,7 @@
 
 SCL_QUERY gentype SLEEF(tgamma, u10)(gentype);
 SCL_QUERY gentype SLEEF(lgamma, u10)(gentype);
+SCL_BUILTIN gentype log(gentype);
 
 #if GENTYPE_BITS == 32
 /* erfc(x) e^(x^2) is smooth in 1 / (2 + x). From 10.5 on, the result is zero. */
@@ -46,19 +47,39 @@ SCL_BUILTIN double erfc(double x)
 }
 #endif
 
-SCL_BUILTIN gentype tgamma(gentype x)
+/* 0 at the poles. */
+SCL_INLINE int gamma_sign(gentype x)
 {
-    return SLEEF(tgamma, u10)(x);
+    gentype whole = __builtin_elementwise_floor(x), halved = REAL(0.5) * whole;
+    int alternating = __builtin_elementwise_floor(halved) == halved ? 1 : -1;
+    return x > 0 ? 1 : x > whole ? alternating : 0;
 }
 
+/* Where results near the denormals, SLEEF's own terms underflow, and it loses the sign of a zero. So start further up,
+ * and come down by gamma(x) = gamma(x + 1) / x. */
+SCL_BUILTIN gentype tgamma(gentype x)
+{
+    enum { STEPS = 20 };
+    gentype start = x, product = 1;
+    if (SCL_RARELY(x < BY_PRECISION(-26, -160))) {
+#pragma unroll
+        for (int i = 0; i < STEPS; i++)
+            product *= start++;
+    }
+    gentype result = SLEEF(tgamma, u10)(start) / product;
+    return result == 0 ? with_sign_of(0, gamma_sign(x)) : result;
+}
+
+/* SLEEF overflows a little early, where Stirling's first term is all that counts. */
 SCL_BUILTIN gentype lgamma(gentype x)
 {
+    if (SCL_RARELY(x > power_of_two(EXPONENT_BIAS / 2)))
+        return x * (log(x) - 1);
     return SLEEF(lgamma, u10)(x);
 }
 
 SCL_BUILTIN gentype lgamma_r(gentype x, int *sign)
 {
-    gentype whole = __builtin_elementwise_floor(x), halved = REAL(0.5) * whole;
-    *sign = x > 0 ? 1 : x == whole ? 0 : __builtin_elementwise_floor(halved) == halved ? 1 : -1;
+    *sign = gamma_sign(x);
     return lgamma(x);
 }
