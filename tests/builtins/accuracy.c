@@ -88,7 +88,8 @@ static void run(cl_kernel kernel, size_t items, const struct array *arrays, cl_u
         check(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&buffers[i]), "clSetKernelArg");
     }
     check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL), "the launch");
-    check(clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, arrays[0].bytes, arrays[0].data, 0, NULL, NULL), "the read");
+    check(clEnqueueReadBuffer(queue, buffers[0], CL_TRUE, 0, arrays[0].bytes, arrays[0].data, 0, NULL, NULL),
+          "the read");
     check(clFinish(queue), "the kernel");
     for (cl_uint i = 0; i < count; i++)
         clReleaseMemObject(buffers[i]);
@@ -102,7 +103,9 @@ union numbers {
 
 static long double get(const union numbers *numbers, enum precision precision, size_t i)
 {
-    return precision == HALF ? (double)numbers->halves[i] : precision == FLOAT ? numbers->floats[i] : numbers->doubles[i];
+    return precision == HALF    ? (double)numbers->halves[i]
+           : precision == FLOAT ? numbers->floats[i]
+                                : numbers->doubles[i];
 }
 
 static void set(union numbers *numbers, enum precision precision, size_t i, double value)
@@ -150,9 +153,29 @@ static void make_inputs(union numbers *in, int *ints, enum precision precision, 
 {
     int greatest = greatest_exponent[precision], bits = digits[precision];
     double step = ldexp(1, -bits), least = ldexp(1, 1 - greatest);
-    const double specials[] = {0, 0.25, 0.5, 0.5 - step / 2, 1, 1 - step, 1 + 2 * step, 1.5, 2, 2.5, 3, 8, 9,
-                               INFINITY, NAN, least, least * 2 * step, least * (1 - 2 * step),
-                               ldexp(2 - 2 * step, greatest), 1 / step, 1 / step - 1, 0.5 / step - 0.5, 0.5 / step + 1};
+    const double specials[] = {0,
+                               0.25,
+                               0.5,
+                               0.5 - step / 2,
+                               1,
+                               1 - step,
+                               1 + 2 * step,
+                               1.5,
+                               2,
+                               2.5,
+                               3,
+                               8,
+                               9,
+                               INFINITY,
+                               NAN,
+                               least,
+                               least * 2 * step,
+                               least * (1 - 2 * step),
+                               ldexp(2 - 2 * step, greatest),
+                               1 / step,
+                               1 / step - 1,
+                               0.5 / step - 0.5,
+                               0.5 / step + 1};
     static const int special_ints[] = {0, 1, 2, 3, -1, -2, -3, 8, 9, INT_MAX, INT_MIN, 0x1000001};
     const size_t count = 2 * sizeof specials / sizeof *specials, int_count = sizeof special_ints / sizeof(int);
     for (size_t i = 0; i < COUNT; i++) {

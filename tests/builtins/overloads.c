@@ -9,7 +9,7 @@
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
-/* The first header declares over 9,000 overloads, so fewer means that the build lost them. */
+/* The header declares over 9,000 overloads, so fewer means that the build lost them. */
 enum { FEWEST_OVERLOADS = 9000 };
 
 /* Declares the function in the unit's module, and makes a use of it. */

@@ -1,11 +1,11 @@
 # Writes the bitcode file OUTPUT, with an empty function for each prototype that Clang's opencl-c.h has for the device's
-# features and EXTRA_FEATURES.
+# features.
 
 file(READ "${FEATURE_TABLE}" table)
 string(REGEX MATCHALL "\nSCL_FEATURE\\([a-z0-9_]+" features "${table}")
 list(TRANSFORM features REPLACE ".*\\(" "+")
 list(JOIN features "," features)
-set(flags -x cl -target spir64 -cl-no-stdinc -cl-std=CL3.0 -Xclang -cl-ext=-all,${features}${EXTRA_FEATURES} -w)
+set(flags -x cl -target spir64 -cl-no-stdinc -cl-std=CL3.0 -Xclang -cl-ext=-all,${features} -w)
 
 execute_process(COMMAND "${CLANG}" ${flags} -E -P -include opencl-c.h /dev/null OUTPUT_VARIABLE text
                 COMMAND_ERROR_IS_FATAL ANY)
