@@ -18,5 +18,5 @@ target_link_libraries(softcl_compiler PRIVATE softcl_compiler_parts)
 target_link_options(softcl_compiler PRIVATE
     LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
     LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
-    LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit)
+    LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit,--wrap=_ZN5clang22isStackNearlyExhaustedEv)
 install(TARGETS softcl_compiler LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

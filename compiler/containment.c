@@ -1,5 +1,4 @@
-/* Stands in, through the linker's --wrap, for the C library's functions by which LLVM would act on the whole process.
- */
+/* Stands in, through the linker's --wrap, for the functions by which LLVM would act beyond its own job. */
 #include "compiler/bridge/recovery.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
@@ -20,6 +19,13 @@ int __wrap___cxa_atexit(void (*destructor)(void *), void *object, void *library)
 {
     (void)destructor, (void)object, (void)library;
     return 0;
+}
+
+/* clang::isStackNearlyExhausted. Clang assumes a stack of 8 MiB, and near its end would warn, and go on in a thread of
+ * its own, where a fatal error could not be caught. A job's stack is much larger. */
+bool __wrap__ZN5clang22isStackNearlyExhaustedEv(void)
+{
+    return false;
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

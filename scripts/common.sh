@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the repository's root.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+
+build_packages=(
+    g++ cmake ninja-build pkg-config
+    clang-22 llvm-22-dev libclang-22-dev libpolly-22-dev lld-22 libzstd-dev zlib1g-dev
+    opencl-c-headers ocl-icd-opencl-dev libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev
+    libcmocka-dev llvm-22-tools python3
+)
+
+# Installs those of the named Debian packages that are missing, after saying which they are.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This system has no apt-get. The build needs what Debian calls: $*"
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    ((EUID == 0)) || as_root=(sudo)
+    echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get -qq update
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
+}
+
+# Configures build/, unless that has been done by hand or before, and builds the named targets or else everything.
+build() {
+    install_packages "${build_packages[@]}"
+    [[ -e build/build.ninja || -e build/Makefile ]] || cmake -B build -G Ninja
+    cmake --build build --parallel "$(nproc)" ${1:+--target} "$@"
+}
