@@ -21,32 +21,16 @@ const struct scl_feature_row scl_features[SCL_FEATURE_COUNT] = {
 #undef SCL_FEATURE
 };
 
-enum column { OWN, GPU, MINIMAL, COLUMN_COUNT };
+enum column { LEAST, OWN, GPU, MINIMAL, COLUMN_COUNT };
 
-/* Profiles take the least of their columns. SOFTCL_LIMITS can set anything from `least` to the driver's own. */
 static const struct limit {
     const char *name;
     size_t offset;
-    uint64_t least;
-    uint64_t columns[COLUMN_COUNT];
+    const char *columns[COLUMN_COUNT];
 } limits[] = {
-#define FIELD(name) offsetof(struct scl_limits, name)
-    {"work_group", FIELD(work_group), 1, {4096, 256, 64}},
-    {"local_mem", FIELD(local_bytes), KIB, {256 * KIB, 48 * KIB, 32 * KIB}},
-    {"global_mem", FIELD(global_bytes), MIB, {UINT64_MAX, 4 * GIB, 128 * MIB}},
-    {"max_alloc", FIELD(allocation_bytes), KIB, {UINT64_MAX, GIB, 32 * MIB}},
-    {"constant_mem", FIELD(constant_bytes), KIB, {4 * MIB, 64 * KIB, 64 * KIB}},
-    {"constant_args", FIELD(constant_arguments), 1, {64, 8, 8}},
-    {"parameter_size", FIELD(parameter_bytes), 256, {4 * KIB, 4 * KIB, KIB}},
-    {"printf_buffer", FIELD(printf_bytes), KIB, {16 * MIB, MIB, MIB}},
-    {"samplers", FIELD(samplers), 1, {32, 16, 16}},
-    {"read_images", FIELD(read_images), 1, {128, 128, 128}},
-    {"write_images", FIELD(write_images), 1, {64, 64, 64}},
-    {"image2d", FIELD(image2d_pixels), 1, {16384, 16384, 16384}},
-    {"image3d", FIELD(image3d_pixels), 1, {2048, 2048, 2048}},
-    {"image_buffer", FIELD(image_buffer_pixels), 1, {128 * MIB, 64 * MIB, 65536}},
-    {"image_array", FIELD(image_array_layers), 1, {2048, 2048, 2048}},
-#undef FIELD
+#define SCL_LIMIT(field, name, ...) {name, offsetof(struct scl_limits, field), {__VA_ARGS__}},
+#include "runtime/device/limits.def"
+#undef SCL_LIMIT
 };
 
 static struct scl_profile profile;
@@ -56,10 +40,27 @@ static uint64_t *field_of(struct scl_limits *values, const struct limit *limit)
     return (uint64_t *)((char *)values + limit->offset);
 }
 
+/* A number with an optional K, M or G, that ends at `end`. Returns 0 for anything else. */
+static uint64_t parse_amount(const char *text, const char *end)
+{
+    char *rest;
+    uint64_t amount = strtoull(text, &rest, 10);
+    uint64_t unit = *rest == 'K' ? KIB : *rest == 'M' ? MIB : *rest == 'G' ? GIB : 1;
+    if (!isdigit((unsigned char)*text) || rest + (unit > 1) != end || __builtin_mul_overflow(amount, unit, &amount))
+        return 0;
+    return amount;
+}
+
+static uint64_t amount_in(const struct limit *limit, enum column column)
+{
+    const char *text = limit->columns[column];
+    return strcmp(text, "any") != 0 ? parse_amount(text, text + strlen(text)) : UINT64_MAX;
+}
+
 static void lower_limits(struct scl_limits *values, enum column column)
 {
     for (const struct limit *limit = limits; limit < limits + SCL_COUNT(limits); limit++)
-        *field_of(values, limit) = MIN(*field_of(values, limit), limit->columns[column]);
+        *field_of(values, limit) = MIN(*field_of(values, limit), amount_in(limit, column));
 }
 
 static bool is_word(const char *text, size_t length, const char *word)
@@ -89,17 +90,6 @@ static bool apply_profile(struct scl_profile *changed, const char *name, size_t 
     return true;
 }
 
-/* A number with an optional K, M or G, that ends at `end`. Returns 0 for anything else. */
-static uint64_t parse_amount(const char *text, const char *end)
-{
-    char *rest;
-    uint64_t amount = strtoull(text, &rest, 10);
-    uint64_t unit = *rest == 'K' ? KIB : *rest == 'M' ? MIB : *rest == 'G' ? GIB : 1;
-    if (!isdigit((unsigned char)*text) || rest + (unit > 1) != end || __builtin_mul_overflow(amount, unit, &amount))
-        return 0;
-    return amount;
-}
-
 static bool apply_limit(struct scl_profile *changed, const char *item, size_t length)
 {
     size_t name_length = strcspn(item, "=,");
@@ -107,7 +97,7 @@ static bool apply_limit(struct scl_profile *changed, const char *item, size_t le
         if (is_word(item, name_length, limit->name)) {
             uint64_t amount = parse_amount(item + name_length + 1, item + length);
             *field_of(&changed->limits, limit) = amount;
-            return amount >= limit->least && amount <= limit->columns[OWN];
+            return amount >= amount_in(limit, LEAST) && amount <= amount_in(limit, OWN);
         }
     }
     return false;
@@ -138,10 +128,8 @@ static void complain_of_limits(const char *value)
     char expected[1024] = "";
     for (const struct limit *limit = limits; limit < limits + SCL_COUNT(limits); limit++) {
         char range[64];
-        snprintf(range, sizeof range, "%s=%lu..", limit->name, limit->least);
+        snprintf(range, sizeof range, "%s=%s..%s", limit->name, limit->columns[LEAST], limit->columns[OWN]);
         append(expected, sizeof expected, ", ", range);
-        snprintf(range, sizeof range, "%lu", limit->columns[OWN]);
-        append(expected, sizeof expected, "", limit->columns[OWN] < UINT64_MAX ? range : "");
     }
     scl_settings_complain("SOFTCL_LIMITS", value, expected);
 }

@@ -22,23 +22,11 @@ struct scl_feature_row {
 
 extern const struct scl_feature_row scl_features[SCL_FEATURE_COUNT];
 
-/* Each field is the answer to the device query of a like name. */
+/* Each field is the answer to the device query of a like name. Those of groups and images hold for each dimension. */
 struct scl_limits {
-    uint64_t work_group; /* The most work-items in a group, and in each of its dimensions. */
-    uint64_t local_bytes;
-    uint64_t global_bytes;
-    uint64_t allocation_bytes;
-    uint64_t constant_bytes;
-    uint64_t constant_arguments;
-    uint64_t parameter_bytes;
-    uint64_t printf_bytes;
-    uint64_t samplers;
-    uint64_t read_images;
-    uint64_t write_images;
-    uint64_t image2d_pixels; /* In each dimension. */
-    uint64_t image3d_pixels;
-    uint64_t image_buffer_pixels;
-    uint64_t image_array_layers;
+#define SCL_LIMIT(field, name, least, own, gpu, minimal) uint64_t field;
+#include "runtime/device/limits.def"
+#undef SCL_LIMIT
 };
 
 struct scl_profile {

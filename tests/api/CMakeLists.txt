@@ -1,0 +1,23 @@
+# Each .c file here, but support.c, is a cmocka program that reaches the driver through the system's ICD loader.
+
+softcl_require(CMOCKA cmocka libcmocka-dev)
+softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
+
+add_library(api_support STATIC support.c)
+target_link_libraries(api_support PUBLIC PkgConfig::CMOCKA PkgConfig::OPENCL Threads::Threads m)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/support\\.c$")
+foreach(source ${sources})
+    cmake_path(GET source STEM name)
+    add_executable(api_${name} "${source}")
+    target_link_libraries(api_${name} PRIVATE api_support)
+    target_compile_options(api_${name} PRIVATE -O0)
+    add_test(NAME api/${name} COMMAND api_${name})
+    set_tests_properties(api/${name} PROPERTIES LABELS api TIMEOUT 300 ENVIRONMENT
+                         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
+endforeach()
+
+add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
+                                  $<TARGET_FILE:api_buffers>)
+set_tests_properties(api/install PROPERTIES LABELS api TIMEOUT 300)

@@ -1,0 +1,98 @@
+/* The driver inside someone else's process. */
+#include "tests/api/support.h"
+
+#include <fenv.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static void compute(void)
+{
+    float numbers[] = {1, 0x1p-30F};
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof numbers, numbers);
+    launch_on(make_kernel("kernel void k(global float *p) { p[1] += p[0]; }"), buffer, 1);
+    read_buffer(buffer, sizeof numbers, numbers);
+    assert_true(numbers[1] == 1);
+}
+
+static atomic_int calls;
+
+static void count_call(cl_event event, cl_int reached, void *unused)
+{
+    (void)event, (void)reached, (void)unused;
+    calls++;
+}
+
+static void use_workers_and_callbacks(void)
+{
+    cl_event marker;
+    calls = 0;
+    assert_ok(clEnqueueMarker(queue, &marker));
+    assert_ok(clSetEventCallback(marker, CL_COMPLETE, count_call, NULL));
+    await_count(&calls, 1);
+}
+
+TEST(a_child_process_starts_afresh_and_is_refused_what_it_inherited)
+{
+    compute();
+    use_workers_and_callbacks();
+    cl_event gate = make_user_event();
+    assert_ok(clEnqueueMarkerWithWaitList(queue, 1, &gate, NULL));
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        alarm(60);
+        assert_refused(CL_INVALID_COMMAND_QUEUE, "of this process", clFinish(queue));
+        context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+        queue = make_queue(0);
+        compute();
+        use_workers_and_callbacks();
+        _exit(0);
+    }
+    int ending;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_int_equal(ending, 0);
+    assert_ok(clSetUserEventStatus(gate, CL_COMPLETE));
+    compute();
+}
+
+TEST(the_hosts_rounding_mode_neither_reaches_kernels_nor_changes)
+{
+    fesetround(FE_UPWARD);
+    compute();
+    volatile float one = 1, tiny = 0x1p-30F;
+    assert_true(one + tiny > 1);
+}
+
+static void *compute_and_ask(void *unused)
+{
+    compute();
+    NUMBER(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
+    return unused;
+}
+
+TEST(a_thread_with_a_small_stack_can_do_everything)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    long least_bytes = sysconf(_SC_THREAD_STACK_MIN);
+    pthread_attr_init(&attributes);
+    assert_int_equal(pthread_attr_setstacksize(&attributes, least_bytes > 65536 ? least_bytes : 65536), 0);
+    assert_int_equal(pthread_create(&thread, &attributes, compute_and_ask, NULL), 0);
+    pthread_join(thread, NULL);
+}
+
+TEST(the_drivers_threads_leave_signals_to_the_application)
+{
+    use_workers_and_callbacks();
+    sigset_t wanted;
+    sigemptyset(&wanted);
+    sigaddset(&wanted, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &wanted, NULL);
+    /* It would end the process if any thread took it. */
+    kill(getpid(), SIGUSR1);
+    use_workers_and_callbacks();
+    assert_int_equal(sigwaitinfo(&wanted, NULL), SIGUSR1);
+}

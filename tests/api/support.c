@@ -1,0 +1,202 @@
+/* Runs the API tests of one program, each in a child process. */
+#include "tests/api/support.h"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_TESTS = 128, TEST_SECONDS = 120 };
+
+cl_platform_id platform;
+cl_device_id device;
+cl_context context;
+cl_command_queue queue;
+cl_int status;
+cl_ulong answer;
+
+static struct test {
+    const char *name;
+    void (*function)(void);
+    const char *const *environment;
+} tests[MAX_TESTS];
+static int test_count;
+
+static FILE *real_stderr;
+static char *captured, *at_startup;
+static size_t captured_bytes;
+
+void add_test(const char *name, void (*function)(void), const char *const *environment)
+{
+    if (test_count == MAX_TESTS)
+        abort();
+    tests[test_count++] = (struct test){name, function, environment};
+}
+
+void capture_log(void)
+{
+    free(captured);
+    real_stderr = stderr;
+    stderr = open_memstream(&captured, &captured_bytes);
+}
+
+static void end_capture(void)
+{
+    fclose(stderr);
+    stderr = real_stderr;
+}
+
+void expect_refusal(cl_int result, cl_int code, const char *reason, const char *call, const char *file, int line)
+{
+    end_capture();
+    if (result == code && strstr(captured, reason))
+        return;
+    print_error("%s\nreturned %d and logged \"%s\", not %d with \"%s\"\n", call, result, captured, code, reason);
+    _fail(file, line);
+}
+
+const char *startup_log(void)
+{
+    return at_startup;
+}
+
+cl_ulong checked_answer(cl_int result)
+{
+    assert_ok(result);
+    return answer;
+}
+
+static void *made(void *object)
+{
+    assert_ok(status);
+    assert_non_null(object);
+    return object;
+}
+
+cl_mem make_buffer(cl_mem_flags flags, size_t bytes, void *data)
+{
+    return made(clCreateBuffer(context, flags, bytes, data, &status));
+}
+
+cl_mem make_sub_buffer(cl_mem buffer, cl_mem_flags flags, size_t offset, size_t bytes)
+{
+    cl_buffer_region region = {offset, bytes};
+    return made(clCreateSubBuffer(buffer, flags, CL_BUFFER_CREATE_TYPE_REGION, &region, &status));
+}
+
+cl_mem make_image(cl_mem_flags flags, cl_image_format format, cl_image_desc shape, void *data)
+{
+    return made(clCreateImage(context, flags, &format, &shape, data, &status));
+}
+
+cl_command_queue make_queue(cl_command_queue_properties mode)
+{
+    return made(clCreateCommandQueue(context, device, mode, &status));
+}
+
+cl_event make_user_event(void)
+{
+    return made(clCreateUserEvent(context, &status));
+}
+
+cl_program make_program(const char *source)
+{
+    return made(clCreateProgramWithSource(context, 1, &source, NULL, &status));
+}
+
+cl_kernel make_kernel(const char *source)
+{
+    cl_program program = make_program(source);
+    if (clBuildProgram(program, 0, NULL, "", NULL, NULL) != CL_SUCCESS) {
+        char log[4096] = "";
+        clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
+        fail_msg("%s", log);
+    }
+    cl_kernel kernel = made(clCreateKernel(program, "k", &status));
+    assert_ok(clReleaseProgram(program));
+    return kernel;
+}
+
+void read_buffer(cl_mem buffer, size_t bytes, void *data)
+{
+    assert_ok(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes, data, 0, NULL, NULL));
+}
+
+void *map_buffer(cl_mem buffer, cl_map_flags flags, size_t offset, size_t bytes)
+{
+    return made(clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, offset, bytes, 0, NULL, NULL, &status));
+}
+
+void unmap(cl_mem memory, void *pointer)
+{
+    assert_ok(clEnqueueUnmapMemObject(queue, memory, pointer, 0, NULL, NULL));
+    assert_ok(clFinish(queue));
+}
+
+void launch_on(cl_kernel kernel, cl_mem buffer, size_t items)
+{
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer));
+    assert_ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
+    assert_ok(clFinish(queue));
+}
+
+cl_int status_of(cl_event event)
+{
+    return (cl_int)NUMBER(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+void await_count(atomic_int *counter, int count)
+{
+    while (*counter < count)
+        usleep(100);
+    assert_int_equal(*counter, count);
+}
+
+unsigned random_below(unsigned limit)
+{
+    static _Thread_local unsigned short state[3] = {1, 2, 3};
+    return (unsigned)nrand48(state) % limit;
+}
+
+static void open_and_run(void **state)
+{
+    const struct test *test = *state;
+    capture_log();
+    cl_int found = clGetPlatformIDs(1, &platform, NULL);
+    if (found == CL_SUCCESS)
+        found = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
+    end_capture();
+    at_startup = strdup(captured);
+    assert_ok(found);
+    context = made(clCreateContext(NULL, 1, &device, NULL, NULL, &status));
+    queue = make_queue(0);
+    test->function();
+}
+
+static bool passes(struct test *test)
+{
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        for (const char *const *setting = test->environment; *setting; setting++)
+            putenv((char *)*setting);
+        alarm(TEST_SECONDS);
+        const struct CMUnitTest group[] = {{test->name, open_and_run, .initial_state = test}};
+        exit(cmocka_run_group_tests(group, NULL, NULL));
+    }
+    int ending = -1;
+    if (child > 0 && waitpid(child, &ending, 0) == child && WIFSIGNALED(ending))
+        fprintf(stderr, "%s ended with signal %d\n", test->name, WTERMSIG(ending));
+    return ending == 0;
+}
+
+int main(int argc, char **argv)
+{
+    int run = 0, failed = 0;
+    for (struct test *test = tests; test < tests + test_count; test++) {
+        if (argc < 2 || !strcmp(argv[1], test->name)) {
+            run++;
+            failed += !passes(test);
+        }
+    }
+    printf("%d of %d failed\n", failed, run);
+    return failed > 0 || run == 0;
+}
