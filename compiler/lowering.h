@@ -39,20 +39,6 @@ struct scl_input {
     bool unaliased;     /* No other input reaches the memory that this one points to. */
 };
 
-enum scl_layout {
-    SCL_LAYOUT_ROW,  /* The parts of a gang follow each other along a row. */
-    SCL_LAYOUT_TILE, /* Each part lies in the row after the one before. */
-    SCL_LAYOUT_FLAT, /* The gang is consecutive linear ids, whatever rows they fall in. */
-};
-
-#define SCL_MAX_PARTS 8
-
-/* The work-items that run in lockstep: `parts` vectors of `lanes` each. */
-struct scl_gang {
-    unsigned lanes, parts;
-    enum scl_layout layout;
-};
-
 struct scl_lowering {
     struct scl_unit *unit;
     const struct scl_generation *generation;

@@ -27,11 +27,30 @@ struct scl_known_argument {
     uint64_t value;
 };
 
+enum scl_layout {
+    SCL_LAYOUT_ROW,  /* The parts of a gang follow each other along a row. */
+    SCL_LAYOUT_TILE, /* Each part lies in the row after the one before. */
+    SCL_LAYOUT_FLAT, /* The gang is consecutive linear ids, whatever rows they fall in. */
+};
+
+#define SCL_MAX_LANES 64
+#define SCL_MAX_PARTS 8
+
+/* The work-items that run in lockstep: `parts` vectors of `lanes` each. Both are powers of two. */
+struct scl_gang {
+    uint32_t lanes, parts;
+    uint32_t layout; /* An enum scl_layout. */
+};
+
 struct scl_variant {
     uint32_t engine; /* An enum scl_engine. */
     uint32_t flags;  /* enum scl_variant_flag */
     /* Zeros, or the size of every group, the last of each dimension included. */
     uint32_t local_size[3];
+    /* For a hot variant, a hint: the powers of two, up to those of the largest gang, that fit in most groups. */
+    uint32_t room_width, room_height;
+    struct scl_gang gang; /* Zeros, or the one to use wherever it is correct. */
+    uint32_t padding;
     uint32_t known_count;
     struct scl_known_argument known[SCL_MAX_KNOWN_ARGUMENTS];
 };

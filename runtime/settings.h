@@ -4,6 +4,9 @@
 /* The values of the field `engine`. */
 enum { SCL_ENGINE_SETTING_UNSET, SCL_ENGINE_SETTING_SCALAR, SCL_ENGINE_SETTING_VECTOR };
 
+/* The values of the field `specialise`. */
+enum { SCL_SPECIALISE_WHEN_HOT, SCL_SPECIALISE_NEVER, SCL_SPECIALISE_ALWAYS };
+
 typedef unsigned scl_setting_CHOICE;
 typedef unsigned scl_setting_COUNT;
 typedef const char *scl_setting_TEXT;

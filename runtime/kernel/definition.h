@@ -7,6 +7,9 @@ struct scl_parameter {
     struct scl_parameter_traits traits;
     size_t offset; /* In the block of arguments. */
     const char *name, *type, *base_type;
+    /* What runtime/kernel/variants.c has seen of an integer argument. Only hints: any order will do. */
+    _Atomic enum { SCL_HISTORY_NONE, SCL_HISTORY_IGNORED, SCL_HISTORY_STABLE } history;
+    _Atomic uint64_t first_value;
 };
 
 struct scl_definition {

@@ -5,8 +5,10 @@
 #include "runtime/kernel/variants.h"
 #include "runtime/kernel/worker.h"
 #include "runtime/log.h"
+#include "runtime/process/clock.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
+#include "runtime/settings.h"
 
 struct launch {
     struct scl_command command;
@@ -14,6 +16,8 @@ struct launch {
     cl_context context;          /* The event holds it. */
     struct scl_module *module;   /* Retained. */
     struct scl_routine *routine; /* NULL for an empty range. */
+    /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
+    _Atomic(struct scl_routine *) special;
     uint64_t item_count;
     uint64_t local_argument_bytes;
     atomic_bool has_complained; /* Set by the first thread to fail. */
@@ -38,6 +42,35 @@ static void remember_cost(struct launch *launch)
         atomic_store_explicit(&launch->routine->item_cost_ps, cost_ps, memory_order_relaxed);
 }
 
+static bool buffers_are_disjoint(const struct launch *launch)
+{
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        for (uint32_t j = 0; j < i; j++) {
+            uintptr_t a = (uintptr_t)launch->held[i]->data, b = (uintptr_t)launch->held[j]->data;
+            if (a < b + launch->held[j]->bytes && b < a + launch->held[i]->bytes)
+                return false;
+        }
+    return true;
+}
+
+static struct scl_routine *specialise(const struct launch *launch)
+{
+    return scl_variants_specialise(launch->routine, &launch->range, launch->block, buffers_are_disjoint(launch));
+}
+
+/* Groups are independent, so a launch can change to better code between any two. */
+static const struct scl_routine *best_routine(struct launch *launch)
+{
+    struct scl_routine *special = atomic_load_explicit(&launch->special, memory_order_acquire);
+    if (!special && scl_variants_is_hot(launch->routine)) {
+        special = specialise(launch);
+        if (special && special != launch->routine)
+            scl_routine_request(special);
+        atomic_store_explicit(&launch->special, special, memory_order_release);
+    }
+    return special && atomic_load_explicit(&special->is_ready, memory_order_acquire) ? special : launch->routine;
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
@@ -60,6 +93,7 @@ static cl_int fail(struct launch *launch, const char *reason)
 
 struct groups {
     const struct launch *launch;
+    scl_entry *entry;
     struct scl_worker *worker;
     uint64_t first, count;
 };
@@ -68,20 +102,24 @@ static void run_groups(void *argument)
 {
     const struct groups *groups = argument;
     const struct launch *launch = groups->launch;
-    launch->routine->loaded.entry(launch->block, &launch->range, groups->worker, groups->first, groups->count);
+    groups->entry(launch->block, &launch->range, groups->worker, groups->first, groups->count);
     scl_worker_deliver_output(groups->worker);
 }
 
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
-    const struct scl_code *code = launch->routine->loaded.code;
+    const struct scl_loaded *loaded = &best_routine(launch)->loaded;
+    const struct scl_code *code = loaded->code;
+    uint64_t start_ns = launch->special ? 0 : scl_clock_now_ns();
     struct scl_worker *worker = scl_worker_prepare(code->local_bytes + launch->local_argument_bytes,
                                                    scl_code_private_bytes(code, launch->range.local_size));
     bool flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS;
     if (!worker || !scl_stack_call(code->stack_bytes + SCL_WORKER_SPARE_STACK_BYTES, flush_denormals, run_groups,
-                                   &(struct groups){launch, worker, first, count}))
+                                   &(struct groups){launch, loaded->entry, worker, first, count}))
         return fail(launch, "there is no room for a work-group's private and local memory");
+    if (start_ns)
+        atomic_fetch_add_explicit(&launch->routine->spent_ns, scl_clock_now_ns() - start_ns, memory_order_relaxed);
     if (worker->fault != SCL_FAULT_NONE)
         return fail(launch, "a work-item reached a trap, or code that the source marks as unreachable");
     return CL_SUCCESS;
@@ -128,6 +166,8 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
     scl_shape_choose(range, definition, device->compute_units);
     launch->command.step_count = range->group_count[0] * range->group_count[1] * range->group_count[2];
     launch->routine = scl_variants_choose(definition, range, launch->block);
+    if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
+        launch->special = launch->routine = specialise(launch);
     if (launch->routine)
         guess_cost(launch);
     return launch->routine != NULL;

@@ -14,6 +14,8 @@ struct scl_routine {
     struct scl_loaded loaded;
 
     _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
+    _Atomic uint64_t spent_ns;     /* Only counted until the kernel is hot. A hint too. */
+    _Atomic bool is_requested;     /* Set by whoever starts making the code in the background. */
     struct scl_variant variant;    /* Constant. */
 };
 
@@ -27,5 +29,8 @@ struct scl_routine *scl_routine_find(struct scl_definition *definition, const st
 /* Makes the code ready, from the cache or the compiler, or waits for the thread that is doing so. A failure joins the
  * build log, and `context` hears of it. Thread-safe. */
 cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context);
+
+/* Has the code made on another thread, once, and returns at once. If that fails, it simply never becomes ready. */
+void scl_routine_request(struct scl_routine *routine);
 
 void scl_routine_destroy(struct scl_routine *routine);

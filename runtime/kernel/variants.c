@@ -1,12 +1,39 @@
-/* Decides which variant of a kernel serves a launch. */
+/* Decides which variant of a kernel serves a launch.
+ *
+ * The first is general and quick to make. Once it has run for about as long as a compilation takes, each kind of launch
+ * earns one that knows its group size, its integer arguments that never change, and whether its buffers overlap.
+ */
 #include "runtime/kernel/variants.h"
 
 #include "builtins/image.h"
 #include "runtime/program/options.h"
 #include "runtime/settings.h"
 
-/* A kernel that has this many variants gets no more that know their arguments. */
+#include <stdio.h>
+
+/* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
+
+enum { HOT_NS = 20000000 };
+
+static struct scl_gang forced_gang;
+
+static void read_forced_gang(void)
+{
+    static const char *const layouts[] = {"row", "tile", "flat"};
+    const char *text = scl_settings()->gang;
+    for (uint32_t lanes = 1; lanes <= SCL_MAX_LANES; lanes *= 2)
+        for (uint32_t parts = 1; parts <= (lanes > 1 ? SCL_MAX_PARTS : 1); parts *= 2)
+            for (uint32_t layout = 0; layout < (lanes > 1 ? 3 : 1); layout++) {
+                char name[32];
+                snprintf(name, sizeof name, "%ux%u,%s", lanes, parts, layouts[layout]);
+                if (!strcmp(text, name))
+                    forced_gang = (struct scl_gang){lanes, parts, layout};
+            }
+    if (!forced_gang.lanes)
+        scl_settings_complain("SOFTCL_GANG", text,
+                              "LANESxPARTS,row|tile|flat with powers of two up to 64x8, or 1x1,row");
+}
 
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
 {
@@ -37,6 +64,35 @@ static void know_images_and_samplers(struct scl_variant *variant, const struct s
     }
 }
 
+static bool is_integer(const struct scl_parameter *parameter)
+{
+    static const char *const types[] = {"char", "short", "int", "long"};
+    for (size_t i = 0; parameter->traits.kind == SCL_PARAMETER_VALUE && i < sizeof types / sizeof *types; i++)
+        if (!strcmp(parameter->base_type + (parameter->base_type[0] == 'u'), types[i]))
+            return true;
+    return false;
+}
+
+static uint64_t integer_value(const struct scl_parameter *parameter, const char *block)
+{
+    return *(const uint64_t *)(block + parameter->offset) & UINT64_MAX >> (64 - 8 * parameter->traits.bytes);
+}
+
+static void watch_integers(struct scl_definition *definition, const char *block)
+{
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        struct scl_parameter *parameter = &definition->parameters[i];
+        if (parameter->history == SCL_HISTORY_NONE) {
+            bool watched = is_integer(parameter);
+            parameter->first_value = watched ? integer_value(parameter, block) : 0;
+            parameter->history = watched ? SCL_HISTORY_STABLE : SCL_HISTORY_IGNORED;
+        } else if (parameter->history == SCL_HISTORY_STABLE &&
+                   parameter->first_value != integer_value(parameter, block)) {
+            parameter->history = SCL_HISTORY_IGNORED;
+        }
+    }
+}
+
 static unsigned count_variants(struct scl_definition *definition)
 {
     unsigned count = 0;
@@ -52,7 +108,13 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     memset(&variant, 0, offsetof(struct scl_variant, known));
     variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR ? SCL_ENGINE_SCALAR : SCL_ENGINE_VECTOR;
     variant.flags = flags_for(definition, range);
+    if (scl_settings()->gang) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, read_forced_gang);
+        variant.gang = forced_gang;
+    }
     know_images_and_samplers(&variant, definition, block);
+    watch_integers(definition, block);
 
     struct scl_routine *routine = scl_routine_find(definition, &variant);
     if (routine)
@@ -60,4 +122,47 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     if (count_variants(definition) >= MOST_VARIANTS)
         variant.known_count = 0;
     return scl_routine_get(definition, &variant);
+}
+
+bool scl_variants_is_hot(const struct scl_routine *general)
+{
+    return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= HOT_NS;
+}
+
+static uint32_t power_of_two_within(uint64_t size, uint32_t most)
+{
+    return size >= most ? most : 1U << (63 - __builtin_clzll(size));
+}
+
+static void know_launch(struct scl_variant *variant, const struct scl_definition *definition,
+                        const struct scl_launch *range, const char *block)
+{
+    /* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
+    bool fixed = definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS || definition->traits.required_size[0];
+    for (int i = 0; i < 3; i++)
+        fixed = fixed && range->group_count[i] * range->local_size[i] == range->global_size[i];
+    for (int i = 0; i < 3 && fixed; i++)
+        variant->local_size[i] = (uint32_t)range->local_size[i];
+    for (uint32_t i = 0; i < definition->traits.parameter_count && variant->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++)
+        if (definition->parameters[i].history == SCL_HISTORY_STABLE)
+            variant->known[variant->known_count++] =
+                (struct scl_known_argument){i, integer_value(&definition->parameters[i], block)};
+}
+
+struct scl_routine *scl_variants_specialise(struct scl_routine *general, const struct scl_launch *range,
+                                            const char *block, bool buffers_are_disjoint)
+{
+    struct scl_definition *definition = general->definition;
+    if (general->variant.engine != SCL_ENGINE_VECTOR || scl_settings()->specialise == SCL_SPECIALISE_NEVER)
+        return general;
+    struct scl_variant loose = general->variant;
+    loose.flags |= SCL_VARIANT_HOT | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
+    loose.room_width = power_of_two_within(range->local_size[0], SCL_MAX_LANES);
+    loose.room_height = power_of_two_within(range->local_size[1], SCL_MAX_PARTS);
+    struct scl_variant exact = loose;
+    know_launch(&exact, definition, range, block);
+
+    struct scl_routine *routine = scl_routine_find(definition, &exact);
+    return routine ? routine
+                   : scl_routine_get(definition, count_variants(definition) < MOST_VARIANTS ? &exact : &loose);
 }

@@ -32,8 +32,14 @@ bool scl_vector_choose_width(struct scl_lowering *lowering)
     unsigned lanes = lowering->target.vector_bits / 32;
     if (variant->flags & SCL_VARIANT_SINGLE_ITEMS || size[0] * size[1] * size[2] == 1)
         return stay_narrow(lowering, NULL);
+    if (variant->gang.lanes)
+        lanes = variant->gang.lanes * variant->gang.parts;
     if (private_bytes(lowering) * lanes > MAX_GANG_PRIVATE_BYTES)
         return stay_narrow(lowering, "its private memory is large");
+    if (variant->gang.lanes) {
+        lowering->gang = variant->gang;
+        return true;
+    }
     bool short_rows =
         size[0] ? size[0] < SCL_SHORT_ROW && size[1] * size[2] > 1 : variant->flags & SCL_VARIANT_SHORT_ROWS;
     uint32_t run = short_rows ? size[0] * size[1] * size[2] : size[0];
@@ -57,6 +63,14 @@ static bool may_wait_for_others(const struct scl_analysis *analysis)
     return false;
 }
 
+/* Collectives need the work-items in the order of their linear ids, which a tile keeps only if it is a row wide. */
+static bool keeps_order(struct scl_lowering *lowering, struct scl_gang gang)
+{
+    uint32_t row = lowering->variant->local_size[0];
+    return gang.layout != SCL_LAYOUT_TILE || (row && row <= gang.lanes) ||
+           !scl_inspect_calls(lowering->unit, "__scl_accumulate_").count;
+}
+
 bool scl_vector_choose_gang(struct scl_lowering *lowering)
 {
     if (lowering->gang.lanes == 1)
@@ -65,5 +79,7 @@ bool scl_vector_choose_gang(struct scl_lowering *lowering)
     scl_analysis_solve(&analysis);
     if (may_wait_for_others(&analysis))
         return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
+    if (!keeps_order(lowering, lowering->gang))
+        lowering->gang.layout = SCL_LAYOUT_ROW;
     return true;
 }

@@ -1,0 +1,240 @@
+"""Random kernels whose results do not depend on the order of their work-items, each with a launch."""
+
+import math
+from dataclasses import dataclass, replace
+from random import Random
+
+from expressions import BITS, INPUTS, SCALARS, VECTORS, Expressions, Index, Scope, element, width
+
+SLOTS = 8  # Words of each output that belong to one work-item.
+COUNTERS = 64
+INPUT_PARAMETERS = ", ".join(f"global const {kind} *{name}" for kind, name in INPUTS.items())
+INPUT_ARGUMENTS = ", ".join(INPUTS.values())
+PRELUDE = """\
+typedef struct { uchar tag; uint count; float weights[3]; } record;
+/* NaNs may differ in their payloads. */
+uint __attribute__((overloadable)) bits(double x) { return isnan(x) ? 7 : as_uint2(x).x ^ as_uint2(x).y; }
+uint __attribute__((overloadable)) bits(float x) { return isnan(x) ? 7 : as_uint(x); }
+uint __attribute__((overloadable)) bits(ulong x) { return x ^ x >> 32; }
+"""
+
+
+@dataclass
+class Case:
+    source: str
+    options: str
+    offset: list
+    global_size: list
+    local_size: list
+    scalars: list
+
+    @property
+    def items(self):
+        return math.prod(self.global_size)
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a statement may do where it stands."""
+
+    depth: int
+    together: bool  # The whole group gets here, so there may be a barrier.
+    jumps: tuple = ()
+    in_kernel: bool = True
+
+
+def digest(kind, text):
+    parts = [f"{text}.s{i}" for i in range(width(kind))] if width(kind) > 1 else [text]
+    return " + 3 * ".join(f"bits({'(ulong)' if element(kind) in BITS else ''}{part})" for part in parts)
+
+
+class Writer(Expressions):
+    def __init__(self, seed):
+        super().__init__(Random(seed))
+        self.count = 0
+        self.sees_groups = self.random.random() < 0.6
+        self.returns_early = self.random.random() < 0.25
+        dimensions = self.pick(1, 1, 2, 2, 3)
+        rows = self.pick(1, 2, 3, 4, 7, 8, 8, 16, 16, 20, 32, 37, 64) if dimensions > 1 else self.pick(
+            1, 3, 8, 16, 17, 32, 50, 64, 64, 128, 131)
+        self.local = [rows, self.pick(1, 2, 3, 4, 8) if rows < 32 else self.pick(1, 2, 4), self.pick(1, 2)][:dimensions]
+        self.sizes = [size * self.pick(1, 2, 3) for size in self.local]
+        while math.prod(self.sizes) > 500:
+            self.sizes[max(range(dimensions), key=lambda d: self.sizes[d] > self.local[d])] = 0
+            self.sizes = [size or self.local[d] for d, size in enumerate(self.sizes)]
+            if self.sizes == self.local:
+                break
+        self.items, self.group = math.prod(self.sizes), math.prod(self.local)
+
+    def name(self, stem):
+        self.count += 1
+        return f"{stem}{self.count}"
+
+    def assignment(self, scope):
+        if scope.arrays and self.random.random() < 0.25:
+            kind, target = self.array_element(scope)
+            return f"{target} = {self.value(scope, kind)};"
+        kind, target = self.random.choice(scope.variables)
+        callable_ = [function for function in scope.functions if function[0] == kind]
+        if callable_ and self.random.random() < 0.7:
+            _, name, parameters = self.random.choice(callable_)
+            arguments = ", ".join(self.value(scope, parameter, 1) for parameter in parameters)
+            return f"{target} = {name}({INPUT_ARGUMENTS}, {self.index(scope, 0).text} % 64, table, &sum, {arguments});"
+        if width(kind) > 1 and self.random.random() < 0.3:
+            return f"{target}.s{self.random.randrange(width(kind))} = {self.value(scope, element(kind))};"
+        return f"{target} = {self.value(scope, kind)}; sum = sum * 31 + {digest(kind, target)};"
+
+    def store(self, scope):
+        slot = self.pick(self.random.randrange(SLOTS), f"(uint){self.index(scope, 1).text} % {SLOTS}")
+        word, count, total = self.value(scope, "uint"), self.pick(2, 3, 4), self.items
+        return self.pick(
+            f"planes[{slot} * {total} + me] += {word};",
+            f"planes[{slot} * {total} + me] = {word};",
+            f"rows[me * {SLOTS} + {slot}] ^= {word};",
+            f"vstore{count}(convert_uint{count}({self.value(scope, 'uint4')}.s{'0123'[:count]}), 0, rows + me * {SLOTS});",
+            f"((global uint4 *)rows)[2 * me + 1] += {self.value(scope, 'uint4')};",
+            f"pairs[2 * me] = {word}; pairs[2 * me + 1] += sum;",
+            f"pairs[{2 * total} + {total - 1} - me] += {word};",
+            f"vstore3({self.value(scope, 'uint3')}, me, pairs + {3 * total});",
+            f"small[me] += {word};",
+            f"vstore3({self.value(scope, 'uchar4')}.xyz, me, small + {total});",
+            f"vstore4({self.value(scope, 'uchar4')}, me, small + {4 * total});",
+            f"sum += atomic_add(&planes[me], {word});",
+            f"atomic_add(&counters[{self.pick(0, f'{word} % 16')}], {self.value(scope, 'uint', 1)});",
+            f"atomic_{self.pick('max(&counters[16', 'xor(&counters[32', 'or(&counters[48')}"
+            f" + (uint){self.index(scope, 1).text} % 16], {word});",
+            f"for (uint seen = 0, found; (found = atomic_cmpxchg(counters + 1, seen, seen + sum)) != seen;) seen = found;"
+            if self.random.random() < 0.1 else f"records[{self.pick(0, 1, 'me & 1')}] = records[sum % 3];")
+
+    def exchange(self, scope):
+        wait, kind = "barrier(CLK_LOCAL_MEM_FENCE);", self.pick("int", "uint", "long", "float")
+        word, other = self.value(scope, "uint"), f"(uint){self.index(scope).text} % {self.group}"
+        choices = [wait,
+                   f"cells[slot] = {word}; {wait} sum += cells[{other}]; {wait}",
+                   f"if ({self.condition(scope)}) scratch[slot] += {word}; {wait} sum ^= scratch[{other}]; {wait}",
+                   f"atomic_add(&cells[{other}], {word}); {wait} sum += cells[slot]; {wait}"]
+        if not self.returns_early:
+            collective = self.pick("reduce", "scan_inclusive", "scan_exclusive") + self.pick("_add", "_min", "_max")
+            operand = f"({kind})({word} % 1000)"
+            choices += [f"sum += {digest(kind, f'work_group_{collective}({operand})')};",
+                        f"sum += work_group_broadcast({word}, {', '.join(str(n // 2) for n in self.local)});",
+                        f"sum += work_group_{self.pick('any', 'all')}({self.condition(scope)}) != 0;"]
+        return self.random.choice(choices)
+
+    def loop(self, scope, place):
+        counter, inner = self.name("i"), scope.inner()
+        together = place.together and self.random.random() < 0.6
+        bound = self.index(scope, 1, scope.uniforms if together or self.random.random() < 0.3 else None)
+        inner.indices.append(Index(counter, 0, 5))
+        if together:
+            inner.uniforms.append(inner.indices[-1])
+        jumps = ("break;", "continue;", *(jump for jump in place.jumps if jump.startswith(("return", "goto"))))
+        body = self.block(inner, replace(place, depth=place.depth - 1, together=together, jumps=() if together else jumps))
+        if together and self.random.random() < 0.3:
+            body = f"{{ if ({self.uniform_condition(inner)}) {self.pick('break', 'continue')}; {body} }}"
+        limit = f"(int)(abs({bound.text}) % 5)"
+        if not together and self.random.random() < 0.15:
+            label, step = self.name("middle"), self.assignment(scope)
+            return (f"{{ int {counter} = 0; if ({self.condition(scope)}) goto {label};\n"
+                    f"do {{ {step} {label}: {body} }} while ({counter}++ < {limit}); }}")
+        return f"for (int {counter} = 0; {counter} < {limit}; {counter}++) {body}"
+
+    def branch(self, scope, place):
+        together = place.together and self.random.random() < 0.4
+        inside = replace(place, depth=place.depth - 1, together=together)
+        roll = self.random.random()
+        if roll < 0.15:
+            chooser = self.index(scope, 1, scope.uniforms if together else None)
+            cases = "".join(f"case {n}: {self.block(scope, inside)} {self.pick('break;', 'break;', '')}\n" for n in range(3))
+            return f"switch ({chooser.text} & 3) {{\n{cases}}}"
+        if roll < 0.25 and not together:
+            label = self.name("past")
+            return f"{self.block(scope, replace(inside, jumps=(*place.jumps, f'goto {label};')))} {label}: ;"
+        condition = self.uniform_condition(scope) if together else self.condition(scope)
+        other = f" else {self.block(scope, inside)}" if roll < 0.6 else ""
+        return f"if ({condition}) {self.block(scope, inside)}{other}"
+
+    def statement(self, scope, place):
+        roll = self.random.random()
+        if roll < 0.15 and place.depth:
+            return self.loop(scope, place)
+        if roll < 0.35 and place.depth:
+            return self.branch(scope, place)
+        if roll < 0.47 and place.jumps:
+            return f"if ({self.condition(scope)}) {{ {self.assignment(scope)} {self.random.choice(place.jumps)} }}"
+        if roll < 0.55 and place.together:
+            return self.exchange(scope)
+        if roll < 0.7 and place.in_kernel:
+            return self.store(scope)
+        if roll < 0.76:
+            walker = self.random.choice(scope.indices)
+            return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"
+        return self.assignment(scope)
+
+    def block(self, scope, place, length=None):
+        statements = [self.statement(scope, place) for _ in range(length or self.pick(1, 1, 2, 3))]
+        return "{\n" + "\n".join(statements) + "\n}"
+
+    def declarations(self, scope, count):
+        text = f"int walk = {scope.indices[0].text};\n"
+        scope.indices.append(Index("walk", -512, 512))
+        for _ in range(count):
+            kind, name = self.random.choice(self.pick(SCALARS, SCALARS, VECTORS)), self.name("v")
+            text += f"{kind} {name} = {self.value(scope, kind, 1)};\n"
+            scope.variables.append((kind, name))
+        return text
+
+    def function(self, functions):
+        result, name = self.pick("uint", "float", "uint4"), self.name("f")
+        parameters = [self.random.choice(SCALARS + VECTORS) for _ in range(self.pick(1, 2))]
+        scope = Scope([(kind, f"p{i}") for i, kind in enumerate(parameters)], [Index("at", -63, 63)],
+                      [Index("2", 2, 2)], [("uint", "table[{}]", 6)], list(functions))
+        start = f"uint sum = *total;\n{self.declarations(scope, 2)}"
+        leave = f"return *total = sum, {self.value(scope, result, 1)};"
+        body = self.block(scope, Place(2, False, (leave,), in_kernel=False), 3)
+        functions.append((result, name, parameters))
+        listed = ", ".join(f"{kind} p{i}" for i, kind in enumerate(parameters))
+        return f"{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, {listed})\n{{\n{start}{body}\n{leave}\n}}\n"
+
+    def ids(self, scope):
+        text, linear = "", "0"
+        for d, size in reversed(list(enumerate(self.sizes))):
+            text += f"int g{d} = get_global_id({d}) - get_global_offset({d});\n"
+            linear = f"({linear}) * {self.pick(size, f'(int)get_global_size({d})')} + g{d}"
+            scope.indices.append(Index(f"g{d}", 0, size - 1))
+        text += f"{self.pick('int', 'uint', 'size_t')} me = {linear};\n"
+        scope.indices += [Index("g0", 0, self.sizes[0] - 1), Index("(int)me", 0, self.items - 1)]
+        # A group agrees on this although no compiler can tell.
+        scope.uniforms += [Index("n0", 0, 9), Index("n1", 0, 40), Index("3", 3, 3), Index("agreed[me]", 0, 9)]
+        if self.sees_groups:
+            text += (f"local uint cells[{self.group}];\nint slot = get_local_linear_id();\n"
+                     "cells[slot] = scratch[slot] = slot;\nbarrier(CLK_LOCAL_MEM_FENCE);\n")
+            scope.indices += [Index("slot", 0, self.group - 1), Index("(int)get_local_id(0)", 0, self.local[0] - 1)]
+            scope.uniforms.append(Index("(int)get_group_id(0)", 0, 2))
+        scope.indices += scope.uniforms[:2]
+        return text
+
+    def case(self):
+        scope = Scope()
+        functions = "".join(self.function(scope.functions) for _ in range(self.pick(0, 0, 1, 2)))
+        text = self.ids(scope)
+        if self.returns_early:
+            text += f"if ({self.pick(f'me >= {self.items * 3 // 4}', self.condition(scope))}) return;\n"
+        text += ("uint sum = 0, table[6] = {1, 2, me};\nrecord records[3] = {{1, me}, {2, n0, {0.5f}}};\n"
+                 f"short wide[40] = {{0}};\n{self.declarations(scope, self.pick(2, 3, 5))}")
+        arrays = [("uint", "table[{}]", 6), ("uint", "records[{}].count", 3), ("uchar", "records[{}].tag", 3),
+                  ("float", "records[1].weights[{}]", 3), ("short", "wide[{}]", 40)]
+        scope.arrays = self.random.sample(arrays, self.pick(0, 1, 2))
+        finish = f"planes[me + {(SLOTS - 1) * self.items}] += sum;"
+        jumps = () if self.sees_groups else (f"return (void)({finish[:-1]});",)
+        text += self.block(scope, Place(3, self.sees_groups, jumps), self.pick(3, 5, 8))
+        for kind, pattern, length in scope.arrays:
+            text += f"\nfor (int i = 0; i < {length}; i++) sum = sum * 7 + {digest(kind, pattern.format('i'))};"
+        text += "".join(f"\nsum = sum * 7 + {digest(kind, name)};" for kind, name in scope.variables)
+        outputs = "global uint *planes, global uint *rows, global uint *pairs, global uchar *small, global uint *counters"
+        source = (f"{PRELUDE}{functions}kernel void k({outputs}, {INPUT_PARAMETERS}, global const int *agreed, "
+                  f"int n0, int n1{', local uint *scratch' if self.sees_groups else ''})\n{{\n{text}\n{finish}\n}}\n")
+        offset = [self.pick(0, 0, 5, 1000, (1 << 31) - 3 if self.random.random() < 0.2 else 0) for _ in self.sizes]
+        options = "-w -cl-std=CL3.0" + self.pick("", "", "", " -cl-mad-enable", " -cl-opt-disable")
+        return Case(source, options, offset, self.sizes, self.local,
+                    [self.random.randrange(10), self.random.randrange(41)])
