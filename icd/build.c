@@ -178,10 +178,10 @@ static bool check_inputs(struct scl_call *call, cl_uint input_count, const cl_pr
 /* Returns the program's object or library for the device, retained, or NULL. */
 static struct scl_module *linkable_module(cl_program program, cl_device_id device, bool *is_busy)
 {
-    const struct scl_target *target = scl_program_target(program, device);
-    if (!target)
+    if (!scl_program_target(program, device))
         return NULL;
     pthread_mutex_lock(&program->lock);
+    const struct scl_target *target = scl_program_serving_target(program, device);
     *is_busy |= target->status == CL_BUILD_IN_PROGRESS;
     bool linkable = target->module && target->module->binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     struct scl_module *module = linkable ? scl_module_retain(target->module) : NULL;

@@ -162,7 +162,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
 
     struct scl_record answer = {0};
     pthread_mutex_lock(&program->lock);
-    bool known = gather_build_info(&answer, scl_program_target(program, device), query);
+    bool known = gather_build_info(&answer, scl_program_serving_target(program, device), query);
     pthread_mutex_unlock(&program->lock);
     if (known)
         return reply_gathered(&reply, &answer);

@@ -86,6 +86,14 @@ struct scl_target *scl_program_target(cl_program program, cl_device_id device)
     return NULL;
 }
 
+const struct scl_target *scl_program_serving_target(cl_program program, cl_device_id device)
+{
+    const struct scl_target *own = scl_program_target(program, device), *target = own;
+    while (target && target->status == CL_BUILD_NONE && !target->module)
+        target = scl_program_target(program, target->device->parent);
+    return target ? target : own;
+}
+
 struct scl_module *scl_target_executable(const struct scl_target *target)
 {
     bool built = target->status == CL_BUILD_SUCCESS && target->module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;

@@ -44,6 +44,9 @@ cl_program scl_program_create_from_binaries(cl_context context, const cl_device_
 /* The target of the device, or of the nearest device that it was partitioned from. NULL if there is neither. */
 struct scl_target *scl_program_target(cl_program program, cl_device_id device);
 
+/* The same, but a sub-device that has no build of its own uses its parent's. Hold the program's lock. */
+const struct scl_target *scl_program_serving_target(cl_program program, cl_device_id device);
+
 /* The target's module if it is a built executable, else NULL. Hold the program's lock, or one of its kernels. */
 struct scl_module *scl_target_executable(const struct scl_target *target);
 

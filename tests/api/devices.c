@@ -176,6 +176,19 @@ TEST(sub_devices_divide_the_units_and_share_a_context, "SOFTCL_THREADS=7")
     check_shared_context(3, parts);
 }
 
+TEST(a_sub_device_runs_what_was_built_for_its_parent, "SOFTCL_THREADS=2")
+{
+    assert_divides(device, (cl_device_partition_property[]){CL_DEVICE_PARTITION_EQUALLY, 1, 0}, "11");
+    context = clCreateContext(NULL, 2, (cl_device_id[]){parts[0], device}, NULL, NULL, NULL);
+    cl_program program = make_program("kernel void k(global int *p) { *p = 42; }");
+    assert_ok(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    device = parts[0];
+    queue = make_queue(0);
+    cl_mem buffer = make_buffer(0, sizeof(int), NULL);
+    launch_on(clCreateKernel(program, "k", NULL), buffer, 1);
+    assert_int_equal(*(int *)map_buffer(buffer, CL_MAP_READ, 0, sizeof(int)), 42);
+}
+
 TEST(affinity_domains_follow_the_topology, "SOFTCL_THREADS=8", "HWLOC_SYNTHETIC=pack:2 [numa] l3:1 l2:2 pu:2")
 {
     assert_int_equal(LIMIT(CL_DEVICE_PARTITION_AFFINITY_DOMAIN),
