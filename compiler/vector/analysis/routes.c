@@ -6,6 +6,7 @@
 #include "compiler/vector/analysis/analysis.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 
 /* Code that costs less than this is cheaper to run for no lane than to branch around. */
@@ -157,6 +158,22 @@ static void route_block(struct router *router, unsigned b)
     }
 }
 
+/* Whether the block is the side of a branch that the source says is hardly ever taken. */
+static bool is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
+{
+    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
+    LLVMValueRef branch = use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
+    LLVMValueRef profile = branch ? LLVMGetMetadata(branch, scl_attribute_metadata(unit, "prof")) : NULL;
+    LLVMValueRef operands[4];
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > 4)
+        return false;
+    LLVMGetMDNodeOperands(profile, operands);
+    unsigned side = LLVMGetSuccessor(branch, 1) == block;
+    return LLVMConstIntGetZExtValue(operands[count - 2 + side]) * 100 <
+           LLVMConstIntGetZExtValue(operands[count - 1 - side]);
+}
+
 void scl_analysis_route(struct scl_analysis *analysis)
 {
     unsigned count = analysis->cfg.count;
@@ -164,6 +181,8 @@ void scl_analysis_route(struct scl_analysis *analysis)
                             SCL_NEW(analysis->unit, bool, count), SCL_NEW(analysis->unit, unsigned, count + 1)};
     for (unsigned b = 0; b < count; b++) {
         router.cost_before[b + 1] = router.cost_before[b];
+        if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
+            router.cost_before[b + 1] += WORTH_SKIPPING - 4;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
