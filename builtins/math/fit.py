@@ -32,6 +32,12 @@ def odd_tail(function: Function, high: float, **terms: int) -> Fit:
                of_square(lambda x: x**3 / function(x)), 0, high**2, terms)
 
 
+def smooth_erfc(u: Real) -> Real:
+    """erfc(x) e^(x^2) / t, where t = 3 / (3 + x) and u = 2 t - 1."""
+    x = 6 / (u + 1) - 3
+    return mp.erfc(x) * mp.exp(x**2) * 2 / (u + 1)
+
+
 FITS = {
     "exp": Fit(lambda r: (mp.expm1(r) - r) / r**2,
                lambda r: r**2 / abs(mp.expm1(r)),
@@ -50,10 +56,12 @@ FITS = {
     "rsqrt": Fit(lambda t: 1 / mp.sqrt(t), mp.sqrt,
                  0.932, 1.070, {"float": 3}),
     "erf": Fit(of_square(lambda x: mp.erf(x) / x - 1),
-               of_square(lambda x: x / mp.erf(x)), 0, 1, {"float": 6}),
-    "erfc": Fit(lambda t: mp.erfc(2 / t - 2) * mp.exp((2 / t - 2)**2) / t,
-                lambda t: t / mp.erfc(2 / t - 2) / mp.exp((2 / t - 2)**2),
-                0.16, 1, {"float": 10}),
+               of_square(lambda x: x / mp.erf(x)),
+               0, 1, {"float": 6, "double": 12}),
+    "erfc": Fit(smooth_erfc, lambda u: 1 / smooth_erfc(u),
+                -0.81, 1, {"float": 10, "double": 22}),
+    "exp2": Fit(lambda r: (2**r - 1) / r, lambda r: abs(r) / 2**r,
+                -0.5, 0.5, {"float": 5}),
     "srgb_encode": Fit(lambda u: 1.055 * u**(mp.mpf(5) / 3) - 0.055,
                        lambda u: 1, 0.2365, 1, {"float": 5}),
     "srgb_decode": Fit(lambda u: u**0.8, lambda u: u**-0.8,

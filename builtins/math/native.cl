@@ -11,9 +11,6 @@
 SCL_BUILTIN float powr(float, float);
 
 #define FUNCTIONS(prefix)                                                                                              \
-    UNARY(prefix, exp)                                                                                                 \
-    UNARY(prefix, exp2)                                                                                                \
-    UNARY(prefix, exp10)                                                                                               \
     UNARY(prefix, log)                                                                                                 \
     UNARY(prefix, log2)                                                                                                \
     UNARY(prefix, log10)                                                                                               \
@@ -30,6 +27,9 @@ SCL_BUILTIN float powr(float, float);
 
 FUNCTIONS(native_)
 FUNCTIONS(half_)
+UNARY(half_, exp)
+UNARY(half_, exp2)
+UNARY(half_, exp10)
 UNARY(half_, sin)
 UNARY(half_, cos)
 UNARY(half_, tan)
@@ -39,9 +39,28 @@ SCL_BUILTIN float half_powr(float x, float y)
     return powr(x, y);
 }
 
+/* Results below 2^-126.5 are zero, and those above 2^127.5 infinite. */
+SCL_BUILTIN float native_exp2(float x)
+{
+    x = at_most(at_least(x, -EXPONENT_BIAS), EXPONENT_BIAS + 1);
+    float sum = x + (ROUNDER + EXPONENT_BIAS), r = x - (sum - (ROUNDER + EXPONENT_BIAS));
+    return POLYNOMIAL(r, 1, 0.693147004F, 0.240222469F, 0.0555071086F, 0.00967129134F, 0.00132695213F) *
+           from_bits(to_bits(sum) << FRACTION_BITS);
+}
+
+SCL_BUILTIN float native_exp(float x)
+{
+    return native_exp2(x * M_LOG2E_F);
+}
+
+SCL_BUILTIN float native_exp10(float x)
+{
+    return native_exp2(x * REAL(M_LN10 / M_LN2));
+}
+
 SCL_BUILTIN float native_powr(float x, float y)
 {
-    return exp2(y * log2(x));
+    return native_exp2(y * log2(x));
 }
 
 /* These have no slow path. A huge angle loses precision, but its sine stays between -1 and 1. */

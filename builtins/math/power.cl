@@ -2,8 +2,6 @@
 #include "builtins/math/exponential.h"
 #include "builtins/math/logarithm.h"
 
-SCL_QUERY gentype SLEEF(cbrt, u10)(gentype);
-
 /* A number with about twice the precision, as a sum. */
 struct pair {
     gentype high, low;
@@ -22,20 +20,29 @@ SCL_INLINE struct pair multiply(struct pair x, gentype y)
     return (struct pair){product, muladd(x.low, y, cancel(x.high, y, -product))};
 }
 
-/* An exponential multiplies its argument's error by up to 745, so this logarithm has a dozen more bits. */
+/* 2 atanh(s) - 2 s. It is a hundredth of the whole, so in float its own rounding errors do not matter. */
+SCL_INLINE struct pair atanh_excess(gentype s)
+{
+    gentype z = s * s;
+#if GENTYPE_BITS == 32
+    return (struct pair){z * s * muladd(z, atanh_tail(z), 2.0F / 3), -0.0F};
+#else
+    struct pair cube = multiply(multiply((struct pair){s, -0.0}, s), s), term = multiply(cube, 2.0 / 3);
+    const double two_thirds_low = 0x1.5555555555555p-55;
+    return (struct pair){term.high, muladd(cube.high, muladd(z, atanh_tail(z), two_thirds_low), term.low)};
+#endif
+}
+
+/* An exponential multiplies its argument's error by up to 745, so this logarithm has that much more precision. */
 SCL_INLINE struct pair precise_log(gentype x)
 {
-    const gentype two_thirds_low = BY_PRECISION(-0x1.555556p-26F, 0x1.5555555555555p-55);
     struct binade split = split_binade(x);
     gentype inverse = 1 / (2 + split.f), s = split.f * inverse;
     gentype s_low = cancel(-s, split.f, split.f - 2 * s) * inverse;
+    struct pair excess = atanh_excess(s);
+    gentype low = muladd(split.e, LN2_LOW, muladd(muladd(s * s, 2, 2), s_low, excess.low));
 
-    struct pair square = multiply((struct pair){s, REAL(-0.0)}, s), cube = multiply(square, s);
-    struct pair second_term = multiply(cube, REAL(2.0 / 3));
-    gentype z = square.high, low = muladd(cube.high, muladd(z, atanh_tail(z), two_thirds_low), second_term.low);
-    low = muladd(split.e, LN2_LOW, muladd(muladd(z, 2, 2), s_low, low));
-
-    struct pair fraction = add_exactly(2 * s, second_term.high);
+    struct pair fraction = add_exactly(2 * s, excess.high);
     struct pair whole = add_exactly(split.e * LN2_HIGH, fraction.high);
     struct pair result = add_exactly(whole.high, whole.low + fraction.low + low);
     return (struct pair){log_unless_special(x, result.high), result.low};
@@ -69,20 +76,29 @@ SCL_BUILTIN gentype powr(gentype x, gentype y)
     return raise(x, (struct pair){y, 0});
 }
 
+/* Turns |x|^y into x^y. */
+SCL_INLINE gentype allow_for_sign(gentype result, gentype x, gentype y)
+{
+    gentype halved = REAL(0.5) * y;
+    bool is_whole = __builtin_elementwise_rint(y) == y;
+    bool is_odd = is_whole && __builtin_elementwise_rint(halved) != halved;
+    result = is_odd ? with_sign_of(result, x) : result;
+    result = x < 0 && is_finite(x) && !is_whole ? REAL(NAN) : result;
+    return x == -1 && is_infinite(y) ? 1 : result;
+}
+
 SCL_BUILTIN gentype pow(gentype x, gentype y)
 {
-    int n = (int)lesser_number(greater_number(y, LEAST_SIMPLE), GREATEST_SIMPLE);
-    if (SCL_RARELY(y == (gentype)n))
-        return multiply_out(x, n);
+    gentype near = at_most(at_least(__builtin_elementwise_rint(y), LEAST_SIMPLE), GREATEST_SIMPLE);
+    if (SCL_RARELY(y == near))
+        return multiply_out(x, (int)near);
     if (SCL_RARELY(y == REAL(0.5)))
         return is_infinite(x) ? REAL(INFINITY) : magnitude(square_root(x));
-
-    gentype result = powr(magnitude(x), y), halved = REAL(0.5) * y;
-    bool is_whole = __builtin_elementwise_rint(y) == y;
-    bool is_odd = is_whole && (__builtin_elementwise_rint(halved) != halved);
-    result = is_odd ? with_sign_of(result, x) : result;
-    result = (x < 0) && is_finite(x) && !is_whole ? REAL(NAN) : result;
-    return (x == 1) || ((x == -1) && is_infinite(y)) ? 1 : result;
+    gentype result = powr(magnitude(x), y);
+    result = x == 1 ? 1 : result;
+    if (SCL_RARELY(has_sign_bit(x)))
+        result = allow_for_sign(result, x, y);
+    return result;
 }
 
 SCL_BUILTIN gentype pown(gentype x, int n)
@@ -110,9 +126,23 @@ SCL_BUILTIN gentype rsqrt(gentype x)
     return result;
 }
 
+/* A third of the bits is a third of the logarithm. A series improves that guess at the inverse root, and one step of
+ * Newton's method finishes. */
 SCL_BUILTIN gentype cbrt(gentype x)
 {
-    return SLEEF(cbrt, u10)(x);
+    enum { SHIFT = GENTYPE_BITS - 32, LIFT = 18 };
+    bool is_denormal = magnitude(x) < LEAST_NORMAL;
+    gentype size = magnitude(x) * (is_denormal ? power_of_two(3 * LIFT) : 1);
+    int third = (int)((gentype)(int)(to_bits(size) >> SHIFT) * REAL(1.0 / 3));
+    gentype inverse = from_bits((ugentype)(BY_PRECISION(0x54a23000, 0x553ef100) - third) << SHIFT);
+#pragma unroll
+    for (int i = 0; i < BY_PRECISION(1, 2); i++) {
+        gentype error = muladd(-size * inverse, inverse * inverse, 1);
+        inverse = muladd(inverse * error, POLYNOMIAL(error, REAL(1.0 / 3), REAL(2.0 / 9), REAL(14.0 / 81)), inverse);
+    }
+    gentype root = size * inverse * inverse;
+    root = muladd(size / (root * root) - root, REAL(1.0 / 3), root) * (is_denormal ? power_of_two(-LIFT) : 1);
+    return x == 0 || is_infinite(x) ? x : with_sign_of(root, x);
 }
 
 SCL_BUILTIN gentype hypot(gentype x, gentype y)

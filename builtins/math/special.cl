@@ -5,47 +5,46 @@ SCL_QUERY gentype SLEEF(tgamma, u10)(gentype);
 SCL_QUERY gentype SLEEF(lgamma, u10)(gentype);
 SCL_BUILTIN gentype log(gentype);
 
-#if GENTYPE_BITS == 32
-/* erfc(x) e^(x^2) is smooth in 1 / (2 + x). From 10.5 on, the result is zero. */
-SCL_INLINE float erfc_positive(float x)
+/* erfc(x) e^(x^2) is smooth in 1 / (3 + x). From 27.5 on, the result is zero. */
+SCL_INLINE gentype erfc_positive(gentype x)
 {
-    x = at_most(x, 10.5F);
-    float t = 2 / (2 + x), square = x * x;
-    struct octaves split = split_octaves(limit_octaves(-square, M_LN2_F), cancel(-x, x, square));
-    float smooth = t * POLYNOMIAL(t, 0.282067806F, 0.282787204F, 0.239268288F, 0.222447529F, -0.0888834223F,
-                                  0.402893811F, -0.647065282F, 0.411146373F, -0.115480356F, 0.0108180195F);
+    x = at_most(x, REAL(27.5));
+    gentype t = 3 / (3 + x), u = muladd(t, 2, -1), square = x * x;
+    struct octaves split = split_octaves(limit_octaves(-square, REAL(M_LN2)), cancel(-x, x, square));
+    gentype smooth =
+        t *
+        BY_PRECISION(POLYNOMIAL(u, 0.358002305F, 0.294464797F, 0.196742147F, 0.103489108F, 0.0398505479F,
+                                0.00894321874F, -0.000436290575F, -0.00101137022F, -0.000128847299F, 8.43445887e-05F),
+                     POLYNOMIAL(u, 0.3580023023627799, 0.29446481772329414, 0.19674278570136505, 0.10348908730023458,
+                                0.039842587095877915, 0.008942411540070857, -0.0004041388781089829,
+                                -0.0010113539802719972, -0.00018276987277096704, 9.225912539158072e-05,
+                                3.58536883264759e-05, -1.0131980714973591e-05, -5.8230505221686655e-06,
+                                1.5808473745941761e-06, 9.208795439959699e-07, -3.286291542936572e-07,
+                                -1.3506235050457212e-07, 7.246149365239325e-08, 1.5129010097888973e-08,
+                                -1.282617003622597e-08, -7.315430152292497e-10, 1.1568441510462935e-09));
     return scale_by_octaves(muladd(smooth, expm1_reduced(split.r), smooth), split.biased);
 }
 
-SCL_BUILTIN float erf(float x)
+SCL_BUILTIN gentype erf(gentype x)
 {
-    float near = muladd(
+    gentype z = x * x;
+    gentype near = muladd(
         x,
-        POLYNOMIAL(x * x, 0.128379121F, -0.37612319F, 0.112801135F, -0.0267092176F, 0.00491491472F, -0.000561994791F),
+        BY_PRECISION(
+            POLYNOMIAL(z, 0.128379121F, -0.37612319F, 0.112801135F, -0.0267092176F, 0.00491491472F, -0.000561994791F),
+            POLYNOMIAL(z, 0.12837916709551256, -0.37612638903183343, 0.11283791670936949, -0.02686617064195855,
+                       0.005223977596726496, -0.0008548325484237606, 0.00012055280461363865, -1.4924464664035398e-05,
+                       1.6444134175873707e-06, -1.618382816574386e-07, 1.361581933670308e-08, -7.605828150989342e-10)),
         x);
-    float far = with_sign_of(1 - erfc_positive(at_most(magnitude(x), 4.0F)), x);
+    gentype far = with_sign_of(1 - erfc_positive(at_most(magnitude(x), 6)), x);
     return magnitude(x) < 1 ? near : far;
 }
 
-SCL_BUILTIN float erfc(float x)
+SCL_BUILTIN gentype erfc(gentype x)
 {
-    float tail = erfc_positive(magnitude(x));
+    gentype tail = erfc_positive(magnitude(x));
     return x == 0 ? 1 : x < 0 ? 2 - tail : tail;
 }
-#else
-SCL_QUERY double SLEEF(erf, u10)(double);
-SCL_QUERY double SLEEF(erfc, u15)(double);
-
-SCL_BUILTIN double erf(double x)
-{
-    return SLEEF(erf, u10)(x);
-}
-
-SCL_BUILTIN double erfc(double x)
-{
-    return SLEEF(erfc, u15)(x);
-}
-#endif
 
 /* 0 at the poles. */
 SCL_INLINE int gamma_sign(gentype x)
