@@ -19,7 +19,8 @@ static struct scl_machine machine;
 static uint64_t count_cpus(void)
 {
     static cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-    if (sched_getaffinity(getpid(), sizeof mask, mask) != 0)
+    machine.process = getpid();
+    if (sched_getaffinity(machine.process, sizeof mask, mask) != 0)
         return (uint64_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     machine.affinity = mask;
     machine.affinity_bytes = sizeof mask;

@@ -12,6 +12,7 @@ struct scl_machine {
     uint64_t memory_bytes;          /* The machine's, or the cgroup's limit if that is less. */
     cpu_set_t *affinity;            /* The CPUs that the process may use, or NULL when they are not known. */
     size_t affinity_bytes;
+    pid_t process; /* The one that was measured, which after a fork is the parent. */
 };
 
 /* Measured on the first call, and constant afterwards. Thread-safe. */

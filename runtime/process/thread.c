@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <unistd.h>
 
 /* Native kernels and callbacks are the application's code, which expects as much as a main thread has. */
 enum { STACK_BYTES = 8 << 20 };
@@ -71,9 +72,9 @@ bool scl_thread_start(const char *name, void *(*function)(void *), void *argumen
     pthread_attr_destroy(&attributes);
     if (!started)
         return false;
-    /* The creator may be pinned to one CPU. If this fails, the thread is slower but still right. */
+    /* The creator may be pinned to one CPU. A child process, though, may have been confined since it was forked. */
     const struct scl_machine *machine = scl_machine();
-    if (machine->affinity)
+    if (machine->affinity && machine->process == getpid())
         pthread_setaffinity_np(thread, machine->affinity_bytes, machine->affinity);
     pthread_setname_np(thread, name);
     pthread_detach(thread);

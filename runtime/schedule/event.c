@@ -61,7 +61,9 @@ static void link_event(cl_event event, const struct scl_submission *submission)
         queue->barrier = event;
     event->sequence = ++queue->submitted_count;
     scl_list_append(&queue->unfinished, &event->in_queue);
-    stop_waiting(event, !submission->awaited && event->command && event->command->cost_ns >= SCL_SPREAD_NS);
+    stop_waiting(event, false);
+    if (!submission->awaited)
+        scl_workers_expect(event->command ? event->command->cost_ns : 0);
 }
 
 static cl_event create_event(const struct scl_submission *submission)

@@ -7,8 +7,8 @@
 
 #include <stdlib.h>
 
-/* The share of a cheap command's steps that runs first, to check that it is as cheap as was guessed. */
-enum { TRIAL_FRACTION = 8 };
+/* A cheap command first runs this fraction of one thread's share, to check that it is as cheap as was guessed. */
+enum { TRIAL_FRACTION = 4 };
 
 struct progress {
     cl_int status;
@@ -69,13 +69,13 @@ static struct scl_spread *run_or_spread(struct scl_command *command, unsigned mo
     uint64_t steps = command->step_count, cost_ns = command->cost_ns;
     bool can_share = steps > 1 && most_threads > 1;
     if (can_share && cost_ns < SCL_SPREAD_NS) {
-        uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION + 1;
+        uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION / most_threads + 1;
         run_alone(command, progress, trial_steps);
         if (progress->status < CL_COMPLETE)
             return NULL;
         cost_ns = progress->busy_ns * ((steps - trial_steps) / trial_steps);
-        /* The trial also paid for cold caches. */
-        can_share = steps - trial_steps > 1 && cost_ns / 2 >= SCL_SPREAD_NS;
+        /* A short trial measures little but the clock and cold caches. */
+        can_share = steps - trial_steps > 1 && progress->busy_ns >= SCL_SPREAD_NS / TRIAL_FRACTION;
     }
     struct scl_spread *spread =
         can_share ? scl_spread_create(command, progress->done_steps, cost_ns, most_threads) : NULL;

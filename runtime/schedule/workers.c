@@ -12,8 +12,11 @@
 enum {
     SPIN_NS = 100000,  /* How long a thread that has run out of work stays awake. */
     WATCH_NS = 500000, /* How long a cheap command can lie unnoticed. */
-    MAX_WAKES = 4,     /* System calls for one unlocking. Each thread that wakes calls more, so they fan out. */
-    MAX_SEARCH = 8,    /* How far into an out-of-order queue a waiter looks for work. */
+    TINY_NS = 2000,
+    STREAM_COUNT = 32, /* So many tiny commands between two looks of the watcher are a stream. */
+    MAX_STREAM_LOOKS = 32,
+    MAX_WAKES = 4,  /* System calls for one unlocking. Each thread that wakes calls more, so they fan out. */
+    MAX_SEARCH = 8, /* How far into an out-of-order queue a waiter looks for work. */
 };
 
 struct scl_offers {
@@ -48,6 +51,8 @@ static struct scheduler {
     unsigned worker_count;
     unsigned most_workers; /* The units, or fewer once the system has refused a thread. */
     unsigned wake_count;
+    unsigned tiny_count; /* Tiny commands enqueued since the watcher last looked. */
+    unsigned stream_looks;
     bool cheap_seen;        /* A cheap event was offered since the watcher last looked. */
     struct thread *watcher; /* The idle worker that will look for work without being called. */
     struct scl_offers cheap, urgent, seats;
@@ -121,6 +126,13 @@ static void hurry_cheap_offers(void)
         scl_workers_withdraw(event);
         add_offer(&scheduler.urgent, event);
     }
+}
+
+void scl_workers_expect(uint64_t cost_ns)
+{
+    scheduler.tiny_count += cost_ns < TINY_NS;
+    if (cost_ns >= SCL_SPREAD_NS)
+        hurry_cheap_offers();
 }
 
 static void park(struct thread *thread, struct scl_list *list)
@@ -308,10 +320,41 @@ static cl_event find_any(void)
 {
     if (scheduler.running >= scheduler.units)
         return NULL;
-    /* Cheap events first: they are few, and must not starve behind a long chain. Seats last, since they share less. */
-    cl_event event = oldest_offer(&scheduler.cheap);
-    event = event ? event : oldest_offer(&scheduler.urgent);
-    return event ? event : oldest_offer(&scheduler.seats);
+    cl_event event = oldest_offer(&scheduler.urgent);
+    event = event ? event : oldest_offer(&scheduler.seats);
+    /* Every worker may stay busy for long, and then none of them watches. */
+    if (event && !scheduler.watcher)
+        hurry_cheap_offers();
+    return event;
+}
+
+/* A worker that runs tiny commands while their thread enqueues more shares several cache lines with it for each, which
+ * slows that thread by more than the commands cost. So such a stream is left to its own thread for a while. */
+static void look_in(void)
+{
+    bool streaming = scheduler.tiny_count >= STREAM_COUNT && ++scheduler.stream_looks < MAX_STREAM_LOOKS;
+    scheduler.tiny_count = 0;
+    if (streaming)
+        return;
+    scheduler.stream_looks = 0;
+    hurry_cheap_offers();
+}
+
+/* Returns whether the worker was called. */
+static bool idle(struct thread *worker, bool expects_more)
+{
+    bool spin = expects_more && may_spin(1);
+    bool watch = !scheduler.watcher && (spin || scheduler.cheap_seen || scheduler.cheap.places > 0);
+    if (watch) {
+        scheduler.watcher = worker;
+        scheduler.cheap_seen &= spin;
+    }
+    park(worker, &scheduler.idle_workers);
+    rest(worker, spin, watch ? WATCH_NS : 0);
+    bool called = scl_bell_has_rung(&worker->bell);
+    if (watch && !called)
+        look_in();
+    return called;
 }
 
 static void *work_forever(void *unused)
@@ -319,22 +362,12 @@ static void *work_forever(void *unused)
     struct thread worker = {0};
     scl_workers_lock();
     scheduler.coming--;
+    /* One that was called but came too late spins as well, to be in time for the next command. */
     for (bool expects_more = false;;) {
         cl_event event = find_any();
-        if (event) {
+        if (event)
             run(&worker, event);
-            expects_more = true;
-            continue;
-        }
-        bool spin = expects_more && may_spin(1), watch = !scheduler.watcher && (spin || scheduler.cheap_seen);
-        if (watch) {
-            scheduler.watcher = &worker;
-            scheduler.cheap_seen &= spin;
-        }
-        park(&worker, &scheduler.idle_workers);
-        rest(&worker, spin, watch ? WATCH_NS : 0);
-        /* Having come too late for one command, it should be in time for the next. */
-        expects_more = scl_bell_has_rung(&worker.bell);
+        expects_more = event || idle(&worker, expects_more);
     }
     return unused;
 }

@@ -29,6 +29,11 @@ void scl_workers_unlock(void);
 
 /* The rest require the lock. */
 void scl_workers_offer(cl_event event, bool urgent);
+
+/* Tells of a command that was just enqueued, ready or not, and that its thread is not about to wait for. A costly one
+ * makes every cheap offer urgent, since it may be waiting for one of them. */
+void scl_workers_expect(uint64_t cost_ns);
+
 void scl_workers_offer_seats(cl_event event, struct scl_spread *spread);
 unsigned scl_workers_take_seat(cl_event event);
 
