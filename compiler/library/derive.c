@@ -153,18 +153,20 @@ static LLVMValueRef apply_with_output(struct scl_unit *unit, LLVMValueRef functi
 LLVMValueRef scl_derive_emit(struct scl_unit *unit, const struct scl_signature *signature, LLVMValueRef function,
                              LLVMValueRef element)
 {
-    LLVMValueRef arguments[SCL_MAX_PARAMETERS];
+    LLVMValueRef arguments[SCL_MAX_PARAMETERS] = {0};
+    const struct scl_parameter *output = NULL;
     for (unsigned i = 0; i < signature->count; i++) {
         arguments[i] = LLVMGetParam(function, i);
-        if (signature->parameters[i].is_pointer)
+        if (signature->parameters[i].is_pointer) {
             arguments[i] = LLVMBuildPointerCast(unit->builder, arguments[i], LLVMTypeOf(LLVMGetParam(element, i)), "");
+            output = &signature->parameters[i];
+        }
     }
     LLVMTypeRef wanted = LLVMGetReturnType(LLVMGlobalGetValueType(function));
     if (wanted == LLVMGetReturnType(LLVMGlobalGetValueType(element)))
         return scl_emit_call(unit, element, arguments);
-    const struct scl_parameter *last = &signature->parameters[signature->count - 1];
-    if (last->is_pointer)
-        return apply_with_output(unit, element, arguments, last);
+    if (output)
+        return apply_with_output(unit, element, arguments, output);
     unsigned width = scl_elements_count(wanted);
     return scl_elements_spread(unit, apply(unit, element, arguments, width), width);
 }

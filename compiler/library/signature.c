@@ -130,12 +130,10 @@ bool scl_signature_parse(struct scl_signature *signature, const char *mangled)
         return false;
     if (strcmp(parser.rest.start, "v") == 0)
         return true;
-    do {
-        if (signature->count == SCL_MAX_PARAMETERS ||
-            !parse_parameter(&parser, &signature->parameters[signature->count++]))
+    for (; parser.rest.length > 0 && signature->count < SCL_MAX_PARAMETERS; signature->count++)
+        if (!parse_parameter(&parser, &signature->parameters[signature->count]))
             return false;
-    } while (parser.rest.length > 0);
-    return true;
+    return signature->count > 0 && parser.rest.length == 0;
 }
 
 static bool describes(const struct scl_parameter *parameter, LLVMTypeRef type)
