@@ -1,4 +1,5 @@
 /* Common functions. */
+#include "builtins/min_max.h"
 #include "builtins/real.h"
 
 /* Half is too coarse for a chain of operations. */
@@ -7,16 +8,6 @@ typedef float working;
 #else
 typedef gentype working;
 #endif
-
-SCL_BUILTIN gentype max(gentype x, gentype y)
-{
-    return at_least(x, y);
-}
-
-SCL_BUILTIN gentype min(gentype x, gentype y)
-{
-    return at_most(x, y);
-}
 
 SCL_BUILTIN gentype clamp(gentype x, gentype least, gentype greatest)
 {

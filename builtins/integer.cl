@@ -1,5 +1,6 @@
 /* Integer functions. Arithmetic that may overflow is unsigned, so that it wraps. */
 #include "builtins/gentype.h"
+#include "builtins/min_max.h"
 
 #if GENTYPE_BITS < 64
 #define WIDER_char short
@@ -10,16 +11,6 @@
 #define WIDER_uint ulong
 typedef SCL_JOIN(WIDER_, gentype) wider;
 #endif
-
-SCL_BUILTIN gentype max(gentype x, gentype y)
-{
-    return at_least(x, y);
-}
-
-SCL_BUILTIN gentype min(gentype x, gentype y)
-{
-    return at_most(x, y);
-}
 
 SCL_BUILTIN gentype clamp(gentype x, gentype least, gentype greatest)
 {
