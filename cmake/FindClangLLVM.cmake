@@ -19,7 +19,7 @@ ask_llvm_config(LLVM_INCLUDE --includedir)
 set(CLANG_RESOURCE_DIR "${LLVM_LIB}/clang/22")
 
 foreach(need "${LLVM_BIN}/clang=clang-22" "${LLVM_BIN}/ld.lld=lld-22"
-             "${LLVM_INCLUDE}/clang/Basic/Version.h=libclang-22-dev" "${LLVM_LIB}/libPolly.a=libpolly-22-dev")
+             "${LLVM_INCLUDE}/clang/Basic/Version.h=libclang-22-dev")
     string(REPLACE "=" ";" need "${need}")
     list(POP_FRONT need path package)
     if(NOT EXISTS "${path}")
@@ -36,7 +36,7 @@ if(SOFTCL_SHARED_LLVM)
     target_link_libraries(softcl_llvm INTERFACE clang-cpp LLVM)
 else()
     # lld finds a symbol in any archive, whatever their order, and takes only what is used.
-    file(GLOB archives "${LLVM_LIB}/libclang[A-Z]*.a" "${LLVM_LIB}/libLLVM*.a" "${LLVM_LIB}/libPolly*.a")
+    file(GLOB archives "${LLVM_LIB}/libclang[A-Z]*.a" "${LLVM_LIB}/libLLVM*.a")
     list(FILTER archives EXCLUDE REGEX "/libclangTidy[^/]*$")
     softcl_require(ZSTD libzstd libzstd-dev)
     softcl_require(ZLIB zlib zlib1g-dev)

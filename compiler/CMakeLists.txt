@@ -19,4 +19,15 @@ target_link_options(softcl_compiler PRIVATE
     LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
     LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
     LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit,--wrap=_ZN5clang22isStackNearlyExhaustedEv)
+
+# Static initialisers run at every start, so their code is kept together and touches few pages.
+set(layout "${CMAKE_CURRENT_SOURCE_DIR}/library.ld")
+target_link_options(softcl_compiler PRIVATE "LINKER:-T,${layout}" LINKER:-z,keep-text-section-prefix)
+set_target_properties(softcl_compiler PROPERTIES LINK_DEPENDS "${layout}")
+
+include(CheckSymbolExists)
+check_symbol_exists(DT_RELR elf.h HAVE_DT_RELR)
+option(SOFTCL_PACK_RELOCATIONS "Start sooner and in less memory, but need glibc 2.36 to run" ${HAVE_DT_RELR})
+target_link_options(softcl_compiler PRIVATE "$<$<BOOL:${SOFTCL_PACK_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>")
+
 install(TARGETS softcl_compiler LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

@@ -3,6 +3,7 @@
 #include "icd/program.h"
 #include "icd/submit.h"
 #include "runtime/schedule/queue.h"
+#include "runtime/settings.h"
 
 #include <inttypes.h>
 
@@ -90,6 +91,22 @@ static bool check_arguments(struct scl_call *call, cl_kernel kernel, const struc
                       definition->name, local_bytes, limit);
 }
 
+/* A CPU has no such limit of its own, so it is only enforced for those who ask to test against another device's. */
+static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const struct scl_definition *definition)
+{
+    if (!scl_settings()->profile && !scl_settings()->limits)
+        return true;
+    uint64_t limit = scl_profile()->limits.constant_bytes;
+    for (cl_uint i = 0; i < definition->traits.parameter_count; i++)
+        if (definition->parameters[i].traits.kind == SCL_PARAMETER_CONSTANT &&
+            kernel->arguments[i].memory_bytes > limit)
+            return scl_refuse(call, CL_OUT_OF_RESOURCES,
+                              "constant argument %s of kernel %s has %zu bytes, but the device takes %" PRIu64,
+                              definition->parameters[i].name, definition->name, kernel->arguments[i].memory_bytes,
+                              limit);
+    return true;
+}
+
 static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel kernel, cl_command_type type,
                       const struct request *request, cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
@@ -102,7 +119,8 @@ static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel k
     }
     struct scl_launch range;
     if (!read_global_range(call, request, &range) || !read_local_size(call, request, definition, &range) ||
-        !check_arguments(call, kernel, definition) || !scl_check_wait_list(call, wait_count, wait_list))
+        !check_arguments(call, kernel, definition) || !check_constant_sizes(call, kernel, definition) ||
+        !scl_check_wait_list(call, wait_count, wait_list))
         return call->status;
 
     const struct scl_parameter *released = NULL;

@@ -4,6 +4,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Stack.h>
+#include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -187,6 +188,12 @@ class LogStream : public llvm::raw_ostream
 };
 
 } // namespace
+
+// Embeds the objects of offloading languages, of which there are none. Clang's own definition shares a file with its
+// back end, and would bring in link-time optimisation and Polly, whose static initialisers run at every start.
+void clang::EmbedObject(llvm::Module *, const CodeGenOptions &, vfs::FileSystem &, DiagnosticsEngine &)
+{
+}
 
 LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request *request, FILE *log)
 {

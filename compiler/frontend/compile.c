@@ -54,16 +54,17 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
     unsigned version = (unsigned)scl_record_number(job, SCL_TAG_DEVICE_VERSION);
     add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
     add(arguments, scl_unit_format(unit, "-D__OPENCL_VERSION__=%u", version));
-    add(arguments, "-cl-ext=-all");
 
+    const char *enabled = "-cl-ext=-all";
     bool has_images = false;
     for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);) {
-        add(arguments, scl_unit_format(unit, "-cl-ext=+%s", name));
+        enabled = scl_unit_format(unit, "%s,+%s", enabled, name);
         /* Clang defines the macros of only the features that it has heard of. */
         if (language >= 300 || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
             add(arguments, scl_unit_format(unit, "-D%s=1", name));
         has_images |= strcmp(name, "__opencl_c_images") == 0;
     }
+    add(arguments, enabled);
     if (!has_images)
         add(arguments, "-U__IMAGE_SUPPORT__");
 }
@@ -73,7 +74,7 @@ static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes
     enum { FIXED = sizeof fixed_arguments / sizeof *fixed_arguments };
     enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 5 };
     size_t most =
-        FIXED + LENIENT + SINGLES + 2 * scl_record_count(job, SCL_TAG_FEATURE) + scl_record_count(job, SCL_TAG_OPTION);
+        FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
 
     for (size_t i = 0; i < FIXED; i++)

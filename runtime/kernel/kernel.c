@@ -83,6 +83,7 @@ void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
     scl_kernel_set_value(kernel, index, &address);
     kernel->arguments[index].memory = memory;
     kernel->arguments[index].serial = memory ? memory->object.serial : 0;
+    kernel->arguments[index].memory_bytes = memory ? memory->bytes : 0;
 }
 
 void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)

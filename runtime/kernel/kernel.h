@@ -11,7 +11,8 @@
 struct scl_argument {
     bool is_set;
     cl_mem memory;   /* Not held: the application may release it, and must then set another before a launch. */
-    uint64_t serial; /* The memory object's. */
+    uint64_t serial; /* The memory object's, as is the next. */
+    size_t memory_bytes;
     size_t local_bytes;
 };
 
