@@ -41,14 +41,14 @@ static bool check_local_size(struct scl_call *call, const struct scl_definition 
 {
     const uint64_t *local = range->local_size, *required = definition->traits.required_size;
     uint64_t limit = scl_profile()->limits.work_group;
-    for (int i = 0; i < 3; i++)
-        if (local[i] > limit)
-            return scl_refuse(call, CL_INVALID_WORK_ITEM_SIZE, "local_work_size[%d] (%" PRIu64 ") exceeds %" PRIu64, i,
-                              local[i], limit);
     if (required[0] && memcmp(local, required, sizeof range->local_size) != 0)
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
                           "kernel %s requires groups of %" PRIu64 " x %" PRIu64 " x %" PRIu64, definition->name,
                           required[0], required[1], required[2]);
+    for (int i = 0; i < 3; i++)
+        if (local[i] > limit)
+            return scl_refuse(call, CL_INVALID_WORK_ITEM_SIZE, "local_work_size[%d] (%" PRIu64 ") exceeds %" PRIu64, i,
+                              local[i], limit);
     uint64_t items = local[0] * local[1] * local[2];
     if (items == 0 || items > definition->largest_group)
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
