@@ -138,6 +138,17 @@ void launch_on(cl_kernel kernel, cl_mem buffer, size_t items)
     assert_ok(clFinish(queue));
 }
 
+int result_of(cl_program program, const char *name)
+{
+    int word = 0;
+    cl_kernel kernel = made(clCreateKernel(program, name, &status));
+    cl_mem buffer = make_buffer(CL_MEM_COPY_HOST_PTR, sizeof word, &word);
+    launch_on(kernel, buffer, 1);
+    read_buffer(buffer, sizeof word, &word);
+    assert_ok(clReleaseKernel(kernel));
+    return word;
+}
+
 cl_int status_of(cl_event event)
 {
     return (cl_int)NUMBER(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);

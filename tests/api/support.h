@@ -70,6 +70,9 @@ void unmap(cl_mem memory, void *pointer);
 /* Runs a kernel whose only argument is `buffer` over `items` work-items, to its end. */
 void launch_on(cl_kernel kernel, cl_mem buffer, size_t items);
 
+/* Runs one work-item of a built program's kernel on a word that starts as 0, and returns the word. */
+int result_of(cl_program program, const char *name);
+
 cl_int status_of(cl_event event);
 
 /* Waits, calling nothing in the driver, until another thread has raised the counter to `count`. */

@@ -1,0 +1,46 @@
+#!/bin/bash
+# Stands in for a program of the conformance suite. Its sub-tests are the lines of the file `subtests` beside it, and
+# what each does follows from the start of its name. Every run leaves a line in $FAKE_DIARY as it starts and ends.
+
+if [[ $1 == --list ]]; then
+    exec sed 's/^/\t/' subtests
+fi
+name=${*: -1}
+[[ $0 == *conversions ]] && name=conversions
+
+verdict() {
+    echo "{\"results\": {\"$name\": \"$1\"}}" >"$CL_CONFORMANCE_RESULTS_FILENAME"
+}
+
+echo "start $0 $*" >>"$FAKE_DIARY"
+trap 'echo "end $0 $*" >>"$FAKE_DIARY"' EXIT
+echo "Compute Device Name = Fake, on $OCL_ICD_VENDORS"
+case $name in
+fails*)
+    printf '</pre><script>alert(1)</script> ]]> & \033[1m \377\000 the cause\n'
+    verdict fail
+    exit 1
+    ;;
+floods*)
+    seq 100000
+    exit 1
+    ;;
+skips*)
+    echo "no such extension"
+    verdict skip
+    ;;
+crashes*)
+    verdict pass
+    ulimit -c 0
+    kill -SEGV $$
+    ;;
+hangs*)
+    [[ -e $FAKE_DIARY.go ]] || sleep 600
+    verdict pass
+    ;;
+vanishes*) ;;
+*)
+    sleep "${FAKE_SECONDS:-0}"
+    verdict pass
+    ;;
+esac

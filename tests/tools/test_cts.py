@@ -1,0 +1,249 @@
+"""`softcl cts`, on small suites made of fake_suite_program.sh."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+HERE = Path(__file__).resolve().parent
+SOFTCL = os.environ["SOFTCL"]
+
+
+class SuiteTest(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="it's a suite "))
+        self.addCleanup(shutil.rmtree, self.folder)
+        self.root = self.folder / "suite" / "test_conformance"
+        self.root.mkdir(parents=True)
+        self.diary = self.folder / "diary"
+        self.diary.touch()
+        self.environment = {**os.environ, "FAKE_DIARY": str(self.diary)}
+
+    def add(self, command, *subtests, listed=True):
+        program = self.root / command.split()[0]
+        program.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(HERE / "fake_suite_program.sh", program)
+        (program.parent / "subtests").write_text("".join(f"{name}\n" for name in subtests))
+        if listed:
+            self.list_line("full", f"Title of {command},{command}")
+
+    def list_line(self, which, line):
+        with open(self.root / f"opencl_conformance_tests_{which}.csv", "a") as file:
+            file.write(f"# A remark, with a comma\r\n\r\n{line}\r\n")
+
+    def start(self, *arguments):
+        return subprocess.Popen([SOFTCL, "cts", *arguments], cwd=self.folder, env=self.environment, text=True,
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def cts(self, status, *arguments):
+        process = self.start(*arguments)
+        output = process.communicate()[0]
+        self.assertEqual(process.returncode, status, output)
+        return output
+
+    def results(self, out="softcl-cts"):
+        return {test["name"]: test for test in json.loads((self.folder / out / "results.json").read_text())["tests"]}
+
+    def outcomes(self, out="softcl-cts"):
+        return {name: test["outcome"] for name, test in self.results(out).items()}
+
+    def starts(self):
+        return [line[len("start "):] for line in self.diary.read_text().splitlines() if line.startswith("start")]
+
+    def await_start(self, name):
+        deadline = time.monotonic() + 60
+        while not any(line.endswith(name) for line in self.starts()):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
+
+class PlanTest(SuiteTest):
+    def test_the_lists_variants_and_unlisted_programs_are_covered(self):
+        self.add("images/read/test_read", "1D")
+        self.list_line("full", "CL_DEVICE_TYPE_CPU, Linear,images/read/test_read use_pitches LINEAR all")
+        self.list_line("full", "Sharing,gl/test_gl")
+        self.add("extensions/new/test_new", "one", listed=False)
+        self.assertIn("not built: gl", self.cts(0, "suite", "--jobs", "1", "--", "small_images"))
+        self.assertEqual(list(self.results()), ["images/read/1D", "images/read:use_pitches,LINEAR/1D",
+                                                "extensions/new/one"])
+        self.assertEqual(self.starts()[1], "./test_read -w use_pitches LINEAR small_images 1D")
+
+    def test_quick_is_wimpy_and_follows_the_quick_lists_wildcards(self):
+        self.add("sizes/test_sizes", "full_1", "quick_1", listed=False)
+        self.list_line("full", "Sizes,sizes/test_sizes full*")
+        self.list_line("quick", "Sizes,sizes/test_sizes quick*")
+        self.cts(0, "suite")
+        self.cts(0, "suite/test_conformance", "--full")
+        self.assertEqual(self.starts(), ["./test_sizes -w quick_1", "./test_sizes full_1"])
+
+    def test_an_installed_suite_has_its_programs_in_one_folder(self):
+        self.add("test_basic", "one", listed=False)
+        self.list_line("full", "Basic,basic/test_basic")
+        self.assertEqual(self.cts(0, "suite", "--list"), "basic/one\n")
+
+    def test_conversions_are_split_without_a_gap(self):
+        self.add("conversions/test_conversions", "conversions")
+        self.cts(0, "suite", "--jobs", "1")
+        ranges = [[int(word) for word in line.split()[2:]] for line in self.starts()]
+        self.assertGreater(len(ranges), 50)
+        self.assertEqual([first for first, *_ in ranges], [0] + [first + count for first, count in ranges[:-1]])
+        self.assertEqual(len(ranges[-1]), 1)
+
+    def test_only_and_skip_choose(self):
+        self.add("api/test_api", "a1", "a2", "b1")
+        self.assertEqual(self.cts(0, "suite", "--list", "--only", "^api/a", "--skip", "2$"), "api/a1\n")
+
+    def test_what_is_not_a_suite_is_explained(self):
+        self.assertIn("No such file", self.cts(2, "nowhere"))
+        self.assertIn("holds no conformance suite", self.cts(2, "."))
+        self.list_line("full", "Basic,basic/test_basic")
+        self.assertIn("none of its programs", self.cts(2, "suite"))
+
+    def test_wrong_options_are_explained(self):
+        for arguments, complaint in [(["--shard", "3/2"], "past the last"), (["--shard", "2"], "I/N"),
+                                     (["--jobs", "0"], "from 1"), (["--only", "("], "not a regular expression"),
+                                     (["--icd", "nowhere.so"], "nowhere.so"), (["--out"], "a value must follow"),
+                                     (["another"], "one folder")]:
+            self.assertIn(complaint, self.cts(2, "suite", *arguments))
+
+
+class RunTest(SuiteTest):
+    def test_outcomes_are_told_apart(self):
+        self.add("a/test_a", "passes", "fails", "skips", "crashes", "vanishes")
+        self.add("broken/test_broken")
+        output = self.cts(1, "suite")
+        self.assertEqual(self.outcomes(), {"a/passes": "pass", "a/fails": "fail", "a/skips": "skip",
+                                           "a/crashes": "crash", "a/vanishes": "fail", "broken/list": "fail"})
+        self.assertIn("FAILED: 1 pass, 1 skip, 3 fail, 1 crash", output)
+        self.assertIn("no such extension", self.results()["a/skips"]["log"])
+
+    def test_a_hang_times_out(self):
+        self.add("a/test_a", "hangs")
+        self.cts(1, "suite", "--timeout", "1")
+        self.assertEqual(self.outcomes(), {"a/hangs": "timeout"})
+
+    def test_a_failure_has_its_log_and_a_command_that_repeats_it(self):
+        self.add("a/test_a", "fails", "floods")
+        (self.folder / "other.so").touch()
+        (self.folder / "other.icd").write_text(f"{self.folder}/other.so\n")
+        self.assertIn("softcl-cts/logs/a.floods.log", self.cts(1, "suite", "--icd", "other.icd"))
+        repeated = subprocess.run(self.results()["a/fails"]["command"], shell=True, env=self.environment,
+                                  capture_output=True)
+        self.assertIn(f"on {self.folder}/other.so\n</pre>".encode(), repeated.stdout)
+        self.assertRegex(self.results()["a/floods"]["log"], r"(?s)^Compute Device.*bytes left out.*\n100000\n$")
+        self.assertEqual(len((self.folder / "softcl-cts/logs/a.floods.log").read_text().splitlines()), 100001)
+
+    def test_output_stays_text_in_every_format(self):
+        self.add("a/test_a", "fails", "passes<b>", "skips", "crashes")
+        self.cts(1, "suite", "--note", "<i>mine")
+        spelled = "</pre><script>alert(1)</script> ]]> & \\x1b[1m \\xff\\x00 the cause"
+        self.assertIn(spelled, self.results()["a/fails"]["log"])
+        junit = ElementTree.parse(self.folder / "softcl-cts/results.xml")
+        self.assertIn(spelled, junit.find("*/*/failure").text)
+        self.assertEqual([junit.find("testsuite").get(key) for key in ("tests", "failures", "errors", "skipped")],
+                         ["4", "1", "1", "1"])
+        page = (self.folder / "softcl-cts/results.html").read_text()
+        self.assertIn("the cause", page)
+        self.assertNotRegex(page, '<script|<b>|<i>|class="headline green')
+
+    def test_a_run_in_which_nothing_ran_is_not_green(self):
+        self.add("a/test_a", "skips")
+        for arguments in [], ["--only", "nothing"]:
+            self.assertIn("nothing ran", self.cts(1, "suite", *arguments))
+            self.assertIsNotNone(ElementTree.parse(self.folder / "softcl-cts/results.xml").find("*/*/error"))
+
+    def test_jobs_overlap_but_tests_sized_by_memory_run_alone(self):
+        self.add("allocations/test_allocations", "one", "two")
+        self.add("a/test_a", "hangs", "passes")
+        self.environment["FAKE_SECONDS"] = "0.2"
+        self.cts(1, "suite", "--jobs", "3", "--timeout", "3")
+        steps = [f"{line.split()[0]} {line.split()[-1]}" for line in self.diary.read_text().splitlines()]
+        self.assertEqual(steps[2:], ["end passes", "start one", "end one", "start two", "end two"])
+
+    def test_an_interrupted_run_resumes_and_repeats_nothing(self):
+        self.add("a/test_a", "fails", "hangs", "passes")
+        for number in signal.SIGINT, signal.SIGTERM:
+            process = self.start("suite", "--jobs", "1")
+            self.await_start("hangs")
+            self.assertIn("another run is using", self.cts(2, "suite"))
+            process.send_signal(number)
+            self.assertIn("the run was interrupted", process.communicate()[0])
+            self.assertEqual(process.returncode, 128 + number)
+            self.assertEqual(self.outcomes(), {"a/fails": "fail", "a/hangs": "not-run", "a/passes": "not-run"})
+            self.diary.write_text("")
+        with open(self.folder / "softcl-cts/journal", "a") as journal:
+            journal.write('\n{"name":"a/passes","outco')
+
+        self.assertIn("differs in 'mode'", self.cts(2, "suite", "--full"))
+        self.diary.with_suffix(".go").touch()
+        self.cts(1, "suite", "--jobs", "1")
+        self.assertEqual(self.starts(), ["./test_a -w hangs", "./test_a -w passes"])
+        self.assertEqual(self.outcomes(), {"a/fails": "fail", "a/hangs": "pass", "a/passes": "pass"})
+        self.assertIn("the cause", self.results()["a/fails"]["log"])
+
+    def test_fresh_discards_an_interrupted_run(self):
+        self.add("a/test_a", "passes")
+        (self.folder / "softcl-cts").mkdir()
+        (self.folder / "softcl-cts/journal").write_text('{"mode": "full"}\n')
+        self.assertIn("--fresh", self.cts(2, "suite"))
+        self.cts(0, "suite", "--fresh")
+
+
+class ResultsTest(SuiteTest):
+    def test_shards_merge_and_a_missing_one_is_not_green(self):
+        self.add("a/test_a", *[f"passes{i}" for i in range(7)])
+        for shard in "123":
+            self.cts(0, "suite", "--shard", f"{shard}/3", "--out", shard)
+        self.assertEqual(len(set(self.starts())), 7)
+        self.assertIn("some shards are missing", self.cts(1, "--merge", "1/results.json", "3/results.json"))
+        self.assertIn("PASSED: 7 pass", self.cts(0, "--merge", "softcl-cts/results.json", "2/results.json"))
+        self.assertIn("already has a/passes0", self.cts(2, "--merge", "1/results.json", "1/results.json"))
+        self.cts(0, "suite", "--shard", "2/3", "--out", "2", "--full")
+        self.assertIn("differ in 'mode'", self.cts(2, "--merge", "1/results.json", "2/results.json"))
+
+    def test_a_baseline_fails_only_on_regressions(self):
+        self.add("a/test_a", "passes", "fails", "skips")
+        self.cts(1, "suite", "--out", "old")
+        baseline = json.loads((self.folder / "old/results.json").read_text())
+        for name, before, status, line in [
+            ("a/passes", "fail", 0, "changed    a/passes: fail -> pass"),
+            ("a/fails", "crash", 0, "changed    a/fails: crash -> fail"),
+            ("a/fails", "pass", 1, "regression a/fails: pass -> fail"),
+            ("a/fails", None, 1, "regression a/fails: absent -> fail"),
+            ("a/skips", "pass", 1, "regression a/skips: pass -> skip"),
+        ]:
+            tests = [{**test, "outcome": before} if test["name"] == name else test for test in baseline["tests"]]
+            (self.folder / "baseline.json").write_text(json.dumps({**baseline, "tests": [
+                test for test in tests if test["outcome"]]}))
+            output = self.cts(status, "suite", "--baseline", "baseline.json")
+            self.assertIn(line, output)
+            self.assertIn("FAILED", output)
+
+    def test_damaged_results_are_explained_before_anything_runs(self):
+        self.add("a/test_a", "passes")
+        good = (HERE / "results" / "version-1.json").read_text()
+        for text, complaint in [(good[:300], "is damaged, or is not JSON: line"), ("[]", "does not hold results"),
+                                (good.replace('"version": 1', '"version": 99'), "needs a later softcl"),
+                                (good.replace('"crash"', '"green"'), "known outcome"),
+                                (good.replace('"tests"', '"rests"'), "tests"),
+                                (good.replace("a/skips", "a/fails"), "the same name")]:
+            (self.folder / "bad.json").write_text(text)
+            self.assertIn(complaint, self.cts(2, "suite", "--baseline", "bad.json"))
+        self.assertIn("nowhere.json", self.cts(2, "--merge", "nowhere.json"))
+        self.assertEqual(self.starts(), [])
+
+    def test_version_1_opens_whole(self):
+        fixture = HERE / "results" / "version-1.json"
+        self.assertIn("1 pass, 1 skip, 1 fail, 1 crash, 1 timeout, 1 not-run", self.cts(1, "--merge", fixture))
+        saved = json.loads((self.folder / "softcl-cts/results.json").read_text())
+        self.assertEqual(saved, {**json.loads(fixture.read_text()), "merged": True})
+
+
+if __name__ == "__main__":
+    unittest.main()
