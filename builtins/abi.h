@@ -37,11 +37,20 @@ enum scl_fault {
     SCL_FAULT_TRAP, /* A work-item reached a trap, or code that the source marks as unreachable. */
 };
 
+/* The bytes that an argument lets a kernel reach: a buffer's, or an image's texels. A local argument has only a size.
+ */
+struct scl_reach {
+    uint64_t start;
+    uint64_t bytes;
+};
+
 /* The state of one thread while it runs a kernel. The runtime may embed it in a larger struct. */
 struct scl_worker {
     void *local_arena;                                   /* scl_code.local_bytes, then the local arguments. */
     void *private_arena;                                 /* scl_code_private_bytes() bytes. */
     uint64_t fault;                                      /* An enum scl_fault. Generated code only ever sets it. */
+    uint64_t local_bytes;                                /* All that the launch uses of the local arena. */
+    const struct scl_reach *reaches;                     /* One for each argument, for variants that check bounds. */
     uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
 };
 

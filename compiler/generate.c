@@ -6,6 +6,7 @@
 #include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
 #include "compiler/normalise/normalise.h"
+#include "compiler/safety/safety.h"
 #include "compiler/vector/vector.h"
 
 #include <llvm-c/Analysis.h>
@@ -16,7 +17,7 @@
 /* The form that the vector engine's analysis needs. */
 #define CANONICAL "lower-switch,fix-irreducible,loop-simplify,lcssa"
 
-enum condition { ALWAYS, IF_HOT, IF_COLD, IF_WIDE, IF_WIDE_AND_HOT, IF_NARROW, IF_BARRIERS };
+enum condition { ALWAYS, IF_HOT, IF_WIDE, IF_BARRIERS, IF_ZEROED, IF_CONFINED, IF_TRUSTED };
 
 struct step {
     const char *name;
@@ -39,12 +40,17 @@ static const struct step common_pipeline[] = {
     {"traps", .pass = scl_normalise_traps},
     {"printf", .pass = scl_normalise_printf},
     {"primitives", .pass = scl_normalise_primitives},
-    {"shrink", .llvm = "function(sroa,simplifycfg),globaldce"},
+    {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
+    /* SROA takes an access out of bounds as leave to do anything. */
+    {"shrink", .llvm = "function(sroa,simplifycfg),globaldce", .when = IF_TRUSTED},
+    {"shrink", .llvm = "function(mem2reg),globaldce", .when = IF_CONFINED},
     {"make-item", .pass = scl_engine_make_item},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
-    {"inline", .llvm = "inline-marked,function(sroa)"},
+    {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED},
+    {"inline", .llvm = "inline-marked,function(mem2reg)", .when = IF_CONFINED},
     {"bind-queries", .pass = scl_engine_bind_queries},
     {"bind-formats", .pass = scl_engine_bind_formats},
+    {"confine", .pass = scl_safety_confine, .when = IF_CONFINED},
     {0},
 };
 
@@ -99,6 +105,11 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return hot;
     case IF_WIDE:
         return wide;
+    case IF_ZEROED:
+        return lowering->variant->flags & SCL_VARIANT_ZEROED;
+    case IF_CONFINED:
+    case IF_TRUSTED:
+        return !(lowering->variant->flags & SCL_VARIANT_CONFINED) == (when == IF_TRUSTED);
     case IF_BARRIERS:
         return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
     default:

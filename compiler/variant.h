@@ -15,6 +15,8 @@ enum scl_variant_flag {
     SCL_VARIANT_DISJOINT_BUFFERS = 1 << 3, /* No two pointer arguments reach the same bytes. */
     SCL_VARIANT_HOT = 1 << 4,              /* Worth a long compilation. */
     SCL_VARIANT_UNOPTIMISED = 1 << 5,      /* -cl-opt-disable */
+    SCL_VARIANT_ZEROED = 1 << 6,           /* Local and private memory start as zeros. */
+    SCL_VARIANT_CONFINED = 1 << 7,         /* A read out of bounds gives zero, and a write is dropped. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

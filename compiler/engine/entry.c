@@ -93,6 +93,14 @@ static void place_group(struct scl_lowering *lowering, LLVMValueRef *parameters,
     parameters[SCL_PARAMETER_LOCAL_ID + d] = scl_emit_i32(unit, 0);
 }
 
+static void zero_local_memory(struct scl_unit *unit, LLVMValueRef worker)
+{
+    LLVMValueRef arena =
+        load_at(unit, scl_emit_pointer_type(unit, SCL_SPACE_LOCAL), worker, offsetof(struct scl_worker, local_arena));
+    LLVMValueRef bytes = load_at(unit, scl_emit_int_type(unit, 64), worker, offsetof(struct scl_worker, local_bytes));
+    LLVMBuildMemSet(unit->builder, arena, LLVMConstNull(scl_emit_int_type(unit, 8)), bytes, SCL_MAX_ALIGNMENT);
+}
+
 /* The ids count like an odometer, so that only the first group's cost divisions. */
 static void emit_group_loop(struct scl_lowering *lowering, const LLVMValueRef *entry, LLVMValueRef *parameters)
 {
@@ -113,6 +121,8 @@ static void emit_group_loop(struct scl_lowering *lowering, const LLVMValueRef *e
     for (unsigned d = 0; d < 3; d++)
         place_group(lowering, parameters, d, ids[d]);
     parameters[SCL_PARAMETER_LINEAR_ID] = parameters[SCL_PARAMETER_LANE] = scl_emit_i32(unit, 0);
+    if (lowering->variant->flags & SCL_VARIANT_ZEROED)
+        zero_local_memory(unit, entry[WORKER]);
     scl_emit_call(unit, lowering->group, parameters);
 
     LLVMValueRef carry = scl_emit_integer(type, 1);

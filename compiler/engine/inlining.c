@@ -24,6 +24,7 @@ struct graph {
     struct scl_unit *unit;
     struct scl_map notes;
     struct scl_list bottom_up;
+    bool inlines_all; /* Bounds travel beside their pointers only within one function. */
 };
 
 static bool is_item_primitive(LLVMValueRef call)
@@ -37,6 +38,7 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
     if (note)
         return note;
     note = SCL_NEW(graph->unit, struct note, 1);
+    note->needs_item = graph->inlines_all;
     scl_map_set(graph->unit, &graph->notes, function, note);
     SCL_EACH_INSTRUCTION (instruction, function) {
         LLVMValueRef callee = scl_inspect_callee(instruction);
@@ -77,7 +79,7 @@ static uint64_t plan(struct graph *graph, uint64_t limit)
 
 bool scl_engine_choose_inlining(struct scl_lowering *lowering)
 {
-    struct graph graph = {.unit = lowering->unit};
+    struct graph graph = {.unit = lowering->unit, .inlines_all = lowering->variant->flags & SCL_VARIANT_CONFINED};
     for (unsigned i = 0; i < lowering->locals.count; i++)
         scl_ir_expand_constant_users(lowering->locals.items[i]);
     visit(&graph, lowering->item);

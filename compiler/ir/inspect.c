@@ -80,6 +80,15 @@ struct scl_list scl_inspect_calls(struct scl_unit *unit, const char *prefix)
     return calls;
 }
 
+struct scl_list scl_inspect_variables(struct scl_unit *unit, LLVMValueRef function)
+{
+    struct scl_list variables = {0};
+    SCL_EACH_INSTRUCTION (instruction, function)
+        if (LLVMIsAAllocaInst(instruction))
+            scl_list_add(unit, &variables, instruction);
+    return variables;
+}
+
 struct scl_list scl_inspect_users(struct scl_unit *unit, LLVMValueRef value)
 {
     struct scl_list users = {0};

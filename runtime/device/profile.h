@@ -36,6 +36,7 @@ struct scl_profile {
     cl_command_queue_properties queue_modes;
     bool has[SCL_FEATURE_COUNT];
     bool separate_memory; /* Memory objects never share bytes with the host. */
+    bool confined;        /* Memory starts as zeros, and kernels cannot reach outside their objects. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */
     struct scl_limits limits;
     /* The names of the KERNEL and LANGUAGE rows that are on, as Clang's -cl-ext takes them: "-all,+name,+name". */

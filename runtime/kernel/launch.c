@@ -1,6 +1,7 @@
 /* The command that runs a kernel over an NDRange, a work-group a step. */
 #include "runtime/kernel/launch.h"
 
+#include "runtime/device/profile.h"
 #include "runtime/kernel/shape.h"
 #include "runtime/kernel/variants.h"
 #include "runtime/kernel/worker.h"
@@ -22,6 +23,7 @@ struct launch {
     uint64_t local_argument_bytes;
     atomic_bool has_complained; /* Set by the first thread to fail. */
     char *block;                /* Follows `held`. */
+    struct scl_reach *reaches;  /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
     uint32_t held_count;
     cl_mem held[];
 };
@@ -102,6 +104,7 @@ static void run_groups(void *argument)
 {
     const struct groups *groups = argument;
     const struct launch *launch = groups->launch;
+    groups->worker->reaches = launch->reaches;
     groups->entry(launch->block, &launch->range, groups->worker, groups->first, groups->count);
     scl_worker_deliver_output(groups->worker);
 }
@@ -145,10 +148,14 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
     memcpy(launch->block, kernel->block, definition->block_bytes);
     for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
         const struct scl_argument *argument = &kernel->arguments[i];
+        if (launch->reaches)
+            launch->reaches[i] = (struct scl_reach){0, argument->local_bytes};
         if (argument->memory) {
             if (!scl_object_try_hold(&argument->memory->object, argument->serial))
                 return &definition->parameters[i];
             launch->held[launch->held_count++] = argument->memory;
+            if (launch->reaches)
+                launch->reaches[i] = (struct scl_reach){(uintptr_t)argument->memory->data, argument->memory->bytes};
         } else if (argument->local_bytes) {
             memcpy(launch->block + definition->parameters[i].offset, &launch->local_argument_bytes, sizeof(uint64_t));
             launch->local_argument_bytes += (argument->local_bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
@@ -177,7 +184,9 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
                                       const struct scl_launch *range, const struct scl_parameter **released)
 {
     uint32_t parameter_count = definition->traits.parameter_count;
-    struct launch *launch = malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + definition->block_bytes);
+    size_t reaches_bytes = scl_profile()->confined ? parameter_count * sizeof(struct scl_reach) : 0;
+    struct launch *launch =
+        malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + reaches_bytes + definition->block_bytes);
     if (!launch)
         return NULL;
     *launch = (struct launch){
@@ -185,7 +194,8 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
         .range = *range,
         .context = kernel->program->context,
         .module = scl_module_retain(definition->module),
-        .block = (char *)(launch->held + parameter_count),
+        .reaches = reaches_bytes ? (struct scl_reach *)(launch->held + parameter_count) : NULL,
+        .block = (char *)(launch->held + parameter_count) + reaches_bytes,
     };
     *released = take_arguments(launch, kernel);
     if (!*released && plan(launch, definition, device))

@@ -6,6 +6,7 @@
 #include "runtime/kernel/variants.h"
 
 #include "builtins/image.h"
+#include "runtime/device/profile.h"
 #include "runtime/program/options.h"
 #include "runtime/settings.h"
 
@@ -38,6 +39,8 @@ static void read_forced_gang(void)
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
 {
     uint32_t flags = definition->module->binary.flags & SCL_PROGRAM_UNOPTIMISED ? SCL_VARIANT_UNOPTIMISED : 0;
+    if (scl_profile()->confined)
+        flags |= SCL_VARIANT_ZEROED | SCL_VARIANT_CONFINED;
     for (int i = 0; i < 3; i++)
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;

@@ -67,6 +67,7 @@ struct scl_worker *scl_worker_prepare(uint64_t local_bytes, uint64_t private_byt
         }
     }
     state->shared.fault = SCL_FAULT_NONE;
+    state->shared.local_bytes = local_bytes;
     bool fits = fit_arena(&state->shared.local_arena, &state->local_bytes, local_bytes) &&
                 fit_arena(&state->shared.private_arena, &state->private_bytes, private_bytes);
     return fits ? &state->shared : NULL;

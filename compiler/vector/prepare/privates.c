@@ -102,9 +102,8 @@ static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
 
 bool scl_vector_spread_privates(struct scl_lowering *lowering)
 {
-    if (lowering->gang.lanes > 1)
-        SCL_EACH_INSTRUCTION (instruction, lowering->item)
-            if (LLVMIsAAllocaInst(instruction))
-                spread(lowering, instruction);
+    struct scl_list variables = scl_inspect_variables(lowering->unit, lowering->item);
+    for (unsigned i = 0; i < variables.count && lowering->gang.lanes > 1; i++)
+        spread(lowering, variables.items[i]);
     return true;
 }

@@ -1,0 +1,168 @@
+/* Traces pointers back to their objects. */
+#include "compiler/safety/bounds.h"
+
+#include "builtins/image.h"
+#include "compiler/ir/emit.h"
+
+#include <stddef.h>
+
+static struct scl_bounds *remember(struct scl_bounds_finder *finder, const void *key, struct scl_bounds bounds)
+{
+    struct scl_bounds *kept = SCL_NEW(finder->lowering->unit, struct scl_bounds, 1);
+    *kept = bounds;
+    scl_map_set(finder->lowering->unit, &finder->known, key, kept);
+    return kept;
+}
+
+static LLVMValueRef address_of(struct scl_unit *unit, LLVMValueRef pointer)
+{
+    return LLVMBuildPtrToInt(unit->builder, pointer, scl_emit_int_type(unit, 64), "");
+}
+
+static struct scl_bounds *add_object(struct scl_bounds_finder *finder, LLVMValueRef pointer, LLVMValueRef bytes)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    struct scl_bounds bounds = {address_of(unit, pointer), bytes, scl_emit_i32(unit, finder->objects.count)};
+    scl_list_add(unit, &finder->objects, pointer);
+    return remember(finder, pointer, bounds);
+}
+
+static LLVMValueRef load_reach(struct scl_lowering *lowering, unsigned argument, size_t field_bytes)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef table = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER),
+                                         scl_emit_i64(unit, offsetof(struct scl_worker, reaches)));
+    table = scl_emit_load(unit, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), table, sizeof(uint64_t));
+    LLVMValueRef offset = scl_emit_i64(unit, (int64_t)(argument * sizeof(struct scl_reach) + field_bytes));
+    return scl_emit_load(unit, scl_emit_int_type(unit, 64), scl_emit_offset(unit, table, offset), sizeof(uint64_t));
+}
+
+static void add_input(struct scl_bounds_finder *finder, unsigned index)
+{
+    struct scl_lowering *lowering = finder->lowering;
+    struct scl_unit *unit = lowering->unit;
+    const struct scl_input *input = &lowering->inputs[index];
+    LLVMValueRef parameter = LLVMGetParam(lowering->item, SCL_PARAMETER_ARGUMENTS + index);
+    if (input->kind == SCL_INPUT_STRUCT || input->kind == SCL_INPUT_LOCAL_VARIABLE) {
+        add_object(finder, parameter, scl_emit_i64(unit, (int64_t)input->bytes));
+    } else if (lowering->is_image[index]) {
+        /* The view is no object, so that only the library, which is handed its address, can reach it. */
+        remember(finder, parameter,
+                 (struct scl_bounds){address_of(unit, parameter), scl_emit_i64(unit, sizeof(struct scl_image_view)),
+                                     scl_emit_i32(unit, -1)});
+        LLVMValueRef texels =
+            LLVMBuildIntToPtr(unit->builder, load_reach(lowering, index, offsetof(struct scl_reach, start)),
+                              scl_emit_pointer_type(unit, SCL_SPACE_GLOBAL), "");
+        add_object(finder, texels, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+    } else if (scl_inspect_is(parameter, LLVMPointerTypeKind) && scl_inspect_space(parameter) != SCL_SPACE_PRIVATE) {
+        add_object(finder, parameter, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+    }
+}
+
+struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_bounds_finder finder = {.lowering = lowering};
+    struct scl_list variables = scl_inspect_variables(unit, lowering->item);
+    LLVMBasicBlockRef body = scl_emit_split_before(unit, scl_inspect_first(lowering->item));
+    for (unsigned i = 0; i < variables.count; i++) {
+        LLVMInstructionRemoveFromParent(variables.items[i]);
+        LLVMInsertIntoBuilder(unit->builder, variables.items[i]);
+    }
+    for (unsigned i = 0; i < lowering->parameter_count - SCL_PARAMETER_ARGUMENTS; i++)
+        add_input(&finder, i);
+    for (unsigned i = 0; i < variables.count; i++)
+        add_object(&finder, variables.items[i],
+                   scl_emit_i64(unit, (int64_t)scl_inspect_alloca_bytes(unit, variables.items[i])));
+    SCL_EACH_GLOBAL (global, unit->module)
+        add_object(&finder, global,
+                   scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, LLVMGlobalGetValueType(global))));
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER);
+    remember(&finder, worker,
+             (struct scl_bounds){address_of(unit, worker), scl_emit_i64(unit, sizeof(struct scl_worker)),
+                                 scl_emit_i32(unit, -1)});
+    LLVMBuildBr(unit->builder, body);
+    return finder;
+}
+
+static struct scl_bounds choose(struct scl_unit *unit, LLVMValueRef condition, struct scl_bounds a, struct scl_bounds b)
+{
+    return (struct scl_bounds){LLVMBuildSelect(unit->builder, condition, a.start, b.start, ""),
+                               LLVMBuildSelect(unit->builder, condition, a.bytes, b.bytes, ""),
+                               LLVMBuildSelect(unit->builder, condition, a.object, b.object, "")};
+}
+
+static struct scl_bounds no_bounds(const struct scl_unit *unit)
+{
+    return (struct scl_bounds){scl_emit_i64(unit, 0), scl_emit_i64(unit, 0), scl_emit_i32(unit, -1)};
+}
+
+static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef pointer)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    enum scl_space space = scl_inspect_space(pointer);
+    struct scl_bounds found = no_bounds(unit);
+    LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(pointer));
+    /* The second round lets an object that holds the address win over one that ends there. */
+    for (int64_t needed_bytes = 0; needed_bytes < 2; needed_bytes++)
+        for (unsigned i = 0; i < finder->objects.count; i++) {
+            LLVMValueRef object = finder->objects.items[i];
+            if (scl_inspect_space(object) != space &&
+                (space != SCL_SPACE_GENERIC || scl_inspect_space(object) == SCL_SPACE_CONSTANT))
+                continue;
+            const struct scl_bounds *bounds = scl_map_get(&finder->known, object);
+            found = choose(unit, scl_bounds_contain(unit, *bounds, pointer, scl_emit_i64(unit, needed_bytes)), *bounds,
+                           found);
+        }
+    return found;
+}
+
+static struct scl_bounds of_phi(struct scl_bounds_finder *finder, LLVMValueRef phi)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    LLVMPositionBuilderBefore(unit->builder, phi);
+    struct scl_bounds merged = no_bounds(unit);
+    merged.start = LLVMBuildPhi(unit->builder, LLVMTypeOf(merged.start), "");
+    merged.bytes = LLVMBuildPhi(unit->builder, LLVMTypeOf(merged.bytes), "");
+    merged.object = LLVMBuildPhi(unit->builder, LLVMTypeOf(merged.object), "");
+    remember(finder, phi, merged);
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        struct scl_bounds incoming = scl_bounds_of(finder, LLVMGetIncomingValue(phi, i));
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMAddIncoming(merged.start, &incoming.start, &from, 1);
+        LLVMAddIncoming(merged.bytes, &incoming.bytes, &from, 1);
+        LLVMAddIncoming(merged.object, &incoming.object, &from, 1);
+    }
+    return merged;
+}
+
+struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef pointer)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    const struct scl_bounds *known = scl_map_get(&finder->known, pointer);
+    if (known)
+        return *known;
+    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : scl_inspect_opcode(pointer);
+    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
+        return scl_bounds_of(finder, LLVMGetOperand(pointer, 0));
+    if (!LLVMIsAInstruction(pointer))
+        return no_bounds(unit);
+    if (opcode == LLVMPHI)
+        return of_phi(finder, pointer);
+    if (opcode != LLVMSelect)
+        return *remember(finder, pointer, look_up(finder, pointer));
+    struct scl_bounds a = scl_bounds_of(finder, LLVMGetOperand(pointer, 1));
+    struct scl_bounds b = scl_bounds_of(finder, LLVMGetOperand(pointer, 2));
+    LLVMPositionBuilderBefore(unit->builder, pointer);
+    return *remember(finder, pointer, choose(unit, LLVMGetOperand(pointer, 0), a, b));
+}
+
+LLVMValueRef scl_bounds_contain(struct scl_unit *unit, struct scl_bounds bounds, LLVMValueRef pointer,
+                                LLVMValueRef bytes)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef offset = LLVMBuildSub(builder, address_of(unit, pointer), bounds.start, "");
+    LLVMValueRef room =
+        scl_emit_binary(unit, "llvm.usub.sat", LLVMBuildAdd(builder, bounds.bytes, scl_emit_i64(unit, 1), ""), bytes);
+    return LLVMBuildICmp(builder, LLVMIntULT, offset, room, "");
+}

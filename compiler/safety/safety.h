@@ -1,0 +1,7 @@
+/* The steps that make a kernel safe to run whatever its source. Each file opens with the contract of its step. */
+#pragma once
+
+#include "compiler/lowering.h"
+
+scl_step scl_safety_zero_privates;
+scl_step scl_safety_confine;

@@ -1,0 +1,85 @@
+/* lower FILE.cl [WORD...]: compiles the kernel `k` without a driver, and prints the remarks and the IR after each step.
+ *
+ * The words choose the variant and the CPU, which need not be this machine's.
+ */
+#include "compiler/compiler.h"
+
+#include <dlfcn.h>
+#include <err.h>
+#include <stdio.h>
+
+static const struct {
+    const char *word;
+    uint32_t flags;
+    const char *features;
+} words[] = {
+    {"hot", SCL_VARIANT_HOT | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
+    {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
+    {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
+    {"sse2", 0, "+sse2"},
+    {"avx2", 0, "+avx2,+fma,+f16c"},
+    {"avx512", 0, "+avx2,+fma,+f16c,+avx512f,+avx512vl,+avx512bw,+avx512dq"},
+};
+
+static void apply(const char *word, struct scl_variant *variant, struct scl_cpu *cpu)
+{
+    uint32_t *size = variant->local_size;
+    struct scl_gang *gang = &variant->gang;
+    /* NOLINTNEXTLINE(cert-err34-c, bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
+    if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
+        sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->parts, &gang->layout) == 3)
+        return;
+    if (!strcmp(word, "scalar")) {
+        variant->engine = SCL_ENGINE_SCALAR;
+        return;
+    }
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+        if (!strcmp(word, words[i].word)) {
+            variant->flags |= words[i].flags;
+            if (words[i].features)
+                snprintf(cpu->features, sizeof cpu->features, "%s", words[i].features);
+            return;
+        }
+    errx(2, "unknown word %s", word);
+}
+
+static struct scl_bytes run(const struct scl_record *job, struct scl_record *result)
+{
+    void *library = dlopen(COMPILER_LIBRARY, RTLD_NOW);
+    if (!library)
+        errx(2, "%s", dlerror());
+    ((scl_compiler_entry *)dlsym(library, "scl_compiler_run"))(scl_record_bytes(job), result);
+    if (!scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED))
+        errx(1, "%s", scl_record_text(scl_record_bytes(result), SCL_TAG_LOG));
+    return scl_record_bytes(result);
+}
+
+int main(int argc, char **argv)
+{
+    static struct scl_record compile, compiled, generate, generated;
+    struct scl_variant variant = {0};
+    struct scl_cpu cpu = {0};
+    if (argc < 2)
+        errx(2, "usage: lower FILE.cl [WORD...]");
+    apply("avx512", &variant, &cpu);
+    for (int i = 2; i < argc; i++)
+        apply(argv[i], &variant, &cpu);
+
+    char source[4096];
+    snprintf(source, sizeof source, "#include \"%s\"\n", argv[1]);
+    scl_record_add_number(&compile, SCL_TAG_KIND, SCL_JOB_COMPILE);
+    scl_record_add_number(&compile, SCL_TAG_EXECUTABLE, 1);
+    scl_record_add_number(&compile, SCL_TAG_LANGUAGE, 120);
+    scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, 120);
+    scl_record_add_text(&compile, SCL_TAG_SOURCE, source);
+    struct scl_bytes bitcode = scl_record_find(run(&compile, &compiled), SCL_TAG_BITCODE);
+
+    scl_record_add_number(&generate, SCL_TAG_KIND, SCL_JOB_GENERATE);
+    scl_record_add_text(&generate, SCL_TAG_NAME, "k");
+    scl_record_add(&generate, SCL_TAG_VARIANT, &variant, sizeof variant);
+    scl_record_add(&generate, SCL_TAG_CPU, &cpu, sizeof cpu);
+    scl_record_add_number(&generate, SCL_TAG_DUMP, 1);
+    scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    struct scl_bytes result = run(&generate, &generated);
+    printf("%s%s", scl_record_text(result, SCL_TAG_REMARKS), scl_record_text(result, SCL_TAG_DUMP));
+}
