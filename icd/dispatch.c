@@ -1,5 +1,6 @@
 /* The table through which an ICD loader calls the driver, and the functions by which it finds the table. */
 #include "icd/check.h"
+#include "runtime/device/profile.h"
 
 #include <string.h>
 
@@ -28,12 +29,15 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
     static const struct {
         const char *name;
         void *address;
+        enum scl_feature extension;
     } functions[] = {
-        {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
+#define SCL_EXTENSION_ENTRY(extension, name, function) {#name, (void *)(function), SCL_HAS_##extension},
+#include "icd/extension_entry_points.def"
+#undef SCL_EXTENSION_ENTRY
     };
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
         if (!strcmp(name, functions[i].name))
-            return functions[i].address;
+            return scl_profile()->has[functions[i].extension] ? functions[i].address : NULL;
     return NULL;
 }
 

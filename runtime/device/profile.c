@@ -151,7 +151,8 @@ static void choose_features(void)
     static char extensions[sizeof clang_extensions];
     for (int i = 0; i < SCL_FEATURE_COUNT; i++) {
         const struct scl_feature_row *row = &scl_features[i];
-        profile.has[i] = row->since <= profile.version && (!profile.least || is_mandatory(i));
+        unsigned since = scl_settings()->extensions ? row->since & ~SCL_ON_REQUEST : row->since;
+        profile.has[i] = since <= profile.version && (!profile.least || is_mandatory(i));
         if (profile.has[i] && row->class != SCL_FEATURE_API)
             append(clang_extensions, sizeof clang_extensions, ",+", row->name);
         if (profile.has[i] && row->class != SCL_FEATURE_LANGUAGE)

@@ -13,6 +13,8 @@ enum scl_feature {
 
 enum scl_feature_class { SCL_FEATURE_API, SCL_FEATURE_KERNEL, SCL_FEATURE_LANGUAGE };
 
+enum { SCL_ON_REQUEST = 1 << 16 }; /* A bit of `since`. */
+
 struct scl_feature_row {
     const char *name;
     enum scl_feature_class class;
