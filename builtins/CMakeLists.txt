@@ -35,6 +35,7 @@ set(integers char uchar short ushort int uint long ulong)
 set(reals half float double)
 
 add_shards(work_item)
+add_shards(address_space)
 add_shards(synchronization)
 add_shards(integer ${integers})
 add_shards(common ${reals})

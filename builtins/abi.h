@@ -50,6 +50,8 @@ struct scl_worker {
     void *private_arena;                                 /* scl_code_private_bytes() bytes. */
     uint64_t fault;                                      /* An enum scl_fault. Generated code only ever sets it. */
     uint64_t local_bytes;                                /* All that the launch uses of the local arena. */
+    uint64_t private_bytes;                              /* Likewise. */
+    struct scl_reach stack;                              /* The part of the stack that the entry point may use. */
     const struct scl_reach *reaches;                     /* One for each argument, for variants that check bounds. */
     uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
 };
@@ -74,6 +76,12 @@ struct scl_code {
 /* The two symbols that a compiled object exports. */
 #define SCL_ENTRY_SYMBOL "scl.entry" /* scl_entry */
 #define SCL_CODE_SYMBOL "scl.code"   /* const struct scl_code */
+
+/* A program's variables are defined once, by the object of a kernel that the compiler makes up, and that constructs
+ * them when it runs. Each other object imports those that it uses, by their place in the table. */
+#define SCL_INITIALISER_NAME "scl.initialise"
+#define SCL_VARIABLES_SYMBOL "scl.variables" /* const struct scl_reach[] */
+#define SCL_VARIABLE_PREFIX "scl.variable."
 
 static inline uint64_t scl_code_private_bytes(const struct scl_code *code, const uint64_t local_size[3])
 {

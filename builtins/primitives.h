@@ -24,6 +24,10 @@ SCL_QUERY ulong __scl_dimensions(void);
 /* Whether fma is one instruction, on every engine and variant. Folded before any code is widened. */
 SCL_QUERY bool __scl_has_fma(void);
 
+/* Whether a generic pointer points into the group's local memory, or into some work-item's private memory. */
+SCL_QUERY bool __scl_is_local(const void *pointer);
+SCL_QUERY bool __scl_is_private(const void *pointer);
+
 /* A work-group barrier that orders the group's own accesses to all memory. */
 __attribute__((convergent)) void __scl_barrier(void);
 

@@ -47,11 +47,13 @@ enum scl_tag {
     SCL_TAG_REMARKS,      /* Lines that say why code is slower than it might be. */
 
     /* An executable's description, in its result. */
-    SCL_TAG_KERNEL,     /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
-    SCL_TAG_ATTRIBUTES, /* As CL_KERNEL_ATTRIBUTES lists them. */
-    SCL_TAG_PARAMETER,  /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
-    SCL_TAG_TYPE,       /* As declared, without qualifiers. */
-    SCL_TAG_BASE_TYPE,  /* The same with typedefs resolved. */
+    SCL_TAG_VARIABLE_BYTES, /* A number: the size of its variables in the global address space. */
+    SCL_TAG_INITIALISER,    /* A number: 1 if SCL_INITIALISER_NAME must run before any other kernel. */
+    SCL_TAG_KERNEL,         /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
+    SCL_TAG_ATTRIBUTES,     /* As CL_KERNEL_ATTRIBUTES lists them. */
+    SCL_TAG_PARAMETER,      /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
+    SCL_TAG_TYPE,           /* As declared, without qualifiers. */
+    SCL_TAG_BASE_TYPE,      /* The same with typedefs resolved. */
 };
 
 enum scl_kernel_flag {

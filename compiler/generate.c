@@ -32,6 +32,7 @@ static bool link_builtins(struct scl_lowering *lowering)
 }
 
 static const struct step common_pipeline[] = {
+    {"variables", .pass = scl_normalise_variables},
     {"select-kernel", .pass = scl_normalise_select_kernel},
     {"link-builtins", .pass = link_builtins},
     {"retarget", .pass = scl_normalise_retarget},

@@ -46,7 +46,8 @@ struct scl_lowering {
     struct scl_target target;
     LLVMTargetMachineRef machine;
 
-    LLVMValueRef kernel; /* Until it is inlined into `item`. */
+    LLVMValueRef kernel;    /* Until it is inlined into `item`. */
+    LLVMValueRef variables; /* The table that the initialiser exports; NULL for any other kernel. */
     LLVMValueRef item, group;
     LLVMValueRef gang_function;       /* Runs one gang, given its first work-item's ids. */
     LLVMValueRef whole_gang_function; /* If not NULL, tried first: see scl_vector_widen. */

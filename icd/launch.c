@@ -54,7 +54,8 @@ static bool check_local_size(struct scl_call *call, const struct scl_definition 
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
                           "a group has %" PRIu64 " work-items, but kernel %s takes 1 to %zu", items, definition->name,
                           definition->largest_group);
-    for (int i = 0; i < 3; i++)
+    bool must_divide = !scl_profile()->non_uniform_groups || definition->traits.flags & SCL_KERNEL_UNIFORM_GROUPS;
+    for (int i = 0; i < 3 && must_divide; i++)
         if (local[i] > 1 && range->global_size[i] % local[i])
             return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
                               "local_work_size[%d] (%" PRIu64 ") does not divide the global size (%" PRIu64 ")", i,

@@ -145,7 +145,9 @@ static bool gather_build_info(struct scl_record *answer, const struct scl_target
                sizeof(cl_program_binary_type));
         return scl_profile()->version >= 120;
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        gather(answer, &(size_t){0}, sizeof(size_t));
+        gather(answer,
+               &(size_t){module ? scl_record_number(scl_record_bytes(&module->compiled), SCL_TAG_VARIABLE_BYTES) : 0},
+               sizeof(size_t));
         return scl_profile()->version >= 200;
     default:
         return false;

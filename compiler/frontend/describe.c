@@ -1,6 +1,7 @@
 /* Describes a program's kernels for the runtime, from their types and the metadata that Clang attaches. */
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/survey.h"
+#include "compiler/ir/inspect.h"
 
 #include <llvm-c/Target.h>
 
@@ -186,12 +187,26 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
     return describe_parameters(unit, kernel, result);
 }
 
+static void describe_variables(struct scl_unit *unit, struct scl_record *result)
+{
+    uint64_t bytes = 0;
+    bool needs_initialiser = LLVMGetNamedGlobal(unit->module, "llvm.global_ctors");
+    SCL_EACH_GLOBAL (global, unit->module) {
+        needs_initialiser |= scl_inspect_is_program_variable(global);
+        if (!LLVMIsDeclaration(global) && scl_inspect_space(global) == SCL_SPACE_GLOBAL)
+            bytes += scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+    }
+    scl_record_add_number(result, SCL_TAG_VARIABLE_BYTES, bytes);
+    scl_record_add_number(result, SCL_TAG_INITIALISER, needs_initialiser);
+}
+
 bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
 {
     size_t assembly_bytes;
     LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);
     bool valid = assembly_bytes == 0 || scl_unit_error(unit, "inline assembly is not supported");
 
+    describe_variables(unit, result);
     struct scl_survey *survey = scl_survey_create(unit);
     for (LLVMValueRef kernel = LLVMGetFirstFunction(unit->module); kernel; kernel = LLVMGetNextFunction(kernel))
         if (LLVMGetFunctionCallConv(kernel) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(kernel))

@@ -202,3 +202,9 @@ struct scl_offset_term *scl_inspect_offsets(struct scl_unit *unit, LLVMValueRef 
     }
     return terms;
 }
+
+bool scl_inspect_is_program_variable(LLVMValueRef global)
+{
+    return !LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
+           LLVMGetLinkage(global) != LLVMAppendingLinkage && scl_inspect_space(global) != SCL_SPACE_LOCAL;
+}

@@ -55,6 +55,9 @@ LLVMTypeRef scl_inspect_accessed_type(LLVMValueRef instruction);
 bool scl_inspect_is_plain_access(LLVMValueRef instruction);
 bool scl_inspect_is_division(LLVMValueRef value);
 
+/* Whether a global is a variable that kernels can change, and that outlives a launch. */
+bool scl_inspect_is_program_variable(LLVMValueRef global);
+
 enum scl_space scl_inspect_space(LLVMValueRef pointer);
 bool scl_inspect_is(LLVMValueRef value, LLVMTypeKind kind);
 bool scl_inspect_is_scalar(LLVMTypeRef type);

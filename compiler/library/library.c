@@ -15,6 +15,7 @@ struct recipe {
     const struct scl_family *family;
     const struct scl_overload *overload;
     bool is_elementwise;
+    bool is_verbatim; /* The shard has this very symbol, whose name gives no signature. */
 
     LLVMValueRef function, imported;
     struct recipe *next;
@@ -52,8 +53,12 @@ static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct 
     scl_word_take(&name, SCL_IMPORT_PREFIX);
     LLVMTypeRef type = LLVMGlobalGetValueType(declaration), result = LLVMGetReturnType(type);
     *recipe = (struct recipe){.function = declaration};
-    if (!scl_signature_parse(&recipe->signature, name.start) || !scl_signature_describes(&recipe->signature, type))
-        return false;
+    if (!scl_signature_parse(&recipe->signature, name.start) || !scl_signature_describes(&recipe->signature, type)) {
+        recipe->signature.name = name;
+        recipe->overload = scl_shards_find_symbol(name.start);
+        recipe->is_verbatim = true;
+        return recipe->overload != NULL;
+    }
 
     for (size_t i = 0; i < sizeof families / sizeof *families; i++)
         if (families[i]->match(unit->context, &recipe->signature) == result) {
@@ -92,11 +97,14 @@ static void define(struct scl_unit *unit, const struct recipe *recipe)
 static bool check_result(struct scl_unit *unit, const struct recipe *recipe)
 {
     LLVMTypeRef declared = LLVMGetReturnType(LLVMGlobalGetValueType(recipe->function));
-    if ((recipe->is_elementwise ? LLVMGetElementType(declared) : declared) ==
-        LLVMGetReturnType(LLVMGlobalGetValueType(recipe->imported)))
+    LLVMTypeRef defined = LLVMGlobalGetValueType(recipe->imported);
+    if (recipe->is_verbatim
+            ? LLVMGlobalGetValueType(recipe->function) == defined
+            : (recipe->is_elementwise ? LLVMGetElementType(declared) : declared) == LLVMGetReturnType(defined))
         return true;
-    return scl_unit_error(unit, "the built-in function '%.*s' is declared with the wrong return type",
-                          (int)recipe->signature.name.length, recipe->signature.name.start);
+    return scl_unit_error(unit, "the built-in function '%.*s' is declared with the wrong %s",
+                          (int)recipe->signature.name.length, recipe->signature.name.start,
+                          recipe->is_verbatim ? "type" : "return type");
 }
 
 /* Imports what the module needs, and lists the functions that must still be derived from that. Imports add
@@ -136,8 +144,8 @@ bool scl_library_link(struct scl_unit *unit)
         return false;
 
     for (const struct recipe *recipe = to_derive; recipe; recipe = recipe->next) {
-        if (LLVMGlobalGetValueType(recipe->function) == LLVMGlobalGetValueType(recipe->imported) &&
-            LLVMGetFunctionCallConv(recipe->function) == LLVMGetFunctionCallConv(recipe->imported)) {
+        /* Retargeting gives every call one convention. */
+        if (LLVMGlobalGetValueType(recipe->function) == LLVMGlobalGetValueType(recipe->imported)) {
             LLVMReplaceAllUsesWith(recipe->function, recipe->imported);
             LLVMDeleteFunction(recipe->function);
         } else {

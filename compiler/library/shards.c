@@ -31,6 +31,27 @@ static bool overload_accepts(const char *mangled, const struct scl_signature *ac
     return true;
 }
 
+/* The place of the first name that does not sort before `name`. */
+static uint32_t search(const char *name)
+{
+    uint32_t first = 0, end = scl_overload_count;
+    while (first < end) {
+        uint32_t middle = first + (end - first) / 2;
+        if (strcmp(scl_overload_names + scl_overloads[middle].name, name) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+const struct scl_overload *scl_shards_find_symbol(const char *name)
+{
+    uint32_t place = search(name);
+    bool found = place < scl_overload_count && !strcmp(scl_overload_names + scl_overloads[place].name, name);
+    return found ? &scl_overloads[place] : NULL;
+}
+
 const struct scl_overload *scl_shards_find(const struct scl_signature *signature)
 {
     char prefix[80];
@@ -39,15 +60,7 @@ const struct scl_overload *scl_shards_find(const struct scl_signature *signature
     if (length >= sizeof prefix)
         return NULL;
 
-    uint32_t first = 0, end = scl_overload_count;
-    while (first < end) {
-        uint32_t middle = first + (end - first) / 2;
-        if (strcmp(scl_overload_names + scl_overloads[middle].name, prefix) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    for (; first < scl_overload_count; first++) {
+    for (uint32_t first = search(prefix); first < scl_overload_count; first++) {
         const char *mangled = scl_overload_names + scl_overloads[first].name;
         if (strncmp(mangled, prefix, length) != 0)
             break;
@@ -116,7 +129,7 @@ static LLVMValueRef import(struct scl_unit *unit, uint32_t shard, LLVMValueRef s
     const char *name = scl_inspect_name(source);
     if (LLVMGetLinkage(source) == LLVMInternalLinkage)
         name = scl_unit_format(unit, SCL_IMPORT_PREFIX "%u.%s", shard, name);
-    else if (strncmp(name, "_Z", 2) == 0)
+    else if (strncmp(name, "_Z", 2) == 0 || scl_shards_find_symbol(name))
         name = scl_unit_format(unit, SCL_IMPORT_PREFIX "%s", name);
     LLVMValueRef function = LLVMGetNamedFunction(unit->module, name);
     if (!function)

@@ -12,6 +12,9 @@
  * for a generic one. */
 const struct scl_overload *scl_shards_find(const struct scl_signature *signature);
 
+/* Returns the function whose symbol is exactly `name`, or NULL. */
+const struct scl_overload *scl_shards_find_symbol(const char *name);
+
 /* The shards that one job has opened. */
 struct scl_open_shards {
     struct scl_unit *unit;

@@ -6,6 +6,7 @@
 
 #include "compiler/lowering.h"
 
+scl_step scl_normalise_variables;
 scl_step scl_normalise_select_kernel;
 scl_step scl_normalise_retarget;
 scl_step scl_normalise_floating_point;

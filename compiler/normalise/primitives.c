@@ -37,11 +37,44 @@ static LLVMValueRef group_cell(struct scl_lowering *lowering, LLVMValueRef call)
     return cell;
 }
 
+static LLVMValueRef worker_word(struct scl_unit *unit, size_t offset_bytes)
+{
+    LLVMValueRef worker = scl_emit_named(unit, "__scl_worker", scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), NULL, 0);
+    LLVMValueRef address = scl_emit_offset(unit, worker, scl_emit_i64(unit, (int64_t)offset_bytes));
+    return scl_emit_load(unit, scl_emit_int_type(unit, 64), address, sizeof(uint64_t));
+}
+
+/* Whether the call's pointer lies in the range whose start and size are at these offsets of the worker. */
+static LLVMValueRef lies_in(struct scl_unit *unit, LLVMValueRef call, size_t start_at, size_t bytes_at)
+{
+    LLVMValueRef address = LLVMBuildPtrToInt(unit->builder, LLVMGetOperand(call, 0), scl_emit_int_type(unit, 64), "");
+    LLVMValueRef distance = LLVMBuildSub(unit->builder, address, worker_word(unit, start_at), "");
+    return LLVMBuildICmp(unit->builder, LLVMIntULT, distance, worker_word(unit, bytes_at), "");
+}
+
+static LLVMValueRef is_local(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return lies_in(lowering->unit, call, offsetof(struct scl_worker, local_arena),
+                   offsetof(struct scl_worker, local_bytes));
+}
+
+static LLVMValueRef is_private(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef on_stack =
+        lies_in(unit, call, offsetof(struct scl_worker, stack.start), offsetof(struct scl_worker, stack.bytes));
+    LLVMValueRef in_arena =
+        lies_in(unit, call, offsetof(struct scl_worker, private_arena), offsetof(struct scl_worker, private_bytes));
+    return LLVMBuildOr(unit->builder, on_stack, in_arena, "");
+}
+
 static const struct {
     const char *prefix;
     LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
 } primitives[] = {
     {"__scl_has_fma", has_fma},
+    {"__scl_is_local", is_local},
+    {"__scl_is_private", is_private},
     {"__scl_view_", reinterpret_pointer},
     {"__scl_sampler_bits", reinterpret_pointer},
     {"__translate_sampler_initializer", make_sampler},

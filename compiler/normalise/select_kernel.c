@@ -73,7 +73,7 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
     SCL_EACH_GLOBAL (global, unit->module) {
         if (LLVMGetLinkage(global) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(global);
-        else
+        else if (global != lowering->variables)
             make_internal(unit, global);
     }
     SCL_EACH (LLVMValueRef, alias, LLVMGetFirstGlobalAlias(unit->module), LLVMGetNextGlobalAlias) {

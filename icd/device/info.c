@@ -96,7 +96,6 @@ static bool find_arithmetic(struct number *found)
 static bool find_capability(struct number *found, cl_device_id device)
 {
     const struct scl_profile *profile = scl_profile();
-    const uint64_t atomics = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
     const struct number numbers[] = {
         {CL_DEVICE_TYPE, ULONG, profile->type},
         {CL_DEVICE_VENDOR_ID, UINT, 0},
@@ -118,10 +117,37 @@ static bool find_capability(struct number *found, cl_device_id device)
         {CL_DEVICE_EXECUTION_CAPABILITIES, ULONG, profile->execution},
         {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, ULONG, profile->queue_modes},
         {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, BOOL, CL_TRUE},
-        {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ULONG, atomics},
-        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, ULONG, atomics | CL_DEVICE_ATOMIC_ORDER_ACQ_REL},
+    };
+    return find_number(found, numbers, SCL_COUNT(numbers));
+}
+
+static uint64_t atomic_capabilities(void)
+{
+    const bool *has = scl_profile()->has;
+    return CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
+           (has[SCL_HAS___opencl_c_atomic_order_acq_rel] ? CL_DEVICE_ATOMIC_ORDER_ACQ_REL : 0) |
+           (has[SCL_HAS___opencl_c_atomic_order_seq_cst] ? CL_DEVICE_ATOMIC_ORDER_SEQ_CST : 0) |
+           (has[SCL_HAS___opencl_c_atomic_scope_device] ? CL_DEVICE_ATOMIC_SCOPE_DEVICE : 0) |
+           (has[SCL_HAS___opencl_c_atomic_scope_all_devices] ? CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES : 0);
+}
+
+/* The optional features of the kernel language. */
+static bool find_language_feature(struct number *found)
+{
+    const struct scl_profile *profile = scl_profile();
+    const bool *has = profile->has;
+    uint64_t variables = has[SCL_HAS___opencl_c_program_scope_global_variables];
+    const struct number numbers[] = {
+        {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ULONG, atomic_capabilities()},
+        {CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, ULONG,
+         atomic_capabilities() | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
+             (profile->least ? 0 : CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)},
         {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, BOOL,
-         profile->has[SCL_HAS___opencl_c_work_group_collective_functions]},
+         has[SCL_HAS___opencl_c_work_group_collective_functions]},
+        {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, BOOL, has[SCL_HAS___opencl_c_generic_address_space]},
+        {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, BOOL, profile->non_uniform_groups},
+        {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, SIZE, variables * profile->limits.variable_bytes},
+        {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE, variables * profile->limits.variable_bytes},
     };
     return find_number(found, numbers, SCL_COUNT(numbers));
 }
@@ -133,8 +159,6 @@ static bool find_zero(struct number *found)
         {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT, 0},
         {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT, 0},
         {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT, 0},
-        {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, SIZE, 0},
-        {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE, 0},
         {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG, 0},
         {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG, 0},
         {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT, 0},
@@ -151,8 +175,6 @@ static bool find_zero(struct number *found)
         {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT, 0},
         {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, 0},
         {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, BOOL, 0},
-        {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, BOOL, 0},
-        {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, BOOL, 0},
     };
     return find_number(found, numbers, SCL_COUNT(numbers));
 }
@@ -160,7 +182,8 @@ static bool find_zero(struct number *found)
 static cl_int reply_number(struct scl_reply *reply, cl_device_id device, cl_device_info query)
 {
     struct number found = {.query = query};
-    if (!find_limit(&found) && !find_arithmetic(&found) && !find_capability(&found, device) && !find_zero(&found))
+    if (!find_limit(&found) && !find_arithmetic(&found) && !find_capability(&found, device) &&
+        !find_language_feature(&found) && !find_zero(&found))
         return scl_reply_unknown(reply, query);
     return found.bytes == UINT ? SCL_REPLY(reply, cl_uint, (cl_uint)found.value)
                                : SCL_REPLY(reply, cl_ulong, found.value);

@@ -186,6 +186,7 @@ static void make_profile(void)
         profile.type = types[settings->device_type - 1];
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
+    profile.non_uniform_groups = profile.version >= 200 && !profile.least;
     choose_features();
 }
 

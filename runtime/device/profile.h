@@ -40,6 +40,7 @@ struct scl_profile {
     bool separate_memory; /* Memory objects never share bytes with the host. */
     bool confined;        /* Memory starts as zeros, and kernels cannot reach outside their objects. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */
+    bool non_uniform_groups;
     struct scl_limits limits;
     /* The names of the KERNEL and LANGUAGE rows that are on, as Clang's -cl-ext takes them: "-all,+name,+name". */
     const char *clang_extensions;

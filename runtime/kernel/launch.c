@@ -7,7 +7,6 @@
 #include "runtime/kernel/worker.h"
 #include "runtime/log.h"
 #include "runtime/process/clock.h"
-#include "runtime/process/stack.h"
 #include "runtime/program/options.h"
 #include "runtime/settings.h"
 
@@ -93,39 +92,24 @@ static cl_int fail(struct launch *launch, const char *reason)
     return CL_OUT_OF_RESOURCES;
 }
 
-struct groups {
-    const struct launch *launch;
-    scl_entry *entry;
-    struct scl_worker *worker;
-    uint64_t first, count;
-};
-
-static void run_groups(void *argument)
-{
-    const struct groups *groups = argument;
-    const struct launch *launch = groups->launch;
-    groups->worker->reaches = launch->reaches;
-    groups->entry(launch->block, &launch->range, groups->worker, groups->first, groups->count);
-    scl_worker_deliver_output(groups->worker);
-}
-
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
-    const struct scl_loaded *loaded = &best_routine(launch)->loaded;
-    const struct scl_code *code = loaded->code;
+    const struct scl_groups groups = {
+        .loaded = &best_routine(launch)->loaded,
+        .arguments = launch->block,
+        .range = &launch->range,
+        .first = first,
+        .count = count,
+        .local_argument_bytes = launch->local_argument_bytes,
+        .reaches = launch->reaches,
+        .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
+    };
     uint64_t start_ns = launch->special ? 0 : scl_clock_now_ns();
-    struct scl_worker *worker = scl_worker_prepare(code->local_bytes + launch->local_argument_bytes,
-                                                   scl_code_private_bytes(code, launch->range.local_size));
-    bool flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS;
-    if (!worker || !scl_stack_call(code->stack_bytes + SCL_WORKER_SPARE_STACK_BYTES, flush_denormals, run_groups,
-                                   &(struct groups){launch, loaded->entry, worker, first, count}))
-        return fail(launch, "there is no room for a work-group's private and local memory");
+    const char *failure = scl_worker_run(&groups);
     if (start_ns)
         atomic_fetch_add_explicit(&launch->routine->spent_ns, scl_clock_now_ns() - start_ns, memory_order_relaxed);
-    if (worker->fault != SCL_FAULT_NONE)
-        return fail(launch, "a work-item reached a trap, or code that the source marks as unreachable");
-    return CL_SUCCESS;
+    return failure ? fail(launch, failure) : CL_SUCCESS;
 }
 
 static void finish(struct scl_command *command, cl_int status)

@@ -18,6 +18,7 @@
 struct loader {
     struct scl_bytes object;
     struct scl_loaded *loaded;
+    const struct scl_loaded *initialiser;
     struct scl_record *log;
     const Elf64_Shdr *sections;
     size_t section_count;
@@ -105,28 +106,48 @@ static void copy_sections(struct loader *loader)
     }
 }
 
+static uintptr_t find_import(const struct loader *loader, const char *name, const char **reason)
+{
+    if (strncmp(name, SCL_VARIABLE_PREFIX, strlen(SCL_VARIABLE_PREFIX)) != 0)
+        return (uintptr_t)scl_imports_find(name, reason);
+    unsigned long place = strtoul(name + strlen(SCL_VARIABLE_PREFIX), NULL, 10);
+    *reason = "the program has no such variable";
+    const struct scl_loaded *initialiser = loader->initialiser;
+    return initialiser && place < initialiser->variable_count ? initialiser->variables[place].start : 0;
+}
+
+static void note_export(struct scl_loaded *loaded, const char *name, void *address, size_t bytes)
+{
+    if (strcmp(name, SCL_ENTRY_SYMBOL) == 0) {
+        loaded->entry = (scl_entry *)address;
+    } else if (strcmp(name, SCL_CODE_SYMBOL) == 0 && bytes >= sizeof *loaded->code) {
+        loaded->code = address;
+    } else if (strcmp(name, SCL_VARIABLES_SYMBOL) == 0) {
+        loaded->variables = address;
+        loaded->variable_count = bytes / sizeof *loaded->variables;
+    }
+}
+
 static bool bind_symbols(struct loader *loader)
 {
     struct scl_loaded *loaded = loader->loaded;
     for (size_t i = 1; i < loader->symbol_count; i++) {
         const Elf64_Sym *symbol = &loader->symbols[i];
         const char *name = symbol->st_name < loader->names.size ? loader->names.data + symbol->st_name : "", *reason;
-        void *address = NULL;
+        uintptr_t address = 0;
         if (symbol->st_shndx == SHN_UNDEF) {
-            address = scl_imports_find(name, &reason);
+            address = find_import(loader, name, &reason);
             if (!address)
                 return refuse(loader, "it needs '%.100s', but %s", name, reason);
         } else if (is_loaded(loader, symbol->st_shndx)) {
             uint64_t section_bytes = loader->sections[symbol->st_shndx].sh_size;
             if (symbol->st_value > section_bytes || symbol->st_size > section_bytes - symbol->st_value)
                 return refuse(loader, "'%.100s' lies outside its section", name);
-            address = loaded->mapping + loader->offsets[symbol->st_shndx] + symbol->st_value;
-            if (strcmp(name, SCL_ENTRY_SYMBOL) == 0)
-                loaded->entry = (scl_entry *)address;
-            if (strcmp(name, SCL_CODE_SYMBOL) == 0 && symbol->st_size >= sizeof *loaded->code)
-                loaded->code = address;
+            char *place = loaded->mapping + loader->offsets[symbol->st_shndx] + symbol->st_value;
+            note_export(loaded, name, place, symbol->st_size);
+            address = (uintptr_t)place;
         }
-        scl_arch_write_stub((struct scl_stub *)loaded->mapping + i, (uintptr_t)address);
+        scl_arch_write_stub((struct scl_stub *)loaded->mapping + i, address);
     }
     return (loaded->entry && loaded->code) || refuse(loader, "it lacks " SCL_ENTRY_SYMBOL " or " SCL_CODE_SYMBOL);
 }
@@ -186,9 +207,10 @@ static cl_int load(struct loader *loader)
     return bind_symbols(loader) && make_runnable(loader) ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
 }
 
-cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, struct scl_record *log)
+cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,
+                       struct scl_record *log)
 {
-    struct loader loader = {.object = object, .loaded = loaded, .log = log};
+    struct loader loader = {.object = object, .loaded = loaded, .initialiser = initialiser, .log = log};
     *loaded = (struct scl_loaded){0};
     cl_int status = load(&loader);
     free(loader.offsets);

@@ -8,13 +8,17 @@
 struct scl_loaded {
     scl_entry *entry;
     const struct scl_code *code;
+    const struct scl_reach *variables; /* Those that an initialiser defines. */
+    size_t variable_count;
     char *mapping;
     size_t mapping_bytes;
 };
 
-/* `object` is aligned to 8 bytes, and is not needed afterwards. Returns CL_SUCCESS, CL_OUT_OF_HOST_MEMORY, or
- * CL_BUILD_PROGRAM_FAILURE with a line of text added to `log`. A failure leaves `loaded` as zeros. Thread-safe. */
-cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, struct scl_record *log);
+/* `object` is aligned to 8 bytes, and is not needed afterwards. `initialiser` has the variables that it imports, or is
+ * NULL. Returns CL_SUCCESS, CL_OUT_OF_HOST_MEMORY, or CL_BUILD_PROGRAM_FAILURE with a line of text added to `log`. A
+ * failure leaves `loaded` as zeros. Thread-safe. */
+cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,
+                       struct scl_record *log);
 
 /* Accepts zeros, and leaves them. */
 void scl_loader_unload(struct scl_loaded *loaded);

@@ -2,6 +2,7 @@
 #include "runtime/kernel/routine.h"
 
 #include "runtime/context.h"
+#include "runtime/kernel/worker.h"
 #include "runtime/log.h"
 #include "runtime/process/thread.h"
 #include "runtime/program/job.h"
@@ -105,8 +106,10 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
     variant.engine = engine;
     struct scl_record result;
     cl_int status = generate(routine->definition, &variant, &result);
+    const struct scl_routine *initialiser = routine->definition->module->initialiser;
     if (status == CL_SUCCESS)
-        status = scl_loader_load(&routine->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT), log);
+        status = scl_loader_load(&routine->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
+                                 initialiser ? &initialiser->loaded : NULL, log);
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
     free(result.data);
@@ -119,6 +122,19 @@ static const char *as_text(struct scl_record *log)
     return log->failed ? "error: out of memory\n" : log->data;
 }
 
+static cl_int construct_variables(struct scl_routine *initialiser, struct scl_record *log)
+{
+    static const struct scl_launch one_item = {{1, 1, 1}, {0}, {1, 1, 1}, {1, 1, 1}, 1};
+    const char *failure =
+        scl_worker_run(&(struct scl_groups){.loaded = &initialiser->loaded, .range = &one_item, .count = 1});
+    if (!failure)
+        return CL_SUCCESS;
+    char line[256];
+    snprintf(line, sizeof line, "error: the program's variables cannot be constructed: %s\n", failure);
+    scl_record_append(log, (struct scl_bytes){line, strlen(line)});
+    return CL_BUILD_PROGRAM_FAILURE;
+}
+
 static cl_int make(struct scl_routine *routine, struct scl_record *log)
 {
     cl_int status = make_with_engine(routine, routine->variant.engine, log);
@@ -128,6 +144,8 @@ static cl_int make(struct scl_routine *routine, struct scl_record *log)
         log->size = 0;
         status = make_with_engine(routine, SCL_ENGINE_SCALAR, log);
     }
+    if (status == CL_SUCCESS && routine == routine->definition->module->initialiser)
+        status = construct_variables(routine, log);
     if (status == CL_SUCCESS) {
         atomic_store_explicit(&routine->is_ready, true, memory_order_release);
     } else if (status == CL_BUILD_PROGRAM_FAILURE) {
@@ -144,9 +162,13 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
 {
     if (atomic_load_explicit(&routine->is_ready, memory_order_acquire))
         return CL_SUCCESS;
+    struct scl_routine *initialiser = routine->definition->module->initialiser;
+    cl_int status = initialiser && initialiser != routine ? scl_routine_make_ready(initialiser, context) : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        return status;
     struct scl_record log = {0};
     pthread_mutex_lock(&routine->making);
-    cl_int status = routine->is_ready || routine->failure ? routine->failure : make(routine, &log);
+    status = routine->is_ready || routine->failure ? routine->failure : make(routine, &log);
     pthread_mutex_unlock(&routine->making);
     if (status != CL_SUCCESS)
         scl_context_report(context, "kernel %s has no code: %s", routine->definition->name,

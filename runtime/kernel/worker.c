@@ -4,15 +4,17 @@
 #include "runtime/kernel/fibers.h"
 #include "runtime/kernel/format.h"
 #include "runtime/kernel/worker_state.h"
+#include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
 
 enum {
-    GUARD_BYTES = 64 << 10,  /* On each side of an arena. A multiple of every page size. */
-    KEPT_BYTES = 64 << 20,   /* A larger arena is given back as soon as a kernel needs much less. */
-    OUTPUT_BYTES = 64 << 10, /* Output is delivered when this much has gathered. */
+    GUARD_BYTES = 64 << 10,        /* On each side of an arena. A multiple of every page size. */
+    KEPT_BYTES = 64 << 20,         /* A larger arena is given back as soon as a kernel needs much less. */
+    OUTPUT_BYTES = 64 << 10,       /* Output is delivered when this much has gathered. */
+    SPARE_STACK_BYTES = 256 << 10, /* For the host's side of printf, on top of a kernel's own stack. */
 };
 
 static void unmap_arena(char *arena, size_t bytes)
@@ -56,7 +58,8 @@ static void destroy(void *argument)
     free(state);
 }
 
-struct scl_worker *scl_worker_prepare(uint64_t local_bytes, uint64_t private_bytes)
+/* Returns the calling thread's worker, with arenas of at least these sizes and no fault, or NULL without memory. */
+static struct scl_worker *prepare(uint64_t local_bytes, uint64_t private_bytes)
 {
     struct scl_worker_state *state = scl_thread_get(SCL_THREAD_KERNEL);
     if (!state) {
@@ -68,13 +71,14 @@ struct scl_worker *scl_worker_prepare(uint64_t local_bytes, uint64_t private_byt
     }
     state->shared.fault = SCL_FAULT_NONE;
     state->shared.local_bytes = local_bytes;
+    state->shared.private_bytes = private_bytes;
     bool fits = fit_arena(&state->shared.local_arena, &state->local_bytes, local_bytes) &&
                 fit_arena(&state->shared.private_arena, &state->private_bytes, private_bytes);
     return fits ? &state->shared : NULL;
 }
 
 /* Through the application's own stream, so that its output and the kernels' keep their order. */
-void scl_worker_deliver_output(struct scl_worker *worker)
+static void deliver_output(struct scl_worker *worker)
 {
     struct scl_worker_state *state = scl_worker_state(worker);
     if (state->output_bytes == 0)
@@ -83,6 +87,31 @@ void scl_worker_deliver_output(struct scl_worker *worker)
     fflush(stdout);
     fseek(state->output, 0, SEEK_SET);
     state->output_bytes = 0;
+}
+
+static void enter(void *argument)
+{
+    struct scl_worker_state *state = argument;
+    const struct scl_groups *groups = state->groups;
+    uint64_t stack_bytes = groups->loaded->code->stack_bytes;
+    state->shared.stack = (struct scl_reach){(uintptr_t)__builtin_frame_address(0) - stack_bytes, stack_bytes};
+    state->shared.reaches = groups->reaches;
+    groups->loaded->entry(groups->arguments, groups->range, &state->shared, groups->first, groups->count);
+    deliver_output(&state->shared);
+}
+
+const char *scl_worker_run(const struct scl_groups *groups)
+{
+    const struct scl_code *code = groups->loaded->code;
+    struct scl_worker *worker = prepare(code->local_bytes + groups->local_argument_bytes,
+                                        scl_code_private_bytes(code, groups->range->local_size));
+    if (worker)
+        scl_worker_state(worker)->groups = groups;
+    if (!worker || !scl_stack_call(code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, enter, worker))
+        return "there is no room for a work-group's private and local memory";
+    if (worker->fault != SCL_FAULT_NONE)
+        return "a work-item reached a trap, or code that the source marks as unreachable";
+    return NULL;
 }
 
 struct print {
@@ -104,7 +133,7 @@ static void print(void *argument)
     call->succeeded = scl_format_print(state->output, call->format, call->arguments, call->arguments_bytes);
     call->succeeded &= fflush(state->output) == 0;
     if (state->output_bytes >= OUTPUT_BYTES)
-        scl_worker_deliver_output(&state->shared);
+        deliver_output(&state->shared);
 }
 
 int scl_host_printf(struct scl_worker *worker, const char *format, const void *arguments, uint64_t arguments_bytes)

@@ -1,15 +1,18 @@
-/* What each thread keeps for running kernels: arenas, and what they have printed. It lives as long as the thread. */
+/* Runs generated code on the calling thread, with the arenas and the printed text that the thread keeps for that. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "runtime/kernel/loader.h"
 
-#include <stddef.h>
+/* Some consecutive groups of a launch. */
+struct scl_groups {
+    const struct scl_loaded *loaded;
+    const void *arguments;
+    const struct scl_launch *range;
+    uint64_t first, count;
+    uint64_t local_argument_bytes;
+    const struct scl_reach *reaches; /* As in struct scl_worker. */
+    bool flush_denormals;
+};
 
-/* The stack that the host's side of printf needs, on top of a kernel's own. */
-#define SCL_WORKER_SPARE_STACK_BYTES ((size_t)256 << 10)
-
-/* Returns the calling thread's worker, with arenas of at least these sizes and no fault, or NULL without memory. */
-struct scl_worker *scl_worker_prepare(uint64_t local_bytes, uint64_t private_bytes);
-
-/* Writes to standard output what the worker's kernels have printed. */
-void scl_worker_deliver_output(struct scl_worker *worker);
+/* Runs the groups, and writes what they print to standard output. Returns NULL, or why they failed. */
+const char *scl_worker_run(const struct scl_groups *groups);

@@ -8,6 +8,7 @@
 struct scl_worker_state {
     struct scl_worker shared;
     size_t local_bytes, private_bytes; /* The sizes of the arenas. */
+    const struct scl_groups *groups;   /* Those that are running. */
     struct scl_fibers *fibers;         /* Those that are running, or NULL. */
     FILE *output;                      /* Opened by the first printf. It collects into the next two. */
     char *output_text;

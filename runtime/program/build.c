@@ -80,8 +80,9 @@ static cl_int make_modules(struct scl_build *build)
     for (cl_uint i = 0; i < build->program->target_count; i++) {
         if (!covers(build, i))
             continue;
-        /* All devices run the same code, so they can share a module, and with it the native code. */
-        if (!made || !scl_recipe_equals(made, &build->recipes[i])) {
+        /* All devices run the same code, so they can share a module, and with it the native code. But each has
+         * variables of its own. */
+        if (!made || (module && module->initialiser) || !scl_recipe_equals(made, &build->recipes[i])) {
             scl_module_release(module);
             free(log);
             module = NULL;

@@ -1,7 +1,7 @@
 /* What a build produces: a program binary and, for an executable, its kernels. */
 #include "runtime/program/module.h"
 
-#include "runtime/kernel/definition.h"
+#include "runtime/kernel/routine.h"
 
 static int compare_name(const void *name, const void *definition)
 {
@@ -32,6 +32,20 @@ static bool read_definitions(struct scl_module *module)
     return true;
 }
 
+static bool add_initialiser(struct scl_module *module)
+{
+    if (!scl_record_number(scl_record_bytes(&module->compiled), SCL_TAG_INITIALISER))
+        return true;
+    struct scl_definition *definition = malloc(sizeof *definition);
+    if (!definition)
+        return false;
+    *definition = (struct scl_definition){.module = module, .name = SCL_INITIALISER_NAME};
+    module->initialiser = scl_routine_get(definition, &(struct scl_variant){.engine = SCL_ENGINE_SCALAR});
+    if (!module->initialiser)
+        free(definition);
+    return module->initialiser != NULL;
+}
+
 struct scl_module *scl_module_create(struct scl_record stored, struct scl_record compiled)
 {
     struct scl_module *module = stored.failed || compiled.failed ? NULL : malloc(sizeof *module);
@@ -43,7 +57,7 @@ struct scl_module *scl_module_create(struct scl_record stored, struct scl_record
     *module =
         (struct scl_module){.references = 1, .stored = stored, .compiled = compiled, .lock = PTHREAD_MUTEX_INITIALIZER};
     scl_binary_read(scl_record_bytes(&stored), &module->binary);
-    if (read_definitions(module))
+    if (read_definitions(module) && add_initialiser(module))
         return module;
     scl_module_release(module);
     return NULL;
@@ -61,6 +75,11 @@ void scl_module_release(struct scl_module *module)
         return;
     for (size_t i = 0; i < module->definition_count; i++)
         scl_definition_finish(&module->definitions[i]);
+    if (module->initialiser) {
+        struct scl_definition *definition = module->initialiser->definition;
+        scl_definition_finish(definition);
+        free(definition);
+    }
     free(module->definitions);
     free(module->by_name);
     free(module->stored.data);

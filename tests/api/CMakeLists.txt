@@ -13,6 +13,7 @@ foreach(source ${sources})
     add_executable(api_${name} "${source}")
     target_link_libraries(api_${name} PRIVATE api_support)
     target_compile_options(api_${name} PRIVATE -O0)
+    target_compile_definitions(api_${name} PRIVATE "SOURCE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
     add_test(NAME api/${name} COMMAND api_${name})
     set_tests_properties(api/${name} PROPERTIES LABELS api TIMEOUT 300 ENVIRONMENT
                          "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")

@@ -34,7 +34,7 @@ static cl_program load_fixture(const char *name)
 {
     static unsigned char bytes[1 << 16];
     char path[4096];
-    snprintf(path, sizeof path, "%.*s/%s", (int)(strlen(__FILE__) - strlen(".c")), __FILE__, name);
+    snprintf(path, sizeof path, SOURCE_FOLDER "/binaries/%s", name);
     FILE *file = fopen(path, "rb");
     assert_non_null(file);
     size_t size = fread(bytes, 1, sizeof bytes, file);

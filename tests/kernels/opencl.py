@@ -1,6 +1,7 @@
 """As much of OpenCL as the kernel tests need, through the system's ICD loader."""
 
 import ctypes
+import functools
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p, sizeof
 
 LOADER = ctypes.CDLL("libOpenCL.so.1")
@@ -64,8 +65,9 @@ class Device:
         self.context = create("clCreateContext", None, 1, byref(self.device), None, None)
         self.queue = create("clCreateCommandQueue", self.context, self.device, c_uint64(0))
 
+    @functools.cache
     def build(self, source, options):
-        """Returns the program, and whether it built."""
+        """Returns the program, and whether it built. The same source and options give the same program."""
         program = create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(source)), None)
         return program, LOADER.clBuildProgram(program, 0, None, options.encode(), None, None) == 0
 
