@@ -49,6 +49,8 @@ add_shards(math/half)
 add_shards(relational ${integers} ${reals})
 add_shards(async_copy ${integers} ${reals})
 add_shards(atomic int uint long ulong float double)
+add_shards(sub_group)
+add_shards(sub_group_collective ${integers} ${reals})
 add_shards(work_group int uint long ulong ${reals})
 
 # Branches on a format or a sampler are uniform, so they are better left as branches.

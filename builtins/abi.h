@@ -22,6 +22,10 @@
 /* The most work-items in a group, even in one that the driver shaped for a kernel that cannot observe it. */
 #define SCL_MAX_GROUP_ITEMS (1 << 20)
 
+/* A sub-group has a power of two of consecutive linear ids. */
+#define SCL_MIN_SUB_GROUP_SIZE 8
+#define SCL_MAX_SUB_GROUP_SIZE 64
+
 /* One NDRange. Constant while it runs. Unused dimensions have size 1 and offset 0. */
 struct scl_launch {
     uint64_t global_size[3];
@@ -109,9 +113,23 @@ enum scl_printf_kind { SCL_PRINTF_INTEGER, SCL_PRINTF_FLOAT, SCL_PRINTF_POINTER 
 int scl_host_printf(struct scl_worker *worker, const char *format, const void *arguments, uint64_t arguments_bytes);
 
 /* Runs item(group, i) for each i below `count`, each on a fiber whose stack is the i-th `stack_bytes` of the private
- * arena. Fibers take turns in rising order, each until it returns or calls scl_host_barrier. */
+ * arena. Fibers take turns in rising order, each until it returns or calls one of the functions below. Each run of
+ * `width` fibers is a sub-group. */
 void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, uint32_t index), void *group,
-                         uint32_t count, uint64_t stack_bytes);
+                         uint32_t count, uint64_t stack_bytes, uint32_t width);
+
+/* The lanes that met, a bit each, and the word that each brought. */
+struct scl_meeting {
+    uint64_t lanes;
+    uint64_t words[SCL_MAX_SUB_GROUP_SIZE];
+};
+
+/* Returns when no lane of the sub-group runs, or waits at a lower place. The result lasts until the fiber next waits.
+ */
+const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word);
+
+/* Waits likewise, but also until the other sub-groups have had a turn. */
+void scl_host_yield(struct scl_worker *worker, uint32_t place);
 
 /* Returns when every other fiber of the group has reached a barrier or has ended. */
 void scl_host_barrier(struct scl_worker *worker);

@@ -42,6 +42,23 @@ SCL_QUERY local void *__scl_group_cell(void);
  * add, mul, and, or, xor, smin, smax, umin, umax, fadd, fmul, fmin, fmax.
  */
 
+/* The size of a full sub-group, and the work-item's place in its own. */
+SCL_QUERY uint __scl_sub_group_width(void);
+SCL_QUERY uint __scl_sub_group_lane(void);
+
+/* The __scl_lanes_ functions are called by the active lanes of a sub-group together. The first orders their accesses
+ * to memory. The second has a bit for each whose predicate is not 0. */
+__attribute__((convergent)) void __scl_lanes_barrier(void);
+__attribute__((convergent)) ulong __scl_lanes_ballot(int predicate);
+
+/* The others are declared for any scalar T, with OPERATION as above. Inactive lanes count as `identity`.
+ *
+ *     T __scl_lanes_shuffle_T(T value, uint lane)                          Another lane's value. `lane` wraps.
+ *     T __scl_lanes_reduce_OPERATION_T(T value, T identity, uint cluster)  Over the aligned `cluster` lanes around.
+ *     T __scl_lanes_inclusive_OPERATION_T(T value, T identity)
+ *     T __scl_lanes_exclusive_OPERATION_T(T value, T identity)
+ */
+
 /* For each image type I, `global const struct scl_image_view *__scl_view_I(I)` gives the image's view; any name that
  * starts with __scl_view_ will do. */
 

@@ -62,13 +62,15 @@ enum scl_kernel_flag {
     SCL_KERNEL_OBSERVES_GROUPS = 1 << 1,
     /* Its language or its options promise that the local size divides the global size. */
     SCL_KERNEL_UNIFORM_GROUPS = 1 << 2,
+    SCL_KERNEL_OBSERVES_SUB_GROUPS = 1 << 3,
 };
 
 struct scl_kernel_traits {
     uint64_t local_bytes;      /* Its local variables, without padding. */
     uint64_t private_bytes;    /* One work-item's variables along the deepest chain of calls, before optimising. */
     uint64_t required_size[3]; /* reqd_work_group_size, or zeros. */
-    uint32_t flags;            /* enum scl_kernel_flag */
+    uint64_t required_sub_group_size; /* intel_reqd_sub_group_size, or 0. */
+    uint32_t flags;                   /* enum scl_kernel_flag */
     uint32_t parameter_count;
 };
 

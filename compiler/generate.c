@@ -17,7 +17,7 @@
 /* The form that the vector engine's analysis needs. */
 #define CANONICAL "lower-switch,fix-irreducible,loop-simplify,lcssa"
 
-enum condition { ALWAYS, IF_HOT, IF_WIDE, IF_BARRIERS, IF_ZEROED, IF_CONFINED, IF_TRUSTED };
+enum condition { ALWAYS, IF_HOT, IF_WIDE, IF_BARRIERS, IF_POLLS, IF_COOPERATES, IF_ZEROED, IF_CONFINED, IF_TRUSTED };
 
 struct step {
     const char *name;
@@ -52,6 +52,10 @@ static const struct step common_pipeline[] = {
     {"bind-queries", .pass = scl_engine_bind_queries},
     {"bind-formats", .pass = scl_engine_bind_formats},
     {"confine", .pass = scl_safety_confine, .when = IF_CONFINED},
+    {"bind-sub-groups", .pass = scl_engine_bind_sub_groups},
+    {"find-loops", .llvm = "function(simplifycfg,instsimplify," CANONICAL ")", .when = IF_POLLS},
+    {"yields", .pass = scl_engine_place_yields, .when = IF_POLLS},
+    {"order-accumulations", .pass = scl_engine_order_accumulations},
     {0},
 };
 
@@ -59,6 +63,8 @@ static const struct step scalar_pipeline[] = {
     {"accumulations", .pass = scl_engine_lower_accumulations},
     {"sleef", .pass = scl_engine_lower_sleef},
     {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)"},
+    {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_COOPERATES},
+    {"meetings", .pass = scl_engine_lower_meetings},
     {"make-group", .pass = scl_engine_make_scalar_group},
     {"make-entry", .pass = scl_engine_make_entry},
     {"clean-up", .llvm = "inline-marked,function(early-cse,simplifycfg),globaldce"},
@@ -98,6 +104,14 @@ static const struct step vector_pipeline[] = {
     {0},
 };
 
+static bool polls(LLVMValueRef item)
+{
+    SCL_EACH_INSTRUCTION (instruction, item)
+        if (scl_engine_polls(instruction))
+            return true;
+    return false;
+}
+
 static bool applies(struct scl_lowering *lowering, enum condition when)
 {
     bool hot = lowering->variant->flags & SCL_VARIANT_HOT, wide = lowering->gang.lanes > 1;
@@ -111,6 +125,10 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     case IF_CONFINED:
     case IF_TRUSTED:
         return !(lowering->variant->flags & SCL_VARIANT_CONFINED) == (when == IF_TRUSTED);
+    case IF_POLLS:
+        return polls(lowering->item);
+    case IF_COOPERATES:
+        return lowering->lanes_cooperate;
     case IF_BARRIERS:
         return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
     default:

@@ -57,6 +57,7 @@ struct scl_lowering {
     struct scl_input *inputs;         /* One for each parameter from SCL_PARAMETER_ARGUMENTS on. */
     unsigned parameter_count;
 
+    bool lanes_cooperate; /* The kernel has operations that a sub-group performs together. */
     struct scl_gang gang;
     struct scl_code code;
 };

@@ -9,8 +9,9 @@
 enum scl_engine { SCL_ENGINE_VECTOR, SCL_ENGINE_SCALAR };
 
 enum scl_variant_flag {
-    SCL_VARIANT_WIDE_IDS = 1 << 0,         /* Some global size plus its offset exceeds SCL_NARROW_ID_LIMIT. */
-    SCL_VARIANT_SHORT_ROWS = 1 << 1,       /* Groups have several rows, each under SCL_SHORT_ROW items. */
+    SCL_VARIANT_WIDE_IDS = 1 << 0, /* Some global size plus its offset exceeds SCL_NARROW_ID_LIMIT. */
+    SCL_VARIANT_SHORT_ROWS =
+        1 << 1, /* Groups have several rows, each under SCL_SHORT_ROW items or not whole sub-groups. */
     SCL_VARIANT_SINGLE_ITEMS = 1 << 2,     /* Each group is one work-item. */
     SCL_VARIANT_DISJOINT_BUFFERS = 1 << 3, /* No two pointer arguments reach the same bytes. */
     SCL_VARIANT_HOT = 1 << 4,              /* Worth a long compilation. */
@@ -51,8 +52,8 @@ struct scl_variant {
     uint32_t local_size[3];
     /* For a hot variant, a hint: the powers of two, up to those of the largest gang, that fit in most groups. */
     uint32_t room_width, room_height;
-    struct scl_gang gang; /* Zeros, or the one to use wherever it is correct. */
-    uint32_t padding;
+    struct scl_gang gang;    /* Zeros, or the one to use wherever it is correct. */
+    uint32_t sub_group_size; /* 0 for a kernel that cannot observe sub-groups. */
     uint32_t known_count;
     struct scl_known_argument known[SCL_MAX_KNOWN_ARGUMENTS];
 };

@@ -107,13 +107,6 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, c
     return call.status;
 }
 
-cl_int clGetKernelSubGroupInfoKHR(cl_kernel in_kernel, cl_device_id in_device, cl_kernel_sub_group_info param_name,
-                                  size_t input_value_size, const void *input_value, size_t param_value_size,
-                                  void *param_value, size_t *param_value_size_ret)
-{
-    return refuse_extension(__func__, "cl_khr_subgroups");
-}
-
 cl_int clCreateSubDevicesEXT(cl_device_id in_device, const cl_device_partition_property_ext *properties,
                              cl_uint num_entries, cl_device_id *out_devices, cl_uint *num_devices)
 {

@@ -87,8 +87,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
     }
 }
 
-/* Returns NULL after a refusal. A program with one device needs none named. */
-static const struct scl_definition *definition_for(struct scl_call *call, cl_kernel kernel, cl_device_id device)
+const struct scl_definition *scl_check_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device)
 {
     if (!device && kernel->program->target_count == 1)
         return kernel->definition;
@@ -112,7 +111,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
     const struct scl_definition *definition =
-        scl_check_kernel(&call, kernel) ? definition_for(&call, kernel, device) : NULL;
+        scl_check_kernel(&call, kernel) ? scl_check_kernel_device(&call, kernel, device) : NULL;
     if (!definition)
         return call.status;
     const uint64_t *required = definition->traits.required_size;
@@ -131,17 +130,11 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     case CL_KERNEL_GLOBAL_WORK_SIZE:
         scl_refuse(&call, CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels");
         return call.status;
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL:
+        /* Spills go to the stack, like other private memory. */
+        return scl_profile()->has[SCL_HAS_cl_intel_required_subgroup_size] ? SCL_REPLY(&reply, cl_ulong, 0)
+                                                                           : scl_reply_unknown(&reply, query);
     default:
         return scl_reply_unknown(&reply, query);
     }
-}
-
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info query,
-                               size_t input_bytes, const void *input, size_t room_bytes, void *value, size_t *bytes_out)
-{
-    (void)query, (void)input_bytes, (void)input, (void)room_bytes, (void)value, (void)bytes_out;
-    struct scl_call call = {.name = __func__};
-    if (scl_check_kernel(&call, kernel) && definition_for(&call, kernel, device))
-        scl_refuse(&call, CL_INVALID_OPERATION, "the device has no sub-groups");
-    return call.status;
 }

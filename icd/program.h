@@ -13,3 +13,6 @@ bool scl_check_device_list(struct scl_call *call, cl_uint device_count, const cl
 bool scl_check_program_device(struct scl_call *call, cl_program program, cl_device_id device);
 
 bool scl_check_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint index);
+
+/* The kernel as it was built for the device, which may be NULL if the program has only one. NULL after a refusal. */
+const struct scl_definition *scl_check_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device);

@@ -22,3 +22,18 @@ bool scl_engine_lower_accumulations(struct scl_lowering *lowering)
     }
     return true;
 }
+
+/* Work-items that have waited for each other inside a stretch between barriers are no longer in order. */
+bool scl_engine_order_accumulations(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    bool on_fibers = lowering->lanes_cooperate && lowering->variant->engine == SCL_ENGINE_SCALAR;
+    if (!on_fibers && !scl_inspect_calls(unit, SCL_YIELD).count)
+        return true;
+    struct scl_list calls = scl_inspect_calls(unit, "__scl_accumulate_");
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+        scl_emit_named(unit, "__scl_barrier", NULL, NULL, 0);
+    }
+    return true;
+}

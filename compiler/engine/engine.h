@@ -7,6 +7,10 @@ scl_step scl_engine_make_item;
 scl_step scl_engine_choose_inlining;
 scl_step scl_engine_bind_queries;
 scl_step scl_engine_bind_formats;
+scl_step scl_engine_bind_sub_groups;
+scl_step scl_engine_place_yields;
+scl_step scl_engine_order_accumulations;
+scl_step scl_engine_lower_meetings;
 scl_step scl_engine_make_scalar_group;
 scl_step scl_engine_lower_accumulations;
 scl_step scl_engine_lower_sleef;
@@ -17,6 +21,12 @@ scl_step scl_engine_export_code;
  * `parameters` receives them. With `unaliased`, it promises what the inputs do, so it must hold no barrier. */
 LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result,
                                      bool unaliased, LLVMValueRef **parameters);
+
+/* A barrier that waits for nobody: the other gangs only get a turn. Its name makes it one of the barriers. */
+#define SCL_YIELD "__scl_barrier.yield"
+
+/* Whether an instruction reads something that another work-item may be about to change. */
+bool scl_engine_polls(LLVMValueRef instruction);
 
 /* Makes each `unreachable` a return. */
 void scl_engine_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);

@@ -1,7 +1,8 @@
 /* Marks the functions that are inlined into the item function.
  *
- * A function that asks about its work-item, synchronises or names a local variable is always inlined, since only the
- * item function has the answers. So is every other, until the code would outgrow a budget; then the largest stay calls.
+ * A function that asks about its work-item, synchronises, polls or names a local variable is always inlined, since only
+ * the item function has the answers. So is every other, until the code would outgrow a budget; then the largest stay
+ * calls.
  *
  * Requires: no recursion.
  */
@@ -47,7 +48,7 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |= is_item_primitive(instruction);
+        note->needs_item |= is_item_primitive(instruction) || scl_engine_polls(instruction);
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;

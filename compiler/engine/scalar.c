@@ -1,7 +1,7 @@
-/* The scalar engine: the group function is a plain loop over work-items, or starts a fiber for each if they meet at
- * barriers. The kernel's control flow is left as it is, so this is right for any kernel.
+/* The scalar engine: the group function is a plain loop over work-items, or starts a fiber for each if they wait
+ * for each other. The kernel's control flow is left as it is, so this is right for any kernel.
  *
- * Ensures: `group` is set, and no barrier primitive remains.
+ * Requires: meetings are lowered.   Ensures: `group` is set.
  */
 #include "compiler/engine/engine.h"
 
@@ -30,15 +30,10 @@ static LLVMValueRef make_fiber(struct scl_lowering *lowering, LLVMTypeRef record
     return fiber;
 }
 
-static void run_on_fibers(struct scl_lowering *lowering, struct scl_list barriers)
+static void run_on_fibers(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER), *group;
-    for (unsigned i = 0; i < barriers.count; i++) {
-        LLVMPositionBuilderBefore(unit->builder, barriers.items[i]);
-        scl_emit_named(unit, "scl_host_barrier", NULL, &worker, 1);
-        LLVMInstructionEraseFromParent(barriers.items[i]);
-    }
+    LLVMValueRef *group;
     LLVMTypeRef type = LLVMStructTypeInContext(unit->context, lowering->types, lowering->parameter_count, false);
     LLVMValueRef fiber = make_fiber(lowering, type);
     /* An odd multiple keeps the tops of the stacks out of each other's cache sets. */
@@ -48,17 +43,22 @@ static void run_on_fibers(struct scl_lowering *lowering, struct scl_list barrier
     LLVMValueRef record = scl_emit_variable(unit, type);
     for (unsigned i = 0; i < lowering->parameter_count; i++)
         LLVMBuildStore(unit->builder, group[i], LLVMBuildStructGEP2(unit->builder, type, record, i, ""));
-    LLVMValueRef arguments[] = {group[SCL_PARAMETER_WORKER], fiber, record, scl_gang_group_items(lowering, group),
-                                scl_emit_i64(unit, (int64_t)lowering->code.gang_bytes)};
-    scl_emit_named(unit, "scl_host_run_fibers", NULL, arguments, 5);
+    LLVMValueRef arguments[] = {group[SCL_PARAMETER_WORKER],
+                                fiber,
+                                record,
+                                scl_gang_group_items(lowering, group),
+                                scl_emit_i64(unit, (int64_t)lowering->code.gang_bytes),
+                                scl_emit_i32(unit, lowering->lanes_cooperate ? lowering->variant->sub_group_size : 1)};
+    scl_emit_named(unit, "scl_host_run_fibers", NULL, arguments, 6);
 }
 
 bool scl_engine_make_scalar_group(struct scl_lowering *lowering)
 {
     lowering->gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
-    struct scl_list barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
-    if (barriers.count) {
-        run_on_fibers(lowering, barriers);
+    if (scl_inspect_calls(lowering->unit, "scl_host_barrier").count ||
+        scl_inspect_calls(lowering->unit, "scl_host_meet").count ||
+        scl_inspect_calls(lowering->unit, "scl_host_yield").count) {
+        run_on_fibers(lowering);
     } else {
         LLVMValueRef *group;
         lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, false, &group);

@@ -1,4 +1,5 @@
 /* Describes a program's kernels for the runtime, from their types and the metadata that Clang attaches. */
+#include "builtins/abi.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/survey.h"
 #include "compiler/ir/inspect.h"
@@ -82,11 +83,18 @@ static const char *size_attribute(struct scl_unit *unit, LLVMValueRef kernel, co
     return scl_unit_format(unit, " %s(%u,%u,%u)", name, number_at(size, 0), number_at(size, 1), number_at(size, 2));
 }
 
+static unsigned required_sub_group_size(struct scl_unit *unit, LLVMValueRef kernel)
+{
+    return number_at(metadata_of(unit, kernel, "intel_reqd_sub_group_size"), 0);
+}
+
 static const char *list_attributes(struct scl_unit *unit, LLVMValueRef kernel)
 {
     const char *list =
         scl_unit_format(unit, "%s%s%s", size_attribute(unit, kernel, "reqd_work_group_size"),
                         size_attribute(unit, kernel, "work_group_size_hint"), type_hint_attribute(unit, kernel));
+    if (required_sub_group_size(unit, kernel))
+        list = scl_unit_format(unit, "%s intel_reqd_sub_group_size(%u)", list, required_sub_group_size(unit, kernel));
     return list + (list[0] == ' ');
 }
 
@@ -179,6 +187,11 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
     struct operands required = metadata_of(unit, kernel, "reqd_work_group_size");
     for (unsigned i = 0; i < 3; i++)
         traits.required_size[i] = number_at(required, i);
+    unsigned lanes = required_sub_group_size(unit, kernel);
+    if (lanes && (lanes < SCL_MIN_SUB_GROUP_SIZE || lanes > SCL_MAX_SUB_GROUP_SIZE || lanes & (lanes - 1)))
+        return scl_unit_error(unit, "kernel '%s' requires sub-groups of %u, but the sizes are 8, 16, 32 and 64",
+                              scl_inspect_name(kernel), lanes);
+    traits.required_sub_group_size = lanes;
 
     size_t length;
     scl_record_add(result, SCL_TAG_KERNEL, &traits, sizeof traits);

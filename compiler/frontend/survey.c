@@ -93,7 +93,7 @@ static uint64_t add_sizes(uint64_t a, uint64_t b)
 
 static bool observes_groups(const char *builtin)
 {
-    /* "group" covers the ids and counts of groups, collectives, asynchronous copies, and everything of sub-groups. */
+    /* "group" covers the ids and counts of groups, collectives and asynchronous copies. */
     return strstr(builtin, "group") || strstr(builtin, "barrier") || strstr(builtin, "local_id") ||
            strstr(builtin, "local_linear_id") || strstr(builtin, "local_size");
 }
@@ -108,6 +108,8 @@ static void visit_declaration(struct scl_survey *survey, struct symbol *function
     else if (strcmp(name, "__translate_sampler_initializer") != 0 &&
              !scl_library_provides(survey->unit, function->value))
         refuse(survey, "undefined function", function->value);
+    else if (strstr(name, "sub_group"))
+        function->flags = SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_OBSERVES_SUB_GROUPS;
     else if (observes_groups(name))
         function->flags = SCL_KERNEL_OBSERVES_GROUPS;
 }

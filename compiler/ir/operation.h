@@ -27,5 +27,9 @@ LLVMValueRef scl_operation_apply(struct scl_unit *unit, const struct scl_operati
                                  LLVMValueRef right);
 LLVMValueRef scl_operation_identity(struct scl_unit *unit, const struct scl_operation *operation, LLVMTypeRef type);
 
+/* Combines each element of a vector with those before it; or if `exclusive`, only those before it. */
+LLVMValueRef scl_operation_scan(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef values,
+                                LLVMValueRef identities, bool exclusive);
+
 /* The operation of that name, which may be followed by `_` or `.` and more; or NULL. */
 const struct scl_operation *scl_operation_named(const char *name);

@@ -14,6 +14,11 @@ static LLVMValueRef has_fma(struct scl_lowering *lowering, LLVMValueRef call)
     return scl_emit_integer(LLVMTypeOf(call), lowering->target.has_fma);
 }
 
+static LLVMValueRef sub_group_width(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return scl_emit_integer(LLVMTypeOf(call), lowering->variant->sub_group_size);
+}
+
 static LLVMValueRef reinterpret_pointer(struct scl_lowering *lowering, LLVMValueRef call)
 {
     return LLVMBuildPointerCast(lowering->unit->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
@@ -73,6 +78,7 @@ static const struct {
     LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
 } primitives[] = {
     {"__scl_has_fma", has_fma},
+    {"__scl_sub_group_width", sub_group_width},
     {"__scl_is_local", is_local},
     {"__scl_is_private", is_private},
     {"__scl_view_", reinterpret_pointer},

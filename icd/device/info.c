@@ -136,6 +136,7 @@ static bool find_language_feature(struct number *found)
 {
     const struct scl_profile *profile = scl_profile();
     const bool *has = profile->has;
+    uint64_t sub_groups = has[SCL_HAS___opencl_c_subgroups];
     uint64_t variables = has[SCL_HAS___opencl_c_program_scope_global_variables];
     const struct number numbers[] = {
         {CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, ULONG, atomic_capabilities()},
@@ -144,6 +145,8 @@ static bool find_language_feature(struct number *found)
              (profile->least ? 0 : CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM)},
         {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, BOOL,
          has[SCL_HAS___opencl_c_work_group_collective_functions]},
+        {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, sub_groups * howmany(profile->limits.work_group, SCL_MIN_SUB_GROUP_SIZE)},
+        {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, BOOL, sub_groups},
         {CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, BOOL, has[SCL_HAS___opencl_c_generic_address_space]},
         {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, BOOL, profile->non_uniform_groups},
         {CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, SIZE, variables * profile->limits.variable_bytes},
@@ -173,8 +176,6 @@ static bool find_zero(struct number *found)
         {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, UINT, 0},
         {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, UINT, 0},
         {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT, 0},
-        {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, 0},
-        {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, BOOL, 0},
     };
     return find_number(found, numbers, SCL_COUNT(numbers));
 }
@@ -266,6 +267,10 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room_by
         return SCL_REPLY(&reply, cl_platform_id, scl_platform());
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return scl_reply_bytes(&reply, (size_t[]){group, group, group}, sizeof(size_t[3]));
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+        if (!scl_profile()->has[SCL_HAS_cl_intel_required_subgroup_size])
+            return scl_reply_unknown(&reply, query);
+        return scl_reply_bytes(&reply, (size_t[]){8, 16, 32, 64}, sizeof(size_t[4]));
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
         return SCL_REPLY(&reply, cl_uint, scl_machine_clock_mhz());
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:

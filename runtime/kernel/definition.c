@@ -4,6 +4,10 @@
 #include "builtins/abi.h"
 #include "runtime/device/profile.h"
 #include "runtime/kernel/routine.h"
+#include "runtime/settings.h"
+
+/* The same on every CPU, since programs can see it. */
+enum { DEFAULT_SUB_GROUP_SIZE = 16 };
 
 /* The work-items of a group that synchronises all need their private memory at once. */
 #define GROUP_PRIVATE_BYTES ((uint64_t)1 << 30)
@@ -20,6 +24,14 @@ static size_t find_largest_group(const struct scl_kernel_traits *traits)
         while (largest > 1 && traits->private_bytes > GROUP_PRIVATE_BYTES / largest)
             largest /= 2;
     return largest;
+}
+
+static uint32_t find_sub_group_size(const struct scl_kernel_traits *traits)
+{
+    if (traits->required_sub_group_size)
+        return (uint32_t)traits->required_sub_group_size;
+    unsigned choice = scl_settings()->sub_group_size;
+    return choice ? SCL_MIN_SUB_GROUP_SIZE << (choice - 1) : DEFAULT_SUB_GROUP_SIZE;
 }
 
 static const char *find_exceeded_limit(const struct scl_definition *definition)
@@ -63,6 +75,7 @@ bool scl_definition_init(struct scl_definition *definition, struct scl_module *m
         definition->block_bytes += (parameter->traits.bytes + SCL_ARGUMENT_ALIGNMENT - 1) & -SCL_ARGUMENT_ALIGNMENT;
     }
     definition->largest_group = find_largest_group(&definition->traits);
+    definition->sub_group_size = find_sub_group_size(&definition->traits);
     definition->exceeded_limit = find_exceeded_limit(definition);
     return true;
 }

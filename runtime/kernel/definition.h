@@ -17,8 +17,9 @@ struct scl_definition {
     const char *name, *attributes;
     struct scl_kernel_traits traits;
     struct scl_parameter *parameters;
-    size_t block_bytes;         /* The block of arguments that builtins/abi.h describes. */
-    size_t largest_group;       /* CL_KERNEL_WORK_GROUP_SIZE */
+    size_t block_bytes;   /* The block of arguments that builtins/abi.h describes. */
+    size_t largest_group; /* CL_KERNEL_WORK_GROUP_SIZE */
+    uint32_t sub_group_size;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
     /* Only grows, at its head, under the module's lock. Read without it. */
     _Atomic(struct scl_routine *) routines;

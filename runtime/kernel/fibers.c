@@ -5,65 +5,144 @@
 #include "runtime/kernel/worker_state.h"
 
 #include <stdalign.h>
+#include <sys/param.h>
 
-/* Lies at the top of its own stack. The fibers that have not ended form a ring. */
+/* Places after those that generated code numbers. Every fiber starts at a barrier. */
+#define BARRIER (UINT32_MAX - 1)
+#define END UINT32_MAX
+
+/* Lies at the top of its own stack. */
 struct fiber {
     alignas(16) void *context;
-    struct fiber *next;
+    uint64_t word;
     uint32_t index;
+    uint32_t place; /* Where it waits, unless it is running. */
 };
 
 struct scl_fibers {
     void (*item)(void *group, uint32_t index);
     void *group;
-    struct fiber *running, *previous;
+    char *stacks;
+    uint64_t stack_bytes;
+    uint32_t count, width;
+    struct fiber *running;
     void *main_context;
     char *spare_stack; /* The top of what is free on the main stack. */
+
+    /* A round gives each sub-group a turn, which lasts until its lanes are all at barriers or one has yielded. */
+    uint32_t first;       /* The first fiber of the sub-group whose turn it is. */
+    uint64_t released;    /* Its lanes that may go on, and have not yet. */
+    bool yielded;         /* In this turn. */
+    bool some_lag;        /* Some sub-group has yielded in this round. */
+    bool barrier_is_open; /* None had in the round before. */
+    uint32_t ended_count;
+    struct scl_meeting meeting;
 };
+
+static struct fiber *fiber_at(const struct scl_fibers *fibers, uint32_t index)
+{
+    return (struct fiber *)(fibers->stacks + (index + 1) * fibers->stack_bytes) - 1;
+}
+
+/* Releases the sub-group's lanes that wait at the lowest place, unless that is past `last_place`. */
+static void release(struct scl_fibers *fibers, uint32_t last_place)
+{
+    uint32_t lanes = MIN(fibers->width, fibers->count - fibers->first);
+    for (uint32_t lane = 0; lane < lanes; lane++) {
+        const struct fiber *fiber = fiber_at(fibers, fibers->first + lane);
+        if (fiber->place > last_place)
+            continue;
+        fibers->released = (fiber->place < last_place ? 0 : fibers->released) | UINT64_C(1) << lane;
+        fibers->meeting.words[lane] = fiber->word;
+        last_place = fiber->place;
+    }
+    fibers->meeting.lanes = fibers->released;
+}
+
+static void begin_next_turn(struct scl_fibers *fibers)
+{
+    fibers->some_lag |= fibers->yielded;
+    fibers->yielded = false;
+    fibers->first += fibers->width;
+    if (fibers->first >= fibers->count) {
+        fibers->first = 0;
+        fibers->barrier_is_open = !fibers->some_lag;
+        fibers->some_lag = false;
+    }
+    release(fibers, fibers->barrier_is_open ? BARRIER : BARRIER - 1);
+}
+
+/* Requires: some fiber has not ended. */
+static struct fiber *choose_next(struct scl_fibers *fibers)
+{
+    if (!fibers->released && !fibers->yielded && fibers->width > 1)
+        release(fibers, BARRIER - 1);
+    while (!fibers->released)
+        begin_next_turn(fibers);
+    uint32_t lane = (uint32_t)__builtin_ctzll(fibers->released);
+    fibers->released &= fibers->released - 1;
+    return fibers->running = fiber_at(fibers, fibers->first + lane);
+}
+
+static void wait_at(struct scl_fibers *fibers, uint32_t place)
+{
+    struct fiber *self = fibers->running;
+    self->place = place;
+    if (fibers->ended_count == fibers->count)
+        scl_arch_switch_context(&self->context, fibers->main_context);
+    else if (choose_next(fibers) != self)
+        scl_arch_switch_context(&self->context, fibers->running->context);
+}
 
 static void run_fiber(void *argument)
 {
     struct scl_fibers *fibers = argument;
-    struct fiber *self = fibers->running;
-    fibers->item(fibers->group, self->index);
-
-    fibers->running = fibers->previous->next = self->next;
-    scl_arch_switch_context(&self->context, self->next == self ? fibers->main_context : self->next->context);
+    fibers->item(fibers->group, fibers->running->index);
+    fibers->ended_count++;
+    wait_at(fibers, END);
 }
 
 void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, uint32_t index), void *group,
-                         uint32_t count, uint64_t stack_bytes)
+                         uint32_t count, uint64_t stack_bytes, uint32_t width)
 {
     if (count == 0)
         return;
-    enum { FRAME_ROOM_BYTES = 1024 }; /* More than this function's frame and its saved context. */
-    struct scl_fibers fibers = {.item = item, .group = group};
-    fibers.spare_stack = (char *)__builtin_frame_address(0) - FRAME_ROOM_BYTES;
-
-    struct fiber **link = &fibers.running;
+    enum { FRAME_ROOM_BYTES = sizeof(struct scl_fibers) + 1024 }; /* More than this frame and its saved context. */
+    struct scl_fibers fibers = {.item = item,
+                                .group = group,
+                                .stacks = worker->private_arena,
+                                .stack_bytes = stack_bytes,
+                                .count = count,
+                                .width = width,
+                                .spare_stack = (char *)__builtin_frame_address(0) - FRAME_ROOM_BYTES,
+                                .first = count};
     for (uint32_t i = 0; i < count; i++) {
-        struct fiber *fiber = (struct fiber *)((char *)worker->private_arena + (i + 1) * stack_bytes) - 1;
-        fiber->context = scl_arch_make_context(fiber, run_fiber, &fibers);
-        fiber->index = i;
-        *link = fibers.previous = fiber;
-        link = &fiber->next;
+        struct fiber *fiber = fiber_at(&fibers, i);
+        *fiber = (struct fiber){scl_arch_make_context(fiber, run_fiber, &fibers), .index = i, .place = BARRIER};
     }
-    *link = fibers.running;
-
     scl_worker_state(worker)->fibers = &fibers;
-    scl_arch_switch_context(&fibers.main_context, fibers.running->context);
+    scl_arch_switch_context(&fibers.main_context, choose_next(&fibers)->context);
     scl_worker_state(worker)->fibers = NULL;
+}
+
+const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word)
+{
+    struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
+    fibers->running->word = word;
+    wait_at(fibers, place);
+    return &fibers->meeting;
+}
+
+void scl_host_yield(struct scl_worker *worker, uint32_t place)
+{
+    struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
+    fibers->yielded = true;
+    wait_at(fibers, place);
 }
 
 void scl_host_barrier(struct scl_worker *worker)
 {
-    struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
-    struct fiber *self = fibers->running;
-    if (self->next == self)
-        return;
-    fibers->previous = self;
-    fibers->running = self->next;
-    scl_arch_switch_context(&self->context, self->next->context);
+    wait_at(scl_worker_state(worker)->fibers, BARRIER);
 }
 
 void scl_fibers_call_outside(struct scl_worker *worker, void (*function)(void *), void *argument)

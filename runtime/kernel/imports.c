@@ -42,6 +42,8 @@ static const struct {
 } imports[] = {
     IMPORT(scl_host_printf),
     IMPORT(scl_host_run_fibers),
+    IMPORT(scl_host_meet),
+    IMPORT(scl_host_yield),
     IMPORT(scl_host_barrier),
     /* What LLVM's code generator calls where the CPU has no instruction. Each result is exact, or rounded once. */
     IMPORT(memcpy),

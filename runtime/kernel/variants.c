@@ -45,7 +45,9 @@ static uint32_t flags_for(const struct scl_definition *definition, const struct 
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;
     bool has_rows = range->local_size[1] * range->local_size[2] > 1;
-    if (has_rows && range->local_size[0] < SCL_SHORT_ROW)
+    bool splits_sub_groups = definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS &&
+                             (range->local_size[0] | range->global_size[0]) % definition->sub_group_size;
+    if (has_rows && (range->local_size[0] < SCL_SHORT_ROW || splits_sub_groups))
         flags |= SCL_VARIANT_SHORT_ROWS;
     if (!has_rows && range->local_size[0] == 1)
         flags |= SCL_VARIANT_SINGLE_ITEMS;
@@ -111,6 +113,8 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     memset(&variant, 0, offsetof(struct scl_variant, known));
     variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR ? SCL_ENGINE_SCALAR : SCL_ENGINE_VECTOR;
     variant.flags = flags_for(definition, range);
+    if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
+        variant.sub_group_size = definition->sub_group_size;
     if (scl_settings()->gang) {
         static pthread_once_t once = PTHREAD_ONCE_INIT;
         pthread_once(&once, read_forced_gang);

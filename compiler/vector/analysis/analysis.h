@@ -42,7 +42,8 @@ struct scl_flow {
 struct scl_analysis {
     struct scl_unit *unit;
     unsigned lanes;
-    bool in_lockstep; /* The lanes read memory at the same instant, so even an atomic load can be uniform. */
+    unsigned sub_group_size; /* Which is the gang's, if its lanes cooperate. */
+    bool in_lockstep;        /* The lanes read memory at the same instant, so even an atomic load can be uniform. */
     struct scl_cfg cfg;
     struct scl_flow *flows; /* One for each block. */
     struct scl_map shapes;

@@ -2,6 +2,7 @@
 #include "compiler/vector/analysis/analysis.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/engine/sub_groups.h"
 #include "compiler/ir/inspect.h"
 
 #include <stdlib.h>
@@ -206,8 +207,20 @@ static bool differs_by_itself(const struct scl_analysis *analysis, LLVMValueRef 
     return LLVMIsAAllocaInst(instruction) ? !analysis->in_lockstep : scl_ir_writes_memory(instruction);
 }
 
+static bool is_same_for_sub_group(const struct scl_analysis *analysis, LLVMValueRef call)
+{
+    int64_t cluster;
+    if (scl_inspect_call(call, SCL_LANES_PREFIX "reduce_"))
+        return scl_inspect_constant(LLVMGetOperand(call, 2), &cluster) && cluster >= analysis->sub_group_size;
+    if (scl_inspect_call(call, SCL_LANES_PREFIX "shuffle_"))
+        return scl_shape_is_scalar(scl_analysis_shape(analysis, LLVMGetOperand(call, 1)));
+    return scl_inspect_call(call, SCL_LANES_PREFIX "ballot");
+}
+
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
+    if (is_same_for_sub_group(analysis, instruction))
+        return (struct scl_shape){.kind = SCL_SHAPE_LINEAR, .extends = true};
     if (differs_by_itself(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = true};
     bool per_part = false, all_uniform = true, any_varying = false, any_stride = false;

@@ -2,6 +2,7 @@
 #include "compiler/vector/finish/crossing.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
 #include "compiler/ir/emit.h"
 
 /* Recomputing more instructions than this costs more than a load. */
@@ -10,7 +11,7 @@ enum { MAX_RECOMPUTED = 12 };
 struct finder {
     struct scl_unit *unit;
     struct scl_cfg cfg;
-    bool *resumes;
+    bool *resumes, *yields;
     LLVMValueRef *visited_for; /* For each block, the last value that was found live there. */
     unsigned *stack;
 };
@@ -133,9 +134,12 @@ static struct finder cut_at_barriers(struct scl_lowering *lowering)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, barriers.items[i]));
     struct finder finder = {.unit = unit, .cfg = scl_cfg_build(unit, lowering->gang_function)};
     finder.resumes = SCL_NEW(unit, bool, finder.cfg.count + 1);
+    finder.yields = SCL_NEW(unit, bool, finder.cfg.count + 1);
     finder.stack = SCL_NEW(unit, unsigned, finder.cfg.count);
     for (unsigned i = 0; i < barriers.count; i++) {
-        finder.resumes[scl_cfg_index(&finder.cfg, LLVMGetInstructionParent(barriers.items[i]))] = true;
+        unsigned b = scl_cfg_index(&finder.cfg, LLVMGetInstructionParent(barriers.items[i]));
+        finder.resumes[b] = true;
+        finder.yields[b] = scl_inspect_call(barriers.items[i], SCL_YIELD);
         LLVMInstructionEraseFromParent(barriers.items[i]);
     }
     return finder;
@@ -155,6 +159,7 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
 
     struct scl_crossings crossings = {.analysis = scl_analysis_begin(unit, function, 1, false),
                                       .resumes = finder.resumes,
+                                      .yields = finder.yields,
                                       .live = SCL_NEW(unit, struct scl_list, finder.cfg.count)};
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)

@@ -2,7 +2,8 @@
  *
  * When all gangs provably meet at the same barrier, each region is copied into a loop over the gangs of its own, and a
  * value that they agree on is kept once. Otherwise, or if the copies would be too large, there is one loop around all
- * the code, and each gang notes where it resumes; a gang that has returned holds up no other.
+ * the code, and each gang notes where it resumes; a gang that has returned holds up no other. While any gang
+ * yields, those at barriers stay there.
  */
 #include "compiler/vector/finish/crossing.h"
 
@@ -31,6 +32,7 @@ struct splitter {
     bool together;
     /* A point to resume at is a block's index, or cfg->count for the end. */
     LLVMValueRef next_point;     /* A variable with the last gang's, or when apart the last unfinished gang's. */
+    LLVMValueRef yielded;        /* A variable: whether a gang has yielded in this round. */
     uint64_t point_offset_bytes; /* Each gang's own, when they are apart. */
 };
 
@@ -68,7 +70,8 @@ static bool can_stay_together(const struct splitter *splitter)
     const struct scl_cfg *cfg = splitter->cfg;
     uint64_t *sizes = SCL_NEW(splitter->unit, uint64_t, cfg->count), original = 0, copied = 0;
     for (unsigned b = 0; b < cfg->count; b++) {
-        if (starts_region(splitter, b) && splitter->crossings.analysis.flows[b].mask_owner != 0)
+        if (splitter->crossings.yields[b] ||
+            (starts_region(splitter, b) && splitter->crossings.analysis.flows[b].mask_owner != 0))
             return false;
         SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
             sizes[b]++;
@@ -140,6 +143,8 @@ static void leave_for(struct splitter *splitter, const struct region *region, un
                        in_arena(splitter, region->arena, splitter->point_offset_bytes));
     if (splitter->together || point < splitter->cfg->count)
         LLVMBuildStore(unit->builder, scl_emit_i32(unit, point), splitter->next_point);
+    if (point < splitter->cfg->count && splitter->crossings.yields[point])
+        LLVMBuildStore(unit->builder, LLVMConstAllOnes(scl_emit_int_type(unit, 1)), splitter->yielded);
     LLVMBuildBr(unit->builder, region->next_gang);
 }
 
@@ -286,6 +291,18 @@ static void run_together(struct splitter *splitter, LLVMBasicBlockRef end)
             emit_region(splitter, b, starts);
 }
 
+static void stay_at_barrier_if(struct splitter *splitter, const struct region *region, unsigned point,
+                               LLVMValueRef condition)
+{
+    struct scl_unit *unit = splitter->unit;
+    LLVMBasicBlockRef passes = scl_emit_block(unit, "passes"), stays = scl_emit_block(unit, "stays");
+    LLVMBuildCondBr(unit->builder, condition, stays, passes);
+    LLVMPositionBuilderAtEnd(unit->builder, stays);
+    LLVMBuildStore(unit->builder, scl_emit_i32(unit, point), splitter->next_point);
+    LLVMBuildBr(unit->builder, region->next_gang);
+    LLVMPositionBuilderAtEnd(unit->builder, passes);
+}
+
 static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
 {
     struct scl_unit *unit = splitter->unit;
@@ -297,10 +314,15 @@ static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
                    in_arena(splitter, gang_arena(splitter, &loop), splitter->point_offset_bytes));
     scl_gang_loop_end(splitter->lowering, &loop);
 
+    LLVMValueRef no = LLVMConstNull(scl_emit_int_type(unit, 1));
+    splitter->yielded = scl_emit_variable(unit, LLVMTypeOf(no));
+    LLVMBuildStore(builder, no, splitter->yielded);
     LLVMBasicBlockRef round = scl_emit_block(unit, "round");
     LLVMBuildBr(builder, round);
     LLVMPositionBuilderAtEnd(builder, round);
     LLVMBuildStore(builder, finished, splitter->next_point);
+    LLVMValueRef some_lag = scl_emit_read(unit, splitter->yielded);
+    LLVMBuildStore(builder, no, splitter->yielded);
     bool *everything = SCL_NEW(unit, bool, count);
     for (unsigned b = 0; b < count; b++)
         everything[b] = true;
@@ -314,6 +336,8 @@ static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
             LLVMBasicBlockRef resume = scl_emit_block(unit, "resume");
             LLVMAddCase(dispatch, scl_emit_i32(unit, b), resume);
             LLVMPositionBuilderAtEnd(builder, resume);
+            if (!splitter->crossings.yields[b])
+                stay_at_barrier_if(splitter, &region, b, some_lag);
             resume_at(splitter, &region, b, NULL);
         }
     LLVMPositionBuilderAtEnd(builder, region.next_gang);

@@ -1,7 +1,10 @@
 /* Chooses the gang: whether lanes pay at all, how many, and in how many parts. */
 #include "compiler/vector/vector.h"
 
+#include "compiler/engine/engine.h"
 #include "compiler/ir/inspect.h"
+
+#include <sys/param.h>
 
 /* The most private memory that a gang may hold. */
 #define MAX_GANG_PRIVATE_BYTES (UINT64_C(4) << 20)
@@ -25,11 +28,29 @@ static uint64_t private_bytes(const struct scl_lowering *lowering)
     return bytes;
 }
 
+static bool must_be_sub_group(struct scl_lowering *lowering)
+{
+    return lowering->lanes_cooperate ||
+           (lowering->variant->sub_group_size && scl_inspect_calls(lowering->unit, SCL_YIELD).count);
+}
+
+static struct scl_gang sub_group_gang(const struct scl_variant *variant, unsigned lanes)
+{
+    unsigned size = variant->sub_group_size;
+    lanes = MIN(MAX(variant->gang.lanes > 1 ? variant->gang.lanes : lanes, size / SCL_MAX_PARTS), size);
+    return (struct scl_gang){lanes, size / lanes,
+                             variant->flags & SCL_VARIANT_SHORT_ROWS ? SCL_LAYOUT_FLAT : SCL_LAYOUT_ROW};
+}
+
 bool scl_vector_choose_width(struct scl_lowering *lowering)
 {
     const struct scl_variant *variant = lowering->variant;
     const uint32_t *size = variant->local_size;
     unsigned lanes = lowering->target.vector_bits / 32;
+    if (must_be_sub_group(lowering)) {
+        lowering->gang = sub_group_gang(variant, lanes);
+        return true;
+    }
     if (variant->flags & SCL_VARIANT_SINGLE_ITEMS || size[0] * size[1] * size[2] == 1)
         return stay_narrow(lowering, NULL);
     if (variant->gang.lanes)
@@ -50,15 +71,16 @@ bool scl_vector_choose_width(struct scl_lowering *lowering)
 }
 
 /* A lane that spins for a lock would keep the lane that holds it from ever going on. */
-static bool may_wait_for_others(const struct scl_analysis *analysis)
+static bool may_wait_for_others(struct scl_lowering *lowering)
 {
-    for (unsigned header = 0; header < analysis->cfg.count; header++)
-        for (unsigned b = header; analysis->flows[header].loop_diverges && b < analysis->cfg.blocks[header].end; b++)
-            SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref)
-                if (LLVMIsAAtomicCmpXchgInst(instruction) ||
-                    (LLVMIsALoadInst(instruction) && LLVMIsAtomic(instruction)) ||
-                    (LLVMIsAAtomicRMWInst(instruction) && LLVMGetFirstUse(instruction) &&
-                     LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpAdd))
+    if (!scl_inspect_calls(lowering->unit, SCL_YIELD).count)
+        return false;
+    struct scl_analysis analysis = scl_vector_begin_analysis(lowering, lowering->gang);
+    scl_analysis_solve(&analysis);
+    for (unsigned header = 0; header < analysis.cfg.count; header++)
+        for (unsigned b = header; analysis.flows[header].loop_diverges && b < analysis.cfg.blocks[header].end; b++)
+            SCL_EACH_IN_BLOCK (instruction, analysis.cfg.blocks[b].ref)
+                if (scl_inspect_call(instruction, SCL_YIELD))
                     return true;
     return false;
 }
@@ -73,11 +95,9 @@ static bool keeps_order(struct scl_lowering *lowering, struct scl_gang gang)
 
 bool scl_vector_choose_gang(struct scl_lowering *lowering)
 {
-    if (lowering->gang.lanes == 1)
+    if (lowering->gang.lanes == 1 || lowering->lanes_cooperate)
         return true;
-    struct scl_analysis analysis = scl_vector_begin_analysis(lowering, lowering->gang);
-    scl_analysis_solve(&analysis);
-    if (may_wait_for_others(&analysis))
+    if (may_wait_for_others(lowering))
         return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
     if (!keeps_order(lowering, lowering->gang))
         lowering->gang.layout = SCL_LAYOUT_ROW;

@@ -6,14 +6,6 @@
 
 #include "compiler/ir/operation.h"
 
-/* Moves each lane up by `distance`, and fills from below with `fill`'s. */
-static LLVMValueRef shift_up(struct scl_widener *widener, LLVMValueRef vector, LLVMValueRef fill, unsigned distance)
-{
-    LLVMValueRef picks = scl_emit_ramp(widener->unit, scl_emit_int_type(widener->unit, 32), widener->lanes,
-                                       widener->lanes - distance, 1);
-    return LLVMBuildShuffleVector(widener->builder, fill, vector, picks, "");
-}
-
 bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
 {
     struct scl_unit *unit = widener->unit;
@@ -31,10 +23,7 @@ bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
         values = scl_widen_blend(widener, widener->mask.parts[part], values, identities);
         before[part] = total;
         total = scl_operation_apply(unit, operation, total, scl_emit_named(unit, reduce, type, &values, 1));
-        scans[part] = shift_up(widener, values, identities, 1);
-        for (unsigned distance = 1; distance < widener->lanes; distance *= 2)
-            scans[part] =
-                scl_operation_apply(unit, operation, scans[part], shift_up(widener, scans[part], identities, distance));
+        scans[part] = scl_operation_scan(unit, operation, values, identities, true);
     }
     LLVMValueRef old = scl_emit_clone(unit, instruction);
     LLVMSetOperand(old, 0, scl_widen_form(widener, LLVMGetOperand(instruction, 0), 0).base);

@@ -20,6 +20,7 @@ struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned param
 struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang)
 {
     struct scl_analysis analysis = scl_analysis_begin(lowering->unit, lowering->item, gang.lanes, true);
+    analysis.sub_group_size = lowering->variant->sub_group_size;
     for (unsigned i = 0; i < SCL_PARAMETER_GROUP_ID; i++)
         scl_analysis_set_shape(&analysis, LLVMGetParam(lowering->item, i), scl_vector_parameter_shape(gang, i));
     return analysis;

@@ -3,6 +3,7 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/engine/engine.h"
+#include "compiler/engine/sub_groups.h"
 
 static bool has_only_scalars(LLVMValueRef instruction)
 {
@@ -197,7 +198,10 @@ static void emit_computation(struct scl_widener *widener, LLVMValueRef instructi
 
 void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction)
 {
-    if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) && has_uniform_operands(widener, instruction)) {
+    if (scl_inspect_call(instruction, SCL_LANES_PREFIX)) {
+        scl_widen_sub_group(widener, instruction);
+    } else if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) &&
+               has_uniform_operands(widener, instruction)) {
         emit_uniform(widener, instruction);
     } else if (scl_inspect_is_plain_access(instruction) &&
                scl_inspect_is_scalar(scl_inspect_accessed_type(instruction))) {

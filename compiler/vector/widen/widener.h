@@ -93,3 +93,6 @@ void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction);
 
 /* combine.c: folds an atomic or an accumulation on a uniform address into one. Returns false if it is no such thing. */
 bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
+
+/* sub_group.c: emits a call of an __scl_lanes_ primitive. */
+void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
