@@ -15,7 +15,7 @@
  *     a global or constant pointer  8 bytes: the address
  *     a local pointer               8 bytes: an offset from the end of the kernel's own local variables
  *     an image                      8 bytes: the address of its struct scl_image_view (builtins/image.h)
- *     a sampler                     8 bytes: its CLK_* bits, as OpenCL C spells them
+ *     a sampler                     8 bytes: its bits (builtins/image.h)
  */
 #define SCL_ARGUMENT_ALIGNMENT 8
 

@@ -15,7 +15,9 @@ typedef ulong uint64_t;
 #define SCL_UNROLL
 #endif
 
-/* What an image argument points to. Constant while a kernel runs. */
+enum { SCL_MAX_MIP_LEVELS = 15 };
+
+/* An image argument points to one of these for each of its mipmap levels. Constant while a kernel runs. */
 struct scl_image_view {
     uint32_t format; /* From scl_format_make. */
     uint32_t width;
@@ -24,6 +26,17 @@ struct scl_image_view {
     uint64_t row_pitch;
     uint64_t slice_pitch;    /* From one step of `depth` to the next, in 1D arrays too. */
     SCL_GLOBAL char *texels; /* Needs no alignment. */
+    uint32_t level_count;    /* Of the whole image: from 1 to SCL_MAX_MIP_LEVELS. */
+};
+
+/* A sampler is 64 bits: OpenCL C's CLK_* values, and above them what only the host can set, which is 0 by default.
+ * The two bounds of the level of detail are in fixed point. */
+enum {
+    SCL_SAMPLER_BLENDS_LEVELS = 1 << 8,
+    SCL_SAMPLER_LEAST_LOD = 16,    /* The first bit of a field. */
+    SCL_SAMPLER_GREATEST_LOD = 40, /* The first bit of a field that counts down from SCL_LOD_MASK. */
+    SCL_LOD_MASK = (1 << 24) - 1,
+    SCL_LOD_ONE = 1 << 20,
 };
 
 /* The values of cl_channel_order, and of cl_channel_type. */

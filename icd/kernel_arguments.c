@@ -105,7 +105,7 @@ static void set_sampler(const struct setting *setting)
         return;
     cl_sampler sampler = handle_of(setting);
     if (scl_check_sampler(setting->call, sampler))
-        scl_kernel_set_value(setting->kernel, setting->index, &(uint64_t){sampler->bits});
+        scl_kernel_set_value(setting->kernel, setting->index, &sampler->bits);
 }
 
 cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)

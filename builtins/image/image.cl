@@ -5,27 +5,31 @@
 #include "builtins/image/sampler.h"
 #include "builtins/image/texel.h"
 
-/* Each row: the dimensions, has layers, holds depth, and the suffix of its coordinates' type. */
-#define ROW_image1d(column) column(1, 0, 0, )
-#define ROW_image1d_buffer(column) column(1, 0, 0, )
-#define ROW_image1d_array(column) column(1, 1, 0, 2)
-#define ROW_image2d(column) column(2, 0, 0, 2)
-#define ROW_image2d_depth(column) column(2, 0, 1, 2)
-#define ROW_image2d_array(column) column(2, 1, 0, 4)
-#define ROW_image2d_array_depth(column) column(2, 1, 1, 4)
-#define ROW_image3d(column) column(3, 0, 0, 4)
+/* Each row: the dimensions, has layers, holds depth, and the suffixes of its coordinates' and gradients' types. */
+#define ROW_image1d(column) column(1, 0, 0, , )
+#define ROW_image1d_buffer(column) column(1, 0, 0, , )
+#define ROW_image1d_array(column) column(1, 1, 0, 2, )
+#define ROW_image2d(column) column(2, 0, 0, 2, 2)
+#define ROW_image2d_depth(column) column(2, 0, 1, 2, 2)
+#define ROW_image2d_array(column) column(2, 1, 0, 4, 2)
+#define ROW_image2d_array_depth(column) column(2, 1, 1, 4, 2)
+#define ROW_image3d(column) column(3, 0, 0, 4, 4)
 
-#define DIMENSIONS_OF(dimensions, layers, depth, suffix) dimensions
-#define LAYERS_OF(dimensions, layers, depth, suffix) layers
-#define DEPTH_OF(dimensions, layers, depth, suffix) depth
-#define INTS_OF(dimensions, layers, depth, suffix) int##suffix
-#define FLOATS_OF(dimensions, layers, depth, suffix) float##suffix
+#define DIMENSIONS_OF(dimensions, ...) dimensions
+#define LAYERS_OF(dimensions, layers, ...) layers
+#define DEPTH_OF(dimensions, layers, depth, ...) depth
+#define INTS_OF(dimensions, layers, depth, suffix, gradient) int##suffix
+#define FLOATS_OF(dimensions, layers, depth, suffix, gradient) float##suffix
+#define GRADIENT_OF(dimensions, layers, depth, suffix, gradient) float##gradient
 
 #define DIMENSIONS SCL_JOIN(ROW_, SCL_VARIANT)(DIMENSIONS_OF)
 #define HAS_LAYERS SCL_JOIN(ROW_, SCL_VARIANT)(LAYERS_OF)
 #define HOLDS_DEPTH SCL_JOIN(ROW_, SCL_VARIANT)(DEPTH_OF)
 typedef SCL_JOIN(ROW_, SCL_VARIANT)(INTS_OF) ints;
 typedef SCL_JOIN(ROW_, SCL_VARIANT)(FLOATS_OF) floats;
+typedef SCL_JOIN(ROW_, SCL_VARIANT)(GRADIENT_OF) gradient;
+
+SCL_BUILTIN float log2(float x);
 
 #define image SCL_JOIN(SCL_VARIANT, _t)
 
@@ -91,9 +95,10 @@ SCL_INLINE float4 blend(float4 first, float4 second, float weight)
     return (1 - weight) * first + weight * second;
 }
 
-SHARED float4 sample_real(view_pointer view, uint sampler, float3 at)
+SHARED float4 sample_real(view_pointer levels, int level, uint sampler, float3 at)
 {
-    struct layout layout = layout_of(__scl_image_format(view));
+    view_pointer view = levels + level;
+    struct layout layout = layout_of(__scl_image_format(levels));
     struct footprint f = footprint_at(view, sampler, at);
 #define CORNER(corner) real_color(fetch_corner(view, layout.format, f, corner), layout)
 #define EDGE(corner) blend(CORNER(corner), CORNER((corner) + 1), f.x.weight)
@@ -108,14 +113,45 @@ SHARED float4 sample_real(view_pointer view, uint sampler, float3 at)
     return color;
 }
 
+SHARED float4 sample_real_lod(view_pointer levels, ulong sampler, float3 at, float lod)
+{
+    lod = clamp_lod(lod, levels->level_count, sampler);
+    if (!(sampler & SCL_SAMPLER_BLENDS_LEVELS))
+        return sample_real(levels, nearest_level(lod), sampler, at);
+    int finer = (int)lod;
+    float4 color = sample_real(levels, finer, sampler, at);
+    if (lod > finer)
+        color = blend(color, sample_real(levels, finer + 1, sampler, at), lod - finer);
+    return color;
+}
+
+/* The square of the distance in the finest level's texels. */
+SCL_INLINE float step_squared(view_pointer view, gradient step)
+{
+#if DIMENSIONS == 1
+    float3 texels = (float3)(step * view->width, 0, 0);
+#elif DIMENSIONS == 2
+    float3 texels = (float3)(step.x * view->width, step.y * view->height, 0);
+#else
+    float3 texels = step.xyz * (float3)(view->width, view->height, view->depth);
+#endif
+    return texels.x * texels.x + texels.y * texels.y + texels.z * texels.z;
+}
+
+SHARED float lod_of(view_pointer view, gradient along_x, gradient along_y)
+{
+    return 0.5F * log2(__builtin_elementwise_maxnum(step_squared(view, along_x), step_squared(view, along_y)));
+}
+
 SHARED float4 read_real(view_pointer view, uint sampler, int3 at)
 {
     return real_color(fetch_at(view, sampler, at), layout_of(__scl_image_format(view)));
 }
 
-SHARED void write(view_pointer view, int3 at, uint4 color)
+SHARED void write(view_pointer levels, int level, int3 at, uint4 color)
 {
-    uint format = __scl_image_format(view);
+    view_pointer view = levels + level;
+    uint format = __scl_image_format(levels);
     struct scl_texel texel = scl_format_encode(format, (struct scl_texel){{color.x, color.y, color.z, color.w}});
     if (((uint)at.x < view->width) & (DIMENSIONS < 2 || (uint)at.y < view->height) &
         (DIMENSIONS + HAS_LAYERS * 2 < 3 || (uint)at.z < view->depth))
@@ -128,10 +164,22 @@ SCL_QUERY view_pointer VIEW(read_only)(read_only image);
 SCL_QUERY view_pointer VIEW(write_only)(write_only image);
 SCL_QUERY view_pointer VIEW(read_write)(read_write image);
 
+#define READ_LEVEL(access, name, type, kind, finish)                                                                   \
+    SCL_BUILTIN type name(access image source, sampler_t sampler, floats at, float lod)                                \
+    {                                                                                                                  \
+        return finish(sample_##kind##_lod(VIEW(access)(source), __scl_sampler_bits(sampler), XYZ(float3, at), lod));   \
+    }                                                                                                                  \
+    SCL_BUILTIN type name(access image source, sampler_t sampler, floats at, gradient along_x, gradient along_y)       \
+    {                                                                                                                  \
+        return name(source, sampler, at, lod_of(VIEW(access)(source), along_x, along_y));                              \
+    }
+
 #define READ(name, type, kind, finish)                                                                                 \
+    READ_LEVEL(read_only, name, type, kind, finish)                                                                    \
+    READ_LEVEL(read_write, name, type, kind, finish)                                                                   \
     SCL_BUILTIN type name(read_only image source, sampler_t sampler, floats at)                                        \
     {                                                                                                                  \
-        return finish(sample_##kind(VIEW(read_only)(source), __scl_sampler_bits(sampler), XYZ(float3, at)));           \
+        return finish(sample_##kind(VIEW(read_only)(source), 0, __scl_sampler_bits(sampler), XYZ(float3, at)));        \
     }                                                                                                                  \
     SCL_BUILTIN type name(read_only image source, sampler_t sampler, ints at)                                          \
     {                                                                                                                  \
@@ -146,26 +194,36 @@ SCL_QUERY view_pointer VIEW(read_write)(read_write image);
         return finish(read_##kind(VIEW(read_write)(source), CLK_ADDRESS_CLAMP, XYZ(int3, at)));                        \
     }
 
-#define WRITE(name, type, prepare)                                                                                     \
-    SCL_BUILTIN void name(write_only image target, ints at, type color)                                                \
+#define WRITE_FOR(access, name, type, prepare)                                                                         \
+    SCL_BUILTIN void name(access image target, ints at, type color)                                                    \
     {                                                                                                                  \
-        write(VIEW(write_only)(target), XYZ(int3, at), as_uint4(prepare(color)));                                      \
+        write(VIEW(access)(target), 0, XYZ(int3, at), as_uint4(prepare(color)));                                       \
     }                                                                                                                  \
-    SCL_BUILTIN void name(read_write image target, ints at, type color)                                                \
+    SCL_BUILTIN void name(access image target, ints at, int level, type color)                                         \
     {                                                                                                                  \
-        write(VIEW(read_write)(target), XYZ(int3, at), as_uint4(prepare(color)));                                      \
+        view_pointer levels = VIEW(access)(target);                                                                    \
+        if ((uint)level < levels->level_count)                                                                         \
+            write(levels, level, XYZ(int3, at), as_uint4(prepare(color)));                                             \
     }
+
+#define WRITE(...) WRITE_FOR(write_only, __VA_ARGS__) WRITE_FOR(read_write, __VA_ARGS__)
 
 #if HOLDS_DEPTH
 #define RED(color) (color).x
 READ(read_imagef, float, real, RED)
 WRITE(write_imagef, float, (float4))
 #else
-SHARED int4 sample_integer(view_pointer view, uint sampler, float3 at)
+SHARED int4 sample_integer(view_pointer levels, int level, uint sampler, float3 at)
 {
-    uint format = __scl_image_format(view);
+    view_pointer view = levels + level;
+    uint format = __scl_image_format(levels);
     return integer_color(fetch_corner(view, format, footprint_at(view, sampler & ~CLK_FILTER_LINEAR, at), 0),
                          layout_of(format));
+}
+
+SCL_INLINE int4 sample_integer_lod(view_pointer levels, ulong sampler, float3 at, float lod)
+{
+    return sample_integer(levels, nearest_level(clamp_lod(lod, levels->level_count, sampler)), sampler, at);
 }
 
 SHARED int4 read_integer(view_pointer view, uint sampler, int3 at)
@@ -197,6 +255,7 @@ WRITE(write_imageui, uint4, )
 
 QUERY(get_image_channel_data_type, int, scl_format_type(__scl_image_format(view)))
 QUERY(get_image_channel_order, int, scl_format_order(__scl_image_format(view)))
+QUERY(get_image_num_mip_levels, int, view->level_count)
 QUERY(get_image_width, int, view->width)
 #if DIMENSIONS > 1
 QUERY(get_image_height, int, view->height)

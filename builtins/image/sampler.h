@@ -2,6 +2,7 @@
 #pragma once
 
 #include "builtins/builtin.h"
+#include "builtins/image.h"
 
 enum { ADDRESS_MASK = 0xe };
 
@@ -59,4 +60,18 @@ SCL_INLINE struct span span_at(float s, int size, uint sampler)
                              {second < size ? second : 0, true},
                              u - whole};
     return (struct span){confine(first, size, sampler), confine(second, size, sampler), u - whole};
+}
+
+/* The level of detail within the sampler's bounds and the image's. */
+SCL_INLINE float clamp_lod(float lod, int level_count, ulong sampler)
+{
+    float least = (float)(int)(sampler >> SCL_SAMPLER_LEAST_LOD & SCL_LOD_MASK) / SCL_LOD_ONE;
+    float greatest = (float)(int)(~sampler >> SCL_SAMPLER_GREATEST_LOD & SCL_LOD_MASK) / SCL_LOD_ONE;
+    return clamp_real(clamp_real(lod, least, greatest), 0, level_count - 1);
+}
+
+/* Half way, the finer level wins. */
+SCL_INLINE int nearest_level(float lod)
+{
+    return (int)__builtin_elementwise_ceil(lod - 0.5F);
 }

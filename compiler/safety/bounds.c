@@ -48,7 +48,8 @@ static void add_input(struct scl_bounds_finder *finder, unsigned index)
     } else if (lowering->is_image[index]) {
         /* The view is no object, so that only the library, which is handed its address, can reach it. */
         remember(finder, parameter,
-                 (struct scl_bounds){address_of(unit, parameter), scl_emit_i64(unit, sizeof(struct scl_image_view)),
+                 (struct scl_bounds){address_of(unit, parameter),
+                                     scl_emit_i64(unit, sizeof(struct scl_image_view[SCL_MAX_MIP_LEVELS])),
                                      scl_emit_i32(unit, -1)});
         LLVMValueRef texels =
             LLVMBuildIntToPtr(unit->builder, load_reach(lowering, index, offsetof(struct scl_reach, start)),

@@ -33,7 +33,8 @@ static bool find_number(struct number *found, const struct number *numbers, size
 static bool find_limit(struct number *found)
 {
     const struct scl_limits *limits = &scl_profile()->limits;
-    uint64_t images = scl_profile()->has[SCL_HAS___opencl_c_images];
+    const bool *has = scl_profile()->has;
+    uint64_t images = has[SCL_HAS___opencl_c_images];
     const struct number numbers[] = {
         {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, UINT, 3},
         {CL_DEVICE_MAX_WORK_GROUP_SIZE, SIZE, limits->work_group},
@@ -48,6 +49,9 @@ static bool find_limit(struct number *found)
         {CL_DEVICE_MAX_SAMPLERS, UINT, images * limits->samplers},
         {CL_DEVICE_MAX_READ_IMAGE_ARGS, UINT, images * limits->read_images},
         {CL_DEVICE_MAX_WRITE_IMAGE_ARGS, UINT, images * limits->write_images},
+        {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT, has[SCL_HAS___opencl_c_read_write_images] * limits->write_images},
+        {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT, has[SCL_HAS_cl_khr_image2d_from_buffer]},
+        {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT, has[SCL_HAS_cl_khr_image2d_from_buffer]},
         {CL_DEVICE_IMAGE2D_MAX_WIDTH, SIZE, images * limits->image2d_pixels},
         {CL_DEVICE_IMAGE2D_MAX_HEIGHT, SIZE, images * limits->image2d_pixels},
         {CL_DEVICE_IMAGE3D_MAX_WIDTH, SIZE, images * limits->image3d_pixels},
@@ -159,9 +163,6 @@ static bool find_language_feature(struct number *found)
 static bool find_zero(struct number *found)
 {
     static const struct number numbers[] = {
-        {CL_DEVICE_IMAGE_PITCH_ALIGNMENT, UINT, 0},
-        {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT, 0},
-        {CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, UINT, 0},
         {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG, 0},
         {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG, 0},
         {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT, 0},
@@ -251,7 +252,8 @@ static unsigned version_of(cl_device_info query)
 {
     if (query < CL_DEVICE_LINKER_AVAILABLE || query > CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
         return 110;
-    return query <= CL_DEVICE_PRINTF_BUFFER_SIZE ? 120 : 300;
+    /* cl_khr_image2d_from_buffer brought two of 2.0's to 1.2. */
+    return query <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT ? 120 : 300;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room_bytes, void *value, size_t *bytes_out)

@@ -60,9 +60,9 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
         !scl_check_pointer(&call, "image_row_pitch", row_pitch) ||
         (scl_region_has_slices(image->type) && !scl_check_pointer(&call, "image_slice_pitch", slice_pitch)))
         return scl_return(&call, NULL, status_out);
-    *row_pitch = image->view.row_pitch;
+    *row_pitch = place.rectangle.row_pitch;
     if (slice_pitch)
-        *slice_pitch = scl_region_has_slices(image->type) ? image->view.slice_pitch : 0;
+        *slice_pitch = scl_region_has_slices(image->type) ? place.rectangle.slice_pitch : 0;
     struct scl_mapping mapping = {image, place.rectangle, extent, flags};
     return scl_return(&call, map(&call, queue, mapping, blocking, wait_count, wait_list, event_out), status_out);
 }

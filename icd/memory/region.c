@@ -3,6 +3,8 @@
 
 #include "icd/check.h"
 
+#include <string.h>
+
 /* Sums and products stick at SIZE_MAX, which no object is as large as. */
 static size_t add(size_t a, size_t b)
 {
@@ -97,12 +99,32 @@ bool scl_region_of_host(struct scl_call *call, const void *pointer, struct scl_r
     return scl_check_pointer(call, "ptr", pointer) && locate(call, end, extent, room_after(pointer), &place->rectangle);
 }
 
-bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t origin[3], const size_t region[3],
+/* Splits an origin into a level and the coordinates within it. */
+static bool find_level(struct scl_call *call, cl_mem image, const size_t *given, size_t origin[3],
+                       const struct scl_image_view **view)
+{
+    memcpy(origin, given, sizeof(size_t[3]));
+    *view = scl_memory_view(image);
+    if (image->view.level_count == 1)
+        return true;
+    int index = 1 + scl_region_has_rows(image->type) + scl_region_has_slices(image->type);
+    if (given[index] >= image->view.level_count)
+        return scl_refuse(call, CL_INVALID_MIP_LEVEL, "origin[%d] (%zu) is not one of the image's %u levels", index,
+                          given[index], image->view.level_count);
+    *view += given[index];
+    if (index < 3)
+        origin[index] = 0;
+    return true;
+}
+
+bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t *given_origin, const size_t region[3],
                          struct scl_place *place, struct scl_extent *extent)
 {
-    if (!scl_check_pointer(call, "origin", origin) || !scl_region_extent(call, region, extent))
+    size_t origin[3];
+    const struct scl_image_view *view;
+    if (!scl_check_pointer(call, "origin", given_origin) || !scl_region_extent(call, region, extent) ||
+        !find_level(call, image, given_origin, origin, &view))
         return false;
-    const struct scl_image_view *view = &image->view;
     int row = image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2 : 1, slice = 3 - row;
     size_t size[3] = {view->width};
     size[row] = view->height;
@@ -113,7 +135,7 @@ bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t origi
                               origin[i], i, region[i], size[i]);
     size_t texel_bytes = scl_format_texel_bytes(view->format);
     *extent = (struct scl_extent){region[0] * texel_bytes, region[row], region[slice]};
-    *place = (struct scl_place){image, {image->data, view->row_pitch, view->slice_pitch}};
+    *place = (struct scl_place){image, {view->texels, view->row_pitch, view->slice_pitch}};
     place->rectangle.start += offset_of(place->rectangle, origin[0] * texel_bytes, origin[row], origin[slice]);
     return true;
 }

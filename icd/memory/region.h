@@ -23,8 +23,9 @@ bool scl_region_of_buffer(struct scl_call *call, cl_mem buffer, struct scl_regio
 bool scl_region_of_host(struct scl_call *call, const void *pointer, struct scl_region_end end, struct scl_extent extent,
                         struct scl_place *place);
 
-/* Pixels of a checked image. The layers of both kinds of array become slices. */
-bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t origin[3], const size_t region[3],
+/* Pixels of a checked image. The layers of both kinds of array become slices. The origin in a mipmapped image has its
+ * level after its coordinates, so it may have four numbers. */
+bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t *origin, const size_t region[3],
                          struct scl_place *place, struct scl_extent *extent);
 
 /* The host's end of reading or writing an image. */
@@ -34,6 +35,11 @@ bool scl_region_of_host_image(struct scl_call *call, cl_mem image, const void *p
 /* Refuses with CL_MEM_COPY_OVERLAP if the two ends of a copy share a byte of one object. */
 bool scl_region_check_disjoint(struct scl_call *call, struct scl_place to, struct scl_place from,
                                struct scl_extent extent);
+
+static inline bool scl_region_has_rows(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE3D;
+}
 
 static inline bool scl_region_has_slices(cl_mem_object_type type)
 {

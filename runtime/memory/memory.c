@@ -2,8 +2,11 @@
 #include "runtime/memory/memory.h"
 
 #include "builtins/abi.h"
+#include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
 #include "runtime/settings.h"
+
+#include <stdlib.h>
 
 /* What the objects that exist count against the device's memory. Atomic additions only. */
 static _Atomic uint64_t used_bytes;
@@ -12,6 +15,7 @@ static void destroy_memory(struct scl_object *object)
 {
     cl_mem memory = (cl_mem)object;
     scl_mapping_discard_all(memory);
+    free(memory->levels);
     scl_storage_finish(&memory->data_storage);
     scl_storage_finish(&memory->mirror_storage);
     if (!memory->parent)
@@ -64,12 +68,20 @@ static const char *allocate(cl_mem memory, void *host_pointer)
 /* An image keeps the application's pitches only when it keeps its memory. */
 static void lay_out_image(cl_mem image)
 {
-    struct scl_image_view *view = &image->view;
-    if (!(image->flags & CL_MEM_USE_HOST_PTR)) {
-        view->row_pitch = (uint64_t)view->width * scl_format_texel_bytes(view->format);
-        view->slice_pitch = view->row_pitch * view->height;
-    }
-    image->bytes = view->slice_pitch * view->depth;
+    if (!(image->flags & CL_MEM_USE_HOST_PTR) && !image->parent)
+        scl_levels_pack(&image->view);
+    image->bytes = scl_levels_lay_out(image->view, image->type, NULL);
+}
+
+static bool list_levels(cl_mem memory)
+{
+    memory->view.texels = memory->data;
+    if (memory->view.level_count < 2)
+        return true;
+    memory->levels = calloc(memory->view.level_count, sizeof *memory->levels);
+    if (memory->levels)
+        scl_levels_lay_out(memory->view, memory->type, memory->levels);
+    return memory->levels != NULL;
 }
 
 static void copy_in(cl_mem memory, const struct scl_memory_request *request)
@@ -113,11 +125,11 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
     memory->offset = request->offset;
     memory->bytes = request->bytes;
     memory->view = request->view;
+    memory->mip_levels = request->mip_levels;
     if (memory->type != CL_MEM_OBJECT_BUFFER)
         lay_out_image(memory);
     *failure = find_bytes(memory, request);
-    memory->view.texels = memory->data;
-    if (!*failure && scl_properties_copy(&memory->properties, request->properties))
+    if (!*failure && list_levels(memory) && scl_properties_copy(&memory->properties, request->properties))
         return memory;
     scl_object_release(&memory->object);
     return NULL;

@@ -12,7 +12,7 @@
 struct _cl_mem {
     struct scl_object object;
     cl_context context; /* Held. */
-    cl_mem parent;      /* Held. The buffer whose bytes a sub-buffer or an image uses, or NULL. */
+    cl_mem parent;      /* Held. The object whose bytes a sub-buffer or an image uses, or NULL. */
     cl_mem_object_type type;
     cl_mem_flags flags; /* As given, with what is inherited from the parent. */
     size_t offset;      /* In the parent. */
@@ -22,13 +22,16 @@ struct _cl_mem {
      * unmapping keep up. With CL_MEM_USE_HOST_PTR it is the application's memory. */
     char *mirror;
     struct scl_storage data_storage, mirror_storage; /* Empty where those are not the object's own. */
-    struct scl_image_view view;                      /* Only for an image. */
+    struct scl_image_view view;                      /* Only for an image: its finest level. */
+    struct scl_image_view *levels;                   /* Owned. Every level of a mipmapped image, else NULL. */
+    cl_uint mip_levels;                              /* As given. */
     struct scl_properties properties;
     struct scl_list mappings; /* With those of the objects that share its bytes. runtime/memory/mapping.c locks it. */
     struct scl_destructors destructors;
 };
 
-/* What to make. For an image, `view` lacks only its texels, and has the pitches of `host_pointer` if there is one. */
+/* What to make. For an image, `view` lacks only its texels, and has the pitches of `host_pointer` or in `parent`, if
+ * there is either. */
 struct scl_memory_request {
     cl_context context;
     cl_mem parent;
@@ -38,6 +41,7 @@ struct scl_memory_request {
     size_t bytes; /* Of a buffer. */
     void *host_pointer;
     struct scl_image_view view;
+    cl_uint mip_levels;
     struct scl_properties properties;
 };
 
@@ -48,8 +52,8 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
 /* The object that owns the bytes. */
 cl_mem scl_memory_root(cl_mem memory);
 
-/* The address of an image's view, which lives as long as the image. */
+/* The views of an image's levels, which live as long as the image. */
 static inline const struct scl_image_view *scl_memory_view(cl_mem image)
 {
-    return &image->view;
+    return image->levels ? image->levels : &image->view;
 }

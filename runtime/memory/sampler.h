@@ -3,16 +3,20 @@
 
 #include "runtime/context.h"
 
+struct scl_sampler_modes {
+    cl_bool normalized;
+    cl_addressing_mode addressing;
+    cl_filter_mode filter, level_filter;
+    float least_lod, greatest_lod;
+};
+
 struct _cl_sampler {
     struct scl_object object;
     cl_context context; /* Held. */
-    cl_bool normalized;
-    cl_addressing_mode addressing;
-    cl_filter_mode filter;
-    uint32_t bits; /* The same three, as the CLK_* bits that a kernel receives. */
+    struct scl_sampler_modes modes;
+    uint64_t bits; /* The same, as a kernel receives them (builtins/image.h). */
     struct scl_properties properties;
 };
 
 /* Copies the list. Returns NULL without memory. */
-cl_sampler scl_sampler_create(cl_context context, cl_bool normalized, cl_addressing_mode addressing,
-                              cl_filter_mode filter, struct scl_properties properties);
+cl_sampler scl_sampler_create(cl_context context, struct scl_sampler_modes modes, struct scl_properties properties);

@@ -43,7 +43,7 @@ static void *mapped; /* All of `buffer`, for writing. */
 static cl_device_id other_device;
 static cl_command_queue foreign_queue, second_queue;
 static cl_mem buffer, other_buffer, part, sealed, read_only, write_only, foreign_buffer;
-static cl_mem image, other_image, volume, floats, sealed_image, written_image, buffer_image, foreign_image;
+static cl_mem image, other_image, volume, floats, sealed_image, written_image, buffer_image, foreign_image, mipmap;
 static cl_event finished, unfinished, open_event, failed, foreign_event;
 static cl_sampler sampler;
 static cl_program built, unbuilt, broken, compiled, from_binary, differing;
@@ -69,6 +69,7 @@ static void make_memory(void)
     written_image = make_image(CL_MEM_WRITE_ONLY, format, square, NULL);
     floats = make_image(0, (cl_image_format){CL_R, CL_FLOAT}, square, NULL);
     volume = make_image(0, format, *SHAPE(IMAGE3D, 4, 4, 4), NULL);
+    mipmap = make_image(0, format, *SHAPE(IMAGE2D, 4, 4, .num_mip_levels = 3), NULL);
     buffer_image = make_image(0, format, *SHAPE(IMAGE1D_BUFFER, 4, .buffer = buffer), NULL);
     sampler = clCreateSampler(context, CL_TRUE, CL_ADDRESS_NONE, CL_FILTER_NEAREST, NULL);
 }
