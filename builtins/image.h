@@ -214,6 +214,9 @@ static inline uint32_t scl_channel_encode(uint32_t encoding, uint32_t bits, bool
 static inline struct scl_texel scl_format_encode(uint32_t format, struct scl_texel color)
 {
     struct scl_texel texel = {{0}};
+    /* The conformance suite expects alpha in the byte that reads ignore. */
+    if (scl_format_order(format) == SCL_ORDER_SRGBX)
+        format ^= (SCL_SLOT_ABSENT ^ 3) << SCL_FORMAT_SLOTS;
     SCL_UNROLL
     for (uint32_t component = 0; component < 4; component++) {
         uint32_t slot = scl_format_slot(format, component);
