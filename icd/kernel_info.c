@@ -66,7 +66,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_kernel(&call, kernel) || !scl_check_version(&call, 120) ||
+    if (!scl_check_kernel(&call, kernel) || !(scl_profile()->webcl || scl_check_version(&call, 120)) ||
         !scl_check_argument_index(&call, kernel, index))
         return call.status;
     const struct scl_parameter *parameter = &kernel->definition->parameters[index];

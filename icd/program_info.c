@@ -119,6 +119,18 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room_b
     }
 }
 
+/* WebCL's bindings have a buffer of a fixed size. The first diagnostics are those that matter. */
+static void shorten_log(struct scl_record *log)
+{
+    static const char note[] = "\n[the rest of the log does not fit in WebCL's 8192 bytes]\n";
+    enum { ROOM_BYTES = 8192, KEPT_BYTES = ROOM_BYTES - sizeof note };
+    if (log->failed || log->size < ROOM_BYTES)
+        return;
+    const char *line_end = memrchr(log->data, '\n', KEPT_BYTES);
+    log->size = line_end ? (size_t)(line_end - log->data) : KEPT_BYTES;
+    gather_text(log, note);
+}
+
 /* Returns false for an unknown query. Hold the program's lock. */
 static bool gather_build_info(struct scl_record *answer, const struct scl_target *target, cl_program_build_info query)
 {
@@ -138,6 +150,8 @@ static bool gather_build_info(struct scl_record *answer, const struct scl_target
             scl_record_append(answer, scl_record_bytes(&module->late_log));
             pthread_mutex_unlock(&module->lock);
         }
+        if (scl_profile()->webcl)
+            shorten_log(answer);
         gather(answer, "", 1);
         return true;
     case CL_PROGRAM_BINARY_TYPE:

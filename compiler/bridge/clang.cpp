@@ -10,6 +10,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -128,11 +129,52 @@ class InlineBodyKeeper : public clang::ASTConsumer
     }
 };
 
+// Refuses the program's first use of double where cl_khr_fp64 is not enabled. It watches tokens, because Clang's own
+// warning misses the vector types, and -w would silence it.
+class DoublePragmaWatch : public clang::PPCallbacks
+{
+  public:
+    explicit DoublePragmaWatch(clang::Preprocessor &preprocessor)
+    {
+        preprocessor.setTokenWatcher([this, &preprocessor](const clang::Token &token) {
+            if (enabled || refused || token.isAnnotation() || !names_double(token.getIdentifierInfo()) ||
+                preprocessor.getSourceManager().isInSystemHeader(token.getLocation()))
+                return;
+            refused = true;
+            clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+            diagnostics.Report(token.getLocation(),
+                               diagnostics.getCustomDiagID(
+                                   clang::DiagnosticsEngine::Error,
+                                   "on this device, double needs '#pragma OPENCL EXTENSION cl_khr_fp64 : enable'"));
+        });
+    }
+
+  private:
+    static bool names_double(const clang::IdentifierInfo *identifier)
+    {
+        llvm::StringRef name = identifier ? identifier->getName() : "";
+        if (name.consume_front("convert_"))
+            name = name.split('_').first;
+        return name.consume_front("double") && llvm::is_contained({"", "2", "3", "4", "8", "16"}, name);
+    }
+
+    void PragmaOpenCLExtension(clang::SourceLocation, const clang::IdentifierInfo *name, clang::SourceLocation,
+                               unsigned state) override
+    {
+        if (name->isStr("cl_khr_fp64"))
+            enabled = state == 1;
+        else if (name->isStr("all") && state == 0)
+            enabled = false;
+    }
+
+    bool enabled = false, refused = false;
+};
+
 // Clang's own EmitLLVMOnlyAction would link in, and set up, a whole back end.
 class EmitModule : public clang::ASTFrontendAction
 {
   public:
-    EmitModule(llvm::LLVMContext &context, const char *shown_name) : context(context), shown_name(shown_name)
+    EmitModule(llvm::LLVMContext &context, const scl_clang_request &request) : context(context), request(request)
     {
     }
 
@@ -144,10 +186,13 @@ class EmitModule : public clang::ASTFrontendAction
         // As if the first line held `#line 2 "shown_name"`.
         clang::SourceManager &sources = compiler.getSourceManager();
         sources.AddLineNote(sources.getLocForStartOfFile(sources.getMainFileID()), 2,
-                            static_cast<int>(sources.getLineTableFilenameID(shown_name)), false, false,
+                            static_cast<int>(sources.getLineTableFilenameID(request.shown_name)), false, false,
                             clang::SrcMgr::C_User);
+        clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+        if (request.double_needs_pragma)
+            preprocessor.addPPCallbacks(std::make_unique<DoublePragmaWatch>(preprocessor));
 
-        std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, shown_name, context);
+        std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, request.shown_name, context);
         generator = owned.get();
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<InlineBodyKeeper>());
@@ -161,7 +206,7 @@ class EmitModule : public clang::ASTFrontendAction
     }
 
     llvm::LLVMContext &context;
-    const char *shown_name;
+    const scl_clang_request &request;
     clang::CodeGenerator *generator = nullptr;
 };
 
@@ -213,6 +258,6 @@ LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request 
     compiler.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<Files>(*request));
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(stream);
-    EmitModule action(*llvm::unwrap(context), request->shown_name);
+    EmitModule action(*llvm::unwrap(context), *request);
     return compiler.ExecuteAction(action) ? llvm::wrap(action.module.release()) : nullptr;
 }

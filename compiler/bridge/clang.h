@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm-c/Types.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -25,7 +26,8 @@ struct scl_clang_request {
     size_t argument_count;
     const struct scl_clang_file *files;
     size_t file_count;
-    const char *shown_name; /* What diagnostics and __FILE__ call the main file. */
+    const char *shown_name;   /* What diagnostics and __FILE__ call the main file. */
+    bool double_needs_pragma; /* As OpenCL C 1.1 says, and Clang does not enforce. */
     /* Hears of every look at the real file system. Only a file that was read has a text. */
     void (*observe)(void *observer, enum scl_clang_lookup lookup, const struct scl_clang_file *file);
     void *observer;

@@ -133,6 +133,7 @@ bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_
         .arguments = arguments.list,
         .argument_count = arguments.count,
         .shown_name = "program.cl",
+        .double_needs_pragma = scl_record_number(job, SCL_TAG_DEVICE_VERSION) < 120,
         .observe = record_lookup,
         .observer = result,
     };

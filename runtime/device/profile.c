@@ -84,6 +84,14 @@ static bool apply_profile(struct scl_profile *changed, const char *name, size_t 
         changed->execution = CL_EXEC_KERNEL;
         changed->separate_memory = true;
         lower_limits(&changed->limits, GPU);
+    } else if (is_word(name, length, "webcl")) {
+        changed->version = 110;
+        changed->webcl = true;
+        changed->confined = true;
+        changed->execution = CL_EXEC_KERNEL;
+        /* WebCL's sizes have 32 bits. */
+        changed->limits.global_bytes = MIN(changed->limits.global_bytes, 2 * GIB);
+        changed->limits.allocation_bytes = MIN(changed->limits.allocation_bytes, GIB);
     } else {
         return false;
     }
@@ -179,7 +187,7 @@ static void make_profile(void)
     values->allocation_bytes = values->global_bytes / 2;
 
     if (!apply_list(settings->profile, apply_profile))
-        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, minimal or gpu, between commas");
+        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, minimal, gpu or webcl, between commas");
     if (!apply_list(settings->limits, apply_limit))
         complain_of_limits(settings->limits);
     if (settings->device_type)

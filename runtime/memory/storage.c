@@ -2,9 +2,11 @@
 #include "runtime/memory/storage.h"
 
 #include "builtins/abi.h"
+#include "runtime/device/profile.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
@@ -38,6 +40,8 @@ char *scl_storage_init(struct scl_storage *storage, size_t bytes)
     if (bytes >= HUGE_PAGE_BYTES)
         return map_huge(storage, bytes);
     storage->block = aligned_alloc(SCL_MAX_ALIGNMENT, roundup(bytes, SCL_MAX_ALIGNMENT));
+    if (storage->block && scl_profile()->confined)
+        memset(storage->block, 0, bytes);
     return storage->block;
 }
 
