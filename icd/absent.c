@@ -14,73 +14,11 @@ static cl_int refuse_in_context(const char *name, cl_context context, const char
     return call.status;
 }
 
-static cl_int refuse_svm(const char *name, cl_command_queue queue)
-{
-    struct scl_call call = {.name = name};
-    if (scl_check_queue(&call, queue))
-        scl_refuse(&call, CL_INVALID_OPERATION, "the device has no shared virtual memory");
-    return call.status;
-}
-
 static cl_int refuse_extension(const char *name, const char *extension)
 {
     struct scl_call call = {.name = name};
     scl_refuse(&call, CL_INVALID_OPERATION, "the device does not have %s", extension);
     return call.status;
-}
-
-void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-    refuse_in_context(__func__, context, "shared virtual memory");
-    return NULL;
-}
-
-void clSVMFree(cl_context context, void *svm_pointer)
-{
-    if (svm_pointer)
-        refuse_in_context(__func__, context, "shared virtual memory");
-}
-
-cl_int clEnqueueSVMFree(cl_command_queue command_queue, cl_uint num_svm_pointers, void *svm_pointers[],
-                        void(CL_CALLBACK *pfn_free_func)(cl_command_queue queue, cl_uint num_svm_pointers,
-                                                         void *svm_pointers[], void *user_data),
-                        void *user_data, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                        cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
-}
-
-cl_int clEnqueueSVMMemcpy(cl_command_queue command_queue, cl_bool blocking_copy, void *dst_ptr, const void *src_ptr,
-                          size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                          cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
-}
-
-cl_int clEnqueueSVMMemFill(cl_command_queue command_queue, void *svm_ptr, const void *pattern, size_t pattern_size,
-                           size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
-                           cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
-}
-
-cl_int clEnqueueSVMMap(cl_command_queue command_queue, cl_bool blocking_map, cl_map_flags flags, void *svm_ptr,
-                       size_t size, cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
-}
-
-cl_int clEnqueueSVMUnmap(cl_command_queue command_queue, void *svm_ptr, cl_uint num_events_in_wait_list,
-                         const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
-}
-
-cl_int clEnqueueSVMMigrateMem(cl_command_queue command_queue, cl_uint num_svm_pointers, const void **svm_pointers,
-                              const size_t *sizes, cl_mem_migration_flags flags, cl_uint num_events_in_wait_list,
-                              const cl_event *event_wait_list, cl_event *event)
-{
-    return refuse_svm(__func__, command_queue);
 }
 
 cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint pipe_packet_size, cl_uint pipe_max_packets,

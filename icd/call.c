@@ -8,8 +8,14 @@
 
 const char *scl_status_name(cl_int status)
 {
-#define NAME(code) [-(code)] = #code
-    static const char *const names[] = {
+#define NAME(code)                                                                                                     \
+    {                                                                                                                  \
+        code, #code                                                                                                    \
+    }
+    static const struct {
+        cl_int status;
+        const char *name;
+    } names[] = {
         NAME(CL_SUCCESS),
         NAME(CL_DEVICE_NOT_FOUND),
         NAME(CL_DEVICE_NOT_AVAILABLE),
@@ -73,10 +79,17 @@ const char *scl_status_name(cl_int status)
         NAME(CL_INVALID_DEVICE_QUEUE),
         NAME(CL_INVALID_SPEC_ID),
         NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
+        NAME(CL_INVALID_COMMAND_BUFFER_KHR),
+        NAME(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR),
+        NAME(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR),
+        NAME(CL_INVALID_MUTABLE_COMMAND_KHR),
+        NAME(CL_INVALID_SEMAPHORE_KHR),
     };
 #undef NAME
-    bool known = status <= 0 && status > -(cl_int)SCL_COUNT(names) && names[-status];
-    return known ? names[-status] : "an unnamed status";
+    for (size_t i = 0; i < SCL_COUNT(names); i++)
+        if (names[i].status == status)
+            return names[i].name;
+    return "an unnamed status";
 }
 
 bool scl_refuse(struct scl_call *call, cl_int status, const char *format, ...)

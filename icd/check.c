@@ -18,6 +18,9 @@ static const struct {
     [SCL_KIND_PROGRAM] = {"program", CL_INVALID_PROGRAM},
     [SCL_KIND_KERNEL] = {"kernel", CL_INVALID_KERNEL},
     [SCL_KIND_EVENT] = {"event", CL_INVALID_EVENT},
+    [SCL_KIND_SEMAPHORE] = {"semaphore", CL_INVALID_SEMAPHORE_KHR},
+    [SCL_KIND_COMMAND_BUFFER] = {"command buffer", CL_INVALID_COMMAND_BUFFER_KHR},
+    [SCL_KIND_MUTABLE_COMMAND] = {"mutable command", CL_INVALID_MUTABLE_COMMAND_KHR},
 };
 
 bool scl_check_handle(struct scl_call *call, const char *name, const void *handle, enum scl_kind kind)
@@ -132,6 +135,12 @@ bool scl_check_pointer(struct scl_call *call, const char *name, const void *poin
     return pointer || scl_refuse(call, CL_INVALID_VALUE, "%s is NULL", name);
 }
 
+bool scl_check_list(struct scl_call *call, const char *name, cl_uint count, const void *list)
+{
+    return (count > 0) == (list != NULL) ||
+           scl_refuse(call, CL_INVALID_VALUE, "%s is %s, but its count is %u", name, list ? "not NULL" : "NULL", count);
+}
+
 bool scl_check_list_out(struct scl_call *call, const char *name, cl_uint num_entries, const void *list)
 {
     return !list || num_entries > 0 || scl_refuse(call, CL_INVALID_VALUE, "%s is not NULL, but num_entries is 0", name);
@@ -158,6 +167,19 @@ bool scl_check_image_support(struct scl_call *call)
 {
     return scl_profile()->has[SCL_HAS___opencl_c_images] ||
            scl_refuse(call, CL_INVALID_OPERATION, "under SOFTCL_PROFILE the device has no images");
+}
+
+bool scl_check_feature(struct scl_call *call, enum scl_feature feature)
+{
+    return scl_profile()->has[feature] ||
+           scl_refuse(call, CL_INVALID_OPERATION, "under SOFTCL_PROFILE the device does not have %s",
+                      scl_features[feature].name);
+}
+
+bool scl_check_svm_support(struct scl_call *call)
+{
+    return scl_profile()->svm ||
+           scl_refuse(call, CL_INVALID_OPERATION, "under SOFTCL_PROFILE the device has no shared virtual memory");
 }
 
 cl_int scl_release(struct scl_call *call, struct scl_object *object)

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "icd/call.h"
+#include "runtime/device/profile.h"
 #include "runtime/object.h"
 #include "runtime/properties.h"
 
@@ -35,6 +36,9 @@ bool scl_check_wait_list(struct scl_call *call, cl_uint wait_count, const cl_eve
 /* Refuses NULL with CL_INVALID_VALUE. */
 bool scl_check_pointer(struct scl_call *call, const char *name, const void *pointer);
 
+/* Refuses, with CL_INVALID_VALUE, an array that is NULL but has elements, or has none and is not NULL. */
+bool scl_check_list(struct scl_call *call, const char *name, cl_uint count, const void *list);
+
 /* Refuses an array for results that has no room, with CL_INVALID_VALUE. */
 bool scl_check_list_out(struct scl_call *call, const char *name, cl_uint num_entries, const void *list);
 
@@ -43,7 +47,11 @@ bool scl_check_distinct_properties(struct scl_call *call, struct scl_properties 
 
 /* Refuses, with CL_INVALID_OPERATION, a call that is newer than the profile. `version` is times 100, as in 120. */
 bool scl_check_version(struct scl_call *call, unsigned version);
+
+/* These refuse with CL_INVALID_OPERATION too. */
+bool scl_check_feature(struct scl_call *call, enum scl_feature feature);
 bool scl_check_image_support(struct scl_call *call);
+bool scl_check_svm_support(struct scl_call *call);
 
 /* Releases a checked handle for the application, and returns the call's status. One release too many is refused with
  * the kind's own code. */

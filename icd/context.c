@@ -19,6 +19,13 @@ static bool check_property(struct scl_call *call, const uint64_t pair[2])
             break;
         return pair[1] <= CL_TRUE ||
                scl_refuse(call, CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC (%#lx) is not a cl_bool", pair[1]);
+    case CL_CONTEXT_MEMORY_INITIALIZE_KHR:
+        if (!scl_profile()->has[SCL_HAS_cl_khr_initialize_memory])
+            break;
+        return !(pair[1] &
+                 ~(uint64_t)(CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR | CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR)) ||
+               scl_refuse(call, CL_INVALID_PROPERTY, "CL_CONTEXT_MEMORY_INITIALIZE_KHR (%#lx) has unknown bits",
+                          pair[1]);
     default:
         break;
     }

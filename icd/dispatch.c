@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static const struct {
+static struct {
     cl_icd_dispatch slots;
     /* For those that newer versions of OpenCL add, so that a newer loader reads NULL and not other data. */
     void *unknown_slots[16];
@@ -16,6 +16,9 @@ static const struct {
 
 __attribute__((constructor)) static void publish_dispatch(void)
 {
+    /* Headers from before OpenCL 3.1 have no name for its slot. */
+    char *slot = (char *)&dispatch + offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void *);
+    memcpy(slot, &(void *){(void *)clGetKernelSuggestedLocalWorkSize}, sizeof(void *));
     scl_object_dispatch = &dispatch;
 }
 

@@ -64,8 +64,8 @@ static void set_local(const struct setting *setting)
 {
     if (setting->value)
         refuse(setting, CL_INVALID_ARG_VALUE, "is local memory, so arg_value must be NULL");
-    else if (setting->size == 0)
-        refuse(setting, CL_INVALID_ARG_SIZE, "is local memory, whose size cannot be 0");
+    else if (setting->size == 0 && scl_profile()->version < 310)
+        refuse(setting, CL_INVALID_ARG_SIZE, "is local memory, whose size cannot be 0 before OpenCL 3.1");
     else
         scl_kernel_set_local(setting->kernel, setting->index, setting->size);
 }
@@ -93,8 +93,8 @@ static void set_image(const struct setting *setting)
         refuse(setting, CL_INVALID_MEM_OBJECT, "was given another kind of image");
     else if ((access & SCL_QUALIFIER_READ) && (image->flags & CL_MEM_WRITE_ONLY))
         refuse(setting, CL_INVALID_ARG_VALUE, "is read, but the image is CL_MEM_WRITE_ONLY");
-    else if ((access & SCL_QUALIFIER_WRITE) && (image->flags & CL_MEM_READ_ONLY))
-        refuse(setting, CL_INVALID_ARG_VALUE, "is written, but the image is CL_MEM_READ_ONLY");
+    else if ((access & SCL_QUALIFIER_WRITE) && (image->flags & (CL_MEM_READ_ONLY | CL_MEM_IMMUTABLE_EXT)))
+        refuse(setting, CL_INVALID_ARG_VALUE, "is written, but the image is CL_MEM_READ_ONLY or immutable");
     else
         scl_kernel_set_memory(setting->kernel, setting->index, image);
 }
@@ -108,35 +108,23 @@ static void set_sampler(const struct setting *setting)
         scl_kernel_set_value(setting->kernel, setting->index, &sampler->bits);
 }
 
-cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+bool scl_argument_set(struct scl_call *call, cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
     static void (*const setters[])(const struct setting *) = {
         [SCL_PARAMETER_VALUE] = set_value, [SCL_PARAMETER_GLOBAL] = set_buffer, [SCL_PARAMETER_CONSTANT] = set_buffer,
         [SCL_PARAMETER_LOCAL] = set_local, [SCL_PARAMETER_IMAGE] = set_image,   [SCL_PARAMETER_SAMPLER] = set_sampler,
     };
-    struct scl_call call = {.name = __func__};
-    if (!scl_check_kernel(&call, kernel) || !scl_check_argument_index(&call, kernel, index))
-        return call.status;
+    if (!scl_check_argument_index(call, kernel, index))
+        return false;
     const struct scl_parameter *parameter = &kernel->definition->parameters[index];
-    setters[parameter->traits.kind](&(struct setting){&call, kernel, index, parameter, size, value});
+    setters[parameter->traits.kind](&(struct setting){call, kernel, index, parameter, size, value});
+    return call->status == CL_SUCCESS;
+}
+
+cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+    struct scl_call call = {.name = __func__};
+    if (scl_check_kernel(&call, kernel))
+        scl_argument_set(&call, kernel, index, size, value);
     return call.status;
-}
-
-static cl_int refuse_shared_memory(struct scl_call *call, cl_kernel kernel)
-{
-    if (scl_check_kernel(call, kernel))
-        scl_refuse(call, CL_INVALID_OPERATION, "the device has no shared virtual memory");
-    return call->status;
-}
-
-cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *value)
-{
-    (void)index, (void)value;
-    return refuse_shared_memory(&(struct scl_call){.name = __func__}, kernel);
-}
-
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value)
-{
-    (void)name, (void)size, (void)value;
-    return refuse_shared_memory(&(struct scl_call){.name = __func__}, kernel);
 }

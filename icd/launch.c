@@ -1,19 +1,15 @@
 /* The entry points that launch kernels. */
-#include "runtime/kernel/launch.h"
+#include "icd/launch.h"
+
 #include "icd/program.h"
 #include "icd/submit.h"
+#include "runtime/kernel/shape.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/settings.h"
 
 #include <inttypes.h>
 
-/* An NDRange as the application gave it. */
-struct request {
-    cl_uint dimensions;
-    const size_t *offset, *global, *local;
-};
-
-static bool read_global_range(struct scl_call *call, const struct request *request, struct scl_launch *range)
+static bool read_global_range(struct scl_call *call, const struct scl_ndrange *request, struct scl_launch *range)
 {
     if (request->dimensions < 1 || request->dimensions > 3)
         return scl_refuse(call, CL_INVALID_WORK_DIMENSION, "work_dim (%u) must be 1, 2 or 3", request->dimensions);
@@ -64,7 +60,7 @@ static bool check_local_size(struct scl_call *call, const struct scl_definition 
 }
 
 /* Leaves zeros when the size is the driver's to choose. */
-static bool read_local_size(struct scl_call *call, const struct request *request,
+static bool read_local_size(struct scl_call *call, const struct scl_ndrange *request,
                             const struct scl_definition *definition, struct scl_launch *range)
 {
     if (!request->local && !definition->traits.required_size[0])
@@ -108,29 +104,45 @@ static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const 
     return true;
 }
 
+struct scl_definition *scl_launch_read_range(struct scl_call *call, cl_kernel kernel, cl_device_id device,
+                                             const struct scl_ndrange *request, struct scl_launch *range)
+{
+    struct scl_definition *definition = scl_kernel_definition(kernel, device);
+    if (!definition) {
+        scl_refuse(call, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel's program was not built for the queue's device");
+        return NULL;
+    }
+    return read_global_range(call, request, range) && read_local_size(call, request, definition, range) ? definition
+                                                                                                        : NULL;
+}
+
+struct scl_command *scl_launch_create_or_refuse(struct scl_call *call, cl_kernel kernel,
+                                                struct scl_definition *definition, cl_device_id device,
+                                                const struct scl_launch *range)
+{
+    if (!check_arguments(call, kernel, definition) || !check_constant_sizes(call, kernel, definition))
+        return NULL;
+    const struct scl_parameter *released = NULL;
+    struct scl_command *launch = scl_launch_create(kernel, definition, device, range, &released);
+    if (released)
+        scl_refuse(call, CL_INVALID_KERNEL_ARGS, "the memory object in argument %s of kernel %s has been released",
+                   released->name, definition->name);
+    else
+        scl_check_allocated(call, launch);
+    return launch;
+}
+
 static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel kernel, cl_command_type type,
-                      const struct request *request, cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
+                      const struct scl_ndrange *request, cl_uint wait_count, const cl_event *wait_list,
+                      cl_event *event_out)
 {
     if (!scl_check_queue(call, queue) || !scl_check_kernel(call, kernel))
         return call->status;
-    struct scl_definition *definition = scl_kernel_definition(kernel, queue->device);
-    if (!definition) {
-        scl_refuse(call, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel's program was not built for the queue's device");
-        return call->status;
-    }
     struct scl_launch range;
-    if (!read_global_range(call, request, &range) || !read_local_size(call, request, definition, &range) ||
-        !check_arguments(call, kernel, definition) || !check_constant_sizes(call, kernel, definition) ||
-        !scl_check_wait_list(call, wait_count, wait_list))
+    struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
+    if (!definition || !scl_check_wait_list(call, wait_count, wait_list))
         return call->status;
-
-    const struct scl_parameter *released = NULL;
-    struct scl_command *launch = scl_launch_create(kernel, definition, queue->device, &range, &released);
-    if (released) {
-        scl_refuse(call, CL_INVALID_KERNEL_ARGS, "the memory object in argument %s of kernel %s has been released",
-                   released->name, definition->name);
-        return call->status;
-    }
+    struct scl_command *launch = scl_launch_create_or_refuse(call, kernel, definition, queue->device, &range);
     return scl_submit(call, queue, type, launch, wait_count, wait_list, event_out);
 }
 
@@ -139,7 +151,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               cl_event *event_out)
 {
     return enqueue(&(struct scl_call){.name = __func__}, queue, kernel, CL_COMMAND_NDRANGE_KERNEL,
-                   &(struct request){dimensions, offset, global, local}, wait_count, wait_list, event_out);
+                   &(struct scl_ndrange){dimensions, offset, global, local}, wait_count, wait_list, event_out);
 }
 
 cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count, const cl_event *wait_list,
@@ -147,5 +159,41 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_coun
 {
     static const size_t one = 1;
     return enqueue(&(struct scl_call){.name = __func__}, queue, kernel, CL_COMMAND_TASK,
-                   &(struct request){1, NULL, &one, &one}, wait_count, wait_list, event_out);
+                   &(struct scl_ndrange){1, NULL, &one, &one}, wait_count, wait_list, event_out);
+}
+
+static cl_int suggest(struct scl_call *call, cl_command_queue queue, cl_kernel kernel,
+                      const struct scl_ndrange *request, size_t *local_out)
+{
+    if (!scl_check_queue(call, queue) || !scl_check_kernel(call, kernel))
+        return call->status;
+    struct scl_launch range;
+    const struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
+    if (!definition || !check_arguments(call, kernel, definition) ||
+        !scl_check_pointer(call, "suggested_local_work_size", local_out))
+        return call->status;
+    if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
+        scl_refuse(call, CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is NULL or holds a 0");
+        return call->status;
+    }
+    scl_shape_suggest(&range, definition, queue->device->compute_units);
+    for (cl_uint i = 0; i < request->dimensions; i++)
+        local_out[i] = range.local_size[i];
+    return CL_SUCCESS;
+}
+
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                         const size_t *offset, const size_t *global, size_t *local_out)
+{
+    struct scl_call call = {.name = __func__};
+    if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 310))
+        return call.status;
+    return suggest(&call, queue, kernel, &(struct scl_ndrange){dimensions, offset, global, NULL}, local_out);
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                                            const size_t *offset, const size_t *global, size_t *local_out)
+{
+    return suggest(&(struct scl_call){.name = __func__}, queue, kernel,
+                   &(struct scl_ndrange){dimensions, offset, global, NULL}, local_out);
 }

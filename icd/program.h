@@ -16,3 +16,8 @@ bool scl_check_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint i
 
 /* The kernel as it was built for the device, which may be NULL if the program has only one. NULL after a refusal. */
 const struct scl_definition *scl_check_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device);
+
+/* The work of clSetKernelArg, clSetKernelArgSVMPointer and clSetKernelExecInfo, for a kernel that is valid. */
+bool scl_argument_set(struct scl_call *call, cl_kernel kernel, cl_uint index, size_t size, const void *value);
+bool scl_argument_set_svm(struct scl_call *call, cl_kernel kernel, cl_uint index, const void *pointer);
+bool scl_check_exec_info(struct scl_call *call, cl_kernel_exec_info name, size_t size, const void *value);

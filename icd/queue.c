@@ -20,6 +20,21 @@ static bool check_mode(struct scl_call *call, cl_command_queue_properties mode, 
                                             "the queue's properties (%#lx) exceed the device's (%#lx)", mode, offered);
 }
 
+/* Hints promise nothing, and all queues share the workers alike. */
+static bool check_hint(struct scl_call *call, const uint64_t pair[2], cl_command_queue_properties mode)
+{
+    const bool *has = scl_profile()->has;
+    if (!(pair[0] == CL_QUEUE_PRIORITY_KHR && has[SCL_HAS_cl_khr_priority_hints]) &&
+        !(pair[0] == CL_QUEUE_THROTTLE_KHR && has[SCL_HAS_cl_khr_throttle_hints]))
+        return scl_refuse(call, CL_INVALID_VALUE, "the property %#lx is not supported", pair[0]);
+    if (pair[1] != CL_QUEUE_PRIORITY_HIGH_KHR && pair[1] != CL_QUEUE_PRIORITY_MED_KHR &&
+        pair[1] != CL_QUEUE_PRIORITY_LOW_KHR)
+        return scl_refuse(call, CL_INVALID_VALUE, "the hint %#lx must be high, medium or low, not %#lx", pair[0],
+                          pair[1]);
+    return !(mode & CL_QUEUE_ON_DEVICE) ||
+           scl_refuse(call, CL_INVALID_QUEUE_PROPERTIES, "a queue on the device takes no hints");
+}
+
 static bool check_properties(struct scl_call *call, struct scl_properties properties, cl_command_queue_properties *mode)
 {
     bool has_size = false;
@@ -28,8 +43,8 @@ static bool check_properties(struct scl_call *call, struct scl_properties proper
             *mode = pair[1];
         else if (pair[0] == CL_QUEUE_SIZE)
             has_size = true;
-        else
-            return scl_refuse(call, CL_INVALID_VALUE, "the property %#lx is not supported", pair[0]);
+        else if (!check_hint(call, pair, scl_properties_find(properties, CL_QUEUE_PROPERTIES, 0)))
+            return false;
     }
     return scl_check_distinct_properties(call, properties, CL_INVALID_VALUE) &&
            check_mode(call, *mode, HOST_MODES | DEVICE_MODES) &&
@@ -46,16 +61,30 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
     return scl_return(&call, scl_queue_create(context, device, mode, (struct scl_properties){0}), status_out);
 }
 
+static cl_command_queue create_with_properties(struct scl_call *call, cl_device_id device,
+                                               const cl_queue_properties *list)
+{
+    struct scl_properties properties = scl_properties_borrow(list);
+    cl_command_queue_properties mode = 0;
+    if (!scl_check_context_device(call, device) || !check_properties(call, properties, &mode))
+        return NULL;
+    return scl_queue_create(call->context, device, mode, properties);
+}
+
 cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                     const cl_queue_properties *list, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_properties properties = scl_properties_borrow(list);
-    cl_command_queue_properties mode = 0;
-    if (!scl_check_context(&call, context) || !scl_check_version(&call, 200) ||
-        !scl_check_context_device(&call, device) || !check_properties(&call, properties, &mode))
-        return scl_return(&call, NULL, status_out);
-    return scl_return(&call, scl_queue_create(context, device, mode, properties), status_out);
+    bool valid = scl_check_context(&call, context) && scl_check_version(&call, 200);
+    return scl_return(&call, valid ? create_with_properties(&call, device, list) : NULL, status_out);
+}
+
+cl_command_queue clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_device_id device,
+                                                       const cl_queue_properties_khr *list, cl_int *status_out)
+{
+    struct scl_call call = {.name = __func__};
+    bool valid = scl_check_context(&call, context);
+    return scl_return(&call, valid ? create_with_properties(&call, device, list) : NULL, status_out);
 }
 
 cl_int clRetainCommandQueue(cl_command_queue queue)
@@ -73,13 +102,18 @@ cl_int clReleaseCommandQueue(cl_command_queue queue)
     return scl_check_queue(&call, queue) ? scl_release(&call, &queue->object) : call.status;
 }
 
+static unsigned version_of(cl_command_queue_info query)
+{
+    return query == CL_QUEUE_SIZE ? 200 : query == CL_QUEUE_DEVICE_DEFAULT ? 210 : query == CL_QUEUE_PROPERTIES_ARRAY ? 300 : 110;
+}
+
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query, size_t room_bytes, void *value,
                              size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
     if (!scl_check_queue(&call, queue) ||
-        (query >= CL_QUEUE_SIZE && query <= CL_QUEUE_PROPERTIES_ARRAY && !scl_reply_since(&reply, query, 300)))
+        !scl_reply_since(&reply, query, version_of(query)))
         return call.status;
 
     switch (query) {
@@ -111,7 +145,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
         return call.status;
     cl_command_queue_properties old = queue->mode, mode = enable ? old | change : old & ~change;
     if ((old ^ mode) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        scl_workers_finish(queue);
+        scl_queue_finish(queue);
     queue->mode = mode;
     if (old_mode)
         *old_mode = old;
@@ -131,7 +165,7 @@ cl_int clFinish(cl_command_queue queue)
     struct scl_call call = {.name = __func__};
     if (!scl_check_queue(&call, queue))
         return call.status;
-    cl_int failure = scl_workers_finish(queue);
+    cl_int failure = scl_queue_finish(queue);
     if (failure < CL_COMPLETE)
         scl_refuse(&call, CL_OUT_OF_RESOURCES, "a command that has no event failed with %s", scl_status_name(failure));
     return call.status;

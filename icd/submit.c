@@ -28,9 +28,16 @@ cl_int scl_submit_blocking(struct scl_call *call, cl_command_queue queue, cl_com
                            struct scl_command *command, bool blocking, cl_uint wait_count, const cl_event *wait_list,
                            cl_event *event_out)
 {
-    if (!scl_check_allocated(call, command))
+    if (call->status != CL_SUCCESS || !scl_check_allocated(call, command))
         return call->status;
     struct scl_submission submission = {queue, type, command, wait_count, wait_list, .awaited = blocking};
+    return scl_submit_event(call, &submission, event_out);
+}
+
+cl_int scl_submit_nothing(struct scl_call *call, cl_command_queue queue, cl_command_type type, bool blocking,
+                          cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
+{
+    struct scl_submission submission = {queue, type, NULL, wait_count, wait_list, .awaited = blocking};
     return scl_submit_event(call, &submission, event_out);
 }
 

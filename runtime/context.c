@@ -24,6 +24,7 @@ cl_context scl_context_create(const cl_device_id *devices, cl_uint device_count,
     cl_context context = scl_object_create(SCL_KIND_CONTEXT, sizeof *context, destroy_context);
     if (!context)
         return NULL;
+    context->zeroes_memory = scl_properties_find(properties, CL_CONTEXT_MEMORY_INITIALIZE_KHR, 0) != 0;
     context->callback = callback;
     context->user_data = user_data;
     context->devices = (cl_device_id *)calloc(device_count, sizeof(cl_device_id));

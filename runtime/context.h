@@ -1,7 +1,8 @@
-/* A context: some devices, and where to tell the application what went wrong. Constant once made. */
+/* A context: some devices, and where to tell the application what went wrong. Constant, but for its queues. */
 #pragma once
 
 #include "runtime/device/device.h"
+#include "runtime/list.h"
 
 typedef void(CL_CALLBACK *scl_context_callback)(const char *message, const void *details, size_t details_bytes,
                                                 void *user_data);
@@ -14,6 +15,8 @@ struct _cl_context {
     scl_context_callback callback;
     void *user_data;
     struct scl_destructors destructors;
+    bool zeroes_memory;     /* Its kernels' local and private memory start as zeros. */
+    struct scl_list queues; /* Not held. Guarded by the scheduler's lock. */
 };
 
 /* Copies the arrays, dropping repeated devices. Returns NULL without memory. */

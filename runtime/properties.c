@@ -17,6 +17,14 @@ struct scl_properties scl_properties_borrow(const void *list)
     return (struct scl_properties){words, (count + 1) * sizeof *words};
 }
 
+uint64_t scl_properties_find(struct scl_properties properties, uint64_t name, uint64_t absent)
+{
+    for (const uint64_t *pair = properties.words; pair && *pair; pair += 2)
+        if (pair[0] == name)
+            return pair[1];
+    return absent;
+}
+
 bool scl_properties_copy(struct scl_properties *copy, struct scl_properties original)
 {
     *copy = (struct scl_properties){0};

@@ -14,8 +14,7 @@ cl_int scl_identity_reply_version(struct scl_reply *reply, const char *language,
 
 cl_int scl_identity_reply_numeric_version(struct scl_reply *reply)
 {
-    unsigned version = scl_profile()->version;
-    return SCL_REPLY(reply, cl_version, CL_MAKE_VERSION(version / 100, version / 10 % 10, 0));
+    return SCL_REPLY(reply, cl_version, scl_identity_number(scl_profile()->version));
 }
 
 cl_int scl_identity_reply_features(struct scl_reply *reply, bool language)

@@ -120,6 +120,7 @@ static bool find_capability(struct number *found, cl_device_id device)
         {CL_DEVICE_LINKER_AVAILABLE, BOOL, CL_TRUE},
         {CL_DEVICE_EXECUTION_CAPABILITIES, ULONG, profile->execution},
         {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, ULONG, profile->queue_modes},
+        {CL_DEVICE_SVM_CAPABILITIES, ULONG, profile->svm},
         {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, BOOL, CL_TRUE},
     };
     return find_number(found, numbers, SCL_COUNT(numbers));
@@ -169,7 +170,6 @@ static bool find_zero(struct number *found)
         {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, UINT, 0},
         {CL_DEVICE_MAX_ON_DEVICE_QUEUES, UINT, 0},
         {CL_DEVICE_MAX_ON_DEVICE_EVENTS, UINT, 0},
-        {CL_DEVICE_SVM_CAPABILITIES, ULONG, 0},
         {CL_DEVICE_PIPE_SUPPORT, BOOL, 0},
         {CL_DEVICE_MAX_PIPE_ARGS, UINT, 0},
         {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, UINT, 0},
@@ -186,7 +186,7 @@ static cl_int reply_number(struct scl_reply *reply, cl_device_id device, cl_devi
     struct number found = {.query = query};
     if (!find_limit(&found) && !find_arithmetic(&found) && !find_capability(&found, device) &&
         !find_language_feature(&found) && !find_zero(&found))
-        return scl_reply_unknown(reply, query);
+        return scl_device_reply_extension(reply, device, query);
     return found.bytes == UINT ? SCL_REPLY(reply, cl_uint, (cl_uint)found.value)
                                : SCL_REPLY(reply, cl_ulong, found.value);
 }
@@ -201,14 +201,25 @@ static cl_int reply_partition_schemes(struct scl_reply *reply, cl_device_id devi
                            sizeof schemes - (scl_device_affinity_domains(device) ? 0 : sizeof *schemes));
 }
 
+/* The newest version of OpenCL C that includes all before it. */
+static unsigned whole_language(void)
+{
+    return scl_profile_has_language(200) ? 200 : MIN(scl_profile()->version, 120);
+}
+
+static cl_int reply_languages(struct scl_reply *reply)
+{
+    static const unsigned versions[] = {100, 110, 120, 200, 300, 310};
+    cl_name_version languages[SCL_COUNT(versions)];
+    size_t count = 0;
+    for (size_t i = 0; i < SCL_COUNT(versions); i++)
+        if (scl_profile_has_language(versions[i]))
+            languages[count++] = (cl_name_version){scl_identity_number(versions[i]), "OpenCL C"};
+    return scl_reply_bytes(reply, languages, count * sizeof *languages);
+}
+
 static cl_int reply_text(struct scl_reply *reply, cl_device_id device, cl_device_info query)
 {
-    static const cl_name_version languages[] = {
-        {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
-    };
     switch (query) {
     case CL_DEVICE_NAME:
         return scl_reply_string(reply, scl_machine()->processor.name);
@@ -223,10 +234,11 @@ static cl_int reply_text(struct scl_reply *reply, cl_device_id device, cl_device
     case CL_DEVICE_NUMERIC_VERSION:
         return scl_identity_reply_numeric_version(reply);
     case CL_DEVICE_OPENCL_C_VERSION:
-        /* The newest that includes all before it. */
-        return scl_identity_reply_version(reply, " C", MIN(scl_profile()->version, 120));
+        return scl_identity_reply_version(reply, " C", whole_language());
+    case CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR:
+        return SCL_REPLY(reply, cl_version, scl_identity_number(whole_language()));
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS:
-        return scl_reply_bytes(reply, languages, sizeof languages);
+        return reply_languages(reply);
     case CL_DEVICE_OPENCL_C_FEATURES:
         return scl_identity_reply_features(reply, true);
     case CL_DEVICE_EXTENSIONS:
@@ -247,13 +259,27 @@ static cl_int reply_text(struct scl_reply *reply, cl_device_id device, cl_device
     }
 }
 
+/* Whether an extension that the profile has gives the query, under the number that a later version took over. */
+static bool is_from_extension(cl_device_info query)
+{
+    const bool *has = scl_profile()->has;
+    if (query >= CL_DEVICE_NUMERIC_VERSION && query <= CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION)
+        return has[SCL_HAS_cl_khr_extended_versioning];
+    return query >= CL_DEVICE_UUID_KHR && query <= CL_DEVICE_NODE_MASK_KHR && has[SCL_HAS_cl_khr_device_uuid];
+}
+
 /* Each version's queries are numbered after those of the one before. */
 static unsigned version_of(cl_device_info query)
 {
-    if (query < CL_DEVICE_LINKER_AVAILABLE || query > CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED)
+    if (query < CL_DEVICE_LINKER_AVAILABLE || query > CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED ||
+        is_from_extension(query))
         return 110;
     /* cl_khr_image2d_from_buffer brought two of 2.0's to 1.2. */
-    return query <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT ? 120 : 300;
+    if (query <= CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)
+        return 120;
+    if (query <= CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
+        return 200;
+    return query <= CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS ? 210 : 300;
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room_bytes, void *value, size_t *bytes_out)

@@ -25,8 +25,10 @@ SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info qu
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
     if (platform && !scl_check_platform(&call, platform))
         return call.status;
-    if (query >= CL_PLATFORM_HOST_TIMER_RESOLUTION && query <= CL_PLATFORM_EXTENSIONS_WITH_VERSION &&
-        !scl_reply_since(&reply, query, 300))
+    const bool *has = scl_profile()->has;
+    bool is_numeric = query == CL_PLATFORM_NUMERIC_VERSION || query == CL_PLATFORM_EXTENSIONS_WITH_VERSION;
+    if ((query == CL_PLATFORM_HOST_TIMER_RESOLUTION && !scl_reply_since(&reply, query, 210)) ||
+        (is_numeric && !has[SCL_HAS_cl_khr_extended_versioning] && !scl_reply_since(&reply, query, 300)))
         return call.status;
 
     switch (query) {
@@ -48,6 +50,9 @@ SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info qu
         return SCL_REPLY(&reply, cl_ulong, scl_profile()->least ? 0 : scl_clock_resolution_ns());
     case CL_PLATFORM_ICD_SUFFIX_KHR:
         return scl_reply_string(&reply, "SOFTCL");
+    case CL_PLATFORM_SEMAPHORE_TYPES_KHR:
+        return has[SCL_HAS_cl_khr_semaphore] ? SCL_REPLY(&reply, cl_semaphore_type_khr, CL_SEMAPHORE_TYPE_BINARY_KHR)
+                                             : scl_reply_unknown(&reply, query);
     default:
         return scl_reply_unknown(&reply, query);
     }

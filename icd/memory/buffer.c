@@ -4,12 +4,29 @@
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/region.h"
+#include "runtime/memory/shared.h"
 
-static bool check_size(struct scl_call *call, size_t size)
+bool scl_memory_check_size(struct scl_call *call, size_t size)
 {
     uint64_t limit = scl_profile()->limits.allocation_bytes;
     return (size > 0 && size <= limit) ||
            scl_refuse(call, CL_INVALID_BUFFER_SIZE, "size (%zu) must be from 1 to %lu", size, limit);
+}
+
+/* A buffer that is to use a shared allocation is that allocation's memory, however it is aligned. */
+static bool find_shared(struct scl_call *call, struct scl_memory_request *request)
+{
+    struct scl_shared shared;
+    if (!(request->flags & CL_MEM_USE_HOST_PTR) || !scl_shared_find(request->host_pointer, &shared))
+        return true;
+    if (shared.is_freed)
+        return scl_refuse(call, CL_INVALID_HOST_PTR, "host_ptr is within an allocation that has been freed");
+    request->uses_svm = true;
+    size_t room_bytes = (size_t)(shared.start + shared.bytes - (char *)request->host_pointer);
+    return request->bytes <= room_bytes ||
+           scl_refuse(call, CL_INVALID_BUFFER_SIZE,
+                      "size (%zu) exceeds the %zu bytes that follow host_ptr in its allocation", request->bytes,
+                      room_bytes);
 }
 
 static cl_mem create_buffer(struct scl_call *call, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
@@ -23,7 +40,7 @@ static cl_mem create_buffer(struct scl_call *call, const cl_mem_properties *prop
         .host_pointer = host_ptr,
         .properties = scl_properties_borrow(properties),
     };
-    if (!scl_flags_check_request(call, &request) || !check_size(call, size))
+    if (!scl_flags_check_request(call, &request) || !scl_memory_check_size(call, size) || !find_shared(call, &request))
         return NULL;
     return scl_memory_create_or_refuse(call, &request);
 }
@@ -53,7 +70,8 @@ static bool check_part(struct scl_call *call, cl_mem buffer, cl_buffer_create_ty
         return scl_refuse(call, CL_INVALID_VALUE, "buffer_create_type (%#x) is unknown", type);
     struct scl_place place;
     return scl_check_pointer(call, "buffer_create_info", region) &&
-           scl_region_of_range(call, buffer, region->origin, region->size, &place) && check_size(call, region->size) &&
+           scl_region_of_range(call, buffer, region->origin, region->size, &place) &&
+           scl_memory_check_size(call, region->size) &&
            (region->origin % SCL_MAX_ALIGNMENT == 0 ||
             scl_refuse(call, CL_MISALIGNED_SUB_BUFFER_OFFSET, "origin (%zu) is not a multiple of %d", region->origin,
                        SCL_MAX_ALIGNMENT));

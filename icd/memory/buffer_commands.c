@@ -1,7 +1,7 @@
 /* Reading, writing, copying and filling buffers. */
 #include "icd/check.h"
 #include "icd/memory/flags.h"
-#include "icd/memory/region.h"
+#include "icd/memory/transfers.h"
 #include "icd/submit.h"
 
 /* The two ends of a read or a write. */
@@ -98,24 +98,12 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst
                            cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_extent extent = {size, 1, 1};
-    struct scl_place from, to;
-    if (!scl_check_queue(&call, queue) || !scl_check_buffer(&call, "src_buffer", src_buffer) ||
-        !scl_check_buffer(&call, "dst_buffer", dst_buffer) || !check_size(&call, size) ||
-        !scl_region_of_range(&call, src_buffer, src_offset, size, &from) ||
-        !scl_region_of_range(&call, dst_buffer, dst_offset, size, &to) ||
-        !scl_check_wait_list(&call, wait_count, wait_list) || !scl_region_check_disjoint(&call, to, from, extent))
+    if (!scl_check_queue(&call, queue) || !check_size(&call, size) ||
+        !scl_check_wait_list(&call, wait_count, wait_list))
         return call.status;
-    struct scl_command *copy = scl_transfer_create_copy(to, from, extent);
-    return scl_submit(&call, queue, CL_COMMAND_COPY_BUFFER, copy, wait_count, wait_list, event_out);
-}
-
-static bool check_same_pitches(struct scl_call *call, struct scl_place to, struct scl_place from)
-{
-    return to.memory != from.memory ||
-           (to.rectangle.row_pitch == from.rectangle.row_pitch &&
-            to.rectangle.slice_pitch == from.rectangle.slice_pitch) ||
-           scl_refuse(call, CL_INVALID_VALUE, "a copy within one buffer must have the same pitches at both ends");
+    struct scl_command *command =
+        scl_transfers_copy_buffer(&call, src_buffer, dst_buffer, src_offset, dst_offset, size);
+    return scl_submit(&call, queue, CL_COMMAND_COPY_BUFFER, command, wait_count, wait_list, event_out);
 }
 
 cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem dst_buffer, const size_t *src_origin,
@@ -124,29 +112,13 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem
                                const cl_event *wait_list, cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
+    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list))
+        return call.status;
     struct scl_region_end source = {"src_", src_origin, src_row_pitch, src_slice_pitch};
     struct scl_region_end destination = {"dst_", dst_origin, dst_row_pitch, dst_slice_pitch};
-    struct scl_extent extent;
-    struct scl_place from, to;
-    if (!scl_check_queue(&call, queue) || !scl_check_buffer(&call, "src_buffer", src_buffer) ||
-        !scl_check_buffer(&call, "dst_buffer", dst_buffer) || !scl_region_extent(&call, region, &extent) ||
-        !scl_region_of_buffer(&call, src_buffer, source, extent, &from) ||
-        !scl_region_of_buffer(&call, dst_buffer, destination, extent, &to) || !check_same_pitches(&call, to, from) ||
-        !scl_check_wait_list(&call, wait_count, wait_list) || !scl_region_check_disjoint(&call, to, from, extent))
-        return call.status;
-    struct scl_command *copy = scl_transfer_create_copy(to, from, extent);
-    return scl_submit(&call, queue, CL_COMMAND_COPY_BUFFER_RECT, copy, wait_count, wait_list, event_out);
-}
-
-static bool check_pattern(struct scl_call *call, const void *pattern, size_t pattern_size, size_t offset, size_t size)
-{
-    if (__builtin_popcountll(pattern_size) != 1 || pattern_size > SCL_MAX_PATTERN_BYTES)
-        return scl_refuse(call, CL_INVALID_VALUE, "pattern_size (%zu) must be a power of two, at most %d", pattern_size,
-                          SCL_MAX_PATTERN_BYTES);
-    if ((offset | size) & (pattern_size - 1))
-        return scl_refuse(call, CL_INVALID_VALUE, "offset (%zu) and size (%zu) must be multiples of pattern_size (%zu)",
-                          offset, size, pattern_size);
-    return scl_check_pointer(call, "pattern", pattern);
+    struct scl_command *command =
+        scl_transfers_copy_rectangle(&call, src_buffer, dst_buffer, source, destination, region);
+    return scl_submit(&call, queue, CL_COMMAND_COPY_BUFFER_RECT, command, wait_count, wait_list, event_out);
 }
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t pattern_size,
@@ -154,12 +126,9 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_place to;
     if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 120) ||
-        !scl_check_buffer(&call, "buffer", buffer) || !scl_region_of_range(&call, buffer, offset, size, &to) ||
-        !check_pattern(&call, pattern, pattern_size, offset, size) ||
         !scl_check_wait_list(&call, wait_count, wait_list))
         return call.status;
-    struct scl_command *fill = scl_transfer_create_fill(to, (struct scl_extent){size, 1, 1}, pattern, pattern_size);
-    return scl_submit(&call, queue, CL_COMMAND_FILL_BUFFER, fill, wait_count, wait_list, event_out);
+    struct scl_command *command = scl_transfers_fill_buffer(&call, buffer, pattern, pattern_size, offset, size);
+    return scl_submit(&call, queue, CL_COMMAND_FILL_BUFFER, command, wait_count, wait_list, event_out);
 }

@@ -6,19 +6,11 @@
 #include "icd/memory/region.h"
 #include "icd/submit.h"
 
-static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags)
-{
-    bool invalidates = flags == CL_MAP_WRITE_INVALIDATE_REGION && scl_profile()->version >= 120;
-    if (flags & ~(CL_MAP_READ | CL_MAP_WRITE) && !invalidates)
-        return scl_refuse(call, CL_INVALID_VALUE, "map_flags (%#lx) has unknown bits, or bits that exclude each other",
-                          flags);
-    return scl_flags_check_host_access(call, memory, flags);
-}
-
 static void *map(struct scl_call *call, cl_command_queue queue, struct scl_mapping mapping, cl_bool blocking,
                  cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
-    if (!scl_check_wait_list(call, wait_count, wait_list) || !check_flags(call, mapping.memory, mapping.flags))
+    if (!scl_check_wait_list(call, wait_count, wait_list) || !scl_flags_check_map(call, mapping.flags) ||
+        !scl_flags_check_host_access(call, mapping.memory, mapping.flags))
         return NULL;
     cl_int status = scl_mapping_add(&mapping);
     if (status == CL_INVALID_OPERATION)

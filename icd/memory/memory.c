@@ -2,9 +2,12 @@
 #include "icd/memory/memory.h"
 
 #include "icd/check.h"
+#include "icd/memory/flags.h"
 #include "icd/reply.h"
 #include "icd/submit.h"
 #include "runtime/memory/mapping.h"
+
+#include <stdlib.h>
 
 cl_mem scl_memory_create_or_refuse(struct scl_call *call, const struct scl_memory_request *request)
 {
@@ -13,6 +16,37 @@ cl_mem scl_memory_create_or_refuse(struct scl_call *call, const struct scl_memor
     if (!memory && failure)
         scl_refuse(call, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s", failure);
     return memory;
+}
+
+void *scl_memory_allocate_or_refuse(struct scl_call *call, const struct scl_shared *request, cl_uint alignment)
+{
+    /* The specification stops at the largest type, but applications ask for pages and other drivers agree. */
+    enum { MOST_ALIGNMENT = 64 << 10 };
+    if (alignment & (alignment - 1) || alignment > MOST_ALIGNMENT) {
+        scl_refuse(call, CL_INVALID_VALUE, "alignment (%u) must be 0 or a power of two, at most %d", alignment,
+                   MOST_ALIGNMENT);
+        return NULL;
+    }
+    if (!scl_memory_check_size(call, request->bytes))
+        return NULL;
+    void *pointer = scl_shared_allocate(request, alignment);
+    if (!pointer)
+        scl_refuse(call, CL_OUT_OF_RESOURCES,
+                   "%zu bytes exceed what is left of CL_DEVICE_GLOBAL_MEM_SIZE, or of the system's memory",
+                   request->bytes);
+    return pointer;
+}
+
+bool scl_memory_free_or_refuse(struct scl_call *call, void *pointer)
+{
+    if (!pointer || scl_shared_free(call->context, pointer))
+        return true;
+    struct scl_shared shared;
+    scl_shared_find(pointer, &shared);
+    return scl_refuse(call, CL_INVALID_VALUE,
+                      shared.is_freed ? "the allocation at %p has already been freed"
+                                      : "no allocation of the context starts at %p",
+                      pointer);
 }
 
 cl_int clRetainMemObject(cl_mem memory)
@@ -38,12 +72,30 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callbac
     return call.status;
 }
 
+static cl_int reply_addresses(struct scl_reply *reply, cl_mem memory)
+{
+    if (!memory->has_address) {
+        scl_refuse(reply->call, CL_INVALID_OPERATION, "memobj was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+        return reply->call->status;
+    }
+    cl_uint count = memory->context->device_count;
+    cl_ulong *addresses = calloc(count, sizeof *addresses);
+    if (!scl_check_allocated(reply->call, addresses))
+        return reply->call->status;
+    for (cl_uint i = 0; i < count; i++)
+        addresses[i] = (uintptr_t)memory->data;
+    scl_reply_bytes(reply, addresses, count * sizeof *addresses);
+    free(addresses);
+    return reply->call->status;
+}
+
 cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t room_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
     if (!scl_check_memory(&call, "memobj", memory) ||
-        ((query == CL_MEM_USES_SVM_POINTER || query == CL_MEM_PROPERTIES) && !scl_reply_since(&reply, query, 300)))
+        (query == CL_MEM_USES_SVM_POINTER && !scl_reply_since(&reply, query, 200)) ||
+        (query == CL_MEM_PROPERTIES && !scl_reply_since(&reply, query, 300)))
         return call.status;
 
     switch (query) {
@@ -66,7 +118,9 @@ cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t room_bytes, v
     case CL_MEM_OFFSET:
         return SCL_REPLY(&reply, size_t, memory->offset);
     case CL_MEM_USES_SVM_POINTER:
-        return SCL_REPLY(&reply, cl_bool, CL_FALSE);
+        return SCL_REPLY(&reply, cl_bool, memory->uses_svm);
+    case CL_MEM_DEVICE_ADDRESS_EXT:
+        return reply_addresses(&reply, memory);
     case CL_MEM_PROPERTIES:
         return scl_reply_bytes(&reply, memory->properties.words, memory->properties.bytes);
     default:
@@ -81,11 +135,9 @@ static bool check_migration(struct scl_call *call, cl_uint count, const cl_mem *
     for (cl_uint i = 0; i < count; i++)
         if (!scl_check_memory(call, "an element of mem_objects", objects[i]))
             return false;
-    return !(flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) ||
-           scl_refuse(call, CL_INVALID_VALUE, "flags (%#lx) has unknown bits", flags);
+    return scl_flags_check_migration(call, flags);
 }
 
-/* All the devices share one memory, so nothing moves. */
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem *objects,
                                   cl_mem_migration_flags flags, cl_uint wait_count, const cl_event *wait_list,
                                   cl_event *event_out)
@@ -94,7 +146,5 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
     if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 120) ||
         !check_migration(&call, count, objects, flags) || !scl_check_wait_list(&call, wait_count, wait_list))
         return call.status;
-    struct scl_submission submission = {queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, .wait_count = wait_count,
-                                        .wait_list = wait_list};
-    return scl_submit_event(&call, &submission, event_out);
+    return scl_submit_nothing(&call, queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, false, wait_count, wait_list, event_out);
 }

@@ -2,6 +2,7 @@
 #include "icd/memory/region.h"
 
 #include "icd/check.h"
+#include "runtime/memory/shared.h"
 
 #include <string.h>
 
@@ -40,6 +41,23 @@ bool scl_region_of_range(struct scl_call *call, cl_mem buffer, size_t offset, si
                           offset, size, buffer->bytes);
     *place = (struct scl_place){buffer, {buffer->data + offset, size, size}};
     return true;
+}
+
+bool scl_region_of_address(struct scl_call *call, const char *name, const void *pointer, size_t size,
+                           struct scl_place *place)
+{
+    *place = (struct scl_place){NULL, {(char *)pointer, size, size}};
+    if (!scl_check_pointer(call, name, pointer))
+        return false;
+    struct scl_shared shared;
+    size_t room_bytes = scl_shared_find(pointer, &shared)
+                            ? (size_t)(shared.start + shared.bytes - (const char *)pointer)
+                            : room_after(pointer);
+    if (shared.is_freed)
+        return scl_refuse(call, CL_INVALID_VALUE, "%s (%p) is within an allocation that has been freed", name, pointer);
+    return size <= room_bytes ||
+           scl_refuse(call, CL_INVALID_VALUE, "the size (%zu) exceeds the %zu bytes that follow %s", size, room_bytes,
+                      name);
 }
 
 bool scl_region_extent(struct scl_call *call, const size_t region[3], struct scl_extent *extent)

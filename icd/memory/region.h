@@ -8,6 +8,10 @@
 /* `size` bytes of a checked buffer. */
 bool scl_region_of_range(struct scl_call *call, cl_mem buffer, size_t offset, size_t size, struct scl_place *place);
 
+/* `size` bytes at an address. If that is within a shared allocation, they all must be, and it must be live. */
+bool scl_region_of_address(struct scl_call *call, const char *name, const void *pointer, size_t size,
+                           struct scl_place *place);
+
 /* The `region` of a rectangle, which counts bytes, rows and slices. */
 bool scl_region_extent(struct scl_call *call, const size_t region[3], struct scl_extent *extent);
 

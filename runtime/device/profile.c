@@ -74,7 +74,12 @@ static bool apply_profile(struct scl_profile *changed, const char *name, size_t 
         changed->version = 110;
     } else if (is_word(name, length, "1.2")) {
         changed->version = MIN(changed->version, 120);
+    } else if (is_word(name, length, "2.0")) {
+        changed->version = MIN(changed->version, 200);
+    } else if (is_word(name, length, "3.0")) {
+        changed->version = MIN(changed->version, 300);
     } else if (is_word(name, length, "minimal")) {
+        changed->version = MIN(changed->version, 300);
         changed->least = true;
         changed->execution = CL_EXEC_KERNEL;
         changed->queue_modes = CL_QUEUE_PROFILING_ENABLE;
@@ -170,6 +175,16 @@ static void choose_features(void)
     profile.extensions = extensions;
 }
 
+static cl_device_svm_capabilities choose_svm(void)
+{
+    if (profile.version < 200 || profile.least)
+        return 0;
+    if (profile.separate_memory)
+        return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
+    return CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
+           CL_DEVICE_SVM_ATOMICS;
+}
+
 static void make_profile(void)
 {
     static const cl_device_type types[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR};
@@ -187,15 +202,18 @@ static void make_profile(void)
     values->allocation_bytes = values->global_bytes / 2;
 
     if (!apply_list(settings->profile, apply_profile))
-        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, minimal, gpu or webcl, between commas");
+        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, 2.0, 3.0, minimal, gpu or webcl, between commas");
     if (!apply_list(settings->limits, apply_limit))
         complain_of_limits(settings->limits);
+    /* OpenCL 2.0 requires what 3.0 made optional. */
+    profile.least &= profile.version != 200;
     if (settings->device_type)
         profile.type = types[settings->device_type - 1];
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
     profile.non_uniform_groups = profile.version >= 200 && !profile.least;
     choose_features();
+    profile.svm = choose_svm();
 }
 
 const struct scl_profile *scl_profile(void)
@@ -203,4 +221,10 @@ const struct scl_profile *scl_profile(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_profile);
     return &profile;
+}
+
+bool scl_profile_has_language(unsigned language)
+{
+    /* OpenCL C 2.0 has no optional features, so only a device with all of them can list it. */
+    return language <= scl_profile()->version && (language != 200 || !profile.least);
 }

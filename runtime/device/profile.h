@@ -32,10 +32,11 @@ struct scl_limits {
 };
 
 struct scl_profile {
-    unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120 or 300. */
+    unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120, 200, 300 or 310. */
     cl_device_type type;
     cl_device_exec_capabilities execution;
     cl_command_queue_properties queue_modes;
+    cl_device_svm_capabilities svm;
     bool has[SCL_FEATURE_COUNT];
     bool separate_memory; /* Memory objects never share bytes with the host. */
     bool confined;        /* Memory starts as zeros, and kernels cannot reach outside their objects. */
@@ -50,3 +51,6 @@ struct scl_profile {
 
 /* Made from the settings on the first call, and constant afterwards. Thread-safe. */
 const struct scl_profile *scl_profile(void);
+
+/* Whether programs can be built as a version of OpenCL C, times 100. */
+bool scl_profile_has_language(unsigned language);

@@ -81,9 +81,16 @@ void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
                        : memory->type != CL_MEM_OBJECT_BUFFER ? (uintptr_t)scl_memory_view(memory)
                                                               : (uintptr_t)memory->data;
     scl_kernel_set_value(kernel, index, &address);
+    kernel->arguments[index].is_address = false;
     kernel->arguments[index].memory = memory;
     kernel->arguments[index].serial = memory ? memory->object.serial : 0;
     kernel->arguments[index].memory_bytes = memory ? memory->bytes : 0;
+}
+
+void scl_kernel_set_address(cl_kernel kernel, cl_uint index, uint64_t address)
+{
+    scl_kernel_set_value(kernel, index, &address);
+    kernel->arguments[index] = (struct scl_argument){.is_set = true, .is_address = address != 0};
 }
 
 void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)

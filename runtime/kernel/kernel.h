@@ -10,6 +10,7 @@
 
 struct scl_argument {
     bool is_set;
+    bool is_address; /* It was given as a pointer that is not NULL, and so has no memory object. */
     cl_mem memory;   /* Not held: the application may release it, and must then set another before a launch. */
     uint64_t serial; /* The memory object's, as is the next. */
     size_t memory_bytes;
@@ -40,6 +41,7 @@ void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);
 /* A buffer, an image, or NULL. */
 void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory);
 
+void scl_kernel_set_address(cl_kernel kernel, cl_uint index, uint64_t address);
 void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes);
 
 /* The definition's local variables and the kernel's local arguments, without padding. Saturates. */

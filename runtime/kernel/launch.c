@@ -23,6 +23,7 @@ struct launch {
     atomic_bool has_complained; /* Set by the first thread to fail. */
     char *block;                /* Follows `held`. */
     struct scl_reach *reaches;  /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     uint32_t held_count;
     cl_mem held[];
 };
@@ -51,7 +52,7 @@ static bool buffers_are_disjoint(const struct launch *launch)
             if (a < b + launch->held[j]->bytes && b < a + launch->held[i]->bytes)
                 return false;
         }
-    return true;
+    return !launch->has_addresses;
 }
 
 static struct scl_routine *specialise(const struct launch *launch)
@@ -123,7 +124,7 @@ static void finish(struct scl_command *command, cl_int status)
     free(launch);
 }
 
-static const struct scl_command_hooks hooks = {prepare, run, finish};
+static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish};
 
 /* Returns NULL, or the parameter whose memory object is gone. */
 static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
@@ -134,13 +135,15 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
         const struct scl_argument *argument = &kernel->arguments[i];
         if (launch->reaches)
             launch->reaches[i] = (struct scl_reach){0, argument->local_bytes};
+        launch->has_addresses |= argument->is_address;
         if (argument->memory) {
             if (!scl_object_try_hold(&argument->memory->object, argument->serial))
                 return &definition->parameters[i];
             launch->held[launch->held_count++] = argument->memory;
+            launch->has_addresses |= argument->memory->uses_svm || argument->memory->has_address;
             if (launch->reaches)
                 launch->reaches[i] = (struct scl_reach){(uintptr_t)argument->memory->data, argument->memory->bytes};
-        } else if (argument->local_bytes) {
+        } else if (definition->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
             memcpy(launch->block + definition->parameters[i].offset, &launch->local_argument_bytes, sizeof(uint64_t));
             launch->local_argument_bytes += (argument->local_bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
         }

@@ -78,3 +78,10 @@ void scl_shape_choose(struct scl_launch *range, const struct scl_definition *def
     for (int i = 0; i < 3; i++)
         range->group_count[i] = divide_up(range->global_size[i], range->local_size[i]);
 }
+
+void scl_shape_suggest(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
+{
+    uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (!range->local_size[0])
+        choose_divisors(range, items, threads, definition->largest_group);
+}

@@ -10,3 +10,6 @@
  * gave one.
  */
 void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads);
+
+/* Sets only the local size, to one that the application could give. As far as the kernel can tell, it is the same. */
+void scl_shape_suggest(struct scl_launch *range, const struct scl_definition *definition, unsigned threads);

@@ -39,6 +39,8 @@ static void read_forced_gang(void)
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
 {
     uint32_t flags = definition->module->binary.flags & SCL_PROGRAM_UNOPTIMISED ? SCL_VARIANT_UNOPTIMISED : 0;
+    if (definition->module->zeroes_memory)
+        flags |= SCL_VARIANT_ZEROED;
     if (scl_profile()->confined)
         flags |= SCL_VARIANT_ZEROED | SCL_VARIANT_CONFINED;
     for (int i = 0; i < 3; i++)

@@ -11,6 +11,16 @@
 /* What the objects that exist count against the device's memory. Atomic additions only. */
 static _Atomic uint64_t used_bytes;
 
+bool scl_memory_charge(size_t bytes)
+{
+    return atomic_fetch_add(&used_bytes, bytes) + bytes <= scl_profile()->limits.global_bytes;
+}
+
+void scl_memory_refund(size_t bytes)
+{
+    used_bytes -= bytes;
+}
+
 static void destroy_memory(struct scl_object *object)
 {
     cl_mem memory = (cl_mem)object;
@@ -19,7 +29,7 @@ static void destroy_memory(struct scl_object *object)
     scl_storage_finish(&memory->data_storage);
     scl_storage_finish(&memory->mirror_storage);
     if (!memory->parent)
-        used_bytes -= memory->bytes;
+        scl_memory_refund(memory->uses_svm ? 0 : memory->bytes);
     for (struct scl_destructor destructor; scl_destructors_pop(&memory->destructors, &destructor);)
         ((void(CL_CALLBACK *)(cl_mem, void *))destructor.function)(memory, destructor.user_data);
     scl_properties_free(memory->properties);
@@ -45,7 +55,7 @@ static bool can_share(cl_mem memory, const void *host_pointer)
 static const char *allocate(cl_mem memory, void *host_pointer)
 {
     const struct scl_profile *profile = scl_profile();
-    bool fits = atomic_fetch_add(&used_bytes, memory->bytes) + memory->bytes <= profile->limits.global_bytes;
+    bool fits = scl_memory_charge(memory->bytes);
     if (is_told_to_fail())
         return "SOFTCL_FAIL_ALLOC names this allocation";
     if (!fits || memory->bytes > profile->limits.allocation_bytes)
@@ -103,6 +113,10 @@ static const char *find_bytes(cl_mem memory, const struct scl_memory_request *re
         memory->mirror = memory->parent->mirror + memory->offset;
         return NULL;
     }
+    if (memory->uses_svm) {
+        memory->data = memory->mirror = request->host_pointer;
+        return NULL;
+    }
     const char *failure = allocate(memory, request->host_pointer);
     if (!failure && request->host_pointer && request->host_pointer != memory->data)
         copy_in(memory, request);
@@ -122,6 +136,8 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
         scl_object_hold(&memory->parent->object);
     memory->type = request->type;
     memory->flags = request->flags;
+    memory->uses_svm = request->parent ? request->parent->uses_svm : request->uses_svm;
+    memory->has_address = request->parent ? request->parent->has_address : request->has_address;
     memory->offset = request->offset;
     memory->bytes = request->bytes;
     memory->view = request->view;

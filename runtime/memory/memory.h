@@ -15,9 +15,11 @@ struct _cl_mem {
     cl_mem parent;      /* Held. The object whose bytes a sub-buffer or an image uses, or NULL. */
     cl_mem_object_type type;
     cl_mem_flags flags; /* As given, with what is inherited from the parent. */
+    bool uses_svm;      /* Its bytes are those of a shared allocation. */
+    bool has_address;   /* The application may ask for its address, and hand that to kernels. */
     size_t offset;      /* In the parent. */
     size_t bytes;
-    char *data; /* What kernels and commands use. A buffer's is aligned to SCL_MAX_ALIGNMENT. */
+    char *data; /* What kernels and commands use. A buffer's is aligned to SCL_MAX_ALIGNMENT, unless it uses SVM. */
     /* What mappings point into, with the same layout: `data` itself wherever possible, else a copy that mapping and
      * unmapping keep up. With CL_MEM_USE_HOST_PTR it is the application's memory. */
     char *mirror;
@@ -37,6 +39,7 @@ struct scl_memory_request {
     cl_mem parent;
     cl_mem_object_type type;
     cl_mem_flags flags;
+    bool uses_svm, has_address;
     size_t offset;
     size_t bytes; /* Of a buffer. */
     void *host_pointer;
@@ -48,6 +51,10 @@ struct scl_memory_request {
 /* Returns NULL without memory. If it was the object's bytes that could not be had, `*failure` says why; else it is
  * NULL. */
 cl_mem scl_memory_create(const struct scl_memory_request *request, const char **failure);
+
+/* Counts bytes against the device's memory, and returns whether they fit. They count either way, until refunded. */
+bool scl_memory_charge(size_t bytes);
+void scl_memory_refund(size_t bytes);
 
 /* The object that owns the bytes. */
 cl_mem scl_memory_root(cl_mem memory);

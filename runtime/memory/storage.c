@@ -52,3 +52,9 @@ void scl_storage_finish(struct scl_storage *storage)
     else
         free(storage->block);
 }
+
+void scl_storage_discard(struct scl_storage *storage)
+{
+    if (storage->mapped_bytes)
+        madvise(storage->block, storage->mapped_bytes, MADV_DONTNEED);
+}

@@ -12,3 +12,6 @@ struct scl_storage {
 /* Returns room for `bytes`, aligned to SCL_MAX_ALIGNMENT and with any contents, or NULL without memory. */
 char *scl_storage_init(struct scl_storage *storage, size_t bytes);
 void scl_storage_finish(struct scl_storage *storage);
+
+/* Gives the system back what it can of the memory, but keeps the addresses. They must not be used again. */
+void scl_storage_discard(struct scl_storage *storage);

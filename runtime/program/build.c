@@ -89,6 +89,8 @@ static cl_int make_modules(struct scl_build *build)
             made = &build->recipes[i];
             cl_int status = scl_recipe_make(&build->recipes[i], &module, &log);
             outcome = outcome == CL_SUCCESS ? status : outcome;
+            if (module)
+                module->zeroes_memory = build->program->context->zeroes_memory;
             if (log && log[0])
                 scl_log(module ? SCL_LOG_INFO : SCL_LOG_ERROR, "a build's log:\n%.*s", (int)strlen(log) - 1, log);
         }

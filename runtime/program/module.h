@@ -18,6 +18,7 @@ struct scl_module {
     struct scl_definition *definitions; /* In the program's order. None until an executable has been built. */
     struct scl_definition **by_name;
     size_t definition_count;
+    bool zeroes_memory;              /* As its context does. Set before a program has the module. */
     struct scl_routine *initialiser; /* Defines the program's variables. NULL if it has none. */
 
     pthread_mutex_t lock;

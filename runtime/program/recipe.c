@@ -73,12 +73,6 @@ bool scl_recipe_equals(const struct scl_recipe *recipe, const struct scl_recipe 
            recipe->job.size == other->job.size && memcmp(recipe->job.data, other->job.data, recipe->job.size) == 0;
 }
 
-/* OpenCL C 2.0 has no optional features, so only a device with all of them can list it. */
-static bool offers_language(uint64_t language)
-{
-    return language <= scl_profile()->version && language != 200;
-}
-
 /* The module keeps only the description, as its binary holds the rest. */
 static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_record *result)
 {
@@ -101,7 +95,7 @@ static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_reco
 cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
 {
     unsigned language = (unsigned)scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_LANGUAGE);
-    if (!offers_language(language)) {
+    if (!scl_profile_has_language(language)) {
         if (asprintf(log, "error: this device does not support OpenCL C %u.%u\n", language / 100, language / 10 % 10) <
             0)
             *log = NULL;

@@ -12,8 +12,8 @@ struct scl_command;
 
 /* Each hook but `finish` may be NULL. A negative result fails the event with that status. */
 struct scl_command_hooks {
-    /* Runs once, when all that the command waits for has completed. It may take long, and may set the fields of
-     * struct scl_command. */
+    /* Runs when all that the command waits for has completed, and again for each further round. It may take long, and
+     * may set the fields of struct scl_command. */
     cl_int (*prepare)(struct scl_command *command);
 
     /* Runs `count` steps, at least one. Several threads call it at once, and each many times. After a failure, the
@@ -24,6 +24,10 @@ struct scl_command_hooks {
      * never ran, because something that it waited for failed or because it could not be enqueued. `status` is
      * CL_COMPLETE or the failure. It delivers any output, drops what the command holds, and frees the command. */
     void (*finish)(struct scl_command *command, cl_int status);
+
+    /* Runs when a round's steps have all succeeded, and `cost_ns` is the time that they took. Returns whether the
+     * command has another round, which starts at `prepare`. */
+    bool (*advance)(struct scl_command *command);
 };
 
 /* A cost for work that has never been timed. It is treated as large. */

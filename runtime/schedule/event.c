@@ -50,13 +50,14 @@ static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bo
 static void link_event(cl_event event, const struct scl_submission *submission)
 {
     cl_command_queue queue = event->queue;
-    event->pending = 1;
+    struct scl_edge *edges = event->edges + submission->late_count;
+    event->pending = 1 + submission->late_count;
     for (cl_uint i = 0; i < submission->wait_count; i++)
-        wait_for(event, submission->wait_list[i], &event->edges[i], true);
+        wait_for(event, submission->wait_list[i], &edges[i], true);
     if (event->follows_all)
         event->pending += queue->unfinished.first != NULL;
     else if (queue->barrier)
-        wait_for(event, queue->barrier, &event->edges[submission->wait_count], false);
+        wait_for(event, queue->barrier, &edges[submission->wait_count], false);
     if (submission->precedes_all)
         queue->barrier = event;
     event->sequence = ++queue->submitted_count;
@@ -85,7 +86,7 @@ static cl_event create_event(const struct scl_submission *submission)
     if (event->profiled)
         event->times_ns[SCL_MOMENT_QUEUED] = scl_clock_now_ns();
 
-    size_t edge_count = (size_t)submission->wait_count + !event->follows_all;
+    size_t edge_count = (size_t)submission->late_count + submission->wait_count + !event->follows_all;
     event->edges = edge_count > 1 ? calloc(edge_count, sizeof *event->edges) : &event->only_edge;
     if (event->edges)
         return event;
@@ -103,12 +104,18 @@ cl_event scl_event_submit(const struct scl_submission *submission)
     }
     if (submission->visible)
         scl_object_retain(&event->object);
-    if (submission->awaited)
+    if (submission->awaited || submission->held)
         scl_object_hold(&event->object);
     scl_workers_lock();
     link_event(event, submission);
     scl_workers_unlock();
     return event;
+}
+
+void scl_event_follow(cl_event event, cl_uint index, cl_event earlier)
+{
+    wait_for(event, earlier, &event->edges[index], true);
+    stop_waiting(event, true);
 }
 
 void scl_event_begin(cl_event event)

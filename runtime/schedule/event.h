@@ -51,15 +51,20 @@ struct scl_submission {
     struct scl_command *command;
     cl_uint wait_count;
     const cl_event *wait_list;
-    bool follows_all;  /* It waits for every earlier command, even in an out-of-order queue. */
-    bool precedes_all; /* Every later command waits for it. */
-    bool visible;      /* The application gets a reference. */
-    bool awaited;      /* The caller gets a hold, and is about to wait. */
+    bool follows_all;   /* It waits for every earlier command, even in an out-of-order queue. */
+    bool precedes_all;  /* Every later command waits for it. */
+    bool visible;       /* The application gets a reference. */
+    bool held;          /* The caller gets a hold. */
+    bool awaited;       /* The caller gets a hold, and is about to wait. */
+    cl_uint late_count; /* It also waits for so many events that scl_event_follow will name. */
 };
 
-/* Enqueues the command, and takes it whatever happens. Returns NULL without memory. Unless the submission is visible or
- * awaited, the event may already be dead. */
+/* Enqueues the command, and takes it whatever happens. Returns NULL without memory. Unless the caller gets a
+ * reference, the event may already be dead. */
 cl_event scl_event_submit(const struct scl_submission *submission);
+
+/* Names one of the late events that `event` waits for. Each has its own `index`. Requires the scheduler's lock. */
+void scl_event_follow(cl_event event, cl_uint index, cl_event earlier);
 
 /* Returns NULL without memory. */
 cl_event scl_event_create_user(cl_context context);

@@ -21,10 +21,8 @@ struct progress {
 static void conclude(cl_event event, const struct progress *progress)
 {
     event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
-    if (event->command) {
-        event->command->cost_ns = progress->busy_ns;
+    if (event->command)
         event->command->hooks->finish(event->command, progress->status);
-    }
     scl_workers_lock();
     scl_event_end(event, progress->status);
 }
@@ -36,7 +34,8 @@ void scl_execute_unlock(cl_event ended)
         scl_object_drop(&ended->object);
 }
 
-static cl_event take_part(cl_event event, cl_event ended)
+/* Called with the lock. If this thread is the last to leave the round, returns true without the lock. */
+static bool take_part(cl_event event, cl_event ended, struct progress *progress)
 {
     struct scl_spread *spread = event->spread;
     unsigned seat = scl_workers_take_seat(event);
@@ -46,12 +45,12 @@ static cl_event take_part(cl_event event, cl_event ended)
     scl_workers_withdraw(event);
     spread->busy_ns += busy_ns;
     if (--spread->thread_count > 0)
-        return NULL;
+        return false;
+    event->spread = NULL;
     scl_workers_unlock();
-    struct progress progress = {.status = spread->status, .busy_ns = spread->busy_ns, .now_ns = scl_clock_now_ns()};
+    *progress = (struct progress){.status = spread->status, .busy_ns = spread->busy_ns, .now_ns = scl_clock_now_ns()};
     free(spread);
-    conclude(event, &progress);
-    return event;
+    return true;
 }
 
 static void run_alone(struct scl_command *command, struct progress *progress, uint64_t count)
@@ -86,28 +85,54 @@ static struct scl_spread *run_or_spread(struct scl_command *command, unsigned mo
     return spread;
 }
 
+/* Runs a round, or offers what is left of it. Then it returns true, with the lock. */
+static bool start_round(cl_event event, struct progress *progress)
+{
+    struct scl_command *command = event->command;
+    if (command && command->hooks->prepare && progress->status == CL_COMPLETE)
+        progress->status = command->hooks->prepare(command);
+    bool has_steps = command && command->hooks->run && command->step_count > 0 && progress->status == CL_COMPLETE;
+    if (has_steps || event->profiled)
+        progress->now_ns = scl_clock_now_ns();
+    if (!event->times_ns[SCL_MOMENT_STARTED])
+        event->times_ns[SCL_MOMENT_STARTED] = progress->now_ns;
+    struct scl_spread *spread =
+        has_steps ? run_or_spread(command, event->queue->device->compute_units, progress) : NULL;
+    if (spread) {
+        scl_workers_lock();
+        scl_workers_offer_seats(event, spread);
+    }
+    return spread != NULL;
+}
+
+/* Ends a round, and returns whether another follows. */
+static bool advance(struct scl_command *command, struct progress *progress)
+{
+    if (!command)
+        return false;
+    command->cost_ns = progress->busy_ns;
+    progress->done_steps = progress->busy_ns = 0;
+    return progress->status == CL_COMPLETE && command->hooks->advance && command->hooks->advance(command);
+}
+
 cl_event scl_execute(cl_event event, cl_event ended)
 {
-    if (event->spread)
-        return take_part(event, ended);
-    scl_workers_withdraw(event);
-    scl_event_begin(event);
     struct progress progress = {.status = event->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE};
-    scl_execute_unlock(ended);
-
-    struct scl_command *command = event->command;
-    if (command && command->hooks->prepare && progress.status == CL_COMPLETE)
-        progress.status = command->hooks->prepare(command);
-    bool has_steps = command && command->hooks->run && command->step_count > 0 && progress.status == CL_COMPLETE;
-    if (has_steps || event->profiled)
-        event->times_ns[SCL_MOMENT_STARTED] = progress.now_ns = scl_clock_now_ns();
-    struct scl_spread *spread =
-        has_steps ? run_or_spread(command, event->queue->device->compute_units, &progress) : NULL;
-    if (!spread) {
-        conclude(event, &progress);
-        return event;
+    bool is_shared = event->spread != NULL;
+    if (!is_shared) {
+        scl_workers_withdraw(event);
+        scl_event_begin(event);
+        scl_execute_unlock(ended);
+        ended = NULL;
+        is_shared = start_round(event, &progress);
     }
-    scl_workers_lock();
-    scl_workers_offer_seats(event, spread);
-    return take_part(event, NULL);
+    for (;; ended = NULL) {
+        if (is_shared && !take_part(event, ended, &progress))
+            return NULL;
+        if (!advance(event->command, &progress))
+            break;
+        is_shared = start_round(event, &progress);
+    }
+    conclude(event, &progress);
+    return event;
 }

@@ -1,4 +1,4 @@
-/* Makes queues. */
+/* Makes queues, and waits for them. */
 #include "runtime/schedule/queue.h"
 
 #include "runtime/schedule/workers.h"
@@ -6,6 +6,9 @@
 static void destroy_queue(struct scl_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
+    scl_workers_lock();
+    scl_list_remove(&queue->context->queues, &queue->in_context);
+    scl_workers_unlock();
     scl_properties_free(queue->properties);
     scl_object_drop(&queue->context->object);
 }
@@ -22,8 +25,45 @@ cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_co
     queue->context = context;
     queue->device = device;
     queue->mode = mode;
+    scl_workers_lock();
+    scl_list_append(&context->queues, &queue->in_context);
+    scl_workers_unlock();
     if (scl_properties_copy(&queue->properties, properties))
         return queue;
     scl_object_release(&queue->object);
     return NULL;
+}
+
+cl_int scl_queue_finish(cl_command_queue queue)
+{
+    scl_object_hold(&queue->object);
+    scl_workers_finish(queue);
+    cl_int failure = queue->unseen_failure ? atomic_exchange(&queue->unseen_failure, CL_COMPLETE) : CL_COMPLETE;
+    scl_object_drop(&queue->object);
+    return failure;
+}
+
+/* The next queue with unfinished commands, held. Its events hold it too, so it cannot be dying. */
+static cl_command_queue hold_next_busy(cl_context context, cl_command_queue previous)
+{
+    cl_command_queue found = NULL;
+    scl_workers_lock();
+    for (struct scl_link *link = previous ? previous->in_context.next : context->queues.first; link && !found;
+         link = link->next) {
+        cl_command_queue queue = SCL_ELEMENT(link, struct _cl_command_queue, in_context);
+        found = queue->unfinished.first ? queue : NULL;
+    }
+    if (found)
+        scl_object_hold(&found->object);
+    scl_workers_unlock();
+    return found;
+}
+
+void scl_queue_wait_for_all(cl_context context)
+{
+    for (cl_command_queue queue = hold_next_busy(context, NULL), next; queue; queue = next) {
+        scl_workers_finish(queue);
+        next = hold_next_busy(context, queue);
+        scl_object_drop(&queue->object);
+    }
 }

@@ -429,17 +429,11 @@ static cl_event newest_unfinished(cl_command_queue queue, uint64_t reach)
     return NULL;
 }
 
-cl_int scl_workers_finish(cl_command_queue queue)
+void scl_workers_finish(cl_command_queue queue)
 {
-    /* A callback may release the queue while this thread waits. */
-    scl_object_hold(&queue->object);
     scl_workers_lock();
     struct waiter waiter = {.reach = queue->submitted_count};
     while ((waiter.goal = newest_unfinished(queue, waiter.reach)))
         wait_for_goal(&waiter);
-    cl_int failure = queue->unseen_failure;
-    queue->unseen_failure = CL_COMPLETE;
     unlock_and_drop(&waiter.thread);
-    scl_object_drop(&queue->object);
-    return failure;
 }

@@ -19,8 +19,8 @@ void scl_workers_flush(void);
 /* Returns the event's last status, once it has ended. The caller has a reference. */
 cl_int scl_workers_wait(cl_event event);
 
-/* Waits for all that is in the queue now. Returns, once, the failure of a command whose event nobody could see. */
-cl_int scl_workers_finish(cl_command_queue queue);
+/* Waits for all that is in the queue now. The caller holds it, since a callback may release it meanwhile. */
+void scl_workers_finish(cl_command_queue queue);
 
 void scl_workers_lock(void);
 

@@ -177,6 +177,13 @@ ERRORS_OF(buffers_and_images)
 #include "tests/api/errors/images.def"
 }
 
+ERRORS_OF(shared_virtual_memory)
+{
+    make_objects();
+    char *shared = clSVMAlloc(context, 0, BYTES, 0);
+#include "tests/api/errors/svm.def"
+}
+
 ERRORS_OF(programs_and_absent_features)
 {
     make_objects();
@@ -233,6 +240,7 @@ TEST(every_entry_point_has_a_row)
 #include "tests/api/errors/events.def"
 #include "tests/api/errors/images.def"
 #include "tests/api/errors/programs.def"
+#include "tests/api/errors/svm.def"
         ;
     const char *const entries[] = {
 #define SCL_ENTRY(name) NAME(name),

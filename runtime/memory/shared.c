@@ -1,0 +1,136 @@
+/* Keeps the table of shared allocations. */
+#include "runtime/memory/shared.h"
+
+#include "builtins/abi.h"
+#include "runtime/list.h"
+#include "runtime/memory/memory.h"
+
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+/* How much freed memory the table keeps, besides the allocation that was freed last. */
+enum { MOST_FREED = 1024, MOST_FREED_BYTES = 32 << 20 };
+
+struct allocation {
+    struct scl_shared shared;
+    struct scl_storage storage;
+    struct scl_link in_freed;
+};
+
+static struct {
+    pthread_mutex_t lock;  /* Guards the rest, and each allocation's `is_freed`. */
+    void *tree;            /* Of allocations, by address. */
+    struct scl_list freed; /* Oldest first. */
+    size_t freed_count, freed_bytes;
+} table = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void lock_table(void)
+{
+    pthread_mutex_lock(&table.lock);
+}
+
+static void unlock_table(void)
+{
+    pthread_mutex_unlock(&table.lock);
+}
+
+__attribute__((constructor)) static void init(void)
+{
+    pthread_atfork(lock_table, unlock_table, unlock_table);
+}
+
+/* Ranges that overlap are equal, so a range of one byte finds the allocation around it. */
+static int compare(const void *left, const void *right)
+{
+    const struct scl_shared *a = left, *b = right;
+    uintptr_t a_start = (uintptr_t)a->start, b_start = (uintptr_t)b->start;
+    return a_start < b_start ? -(b_start - a_start >= a->bytes) : a_start - b_start >= b->bytes;
+}
+
+static struct allocation *find(const void *pointer)
+{
+    void *node = tfind(&(struct scl_shared){.start = (char *)pointer, .bytes = 1}, &table.tree, compare);
+    return node ? *(struct allocation **)node : NULL;
+}
+
+static bool add(struct allocation *allocation)
+{
+    lock_table();
+    bool added = tsearch(allocation, &table.tree, compare) != NULL;
+    unlock_table();
+    return added;
+}
+
+static struct allocation *create_allocation(const struct scl_shared *request, size_t alignment)
+{
+    struct allocation *allocation = malloc(sizeof *allocation);
+    if (!allocation)
+        return NULL;
+    size_t padding = alignment > SCL_MAX_ALIGNMENT ? alignment : 0;
+    char *room = scl_storage_init(&allocation->storage, request->bytes + padding);
+    allocation->shared = *request;
+    allocation->shared.start = room && padding ? room + -(uintptr_t)room % alignment : room;
+    if (room && add(allocation))
+        return allocation;
+    scl_storage_finish(&allocation->storage);
+    free(allocation);
+    return NULL;
+}
+
+void *scl_shared_allocate(const struct scl_shared *request, size_t alignment)
+{
+    struct allocation *allocation = scl_memory_charge(request->bytes) ? create_allocation(request, alignment) : NULL;
+    if (!allocation) {
+        scl_memory_refund(request->bytes);
+        return NULL;
+    }
+    scl_object_hold(&request->context->object);
+    return allocation->shared.start;
+}
+
+static void forget_oldest(void)
+{
+    struct allocation *allocation = SCL_ELEMENT(table.freed.first, struct allocation, in_freed);
+    scl_list_remove(&table.freed, &allocation->in_freed);
+    table.freed_count--;
+    table.freed_bytes -= allocation->shared.bytes;
+    tdelete(allocation, &table.tree, compare);
+    scl_storage_finish(&allocation->storage);
+    free(allocation);
+}
+
+static void retire(struct allocation *allocation)
+{
+    size_t bytes = allocation->shared.bytes;
+    while (table.freed.first && (table.freed_count >= MOST_FREED || table.freed_bytes + bytes > MOST_FREED_BYTES))
+        forget_oldest();
+    allocation->shared.is_freed = true;
+    scl_storage_discard(&allocation->storage);
+    scl_list_append(&table.freed, &allocation->in_freed);
+    table.freed_count++;
+    table.freed_bytes += bytes;
+    scl_memory_refund(bytes);
+}
+
+bool scl_shared_free(cl_context context, void *pointer)
+{
+    lock_table();
+    struct allocation *allocation = find(pointer);
+    bool found = allocation && allocation->shared.start == pointer && !allocation->shared.is_freed && allocation->shared.context == context;
+    if (found)
+        retire(allocation);
+    unlock_table();
+    if (found)
+        scl_object_drop(&context->object);
+    return found;
+}
+
+bool scl_shared_find(const void *pointer, struct scl_shared *found)
+{
+    lock_table();
+    const struct allocation *allocation = find(pointer);
+    *found = allocation ? allocation->shared : (struct scl_shared){0};
+    unlock_table();
+    return allocation != NULL;
+}

@@ -1,0 +1,31 @@
+/* Memory that the application knows by its address: SVM and USM allocations.
+ *
+ * One table holds those of all contexts. A freed allocation stays in it for a while and keeps its addresses, so that a
+ * late use of it can be told from a use of something newer. Thread-safe.
+ */
+#pragma once
+
+#include "runtime/context.h"
+
+/* The type of what clSVMAlloc gives. The others are the CL_MEM_TYPE_..._INTEL. */
+#define SCL_SHARED_SVM 0
+
+struct scl_shared {
+    char *start;
+    size_t bytes;
+    cl_context context;  /* Held until the allocation is freed. */
+    cl_device_id device; /* One of the context's, or NULL. */
+    cl_uint type;
+    cl_bitfield flags; /* As given: cl_svm_mem_flags or cl_mem_alloc_flags_intel. */
+    bool is_freed;
+};
+
+/* Makes the allocation that `request` describes but for its start, aligned to SCL_MAX_ALIGNMENT at least. `alignment`
+ * is 0 or a power of two. Returns NULL if the device or the system has no room. */
+void *scl_shared_allocate(const struct scl_shared *request, size_t alignment);
+
+/* Returns false, and does nothing, unless a live allocation of the context starts at `pointer`. */
+bool scl_shared_free(cl_context context, void *pointer);
+
+/* Copies the allocation, live or freed, that `pointer` is within. Returns false, and leaves zeros, if there is none. */
+bool scl_shared_find(const void *pointer, struct scl_shared *found);

@@ -1,0 +1,152 @@
+/* Runs a recording in rounds. A costly command is a round of its own, which the scheduler times and can share. A
+ * stretch of cheap ones is a single step, so they need no event, lock or clock each. */
+#include "runtime/replay/replay.h"
+
+#include "runtime/schedule/spread.h"
+
+struct replay {
+    struct scl_command command;
+    struct scl_recording *recording;
+    size_t first, end;           /* The recorded commands of this round. */
+    uint64_t expected_ns;        /* For a stretch. */
+    struct scl_command *current; /* What runs the one at `first`, if that is a round of its own. */
+};
+
+static uint64_t cost_of(const struct scl_recorded *recorded)
+{
+    return atomic_load_explicit(&recorded->cost_ns, memory_order_relaxed);
+}
+
+/* Returns a command that nobody else is running, or NULL without memory. Copies and fills have no state to mind. */
+static struct scl_command *take(struct scl_recorded *recorded)
+{
+    const struct scl_dispatch *dispatch = &recorded->dispatch;
+    if (!dispatch->kernel || !atomic_exchange_explicit(&recorded->is_taken, true, memory_order_acquire))
+        return recorded->command;
+    const struct scl_parameter *released;
+    return scl_launch_create(dispatch->kernel, dispatch->definition, dispatch->device, &dispatch->range, &released);
+}
+
+static void give_back(struct scl_recorded *recorded, struct scl_command *command)
+{
+    if (command != recorded->command)
+        command->hooks->finish(command, CL_INVALID_OPERATION);
+    else if (recorded->dispatch.kernel)
+        atomic_store_explicit(&recorded->is_taken, false, memory_order_release);
+}
+
+static cl_int prepare_part(struct scl_command *part)
+{
+    return part->hooks->prepare ? part->hooks->prepare(part) : CL_COMPLETE;
+}
+
+static bool advance_part(struct scl_command *part)
+{
+    return part->hooks->advance && part->hooks->advance(part);
+}
+
+static cl_int run_whole(struct scl_recorded *recorded)
+{
+    struct scl_command *part = take(recorded);
+    if (!part)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int status;
+    do {
+        status = prepare_part(part);
+        if (status == CL_COMPLETE && part->step_count > 0)
+            status = part->hooks->run(part, 0, part->step_count);
+    } while (status == CL_COMPLETE && advance_part(part));
+    give_back(recorded, part);
+    return status;
+}
+
+static void find_stretch(struct replay *replay)
+{
+    const struct scl_recording *recording = replay->recording;
+    replay->expected_ns = 0;
+    for (replay->end = replay->first; replay->end < recording->count; replay->end++) {
+        uint64_t cost_ns = cost_of(recording->commands[replay->end]);
+        if (cost_ns >= SCL_SPREAD_NS)
+            break;
+        replay->expected_ns += cost_ns;
+    }
+}
+
+static cl_int prepare(struct scl_command *command)
+{
+    struct replay *replay = (struct replay *)command;
+    if (!replay->current) {
+        find_stretch(replay);
+        if (replay->end > replay->first || replay->end == replay->recording->count) {
+            command->step_count = 1;
+            return CL_COMPLETE;
+        }
+        replay->current = take(replay->recording->commands[replay->end++]);
+        if (!replay->current)
+            return CL_OUT_OF_HOST_MEMORY;
+    }
+    cl_int status = prepare_part(replay->current);
+    uint64_t cost_ns = cost_of(replay->recording->commands[replay->first]);
+    command->step_count = replay->current->step_count;
+    command->cost_ns = cost_ns == SCL_COST_UNKNOWN ? replay->current->cost_ns : cost_ns;
+    return status;
+}
+
+static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
+{
+    const struct replay *replay = (struct replay *)command;
+    if (replay->current)
+        return replay->current->hooks->run(replay->current, first, count);
+    cl_int status = CL_COMPLETE;
+    for (size_t i = replay->first; i < replay->end && status == CL_COMPLETE; i++)
+        status = run_whole(replay->recording->commands[i]);
+    return status;
+}
+
+static void set_costs(const struct replay *replay, uint64_t cost_ns)
+{
+    for (size_t i = replay->first; i < replay->end; i++)
+        atomic_store_explicit(&replay->recording->commands[i]->cost_ns, cost_ns, memory_order_relaxed);
+}
+
+static bool advance(struct scl_command *command)
+{
+    struct replay *replay = (struct replay *)command;
+    if (replay->current) {
+        if (advance_part(replay->current))
+            return true;
+        set_costs(replay, command->cost_ns);
+        give_back(replay->recording->commands[replay->first], replay->current);
+        replay->current = NULL;
+    } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_SPREAD_NS)) {
+        /* One of them has grown costly, and the next replay finds out which. */
+        set_costs(replay, SCL_COST_UNKNOWN);
+    }
+    replay->first = replay->end;
+    return replay->first < replay->recording->count;
+}
+
+static void finish(struct scl_command *command, cl_int status)
+{
+    (void)status;
+    struct replay *replay = (struct replay *)command;
+    if (replay->current)
+        give_back(replay->recording->commands[replay->first], replay->current);
+    scl_recording_release(replay->recording);
+    free(replay);
+}
+
+struct scl_command *scl_replay_create(struct scl_recording *recording)
+{
+    static const struct scl_command_hooks hooks = {
+        .prepare = prepare, .run = run, .finish = finish, .advance = advance};
+    struct replay *replay = malloc(sizeof *replay);
+    if (!replay) {
+        scl_recording_release(recording);
+        return NULL;
+    }
+    *replay = (struct replay){.command.hooks = &hooks, .recording = recording};
+    find_stretch(replay);
+    replay->command.cost_ns = replay->end == recording->count ? replay->expected_ns : SCL_COST_UNKNOWN;
+    return &replay->command;
+}
