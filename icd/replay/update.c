@@ -45,7 +45,7 @@ static bool change_range(struct scl_call *call, struct scl_dispatch *dispatch, c
     const struct scl_launch old = dispatch->range;
     if (config->work_dim && config->work_dim != old.dimensions)
         return scl_refuse(call, CL_INVALID_OPERATION, "work_dim (%u) differs from the recorded %u", config->work_dim,
-                          old.dimensions);
+                          (cl_uint)old.dimensions);
     const size_t *old_local = old.local_size[0] ? old.local_size : NULL;
     const struct scl_ndrange request = {
         old.dimensions,
