@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -79,11 +80,11 @@ static void show_progress(const struct pool *pool, const json_t *test)
 }
 
 /* Ends whatever the sub-test started too. Until its leader is reaped, the group's id cannot be another's. */
-static int stop(const struct running *run)
+static int stop(const struct running *run, struct rusage *usage)
 {
     int status = 0;
     kill(-run->process, SIGKILL);
-    waitpid(run->process, &status, 0);
+    wait4(run->process, &status, 0, usage);
     return status;
 }
 
@@ -97,8 +98,12 @@ static void forget(struct pool *pool, struct running *run)
 
 static void collect(struct pool *pool, struct running *run)
 {
-    const struct scl_ending ending = {stop(run), run->timed_out, now_seconds() - run->start_seconds, run->log_path,
-                                      run->verdict_path};
+    struct rusage usage = {0};
+    int status = stop(run, &usage);
+    double cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+    const struct scl_ending ending = {status,      run->timed_out, now_seconds() - run->start_seconds,
+                                      cpu_seconds, run->log_path,  run->verdict_path};
     json_t *test = scl_verdict_reach(run->subtest, &ending);
     scl_journal_add(pool->journal, test);
     pool->ended_count++;
@@ -166,7 +171,7 @@ int scl_pool_run(const struct scl_plan *plan, const struct scl_cts_options *opti
     if (!interruption)
         interruption = run_all(&pool, plan, true);
     while (pool.running_count) {
-        stop(pool.running);
+        stop(pool.running, NULL);
         forget(&pool, pool.running);
     }
     fputs(isatty(STDERR_FILENO) ? "\r\033[K" : "", stderr);

@@ -74,12 +74,18 @@ static json_t *last_lines(const char *text, int count)
     return json_string(start);
 }
 
+static double to_hundredths(double seconds)
+{
+    return (double)(long)(seconds * 100 + 0.5) / 100;
+}
+
 json_t *scl_verdict_reach(const struct scl_subtest *subtest, const struct scl_ending *ending)
 {
     json_t *detail = NULL, *log = read_log(ending->log_path);
     enum scl_outcome outcome = judge(subtest, ending, &detail);
-    json_t *test = json_pack("{ss ss sf so*}", "name", subtest->name, "outcome", scl_outcome_names[outcome], "seconds",
-                             (double)(long)(ending->seconds * 100) / 100, "detail", detail);
+    json_t *test =
+        json_pack("{ss ss sf sf so*}", "name", subtest->name, "outcome", scl_outcome_names[outcome], "seconds",
+                  to_hundredths(ending->seconds), "cpu_seconds", to_hundredths(ending->cpu_seconds), "detail", detail);
     const char *text = json_string_value(log), *device = strstr(text, DEVICE_LINE);
     if (device)
         json_object_set_new(test, "device", json_stringn(device, strcspn(device, "\n")));

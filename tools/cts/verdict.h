@@ -6,7 +6,7 @@
 struct scl_ending {
     int wait_status;
     bool timed_out;
-    double seconds;
+    double seconds, cpu_seconds;
     const char *log_path, *verdict_path;
 };
 
