@@ -15,6 +15,8 @@
  *     a global or constant pointer  8 bytes: the address
  *     a local pointer               8 bytes: an offset from the end of the kernel's own local variables
  *     an image                      8 bytes: the address of its struct scl_image_view (builtins/image.h)
+ *     a pipe                        8 bytes: the address of its struct scl_pipe (builtins/pipe.h)
+ *     a queue                       8 bytes: its handle
  *     a sampler                     8 bytes: its bits (builtins/image.h)
  */
 #define SCL_ARGUMENT_ALIGNMENT 8
@@ -133,3 +135,34 @@ void scl_host_yield(struct scl_worker *worker, uint32_t place);
 
 /* Returns when every other fiber of the group has reached a barrier or has ended. */
 void scl_host_barrier(struct scl_worker *worker);
+
+/* OpenCL C's ndrange_t. */
+struct scl_block_range {
+    uint32_t dimensions;
+    uint64_t offset[3], global_size[3], local_size[3];
+};
+
+/* How a block's literal starts. What the block captured follows, and its kernel's first argument points to it all. */
+struct scl_block_header {
+    uint32_t bytes, alignment;
+};
+
+/* Enqueues the kernel of a block as a child of the running launch, or without `range` a marker. Queues and events are
+ * the API's handles, and may be anything. Returns CLK_SUCCESS or CLK_ENQUEUE_FAILURE. */
+int scl_host_enqueue(struct scl_worker *worker, void *queue, const struct scl_block_range *range, uint32_t wait_count,
+                     void *const *wait_list, void **event_out, const char *name, const struct scl_block_header *literal,
+                     uint32_t local_count, const uint64_t *local_bytes);
+void *scl_host_default_queue(struct scl_worker *worker);
+
+/* Of the kernel of a block. */
+uint32_t scl_host_largest_group(struct scl_worker *worker, const char *name);
+uint32_t scl_host_sub_group_size(struct scl_worker *worker, const char *name);
+
+void *scl_host_create_event(struct scl_worker *worker);
+
+/* Retains or releases by the sign of `change`. Returns whether the event was valid. */
+int scl_host_count_event(struct scl_worker *worker, void *event, int change);
+void scl_host_end_event(struct scl_worker *worker, void *event, int status);
+
+/* Once the event is complete, `times_ns` has its command's time to its end, and to that of its children. */
+void scl_host_capture_times(struct scl_worker *worker, void *event, uint64_t *times_ns);

@@ -62,6 +62,8 @@ __attribute__((convergent)) ulong __scl_lanes_ballot(int predicate);
 /* For each image type I, `global const struct scl_image_view *__scl_view_I(I)` gives the image's view; any name that
  * starts with __scl_view_ will do. */
 
+/* A function whose name starts with __scl_reinterpret_ turns a handle into a pointer or a ulong, or back. */
+
 /* The view's `format`, which is a constant when the variant knows the image. */
 SCL_QUERY uint __scl_image_format(global const void *view);
 

@@ -80,7 +80,7 @@ SCL_INLINE ulong lowest(uint count)
 
 SCL_INLINE ulong from_ballot(uint4 ballot)
 {
-    return ((ulong)ballot.y << 32 | ballot.x) & lowest(get_sub_group_size());
+    return ((ulong)ballot.y << 32 | ballot.x) & lowest(__scl_sub_group_width());
 }
 
 SCL_INLINE ulong lanes_below(void)
@@ -137,7 +137,7 @@ SCL_BUILTIN uint sub_group_ballot_find_msb(uint4 ballot)
 #define MASK(relation, lanes)                                                                                          \
     SCL_BUILTIN uint4 get_sub_group_##relation##_mask(void)                                                            \
     {                                                                                                                  \
-        return to_ballot((lanes) & lowest(get_sub_group_size()));                                                      \
+        return to_ballot((lanes) & lowest(__scl_sub_group_width()));                                                      \
     }
 
 MASK(eq, 1UL << __scl_sub_group_lane())

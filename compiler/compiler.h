@@ -63,6 +63,9 @@ enum scl_kernel_flag {
     /* Its language or its options promise that the local size divides the global size. */
     SCL_KERNEL_UNIFORM_GROUPS = 1 << 2,
     SCL_KERNEL_OBSERVES_SUB_GROUPS = 1 << 3,
+    SCL_KERNEL_ENQUEUES = 1 << 4,
+    /* Only other kernels enqueue it. These are described last. */
+    SCL_KERNEL_OF_BLOCK = 1 << 5,
 };
 
 struct scl_kernel_traits {
@@ -81,13 +84,15 @@ enum scl_parameter_kind {
     SCL_PARAMETER_LOCAL,
     SCL_PARAMETER_IMAGE,
     SCL_PARAMETER_SAMPLER,
+    SCL_PARAMETER_PIPE,
+    SCL_PARAMETER_QUEUE,
 };
 
 enum scl_qualifier {
     SCL_QUALIFIER_CONST = 1 << 0,
     SCL_QUALIFIER_RESTRICT = 1 << 1,
     SCL_QUALIFIER_VOLATILE = 1 << 2,
-    SCL_QUALIFIER_READ = 1 << 3, /* Of an image. read_write sets both this and the next. */
+    SCL_QUALIFIER_READ = 1 << 3, /* Of an image or a pipe. read_write sets both this and the next. */
     SCL_QUALIFIER_WRITE = 1 << 4,
 };
 

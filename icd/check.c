@@ -56,10 +56,17 @@ bool scl_check_context(struct scl_call *call, cl_context context)
            scl_check_same_context(call, "context", context);
 }
 
-bool scl_check_queue(struct scl_call *call, cl_command_queue queue)
+bool scl_check_any_queue(struct scl_call *call, cl_command_queue queue)
 {
     return scl_check_handle(call, "command_queue", queue, SCL_KIND_QUEUE) &&
            scl_check_same_context(call, "command_queue", queue->context);
+}
+
+bool scl_check_queue(struct scl_call *call, cl_command_queue queue)
+{
+    return scl_check_any_queue(call, queue) &&
+           (!(queue->mode & CL_QUEUE_ON_DEVICE) ||
+            scl_refuse(call, CL_INVALID_COMMAND_QUEUE, "command_queue is on the device, where only kernels enqueue"));
 }
 
 bool scl_check_event(struct scl_call *call, cl_event event)
@@ -79,18 +86,30 @@ bool scl_check_memory(struct scl_call *call, const char *name, cl_mem memory)
     return scl_check_handle(call, name, memory, SCL_KIND_MEMORY) && scl_check_same_context(call, name, memory->context);
 }
 
+static const char *kind_of(cl_mem memory)
+{
+    return scl_memory_is_image(memory) ? "an image" : memory->type == CL_MEM_OBJECT_PIPE ? "a pipe" : "a buffer";
+}
+
 bool scl_check_buffer(struct scl_call *call, const char *name, cl_mem buffer)
 {
     return scl_check_memory(call, name, buffer) &&
            (buffer->type == CL_MEM_OBJECT_BUFFER ||
-            scl_refuse(call, CL_INVALID_MEM_OBJECT, "%s is an image, not a buffer", name));
+            scl_refuse(call, CL_INVALID_MEM_OBJECT, "%s is %s, not a buffer", name, kind_of(buffer)));
 }
 
 bool scl_check_image(struct scl_call *call, const char *name, cl_mem image)
 {
     return scl_check_memory(call, name, image) &&
-           (image->type != CL_MEM_OBJECT_BUFFER ||
-            scl_refuse(call, CL_INVALID_MEM_OBJECT, "%s is a buffer, not an image", name));
+           (scl_memory_is_image(image) ||
+            scl_refuse(call, CL_INVALID_MEM_OBJECT, "%s is %s, not an image", name, kind_of(image)));
+}
+
+bool scl_check_pipe(struct scl_call *call, const char *name, cl_mem pipe)
+{
+    return scl_check_memory(call, name, pipe) &&
+           (pipe->type == CL_MEM_OBJECT_PIPE ||
+            scl_refuse(call, CL_INVALID_MEM_OBJECT, "%s is %s, not a pipe", name, kind_of(pipe)));
 }
 
 bool scl_check_context_device(struct scl_call *call, cl_device_id device)

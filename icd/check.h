@@ -19,12 +19,14 @@ bool scl_check_same_context(struct scl_call *call, const char *name, cl_context 
 bool scl_check_platform(struct scl_call *call, cl_platform_id platform);
 bool scl_check_device(struct scl_call *call, cl_device_id device);
 bool scl_check_context(struct scl_call *call, cl_context context);
-bool scl_check_queue(struct scl_call *call, cl_command_queue queue);
+bool scl_check_queue(struct scl_call *call, cl_command_queue queue); /* On the host. */
+bool scl_check_any_queue(struct scl_call *call, cl_command_queue queue);
 bool scl_check_event(struct scl_call *call, cl_event event);
 bool scl_check_sampler(struct scl_call *call, cl_sampler sampler);
 bool scl_check_memory(struct scl_call *call, const char *name, cl_mem memory);
 bool scl_check_buffer(struct scl_call *call, const char *name, cl_mem buffer);
 bool scl_check_image(struct scl_call *call, const char *name, cl_mem image);
+bool scl_check_pipe(struct scl_call *call, const char *name, cl_mem pipe);
 
 /* A valid device of the call's context, else CL_INVALID_DEVICE. */
 bool scl_check_context_device(struct scl_call *call, cl_device_id device);

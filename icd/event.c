@@ -116,7 +116,5 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
         return call.status;
     if (query < CL_PROFILING_COMMAND_QUEUED || query > CL_PROFILING_COMMAND_COMPLETE)
         return scl_reply_unknown(&reply, query);
-    /* No command has children, so each is complete when it ends. */
-    cl_uint moment = MIN(query, CL_PROFILING_COMMAND_END) - CL_PROFILING_COMMAND_QUEUED;
-    return SCL_REPLY(&reply, cl_ulong, event->times_ns[moment]);
+    return SCL_REPLY(&reply, cl_ulong, event->times_ns[query - CL_PROFILING_COMMAND_QUEUED]);
 }

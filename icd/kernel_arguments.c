@@ -2,6 +2,7 @@
 #include "icd/program.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/memory/sampler.h"
+#include "runtime/schedule/queue.h"
 
 /* One call of clSetKernelArg. The value may have any alignment. */
 struct setting {
@@ -99,6 +100,25 @@ static void set_image(const struct setting *setting)
         scl_kernel_set_memory(setting->kernel, setting->index, image);
 }
 
+static void set_pipe(const struct setting *setting)
+{
+    if (check_size(setting, sizeof(cl_mem)) &&
+        scl_check_pipe(setting->call, setting->parameter->name, handle_of(setting)))
+        scl_kernel_set_memory(setting->kernel, setting->index, handle_of(setting));
+}
+
+static void set_queue(const struct setting *setting)
+{
+    if (!check_size(setting, sizeof(cl_command_queue)))
+        return;
+    cl_command_queue queue = handle_of(setting);
+    if (scl_object_is(queue, SCL_KIND_QUEUE) && queue->mode & CL_QUEUE_ON_DEVICE &&
+        queue->context == setting->call->context)
+        scl_kernel_set_queue(setting->kernel, setting->index, queue);
+    else
+        refuse(setting, CL_INVALID_DEVICE_QUEUE, "needs a queue on the device, of the kernel's context");
+}
+
 static void set_sampler(const struct setting *setting)
 {
     if (!check_size(setting, sizeof(cl_sampler)))
@@ -113,6 +133,7 @@ bool scl_argument_set(struct scl_call *call, cl_kernel kernel, cl_uint index, si
     static void (*const setters[])(const struct setting *) = {
         [SCL_PARAMETER_VALUE] = set_value, [SCL_PARAMETER_GLOBAL] = set_buffer, [SCL_PARAMETER_CONSTANT] = set_buffer,
         [SCL_PARAMETER_LOCAL] = set_local, [SCL_PARAMETER_IMAGE] = set_image,   [SCL_PARAMETER_SAMPLER] = set_sampler,
+        [SCL_PARAMETER_PIPE] = set_pipe,   [SCL_PARAMETER_QUEUE] = set_queue,
     };
     if (!scl_check_argument_index(call, kernel, index))
         return false;

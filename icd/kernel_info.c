@@ -36,6 +36,7 @@ static cl_kernel_arg_address_qualifier address_qualifier(const struct scl_parame
     switch (traits->kind) {
     case SCL_PARAMETER_GLOBAL:
     case SCL_PARAMETER_IMAGE:
+    case SCL_PARAMETER_PIPE:
         return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case SCL_PARAMETER_CONSTANT:
         return CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -58,7 +59,8 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct scl_parameter_tr
 {
     return (traits->qualifiers & SCL_QUALIFIER_CONST ? CL_KERNEL_ARG_TYPE_CONST : 0) |
            (traits->qualifiers & SCL_QUALIFIER_RESTRICT ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-           (traits->qualifiers & SCL_QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+           (traits->qualifiers & SCL_QUALIFIER_VOLATILE ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+           (traits->kind == SCL_PARAMETER_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query, size_t room_bytes, void *value,

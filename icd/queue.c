@@ -2,6 +2,7 @@
 #include "runtime/schedule/queue.h"
 
 #include "icd/check.h"
+#include "icd/device_queue.h"
 #include "icd/reply.h"
 #include "runtime/schedule/workers.h"
 
@@ -15,7 +16,8 @@ static bool check_mode(struct scl_call *call, cl_command_queue_properties mode, 
     const cl_command_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     if (mode & DEVICE_MODES && (mode & on_device) != on_device)
         return scl_refuse(call, CL_INVALID_VALUE, "a queue on the device needs both bits of %#lx", on_device);
-    cl_command_queue_properties offered = scl_profile()->queue_modes;
+    cl_command_queue_properties offered =
+        scl_profile()->queue_modes | (scl_profile()->has[SCL_HAS___opencl_c_device_enqueue] ? DEVICE_MODES : 0);
     return !(mode & ~offered) || scl_refuse(call, CL_INVALID_QUEUE_PROPERTIES,
                                             "the queue's properties (%#lx) exceed the device's (%#lx)", mode, offered);
 }
@@ -48,7 +50,8 @@ static bool check_properties(struct scl_call *call, struct scl_properties proper
     }
     return scl_check_distinct_properties(call, properties, CL_INVALID_VALUE) &&
            check_mode(call, *mode, HOST_MODES | DEVICE_MODES) &&
-           (!has_size || scl_refuse(call, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for a queue on the device"));
+           (!has_size || *mode & CL_QUEUE_ON_DEVICE ||
+            scl_refuse(call, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for a queue on the device"));
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties mode,
@@ -68,6 +71,8 @@ static cl_command_queue create_with_properties(struct scl_call *call, cl_device_
     cl_command_queue_properties mode = 0;
     if (!scl_check_context_device(call, device) || !check_properties(call, properties, &mode))
         return NULL;
+    if (mode & CL_QUEUE_ON_DEVICE)
+        return scl_device_queue_create(call, device, mode, properties);
     return scl_queue_create(call->context, device, mode, properties);
 }
 
@@ -90,7 +95,7 @@ cl_command_queue clCreateCommandQueueWithPropertiesKHR(cl_context context, cl_de
 cl_int clRetainCommandQueue(cl_command_queue queue)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_queue(&call, queue))
+    if (scl_check_any_queue(&call, queue))
         scl_object_retain(&queue->object);
     return call.status;
 }
@@ -99,12 +104,15 @@ cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     /* The flush that this implies needs nothing done: every command starts soon without one. */
     struct scl_call call = {.name = __func__};
-    return scl_check_queue(&call, queue) ? scl_release(&call, &queue->object) : call.status;
+    return scl_check_any_queue(&call, queue) ? scl_release(&call, &queue->object) : call.status;
 }
 
 static unsigned version_of(cl_command_queue_info query)
 {
-    return query == CL_QUEUE_SIZE ? 200 : query == CL_QUEUE_DEVICE_DEFAULT ? 210 : query == CL_QUEUE_PROPERTIES_ARRAY ? 300 : 110;
+    return query == CL_QUEUE_SIZE               ? 200
+           : query == CL_QUEUE_DEVICE_DEFAULT   ? 210
+           : query == CL_QUEUE_PROPERTIES_ARRAY ? 300
+                                                : 110;
 }
 
 cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query, size_t room_bytes, void *value,
@@ -112,8 +120,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_queue(&call, queue) ||
-        !scl_reply_since(&reply, query, version_of(query)))
+    if (!scl_check_any_queue(&call, queue) || !scl_reply_since(&reply, query, version_of(query)))
         return call.status;
 
     switch (query) {
@@ -128,8 +135,10 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query
     case CL_QUEUE_PROPERTIES_ARRAY:
         return scl_reply_bytes(&reply, queue->properties.words, queue->properties.bytes);
     case CL_QUEUE_DEVICE_DEFAULT:
-        return SCL_REPLY(&reply, cl_command_queue, NULL);
+        return SCL_REPLY(&reply, cl_command_queue, scl_device_queue_default(queue));
     case CL_QUEUE_SIZE:
+        if (queue->mode & CL_QUEUE_ON_DEVICE)
+            return SCL_REPLY(&reply, cl_uint, queue->capacity_bytes);
         scl_refuse(&call, CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
         return call.status;
     default:

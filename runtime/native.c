@@ -37,7 +37,7 @@ struct scl_command *scl_native_create(void(CL_CALLBACK *function)(void *), const
     struct native *native = malloc(sizeof *native + buffer_count * sizeof(cl_mem));
     if (!native)
         return NULL;
-    *native = (struct native){{&hooks, 1, SCL_COST_UNKNOWN}, function, NULL, buffer_count};
+    *native = (struct native){{&hooks, 1, .cost_ns = SCL_COST_UNKNOWN}, function, NULL, buffer_count};
     if (!arguments)
         return &native->command;
     native->arguments = malloc(argument_bytes);

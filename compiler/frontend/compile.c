@@ -97,7 +97,8 @@ static void list_files(struct scl_unit *unit, struct scl_bytes job, struct scl_c
     struct scl_clang_file *files = SCL_NEW(unit, struct scl_clang_file, count);
     struct scl_bytes source = scl_record_find(job, SCL_TAG_SOURCE);
     files[0] = (struct scl_clang_file){SOURCE_PATH, source.data, source.size};
-    files[1] = (struct scl_clang_file){BASE_HEADER_PATH, base_header, strlen(base_header)};
+    const char *header = scl_unit_format(unit, "%s%s", base_header, scl_handles_header);
+    files[1] = (struct scl_clang_file){BASE_HEADER_PATH, header, strlen(header)};
     for (size_t i = 2; i < count; i++) {
         const char *name = scl_record_take(&job, SCL_TAG_FILE_NAME).data;
         struct scl_bytes text = scl_record_take(&job, SCL_TAG_FILE_TEXT);
@@ -139,7 +140,9 @@ bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_
     };
     list_files(unit, job, &request);
     unit->module = scl_clang_compile(unit->context, &request, unit->log);
-    if (unit->module)
-        keep_inline_bodies(unit->module);
-    return unit->module != NULL;
+    if (!unit->module)
+        return false;
+    keep_inline_bodies(unit->module);
+    scl_handles_mend_comparisons(unit);
+    return true;
 }

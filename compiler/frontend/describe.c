@@ -107,9 +107,14 @@ static bool classify(struct scl_unit *unit, LLVMValueRef kernel, unsigned index,
     traits->bytes = sizeof(uint64_t);
 
     if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind) {
-        bool is_image = strcmp(LLVMGetTargetExtTypeName(type), "spirv.Image") == 0;
-        traits->kind = is_image ? SCL_PARAMETER_IMAGE : SCL_PARAMETER_SAMPLER;
-        return is_image || strcmp(LLVMGetTargetExtTypeName(type), "spirv.Sampler") == 0;
+        static const char *const handles[] = {[SCL_PARAMETER_IMAGE] = "spirv.Image",
+                                              [SCL_PARAMETER_SAMPLER] = "spirv.Sampler",
+                                              [SCL_PARAMETER_PIPE] = "spirv.Pipe",
+                                              [SCL_PARAMETER_QUEUE] = "spirv.Queue"};
+        for (traits->kind = SCL_PARAMETER_IMAGE; traits->kind <= SCL_PARAMETER_QUEUE; traits->kind++)
+            if (strcmp(LLVMGetTargetExtTypeName(type), handles[traits->kind]) == 0)
+                return true;
+        return false;
     }
     if (LLVMGetTypeKind(type) == LLVMPointerTypeKind && !by_value) {
         unsigned space = LLVMGetPointerAddressSpace(type);
@@ -174,6 +179,15 @@ static bool has_local_parameter(LLVMValueRef kernel)
     return false;
 }
 
+/* A block's kernel is passed to the functions that enqueue it. */
+static bool is_of_block(LLVMValueRef kernel)
+{
+    SCL_EACH_USE (use, kernel)
+        if (LLVMIsAConstantExpr(LLVMGetUser(use)) && LLVMGetFirstUse(LLVMGetUser(use)))
+            return true;
+    return false;
+}
+
 static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LLVMValueRef kernel,
                             struct scl_record *result)
 {
@@ -182,6 +196,8 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
         return false;
     if (has_uniform_groups(kernel))
         traits.flags |= SCL_KERNEL_UNIFORM_GROUPS;
+    if (is_of_block(kernel))
+        traits.flags |= SCL_KERNEL_OF_BLOCK;
     if (has_local_parameter(kernel))
         traits.flags |= SCL_KERNEL_OBSERVES_GROUPS;
     struct operands required = metadata_of(unit, kernel, "reqd_work_group_size");
@@ -221,8 +237,10 @@ bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
 
     describe_variables(unit, result);
     struct scl_survey *survey = scl_survey_create(unit);
-    for (LLVMValueRef kernel = LLVMGetFirstFunction(unit->module); kernel; kernel = LLVMGetNextFunction(kernel))
-        if (LLVMGetFunctionCallConv(kernel) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(kernel))
-            valid &= describe_kernel(unit, survey, kernel, result);
+    for (int of_blocks = 0; of_blocks < 2; of_blocks++)
+        SCL_EACH_FUNCTION (kernel, unit->module)
+            if (LLVMGetFunctionCallConv(kernel) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(kernel) &&
+                is_of_block(kernel) == of_blocks)
+                valid &= describe_kernel(unit, survey, kernel, result);
     return valid;
 }

@@ -15,3 +15,7 @@ bool scl_link_programs(struct scl_unit *unit, struct scl_bytes job);
 
 /* Checks that every kernel of unit->module can be given code, and adds their descriptions to `result`. */
 bool scl_describe_program(struct scl_unit *unit, struct scl_record *result);
+
+/* The text that follows Clang's own header, and what must be done to Clang's output. */
+extern const char scl_handles_header[];
+void scl_handles_mend_comparisons(struct scl_unit *unit);

@@ -108,6 +108,8 @@ static void visit_declaration(struct scl_survey *survey, struct symbol *function
     else if (strcmp(name, "__translate_sampler_initializer") != 0 &&
              !scl_library_provides(survey->unit, function->value))
         refuse(survey, "undefined function", function->value);
+    else if (strstr(name, "enqueue_") || strcmp(name, "get_default_queue") == 0)
+        function->flags = SCL_KERNEL_ENQUEUES;
     else if (strstr(name, "sub_group"))
         function->flags = SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_OBSERVES_SUB_GROUPS;
     else if (observes_groups(name))
@@ -138,6 +140,10 @@ static void visit_operands(struct scl_survey *survey, struct symbol *user, LLVMV
         LLVMValueRef operand = LLVMGetOperand(value, i);
         switch (LLVMGetValueKind(operand)) {
         case LLVMFunctionValueKind:
+            /* A block's functions are only named here, and a block may enqueue itself. */
+            if (!LLVMIsAConstantExpr(value))
+                depend_on(survey, user, symbol_of(survey, operand));
+            break;
         case LLVMGlobalVariableValueKind:
             depend_on(survey, user, symbol_of(survey, operand));
             break;
@@ -167,6 +173,8 @@ static void visit_body(struct scl_survey *survey, struct symbol *function)
                 refuse(survey, "an array has no constant size in function", function->value);
             else if (LLVMIsAAllocaInst(at))
                 frame_bytes = add_sizes(frame_bytes, LLVMABISizeOfType(survey->layout, LLVMGetAllocatedType(at)));
+            else if (LLVMIsACallInst(at) && LLVMIsAInstruction(LLVMGetCalledValue(at)))
+                refuse(survey, "a call goes through a pointer in function", function->value);
             visit_operands(survey, function, at);
         }
     }

@@ -19,14 +19,11 @@ static LLVMValueRef sub_group_width(struct scl_lowering *lowering, LLVMValueRef 
     return scl_emit_integer(LLVMTypeOf(call), lowering->variant->sub_group_size);
 }
 
-static LLVMValueRef reinterpret_pointer(struct scl_lowering *lowering, LLVMValueRef call)
+static LLVMValueRef reinterpret(struct scl_lowering *lowering, LLVMValueRef call)
 {
-    return LLVMBuildPointerCast(lowering->unit->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
-}
-
-static LLVMValueRef make_sampler(struct scl_lowering *lowering, LLVMValueRef call)
-{
-    return LLVMBuildIntToPtr(lowering->unit->builder, LLVMGetOperand(call, 0), LLVMTypeOf(call), "");
+    LLVMValueRef value = LLVMGetOperand(call, 0);
+    return (scl_inspect_is(value, LLVMPointerTypeKind) ? LLVMBuildPointerCast : LLVMBuildIntToPtr)(
+        lowering->unit->builder, value, LLVMTypeOf(call), "");
 }
 
 static LLVMValueRef group_cell(struct scl_lowering *lowering, LLVMValueRef call)
@@ -77,13 +74,10 @@ static const struct {
     const char *prefix;
     LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
 } primitives[] = {
-    {"__scl_has_fma", has_fma},
-    {"__scl_sub_group_width", sub_group_width},
-    {"__scl_is_local", is_local},
-    {"__scl_is_private", is_private},
-    {"__scl_view_", reinterpret_pointer},
-    {"__scl_sampler_bits", reinterpret_pointer},
-    {"__translate_sampler_initializer", make_sampler},
+    {"__scl_has_fma", has_fma},          {"__scl_sub_group_width", sub_group_width},
+    {"__scl_is_local", is_local},        {"__scl_is_private", is_private},
+    {"__scl_reinterpret_", reinterpret}, {"__scl_view_", reinterpret},
+    {"__scl_sampler_bits", reinterpret}, {"__translate_sampler_initializer", reinterpret},
     {"__scl_group_cell", group_cell},
 };
 

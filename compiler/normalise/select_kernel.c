@@ -23,6 +23,8 @@ static void visit_operands(struct search *search, LLVMValueRef user)
 {
     for (int i = 0; i < LLVMGetNumOperands(user); i++) {
         LLVMValueRef operand = LLVMGetOperand(user, (unsigned)i);
+        if (LLVMIsAFunction(operand) && LLVMIsAConstantExpr(user))
+            continue;
         if (!LLVMIsAConstant(operand) || LLVMIsAConstantInt(operand) || scl_map_get(&search->seen, operand))
             continue;
         scl_map_set(search->unit, &search->seen, operand, operand);
@@ -47,6 +49,23 @@ static void read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
     scl_ir_drop_unread_bodies(unit->module);
 }
 
+/* Only blocks take the addresses of functions, and only so that the runtime can find their kernels. */
+static void replace_address_by_name(struct scl_unit *unit, LLVMValueRef function)
+{
+    struct scl_list users = scl_inspect_users(unit, function);
+    for (unsigned i = 0; i < users.count; i++) {
+        LLVMValueRef cast = LLVMIsAConstantExpr(users.items[i]);
+        if (!cast || !scl_inspect_is(cast, LLVMPointerTypeKind))
+            continue;
+        const char *name = scl_inspect_name(function);
+        LLVMValueRef text = LLVMConstStringInContext2(unit->context, name, strlen(name), false);
+        LLVMValueRef global = LLVMAddGlobalInAddressSpace(unit->module, LLVMTypeOf(text), "name", SCL_SPACE_CONSTANT);
+        LLVMSetInitializer(global, text);
+        LLVMSetGlobalConstant(global, true);
+        LLVMReplaceAllUsesWith(cast, LLVMConstPointerCast(global, LLVMTypeOf(cast)));
+    }
+}
+
 static void make_internal(struct scl_unit *unit, LLVMValueRef symbol)
 {
     if (LLVMIsDeclaration(symbol))
@@ -68,8 +87,10 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
     read_reachable(unit, kernel);
     LLVMStripModuleDebugInfo(unit->module);
 
-    SCL_EACH_FUNCTION (function, unit->module)
+    SCL_EACH_FUNCTION (function, unit->module) {
+        replace_address_by_name(unit, function);
         make_internal(unit, function);
+    }
     SCL_EACH_GLOBAL (global, unit->module) {
         if (LLVMGetLinkage(global) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(global);

@@ -3,6 +3,7 @@
 #include "icd/check.h"
 #include "icd/device/device.h"
 #include "icd/device/identity.h"
+#include "icd/device_queue.h"
 #include "runtime/device/device.h"
 #include "runtime/device/topology.h"
 #include "runtime/process/clock.h"
@@ -160,20 +161,31 @@ static bool find_language_feature(struct number *found)
     return find_number(found, numbers, SCL_COUNT(numbers));
 }
 
-/* The optional features that the device lacks, and preferences that it does not have. */
+/* Only memory limits the counts here, so they are nominal. */
+static bool find_pipes_and_queues(struct number *found)
+{
+    const struct scl_profile *profile = scl_profile();
+    uint64_t pipes = profile->has[SCL_HAS___opencl_c_pipes], queues = profile->has[SCL_HAS___opencl_c_device_enqueue];
+    const struct number numbers[] = {
+        {CL_DEVICE_PIPE_SUPPORT, BOOL, pipes},
+        {CL_DEVICE_MAX_PIPE_ARGS, UINT, pipes * 64},
+        {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, UINT, pipes * 64},
+        {CL_DEVICE_PIPE_MAX_PACKET_SIZE, UINT, pipes * profile->limits.packet_bytes},
+        {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG,
+         queues * (CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT)},
+        {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG, queues * profile->queue_modes},
+        {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT, queues * SCL_DEVICE_QUEUE_PREFERRED_BYTES},
+        {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, UINT, queues * SCL_DEVICE_QUEUE_MAX_BYTES},
+        {CL_DEVICE_MAX_ON_DEVICE_QUEUES, UINT, queues * 16},
+        {CL_DEVICE_MAX_ON_DEVICE_EVENTS, UINT, queues * 65536},
+    };
+    return find_number(found, numbers, SCL_COUNT(numbers));
+}
+
+/* Preferences that the device does not have. */
 static bool find_zero(struct number *found)
 {
     static const struct number numbers[] = {
-        {CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, ULONG, 0},
-        {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, ULONG, 0},
-        {CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, UINT, 0},
-        {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, UINT, 0},
-        {CL_DEVICE_MAX_ON_DEVICE_QUEUES, UINT, 0},
-        {CL_DEVICE_MAX_ON_DEVICE_EVENTS, UINT, 0},
-        {CL_DEVICE_PIPE_SUPPORT, BOOL, 0},
-        {CL_DEVICE_MAX_PIPE_ARGS, UINT, 0},
-        {CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, UINT, 0},
-        {CL_DEVICE_PIPE_MAX_PACKET_SIZE, UINT, 0},
         {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, UINT, 0},
         {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, UINT, 0},
         {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT, 0},
@@ -185,7 +197,7 @@ static cl_int reply_number(struct scl_reply *reply, cl_device_id device, cl_devi
 {
     struct number found = {.query = query};
     if (!find_limit(&found) && !find_arithmetic(&found) && !find_capability(&found, device) &&
-        !find_language_feature(&found) && !find_zero(&found))
+        !find_language_feature(&found) && !find_pipes_and_queues(&found) && !find_zero(&found))
         return scl_device_reply_extension(reply, device, query);
     return found.bytes == UINT ? SCL_REPLY(reply, cl_uint, (cl_uint)found.value)
                                : SCL_REPLY(reply, cl_ulong, found.value);

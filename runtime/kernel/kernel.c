@@ -1,6 +1,8 @@
 /* A kernel object: a kernel function and the arguments that have been set. */
 #include "runtime/kernel/kernel.h"
 
+#include "runtime/schedule/queue.h"
+
 /* The arguments and the block are one allocation. */
 static size_t state_bytes(const struct scl_definition *definition)
 {
@@ -75,11 +77,18 @@ void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value)
     mark_set(kernel, index);
 }
 
+void scl_kernel_set_queue(cl_kernel kernel, cl_uint index, cl_command_queue queue)
+{
+    scl_kernel_set_value(kernel, index, (const void *)&queue);
+    kernel->arguments[index].queue = queue;
+    kernel->arguments[index].serial = queue->object.serial;
+}
+
 void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory)
 {
-    uint64_t address = !memory                                ? 0
-                       : memory->type != CL_MEM_OBJECT_BUFFER ? (uintptr_t)scl_memory_view(memory)
-                                                              : (uintptr_t)memory->data;
+    uint64_t address = !memory                       ? 0
+                       : scl_memory_is_image(memory) ? (uintptr_t)scl_memory_view(memory)
+                                                     : (uintptr_t)memory->data;
     scl_kernel_set_value(kernel, index, &address);
     kernel->arguments[index].is_address = false;
     kernel->arguments[index].memory = memory;

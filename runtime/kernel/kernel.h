@@ -10,9 +10,10 @@
 
 struct scl_argument {
     bool is_set;
-    bool is_address; /* It was given as a pointer that is not NULL, and so has no memory object. */
-    cl_mem memory;   /* Not held: the application may release it, and must then set another before a launch. */
-    uint64_t serial; /* The memory object's, as is the next. */
+    bool is_address;        /* It was given as a pointer that is not NULL, and so has no memory object. */
+    cl_mem memory;          /* Not held: the application may release it, and must then set another before a launch. */
+    cl_command_queue queue; /* Likewise. */
+    uint64_t serial;        /* Of either. */
     size_t memory_bytes;
     size_t local_bytes;
 };
@@ -38,7 +39,9 @@ struct scl_definition *scl_kernel_definition(cl_kernel kernel, cl_device_id devi
 /* `value` has as many bytes as the parameter. */
 void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);
 
-/* A buffer, an image, or NULL. */
+void scl_kernel_set_queue(cl_kernel kernel, cl_uint index, cl_command_queue queue);
+
+/* Any memory object, or NULL. */
 void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory);
 
 void scl_kernel_set_address(cl_kernel kernel, cl_uint index, uint64_t address);

@@ -8,11 +8,13 @@
 #include "runtime/log.h"
 #include "runtime/process/clock.h"
 #include "runtime/program/options.h"
+#include "runtime/schedule/queue.h"
 #include "runtime/settings.h"
 
 struct launch {
     struct scl_command command;
     struct scl_launch range;
+    struct scl_family family;
     cl_context context;          /* The event holds it. */
     struct scl_module *module;   /* Retained. */
     struct scl_routine *routine; /* NULL for an empty range. */
@@ -23,8 +25,9 @@ struct launch {
     atomic_bool has_complained; /* Set by the first thread to fail. */
     char *block;                /* Follows `held`. */
     struct scl_reach *reaches;  /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
-    bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
-    uint32_t held_count;
+    bool has_addresses;       /* The application knows where an argument points, so other pointers may reach it too. */
+    cl_command_queue *queues; /* Held. They take the end of `held`. */
+    uint32_t held_count, queue_count;
     cl_mem held[];
 };
 
@@ -52,7 +55,8 @@ static bool buffers_are_disjoint(const struct launch *launch)
             if (a < b + launch->held[j]->bytes && b < a + launch->held[i]->bytes)
                 return false;
         }
-    return !launch->has_addresses;
+    /* A variable of the program may have kept a pointer from an earlier launch. */
+    return !launch->has_addresses && !launch->module->initialiser;
 }
 
 static struct scl_routine *specialise(const struct launch *launch)
@@ -104,6 +108,7 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .count = count,
         .local_argument_bytes = launch->local_argument_bytes,
         .reaches = launch->reaches,
+        .family = &launch->family,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     uint64_t start_ns = launch->special ? 0 : scl_clock_now_ns();
@@ -120,11 +125,20 @@ static void finish(struct scl_command *command, cl_int status)
         remember_cost(launch);
     for (uint32_t i = 0; i < launch->held_count; i++)
         scl_object_drop(&launch->held[i]->object);
+    for (uint32_t i = 0; i < launch->queue_count; i++)
+        scl_object_drop(&launch->queues[i]->object);
+    scl_family_finish(&launch->family);
     scl_module_release(launch->module);
     free(launch);
 }
 
 static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish};
+
+static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
+{
+    memcpy(launch->block + parameter->offset, &launch->local_argument_bytes, sizeof(uint64_t));
+    launch->local_argument_bytes += (bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
+}
 
 /* Returns NULL, or the parameter whose memory object is gone. */
 static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
@@ -144,8 +158,10 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
             if (launch->reaches)
                 launch->reaches[i] = (struct scl_reach){(uintptr_t)argument->memory->data, argument->memory->bytes};
         } else if (definition->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
-            memcpy(launch->block + definition->parameters[i].offset, &launch->local_argument_bytes, sizeof(uint64_t));
-            launch->local_argument_bytes += (argument->local_bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
+            place_local_argument(launch, &definition->parameters[i], argument->local_bytes);
+        } else if (argument->queue && scl_object_try_hold(&argument->queue->object, argument->serial)) {
+            *--launch->queues = argument->queue;
+            launch->queue_count++;
         }
     }
     return NULL;
@@ -182,10 +198,41 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
         .context = kernel->program->context,
         .module = scl_module_retain(definition->module),
         .reaches = reaches_bytes ? (struct scl_reach *)(launch->held + parameter_count) : NULL,
+        .queues = (cl_command_queue *)(launch->held + parameter_count),
         .block = (char *)(launch->held + parameter_count) + reaches_bytes,
     };
+    launch->family = (struct scl_family){.command = &launch->command, .module = launch->module};
+    if (definition->traits.flags & SCL_KERNEL_ENQUEUES)
+        launch->family.default_queue = scl_queue_hold_default(launch->context, device);
     *released = take_arguments(launch, kernel);
     if (!*released && plan(launch, definition, device))
+        return &launch->command;
+    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
+    return NULL;
+}
+
+struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
+                                            const struct scl_launch *range, const uint64_t *local_bytes)
+{
+    struct launch *launch = malloc(sizeof *launch + definition->block_bytes);
+    if (!launch) {
+        scl_family_finish(family);
+        return NULL;
+    }
+    *launch = (struct launch){
+        .command = {.hooks = &hooks},
+        .range = *range,
+        .family = *family,
+        .context = family->queue->context,
+        .module = scl_module_retain(definition->module),
+        .block = (char *)launch->held,
+    };
+    launch->family.command = &launch->command;
+    launch->family.module = launch->module;
+    memcpy(launch->block, (const void *)&family->literal, sizeof family->literal);
+    for (uint32_t i = 1; i < definition->traits.parameter_count; i++)
+        place_local_argument(launch, &definition->parameters[i], local_bytes[i - 1]);
+    if (plan(launch, definition, family->queue->device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;

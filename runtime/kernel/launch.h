@@ -1,7 +1,7 @@
 /* The command that runs a kernel over an NDRange, a work-group a step. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "runtime/kernel/family.h"
 #include "runtime/kernel/kernel.h"
 #include "runtime/schedule/command.h"
 
@@ -12,3 +12,7 @@
  */
 struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
                                       const struct scl_launch *range, const struct scl_parameter **released);
+
+/* The same for a block's kernel, with the size of each local argument. It takes `family` whatever happens. */
+struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
+                                            const struct scl_launch *range, const uint64_t *local_bytes);

@@ -11,6 +11,7 @@ struct scl_groups {
     uint64_t first, count;
     uint64_t local_argument_bytes;
     const struct scl_reach *reaches; /* As in struct scl_worker. */
+    const struct scl_family *family; /* NULL for the initialiser. */
     bool flush_denormals;
 };
 

@@ -47,7 +47,7 @@ static bool is_told_to_fail(void)
 
 static bool can_share(cl_mem memory, const void *host_pointer)
 {
-    bool aligned = memory->type != CL_MEM_OBJECT_BUFFER || (uintptr_t)host_pointer % SCL_MAX_ALIGNMENT == 0;
+    bool aligned = scl_memory_is_image(memory) || (uintptr_t)host_pointer % SCL_MAX_ALIGNMENT == 0;
     return aligned && !scl_profile()->separate_memory;
 }
 
@@ -98,7 +98,7 @@ static void copy_in(cl_mem memory, const struct scl_memory_request *request)
 {
     const struct scl_image_view *view = &memory->view;
     struct scl_extent extent = {memory->bytes, 1, 1};
-    if (memory->type != CL_MEM_OBJECT_BUFFER)
+    if (scl_memory_is_image(memory))
         extent =
             (struct scl_extent){(size_t)view->width * scl_format_texel_bytes(view->format), view->height, view->depth};
     struct scl_rectangle to = {memory->data, view->row_pitch, view->slice_pitch};
@@ -142,7 +142,7 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
     memory->bytes = request->bytes;
     memory->view = request->view;
     memory->mip_levels = request->mip_levels;
-    if (memory->type != CL_MEM_OBJECT_BUFFER)
+    if (scl_memory_is_image(memory))
         lay_out_image(memory);
     *failure = find_bytes(memory, request);
     if (!*failure && list_levels(memory) && scl_properties_copy(&memory->properties, request->properties))

@@ -1,4 +1,4 @@
-/* Memory objects: buffers, sub-buffers and images. Device memory is host memory, shared by all the devices.
+/* Memory objects: buffers, sub-buffers, images and pipes. Device memory is host memory, shared by all the devices.
  *
  * An object is constant once made, apart from its mappings and its destructors, so a command need only hold it.
  */
@@ -55,6 +55,11 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
 /* Counts bytes against the device's memory, and returns whether they fit. They count either way, until refunded. */
 bool scl_memory_charge(size_t bytes);
 void scl_memory_refund(size_t bytes);
+
+static inline bool scl_memory_is_image(cl_mem memory)
+{
+    return memory->type != CL_MEM_OBJECT_BUFFER && memory->type != CL_MEM_OBJECT_PIPE;
+}
 
 /* The object that owns the bytes. */
 cl_mem scl_memory_root(cl_mem memory);

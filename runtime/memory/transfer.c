@@ -52,7 +52,7 @@ static struct scl_command *create(struct scl_place to, struct scl_place from, st
         return NULL;
     size_t bytes = scl_extent_bytes(extent);
     struct scl_command command = {&hooks, howmany(bytes, STEP_BYTES),
-                                  bytes / BYTES_PER_NS + extent.rows * extent.slices * ROW_NS};
+                                  .cost_ns = bytes / BYTES_PER_NS + extent.rows * extent.slices * ROW_NS};
     *transfer = (struct transfer){command, to, from, extent, pattern_bytes};
     if (pattern)
         memcpy(transfer->pattern, pattern, pattern_bytes);

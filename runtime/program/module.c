@@ -23,12 +23,16 @@ static bool read_definitions(struct scl_module *module)
     module->by_name = calloc(count, sizeof(struct scl_definition *));
     if (!module->definitions || !module->by_name)
         return false;
-    for (size_t i = 0; i < count; i++, module->definition_count++) {
+    for (size_t i = 0; i < count; i++) {
         module->by_name[i] = &module->definitions[i];
         if (!scl_definition_init(&module->definitions[i], module, &description))
             return false;
+        ++*(module->definitions[i].traits.flags & SCL_KERNEL_OF_BLOCK ? &module->block_count
+                                                                      : &module->definition_count);
     }
-    qsort(module->by_name, count, sizeof(struct scl_definition *), compare_definitions);
+    qsort(module->by_name, module->definition_count, sizeof(struct scl_definition *), compare_definitions);
+    qsort(module->by_name + module->definition_count, module->block_count, sizeof(struct scl_definition *),
+          compare_definitions);
     return true;
 }
 
@@ -73,7 +77,7 @@ void scl_module_release(struct scl_module *module)
 {
     if (!module || atomic_fetch_sub_explicit(&module->references, 1, memory_order_acq_rel) != 1)
         return;
-    for (size_t i = 0; i < module->definition_count; i++)
+    for (size_t i = 0; i < module->definition_count + module->block_count; i++)
         scl_definition_finish(&module->definitions[i]);
     if (module->initialiser) {
         struct scl_definition *definition = module->initialiser->definition;
@@ -88,11 +92,19 @@ void scl_module_release(struct scl_module *module)
     free(module);
 }
 
+static struct scl_definition *find(const struct scl_module *module, const char *name, size_t first, size_t count)
+{
+    struct scl_definition **found =
+        count ? bsearch(name, module->by_name + first, count, sizeof(struct scl_definition *), compare_name) : NULL;
+    return found ? *found : NULL;
+}
+
 struct scl_definition *scl_module_find(const struct scl_module *module, const char *name)
 {
-    if (module->definition_count == 0)
-        return NULL;
-    struct scl_definition **found =
-        bsearch(name, module->by_name, module->definition_count, sizeof(struct scl_definition *), compare_name);
-    return found ? *found : NULL;
+    return find(module, name, 0, module->definition_count);
+}
+
+struct scl_definition *scl_module_find_block(const struct scl_module *module, const char *name)
+{
+    return find(module, name, module->definition_count, module->block_count);
 }

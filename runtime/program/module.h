@@ -19,6 +19,7 @@ struct scl_module {
     struct scl_definition **by_name;
     size_t definition_count;
     bool zeroes_memory;              /* As its context does. Set before a program has the module. */
+    size_t block_count;              /* The kernels of blocks follow the others, in both arrays. */
     struct scl_routine *initialiser; /* Defines the program's variables. NULL if it has none. */
 
     pthread_mutex_t lock;
@@ -34,5 +35,6 @@ struct scl_module *scl_module_retain(struct scl_module *module);
 /* Accepts NULL. */
 void scl_module_release(struct scl_module *module);
 
-/* Returns NULL if there is no such kernel. */
+/* Both return NULL if there is no such kernel. */
 struct scl_definition *scl_module_find(const struct scl_module *module, const char *name);
+struct scl_definition *scl_module_find_block(const struct scl_module *module, const char *name);

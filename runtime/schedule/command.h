@@ -42,4 +42,6 @@ struct scl_command {
      * corrected while the command runs. When `finish` is told CL_COMPLETE, this holds the time that was measured,
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
+
+    cl_event event; /* Set at submission. */
 };

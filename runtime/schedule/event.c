@@ -29,9 +29,10 @@ static void stop_waiting(cl_event event, bool urgent)
 {
     if (--event->pending > 0)
         return;
-    if (event->profiled)
+    if (event->profiled && !event->lingers)
         event->times_ns[SCL_MOMENT_SUBMITTED] = scl_clock_now_ns();
-    set_status(event, CL_SUBMITTED);
+    if (!event->lingers)
+        set_status(event, CL_SUBMITTED);
     scl_workers_offer(event, urgent);
 }
 
@@ -47,6 +48,14 @@ static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bo
     }
 }
 
+static void adopt(cl_event parent, cl_event child, struct scl_edge edges[2])
+{
+    edges[0] = (struct scl_edge){parent->children, child, true};
+    parent->children = &edges[0];
+    child->pending++;
+    wait_for(parent, child, &edges[1], true);
+}
+
 static void link_event(cl_event event, const struct scl_submission *submission)
 {
     cl_command_queue queue = event->queue;
@@ -58,6 +67,8 @@ static void link_event(cl_event event, const struct scl_submission *submission)
         event->pending += queue->unfinished.first != NULL;
     else if (queue->barrier)
         wait_for(event, queue->barrier, &edges[submission->wait_count], false);
+    if (submission->parent)
+        adopt(submission->parent, event, &edges[submission->wait_count + !event->follows_all]);
     if (submission->precedes_all)
         queue->barrier = event;
     event->sequence = ++queue->submitted_count;
@@ -79,6 +90,8 @@ static cl_event create_event(const struct scl_submission *submission)
     event->context = queue->context;
     event->type = submission->type;
     event->command = submission->command;
+    if (event->command)
+        event->command->event = event;
     event->visible = submission->visible;
     event->follows_all = submission->follows_all || !(mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     atomic_init(&event->status, CL_QUEUED);
@@ -86,7 +99,8 @@ static cl_event create_event(const struct scl_submission *submission)
     if (event->profiled)
         event->times_ns[SCL_MOMENT_QUEUED] = scl_clock_now_ns();
 
-    size_t edge_count = (size_t)submission->late_count + submission->wait_count + !event->follows_all;
+    size_t edge_count =
+        (size_t)submission->late_count + submission->wait_count + !event->follows_all + (submission->parent ? 2 : 0);
     event->edges = edge_count > 1 ? calloc(edge_count, sizeof *event->edges) : &event->only_edge;
     if (event->edges)
         return event;
@@ -140,13 +154,13 @@ static void leave_queue(cl_event event, cl_int status)
     }
 }
 
-static void release_successors(cl_event event, cl_int status)
+static void release_edges(struct scl_edge **list, cl_int status)
 {
     /* Oldest first, so that independent commands start in the order in which they were enqueued. */
     struct scl_edge *oldest = NULL;
-    while (event->successors) {
-        struct scl_edge *edge = event->successors;
-        event->successors = edge->next;
+    while (*list) {
+        struct scl_edge *edge = *list;
+        *list = edge->next;
         edge->next = oldest;
         oldest = edge;
     }
@@ -157,12 +171,39 @@ static void release_successors(cl_event event, cl_int status)
     }
 }
 
+void scl_event_linger(cl_event event, cl_int status)
+{
+    event->lingers = true;
+    event->own_status = status;
+    release_edges(&event->children, status);
+}
+
+static void write_times(cl_event event, uint64_t times_ns[2])
+{
+    times_ns[0] = event->times_ns[SCL_MOMENT_ENDED] - event->times_ns[SCL_MOMENT_STARTED];
+    times_ns[1] = event->times_ns[SCL_MOMENT_COMPLETED] - event->times_ns[SCL_MOMENT_STARTED];
+}
+
+void scl_event_capture_times(cl_event event, uint64_t times_ns[2])
+{
+    /* A bad address must fault in the kernel that gave it, not under the scheduler's lock. */
+    *(volatile uint64_t *)&times_ns[0] = *(volatile uint64_t *)&times_ns[1] = 0;
+    scl_workers_lock();
+    if (event->status > CL_COMPLETE)
+        event->captured_times = times_ns;
+    else
+        write_times(event, times_ns);
+    scl_workers_unlock();
+}
+
 void scl_event_end(cl_event event, cl_int status)
 {
+    if (event->captured_times)
+        write_times(event, event->captured_times);
     set_status(event, status);
     if (event->queue)
         leave_queue(event, status);
-    release_successors(event, status);
+    release_edges(&event->successors, status);
     scl_workers_release_waiters(event);
 }
 

@@ -2,6 +2,8 @@
  *
  * A command's event is CL_QUEUED while it waits for others, CL_SUBMITTED once it is ready, and CL_RUNNING from when a
  * thread takes it. A failure passes along wait lists only, never along the order of a queue.
+ *
+ * A running command may enqueue children. They start when its own steps have ended, and it lingers until they end.
  */
 #pragma once
 
@@ -9,7 +11,14 @@
 #include "runtime/schedule/queue.h"
 
 /* In the order of the CL_PROFILING_COMMAND_ queries. */
-enum scl_moment { SCL_MOMENT_QUEUED, SCL_MOMENT_SUBMITTED, SCL_MOMENT_STARTED, SCL_MOMENT_ENDED, SCL_MOMENT_COUNT };
+enum scl_moment {
+    SCL_MOMENT_QUEUED,
+    SCL_MOMENT_SUBMITTED,
+    SCL_MOMENT_STARTED,
+    SCL_MOMENT_ENDED,
+    SCL_MOMENT_COMPLETED,
+    SCL_MOMENT_COUNT
+};
 
 /* Says that `successor`, which owns the edge, waits for the event in whose list it is. */
 struct scl_edge {
@@ -38,6 +47,10 @@ struct _cl_event {
     struct scl_edge *edges; /* Its own: `only_edge`, or an array. */
     struct scl_edge only_edge;
     struct scl_edge *successors; /* Newest first. */
+    struct scl_edge *children;   /* Those that wait for its steps to end. */
+    bool lingers;
+    cl_int own_status;        /* Of its steps, while it lingers. */
+    uint64_t *captured_times; /* Where a kernel wants its profile, or NULL. */
     struct scl_list callbacks;
     struct scl_list waiters;
     struct scl_offers *offered; /* The list through which threads can take it or join in, or NULL. */
@@ -57,6 +70,7 @@ struct scl_submission {
     bool held;          /* The caller gets a hold. */
     bool awaited;       /* The caller gets a hold, and is about to wait. */
     cl_uint late_count; /* It also waits for so many events that scl_event_follow will name. */
+    cl_event parent;    /* The running command that enqueues this one, or NULL. */
 };
 
 /* Enqueues the command, and takes it whatever happens. Returns NULL without memory. Unless the caller gets a
@@ -72,6 +86,10 @@ cl_event scl_event_create_user(cl_context context);
 /* Ends a user event with CL_COMPLETE or a failure. Returns false if it had already ended. */
 bool scl_event_end_user(cl_event event, cl_int status);
 
-/* These two are for the scheduler, with its lock held. After the second, the caller drops the event. */
+/* Has the event's times from its start to its end, and to its completion, written once it is complete. */
+void scl_event_capture_times(cl_event event, uint64_t times_ns[2]);
+
+/* These are for the scheduler, with its lock held. After the last, the caller drops the event. */
 void scl_event_begin(cl_event event);
+void scl_event_linger(cl_event event, cl_int status);
 void scl_event_end(cl_event event, cl_int status);

@@ -17,14 +17,34 @@ struct progress {
     uint64_t now_ns;
 };
 
-/* Called without the lock, and returns with it. */
-static void conclude(cl_event event, const struct progress *progress)
+/* Like the next, it is called without the lock, and returns with it. */
+static cl_event complete(cl_event event, cl_int status, uint64_t now_ns)
+{
+    event->times_ns[SCL_MOMENT_COMPLETED] = now_ns;
+    if (event->command)
+        event->command->hooks->finish(event->command, status);
+    scl_workers_lock();
+    scl_event_end(event, status);
+    return event;
+}
+
+/* Returns the event, unless it lingers. Only its own steps add children, and those are over. */
+static cl_event conclude(cl_event event, const struct progress *progress)
 {
     event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
-    if (event->command)
-        event->command->hooks->finish(event->command, progress->status);
+    if (!event->children)
+        return complete(event, progress->status, progress->now_ns);
     scl_workers_lock();
-    scl_event_end(event, progress->status);
+    scl_event_linger(event, progress->status);
+    return NULL;
+}
+
+static cl_event complete_after_children(cl_event event, cl_event ended)
+{
+    cl_int status = event->own_status == CL_COMPLETE && event->doomed ? CL_OUT_OF_RESOURCES : event->own_status;
+    event->doomed = false;
+    scl_execute_unlock(ended);
+    return complete(event, status, scl_clock_now_ns());
 }
 
 void scl_execute_unlock(cl_event ended)
@@ -121,6 +141,8 @@ cl_event scl_execute(cl_event event, cl_event ended)
     bool is_shared = event->spread != NULL;
     if (!is_shared) {
         scl_workers_withdraw(event);
+        if (event->lingers)
+            return complete_after_children(event, ended);
         scl_event_begin(event);
         scl_execute_unlock(ended);
         ended = NULL;
@@ -133,6 +155,5 @@ cl_event scl_execute(cl_event event, cl_event ended)
             break;
         is_shared = start_round(event, &progress);
     }
-    conclude(event, &progress);
-    return event;
+    return conclude(event, &progress);
 }

@@ -67,3 +67,34 @@ void scl_queue_wait_for_all(cl_context context)
         scl_object_drop(&queue->object);
     }
 }
+
+static cl_command_queue find_default(cl_context context, cl_device_id device)
+{
+    for (struct scl_link *link = context->queues.first; link; link = link->next) {
+        cl_command_queue queue = SCL_ELEMENT(link, struct _cl_command_queue, in_context);
+        if (queue->is_default && queue->device == device)
+            return queue;
+    }
+    return NULL;
+}
+
+cl_command_queue scl_queue_hold_default(cl_context context, cl_device_id device)
+{
+    scl_workers_lock();
+    cl_command_queue queue = find_default(context, device);
+    /* One that the application has let go of only lasts for the launches that already have it. */
+    bool is_alive =
+        queue && scl_object_references(&queue->object) > 0 && scl_object_try_hold(&queue->object, queue->object.serial);
+    scl_workers_unlock();
+    return is_alive ? queue : NULL;
+}
+
+void scl_queue_make_default(cl_command_queue queue)
+{
+    scl_workers_lock();
+    cl_command_queue earlier = find_default(queue->context, queue->device);
+    if (earlier)
+        earlier->is_default = false;
+    queue->is_default = true;
+    scl_workers_unlock();
+}

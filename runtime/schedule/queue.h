@@ -10,9 +10,12 @@ struct _cl_command_queue {
     cl_device_id device;                      /* The context holds it. */
     _Atomic cl_command_queue_properties mode; /* Only clSetCommandQueueProperty changes it. */
     struct scl_properties properties;
+    uint32_t capacity_bytes;     /* Of a queue on the device. */
+    _Atomic uint64_t used_bytes; /* By its commands that have not finished. Atomic additions only. */
 
     /* Guarded by the scheduler's lock. */
     struct scl_link in_context;
+    bool is_default;            /* On its device. */
     struct scl_list unfinished; /* Events, oldest first. */
     cl_event barrier;           /* The newest unfinished event that all later ones wait for. */
     uint64_t submitted_count;
@@ -30,3 +33,7 @@ cl_int scl_queue_finish(cl_command_queue queue);
 
 /* Waits for all that is now in the context's queues, those that the application has released included. */
 void scl_queue_wait_for_all(cl_context context);
+
+/* Returns the default queue on the device, held, or NULL. Being the default does not keep a queue alive. */
+cl_command_queue scl_queue_hold_default(cl_context context, cl_device_id device);
+void scl_queue_make_default(cl_command_queue queue);

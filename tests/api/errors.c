@@ -29,7 +29,7 @@
 /* The loader answers some calls itself, so these rows ask the driver as another loader would. */
 #define DIRECT(entry) (*(const cl_icd_dispatch **)platform)->entry
 
-enum { BYTES = 256 };
+enum { BYTES = 256, ON_DEVICE = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE };
 
 static const char *source = "kernel void k(global int *p, local int *l, int n, read_only image2d_t i, sampler_t s) {}"
                             "kernel __attribute__((reqd_work_group_size(2, 1, 1))) void pairs(void) {}";
@@ -41,13 +41,13 @@ static size_t pitch;
 static void *wrong;  /* A live handle of a kind that no row expects. */
 static void *mapped; /* All of `buffer`, for writing. */
 static cl_device_id other_device;
-static cl_command_queue foreign_queue, second_queue;
-static cl_mem buffer, other_buffer, part, sealed, read_only, write_only, foreign_buffer;
+static cl_command_queue foreign_queue, second_queue, inner_queue;
+static cl_mem buffer, other_buffer, part, sealed, read_only, write_only, foreign_buffer, packets;
 static cl_mem image, other_image, volume, floats, sealed_image, written_image, buffer_image, foreign_image, mipmap;
 static cl_event finished, unfinished, open_event, failed, foreign_event;
 static cl_sampler sampler;
 static cl_program built, unbuilt, broken, compiled, from_binary, differing;
-static cl_kernel kernel, unset, pairs, greedy, first_only;
+static cl_kernel kernel, unset, pairs, greedy, first_only, parent;
 
 static void ignore(void)
 {
@@ -98,6 +98,11 @@ static void make_programs(void)
     assert_ok(clSetKernelArg(kernel, 4, sizeof(cl_sampler), (const void *)&sampler));
     greedy = clCloneKernel(kernel, NULL);
     assert_ok(clSetKernelArg(greedy, 1, 1 << 20, NULL));
+    packets = clCreatePipe(context, 0, 4, 4, NULL, NULL);
+    inner_queue = clCreateCommandQueueWithProperties(context, device, PAIRS(CL_QUEUE_PROPERTIES, ON_DEVICE), NULL);
+    cl_program newer = make_program("kernel void k(read_only pipe int p, queue_t q) {}");
+    assert_ok(clBuildProgram(newer, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+    parent = clCreateKernel(newer, "k", NULL);
     unbuilt = make_program(source);
     broken = make_program("not OpenCL C");
     compiled = make_program("void missing(void); kernel void k(void) { missing(); }");
@@ -168,6 +173,7 @@ ERRORS_OF(devices_queues_and_events)
     make_objects();
 #include "tests/api/errors/devices.def"
 #include "tests/api/errors/events.def"
+#include "tests/api/errors/pipes.def"
 }
 
 ERRORS_OF(buffers_and_images)
@@ -239,6 +245,7 @@ TEST(every_entry_point_has_a_row)
 #include "tests/api/errors/devices.def"
 #include "tests/api/errors/events.def"
 #include "tests/api/errors/images.def"
+#include "tests/api/errors/pipes.def"
 #include "tests/api/errors/programs.def"
 #include "tests/api/errors/svm.def"
         ;

@@ -27,7 +27,8 @@ static unsigned count_left_undefined(struct scl_unit *unit)
     unsigned count = 0;
     SCL_EACH_FUNCTION (function, unit->module) {
         const char *name = scl_inspect_name(function);
-        if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) && strncmp(name, "__scl_", 6) != 0) {
+        if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) && strncmp(name, "__scl_", 6) != 0 &&
+            strncmp(name, "scl_host_", strlen("scl_host_")) != 0) {
             printf("%s: %s\n", scl_library_provides(unit, function) ? "provided but not linked" : "missing", name);
             count++;
         }

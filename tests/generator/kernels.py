@@ -64,6 +64,9 @@ class Writer(Expressions):
             self.sizes = [size or self.local[d] for d, size in enumerate(self.sizes)]
             if self.sizes == self.local:
                 break
+        if self.random.random() < 0.25:
+            self.sizes = [size - self.random.randrange(local) for size, local in zip(self.sizes, self.local)]
+        self.sub_group = self.pick(0, 0, 0, 8, 16, 16, 32, 64) * self.sees_groups
         self.items, self.group = math.prod(self.sizes), math.prod(self.local)
 
     def name(self, stem):
@@ -108,7 +111,7 @@ class Writer(Expressions):
 
     def exchange(self, scope):
         wait, kind = "barrier(CLK_LOCAL_MEM_FENCE);", self.pick("int", "uint", "long", "float")
-        word, other = self.value(scope, "uint"), f"(uint){self.index(scope).text} % {self.group}"
+        word, other = self.value(scope, "uint"), f"(uint){self.index(scope).text} % members"
         choices = [wait,
                    f"cells[slot] = {word}; {wait} sum += cells[{other}]; {wait}",
                    f"if ({self.condition(scope)}) scratch[slot] += {word}; {wait} sum ^= scratch[{other}]; {wait}",
@@ -116,10 +119,36 @@ class Writer(Expressions):
         if not self.returns_early:
             collective = self.pick("reduce", "scan_inclusive", "scan_exclusive") + self.pick("_add", "_min", "_max")
             operand = f"({kind})({word} % 1000)"
+            middle = ", ".join(f"get_local_size({d}) / 2" for d in range(len(self.local)))
             choices += [f"sum += {digest(kind, f'work_group_{collective}({operand})')};",
-                        f"sum += work_group_broadcast({word}, {', '.join(str(n // 2) for n in self.local)});",
+                        f"sum += work_group_broadcast({word}, {middle});",
                         f"sum += work_group_{self.pick('any', 'all')}({self.condition(scope)}) != 0;"]
+        if self.sub_group and not self.returns_early:
+            lane, first = f"{word} % get_sub_group_size()", "slot - get_sub_group_local_id()"
+            choices += [f"sum += sub_group_shuffle(sum, {lane});",
+                        f"sum += sub_group_broadcast({word}, get_sub_group_size() / 2);",
+                        f"sum += {digest(kind, f'sub_group_{collective}({operand})')};",
+                        f"own[slot] = sum; sub_group_barrier(CLK_LOCAL_MEM_FENCE); sum += own[{first} + {lane}]; {wait}"]
         return self.random.choice(choices)
+
+    def cooperation(self, scope):
+        """For whichever work-items of a sub-group get here."""
+        kind = self.pick("uchar", "uint", "ulong", "float", "double")
+        operation = self.pick("add", "mul", "min", "max", *(["xor", "and"] if kind in BITS else []))
+        operand = f"({kind})({self.value(scope, 'uint', 1)} % 1000)"
+        return "sum = sum * 5 + " + self.pick(
+            digest(kind, f"sub_group_non_uniform_{self.pick('reduce', 'scan_inclusive', 'scan_exclusive')}_{operation}({operand})"),
+            digest(kind, f"sub_group_clustered_reduce_{operation}({operand}, {self.pick(1, 2, 8)})"),
+            digest(kind, f"sub_group_broadcast_first({operand})"),
+            f"bits(as_ulong(sub_group_ballot({self.condition(scope)}).xy))",
+            f"sub_group_elect() + sub_group_non_uniform_all_equal({self.index(scope, 1).text})",
+            "get_sub_group_id() * 64 + get_sub_group_local_id()") + ";"
+
+    def generic_access(self, scope):
+        places = ["planes + me", f"table + (uint){self.index(scope, 1).text} % 6", "&records[1].count", "variable + me"]
+        a, b, c = (f"(uint *)({self.random.choice(places + ['own + slot'] * 2 * self.sees_groups)})" for _ in range(3))
+        return (f"{{ uint *p = {self.condition(scope, 1)} ? {a} : {self.condition(scope, 1)} ? {b} : {c};\n"
+                f"sum += (*p += {self.value(scope, 'uint', 1)}){self.pick('', ' + !to_local(p) + 2 * !to_global(p)')}; }}")
 
     def loop(self, scope, place):
         counter, inner = self.name("i"), scope.inner()
@@ -133,7 +162,8 @@ class Writer(Expressions):
         if together and self.random.random() < 0.3:
             body = f"{{ if ({self.uniform_condition(inner)}) {self.pick('break', 'continue')}; {body} }}"
         limit = f"(int)(abs({bound.text}) % 5)"
-        if not together and self.random.random() < 0.15:
+        # Nothing says where work-items meet in a loop that has two ways in.
+        if not together and not self.sub_group and self.random.random() < 0.15:
             label, step = self.name("middle"), self.assignment(scope)
             return (f"{{ int {counter} = 0; if ({self.condition(scope)}) goto {label};\n"
                     f"do {{ {step} {label}: {body} }} while ({counter}++ < {limit}); }}")
@@ -155,6 +185,8 @@ class Writer(Expressions):
         return f"if ({condition}) {self.block(scope, inside)}{other}"
 
     def statement(self, scope, place):
+        if self.sub_group and place.in_kernel and self.random.random() < 0.15:
+            return self.cooperation(scope)
         roll = self.random.random()
         if roll < 0.15 and place.depth:
             return self.loop(scope, place)
@@ -165,7 +197,7 @@ class Writer(Expressions):
         if roll < 0.55 and place.together:
             return self.exchange(scope)
         if roll < 0.7 and place.in_kernel:
-            return self.store(scope)
+            return self.store(scope) if self.random.random() < 0.85 else self.generic_access(scope)
         if roll < 0.76:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"
@@ -207,8 +239,9 @@ class Writer(Expressions):
         # A group agrees on this although no compiler can tell.
         scope.uniforms += [Index("n0", 0, 9), Index("n1", 0, 40), Index("3", 3, 3), Index("agreed[me]", 0, 9)]
         if self.sees_groups:
-            text += (f"local uint cells[{self.group}];\nint slot = get_local_linear_id();\n"
-                     "cells[slot] = scratch[slot] = slot;\nbarrier(CLK_LOCAL_MEM_FENCE);\n")
+            text += (f"local uint cells[{self.group}], own[{self.group}];\nint slot = get_local_linear_id();\n"
+                     "uint members = get_local_size(0) * get_local_size(1) * get_local_size(2);\n"
+                     "cells[slot] = scratch[slot] = own[slot] = slot;\nbarrier(CLK_LOCAL_MEM_FENCE);\n")
             scope.indices += [Index("slot", 0, self.group - 1), Index("(int)get_local_id(0)", 0, self.local[0] - 1)]
             scope.uniforms.append(Index("(int)get_group_id(0)", 0, 2))
         scope.indices += scope.uniforms[:2]
@@ -232,7 +265,9 @@ class Writer(Expressions):
             text += f"\nfor (int i = 0; i < {length}; i++) sum = sum * 7 + {digest(kind, pattern.format('i'))};"
         text += "".join(f"\nsum = sum * 7 + {digest(kind, name)};" for kind, name in scope.variables)
         outputs = "global uint *planes, global uint *rows, global uint *pairs, global uchar *small, global uint *counters"
-        source = (f"{PRELUDE}{functions}kernel void k({outputs}, {INPUT_PARAMETERS}, global const int *agreed, "
+        start = f"global uint variable[{self.items}];\n" * ("variable" in text)
+        start += f"__attribute__((intel_reqd_sub_group_size({self.sub_group}))) " * bool(self.sub_group)
+        source = (f"{PRELUDE}{functions}{start}kernel void k({outputs}, {INPUT_PARAMETERS}, global const int *agreed, "
                   f"int n0, int n1{', local uint *scratch' if self.sees_groups else ''})\n{{\n{text}\n{finish}\n}}\n")
         offset = [self.pick(0, 0, 5, 1000, (1 << 31) - 3 if self.random.random() < 0.2 else 0) for _ in self.sizes]
         options = "-w -cl-std=CL3.0" + self.pick("", "", "", " -cl-mad-enable", " -cl-opt-disable")

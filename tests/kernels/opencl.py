@@ -9,6 +9,7 @@ LOADER = ctypes.CDLL("libOpenCL.so.1")
 DEVICE_TYPE_ALL = 0xFFFFFFFF
 MEM_COPY_HOST_PTR = 1 << 5
 PROGRAM_BUILD_LOG = 0x1183
+QUEUE_PROPERTIES, QUEUE_SIZE, DEFAULT_ON_DEVICE = 0x1093, 0x1094, 0b1111
 IMAGE_TYPES = {"3d": 0x10F2, "2d": 0x10F1, "2d_array": 0x10F3, "1d": 0x10F4, "1d_array": 0x10F5}
 ORDERS = dict(zip("R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx".split(), range(0x10B0, 0x10BD)))
 ADDRESSING = dict(zip("NONE CLAMP_TO_EDGE CLAMP REPEAT MIRRORED_REPEAT".split(), range(0x1130, 0x1135)))
@@ -104,6 +105,15 @@ class Device:
 
     def sampler(self, normalized, addressing, filtering):
         return create("clCreateSampler", self.context, int(normalized), ADDRESSING[addressing], FILTERS[filtering])
+
+    @functools.cache
+    def pipe(self, name, packet_bytes, max_packets):
+        """The same arguments give the same pipe."""
+        return create("clCreatePipe", self.context, c_uint64(0), packet_bytes, max_packets, None)
+
+    def default_queue(self, size_bytes):
+        properties = (c_uint64 * 5)(QUEUE_PROPERTIES, DEFAULT_ON_DEVICE, QUEUE_SIZE, size_bytes, 0)
+        return create("clCreateCommandQueueWithProperties", self.context, self.device, properties)
 
     def launch(self, program, name, arguments, offset, global_size, local_size):
         """An argument is a handle, a value's bytes, or the size of local memory. Returns whether the kernel ran."""

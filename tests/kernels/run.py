@@ -134,6 +134,13 @@ class Case:
         normalized = {"NORMALIZED": True, "UNNORMALIZED": False}[coordinates]
         self.arguments.append(self.device.sampler(normalized, addressing, filtering))
 
+    def do_pipe(self, text):
+        name, shape = text.split(None, 1)
+        self.arguments.append(self.device.pipe(name, *self.numbers(shape)))
+
+    def do_queue(self, text):
+        self.arguments.append(self.device.default_queue(*self.values(text)))
+
     def do_value(self, text):
         name, type_name, values = text.split(None, 2)
         self.arguments.append(self.contents(name, type_name, values))

@@ -33,7 +33,7 @@ static void *work(void *seat)
 
 static void check(uint64_t first_step, uint64_t step_count, unsigned seat_count, unsigned thread_count)
 {
-    struct scl_command command = {&(struct scl_command_hooks){.run = note_run}, step_count, 0};
+    struct scl_command command = {&(struct scl_command_hooks){.run = note_run}, .step_count = step_count};
     spread = scl_spread_create(&command, first_step, SCL_COST_UNKNOWN, seat_count);
     step_total = fingerprint = 0;
     pthread_t threads[MAX_THREADS];
