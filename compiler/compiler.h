@@ -66,6 +66,7 @@ enum scl_kernel_flag {
     SCL_KERNEL_ENQUEUES = 1 << 4,
     /* Only other kernels enqueue it. These are described last. */
     SCL_KERNEL_OF_BLOCK = 1 << 5,
+    SCL_KERNEL_MAY_LOOP = 1 << 8, /* In the program's own code. */
 };
 
 struct scl_kernel_traits {

@@ -182,8 +182,10 @@ static bool create_machine(struct scl_lowering *lowering)
         LLVMDisposeMessage(complaint);
         return false;
     }
-    LLVMCodeGenOptLevel level =
-        lowering->variant->flags & SCL_VARIANT_HOT ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelLess;
+    uint32_t flags = lowering->variant->flags;
+    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_HOT     ? LLVMCodeGenLevelDefault
+                                : flags & SCL_VARIANT_BRIEF ? LLVMCodeGenLevelNone
+                                                            : LLVMCodeGenLevelLess;
     lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
                                                 LLVMRelocPIC, LLVMCodeModelSmall);
     return true;

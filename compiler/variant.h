@@ -18,6 +18,7 @@ enum scl_variant_flag {
     SCL_VARIANT_UNOPTIMISED = 1 << 5,      /* -cl-opt-disable */
     SCL_VARIANT_ZEROED = 1 << 6,           /* Local and private memory start as zeros. */
     SCL_VARIANT_CONFINED = 1 << 7,         /* A read out of bounds gives zero, and a write is dropped. */
+    SCL_VARIANT_BRIEF = 1 << 16,           /* Runs for less time than optimising its machine code would take. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

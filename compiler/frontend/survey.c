@@ -1,6 +1,7 @@
 /* Follows everything that a kernel can reach, to find what it needs and what it may not do. */
 #include "compiler/frontend/survey.h"
 
+#include "compiler/ir/table.h"
 #include "compiler/library/library.h"
 
 #include <llvm-c/Target.h>
@@ -163,9 +164,25 @@ static void visit_operands(struct scl_survey *survey, struct symbol *user, LLVMV
     }
 }
 
+/* Every cycle has an edge that does not go forwards. */
+static bool may_loop(struct scl_unit *unit, LLVMValueRef function)
+{
+    struct scl_map passed = {0};
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
+        scl_map_set(unit, &passed, block, block);
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = 0; end && i < LLVMGetNumSuccessors(end); i++)
+            if (scl_map_get(&passed, LLVMGetSuccessor(end, i)))
+                return true;
+    }
+    return false;
+}
+
 static void visit_body(struct scl_survey *survey, struct symbol *function)
 {
     uint64_t frame_bytes = 0;
+    if (may_loop(survey->unit, function->value))
+        function->flags |= SCL_KERNEL_MAY_LOOP;
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->value); block;
          block = LLVMGetNextBasicBlock(block)) {
         for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {

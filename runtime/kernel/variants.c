@@ -2,6 +2,7 @@
  *
  * The first is general and quick to make. Once it has run for about as long as a compilation takes, each kind of launch
  * earns one that knows its group size, its integer arguments that never change, and whether its buffers overlap.
+ * A small launch of a kernel without loops starts with code that is quicker still to make.
  */
 #include "runtime/kernel/variants.h"
 
@@ -15,7 +16,7 @@
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-enum { HOT_NS = 20000000 };
+enum { HOT_NS = 20000000, BRIEF_ITEMS = 1 << 16 };
 
 static struct scl_gang forced_gang;
 
@@ -108,6 +109,17 @@ static unsigned count_variants(struct scl_definition *definition)
     return count;
 }
 
+static bool can_specialise(const struct scl_variant *variant)
+{
+    return variant->engine == SCL_ENGINE_VECTOR && scl_settings()->specialise != SCL_SPECIALISE_NEVER;
+}
+
+static bool is_brief(const struct scl_definition *definition, const struct scl_launch *range)
+{
+    return !(definition->traits.flags & SCL_KERNEL_MAY_LOOP) &&
+           range->global_size[0] * range->global_size[1] * range->global_size[2] <= BRIEF_ITEMS;
+}
+
 struct scl_routine *scl_variants_choose(struct scl_definition *definition, const struct scl_launch *range,
                                         const char *block)
 {
@@ -126,6 +138,10 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     watch_integers(definition, block);
 
     struct scl_routine *routine = scl_routine_find(definition, &variant);
+    if (!routine && can_specialise(&variant) && is_brief(definition, range)) {
+        variant.flags |= SCL_VARIANT_BRIEF;
+        routine = scl_routine_find(definition, &variant);
+    }
     if (routine)
         return routine;
     if (count_variants(definition) >= MOST_VARIANTS)
@@ -162,9 +178,10 @@ struct scl_routine *scl_variants_specialise(struct scl_routine *general, const s
                                             const char *block, bool buffers_are_disjoint)
 {
     struct scl_definition *definition = general->definition;
-    if (general->variant.engine != SCL_ENGINE_VECTOR || scl_settings()->specialise == SCL_SPECIALISE_NEVER)
+    if (!can_specialise(&general->variant))
         return general;
     struct scl_variant loose = general->variant;
+    loose.flags &= ~(uint32_t)SCL_VARIANT_BRIEF;
     loose.flags |= SCL_VARIANT_HOT | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
     loose.room_width = power_of_two_within(range->local_size[0], SCL_MAX_LANES);
     loose.room_height = power_of_two_within(range->local_size[1], SCL_MAX_PARTS);
