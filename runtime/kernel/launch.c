@@ -97,6 +97,12 @@ static cl_int fail(struct launch *launch, const char *reason)
     return CL_OUT_OF_RESOURCES;
 }
 
+/* On a busy machine, waiting for a CPU would make every kernel look hot. Small launches cannot afford to find out. */
+static uint64_t meter_ns(const struct launch *launch)
+{
+    return launch->item_count > 1 << 14 ? scl_clock_thread_ns() : scl_clock_now_ns();
+}
+
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
@@ -111,10 +117,10 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .family = &launch->family,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
-    uint64_t start_ns = launch->special ? 0 : scl_clock_now_ns();
+    uint64_t start_ns = launch->special ? 0 : meter_ns(launch);
     const char *failure = scl_worker_run(&groups);
     if (start_ns)
-        atomic_fetch_add_explicit(&launch->routine->spent_ns, scl_clock_now_ns() - start_ns, memory_order_relaxed);
+        atomic_fetch_add_explicit(&launch->routine->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
     return failure ? fail(launch, failure) : CL_SUCCESS;
 }
 

@@ -16,6 +16,14 @@ static inline uint64_t scl_clock_now_ns(void)
     return scl_clock_nanoseconds(now);
 }
 
+/* How long this thread has run. Unlike the time of day, it takes a system call. */
+static inline uint64_t scl_clock_thread_ns(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return scl_clock_nanoseconds(used);
+}
+
 static inline uint64_t scl_clock_resolution_ns(void)
 {
     struct timespec resolution;
