@@ -1,9 +1,13 @@
 # softcl_compiler_parts is the whole compiler as a static library, for tests to link.
 # libsoftcl-compiler.so is the same behind one symbol, and is what the driver loads.
 
+softcl_require(SPIRV_HEADERS SPIRV-Headers spirv-headers)
+softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)
+
 softcl_sources(sources)
 add_library(softcl_compiler_parts STATIC ${sources})
-target_link_libraries(softcl_compiler_parts PUBLIC softcl_llvm $<TARGET_NAME_IF_EXISTS:softcl_builtins>)
+target_link_libraries(softcl_compiler_parts PUBLIC softcl_llvm PkgConfig::SPIRV_TOOLS
+                                                   $<TARGET_NAME_IF_EXISTS:softcl_builtins>)
 target_compile_options(softcl_compiler_parts PRIVATE -ffunction-sections -fdata-sections)
 # Debug information for Clang's headers would double the time that the bridge takes to compile.
 target_compile_options(softcl_compiler_parts PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions;-O1;-g1>")

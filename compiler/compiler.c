@@ -4,6 +4,7 @@
 #include "compiler/bridge/recovery.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/generate.h"
+#include "compiler/spirv/spirv.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -89,6 +90,9 @@ static void run(void *argument)
         break;
     case SCL_JOB_LINK:
         job->succeeded = scl_link_programs(&job->unit, job->fields) && deliver_program(job);
+        break;
+    case SCL_JOB_READ_IL:
+        job->succeeded = scl_spirv_read(&job->unit, job->fields) && deliver_program(job);
         break;
     case SCL_JOB_GENERATE:
         job->succeeded = generate(job);

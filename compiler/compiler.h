@@ -11,6 +11,7 @@
 enum scl_job_kind {
     SCL_JOB_COMPILE = 1, /* Source to portable IR. */
     SCL_JOB_LINK,        /* Several pieces of portable IR to one. */
+    SCL_JOB_READ_IL,     /* SPIR-V to portable IR. */
     SCL_JOB_GENERATE,    /* One kernel of an executable to native code. */
 };
 
@@ -31,6 +32,12 @@ enum scl_tag {
     SCL_TAG_OPTION,         /* (*) A build option as the specification spells it, joined to its value. */
     SCL_TAG_FILE_NAME,      /* (*) An embedded header; in a result, a file that was read. Its text follows. */
     SCL_TAG_FILE_TEXT,
+
+    /* Reading SPIR-V, which heeds SCL_TAG_OPTION too. */
+    SCL_TAG_IL,
+    SCL_TAG_IL_CAPABILITY,  /* (*) A 32-bit word: a capability that the device has. */
+    SCL_TAG_IL_EXTENSION,   /* (*) The name of an extension or an extended instruction set that it has. */
+    SCL_TAG_SPECIALIZATION, /* (*) struct scl_specialization */
 
     /* Generating. */
     SCL_TAG_NAME,    /* The kernel's. */
@@ -54,6 +61,12 @@ enum scl_tag {
     SCL_TAG_PARAMETER,      /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
     SCL_TAG_TYPE,           /* As declared, without qualifiers. */
     SCL_TAG_BASE_TYPE,      /* The same with typedefs resolved. */
+};
+
+/* The value of a specialisation constant. Program binaries store this. */
+struct scl_specialization {
+    uint64_t id;
+    uint64_t bits; /* Zero-extended. */
 };
 
 enum scl_kernel_flag {

@@ -77,6 +77,24 @@ static void start(struct scl_call *call, const struct request *request, struct s
     }
 }
 
+/* Hold the program's lock. */
+static void plan_target(struct scl_recipe *recipe, cl_program program, const struct scl_target *target,
+                        const struct request *request, cl_program_binary_type type, const struct headers *headers)
+{
+    if (program->origin == SCL_ORIGIN_BINARY) {
+        scl_recipe_init_link(recipe, &target->module, 1, &request->options);
+    } else if (program->origin == SCL_ORIGIN_IL) {
+        scl_recipe_init_il(recipe, type, scl_record_bytes(&program->il), request->options_text, &request->options);
+        for (size_t i = 0; i < program->constant_count; i++)
+            scl_recipe_add_constant(recipe, &program->constants[i]);
+    } else {
+        scl_recipe_init_compile(recipe, type, scl_record_bytes(&program->source), request->options_text,
+                                &request->options);
+        for (cl_uint i = 0; i < headers->count; i++)
+            scl_recipe_add_header(recipe, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
+    }
+}
+
 static cl_int rebuild(struct scl_call *call, cl_program program, struct request *request, cl_program_binary_type type,
                       const struct headers *headers)
 {
@@ -85,21 +103,11 @@ static cl_int rebuild(struct scl_call *call, cl_program program, struct request 
         return call->status;
     parse_options(request, SCL_STAGE_COMPILE);
 
-    for (cl_uint i = 0; i < program->target_count; i++) {
-        struct scl_recipe *recipe = &build->recipes[i];
-        if (!names_target(request, program, &program->targets[i]))
-            continue;
-        if (program->origin == SCL_ORIGIN_BINARY) {
-            pthread_mutex_lock(&program->lock);
-            scl_recipe_init_link(recipe, &program->targets[i].module, 1, &request->options);
-            pthread_mutex_unlock(&program->lock);
-            continue;
-        }
-        scl_recipe_init_compile(recipe, type, scl_record_bytes(&program->source), request->options_text,
-                                &request->options);
-        for (cl_uint h = 0; h < headers->count; h++)
-            scl_recipe_add_header(recipe, headers->names[h], scl_record_bytes(&headers->programs[h]->source));
-    }
+    pthread_mutex_lock(&program->lock);
+    for (cl_uint i = 0; i < program->target_count; i++)
+        if (names_target(request, program, &program->targets[i]))
+            plan_target(&build->recipes[i], program, &program->targets[i], request, type, headers);
+    pthread_mutex_unlock(&program->lock);
     start(call, request, build);
     scl_options_finish(&request->options);
     return call->status;
@@ -159,8 +167,11 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                               .failure = CL_COMPILE_PROGRAM_FAILURE};
     const struct headers headers = {header_count, header_programs, header_names};
     if (!scl_check_program(&call, "program", program) || !scl_check_version(&call, 120) ||
-        !check_request(&call, &request) || !check_own_devices(&call, program, &request) ||
-        !check_headers(&call, &headers) || !check_has_source(&call, "the program", program))
+        !check_request(&call, &request) || !check_own_devices(&call, program, &request))
+        return call.status;
+    /* With SPIR-V, the arguments about headers are ignored. */
+    if (program->origin != SCL_ORIGIN_IL &&
+        (!check_headers(&call, &headers) || !check_has_source(&call, "the program", program)))
         return call.status;
     return rebuild(&call, program, &request, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &headers);
 }

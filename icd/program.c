@@ -96,24 +96,6 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint device_
     return scl_return(&call, NULL, status_out);
 }
 
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length, cl_int *status_out)
-{
-    (void)il, (void)length;
-    struct scl_call call = {.name = __func__};
-    if (scl_check_context(&call, context))
-        scl_refuse(&call, CL_INVALID_OPERATION, "the device takes no intermediate language");
-    return scl_return(&call, NULL, status_out);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size, const void *value)
-{
-    (void)id, (void)size, (void)value;
-    struct scl_call call = {.name = __func__};
-    if (scl_check_program(&call, "program", program))
-        scl_refuse(&call, CL_INVALID_OPERATION, "the device takes no intermediate language");
-    return call.status;
-}
-
 cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *callback)(cl_program, void *), void *user_data)
 {
     (void)callback, (void)user_data;

@@ -110,7 +110,8 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room_b
     case CL_PROGRAM_KERNEL_NAMES:
         return version < 120 ? scl_reply_unknown(&reply, query) : reply_about_executable(&reply, program, query);
     case CL_PROGRAM_IL:
-        return version < 210 ? scl_reply_unknown(&reply, query) : scl_reply_bytes(&reply, "", 0);
+        return version < 210 ? scl_reply_unknown(&reply, query)
+                             : scl_reply_bytes(&reply, program->il.data, program->il.size);
     case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
     case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
         return version < 220 ? scl_reply_unknown(&reply, query) : reply_about_executable(&reply, program, query);

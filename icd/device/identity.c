@@ -2,6 +2,7 @@
 #include "icd/device/identity.h"
 
 #include "runtime/device/profile.h"
+#include "runtime/device/spirv.h"
 
 #include <stdio.h>
 
@@ -28,4 +29,30 @@ cl_int scl_identity_reply_features(struct scl_reply *reply, bool language)
         snprintf(names[count++].name, sizeof names->name, "%s", scl_features[i].name);
     }
     return scl_reply_bytes(reply, names, count * sizeof *names);
+}
+
+static cl_int reply_spirv_versions(struct scl_reply *reply, bool as_text)
+{
+    cl_name_version versions[SCL_SPIRV_LAST_MINOR + 1];
+    char text[SCL_COUNT(versions) * sizeof " SPIR-V_1.0"] = "";
+    unsigned count = scl_profile()->has[SCL_HAS_cl_khr_il_program] ? SCL_COUNT(versions) : 0;
+    for (unsigned minor = 0, used = 0; minor < count; minor++) {
+        versions[minor] = (cl_name_version){CL_MAKE_VERSION(1, minor, 0), "SPIR-V"};
+        used += (unsigned)snprintf(text + used, sizeof text - used, "%sSPIR-V_1.%u", minor ? " " : "", minor);
+    }
+    return as_text ? scl_reply_string(reply, text) : scl_reply_bytes(reply, versions, count * sizeof *versions);
+}
+
+cl_int scl_identity_reply_spirv(struct scl_reply *reply, cl_device_info query)
+{
+    if (query == CL_DEVICE_IL_VERSION || query == CL_DEVICE_ILS_WITH_VERSION)
+        return reply_spirv_versions(reply, query == CL_DEVICE_IL_VERSION);
+    if (!scl_profile()->has[SCL_HAS_cl_khr_spirv_queries])
+        return scl_reply_unknown(reply, query);
+    const struct scl_spirv_offers offers = scl_spirv_offers();
+    if (query == CL_DEVICE_SPIRV_CAPABILITIES)
+        return scl_reply_bytes(reply, offers.capabilities, offers.capability_count * sizeof(cl_uint));
+    if (query == CL_DEVICE_SPIRV_EXTENSIONS)
+        return scl_reply_bytes(reply, offers.extensions, offers.extension_count * sizeof(char *));
+    return scl_reply_bytes(reply, offers.instruction_sets, offers.instruction_set_count * sizeof(char *));
 }

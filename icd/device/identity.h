@@ -16,3 +16,6 @@ cl_int scl_identity_reply_numeric_version(struct scl_reply *reply);
 
 /* The extensions, or the features of OpenCL C, as cl_name_version. */
 cl_int scl_identity_reply_features(struct scl_reply *reply, bool language);
+
+/* One of the queries about SPIR-V: its versions, or what a module may declare. */
+cl_int scl_identity_reply_spirv(struct scl_reply *reply, cl_device_info query);

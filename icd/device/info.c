@@ -261,11 +261,15 @@ static cl_int reply_text(struct scl_reply *reply, cl_device_id device, cl_device
         /* The specification's value for a driver that Khronos has not reviewed. */
         return scl_reply_string(reply, "v0000-01-01-00");
     case CL_DEVICE_BUILT_IN_KERNELS:
-    case CL_DEVICE_IL_VERSION:
         return scl_reply_string(reply, "");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
-    case CL_DEVICE_ILS_WITH_VERSION:
         return scl_reply_bytes(reply, NULL, 0);
+    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS:
+    case CL_DEVICE_SPIRV_EXTENSIONS:
+    case CL_DEVICE_SPIRV_CAPABILITIES:
+        return scl_identity_reply_spirv(reply, query);
     default:
         return reply_number(reply, device, query);
     }

@@ -11,6 +11,8 @@ enum scl_binary_origin_tag {
     SCL_BINARY_OPTIONS = 17,
     SCL_BINARY_HEADER_NAME = 18,
     SCL_BINARY_HEADER_TEXT = 19,
+    SCL_BINARY_IL = 20, /* In the place of SCL_BINARY_SOURCE. */
+    SCL_BINARY_SPECIALIZATION = 21,
 };
 
 /* A binary's contents, which point into its bytes. */

@@ -11,6 +11,8 @@ static void destroy(struct scl_object *object)
     }
     free(program->targets);
     free(program->source.data);
+    free(program->il.data);
+    free(program->constants);
     pthread_cond_destroy(&program->build_ended);
     pthread_mutex_destroy(&program->lock);
     scl_object_drop(&program->context->object);
@@ -59,6 +61,37 @@ cl_program scl_program_create_from_source(cl_context context, cl_uint count, con
     source.size--;
     program->source = source;
     return program;
+}
+
+cl_program scl_program_create_from_il(cl_context context, struct scl_bytes il)
+{
+    struct scl_record copy = {0};
+    scl_record_append(&copy, il);
+    cl_program program =
+        copy.failed ? NULL : scl_program_create(context, SCL_ORIGIN_IL, context->devices, context->device_count);
+    if (program)
+        program->il = copy;
+    else
+        free(copy.data);
+    return program;
+}
+
+bool scl_program_specialize(cl_program program, struct scl_specialization constant)
+{
+    pthread_mutex_lock(&program->lock);
+    size_t place = 0;
+    while (place < program->constant_count && program->constants[place].id != constant.id)
+        place++;
+    bool is_new = place == program->constant_count;
+    struct scl_specialization *constants =
+        is_new ? reallocarray(program->constants, place + 1, sizeof constant) : program->constants;
+    if (constants) {
+        constants[place] = constant;
+        program->constants = constants;
+        program->constant_count += is_new;
+    }
+    pthread_mutex_unlock(&program->lock);
+    return constants != NULL;
 }
 
 cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,

@@ -4,7 +4,7 @@
 #include "runtime/context.h"
 #include "runtime/program/module.h"
 
-enum scl_program_origin { SCL_ORIGIN_SOURCE, SCL_ORIGIN_BINARY, SCL_ORIGIN_LINK };
+enum scl_program_origin { SCL_ORIGIN_SOURCE, SCL_ORIGIN_IL, SCL_ORIGIN_BINARY, SCL_ORIGIN_LINK };
 
 /* A program as it stands for one device. */
 struct scl_target {
@@ -21,12 +21,15 @@ struct _cl_program {
     cl_context context; /* Held. */
     enum scl_program_origin origin;
     struct scl_record source; /* Plain text, with a NUL after it. */
+    struct scl_record il;     /* Plain bytes. */
     struct scl_target *targets;
     cl_uint target_count;
 
     pthread_mutex_t lock;
     pthread_cond_t build_ended;
-    size_t kernel_count; /* Guarded by `lock`. */
+    size_t kernel_count; /* Guarded by `lock`, as are the next two. */
+    struct scl_specialization *constants;
+    size_t constant_count;
 };
 
 /* Returns a program without source or binaries, or NULL without memory. */
@@ -36,6 +39,12 @@ cl_program scl_program_create(cl_context context, enum scl_program_origin origin
 /* Takes the arguments of clCreateProgramWithSource. Returns NULL without memory. */
 cl_program scl_program_create_from_source(cl_context context, cl_uint count, const char **strings,
                                           const size_t *lengths);
+
+/* Copies a module that scl_il_check accepts. Returns NULL without memory. */
+cl_program scl_program_create_from_il(cl_context context, struct scl_bytes il);
+
+/* Sets a specialisation constant for later builds. Returns false without memory. */
+bool scl_program_specialize(cl_program program, struct scl_specialization constant);
 
 /* Copies a valid binary for each device. Returns NULL without memory. */
 cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,

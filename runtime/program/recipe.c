@@ -2,6 +2,7 @@
 #include "runtime/program/recipe.h"
 
 #include "runtime/device/profile.h"
+#include "runtime/device/spirv.h"
 #include "runtime/program/job.h"
 
 #include <stdio.h>
@@ -42,6 +43,30 @@ void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct s
     scl_record_add_text(&recipe->job, SCL_TAG_FILE_NAME, name);
     scl_record_add(&recipe->job, SCL_TAG_FILE_TEXT, text.data, text.size);
     remember_header(recipe, name, text);
+}
+
+void scl_recipe_init_il(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes il,
+                        const char *options_text, const struct scl_options *options)
+{
+    const struct scl_spirv_offers offers = scl_spirv_offers();
+    start(recipe, SCL_JOB_READ_IL, type, options->flags);
+    for (size_t i = 0; i < offers.instruction_set_count; i++)
+        scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.instruction_sets[i]);
+    for (size_t i = 0; i < offers.extension_count; i++)
+        scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.extensions[i]);
+    for (size_t i = 0; i < offers.capability_count; i++)
+        scl_record_add(&recipe->job, SCL_TAG_IL_CAPABILITY, &offers.capabilities[i], sizeof *offers.capabilities);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
+    scl_record_add(&recipe->job, SCL_TAG_IL, il.data, il.size);
+
+    scl_record_add(&recipe->origins, SCL_BINARY_IL, il.data, il.size);
+    scl_record_add_text(&recipe->origins, SCL_BINARY_OPTIONS, options_text);
+}
+
+void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_specialization *constant)
+{
+    scl_record_add(&recipe->job, SCL_TAG_SPECIALIZATION, constant, sizeof *constant);
+    scl_record_add(&recipe->origins, SCL_BINARY_SPECIALIZATION, constant, sizeof *constant);
 }
 
 void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,

@@ -15,6 +15,10 @@ void scl_recipe_init_compile(struct scl_recipe *recipe, cl_program_binary_type t
                              const char *options_text, const struct scl_options *options);
 void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text);
 
+void scl_recipe_init_il(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes il,
+                        const char *options_text, const struct scl_options *options);
+void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_specialization *constant);
+
 void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
                           const struct scl_options *options);
 

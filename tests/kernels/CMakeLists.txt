@@ -1,14 +1,26 @@
-# Every .cl file under this folder is a test on each engine. README.md has the format.
+# Every .cl and .spvasm file under this folder is a test on each engine. README.md has the format.
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl *.spvasm)
 foreach(kernel ${kernels})
-    string(REGEX REPLACE "\\.cl$" "" name "${kernel}")
+    string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
     foreach(engine scalar vector)
         add_test(NAME kernels/${name}/${engine} COMMAND Python3::Interpreter -B run.py "${kernel}"
                  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
         set_tests_properties(kernels/${name}/${engine} PROPERTIES LABELS "kernels;${engine}" TIMEOUT 120 ENVIRONMENT
             "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=${engine}")
     endforeach()
+endforeach()
+
+# These also run as the SPIR-V that Clang makes of them. It makes invalid modules of many others.
+foreach(name builtins/atomics_of_both_generations builtins/collectives_in_a_row builtins/conversions_round_as_named
+             builtins/geometry_of_extreme_vectors builtins/image_formats builtins/image_sampling
+             builtins/integers_at_their_limits builtins/math_that_programs_expect_exactly language/generic_pointers
+             launch/arguments_of_every_kind launch/ids_in_three_dimensions launch/required_size_is_the_default
+             printf/scalars printf/vectors)
+    add_test(NAME kernels/${name}/spirv COMMAND Python3::Interpreter -B run.py --as-spirv "${LLVM_BIN}/clang" ${name}.cl
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(kernels/${name}/spirv PROPERTIES LABELS "kernels;spirv" TIMEOUT 120 ENVIRONMENT
+        "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
 endforeach()

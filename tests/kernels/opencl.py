@@ -6,6 +6,7 @@ from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_uint64, c_void_p,
 
 LOADER = ctypes.CDLL("libOpenCL.so.1")
 
+SPIRV_MAGIC = bytes([0x03, 0x02, 0x23, 0x07])
 DEVICE_TYPE_ALL = 0xFFFFFFFF
 MEM_COPY_HOST_PTR = 1 << 5
 PROGRAM_BUILD_LOG = 0x1183
@@ -67,9 +68,15 @@ class Device:
         self.queue = create("clCreateCommandQueue", self.context, self.device, c_uint64(0))
 
     @functools.cache
-    def build(self, source, options):
-        """Returns the program, and whether it built. The same source and options give the same program."""
-        program = create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(source)), None)
+    def build(self, source, options, constants=()):
+        """Takes OpenCL C, or SPIR-V with pairs of a SpecId and a value. Returns the program, and whether it built.
+        The same arguments give the same program."""
+        if source.startswith(SPIRV_MAGIC):
+            program = create("clCreateProgramWithIL", self.context, source, c_size_t(len(source)))
+        else:
+            program = create("clCreateProgramWithSource", self.context, 1, byref(c_char_p(source)), None)
+        for number, value in constants:
+            call("clSetProgramSpecializationConstant", program, number, c_size_t(len(value)), value)
         return program, LOADER.clBuildProgram(program, 0, None, options.encode(), None, None) == 0
 
     def log(self, program):

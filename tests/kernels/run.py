@@ -1,12 +1,16 @@
 #!/usr/bin/env python3
 """Runs kernel tests that are written as data, on the driver that the ICD loader finds. README.md has the format."""
 
+import argparse
+import functools
 import itertools
 import math
 import os
 import random
 import re
+import shlex
 import struct
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -84,7 +88,7 @@ class Case:
         self.device, self.source, self.names = device, source, names
         self.options, self.kernel, self.ulps = "", "k", 0
         self.range = {"offset": [], "global": [1], "local": []}
-        self.arguments, self.readers, self.printed = [], {}, None
+        self.arguments, self.constants, self.readers, self.printed = [], [], {}, None
 
     def values(self, text):
         return flatten(eval(f"({text}\n)", self.names))
@@ -153,10 +157,17 @@ class Case:
     def do_ulps(self, text):
         self.ulps, = self.values(text)
 
+    def do_specialize(self, text):
+        number, type_name, values = text.split(None, 2)
+        self.constants.append((int(number), pack(CODES[type_name], self.values(values))))
+
+    def build(self):
+        return self.device.build(self.source(self.options), self.options, tuple(self.constants))
+
     def launch(self, should_end_well=True):
         if self.printed is not None:
             return
-        program, built = self.device.build(self.source, self.options)
+        program, built = self.build()
         if not built:
             raise Failure(f"the build failed:\n{self.device.log(program)}")
         ended_well, self.printed = capture_output(lambda: self.device.launch(
@@ -188,7 +199,7 @@ class Case:
         self.launch(should_end_well=False)
 
     def do_refused(self, text):
-        program, built = self.device.build(self.source, self.options)
+        program, built = self.build()
         self.printed = ""
         if built or text not in self.device.log(program):
             raise Failure(f"the build should fail with {text!r}; its log is:\n{self.device.log(program)}")
@@ -198,6 +209,7 @@ def read_directives(source):
     """Returns [line number, word, text] for each directive."""
     directives = []
     for number, line in enumerate(source.decode(errors="replace").splitlines(), 1):
+        line = re.sub("^;!", "//!", line)
         if line.startswith("//!  "):
             directives[-1][2] += "\n" + line[len("//! "):]
         elif match := re.match(r"//! (\S+) *(.*)", line):
@@ -205,15 +217,32 @@ def read_directives(source):
     return directives
 
 
-def run_file(device, path):
-    source = path.read_bytes()
+def output_of(*command):
+    with tempfile.NamedTemporaryFile() as output:
+        subprocess.run([*command, "-o", output.name], check=True)
+        return Path(output.name).read_bytes()
+
+
+def translate(path, clang, options):
+    """What the driver is given: assembled SPIR-V, the source, or the SPIR-V that `clang` makes of it."""
+    if path.suffix == ".spvasm":
+        version = re.search(r"^; Version: (\S+)", path.read_text(), re.MULTILINE)
+        return output_of("spirv-as", "--target-env", f"spv{version[1] if version else 1.0}", path)
+    if clang:
+        return output_of(clang, "--target=spirv64", "-O0", "-w", "-c", *shlex.split(options), path)
+    return path.read_bytes()
+
+
+def run_file(device, path, clang):
+    text = path.read_bytes()
+    source = functools.partial(translate, path, clang)
     names = {"math": math, "struct": struct, "itertools": itertools, "random": random.Random(1),
              "inf": math.inf, "nan": math.nan, "f32": lambda value: unpack("f", pack_one("f", value))[0]}
     case = Case(device, source, names)
-    for number, word, text in read_directives(source) + [[len(source.splitlines()), "again", ""]]:
+    for number, word, rest in read_directives(text) + [[len(text.splitlines()), "again", ""]]:
         try:
             if word != "again":
-                getattr(case, f"do_{word}")(text)
+                getattr(case, f"do_{word}")(rest)
             elif case.printed is None:
                 raise Failure("this launch checks nothing")
             else:
@@ -228,10 +257,12 @@ def run_file(device, path):
 
 
 def main():
-    if len(sys.argv) < 2:
-        sys.exit(f"usage: {sys.argv[0]} FILE.cl...")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--as-spirv", metavar="CLANG", help="have this program compile OpenCL C to SPIR-V first")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+    arguments = parser.parse_args()
     device = opencl.Device()
-    results = [run_file(device, Path(name)) for name in sys.argv[1:]]
+    results = [run_file(device, path, arguments.as_spirv) for path in arguments.files]
     return 0 if all(results) else 1
 
 

@@ -1,0 +1,153 @@
+/* Variables, and the values that SPIR-V declares once but that OpenCL C gets from a call: ids, sizes and samplers. */
+#include "compiler/spirv/reader.h"
+
+#include "compiler/library/elements.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+
+static const struct query {
+    SpvBuiltIn builtin;
+    const char *function;
+    unsigned bits;
+    unsigned width; /* With 3, the function takes a dimension. */
+} queries[] = {
+    {SpvBuiltInWorkDim, "get_work_dim", 32, 1},
+    {SpvBuiltInGlobalSize, "get_global_size", 64, 3},
+    {SpvBuiltInGlobalInvocationId, "get_global_id", 64, 3},
+    {SpvBuiltInWorkgroupSize, "get_local_size", 64, 3},
+    {SpvBuiltInEnqueuedWorkgroupSize, "get_enqueued_local_size", 64, 3},
+    {SpvBuiltInLocalInvocationId, "get_local_id", 64, 3},
+    {SpvBuiltInNumWorkgroups, "get_num_groups", 64, 3},
+    {SpvBuiltInWorkgroupId, "get_group_id", 64, 3},
+    {SpvBuiltInGlobalOffset, "get_global_offset", 64, 3},
+    {SpvBuiltInGlobalLinearId, "get_global_linear_id", 64, 1},
+    {SpvBuiltInLocalInvocationIndex, "get_local_linear_id", 64, 1},
+    {SpvBuiltInSubgroupSize, "get_sub_group_size", 32, 1},
+    {SpvBuiltInSubgroupMaxSize, "get_max_sub_group_size", 32, 1},
+    {SpvBuiltInNumSubgroups, "get_num_sub_groups", 32, 1},
+    {SpvBuiltInNumEnqueuedSubgroups, "get_enqueued_num_sub_groups", 32, 1},
+    {SpvBuiltInSubgroupId, "get_sub_group_id", 32, 1},
+    {SpvBuiltInSubgroupLocalInvocationId, "get_sub_group_local_id", 32, 1},
+    {SpvBuiltInSubgroupEqMask, "get_sub_group_eq_mask", 32, 4},
+    {SpvBuiltInSubgroupGeMask, "get_sub_group_ge_mask", 32, 4},
+    {SpvBuiltInSubgroupGtMask, "get_sub_group_gt_mask", 32, 4},
+    {SpvBuiltInSubgroupLeMask, "get_sub_group_le_mask", 32, 4},
+    {SpvBuiltInSubgroupLtMask, "get_sub_group_lt_mask", 32, 4},
+};
+
+/* Returns NULL for a variable that is not built in. */
+static const struct query *query_of(struct scl_spirv_reader *reader, struct scl_spirv_instruction *variable)
+{
+    const uint32_t *builtin = scl_spirv_decoration(variable, SpvDecorationBuiltIn);
+    if (!builtin)
+        return NULL;
+    LLVMTypeRef type = scl_spirv_type(reader, scl_spirv_pointee(reader, variable->type));
+    for (const struct query *query = queries; query < queries + sizeof queries / sizeof *queries; query++)
+        if (query->builtin == *builtin && scl_spirv_kind(type) == LLVMIntegerTypeKind &&
+            scl_elements_count(type) == query->width)
+            return query;
+    scl_spirv_refuse(reader, "OpenCL has no such built-in variable, or none of this type");
+}
+
+static LLVMValueRef ask(struct scl_spirv_reader *reader, const struct query *query)
+{
+    LLVMTypeRef scalar = scl_emit_int_type(reader->unit, query->bits);
+    LLVMTypeRef type = query->width > 1 ? LLVMVectorType(scalar, query->width) : scalar;
+    if (query->width != 3)
+        return SCL_SPIRV_CALL(reader, query->function, type);
+    LLVMValueRef all = LLVMGetPoison(type);
+    for (unsigned i = 0; i < 3; i++)
+        all = scl_spirv_insert(reader, all, i,
+                               SCL_SPIRV_CALL(reader, query->function, scalar, {scl_emit_i32(reader->unit, i), "j"}));
+    return all;
+}
+
+/* A private copy serves every way of reaching the variable, and soon turns into the calls alone. */
+static LLVMValueRef copy_builtin(struct scl_spirv_reader *reader, struct scl_spirv_instruction *variable)
+{
+    LLVMTypeRef type = scl_spirv_type(reader, scl_spirv_pointee(reader, variable->type));
+    LLVMValueRef copy = scl_emit_variable(reader->unit, type), answer = ask(reader, query_of(reader, variable));
+    LLVMBuildStore(reader->builder, LLVMBuildIntCast2(reader->builder, answer, type, false, ""), copy);
+    return LLVMBuildPointerCast(reader->builder, copy, scl_spirv_type(reader, variable->type), "");
+}
+
+static LLVMValueRef make_sampler(struct scl_spirv_reader *reader, struct scl_spirv_instruction *sampler)
+{
+    enum { ADDRESSING, NORMALIZED, FILTER, CLK_FILTER_NEAREST = 0x10 };
+    const uint32_t *is = sampler->operands;
+    LLVMValueRef bits =
+        scl_emit_i32(reader->unit, is[ADDRESSING] << 1 | (is[NORMALIZED] != 0) | CLK_FILTER_NEAREST << is[FILTER]);
+    return scl_spirv_call_plain(reader, "__translate_sampler_initializer", scl_spirv_type(reader, sampler->type), &bits,
+                                1);
+}
+
+void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction)
+{
+    bool is_sampler = instruction->opcode == SpvOpConstantSampler;
+    if (!is_sampler && (instruction->opcode != SpvOpVariable || !query_of(reader, instruction)))
+        return;
+    if (!reader->function)
+        scl_spirv_refuse(reader, "a sampler or a built-in variable cannot be part of a constant");
+    if (instruction->made_for == reader->function->value)
+        return;
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
+    LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(reader->builder);
+    LLVMPositionBuilderBefore(reader->builder,
+                              LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(reader->function->value)));
+    instruction->value = is_sampler ? make_sampler(reader, instruction) : copy_builtin(reader, instruction);
+    instruction->made_for = reader->function->value;
+    LLVMPositionBuilderAtEnd(reader->builder, block);
+    LLVMSetCurrentDebugLocation2(reader->builder, location);
+}
+
+static unsigned alignment_of(struct scl_spirv_reader *reader, LLVMTypeRef type)
+{
+    const uint32_t *literal = scl_spirv_decoration(reader->at, SpvDecorationAlignment);
+    const uint32_t *id = scl_spirv_decoration(reader->at, SpvDecorationAlignmentId);
+    unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(reader->unit->module), type);
+    unsigned asked = scl_spirv_alignment(literal ? *literal : id ? (uint32_t)scl_spirv_constant(reader, *id) : 0);
+    return asked > natural ? asked : natural;
+}
+
+static LLVMValueRef add_global(struct scl_spirv_reader *reader, LLVMTypeRef type, LLVMValueRef initial)
+{
+    struct scl_spirv_instruction *variable = reader->at;
+    enum scl_space space = scl_spirv_space(reader, variable->operands[0]);
+    if (space == SCL_SPACE_PRIVATE || space == SCL_SPACE_GENERIC)
+        scl_spirv_refuse(reader, "a variable outside a function cannot have this storage class");
+    if (space == SCL_SPACE_LOCAL && initial && !LLVMIsUndef(initial))
+        scl_spirv_refuse(reader, "a variable in Workgroup storage cannot have an initializer");
+
+    variable->value = LLVMAddGlobalInAddressSpace(reader->unit->module, type, "", space);
+    LLVMSetGlobalConstant(variable->value,
+                          space == SCL_SPACE_CONSTANT || (initial && space == SCL_SPACE_GLOBAL &&
+                                                          scl_spirv_decoration(variable, SpvDecorationConstant)));
+    if (!scl_spirv_is_imported(variable))
+        LLVMSetInitializer(variable->value, initial                    ? initial
+                                            : space == SCL_SPACE_LOCAL ? LLVMGetUndef(type)
+                                                                       : LLVMConstNull(type));
+    scl_spirv_link_symbol(reader, variable);
+    return variable->value;
+}
+
+static LLVMValueRef variable(struct scl_spirv_reader *reader)
+{
+    if (query_of(reader, reader->at))
+        return NULL;
+    LLVMTypeRef type = scl_spirv_sized_type(reader, scl_spirv_pointee(reader, reader->at->type));
+    LLVMValueRef initial = reader->at->count > 1 ? scl_spirv_value_of_type(reader, 1, type) : NULL;
+    LLVMValueRef made = reader->function ? scl_emit_variable(reader->unit, type) : add_global(reader, type, initial);
+    LLVMSetAlignment(made, alignment_of(reader, type));
+    if (reader->function && initial)
+        LLVMBuildStore(reader->builder, initial, made);
+    if (reader->function && reader->at->name)
+        LLVMSetValueName2(made, reader->at->name, strlen(reader->at->name));
+    return made;
+}
+
+const struct scl_spirv_rule scl_spirv_variable_rules[] = {
+    {SpvOpVariable, .translate = variable},
+    {.opcode = SpvOpConstantSampler},
+    {0},
+};

@@ -1,0 +1,19 @@
+/* What the devices accept in SPIR-V under their profile. */
+#pragma once
+
+#include "runtime/opencl.h"
+
+/* Every version from 1.0 to this one. */
+enum { SCL_SPIRV_LAST_MINOR = 6 };
+
+/* Each list has room for every row of spirv.def. */
+enum { SCL_SPIRV_MOST_OFFERS = 80 };
+
+struct scl_spirv_offers {
+    size_t instruction_set_count, extension_count, capability_count;
+    const char *instruction_sets[SCL_SPIRV_MOST_OFFERS], *extensions[SCL_SPIRV_MOST_OFFERS];
+    cl_uint capabilities[SCL_SPIRV_MOST_OFFERS];
+};
+
+/* The lists are empty if the devices take no SPIR-V. Their strings last for ever. */
+struct scl_spirv_offers scl_spirv_offers(void);

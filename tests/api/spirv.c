@@ -1,0 +1,181 @@
+/* Programs in SPIR-V: making, linking and storing them, and what is refused. tests/kernels/spirv has what they do. */
+#include "tests/api/support.h"
+
+#include <unistd.h>
+
+#define CAPABILITIES "OpCapability Addresses OpCapability Kernel OpCapability Linkage "
+#define MODEL "OpMemoryModel Physical64 OpenCL "
+#define ENTRY "OpEntryPoint Kernel %k \"k\" "
+#define TYPES                                                                                                          \
+    "%void = OpTypeVoid %int = OpTypeInt 32 0 %pointer = OpTypePointer CrossWorkgroup %int "                           \
+    "%signature = OpTypeFunction %void %pointer %giver = OpTypeFunction %int %seven = OpSpecConstant %int 7 "
+#define KERNEL(body)                                                                                                   \
+    "%k = OpFunction %void None %signature %out = OpFunctionParameter %pointer %start = OpLabel " body                 \
+    " OpReturn OpFunctionEnd "
+#define STORE_SEVEN KERNEL("OpStore %out %seven")
+#define PLAIN CAPABILITIES MODEL ENTRY "OpName %out \"out\" OpDecorate %seven SpecId 3 " TYPES STORE_SEVEN
+
+struct module {
+    cl_uint words[1024];
+    size_t bytes;
+};
+
+static struct module assemble(const char *text)
+{
+    char path[] = "/tmp/softcl-spirv-XXXXXX", command[128];
+    FILE *file = fdopen(mkstemp(path), "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+    snprintf(command, sizeof command, "spirv-as --target-env spv1.2 %s -o -", path);
+    FILE *output = popen(command, "r");
+    struct module module;
+    module.bytes = fread(module.words, 1, sizeof module.words, output);
+    int exit_status = pclose(output);
+    unlink(path);
+    assert_int_equal(exit_status, 0);
+    return module;
+}
+
+static cl_program make_from(const struct module *module)
+{
+    cl_program program = clCreateProgramWithIL(context, module->words, module->bytes, &status);
+    assert_ok(status);
+    return program;
+}
+
+static cl_program make_il(const char *text)
+{
+    struct module module = assemble(text);
+    return make_from(&module);
+}
+
+static int build_and_run(cl_program program)
+{
+    assert_ok(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    return result_of(program, "k");
+}
+
+static void assert_fails(cl_program program, const char *reason, const char *instruction)
+{
+    char log[1024];
+    assert_int_equal(clBuildProgram(program, 0, NULL, "", NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    if (!strstr(log, reason) || !strstr(log, instruction))
+        fail_msg("the log lacks \"%s\" or \"%s\":\n%s", reason, instruction, log);
+}
+
+TEST(a_program_gives_back_its_module_and_describes_its_arguments)
+{
+    struct module module = assemble(PLAIN), copy;
+    cl_program program = make_from(&module);
+    assert_ok(clGetProgramInfo(program, CL_PROGRAM_IL, sizeof copy.words, copy.words, &copy.bytes));
+    assert_int_equal(copy.bytes, module.bytes);
+    assert_memory_equal(copy.words, module.words, module.bytes);
+    assert_int_equal(build_and_run(program), 7);
+
+    char text[16];
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    assert_ok(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
+    assert_string_equal(text, "out");
+    assert_ok(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, sizeof text, text, NULL));
+    assert_string_equal(text, "int*");
+}
+
+TEST(a_constant_keeps_its_last_value_through_builds_and_binaries)
+{
+    cl_program program = make_il(PLAIN);
+    assert_ok(clSetProgramSpecializationConstant(program, 3, sizeof(int), &(int){8}));
+    assert_ok(clSetProgramSpecializationConstant(program, 3, sizeof(int), &(int){9}));
+    assert_int_equal(build_and_run(program), 9);
+    assert_int_equal(build_and_run(program), 9);
+
+    size_t bytes = NUMBER(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const unsigned char *binary = malloc(bytes);
+    assert_ok(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL));
+    assert_int_equal(build_and_run(clCreateProgramWithBinary(context, 1, &device, &bytes, &binary, NULL, NULL)), 9);
+    free((void *)binary);
+}
+
+TEST(modules_link_with_opencl_c)
+{
+    cl_program parts[] = {make_il(CAPABILITIES MODEL ENTRY
+                                  "OpDecorate %give LinkageAttributes \"give\" Import " TYPES
+                                  "%give = OpFunction %int None %giver OpFunctionEnd " KERNEL(
+                                      "%given = OpFunctionCall %int %give OpStore %out %given")),
+                          make_program("int give(void) { return 42; } kernel void k(global int *);"
+                                       "kernel void caller(global int *p) { k(p); ++*p; }")};
+    assert_fails(parts[0], "undefined function", "give");
+    for (size_t i = 0; i < SCL_COUNT(parts); i++)
+        assert_ok(clCompileProgram(parts[i], 0, NULL, "", 0, NULL, NULL, NULL, NULL));
+    cl_program linked = clLinkProgram(context, 0, NULL, "", 2, parts, NULL, NULL, &status);
+    assert_ok(status);
+    assert_int_equal(result_of(linked, "k"), 42);
+    assert_int_equal(result_of(linked, "caller"), 43);
+}
+
+TEST(calls_check_their_arguments)
+{
+    struct module module = assemble(PLAIN);
+    cl_uint *words = module.words;
+    assert_refused(CL_INVALID_CONTEXT, "context", NOT_MADE(clCreateProgramWithIL((void *)queue, words, 20, &status)));
+    assert_refused(CL_INVALID_VALUE, "il", NOT_MADE(clCreateProgramWithIL(context, NULL, 20, &status)));
+    assert_refused(CL_INVALID_VALUE, "header", NOT_MADE(clCreateProgramWithIL(context, words, 0, &status)));
+    assert_refused(CL_INVALID_VALUE, "cut short", NOT_MADE(clCreateProgramWithIL(context, words, 24, &status)));
+
+    cl_program program = make_from(&module), source = make_program("");
+    assert_refused(CL_INVALID_PROGRAM, "SPIR-V", clSetProgramSpecializationConstant(source, 3, 4, words));
+    assert_refused(CL_INVALID_SPEC_ID, "id 4", clSetProgramSpecializationConstant(program, 4, 4, words));
+    assert_refused(CL_INVALID_VALUE, "spec_size (8)", clSetProgramSpecializationConstant(program, 3, 8, words));
+    assert_refused(CL_INVALID_VALUE, "spec_value", clSetProgramSpecializationConstant(program, 3, 4, NULL));
+
+    words[1] = 0x10700;
+    assert_refused(CL_INVALID_VALUE, "version", NOT_MADE(clCreateProgramWithIL(context, words, module.bytes, &status)));
+}
+
+TEST(a_lesser_device_takes_no_module, "SOFTCL_PROFILE=minimal")
+{
+    struct module module = assemble(PLAIN);
+    assert_refused(CL_INVALID_OPERATION, "intermediate language",
+                   NOT_MADE(clCreateProgramWithIL(context, module.words, module.bytes, &status)));
+    assert_refused(CL_INVALID_OPERATION, "intermediate language",
+                   clSetProgramSpecializationConstant(make_program(""), 0, 4, module.words));
+}
+
+TEST(a_refusal_names_the_instruction)
+{
+    assert_fails(make_il("OpCapability Matrix " PLAIN), "lacks a capability", "OpCapability Matrix");
+    assert_fails(make_il(CAPABILITIES "OpExtension \"SPV_KHR_ray_query\" " MODEL ENTRY TYPES STORE_SEVEN),
+                 "does not support SPV_KHR_ray_query", "OpExtension");
+    assert_fails(make_il(CAPABILITIES "OpMemoryModel Physical32 OpenCL " ENTRY TYPES STORE_SEVEN), "Physical64",
+                 "OpMemoryModel Physical32");
+    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES KERNEL("%sum = OpFAdd %int %seven %seven")), "invalid SPIR-V",
+                 "OpFAdd");
+    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES "%sum = OpSpecConstantOp %int FAdd %seven %seven " STORE_SEVEN),
+                 "wrong type", "OpSpecConstantOp %uint FAdd");
+    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES KERNEL("%again = OpFunctionCall %void %k %out")), "recursion",
+                 "'k'");
+}
+
+TEST(a_damaged_module_builds_or_is_refused, "SOFTCL_LOG=")
+{
+    const struct module whole =
+        assemble(CAPABILITIES MODEL ENTRY TYPES "%pair = OpTypeStruct %int %int %list = OpTypeArray %pair %seven "
+                                                "%none = OpConstantNull %list "
+                                                "%part = OpSpecConstantOp %int CompositeExtract %none 2 1 "
+                                                "%sum = OpSpecConstantOp %int IAdd %part %seven " KERNEL(
+                                                    "%at = OpPtrAccessChain %pointer %out %part OpStore %at %sum"));
+    unsigned built = 0, failed = 0;
+    for (int round = 0; round < 1500; round++) {
+        struct module module = whole;
+        cl_uint *word = &module.words[5 + random_below((unsigned)module.bytes / 4 - 5)];
+        *word = (*word & 0xffff0000) | random_below(*word >> 16 ? 400 : 24);
+        cl_program program = clCreateProgramWithIL(context, module.words, module.bytes, NULL);
+        cl_int result = program ? clBuildProgram(program, 0, NULL, "", NULL, NULL) : CL_BUILD_PROGRAM_FAILURE;
+        built += result == CL_SUCCESS;
+        failed += result == CL_BUILD_PROGRAM_FAILURE;
+        if (program)
+            clReleaseProgram(program);
+    }
+    assert_true(built > 0 && failed > 0 && built + failed == 1500);
+}
