@@ -67,7 +67,15 @@ COMPARE_EXCHANGE(atomic_compare_exchange_weak)
 OLDER(xchg, (volatile gentype * p, gentype value),
       from_bits(__atomic_exchange_n((ugentype *)p, to_bits(value), __ATOMIC_ACQ_REL)))
 
-#if !GENTYPE_IS_REAL
+#define FETCH(key, operand)                                                                                            \
+    FORMS(gentype, atomic_fetch_##key, (object p, operand value), __atomic_fetch_##key((gentype *)p, value, order))
+
+#if GENTYPE_IS_REAL
+FETCH(add, gentype)
+FETCH(sub, gentype)
+FETCH(min, gentype)
+FETCH(max, gentype)
+#else
 SCL_INLINE gentype compare_exchange(gentype *p, gentype expected, gentype value)
 {
     __atomic_compare_exchange_n(p, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
@@ -77,9 +85,6 @@ SCL_INLINE gentype compare_exchange(gentype *p, gentype expected, gentype value)
 OLDER(cmpxchg, (volatile gentype * p, gentype expected, gentype value), compare_exchange((gentype *)p, expected, value))
 OLDER(inc, (volatile gentype * p), __atomic_fetch_add((gentype *)p, 1, __ATOMIC_RELAXED))
 OLDER(dec, (volatile gentype * p), __atomic_fetch_sub((gentype *)p, 1, __ATOMIC_RELAXED))
-
-#define FETCH(key, operand)                                                                                            \
-    FORMS(gentype, atomic_fetch_##key, (object p, operand value), __atomic_fetch_##key((gentype *)p, value, order))
 
 #define MODIFY(key)                                                                                                    \
     FETCH(key, gentype)                                                                                                \

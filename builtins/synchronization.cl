@@ -25,6 +25,11 @@ SCL_COLLECTIVE void wait_group_events(int, event_t *)
     __scl_barrier();
 }
 
+SCL_COLLECTIVE void async_work_group_copy_fence(cl_mem_fence_flags)
+{
+    __scl_barrier();
+}
+
 SCL_BUILTIN void atomic_work_item_fence(cl_mem_fence_flags, memory_order order, memory_scope)
 {
     __atomic_thread_fence(order);

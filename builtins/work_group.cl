@@ -51,12 +51,22 @@ SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x)
 #include "builtins/real.h"
 
 #define SUM(x, y) ((x) + (y))
+#define PRODUCT(x, y) ((x) * (y))
 COLLECTIVES(add, fadd, 0, SUM)
+COLLECTIVES(mul, fmul, 1, PRODUCT)
 COLLECTIVES(min, fmin, GENTYPE_GREATEST, lesser_number)
 COLLECTIVES(max, fmax, GENTYPE_LEAST, greater_number)
 #else
 #define SUM(x, y) (to_bits(x) + to_bits(y))
+#define PRODUCT(x, y) (to_bits(x) * to_bits(y))
+#define BOTH(x, y) ((x) & (y))
+#define EITHER(x, y) ((x) | (y))
+#define UNLIKE(x, y) ((x) ^ (y))
 COLLECTIVES(add, add, 0, SUM)
+COLLECTIVES(mul, mul, 1, PRODUCT)
+COLLECTIVES(and, and, -1, BOTH)
+COLLECTIVES(or, or, 0, EITHER)
+COLLECTIVES(xor, xor, 0, UNLIKE)
 #if GENTYPE_IS_SIGNED
 COLLECTIVES(min, smin, GENTYPE_GREATEST, at_most)
 COLLECTIVES(max, smax, GENTYPE_LEAST, at_least)
@@ -66,6 +76,16 @@ COLLECTIVES(max, umax, GENTYPE_LEAST, at_least)
 #endif
 
 #if GENTYPE_BITS == 32 && GENTYPE_IS_SIGNED
+#define LOGICAL(form, name)                                                                                            \
+    SCL_COLLECTIVE int work_group_##form##_logical_##name(int predicate)                                               \
+    {                                                                                                                  \
+        return work_group_##form##_##name(predicate != 0) & 1;                                                         \
+    }
+#define LOGICALS(name) LOGICAL(reduce, name) LOGICAL(scan_inclusive, name) LOGICAL(scan_exclusive, name)
+LOGICALS(and)
+LOGICALS(or)
+LOGICALS(xor)
+
 SCL_COLLECTIVE int work_group_all(int predicate)
 {
     return work_group_reduce_min(predicate != 0);

@@ -14,6 +14,10 @@ target_compile_options(softcl_compiler_parts PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:
 target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"${CLANG_RESOURCE_DIR}\""
                                                          $<$<BOOL:${SOFTCL_SHARED_LLVM}>:SOFTCL_SHARED_LLVM>)
 
+set(declarations "${PROJECT_SOURCE_DIR}/builtins/declarations.h")
+set_source_files_properties(frontend/compile.c PROPERTIES OBJECT_DEPENDS "${declarations}"
+                                                          COMPILE_DEFINITIONS "DECLARATIONS_PATH=\"${declarations}\"")
+
 file(CONFIGURE OUTPUT exports.map CONTENT "{ global: scl_compiler_run; local: *; };\n")
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 add_library(softcl_compiler MODULE compiler.c "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")

@@ -27,6 +27,7 @@ enum scl_tag {
     /* Compiling. */
     SCL_TAG_SOURCE,
     SCL_TAG_LANGUAGE,       /* A number: the version of OpenCL C, such as 120. */
+    SCL_TAG_CXX,            /* A number: 1 for the C++ for OpenCL that is based on that version. */
     SCL_TAG_DEVICE_VERSION, /* A number: the device's version of OpenCL, such as 300. */
     SCL_TAG_FEATURE,        /* (*) The name of an extension or an optional feature that the device has. */
     SCL_TAG_OPTION,         /* (*) A build option as the specification spells it, joined to its value. */

@@ -40,10 +40,4 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifndef CL_DEVICE_SPIRV_CAPABILITIES
-#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS 0x12B9
-#define CL_DEVICE_SPIRV_EXTENSIONS 0x12BA
-#define CL_DEVICE_SPIRV_CAPABILITIES 0x12BB
-#endif
-
 #define SCL_COUNT(array) (sizeof(array) / sizeof *(array))

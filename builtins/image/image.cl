@@ -174,7 +174,18 @@ SCL_QUERY view_pointer VIEW(read_write)(read_write image);
         return name(source, sampler, at, lod_of(VIEW(access)(source), along_x, along_y));                              \
     }
 
+/* Only SPIR-V can read a level without a sampler. */
+#define FETCH_LEVEL(access, name, type, kind, finish)                                                                  \
+    SCL_BUILTIN type name(access image source, ints at, int level)                                                     \
+    {                                                                                                                  \
+        view_pointer levels = VIEW(access)(source);                                                                    \
+        return finish(                                                                                                 \
+            read_##kind(levels + ((uint)level < levels->level_count ? level : 0), CLK_ADDRESS_CLAMP, XYZ(int3, at)));  \
+    }
+
 #define READ(name, type, kind, finish)                                                                                 \
+    FETCH_LEVEL(read_only, name, type, kind, finish)                                                                   \
+    FETCH_LEVEL(read_write, name, type, kind, finish)                                                                  \
     READ_LEVEL(read_only, name, type, kind, finish)                                                                    \
     READ_LEVEL(read_write, name, type, kind, finish)                                                                   \
     SCL_BUILTIN type name(read_only image source, sampler_t sampler, floats at)                                        \

@@ -8,6 +8,7 @@
 __asm__(".pushsection .rodata\n"
         "base_header: .ascii \"#pragma clang system_header\\n\"\n"
         ".incbin \"" CLANG_RESOURCE_DIR "/include/opencl-c-base.h\"\n"
+        ".incbin \"" DECLARATIONS_PATH "\"\n"
         ".byte 0\n"
         ".popsection");
 extern const char base_header[] __attribute__((visibility("hidden")));
@@ -26,6 +27,9 @@ static const char *const fixed_arguments[] = {
     "-ferror-limit",
     "20",
     "-fno-ident",
+    /* For C++. The device has no destructors of program-scope variables, nor a lock to guard static ones with. */
+    "-fc++-static-destructors=none",
+    "-fno-threadsafe-statics",
     "-include" BASE_HEADER_PATH,
     "-I" SCL_CLANG_FOLDER,
     SOURCE_PATH,
@@ -52,7 +56,10 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
 {
     unsigned language = (unsigned)scl_record_number(job, SCL_TAG_LANGUAGE);
     unsigned version = (unsigned)scl_record_number(job, SCL_TAG_DEVICE_VERSION);
-    add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
+    if (scl_record_number(job, SCL_TAG_CXX))
+        add(arguments, language < 300 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021");
+    else
+        add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
     add(arguments, scl_unit_format(unit, "-D__OPENCL_VERSION__=%u", version));
 
     const char *enabled = "-cl-ext=-all";

@@ -48,7 +48,17 @@ cl_int scl_device_reply_extension(struct scl_reply *reply, cl_device_id device, 
         return reply_identifier(reply, device, query);
     if (query == CL_DEVICE_SEMAPHORE_TYPES_KHR && profile->has[SCL_HAS_cl_khr_semaphore])
         return SCL_REPLY(reply, cl_semaphore_type_khr, CL_SEMAPHORE_TYPE_BINARY_KHR);
+    if (query == CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT && profile->has[SCL_HAS_cl_ext_cxx_for_opencl])
+        return SCL_REPLY(reply, cl_version, CL_MAKE_VERSION(1, 0, 0));
+    /* No dot product is faster than the same arithmetic written out. */
+    if ((query == CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR ||
+         query == CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR) &&
+        profile->has[SCL_HAS_cl_khr_integer_dot_product])
+        return SCL_REPLY(reply, cl_device_integer_dot_product_acceleration_properties_khr, 0);
 
+    const cl_bitfield atomics = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |
+                                CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT |
+                                CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
     const cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
                                CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
                                CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
@@ -57,6 +67,14 @@ cl_int scl_device_reply_extension(struct scl_reply *reply, cl_device_id device, 
         cl_device_info query;
         cl_bitfield bits;
     } sets[] = {
+        {SCL_HAS_cl_ext_float_atomics, CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, atomics},
+        {SCL_HAS_cl_ext_float_atomics, CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, atomics},
+        {SCL_HAS_cl_ext_float_atomics, CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, atomics},
+        {SCL_HAS_cl_khr_integer_dot_product, CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR},
+        {SCL_HAS_cl_khr_kernel_clock, CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR,
+         CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+             CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR},
         {SCL_HAS_cl_khr_command_buffer, CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR,
          CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR},
         {SCL_HAS_cl_khr_command_buffer, CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, profile->queue_modes},

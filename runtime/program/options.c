@@ -1,6 +1,8 @@
 /* Splits build options into words, and sorts the words between the runtime and the compiler. */
 #include "runtime/program/options.h"
 
+#include "runtime/device/profile.h"
+
 #include <stdio.h>
 
 #define BLANKS " \t\n\r\v\f"
@@ -36,8 +38,9 @@ static const struct option {
 
 static const struct {
     const char *name;
-    unsigned version;
-} languages[] = {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}, {"CL3.1", 310}};
+    unsigned version; /* For C++, that of the OpenCL C which it is based on. */
+} languages[] = {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120},    {"CL2.0", 200},    {"CL3.0", 300},
+                 {"CL3.1", 310}, {"CLC++", 200}, {"CLC++1.0", 200}, {"CLC++2021", 300}};
 
 static bool complain(struct scl_options *options, const char *problem, const char *word)
 {
@@ -71,8 +74,10 @@ static bool read_word(struct scl_options *options, const char **text, char *word
 static bool take_language(struct scl_options *options, const char *name)
 {
     for (size_t i = 0; i < SCL_COUNT(languages); i++) {
-        if (strcmp(name, languages[i].name) == 0) {
+        bool is_cxx = strchr(languages[i].name, '+');
+        if (strcmp(name, languages[i].name) == 0 && (!is_cxx || scl_profile()->has[SCL_HAS_cl_ext_cxx_for_opencl])) {
             options->language = languages[i].version;
+            options->is_cxx = is_cxx;
             return true;
         }
     }

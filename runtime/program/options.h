@@ -15,6 +15,7 @@ enum scl_stage { SCL_STAGE_COMPILE = 1, SCL_STAGE_LINK = 2 };
 struct scl_options {
     uint32_t flags;    /* enum scl_program_flag */
     unsigned language; /* -cl-std, times 100, or 0. */
+    bool is_cxx;       /* The language is the C++ for OpenCL that is based on that version. */
     bool create_library;
     struct scl_record for_compiler; /* Fields of a job. */
     char complaint[200];            /* Why the options are invalid. */

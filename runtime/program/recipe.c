@@ -21,6 +21,7 @@ void scl_recipe_init_compile(struct scl_recipe *recipe, cl_program_binary_type t
     unsigned default_language = profile->version < 120 ? profile->version : 120;
     start(recipe, SCL_JOB_COMPILE, type, options->flags);
     scl_record_add_number(&recipe->job, SCL_TAG_LANGUAGE, options->language ? options->language : default_language);
+    scl_record_add_number(&recipe->job, SCL_TAG_CXX, options->is_cxx);
     scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, profile->version);
     for (size_t i = 0; i < SCL_FEATURE_COUNT; i++)
         if (profile->has[i] && scl_features[i].class != SCL_FEATURE_API)

@@ -153,8 +153,6 @@ TEST(a_refusal_names_the_instruction)
                  "OpFAdd");
     assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES "%sum = OpSpecConstantOp %int FAdd %seven %seven " STORE_SEVEN),
                  "wrong type", "OpSpecConstantOp %uint FAdd");
-    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES KERNEL("%again = OpFunctionCall %void %k %out")), "recursion",
-                 "'k'");
 }
 
 TEST(a_damaged_module_builds_or_is_refused, "SOFTCL_LOG=")

@@ -9,7 +9,7 @@ foreach(kernel ${kernels})
         add_test(NAME kernels/${name}/${engine} COMMAND Python3::Interpreter -B run.py "${kernel}"
                  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
         set_tests_properties(kernels/${name}/${engine} PROPERTIES LABELS "kernels;${engine}" TIMEOUT 120 ENVIRONMENT
-            "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=${engine}")
+            "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=${engine}")
     endforeach()
 endforeach()
 
