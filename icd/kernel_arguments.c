@@ -57,7 +57,13 @@ static void set_buffer(const struct setting *setting)
     if (!check_size(setting, sizeof(cl_mem)))
         return;
     cl_mem buffer = handle_of(setting);
-    if (!buffer || scl_check_buffer(setting->call, setting->parameter->name, buffer))
+    if (buffer && !scl_check_buffer(setting->call, setting->parameter->name, buffer))
+        return;
+    const struct scl_parameter_traits *traits = &setting->parameter->traits;
+    if (buffer && buffer->flags & CL_MEM_IMMUTABLE_EXT && traits->kind == SCL_PARAMETER_GLOBAL &&
+        !(traits->qualifiers & SCL_QUALIFIER_CONST))
+        refuse(setting, CL_INVALID_ARG_VALUE, "is neither const nor constant, but the buffer is immutable");
+    else
         scl_kernel_set_memory(setting->kernel, setting->index, buffer);
 }
 

@@ -17,14 +17,26 @@ static uint64_t cost_of(const struct scl_recorded *recorded)
     return atomic_load_explicit(&recorded->cost_ns, memory_order_relaxed);
 }
 
+/* Such a kernel is always a round of its own, so that the next command comes after its children. */
+static bool enqueues(const struct scl_recorded *recorded)
+{
+    return recorded->dispatch.kernel && recorded->dispatch.definition->traits.flags & SCL_KERNEL_ENQUEUES;
+}
+
 /* Returns a command that nobody else is running, or NULL without memory. Copies and fills have no state to mind. */
-static struct scl_command *take(struct scl_recorded *recorded)
+static struct scl_command *take(struct scl_recorded *recorded, cl_event event)
 {
     const struct scl_dispatch *dispatch = &recorded->dispatch;
-    if (!dispatch->kernel || !atomic_exchange_explicit(&recorded->is_taken, true, memory_order_acquire))
+    if (!dispatch->kernel)
         return recorded->command;
     const struct scl_parameter *released;
-    return scl_launch_create(dispatch->kernel, dispatch->definition, dispatch->device, &dispatch->range, &released);
+    struct scl_command *launch =
+        enqueues(recorded) || atomic_exchange_explicit(&recorded->is_taken, true, memory_order_acquire)
+            ? scl_launch_create(dispatch->kernel, dispatch->definition, dispatch->device, &dispatch->range, &released)
+            : recorded->command;
+    if (launch)
+        launch->event = event;
+    return launch;
 }
 
 static void give_back(struct scl_recorded *recorded, struct scl_command *command)
@@ -40,22 +52,14 @@ static cl_int prepare_part(struct scl_command *part)
     return part->hooks->prepare ? part->hooks->prepare(part) : CL_COMPLETE;
 }
 
-static bool advance_part(struct scl_command *part)
+static cl_int run_whole(struct scl_recorded *recorded, cl_event event)
 {
-    return part->hooks->advance && part->hooks->advance(part);
-}
-
-static cl_int run_whole(struct scl_recorded *recorded)
-{
-    struct scl_command *part = take(recorded);
+    struct scl_command *part = take(recorded, event);
     if (!part)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int status;
-    do {
-        status = prepare_part(part);
-        if (status == CL_COMPLETE && part->step_count > 0)
-            status = part->hooks->run(part, 0, part->step_count);
-    } while (status == CL_COMPLETE && advance_part(part));
+    cl_int status = prepare_part(part);
+    if (status == CL_COMPLETE && part->step_count > 0)
+        status = part->hooks->run(part, 0, part->step_count);
     give_back(recorded, part);
     return status;
 }
@@ -75,16 +79,14 @@ static void find_stretch(struct replay *replay)
 static cl_int prepare(struct scl_command *command)
 {
     struct replay *replay = (struct replay *)command;
-    if (!replay->current) {
-        find_stretch(replay);
-        if (replay->end > replay->first || replay->end == replay->recording->count) {
-            command->step_count = 1;
-            return CL_COMPLETE;
-        }
-        replay->current = take(replay->recording->commands[replay->end++]);
-        if (!replay->current)
-            return CL_OUT_OF_HOST_MEMORY;
+    find_stretch(replay);
+    if (replay->end > replay->first || replay->end == replay->recording->count) {
+        command->step_count = 1;
+        return CL_COMPLETE;
     }
+    replay->current = take(replay->recording->commands[replay->end++], command->event);
+    if (!replay->current)
+        return CL_OUT_OF_HOST_MEMORY;
     cl_int status = prepare_part(replay->current);
     uint64_t cost_ns = cost_of(replay->recording->commands[replay->first]);
     command->step_count = replay->current->step_count;
@@ -99,7 +101,7 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         return replay->current->hooks->run(replay->current, first, count);
     cl_int status = CL_COMPLETE;
     for (size_t i = replay->first; i < replay->end && status == CL_COMPLETE; i++)
-        status = run_whole(replay->recording->commands[i]);
+        status = run_whole(replay->recording->commands[i], command->event);
     return status;
 }
 
@@ -113,9 +115,8 @@ static bool advance(struct scl_command *command)
 {
     struct replay *replay = (struct replay *)command;
     if (replay->current) {
-        if (advance_part(replay->current))
-            return true;
-        set_costs(replay, command->cost_ns);
+        if (!enqueues(replay->recording->commands[replay->first]))
+            set_costs(replay, command->cost_ns);
         give_back(replay->recording->commands[replay->first], replay->current);
         replay->current = NULL;
     } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_SPREAD_NS)) {

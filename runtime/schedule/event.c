@@ -132,10 +132,17 @@ void scl_event_follow(cl_event event, cl_uint index, cl_event earlier)
     stop_waiting(event, true);
 }
 
-void scl_event_begin(cl_event event)
+cl_int scl_event_begin(cl_event event)
 {
-    if (!event->doomed)
-        set_status(event, CL_RUNNING);
+    if (event->lingers) {
+        cl_int status = event->own_status == CL_COMPLETE && event->doomed ? CL_OUT_OF_RESOURCES : event->own_status;
+        event->lingers = event->doomed = false;
+        return status;
+    }
+    if (event->doomed)
+        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    set_status(event, CL_RUNNING);
+    return CL_COMPLETE;
 }
 
 static void leave_queue(cl_event event, cl_int status)

@@ -3,7 +3,7 @@
  * A command's event is CL_QUEUED while it waits for others, CL_SUBMITTED once it is ready, and CL_RUNNING from when a
  * thread takes it. A failure passes along wait lists only, never along the order of a queue.
  *
- * A running command may enqueue children. They start when its own steps have ended, and it lingers until they end.
+ * A running command may enqueue children. They start when its round's steps have ended, and it lingers until they end.
  */
 #pragma once
 
@@ -90,6 +90,6 @@ bool scl_event_end_user(cl_event event, cl_int status);
 void scl_event_capture_times(cl_event event, uint64_t times_ns[2]);
 
 /* These are for the scheduler, with its lock held. After the last, the caller drops the event. */
-void scl_event_begin(cl_event event);
+cl_int scl_event_begin(cl_event event); /* Also after lingering. Returns CL_COMPLETE, or how it has failed so far. */
 void scl_event_linger(cl_event event, cl_int status);
 void scl_event_end(cl_event event, cl_int status);

@@ -17,34 +17,14 @@ struct progress {
     uint64_t now_ns;
 };
 
-/* Like the next, it is called without the lock, and returns with it. */
-static cl_event complete(cl_event event, cl_int status, uint64_t now_ns)
+/* Called without the lock, and returns with it. */
+static void complete(cl_event event, const struct progress *progress)
 {
-    event->times_ns[SCL_MOMENT_COMPLETED] = now_ns;
+    event->times_ns[SCL_MOMENT_COMPLETED] = progress->now_ns;
     if (event->command)
-        event->command->hooks->finish(event->command, status);
+        event->command->hooks->finish(event->command, progress->status);
     scl_workers_lock();
-    scl_event_end(event, status);
-    return event;
-}
-
-/* Returns the event, unless it lingers. Only its own steps add children, and those are over. */
-static cl_event conclude(cl_event event, const struct progress *progress)
-{
-    event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
-    if (!event->children)
-        return complete(event, progress->status, progress->now_ns);
-    scl_workers_lock();
-    scl_event_linger(event, progress->status);
-    return NULL;
-}
-
-static cl_event complete_after_children(cl_event event, cl_event ended)
-{
-    cl_int status = event->own_status == CL_COMPLETE && event->doomed ? CL_OUT_OF_RESOURCES : event->own_status;
-    event->doomed = false;
-    scl_execute_unlock(ended);
-    return complete(event, status, scl_clock_now_ns());
+    scl_event_end(event, progress->status);
 }
 
 void scl_execute_unlock(cl_event ended)
@@ -125,35 +105,49 @@ static bool start_round(cl_event event, struct progress *progress)
     return spread != NULL;
 }
 
-/* Ends a round, and returns whether another follows. */
-static bool advance(struct scl_command *command, struct progress *progress)
+/* Returns true, with the lock, if the event must now linger. Only its own steps add children, and those are over. */
+static bool end_round(cl_event event, const struct progress *progress)
 {
-    if (!command)
+    event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
+    if (event->command)
+        event->command->cost_ns = progress->busy_ns;
+    if (!event->children)
         return false;
-    command->cost_ns = progress->busy_ns;
+    scl_workers_lock();
+    scl_event_linger(event, progress->status);
+    return true;
+}
+
+static bool has_another_round(struct scl_command *command, struct progress *progress)
+{
     progress->done_steps = progress->busy_ns = 0;
-    return progress->status == CL_COMPLETE && command->hooks->advance && command->hooks->advance(command);
+    return command && progress->status == CL_COMPLETE && command->hooks->advance && command->hooks->advance(command);
+}
+
+/* Frees the lock. Returns whether there is a round to start: a lingering event may have had its last. */
+static bool take_up(cl_event event, cl_event ended, struct progress *progress)
+{
+    scl_workers_withdraw(event);
+    bool lingered = event->lingers;
+    progress->status = scl_event_begin(event);
+    scl_execute_unlock(ended);
+    if (!lingered)
+        return true;
+    progress->now_ns = scl_clock_now_ns();
+    return has_another_round(event->command, progress);
 }
 
 cl_event scl_execute(cl_event event, cl_event ended)
 {
-    struct progress progress = {.status = event->doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE};
-    bool is_shared = event->spread != NULL;
-    if (!is_shared) {
-        scl_workers_withdraw(event);
-        if (event->lingers)
-            return complete_after_children(event, ended);
-        scl_event_begin(event);
-        scl_execute_unlock(ended);
-        ended = NULL;
-        is_shared = start_round(event, &progress);
-    }
-    for (;; ended = NULL) {
-        if (is_shared && !take_part(event, ended, &progress))
+    struct progress progress = {0};
+    bool joins = event->spread != NULL;
+    for (bool has_round = joins || take_up(event, ended, &progress); has_round; joins = false) {
+        if ((joins || start_round(event, &progress)) && !take_part(event, joins ? ended : NULL, &progress))
             return NULL;
-        if (!advance(event->command, &progress))
-            break;
-        is_shared = start_round(event, &progress);
+        if (end_round(event, &progress))
+            return NULL;
+        has_round = has_another_round(event->command, &progress);
     }
-    return conclude(event, &progress);
+    complete(event, &progress);
+    return event;
 }

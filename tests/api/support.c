@@ -71,6 +71,13 @@ static void *made(void *object)
     return object;
 }
 
+void *extension_function(const char *name)
+{
+    void *function = clGetExtensionFunctionAddressForPlatform(platform, name);
+    assert_non_null(function);
+    return function;
+}
+
 cl_mem make_buffer(cl_mem_flags flags, size_t bytes, void *data)
 {
     return made(clCreateBuffer(context, flags, bytes, data, &status));

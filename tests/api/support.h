@@ -52,6 +52,10 @@ const char *startup_log(void);
 extern cl_ulong answer;
 cl_ulong checked_answer(cl_int result);
 
+/* An extension's function, as in EXTENSION(clMemFreeINTEL)(context, pointer). */
+#define EXTENSION(name) ((__typeof__(name) *)extension_function(#name))
+void *extension_function(const char *name);
+
 /* `data` may be NULL if the flags need none. */
 cl_mem make_buffer(cl_mem_flags flags, size_t bytes, void *data);
 cl_mem make_sub_buffer(cl_mem buffer, cl_mem_flags flags, size_t offset, size_t bytes);
