@@ -43,8 +43,8 @@ static const struct step common_pipeline[] = {
     {"primitives", .pass = scl_normalise_primitives},
     {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
     /* SROA takes an access out of bounds as leave to do anything. */
-    {"shrink", .llvm = "function(sroa,simplifycfg),globaldce", .when = IF_TRUSTED},
-    {"shrink", .llvm = "function(mem2reg),globaldce", .when = IF_CONFINED},
+    {"shrink", .llvm = "function(lower-expect,sroa,simplifycfg),globaldce", .when = IF_TRUSTED},
+    {"shrink", .llvm = "function(lower-expect,mem2reg),globaldce", .when = IF_CONFINED},
     {"make-item", .pass = scl_engine_make_item},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
     {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED},

@@ -41,8 +41,13 @@ static const char exhaustive_source[] =
     "    float worst = 0, culprit = 0;\n"
     "    for (uint i = 0; i < 1 << 16; i++) {\n"
     "        float x = as_float(i << 16 | (uint)get_global_id(0)), got = tested(x);\n"
-    "        double want = exact(x), unit = as_double(as_ulong(want) & 0x7ffUL << 52);\n"
-    "        float error = fabs(clamp((double)got, -0x1p128, 0x1p128) - want) / fmax(unit, 0x1p-126) * 0x1p23;\n"
+    "        double want = exact(x);\n"
+    "        want = want > CEILING ? CEILING : want;\n"
+    "        double unit = max(as_double(as_ulong(want) & 0x7ffUL << 52), 0x1p-126) * 0x1p-23;\n"
+    "        bool same = (as_long((double)got) == as_long(want)) | isnan(got) & isnan(want);\n"
+    "        if (__builtin_expect(same | (fabs(got - want) < worst * unit) & (want != 0), 1))\n"
+    "            continue;\n"
+    "        float error = fabs(clamp((double)got, -0x1p128, 0x1p128) - want) / unit;\n"
     "        if (!isfinite(want) || want == 0 || isnan(got) || isinf(got) && isinf((float)want))\n"
     "            error = as_int(got) == as_int((float)want) || isnan(got) && isnan(want) ? 0 : INFINITY;\n"
     "        culprit = error > worst ? x : culprit;\n"
@@ -61,8 +66,10 @@ static void check(cl_int status, const char *what)
 static cl_kernel build(const char *source, const struct function *function, enum precision precision)
 {
     char text[4096];
-    snprintf(text, sizeof text, "#define TYPE %s\n#define EXPRESSION %s\n%s", type_names[precision],
-             function->expression, source);
+    /* The greatest result of fract depends on the type. */
+    const char *ceiling = strcmp(function->name, "fract") == 0 ? "0x1.fffffep-1" : "INFINITY";
+    snprintf(text, sizeof text, "#define TYPE %s\n#define EXPRESSION %s\n#define CEILING %s\n%s", type_names[precision],
+             function->expression, ceiling, source);
     cl_int status;
     cl_program program = clCreateProgramWithSource(context, 1, (const char *[]){text}, NULL, &status);
     if (clBuildProgram(program, 0, NULL, "-w", NULL, NULL) != CL_SUCCESS &&
@@ -260,11 +267,9 @@ static bool check_every_float(const struct function *function)
     return report(function, FLOAT, results[worst][0], (struct inputs){.x = results[worst][1]});
 }
 
-/* fract is left out because its greatest result depends on the type. */
 static bool has_one_input(const struct function *function)
 {
-    return function->ulps[DOUBLE] > 0 && !strstr(function->expression, ", y") && !strstr(function->expression, ", n") &&
-           strcmp(function->name, "fract") != 0;
+    return function->ulps[DOUBLE] > 0 && !strstr(function->expression, ", y") && !strstr(function->expression, ", n");
 }
 
 int main(int count, char **arguments)

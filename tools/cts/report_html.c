@@ -122,14 +122,15 @@ void scl_report_html(FILE *out, const json_t *results, const json_t *differences
     scl_report_headline(out, results);
     fputs("</p>\n", out);
     write_facts(out, results);
-    if (differences)
-        write_differences(out, differences);
 
     json_t *tests = json_object_get(results, "tests");
     fputs(scl_tally_all(tests).failures ? "<h2>Failures</h2>\n" : "", out);
     for (size_t i = 0; i < json_array_size(tests); i++)
         if (scl_outcome_is_failure(scl_outcome_of(json_array_get(tests, i))))
             write_with_log(out, json_array_get(tests, i), scl_text_of(json_array_get(tests, i), "name"));
+
+    if (differences)
+        write_differences(out, differences);
 
     fputs("<h2>Programs</h2>\n<table>\n<tr><th>program</th>", out);
     for (enum scl_outcome outcome = SCL_PASS; outcome < SCL_OUTCOME_COUNT; outcome++)

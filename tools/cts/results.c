@@ -166,6 +166,7 @@ json_t *scl_results_by_program(const json_t *results)
 json_t *scl_results_compare(const json_t *results, const json_t *baseline)
 {
     json_t *differences = json_array(), *earlier = index_by_name(baseline), *tests = json_object_get(results, "tests");
+    size_t regression_count = 0;
     for (size_t i = 0; i < json_array_size(tests); i++) {
         const json_t *test = json_array_get(tests, i);
         const char *name = scl_text_of(test, "name");
@@ -173,9 +174,10 @@ json_t *scl_results_compare(const json_t *results, const json_t *baseline)
         if (after == before || after >= SCL_NOT_RUN)
             continue;
         bool regression = before == SCL_PASS || (scl_outcome_is_failure(after) && !scl_outcome_is_failure(before));
-        json_array_append_new(differences, json_pack("{ss ss ss sb}", "name", name, "before",
-                                                     before < SCL_OUTCOME_COUNT ? scl_outcome_names[before] : "absent",
-                                                     "after", scl_outcome_names[after], "regression", regression));
+        json_array_insert_new(differences, regression ? regression_count++ : json_array_size(differences),
+                              json_pack("{ss ss ss sb}", "name", name, "before",
+                                        before < SCL_OUTCOME_COUNT ? scl_outcome_names[before] : "absent", "after",
+                                        scl_outcome_names[after], "regression", regression));
     }
     return differences;
 }

@@ -41,5 +41,6 @@ const char *scl_results_shortfall(const json_t *results);
 /* An object from each program's name, such as "basic", to an array of its tests. */
 json_t *scl_results_by_program(const json_t *results);
 
-/* An array of {name, before, after, regression}, for each test whose outcome is not the baseline's. */
+/* An array of {name, before, after, regression}, for each test whose outcome is not the baseline's. Regressions come
+ * first. */
 json_t *scl_results_compare(const json_t *results, const json_t *baseline);
