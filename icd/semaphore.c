@@ -97,6 +97,19 @@ cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr q
     }
 }
 
+/* It belongs to cl_khr_external_semaphore, but programs load it along with the others. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the signature is the specification's.
+cl_int clGetSemaphoreHandleForTypeKHR(cl_semaphore_khr semaphore, cl_device_id device,
+                                      cl_external_semaphore_handle_type_khr type, size_t room_bytes, void *handle,
+                                      size_t *bytes_out)
+{
+    (void)room_bytes, (void)handle, (void)bytes_out;
+    struct scl_call call = {.name = __func__};
+    if (check_semaphore(&call, "sema_object", semaphore) && scl_check_context_device(&call, device))
+        scl_refuse(&call, CL_INVALID_VALUE, "the semaphore has no external handle of type %#x, or of any other", type);
+    return call.status;
+}
+
 static bool check_semaphores(struct scl_call *call, cl_command_queue queue, cl_uint count,
                              const cl_semaphore_khr *semaphores)
 {

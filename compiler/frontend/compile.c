@@ -52,15 +52,26 @@ static void add(struct arguments *arguments, const char *argument)
     arguments->list[arguments->count++] = argument;
 }
 
+/* Clang does not know it. It is OpenCL C 3.0 with built-ins that the features give in any case. */
+static void add_language_3_1(struct arguments *arguments)
+{
+    add(arguments, "-cl-std=CL3.0");
+    add(arguments, "-U__OPENCL_C_VERSION__");
+    add(arguments, "-D__OPENCL_C_VERSION__=310");
+}
+
 static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
 {
     unsigned language = (unsigned)scl_record_number(job, SCL_TAG_LANGUAGE);
     unsigned version = (unsigned)scl_record_number(job, SCL_TAG_DEVICE_VERSION);
     if (scl_record_number(job, SCL_TAG_CXX))
         add(arguments, language < 300 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021");
+    else if (language == 310)
+        add_language_3_1(arguments);
     else
         add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
     add(arguments, scl_unit_format(unit, "-D__OPENCL_VERSION__=%u", version));
+    add(arguments, "-DCL_VERSION_3_1=310");
 
     const char *enabled = "-cl-ext=-all";
     bool has_images = false;
@@ -79,7 +90,7 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
 static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job)
 {
     enum { FIXED = sizeof fixed_arguments / sizeof *fixed_arguments };
-    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 5 };
+    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 8 };
     size_t most =
         FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};

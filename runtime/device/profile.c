@@ -191,7 +191,7 @@ static void make_profile(void)
     const struct scl_settings *settings = scl_settings();
     struct scl_limits *values = &profile.limits;
     profile = (struct scl_profile){
-        .version = 300,
+        .version = 310,
         .type = CL_DEVICE_TYPE_CPU,
         .execution = CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL,
         .queue_modes = CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
@@ -202,7 +202,8 @@ static void make_profile(void)
     values->allocation_bytes = values->global_bytes / 2;
 
     if (!apply_list(settings->profile, apply_profile))
-        scl_settings_complain("SOFTCL_PROFILE", settings->profile, "1.1, 1.2, 2.0, 3.0, minimal, gpu or webcl, between commas");
+        scl_settings_complain("SOFTCL_PROFILE", settings->profile,
+                              "1.1, 1.2, 2.0, 3.0, minimal, gpu or webcl, between commas");
     if (!apply_list(settings->limits, apply_limit))
         complain_of_limits(settings->limits);
     /* OpenCL 2.0 requires what 3.0 made optional. */

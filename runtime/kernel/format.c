@@ -50,11 +50,11 @@ static bool read_conversion(const char **format, struct conversion *conversion)
         (skip(format, "v") && !read_number(format, &conversion->element_count)))
         return false;
 
-    /* OpenCL C has neither `ll` nor `z`, but programs use them for its 64-bit types. */
+    /* OpenCL C has no `ll`, but programs use it for its 64-bit types. */
     static const struct {
         const char *name;
         unsigned bytes;
-    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}};
+    } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}};
     for (size_t i = 0; i < sizeof lengths / sizeof *lengths && !conversion->integer_bytes; i++)
         if (skip(format, lengths[i].name))
             conversion->integer_bytes = lengths[i].bytes;

@@ -18,7 +18,7 @@ TEST(the_default_device_is_a_cpu_with_generous_limits)
     assert_int_equal(LIMIT(CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
     assert_int_equal(LIMIT(CL_DEVICE_MAX_WORK_GROUP_SIZE), 4096);
     assert_int_equal(LIMIT(CL_DEVICE_LOCAL_MEM_SIZE), 256 << 10);
-    assert_memory_equal(text_of(CL_DEVICE_VERSION), "OpenCL 3.0 ", 11);
+    assert_memory_equal(text_of(CL_DEVICE_VERSION), "OpenCL 3.1 ", 11);
     assert_string_equal(text_of(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED), "v0000-01-01-00");
 }
 

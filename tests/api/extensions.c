@@ -65,6 +65,22 @@ static cl_int suggest_in_core(cl_kernel kernel, const size_t *global, size_t *lo
 
 static const char *const with_local = "kernel void k(global int *p, local int *l) { *p = get_local_size(0); }";
 
+TEST(opencl_3_1_has_its_language_its_call_and_empty_local_arguments)
+{
+    cl_program program = make_program("kernel void k(global int *p) { *p = __OPENCL_C_VERSION__ + 1000 * "
+                                      "CL_VERSION_3_1 + sub_group_rotate(bit_reverse(*p), 0); }");
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL3.1 -Werror", NULL, NULL));
+    assert_int_equal(result_of(program, "k"), 310310);
+
+    cl_kernel kernel = make_kernel(with_local);
+    cl_mem buffer = make_buffer(0, sizeof(int), NULL);
+    size_t global = 96, local;
+    assert_ok(clSetKernelArg(kernel, 1, 0, NULL));
+    launch_on(kernel, buffer, global);
+    assert_ok(suggest_in_core(kernel, &global, &local));
+    assert_int_equal(local, *(int *)map_buffer(buffer, CL_MAP_READ, 0, sizeof(int)));
+}
+
 TEST(profile_3_0_keeps_the_older_rules, "SOFTCL_PROFILE=3.0")
 {
     cl_kernel kernel = make_kernel(with_local);
