@@ -83,7 +83,9 @@ static bool check_dimension(struct scl_call *call, const char *name, size_t pixe
 static bool check_levels(struct scl_call *call, cl_uint count, struct scl_memory_request *request)
 {
     struct scl_image_view *view = &request->view;
-    bool single = request->type == CL_MEM_OBJECT_IMAGE1D_BUFFER || scl_format_order(view->format) == CL_DEPTH;
+    /* The specification gives depth images no mipmaps, but OpenCL C has functions for them, and the suite makes them.
+     */
+    bool single = request->type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
     uint32_t most = !scl_profile()->has[SCL_HAS_cl_khr_mipmap_image] ? 0
                     : single                                         ? 1
                                                                      : scl_levels_most(*view, request->type);

@@ -78,6 +78,17 @@ TEST(a_kernel_writes_the_levels_of_a_volume)
     }
 }
 
+TEST(a_depth_image_may_have_levels)
+{
+    cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, 2, 2, .num_mip_levels = 2};
+    cl_mem image = make_image(0, (cl_image_format){CL_DEPTH, CL_FLOAT}, shape, NULL);
+    float depth = 0.25F, found = 0;
+    const size_t origin[] = {0, 0, 1};
+    assert_ok(clEnqueueFillImage(queue, image, &depth, origin, one, 0, NULL, NULL));
+    assert_ok(clEnqueueReadImage(queue, image, CL_TRUE, origin, one, 0, 0, &found, 0, NULL, NULL));
+    assert_true(found == depth);
+}
+
 TEST(an_image_shares_a_buffers_bytes_at_its_pitches)
 {
     float numbers[24];
@@ -100,6 +111,16 @@ TEST(an_srgb_view_encodes_into_its_linear_image)
     assert_ok(clEnqueueFillImage(queue, view, (float[]){0, 0.5F, 1, 0.2F}, zero, one, 0, NULL, NULL));
     cl_uchar texel[4];
     assert_ok(clEnqueueReadImage(queue, shape.buffer, CL_TRUE, zero, one, 0, 0, texel, 0, NULL, NULL));
+    assert_memory_equal(texel, ((cl_uchar[]){0, 188, 255, 51}), 4);
+}
+
+TEST(srgbx_stores_alpha_in_its_spare_byte)
+{
+    cl_mem image = make_image(0, (cl_image_format){CL_sRGBx, CL_UNORM_INT8},
+                              (cl_image_desc){CL_MEM_OBJECT_IMAGE1D, .image_width = 1}, NULL);
+    assert_ok(clEnqueueFillImage(queue, image, (float[]){0, 0.5F, 1, 0.2F}, zero, one, 0, NULL, NULL));
+    cl_uchar texel[4];
+    assert_ok(clEnqueueReadImage(queue, image, CL_TRUE, zero, one, 0, 0, texel, 0, NULL, NULL));
     assert_memory_equal(texel, ((cl_uchar[]){0, 188, 255, 51}), 4);
 }
 
