@@ -13,6 +13,16 @@ add_compile_definitions(_GNU_SOURCE "SOFTCL_VERSION=\"${PROJECT_VERSION}\"")
 add_compile_options(-Wall -Wextra "$<$<BOOL:${SOFTCL_WERROR}>:-Werror>")
 include_directories("${PROJECT_SOURCE_DIR}")
 
+if(SOFTCL_SANITIZE)
+    # C only: LLVM's headers would change their layouts in the bridge, but its archives would not.
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=${SOFTCL_SANITIZE};-fno-sanitize-recover=all;-O1>")
+    # Libraries take the sanitizers' functions from the program.
+    string(APPEND CMAKE_EXE_LINKER_FLAGS " -fsanitize=${SOFTCL_SANITIZE}")
+endif()
+if(SOFTCL_SANITIZE MATCHES address)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fsanitize=fuzzer-no-link>")
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

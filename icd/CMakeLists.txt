@@ -5,8 +5,10 @@ add_library(softcl MODULE ${sources})
 target_link_libraries(softcl PRIVATE softcl_runtime)
 # The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
 # for as long as the process does, so it must stay mapped.
-target_link_options(softcl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
-                                   LINKER:--no-undefined)
+target_link_options(softcl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed)
+if(NOT SOFTCL_SANITIZE)
+    target_link_options(softcl PRIVATE LINKER:--no-undefined)
+endif()
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl>\n")
 

@@ -28,6 +28,14 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
 }
 
+# Builds the driver and its tests in build/NAME under Clang's SANITIZERS. More arguments go to CMake.
+# usage: build_sanitized NAME SANITIZERS [CMAKE_OPTION...]
+build_sanitized() {
+    install_packages libclang-rt-22-dev
+    cmake -B "build/$1" -G Ninja -DCMAKE_C_COMPILER=clang-22 "-DSOFTCL_SANITIZE=$2" "${@:3}" >/dev/null
+    cmake --build "build/$1" --parallel "$(nproc)"
+}
+
 # Configures build/, unless that has been done by hand or before, and builds the named targets or else everything.
 build() {
     install_packages "${build_packages[@]}"

@@ -1,0 +1,42 @@
+# A libFuzzer target for each thing that softcl parses itself. The tests replay the seeds; scripts/fuzz searches on.
+
+if(NOT SOFTCL_SANITIZE MATCHES address)
+    return()
+endif()
+
+set(seeds "${CMAKE_CURRENT_BINARY_DIR}/seeds")
+file(COPY seeds/ DESTINATION "${seeds}")
+file(COPY ../api/binaries/ DESTINATION "${seeds}/binary" FILES_MATCHING PATTERN *.bin)
+file(COPY ../tools/results/ DESTINATION "${seeds}/results")
+file(MAKE_DIRECTORY "${seeds}/object" "${seeds}/spirv")
+
+add_custom_command(OUTPUT "${seeds}/object/seed.o" DEPENDS object_seed.c VERBATIM
+    COMMAND "${CMAKE_C_COMPILER}" -O1 -fPIC -c "${CMAKE_CURRENT_SOURCE_DIR}/object_seed.c" -I "${PROJECT_SOURCE_DIR}"
+            -o "${seeds}/object/seed.o")
+file(GLOB modules CONFIGURE_DEPENDS ../kernels/spirv/*.spvasm)
+foreach(module ${modules})
+    cmake_path(GET module STEM name)
+    add_custom_command(OUTPUT "${seeds}/spirv/${name}" DEPENDS "${module}" VERBATIM
+                       COMMAND spirv-as "${module}" -o "${seeds}/spirv/${name}")
+    list(APPEND assembled "${seeds}/spirv/${name}")
+endforeach()
+add_custom_target(fuzz_seeds ALL DEPENDS "${seeds}/object/seed.o" ${assembled})
+
+foreach(name options binary object printf spirv results)
+    add_executable(fuzz_${name} ${name}.c)
+    target_link_libraries(fuzz_${name} PRIVATE softcl_runtime)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_test(NAME fuzz/${name} COMMAND fuzz_${name} -runs=0 "${seeds}/${name}")
+    set_tests_properties(fuzz/${name} PROPERTIES LABELS fuzz TIMEOUT 120)
+endforeach()
+
+# The reader is compiled again here, so that it is instrumented even if the compiler is borrowed.
+file(GLOB reader CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
+target_sources(fuzz_spirv PRIVATE ${reader})
+target_link_libraries(fuzz_spirv PRIVATE softcl_compiler_parts)
+
+file(GLOB runner CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/cts/*.c")
+target_sources(fuzz_results PRIVATE ${runner} ../../tools/command.c ../../tools/driver.c)
+target_compile_definitions(fuzz_results PRIVATE SOFTCL_LIBRARY_FOLDER=".")
+target_link_libraries(fuzz_results PRIVATE PkgConfig::JANSSON)
+target_link_options(fuzz_results PRIVATE LINKER:--wrap=scl_command_fail)
