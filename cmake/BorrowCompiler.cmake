@@ -1,6 +1,8 @@
 # Stands in for builtins/ and compiler/ with what has been built in SOFTCL_COMPILER_FROM.
 
-file(CREATE_LINK "${SOFTCL_COMPILER_FROM}/libsoftcl-compiler.so" "${PROJECT_BINARY_DIR}/libsoftcl-compiler.so" SYMBOLIC)
+foreach(name libsoftcl-compiler.so softcl-compiler)
+    file(CREATE_LINK "${SOFTCL_COMPILER_FROM}/${name}" "${PROJECT_BINARY_DIR}/${name}" SYMBOLIC)
+endforeach()
 
 softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)
 add_library(softcl_compiler_parts INTERFACE)

@@ -7,6 +7,9 @@ enum { SCL_ENGINE_SETTING_UNSET, SCL_ENGINE_SETTING_SCALAR, SCL_ENGINE_SETTING_V
 /* The values of the field `specialise`. */
 enum { SCL_SPECIALISE_WHEN_HOT, SCL_SPECIALISE_NEVER, SCL_SPECIALISE_ALWAYS };
 
+/* The values of the field `compiler`. */
+enum { SCL_COMPILER_AS_LIBRARY = 1, SCL_COMPILER_AS_PROCESS };
+
 typedef unsigned scl_setting_CHOICE;
 typedef unsigned scl_setting_COUNT;
 typedef const char *scl_setting_TEXT;

@@ -1,6 +1,9 @@
 /* Clang's front end, from source in memory to a module. */
 #include "compiler/bridge/clang.h"
 
+#include "compiler/bridge/source_limits.h"
+#include "compiler/limits.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/Stack.h>
@@ -55,8 +58,15 @@ class Files : public vfs::ProxyFileSystem
   public:
     explicit Files(const scl_clang_request &request) : ProxyFileSystem(vfs::getRealFileSystem()), request(request)
     {
-        for (const scl_clang_file &file : llvm::ArrayRef(request.files, request.file_count))
+        for (const scl_clang_file &file : llvm::ArrayRef(request.files, request.file_count)) {
             memory.addFile(file.path, 0, MemoryBuffer::getMemBuffer({file.text, file.bytes}, file.path));
+            total_bytes += file.bytes;
+        }
+    }
+
+    bool is_too_much() const
+    {
+        return total_bytes > static_cast<uint64_t>(SCL_MOST_SOURCE_MIB) << 20;
     }
 
     ErrorOr<vfs::Status> status(const llvm::Twine &path) override
@@ -83,6 +93,9 @@ class Files : public vfs::ProxyFileSystem
         // A device or a pipe might never end.
         if (!found->isRegularFile())
             return std::make_error_code(found->isDirectory() ? std::errc::is_a_directory : std::errc::not_supported);
+        total_bytes += found->getSize();
+        if (is_too_much())
+            return std::make_error_code(std::errc::file_too_large);
         // Volatile files are copied. A mapped one would raise SIGBUS if it were cut short meanwhile.
         auto text = getUnderlyingFS().getBufferForFile(path, -1, false, /*IsVolatile=*/true);
         if (!text)
@@ -107,6 +120,7 @@ class Files : public vfs::ProxyFileSystem
 
     const scl_clang_request &request;
     vfs::InMemoryFileSystem memory;
+    uint64_t total_bytes = 0;
 };
 
 // C99 lets a compiler drop the body of a plain `inline` function, which Clang does if no call will be inlined.
@@ -134,19 +148,17 @@ class InlineBodyKeeper : public clang::ASTConsumer
 class DoublePragmaWatch : public clang::PPCallbacks
 {
   public:
-    explicit DoublePragmaWatch(clang::Preprocessor &preprocessor)
+    void see(clang::Preprocessor &preprocessor, const clang::Token &token)
     {
-        preprocessor.setTokenWatcher([this, &preprocessor](const clang::Token &token) {
-            if (enabled || refused || token.isAnnotation() || !names_double(token.getIdentifierInfo()) ||
-                preprocessor.getSourceManager().isInSystemHeader(token.getLocation()))
-                return;
-            refused = true;
-            clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-            diagnostics.Report(token.getLocation(),
-                               diagnostics.getCustomDiagID(
-                                   clang::DiagnosticsEngine::Error,
-                                   "on this device, double needs '#pragma OPENCL EXTENSION cl_khr_fp64 : enable'"));
-        });
+        if (enabled || refused || token.isAnnotation() || !names_double(token.getIdentifierInfo()) ||
+            preprocessor.getSourceManager().isInSystemHeader(token.getLocation()))
+            return;
+        refused = true;
+        clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+        diagnostics.Report(token.getLocation(),
+                           diagnostics.getCustomDiagID(
+                               clang::DiagnosticsEngine::Error,
+                               "on this device, double needs '#pragma OPENCL EXTENSION cl_khr_fp64 : enable'"));
     }
 
   private:
@@ -189,8 +201,13 @@ class EmitModule : public clang::ASTFrontendAction
                             static_cast<int>(sources.getLineTableFilenameID(request.shown_name)), false, false,
                             clang::SrcMgr::C_User);
         clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-        if (request.double_needs_pragma)
-            preprocessor.addPPCallbacks(std::make_unique<DoublePragmaWatch>(preprocessor));
+        llvm::unique_function<void(const clang::Token &)> parsed;
+        if (request.double_needs_pragma) {
+            auto watch = std::make_unique<DoublePragmaWatch>();
+            parsed = [&preprocessor, &watch = *watch](const clang::Token &token) { watch.see(preprocessor, token); };
+            preprocessor.addPPCallbacks(std::move(watch));
+        }
+        scl_source_limits_enforce(preprocessor, std::move(parsed));
 
         std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, request.shown_name, context);
         generator = owned.get();
@@ -255,9 +272,14 @@ LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request 
         return nullptr;
 
     clang::CompilerInstance compiler(std::move(invocation));
-    compiler.setVirtualFileSystem(llvm::makeIntrusiveRefCnt<Files>(*request));
+    auto files = llvm::makeIntrusiveRefCnt<Files>(*request);
+    compiler.setVirtualFileSystem(files);
     compiler.createDiagnostics(new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
     compiler.setVerboseOutputStream(stream);
     EmitModule action(*llvm::unwrap(context), *request);
-    return compiler.ExecuteAction(action) ? llvm::wrap(action.module.release()) : nullptr;
+    if (!files->is_too_much() && compiler.ExecuteAction(action))
+        return llvm::wrap(action.module.release());
+    if (files->is_too_much())
+        fprintf(log, "error: the source and its headers exceed %d MiB\n", SCL_MOST_SOURCE_MIB);
+    return nullptr;
 }

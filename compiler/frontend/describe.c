@@ -3,6 +3,7 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/survey.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/limits.h"
 
 #include <llvm-c/Target.h>
 
@@ -194,6 +195,9 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
     struct scl_kernel_traits traits = {.parameter_count = LLVMCountParams(kernel)};
     if (!scl_survey_kernel(survey, kernel, &traits))
         return false;
+    if (traits.private_bytes > (uint64_t)SCL_MOST_PRIVATE_MIB << 20)
+        return scl_unit_error(unit, "a work-item of kernel '%s' needs more than %d MiB of private memory",
+                              scl_inspect_name(kernel), SCL_MOST_PRIVATE_MIB);
     if (has_uniform_groups(kernel))
         traits.flags |= SCL_KERNEL_UNIFORM_GROUPS;
     if (is_of_block(kernel))
@@ -229,12 +233,26 @@ static void describe_variables(struct scl_unit *unit, struct scl_record *result)
     scl_record_add_number(result, SCL_TAG_INITIALISER, needs_initialiser);
 }
 
+/* They are written out in full in each kernel's code. */
+static bool check_constants(struct scl_unit *unit)
+{
+    uint64_t bytes = 0;
+    SCL_EACH_GLOBAL (global, unit->module) {
+        if (!LLVMIsDeclaration(global) && scl_inspect_space(global) == SCL_SPACE_CONSTANT)
+            bytes += scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+        if (bytes > (uint64_t)SCL_MOST_CONSTANT_MIB << 20)
+            return scl_unit_error(unit, "the program's constants exceed %d MiB", SCL_MOST_CONSTANT_MIB);
+    }
+    return true;
+}
+
 bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
 {
     size_t assembly_bytes;
     LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);
     bool valid = assembly_bytes == 0 || scl_unit_error(unit, "inline assembly is not supported");
 
+    valid &= check_constants(unit);
     describe_variables(unit, result);
     struct scl_survey *survey = scl_survey_create(unit);
     for (int of_blocks = 0; of_blocks < 2; of_blocks++)

@@ -1,6 +1,7 @@
 /* Walks a module: checks what it asks of the device, and hands each instruction to its rule. */
 #include "compiler/spirv/spirv.h"
 
+#include "compiler/limits.h"
 #include "compiler/spirv/reader.h"
 
 #include <llvm-c/Analysis.h>
@@ -169,6 +170,8 @@ bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
                                       .job = job,
                                       .words = (const void *)il.data,
                                       .word_count = il.size / sizeof(uint32_t)};
+    if (il.size > (size_t)SCL_MOST_SOURCE_MIB << 20)
+        return scl_unit_error(unit, "the SPIR-V module exceeds %d MiB", SCL_MOST_SOURCE_MIB);
     if (!scl_spirv_validate(&reader))
         return false;
     unit->module = LLVMModuleCreateWithNameInContext("program.spv", unit->context);

@@ -3,13 +3,14 @@
 
 #include "runtime/cache/trim.h"
 #include "runtime/log.h"
+#include "runtime/process/clock.h"
 #include "runtime/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
@@ -21,6 +22,9 @@
 
 enum { DEFAULT_LIMIT_MIB = 1024, BLOCK_BYTES = 4096, REFRESH_SECONDS = 3600 };
 
+/* Whoever has a claim may be stopped in a debugger, so others wait for it only so long. */
+enum { PATIENCE_MS = 20000, POLL_NS = 1000000 };
+
 struct entry_header {
     struct scl_cache_key key;
     uint64_t checksum;
@@ -28,7 +32,8 @@ struct entry_header {
 
 struct entry_name {
     char shard[2];
-    char path[sizeof "s/" + SCL_CACHE_KEY_DIGITS];
+    char entry[SCL_CACHE_KEY_DIGITS + 1];
+    char draft[SCL_CACHE_KEY_DIGITS + sizeof ".draft"];
 };
 
 struct scl_cache_key scl_cache_key(struct scl_bytes question, uint64_t seed)
@@ -39,8 +44,10 @@ struct scl_cache_key scl_cache_key(struct scl_bytes question, uint64_t seed)
 
 static struct entry_name name_of(struct scl_cache_key key)
 {
-    struct entry_name name = {{"0123456789abcdef"[key.high >> 60]}, ""};
-    snprintf(name.path, sizeof name.path, "%c/%016" PRIx64 "%016" PRIx64, name.shard[0], key.high, key.low);
+    struct entry_name name;
+    snprintf(name.entry, sizeof name.entry, "%016" PRIx64 "%016" PRIx64, key.high, key.low);
+    snprintf(name.shard, sizeof name.shard, "%c", name.entry[0]);
+    snprintf(name.draft, sizeof name.draft, "%s.draft", name.entry);
     return name;
 }
 
@@ -62,23 +69,36 @@ static void make_folders(const char *folder)
     mkdir(folder, 0700);
 }
 
-/* The descriptor is not kept between uses: applications close descriptors that they did not open. */
-static int open_root(bool create)
+static int keep_if_private(int folder)
+{
+    struct stat status;
+    if (folder < 0 || (fstat(folder, &status) == 0 && is_private(&status)))
+        return folder;
+    scl_log(SCL_LOG_INFO, "the cache is not used, because other users can write to %s or a folder in it",
+            scl_settings()->cache_folder);
+    close(folder);
+    return -1;
+}
+
+/* The descriptor is not kept between jobs: applications close descriptors that they did not open. */
+static int open_shard(const char *name, bool create)
 {
     const char *folder = scl_settings()->cache_folder;
     if (!folder)
         return -1;
-    int root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
+    int root = open(folder, flags);
     if (root < 0 && errno == ENOENT && create) {
         make_folders(folder);
-        root = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        root = open(folder, flags);
     }
-    struct stat status;
-    if (root < 0 || (fstat(root, &status) == 0 && is_private(&status)))
-        return root;
-    scl_log(SCL_LOG_INFO, "the cache is not used, because other users can write to %s", folder);
+    if (keep_if_private(root) < 0)
+        return -1;
+    if (create)
+        mkdirat(root, name, 0700);
+    int shard = openat(root, name, flags);
     close(root);
-    return -1;
+    return keep_if_private(shard);
 }
 
 static bool read_entry(int file, struct scl_cache_key key, struct scl_record *answer)
@@ -101,12 +121,12 @@ static bool read_entry(int file, struct scl_cache_key key, struct scl_record *an
 
 bool scl_cache_read(struct scl_cache_key key, struct scl_record *answer)
 {
-    int root = open_root(false);
-    if (root < 0)
-        return false;
     struct entry_name name = name_of(key);
-    int file = openat(root, name.path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    close(root);
+    int shard = open_shard(name.shard, false);
+    if (shard < 0)
+        return false;
+    int file = openat(shard, name.entry, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    close(shard);
     if (file < 0)
         return false;
     bool found = read_entry(file, key, answer);
@@ -114,46 +134,96 @@ bool scl_cache_read(struct scl_cache_key key, struct scl_record *answer)
     return found;
 }
 
-static void write_entry(int root, struct scl_cache_key key, struct scl_bytes answer)
+/* The lock ends with its process, however that ends. Where the file system has no locks, each process goes ahead, and
+ * the checksum catches any mixture. */
+static bool try_lock(int file)
 {
-    static atomic_uint write_count; /* Only makes names differ. */
-    struct entry_name name = name_of(key);
-    char draft[sizeof name.path + 32];
-    snprintf(draft, sizeof draft, "%s.%d.%u", name.path, getpid(), atomic_fetch_add(&write_count, 1));
-
-    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
-    int file = openat(root, draft, flags, 0600);
-    if (file < 0 && errno == ENOENT) {
-        mkdirat(root, name.shard, 0700);
-        file = openat(root, draft, flags, 0600);
-    }
-    if (file < 0)
-        return;
-    struct entry_header header = {key, XXH3_64bits(answer.data, answer.size)};
-    const struct iovec parts[] = {{&header, sizeof header}, {(void *)answer.data, answer.size}};
-    bool whole = writev(file, parts, 2) == (ssize_t)(sizeof header + answer.size);
-    if (close(file) != 0 || !whole || renameat(root, draft, root, name.path) != 0)
-        unlinkat(root, draft, 0);
+    return flock(file, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-void scl_cache_write(struct scl_cache_key key, struct scl_bytes answer)
+/* Whether the file is fit to write, and has not been renamed or removed by whoever had the lock before. */
+static bool is_draft(int file, int shard, const char *name)
+{
+    struct stat opened, named;
+    return fstat(file, &opened) == 0 && fstatat(shard, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
+           opened.st_ino == named.st_ino && S_ISREG(opened.st_mode) && is_private(&opened);
+}
+
+/* A forked child shares the lock, so closing alone might not end it. */
+static void close_draft(int file)
+{
+    flock(file, LOCK_UN);
+    close(file);
+}
+
+/* Returns the locked draft, or -1. */
+static int lock_draft(int shard, const char *name, unsigned patience_ms)
+{
+    int file = openat(shard, name, O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file < 0)
+        return -1;
+    uint64_t end_ns = scl_clock_now_ns() + (uint64_t)patience_ms * 1000000;
+    bool locked;
+    while (!(locked = try_lock(file)) && scl_clock_now_ns() < end_ns)
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    if (locked && is_draft(file, shard, name))
+        return file;
+    close_draft(file);
+    return -1;
+}
+
+void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key)
+{
+    struct entry_name name = name_of(key);
+    *claim = (struct scl_cache_claim){key, open_shard(name.shard, true), -1};
+    if (claim->shard >= 0)
+        claim->draft = lock_draft(claim->shard, name.draft, PATIENCE_MS);
+}
+
+static uint64_t shard_limit_bytes(void)
 {
     uint64_t limit_mib = scl_settings()->cache_mib ? scl_settings()->cache_mib : DEFAULT_LIMIT_MIB;
-    uint64_t shard_bytes = (limit_mib << 20) / SCL_CACHE_SHARDS, entry_bytes = answer.size + BLOCK_BYTES;
+    return (limit_mib << 20) / SCL_CACHE_SHARDS;
+}
+
+static bool write_draft(const struct scl_cache_claim *claim, struct scl_bytes answer)
+{
+    uint64_t entry_bytes = answer.size + BLOCK_BYTES;
     /* Writing past the process's limit would raise SIGXFSZ. */
     struct rlimit file_limit;
-    if (entry_bytes > shard_bytes || (getrlimit(RLIMIT_FSIZE, &file_limit) == 0 && entry_bytes > file_limit.rlim_cur))
-        return;
-    int root = open_root(true);
-    if (root < 0)
-        return;
-    write_entry(root, key, answer);
+    if (entry_bytes > shard_limit_bytes() ||
+        (getrlimit(RLIMIT_FSIZE, &file_limit) == 0 && entry_bytes > file_limit.rlim_cur))
+        return false;
+    struct entry_header header = {claim->key, XXH3_64bits(answer.data, answer.size)};
+    const struct iovec parts[] = {{&header, sizeof header}, {(void *)answer.data, answer.size}};
+    ssize_t bytes = (ssize_t)(sizeof header + answer.size);
+    /* A writer that was killed may have left more. */
+    return writev(claim->draft, parts, 2) == bytes && ftruncate(claim->draft, bytes) == 0;
+}
 
-    /* No count is shared between processes. The key serves as a die instead: on average a shard is trimmed each time
-     * that a 32nd of it has been written, to a size that leaves room for eight such spells. */
-    if (key.low % (shard_bytes / 32) < entry_bytes) {
-        struct entry_name name = name_of(key);
-        scl_trim_shard(root, name.shard, shard_bytes / 4 * 3);
+/* No count is shared between processes. The key serves as a die instead: on average a shard is trimmed each time that
+ * a 32nd of it has been written, to a size that leaves room for eight such spells. */
+static void trim_by_chance(const struct scl_cache_claim *claim, size_t answer_bytes)
+{
+    if (claim->key.low % (shard_limit_bytes() / 32) < answer_bytes + BLOCK_BYTES)
+        scl_trim_shard(claim->shard, shard_limit_bytes() / 4 * 3);
+}
+
+void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer)
+{
+    if (claim->shard < 0)
+        return;
+    struct entry_name name = name_of(claim->key);
+    if (claim->draft < 0 && answer.data)
+        claim->draft = lock_draft(claim->shard, name.draft, 0);
+    if (claim->draft >= 0) {
+        bool written = answer.data && write_draft(claim, answer) &&
+                       renameat(claim->shard, name.draft, claim->shard, name.entry) == 0;
+        if (!written)
+            unlinkat(claim->shard, name.draft, 0);
+        close_draft(claim->draft);
+        if (written)
+            trim_by_chance(claim, answer.size);
     }
-    close(root);
+    close(claim->shard);
 }

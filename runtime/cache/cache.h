@@ -1,4 +1,4 @@
-/* The disk cache: blocks of bytes under hashed keys, shared by the user's processes without any lock.
+/* The disk cache: blocks of bytes under hashed keys, shared by the user's processes. Reading takes no lock.
  *
  * Any trouble is a miss, or a write that did not happen. Thread-safe.
  */
@@ -20,4 +20,14 @@ struct scl_cache_key scl_cache_key(struct scl_bytes question, uint64_t seed);
 /* `answer` starts empty. The caller frees its data in any case. */
 bool scl_cache_read(struct scl_cache_key key, struct scl_record *answer);
 
-void scl_cache_write(struct scl_cache_key key, struct scl_bytes answer);
+/* The intention to make an entry, by which others know to wait for it. */
+struct scl_cache_claim {
+    struct scl_cache_key key;
+    int shard, draft; /* Descriptors, or -1. */
+};
+
+/* First waits, for a limited time, while another thread or process has a claim. So the entry may exist afterwards. */
+void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key);
+
+/* Ends the claim, and writes the entry unless the answer's data is NULL. */
+void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer);

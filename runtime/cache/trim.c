@@ -46,9 +46,9 @@ static void remove_oldest(int folder, struct dirent **names, size_t count, uint6
     free(files);
 }
 
-void scl_trim_shard(int root, const char *shard, uint64_t limit_bytes)
+void scl_trim_shard(int shard, uint64_t limit_bytes)
 {
-    int folder = openat(root, shard, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int folder = openat(shard, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return;
     struct dirent **names = NULL;

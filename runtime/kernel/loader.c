@@ -225,3 +225,15 @@ void scl_loader_unload(struct scl_loaded *loaded)
         munmap(loaded->mapping, loaded->mapping_bytes);
     *loaded = (struct scl_loaded){0};
 }
+
+const char *scl_loader_obstacle(void)
+{
+    void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page == MAP_FAILED)
+        return NULL;
+    bool forbidden = mprotect(page, 1, PROT_READ | PROT_EXEC) != 0 && errno != ENOMEM;
+    munmap(page, 1);
+    return forbidden ? "error: this process may not make memory executable, so no kernel can run. Look for SELinux's "
+                       "execmem, systemd's MemoryDenyWriteExecute or a seccomp filter\n"
+                     : NULL;
+}

@@ -20,5 +20,8 @@ struct scl_loaded {
 cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,
                        struct scl_record *log);
 
+/* Returns NULL, or a line for the build log if this process may not make any memory executable. */
+const char *scl_loader_obstacle(void);
+
 /* Accepts zeros, and leaves them. */
 void scl_loader_unload(struct scl_loaded *loaded);

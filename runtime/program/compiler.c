@@ -3,6 +3,8 @@
 
 #include "runtime/log.h"
 #include "runtime/process/stack.h"
+#include "runtime/program/child.h"
+#include "runtime/settings.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -20,7 +22,7 @@
 enum { IDENTIFYING_BYTES = 1024 };
 
 static pthread_once_t located = PTHREAD_ONCE_INIT;
-static char *library_path;
+static char *folder, *library_path;
 static uint64_t library_hash, identity;
 
 static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
@@ -49,22 +51,29 @@ static void after_fork_in_child(void)
 __attribute__((constructor)) static void find_library(void)
 {
     Dl_info driver;
-    char *path = dladdr(&identity, &driver) ? realpath(driver.dli_fname, NULL) : NULL;
-    if (path && asprintf(&library_path, "%.*s/" LIBRARY_NAME, (int)(strrchr(path, '/') - path), path) < 0)
+    folder = dladdr(&identity, &driver) ? realpath(driver.dli_fname, NULL) : NULL;
+    if (!folder)
+        return;
+    *strrchr(folder, '/') = '\0';
+    if (asprintf(&library_path, "%s/" LIBRARY_NAME, folder) < 0)
         library_path = NULL;
-    free(path);
+}
+
+static uint64_t hash_library_file(void)
+{
+    char start[IDENTIFYING_BYTES];
+    int file = library_path ? open(library_path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0)
+        return 0;
+    uint64_t hash = read(file, start, sizeof start) == sizeof start ? XXH3_64bits(start, sizeof start) : 0;
+    close(file);
+    return hash;
 }
 
 static void identify(void)
 {
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    char start[IDENTIFYING_BYTES];
-    int file = library_path ? open(library_path, O_RDONLY | O_CLOEXEC) : -1;
-    if (file >= 0) {
-        if (read(file, start, sizeof start) == sizeof start)
-            library_hash = XXH3_64bits(start, sizeof start);
-        close(file);
-    }
+    library_hash = hash_library_file();
     Dl_info driver;
     if (dladdr(&identity, &driver))
         identity = XXH3_64bits_withSeed(driver.dli_fbase, IDENTIFYING_BYTES, library_hash);
@@ -121,6 +130,11 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
 {
     struct call call = {job, result, false};
     pthread_once(&located, identify);
+    scl_log(SCL_LOG_DEBUG, "running the compiler");
+    if (scl_settings()->compiler == SCL_COMPILER_AS_PROCESS) {
+        scl_child_run(folder ? folder : "", &jobs, job, result);
+        return hash_library_file() == library_hash;
+    }
     pthread_rwlock_rdlock(&jobs);
     if (!scl_stack_call(SCL_COMPILER_STACK_BYTES, false, run, &call))
         result->failed = true;

@@ -36,24 +36,30 @@ static bool is_current(struct scl_bytes result)
     return true;
 }
 
+/* Leaves `result` empty after a miss. */
+static bool find(struct scl_cache_key key, struct scl_record *result)
+{
+    if (scl_cache_read(key, result) && is_current(scl_record_bytes(result)))
+        return true;
+    free(result->data);
+    *result = (struct scl_record){0};
+    return false;
+}
+
 cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
 {
     *result = (struct scl_record){0};
     if (job->failed)
         return CL_OUT_OF_HOST_MEMORY;
     struct scl_cache_key key = scl_cache_key(scl_record_bytes(job), scl_compiler_identity());
-    if (scl_cache_read(key, result) && is_current(scl_record_bytes(result)))
+    if (find(key, result))
         return CL_SUCCESS;
 
-    free(result->data);
-    *result = (struct scl_record){0};
-    bool keepable = scl_compiler_call(scl_record_bytes(job), result);
-    if (result->failed)
-        return CL_OUT_OF_HOST_MEMORY;
+    struct scl_cache_claim claim;
+    scl_cache_claim(&claim, key);
+    bool keepable = !find(key, result) && scl_compiler_call(scl_record_bytes(job), result);
     /* A failure is never kept, as it may come from a shortage that passes. */
-    if (!scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED))
-        return CL_BUILD_PROGRAM_FAILURE;
-    if (keepable)
-        scl_cache_write(key, scl_record_bytes(result));
-    return CL_SUCCESS;
+    bool succeeded = !result->failed && scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED);
+    scl_cache_settle(&claim, keepable && succeeded ? scl_record_bytes(result) : (struct scl_bytes){0});
+    return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/device/profile.h"
 #include "runtime/device/spirv.h"
+#include "runtime/kernel/loader.h"
 #include "runtime/program/job.h"
 
 #include <stdio.h>
@@ -125,6 +126,13 @@ cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, ch
         if (asprintf(log, "error: this device does not support OpenCL C %u.%u\n", language / 100, language / 10 % 10) <
             0)
             *log = NULL;
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+
+    /* Code is loaded only at a launch, but it is after a failed build that applications show the log. */
+    const char *obstacle = recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? scl_loader_obstacle() : NULL;
+    if (obstacle) {
+        *log = strdup(obstacle);
         return CL_BUILD_PROGRAM_FAILURE;
     }
 

@@ -19,6 +19,8 @@ foreach(source ${sources})
                          "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
 endforeach()
 
+target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLVM.so\"")
+
 add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
                                   $<TARGET_FILE:api_buffers>)
 set_tests_properties(api/install PROPERTIES LABELS api TIMEOUT 300)

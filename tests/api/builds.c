@@ -1,7 +1,6 @@
 /* Building programs: source as people save it, options as they write them, rebuilding, callbacks and linking. */
 #include "tests/api/support.h"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -164,15 +163,10 @@ TEST(the_compiler_cannot_be_told_to_crash)
 TEST(running_out_of_memory_in_the_compiler_fails_only_that_build)
 {
     assert_int_equal(evaluate(STORE("1"), ""), 1);
-    cl_program bomb = make_program("#define A(x) x x x x x x x x x x x x x x x x\nA(A(A(A(A(A(A(A(;))))))))");
-    struct rlimit usual;
-    FILE *sizes = fopen("/proc/self/statm", "r");
-    char text[64] = "";
-    assert_true(sizes && fgets(text, sizeof text, sizes) && fclose(sizes) == 0 && getrlimit(RLIMIT_AS, &usual) == 0);
-    size_t pages = strtoul(text, NULL, 10);
-    assert_ok(setrlimit(RLIMIT_AS, &(struct rlimit){pages * getpagesize() + (64 << 20), usual.rlim_max}));
+    cl_program bomb = make_program("#define A(x) x x x x x x x x x x x x x x x x\nA(A(A(A(A(; ; ; ; ; ; ; ;)))))");
+    cap_memory(64 << 20);
     assert_fails_with(bomb, "", "the compiler gave up: out of memory");
-    assert_ok(setrlimit(RLIMIT_AS, &usual));
+    cap_memory(SIZE_MAX);
     assert_int_equal(evaluate(STORE("2"), ""), 2);
 }
 

@@ -1,9 +1,16 @@
 /* The driver inside someone else's process. */
 #include "tests/api/support.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <fenv.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -95,4 +102,68 @@ TEST(the_drivers_threads_leave_signals_to_the_application)
     kill(getpid(), SIGUSR1);
     use_workers_and_callbacks();
     assert_int_equal(sigwaitinfo(&wanted, NULL), SIGUSR1);
+}
+
+/* As systemd's MemoryDenyWriteExecute does it, for this test's own process. */
+static void forbid_executable_memory(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mprotect, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+        BPF_JUMP(BPF_JMP | BPF_JSET | BPF_K, PROT_EXEC, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    assert_ok(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    assert_ok(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){SCL_COUNT(rules), rules}));
+}
+
+TEST(where_executable_memory_is_forbidden_the_build_log_says_so)
+{
+    forbid_executable_memory();
+    assert_build_fails(make_program("kernel void k(void) {}"), "", "may not make memory executable");
+}
+
+static void ignore_build(cl_program program, void *unused)
+{
+    (void)program, (void)unused;
+}
+
+TEST(the_process_can_exit_while_kernels_run_builds_run_and_commands_wait, "SOFTCL_THREADS=2")
+{
+    cl_kernel endless = make_kernel("kernel void k(volatile global int *p) { for (;;) *p = 1; }");
+    static atomic_int started;
+    assert_ok(clSetKernelArgSVMPointer(endless, 0, (void *)&started));
+    assert_ok(clEnqueueTask(queue, endless, 0, NULL, NULL));
+    assert_ok(clEnqueueTask(queue, endless, 0, NULL, NULL));
+    await_count(&started, 1);
+    assert_ok(clBuildProgram(make_program("kernel void k(void) {}"), 0, NULL, "", ignore_build, NULL));
+}
+
+static void compute_and_release(void)
+{
+    setenv("CMOCKA_TEST_ABORT", "1", 1);
+    compute();
+    assert_ok(clReleaseCommandQueue(queue));
+    assert_ok(clReleaseContext(context));
+}
+
+TEST(an_exit_handler_from_before_the_compiler_was_loaded_can_build_and_release)
+{
+    atexit(compute_and_release);
+    compute();
+}
+
+TEST(the_drivers_llvm_does_not_meet_another_in_the_process)
+{
+    void *other = dlopen(SHARED_LLVM, RTLD_NOW | RTLD_GLOBAL);
+    assert_non_null(other);
+    void *(*create)(void) = (void *(*)(void))dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+    void (*dispose)(void *) = (void (*)(void *))dlsym(other, "LLVMContextDispose");
+    void *its_context = create();
+    compute();
+    dispose(its_context);
+    ((void (*)(void))dlsym(other, "LLVMShutdown"))();
+    compute();
 }

@@ -1,6 +1,7 @@
 /* Runs the API tests of one program, each in a child process. */
 #include "tests/api/support.h"
 
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -107,6 +108,24 @@ cl_event make_user_event(void)
 cl_program make_program(const char *source)
 {
     return made(clCreateProgramWithSource(context, 1, &source, NULL, &status));
+}
+
+void assert_build_fails(cl_program program, const char *options, const char *reason)
+{
+    assert_refused(CL_BUILD_PROGRAM_FAILURE, reason, clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    static char log[1 << 20];
+    assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    assert_non_null(strstr(log, reason));
+}
+
+void cap_memory(size_t bytes)
+{
+    FILE *sizes = fopen("/proc/self/statm", "re");
+    char pages[64] = "";
+    struct rlimit limit;
+    assert_true(sizes && fgets(pages, sizeof pages, sizes) && fclose(sizes) == 0 && getrlimit(RLIMIT_AS, &limit) == 0);
+    limit.rlim_cur = bytes == SIZE_MAX ? limit.rlim_max : strtoul(pages, NULL, 10) * getpagesize() + bytes;
+    assert_ok(setrlimit(RLIMIT_AS, &limit));
 }
 
 cl_kernel make_kernel(const char *source)

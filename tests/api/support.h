@@ -64,6 +64,12 @@ cl_command_queue make_queue(cl_command_queue_properties mode);
 cl_event make_user_event(void);
 cl_program make_program(const char *source);
 
+/* The build fails, and its log contains `reason`. */
+void assert_build_fails(cl_program program, const char *options, const char *reason);
+
+/* Lets the process map only so many more bytes. SIZE_MAX lifts the cap. */
+void cap_memory(size_t bytes);
+
 /* Builds the source, and returns its kernel named `k`. */
 cl_kernel make_kernel(const char *source);
 

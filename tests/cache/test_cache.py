@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 RUNNER = Path(__file__).resolve().parent.parent / "kernels" / "run.py"
@@ -97,9 +98,36 @@ class CacheTest(unittest.TestCase):
         self.assertTrue(self.compiles())
         self.cache.chmod(0o700)
         self.assertFalse(self.compiles())
+        for shard in self.cache.iterdir():
+            shard.chmod(0o777)
+        self.assertTrue(self.compiles())
         for entry in self.entries():
+            entry.parent.chmod(0o700)
             entry.chmod(0o666)
         self.assertTrue(self.compiles())
+
+    def test_processes_that_start_together_compile_each_thing_once(self):
+        self.environment["SOFTCL_COMPILER"] = "process"
+        name = self.write_kernel()
+        with ThreadPoolExecutor(4) as pool:
+            processes = list(pool.map(self.run_kernel, [name] * 4))
+        self.assertEqual([process.returncode for process in processes], [0] * 4)
+        self.assertEqual(sum(process.stderr.count("running the compiler") for process in processes), len(self.entries()))
+
+    def test_a_killed_writers_draft_is_taken_over(self):
+        self.compiles()
+        entries = self.entries()
+        for entry in entries:
+            entry.rename(entry.with_suffix(".draft")).write_bytes(b"x" * 100000)
+        self.assertEqual([self.compiles(), self.compiles()], [True, False])
+        self.assertCountEqual(self.entries(), entries)
+
+    def test_no_home_and_a_folder_that_cannot_be_made_do_no_harm(self):
+        self.environment["SOFTCL_CACHE"] = "/proc/self/softcl"
+        self.assertTrue(self.compiles())
+        self.environment = {name: self.environment[name] for name in ("OCL_ICD_VENDORS", "SOFTCL_LOG")}
+        self.assertEqual([self.compiles(), self.compiles()], [True, True])
+        self.assertEqual(os.listdir(self.folder), ["k.cl"])
 
     def test_a_limit_on_file_sizes_is_not_hit(self):
         self.compiles(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600)))

@@ -29,12 +29,22 @@ static void keep(void *bytes)
     (void)bytes;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker chooses the name.
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
+char *__real_json_dumps(const json_t *value, size_t flags);
+
+/* Its caller frees the text. */
+char *__wrap_json_dumps(const json_t *value, size_t flags)
+{
+    const char *text = __real_json_dumps(value, flags);
+    return text ? strdup(text) : NULL;
+}
+
 void __wrap_scl_command_fail(const char *format, ...)
 {
     (void)format;
     longjmp(refused, 1);
 }
+// NOLINTEND(bugprone-reserved-identifier)
 
 static void show(char *path)
 {

@@ -1,0 +1,15 @@
+/* Holds Clang's preprocessor and parser to the limits of compiler/limits.h. For the bridge's C++ only. */
+#pragma once
+
+#include <llvm/ADT/FunctionExtras.h>
+
+namespace clang
+{
+class Preprocessor;
+class Token;
+} // namespace clang
+
+/* Takes the preprocessor's one place for a watcher of tokens. `parsed`, unless it is empty, hears of each token that
+ * reaches the parser. Past a limit, the log gets a fatal error and the source ends there. */
+void scl_source_limits_enforce(clang::Preprocessor &preprocessor,
+                               llvm::unique_function<void(const clang::Token &)> parsed);
