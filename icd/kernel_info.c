@@ -2,6 +2,7 @@
 #include "icd/program.h"
 #include "icd/reply.h"
 #include "runtime/kernel/kernel.h"
+#include "runtime/program/options.h"
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes, void *value, size_t *bytes_out)
 {
@@ -63,12 +64,23 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct scl_parameter_tr
            (traits->kind == SCL_PARAMETER_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
+/* The specification ties the information to a build option. Many programs omit it, so only profiles insist. */
+static bool check_described(struct scl_call *call, cl_kernel kernel)
+{
+    const struct scl_profile *profile = scl_profile();
+    if (profile->webcl || !profile->named)
+        return true;
+    return scl_check_version(call, 120) && (kernel->definition->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||
+                                            scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+                                                       "under SOFTCL_PROFILE the build needs -cl-kernel-arg-info"));
+}
+
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query, size_t room_bytes, void *value,
                           size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_kernel(&call, kernel) || !(scl_profile()->webcl || scl_check_version(&call, 120)) ||
+    if (!scl_check_kernel(&call, kernel) || !check_described(&call, kernel) ||
         !scl_check_argument_index(&call, kernel, index))
         return call.status;
     const struct scl_parameter *parameter = &kernel->definition->parameters[index];

@@ -40,6 +40,7 @@ struct scl_profile {
     bool has[SCL_FEATURE_COUNT];
     bool separate_memory; /* Memory objects never share bytes with the host. */
     bool confined;        /* Memory starts as zeros, and kernels cannot reach outside their objects. */
+    bool named;           /* SOFTCL_PROFILE names one. */
     bool webcl;           /* Arguments are described although the version is 1.1, and build logs are short. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */
     bool non_uniform_groups;

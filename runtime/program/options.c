@@ -28,7 +28,7 @@ static const struct option {
     {"-cl-unsafe-math-optimizations", BOTH, true, 0},
     {"-cl-finite-math-only", BOTH, true, 0},
     {"-cl-fast-relaxed-math", BOTH, true, 0},
-    {"-cl-kernel-arg-info", COMPILE, false, 0},
+    {"-cl-kernel-arg-info", COMPILE, false, SCL_PROGRAM_ARGUMENT_INFO},
     {"-w", COMPILE, true, 0},
     {"-Werror", COMPILE, true, 0},
     {"-g", COMPILE, false, 0},

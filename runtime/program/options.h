@@ -8,6 +8,7 @@
 enum scl_program_flag {
     SCL_PROGRAM_FLUSH_DENORMALS = 1 << 0,
     SCL_PROGRAM_UNOPTIMISED = 1 << 1,
+    SCL_PROGRAM_ARGUMENT_INFO = 1 << 2,
 };
 
 enum scl_stage { SCL_STAGE_COMPILE = 1, SCL_STAGE_LINK = 2 };

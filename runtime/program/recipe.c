@@ -82,7 +82,7 @@ void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *i
         const struct scl_binary *input = &inputs[i]->binary;
         scl_record_add(&recipe->job, SCL_TAG_BITCODE, input->bitcode.data, input->bitcode.size);
         scl_record_append(&recipe->origins, input->origins);
-        recipe->flags |= input->flags & SCL_PROGRAM_UNOPTIMISED;
+        recipe->flags |= input->flags & (SCL_PROGRAM_UNOPTIMISED | SCL_PROGRAM_ARGUMENT_INFO);
         flush &= input->flags;
     }
     recipe->flags |= flush;

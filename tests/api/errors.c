@@ -15,10 +15,15 @@
  *     CL_MEM_OBJECT_ALLOCATION_FAILURE             arises only at creation: devices.c provokes it
  *     CL_DEVICE_NOT_AVAILABLE, CL_COMPILER_NOT_AVAILABLE, CL_LINKER_NOT_AVAILABLE    they always are available
  *     CL_MAP_FAILURE                               every object has its place in the host's memory from the start
- *     CL_KERNEL_ARG_INFO_NOT_AVAILABLE             programs always keep that information
  *     CL_MISALIGNED_SUB_BUFFER_OFFSET, CL_INVALID_IMAGE_SIZE and CL_IMAGE_FORMAT_NOT_SUPPORTED from a command:
  *                                                  all devices are alike, so creation has already refused
- *     errors that follow from a feature's absence  devices.c provokes them under the profiles
+ *     errors of sharing                            with OpenGL, Direct3D or external memory, none of which is offered
+ *     CL_MAX_SIZE_RESTRICTION_EXCEEDED             no language that the device takes sets such a size
+ *     CL_PLATFORM_NOT_FOUND_KHR                    there always is one
+ *     CL_INVALID_VALUE from clSetProgramReleaseCallback    the feature's absence is found first
+ *     CL_INVALID_BINARY from clBuildProgram        clCreateProgramWithBinary has already refused the binary
+ *     CL_INVALID_OPERATION from a launch           needs a device with less shared virtual memory than its context
+ *     CL_INVALID_OPERATION for an immutable object shared_memory.c provokes it
  */
 #include "tests/api/support.h"
 
@@ -46,7 +51,7 @@ static cl_mem buffer, other_buffer, part, sealed, read_only, write_only, foreign
 static cl_mem image, other_image, volume, floats, sealed_image, written_image, buffer_image, foreign_image, mipmap;
 static cl_event finished, unfinished, open_event, failed, foreign_event;
 static cl_sampler sampler;
-static cl_program built, unbuilt, broken, compiled, from_binary, differing;
+static cl_program built, unbuilt, broken, compiled, foreign_program, from_binary, differing;
 static cl_kernel kernel, unset, pairs, greedy, first_only, parent;
 
 static void ignore(void)
@@ -134,6 +139,7 @@ static void make_objects(void)
     context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
     make_uneven_programs();
     foreign_queue = make_queue(0);
+    foreign_program = make_program(source);
     foreign_buffer = make_buffer(0, BYTES, NULL);
     foreign_image = make_image(0, format, *SHAPE(IMAGE2D, 4, 4), NULL);
     foreign_event = make_user_event();
@@ -197,6 +203,13 @@ ERRORS_OF(programs_and_absent_features)
 #include "tests/api/errors/programs.def"
 }
 
+TEST(errors_of_a_device_that_lacks_features, "SOFTCL_PROFILE=minimal")
+{
+    buffer = make_buffer(0, BYTES, NULL);
+    kernel = make_kernel("kernel void k(global int *p) {}");
+#include "tests/api/errors/minimal.def"
+}
+
 TEST(a_failed_link_still_gives_a_program_for_its_log, "SOFTCL_DEVICES=2")
 {
     make_objects();
@@ -245,6 +258,7 @@ TEST(every_entry_point_has_a_row)
 #include "tests/api/errors/devices.def"
 #include "tests/api/errors/events.def"
 #include "tests/api/errors/images.def"
+#include "tests/api/errors/minimal.def"
 #include "tests/api/errors/pipes.def"
 #include "tests/api/errors/programs.def"
 #include "tests/api/errors/svm.def"
