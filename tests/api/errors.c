@@ -20,6 +20,7 @@
  *     errors of sharing                            with OpenGL, Direct3D or external memory, none of which is offered
  *     CL_MAX_SIZE_RESTRICTION_EXCEEDED             no language that the device takes sets such a size
  *     CL_PLATFORM_NOT_FOUND_KHR                    there always is one
+ *     errors about a SPIR-V module                 spirv.c provokes them
  *     CL_INVALID_VALUE from clSetProgramReleaseCallback    the feature's absence is found first
  *     CL_INVALID_BINARY from clBuildProgram        clCreateProgramWithBinary has already refused the binary
  *     CL_INVALID_OPERATION from a launch           needs a device with less shared virtual memory than its context
