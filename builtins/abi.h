@@ -52,9 +52,10 @@ struct scl_reach {
 
 /* The state of one thread while it runs a kernel. The runtime may embed it in a larger struct. */
 struct scl_worker {
-    void *local_arena;                                   /* scl_code.local_bytes, then the local arguments. */
-    void *private_arena;                                 /* scl_code_private_bytes() bytes. */
-    uint64_t fault;                                      /* An enum scl_fault. Generated code only ever sets it. */
+    void *local_arena;   /* scl_code.local_bytes, then the local arguments. */
+    void *private_arena; /* scl_code_private_bytes() bytes. */
+    uint64_t fault;      /* An enum scl_fault. Generated code only ever sets it. */
+    uint64_t group;      /* The number of the one that is running. Generated code sets it, for the report of a fault. */
     uint64_t local_bytes;                                /* All that the launch uses of the local arena. */
     uint64_t private_bytes;                              /* Likewise. */
     struct scl_reach stack;                              /* The part of the stack that the entry point may use. */

@@ -64,6 +64,7 @@ static bool generate(struct job *job)
         .kernel = scl_record_text(job->fields, SCL_TAG_NAME),
         .variant = (const void *)scl_record_find(job->fields, SCL_TAG_VARIANT).data,
         .cpu = (const void *)scl_record_find(job->fields, SCL_TAG_CPU).data,
+        .form = (enum scl_tag)scl_record_number(job->fields, SCL_TAG_FORM),
         .remarks = open_text(&job->remarks),
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
     };
@@ -75,7 +76,7 @@ static bool generate(struct job *job)
         return false;
     LLVMMemoryBufferRef object = scl_generate(unit, &generation);
     if (object)
-        add_buffer(job->result, SCL_TAG_OBJECT, object);
+        add_buffer(job->result, generation.form ? generation.form : SCL_TAG_OBJECT, object);
     return object != NULL;
 }
 

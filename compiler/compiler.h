@@ -33,6 +33,9 @@ enum scl_tag {
     SCL_TAG_OPTION,         /* (*) A build option as the specification spells it, joined to its value. */
     SCL_TAG_FILE_NAME,      /* (*) An embedded header; in a result, a file that was read. Its text follows. */
     SCL_TAG_FILE_TEXT,
+    SCL_TAG_SOURCE_NAME,  /* What diagnostics call the source, if it has a file of its own. */
+    SCL_TAG_SAVED_FOLDER, /* Asks for debug information, which says that the embedded headers are in this folder. */
+    SCL_TAG_SAVED_NAME,   /* So is the source, by this name, unless it has one. */
 
     /* Reading SPIR-V, which heeds SCL_TAG_OPTION too. */
     SCL_TAG_IL,
@@ -45,6 +48,7 @@ enum scl_tag {
     SCL_TAG_VARIANT, /* struct scl_variant */
     SCL_TAG_CPU,     /* struct scl_cpu */
     SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
+    SCL_TAG_FORM,    /* A number: SCL_TAG_IR or SCL_TAG_ASSEMBLY, to ask for that field in place of the object. */
 
     /* Results. */
     SCL_TAG_SUCCEEDED, /* A number: 1 if it did. */
@@ -52,7 +56,9 @@ enum scl_tag {
     SCL_TAG_PATH_PRESENT, /* (*) A path that was found but not read. */
     SCL_TAG_PATH_ABSENT,  /* (*) A path that was tried in vain. */
     SCL_TAG_OBJECT,       /* An ELF object, as builtins/abi.h describes it. */
-    SCL_TAG_REMARKS,      /* Lines that say why code is slower than it might be. */
+    SCL_TAG_IR,           /* The text of the IR that it is made from. */
+    SCL_TAG_ASSEMBLY,
+    SCL_TAG_REMARKS, /* Lines that say why code is slower than it might be. */
 
     /* An executable's description, in its result. */
     SCL_TAG_VARIABLE_BYTES, /* A number: the size of its variables in the global address space. */

@@ -2,6 +2,7 @@
 #include "compiler/generate.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/debug/debug.h"
 #include "compiler/engine/engine.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
@@ -17,13 +18,25 @@
 /* The form that the vector engine's analysis needs. */
 #define CANONICAL "lower-switch,fix-irreducible,loop-simplify,lcssa"
 
-enum condition { ALWAYS, IF_HOT, IF_WIDE, IF_BARRIERS, IF_POLLS, IF_COOPERATES, IF_ZEROED, IF_CONFINED, IF_TRUSTED };
+enum condition {
+    ALWAYS,
+    IF_HOT,
+    IF_WIDE,
+    IF_BARRIERS,
+    IF_POLLS,
+    IF_COOPERATES,
+    IF_ZEROED,
+    IF_CONFINED,
+    IF_TRUSTED,
+    IF_DEBUGGED
+};
 
 struct step {
     const char *name;
     scl_step *pass;
     const char *llvm;
     enum condition when;
+    const char *for_debugger; /* What a debugger's variant runs instead of `llvm`, if that would hide the source. */
 };
 
 static bool link_builtins(struct scl_lowering *lowering)
@@ -34,6 +47,7 @@ static bool link_builtins(struct scl_lowering *lowering)
 static const struct step common_pipeline[] = {
     {"variables", .pass = scl_normalise_variables},
     {"select-kernel", .pass = scl_normalise_select_kernel},
+    {"prepare-debugging", .pass = scl_debug_prepare, .when = IF_DEBUGGED},
     {"link-builtins", .pass = link_builtins},
     {"retarget", .pass = scl_normalise_retarget},
     {"floating-point", .pass = scl_normalise_floating_point},
@@ -43,11 +57,12 @@ static const struct step common_pipeline[] = {
     {"primitives", .pass = scl_normalise_primitives},
     {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
     /* SROA takes an access out of bounds as leave to do anything. */
-    {"shrink", .llvm = "function(lower-expect,sroa,simplifycfg),globaldce", .when = IF_TRUSTED},
+    {"shrink", .llvm = "function(lower-expect,sroa,simplifycfg),globaldce", .when = IF_TRUSTED,
+     .for_debugger = "function(lower-expect),globaldce"},
     {"shrink", .llvm = "function(lower-expect,mem2reg),globaldce", .when = IF_CONFINED},
     {"make-item", .pass = scl_engine_make_item},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
-    {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED},
+    {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED, .for_debugger = "inline-marked"},
     {"inline", .llvm = "inline-marked,function(mem2reg)", .when = IF_CONFINED},
     {"bind-queries", .pass = scl_engine_bind_queries},
     {"bind-formats", .pass = scl_engine_bind_formats},
@@ -62,12 +77,15 @@ static const struct step common_pipeline[] = {
 static const struct step scalar_pipeline[] = {
     {"accumulations", .pass = scl_engine_lower_accumulations},
     {"sleef", .pass = scl_engine_lower_sleef},
-    {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)"},
+    {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)",
+     .for_debugger = "function(unreachableblockelim)"},
     {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_COOPERATES},
     {"meetings", .pass = scl_engine_lower_meetings},
+    {"expose-item", .pass = scl_debug_expose_item, .when = IF_DEBUGGED},
     {"make-group", .pass = scl_engine_make_scalar_group},
     {"make-entry", .pass = scl_engine_make_entry},
-    {"clean-up", .llvm = "inline-marked,function(early-cse,simplifycfg),globaldce"},
+    {"clean-up", .llvm = "inline-marked,function(early-cse,simplifycfg),globaldce",
+     .for_debugger = "inline-marked,globaldce"},
     {"export-code", .pass = scl_engine_export_code},
     {0},
 };
@@ -125,6 +143,8 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     case IF_CONFINED:
     case IF_TRUSTED:
         return !(lowering->variant->flags & SCL_VARIANT_CONFINED) == (when == IF_TRUSTED);
+    case IF_DEBUGGED:
+        return lowering->variant->flags & SCL_VARIANT_DEBUG;
     case IF_POLLS:
         return polls(lowering->item);
     case IF_COOPERATES:
@@ -163,7 +183,9 @@ static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps
             continue;
         double start_ms = now_ms();
         if (step->llvm)
-            scl_ir_run_passes(lowering->unit->module, step->llvm, lowering->machine);
+            scl_ir_run_passes(lowering->unit->module,
+                              step->for_debugger && applies(lowering, IF_DEBUGGED) ? step->for_debugger : step->llvm,
+                              lowering->machine);
         else if (!step->pass(lowering))
             return false;
         if (lowering->generation->dump && !dump_and_verify(lowering, step->name, now_ms() - start_ms))
@@ -183,9 +205,9 @@ static bool create_machine(struct scl_lowering *lowering)
         return false;
     }
     uint32_t flags = lowering->variant->flags;
-    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_HOT     ? LLVMCodeGenLevelDefault
-                                : flags & SCL_VARIANT_BRIEF ? LLVMCodeGenLevelNone
-                                                            : LLVMCodeGenLevelLess;
+    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_HOT                           ? LLVMCodeGenLevelDefault
+                                : flags & (SCL_VARIANT_BRIEF | SCL_VARIANT_DEBUG) ? LLVMCodeGenLevelNone
+                                                                                  : LLVMCodeGenLevelLess;
     lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
                                                 LLVMRelocPIC, LLVMCodeModelSmall);
     return true;
@@ -193,11 +215,17 @@ static bool create_machine(struct scl_lowering *lowering)
 
 static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
 {
+    if (lowering->generation->form == SCL_TAG_IR) {
+        char *text = LLVMPrintModuleToString(lowering->unit->module);
+        LLVMMemoryBufferRef listing = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
+        LLVMDisposeMessage(text);
+        return listing;
+    }
     double start_ms = now_ms();
+    LLVMCodeGenFileType type = lowering->generation->form == SCL_TAG_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
     LLVMMemoryBufferRef object = NULL;
     char *complaint = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, LLVMObjectFile, &complaint,
-                                            &object)) {
+    if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, type, &complaint, &object)) {
         scl_unit_error(lowering->unit, "%s", complaint);
         LLVMDisposeMessage(complaint);
         return NULL;

@@ -1,6 +1,7 @@
 /* The back half of the compiler: from a program's portable IR to the native code of one kernel. */
 #pragma once
 
+#include "compiler/compiler.h"
 #include "compiler/unit.h"
 #include "compiler/variant.h"
 
@@ -8,8 +9,9 @@ struct scl_generation {
     const char *kernel;
     const struct scl_variant *variant;
     const struct scl_cpu *cpu;
-    FILE *remarks; /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
-    FILE *dump;    /* If not NULL, the module is verified and written here after each step, with the step's time. */
+    enum scl_tag form; /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
+    FILE *remarks;     /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
+    FILE *dump;        /* If not NULL, the module is verified and written here after each step, with the step's time. */
 };
 
 /* Returns a position-independent ELF object, as builtins/abi.h describes it, or NULL with the reason in the log.

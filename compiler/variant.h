@@ -19,6 +19,7 @@ enum scl_variant_flag {
     SCL_VARIANT_ZEROED = 1 << 6,           /* Local and private memory start as zeros. */
     SCL_VARIANT_CONFINED = 1 << 7,         /* A read out of bounds gives zero, and a write is dropped. */
     SCL_VARIANT_BRIEF = 1 << 16,           /* Runs for less time than optimising its machine code would take. */
+    SCL_VARIANT_DEBUG = 1 << 17, /* For gdb, on the scalar engine: with debug information, and as it was written. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

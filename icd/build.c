@@ -1,6 +1,9 @@
 /* The entry points that build, compile and link programs. */
 #include "runtime/program/build.h"
 #include "icd/program.h"
+#include "runtime/settings.h"
+
+#include <stdio.h>
 
 /* The arguments that the three calls share, and the codes by which they differ. */
 struct request {
@@ -10,6 +13,7 @@ struct request {
     scl_build_callback callback;
     void *user_data;
     cl_int invalid_options, failure;
+    char *all_options_text; /* With those of SOFTCL_BUILD_OPTIONS. */
     struct scl_options options;
     cl_int options_status;
 };
@@ -47,7 +51,19 @@ static void parse_options(struct request *request, enum scl_stage stage)
 {
     if (!request->options_text)
         request->options_text = "";
-    request->options_status = scl_options_parse(&request->options, request->options_text, stage);
+    const char *more = stage == SCL_STAGE_COMPILE ? scl_settings()->build_options : NULL;
+    if (asprintf(&request->all_options_text, "%s%s%s", request->options_text, more ? " " : "", more ? more : "") < 0) {
+        request->all_options_text = NULL;
+        request->options_status = CL_OUT_OF_HOST_MEMORY;
+    } else {
+        request->options_status = scl_options_parse(&request->options, request->all_options_text, stage);
+    }
+}
+
+static void finish_options(struct request *request)
+{
+    scl_options_finish(&request->options);
+    free(request->all_options_text);
 }
 
 static bool check_options(struct scl_call *call, const struct request *request)
@@ -81,15 +97,15 @@ static void start(struct scl_call *call, const struct request *request, struct s
 static void plan_target(struct scl_recipe *recipe, cl_program program, const struct scl_target *target,
                         const struct request *request, cl_program_binary_type type, const struct headers *headers)
 {
+    const char *options_text = request->all_options_text ? request->all_options_text : "";
     if (program->origin == SCL_ORIGIN_BINARY) {
         scl_recipe_init_link(recipe, &target->module, 1, &request->options);
     } else if (program->origin == SCL_ORIGIN_IL) {
-        scl_recipe_init_il(recipe, type, scl_record_bytes(&program->il), request->options_text, &request->options);
+        scl_recipe_init_il(recipe, type, scl_record_bytes(&program->il), options_text, &request->options);
         for (size_t i = 0; i < program->constant_count; i++)
             scl_recipe_add_constant(recipe, &program->constants[i]);
     } else {
-        scl_recipe_init_compile(recipe, type, scl_record_bytes(&program->source), request->options_text,
-                                &request->options);
+        scl_recipe_init_compile(recipe, type, scl_record_bytes(&program->source), options_text, &request->options);
         for (cl_uint i = 0; i < headers->count; i++)
             scl_recipe_add_header(recipe, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
     }
@@ -109,7 +125,7 @@ static cl_int rebuild(struct scl_call *call, cl_program program, struct request 
             plan_target(&build->recipes[i], program, &program->targets[i], request, type, headers);
     pthread_mutex_unlock(&program->lock);
     start(call, request, build);
-    scl_options_finish(&request->options);
+    finish_options(request);
     return call->status;
 }
 
@@ -267,7 +283,7 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
         return scl_return(&call, NULL, status_out);
     parse_options(&request, SCL_STAGE_LINK);
     cl_program program = check_options(&call, &request) ? link_program(&call, &request, input_count, inputs) : NULL;
-    scl_options_finish(&request.options);
+    finish_options(&request);
     return scl_return(&call, program, status_out);
 }
 

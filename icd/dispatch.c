@@ -1,7 +1,11 @@
 /* The table through which an ICD loader calls the driver, and the functions by which it finds the table. */
 #include "icd/check.h"
+#include "icd/listing.h"
+#include "icd/traced.h"
 #include "runtime/device/profile.h"
+#include "runtime/trace.h"
 
+#include <pthread.h>
 #include <string.h>
 
 static struct {
@@ -14,16 +18,35 @@ static struct {
 #undef SCL_ENTRY
               }};
 
+/* Headers from before OpenCL 3.1 have no name for its slot. */
+static void fill_last_slot(void *function)
+{
+    char *slot = (char *)&dispatch + offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void *);
+    memcpy(slot, (const void *)&function, sizeof function);
+}
+
 __attribute__((constructor)) static void publish_dispatch(void)
 {
-    /* Headers from before OpenCL 3.1 have no name for its slot. */
-    char *slot = (char *)&dispatch + offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void *);
-    memcpy(slot, &(void *){(void *)clGetKernelSuggestedLocalWorkSize}, sizeof(void *));
+    fill_last_slot((void *)clGetKernelSuggestedLocalWorkSize);
     scl_object_dispatch = &dispatch;
+}
+
+static void trace_calls(void)
+{
+    scl_trace_open();
+    if (!scl_tracing)
+        return;
+#define SCL_ENTRY(name) dispatch.slots.name = (__typeof__(dispatch.slots.name))scl_traced_find(#name);
+#include "icd/entry_points.def"
+#undef SCL_ENTRY
+    fill_last_slot(scl_traced_find("clGetKernelSuggestedLocalWorkSize"));
 }
 
 SCL_EXPORT cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
+    /* No loader has seen the table before this. */
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, trace_calls);
     return clGetPlatformIDs(num_entries, platforms, num_platforms);
 }
 
@@ -39,9 +62,9 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
 #undef SCL_EXTENSION_ENTRY
     };
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
-        if (!strcmp(name, functions[i].name))
-            return scl_profile()->has[functions[i].extension] ? functions[i].address : NULL;
-    return NULL;
+        if (!strcmp(name, functions[i].name) && scl_profile()->has[functions[i].extension])
+            return scl_tracing ? scl_traced_find(name) : functions[i].address;
+    return name && !strcmp(name, SCL_LISTING_FUNCTION) ? (void *)clListKernelSOFTCL : NULL;
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)

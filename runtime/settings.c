@@ -3,6 +3,7 @@
 
 #include "runtime/log.h"
 
+#include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,6 +53,21 @@ static unsigned read_COUNT(const char *variable, const char *values)
     return 0;
 }
 
+static double read_TIME(const char *variable, const char *values)
+{
+    const char *value = look_up(variable);
+    locale_t plain = value ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    if (!plain)
+        return 0;
+    char *end;
+    double seconds = strtod_l(value, &end, plain);
+    freelocale(plain);
+    if (!*end && seconds > 0 && seconds <= 1e9)
+        return seconds;
+    scl_settings_complain(variable, value, values);
+    return 0;
+}
+
 static const char *read_TEXT(const char *variable, const char *values)
 {
     (void)values;
@@ -76,6 +92,13 @@ static void read_settings(void)
 #include "runtime/settings.def"
 #undef SCL_SETTING
     settings.cache_folder = find_cache_folder();
+    const char *temporary = read_TEXT("TMPDIR", NULL);
+    settings.temporary_folder = temporary ? temporary : "/tmp";
+    /* perf sets this for the commands that it starts. */
+    settings.perf |= look_up("PERF_BUILDID_DIR") != NULL;
+    /* A kernel at a breakpoint does not hang. */
+    if (settings.debug)
+        settings.timeout = 0;
 }
 
 const struct scl_settings *scl_settings(void)

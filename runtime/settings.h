@@ -10,7 +10,11 @@ enum { SCL_SPECIALISE_WHEN_HOT, SCL_SPECIALISE_NEVER, SCL_SPECIALISE_ALWAYS };
 /* The values of the field `compiler`. */
 enum { SCL_COMPILER_AS_LIBRARY = 1, SCL_COMPILER_AS_PROCESS };
 
+/* The values of the field `faults`. */
+enum { SCL_FAULTS_UNLESS_HANDLED, SCL_FAULTS_ALWAYS, SCL_FAULTS_NEVER };
+
 typedef unsigned scl_setting_CHOICE;
+typedef double scl_setting_TIME;
 typedef unsigned scl_setting_COUNT;
 typedef const char *scl_setting_TEXT;
 
@@ -20,6 +24,7 @@ struct scl_settings {
 #undef SCL_SETTING
     /* The folder that `cache` or its default names, which may not exist yet. NULL when there is to be no cache. */
     const char *cache_folder;
+    const char *temporary_folder;
 };
 
 /* Read on the first call, and constant afterwards. Thread-safe. */

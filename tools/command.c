@@ -1,10 +1,13 @@
 /* What the subcommands of `softcl` share. */
 #include "tools/command.h"
 
+#include <errno.h>
 #include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 void scl_command_fail(const char *format, ...)
 {
@@ -41,4 +44,18 @@ char *scl_command_format(const char *format, ...)
     if (length < 0)
         scl_command_fail("out of memory");
     return text;
+}
+
+void scl_command_set(const char *variable, const char *value)
+{
+    if (setenv(variable, value, 1) != 0)
+        scl_command_fail("out of memory");
+}
+
+int scl_command_become(char **argv)
+{
+    execvp(argv[0], argv);
+    int error = errno;
+    fprintf(stderr, "softcl: cannot run %s: %s\n", argv[0], strerror(error));
+    return error == ENOENT ? 127 : 126;
 }

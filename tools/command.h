@@ -19,3 +19,9 @@ __attribute__((noreturn)) void scl_command_fail_option(int refusal, char **argv)
 /* Both fail the command when memory runs out. The caller frees the result. */
 __attribute__((returns_nonnull)) void *scl_command_allocate(size_t bytes);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *scl_command_format(const char *format, ...);
+
+/* Sets a variable of the environment. */
+void scl_command_set(const char *variable, const char *value);
+
+/* Replaces this process by a program. If that cannot be, says why, and returns the exit status that a shell would. */
+int scl_command_become(char **argv);

@@ -12,6 +12,12 @@
 
 const char *const scl_driver_variables[2] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"};
 
+void scl_driver_select(const char *library)
+{
+    for (size_t i = 0; i < sizeof scl_driver_variables / sizeof *scl_driver_variables; i++)
+        scl_command_set(scl_driver_variables[i], library);
+}
+
 char *scl_driver_find_own(void)
 {
     char *folder = realpath("/proc/self/exe", NULL);

@@ -5,6 +5,9 @@
  * folder, finds no drivers, and goes on to the second. */
 extern const char *const scl_driver_variables[2];
 
+/* Sets them, for the programs that this one starts. */
+void scl_driver_select(const char *library);
+
 /* The absolute path of the libsoftcl.so that belongs with this command, in a build folder or an installation. */
 char *scl_driver_find_own(void);
 

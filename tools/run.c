@@ -2,16 +2,14 @@
 #include "tools/command.h"
 #include "tools/driver.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 static const char help[] = "usage: softcl run [--] COMMAND [ARGUMENT...]\n"
                            "\n"
                            "Runs a program with softcl as its only OpenCL driver. Nothing need be installed.\n"
+                           "A kernel's fault fails only its event, even if the program has a handler for it.\n"
                            "The exit status is the program's; 127 if it is not found, or 126 if it cannot be run.\n"
                            "\n"
                            "example:\n"
@@ -31,13 +29,10 @@ int scl_command_run(int argc, char **argv)
         scl_command_fail("name a program to run; see 'softcl run --help'");
 
     char *library = scl_driver_find_own();
-    for (size_t i = 0; i < sizeof scl_driver_variables / sizeof *scl_driver_variables; i++)
-        if (setenv(scl_driver_variables[i], library, 1) != 0)
-            scl_command_fail("out of memory");
+    scl_driver_select(library);
     free(library);
-
-    execvp(argv[optind], argv + optind);
-    int error = errno;
-    fprintf(stderr, "softcl: cannot run %s: %s\n", argv[optind], strerror(error));
-    return error == ENOENT ? 127 : 126;
+    /* Test runners and virtual machines have handlers of their own, which would end the process. */
+    if (!getenv("SOFTCL_FAULTS"))
+        scl_command_set("SOFTCL_FAULTS", "always");
+    return scl_command_become(argv + optind);
 }

@@ -121,6 +121,10 @@ static void emit_group_loop(struct scl_lowering *lowering, const LLVMValueRef *e
     for (unsigned d = 0; d < 3; d++)
         place_group(lowering, parameters, d, ids[d]);
     parameters[SCL_PARAMETER_LINEAR_ID] = parameters[SCL_PARAMETER_LANE] = scl_emit_i32(unit, 0);
+    LLVMValueRef number = scl_emit_offset(unit, entry[WORKER], scl_emit_i64(unit, offsetof(struct scl_worker, group)));
+    LLVMSetVolatile(
+        scl_emit_store(unit, LLVMBuildAdd(builder, entry[FIRST_GROUP], loop.counter, ""), number, sizeof(uint64_t)),
+        true);
     if (lowering->variant->flags & SCL_VARIANT_ZEROED)
         zero_local_memory(unit, entry[WORKER]);
     scl_emit_call(unit, lowering->group, parameters);

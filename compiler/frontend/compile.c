@@ -2,6 +2,7 @@
 #include "compiler/bridge/clang.h"
 #include "compiler/frontend/frontend.h"
 
+#define UNNAMED "program.cl"
 #define SOURCE_PATH SCL_CLANG_FOLDER "/<source>"
 #define BASE_HEADER_PATH SCL_CLANG_FOLDER "/opencl-c-base.h"
 
@@ -87,19 +88,41 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
         add(arguments, "-U__IMAGE_SUPPORT__");
 }
 
+static void add_debug_information(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
+{
+    const char *folder = scl_record_text(job, SCL_TAG_SAVED_FOLDER);
+    add(arguments, "-debug-info-kind=standalone");
+    add(arguments, "-main-file-name");
+    add(arguments, scl_record_text(job, SCL_TAG_SAVED_NAME));
+    /* This makes Clang call the language C99. In its mode for OpenCL C, gdb 13 inverts the result of `&&`. */
+    add(arguments, "-gstrict-dwarf");
+    add(arguments, "-dwarf-version=4");
+    add(arguments, "-debugger-tuning=gdb");
+    add(arguments, "-fdebug-compilation-dir=.");
+    add(arguments, scl_unit_format(unit, "-fdebug-prefix-map=" SCL_CLANG_FOLDER "=%s", folder));
+    if (!scl_record_find(job, SCL_TAG_SOURCE_NAME).data)
+        add(arguments, scl_unit_format(unit, "-fdebug-prefix-map=" UNNAMED "=%s/%s", folder,
+                                       scl_record_text(job, SCL_TAG_SAVED_NAME)));
+}
+
 static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job)
 {
     enum { FIXED = sizeof fixed_arguments / sizeof *fixed_arguments };
-    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 8 };
+    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 17 };
     size_t most =
-        FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + scl_record_count(job, SCL_TAG_OPTION);
+        FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + 2 * scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
 
     for (size_t i = 0; i < FIXED; i++)
         add(&arguments, fixed_arguments[i]);
     add_features(unit, job, &arguments);
-    bool strict = false;
+    bool strict = false, has_lines = scl_record_find(job, SCL_TAG_SAVED_FOLDER).data;
+    if (has_lines)
+        add_debug_information(unit, job, &arguments);
     for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);) {
+        /* Headers that have changed or gone since the first compilation come embedded, under their old paths. */
+        if (has_lines && strncmp(option, "-I", 2) == 0 && option[2] != '/')
+            add(&arguments, scl_unit_format(unit, "-I" SCL_CLANG_FOLDER "/%s", option + 2));
         add(&arguments, option);
         strict |= strcmp(option, "-Werror") == 0;
     }
@@ -145,13 +168,26 @@ static void keep_inline_bodies(LLVMModuleRef module)
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
 }
 
+/* Clang makes a kernel of the function that constructs a program's variables, which no application should see. */
+static void hide_constructors(LLVMModuleRef module)
+{
+    LLVMValueRef list = LLVMGetNamedGlobal(module, "llvm.global_ctors");
+    LLVMValueRef entries = list ? LLVMGetInitializer(list) : NULL;
+    for (int i = 0; entries && i < LLVMGetNumOperands(entries); i++) {
+        LLVMValueRef constructor = LLVMIsAFunction(LLVMGetAggregateElement(LLVMGetOperand(entries, (unsigned)i), 1));
+        if (constructor && LLVMGetLinkage(constructor) == LLVMInternalLinkage)
+            LLVMSetFunctionCallConv(constructor, LLVMSPIRFUNCCallConv);
+    }
+}
+
 bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
 {
     struct arguments arguments = choose_arguments(unit, job);
+    const char *name = scl_record_find(job, SCL_TAG_SOURCE_NAME).data;
     struct scl_clang_request request = {
         .arguments = arguments.list,
         .argument_count = arguments.count,
-        .shown_name = "program.cl",
+        .shown_name = name ? name : UNNAMED,
         .double_needs_pragma = scl_record_number(job, SCL_TAG_DEVICE_VERSION) < 120,
         .observe = record_lookup,
         .observer = result,
@@ -161,6 +197,7 @@ bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_
     if (!unit->module)
         return false;
     keep_inline_bodies(unit->module);
+    hide_constructors(unit->module);
     scl_handles_mend_comparisons(unit);
     return true;
 }

@@ -218,7 +218,7 @@ static void make_kernel(struct scl_spirv_reader *reader, struct scl_spirv_instru
         scl_spirv_refuse(reader, "an entry point must have the execution model Kernel");
     if (!name[0] || strncmp(name, "llvm.", strlen("llvm.")) == 0 || LLVMGetNamedFunction(reader->unit->module, name))
         scl_spirv_refuse(reader, "the name '%s' is not free for a kernel", name);
-    if (is_block(body->value) && LLVMGetFirstUse(body->value))
+    if (is_block(body->value))
         return;
 
     LLVMValueRef kernel = wrap(reader, name, body);

@@ -20,8 +20,8 @@ void scl_spirv_lines_begin(struct scl_spirv_reader *reader)
         return;
     LLVMModuleRef module = reader->unit->module;
     reader->lines = LLVMCreateDIBuilder(module);
-    LLVMDIBuilderCreateCompileUnit(reader->lines, LLVMDWARFSourceLanguageOpenCL, file_of(reader, first), "", 0, false,
-                                   "", 0, 0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
+    LLVMDIBuilderCreateCompileUnit(reader->lines, LLVMDWARFSourceLanguageC99, file_of(reader, first), "", 0, false, "",
+                                   0, 0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
     LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", strlen("Debug Info Version"),
                       LLVMValueAsMetadata(scl_emit_i32(reader->unit, LLVMDebugMetadataVersion())));
 }

@@ -23,6 +23,13 @@ void scl_arch_restore_float_mode(uint64_t saved);
 /* Runs function(argument) on the stack that ends at `stack_top`, a multiple of 16. Debuggers can unwind through it. */
 void scl_arch_call_on_stack(void *stack_top, void (*function)(void *), void *argument);
 
+/* The same, but first stores in `*exit` a context that returns from this call when it is resumed. */
+void scl_arch_call_with_exit(void *stack_top, void (*function)(void *), void *argument, void *volatile *exit);
+
+/* Both take the third argument of a signal's handler. The second makes the handler return into a suspended context. */
+uintptr_t scl_arch_interrupted_at(const void *signal_context);
+void scl_arch_divert(void *signal_context, void *context);
+
 /* Returns a suspended context that will run entry(argument) on the stack that ends at `stack_top`, a multiple of 16.
  * `entry` must not return: it ends by switching away for good. */
 void *scl_arch_make_context(void *stack_top, void (*entry)(void *), void *argument);

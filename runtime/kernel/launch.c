@@ -2,6 +2,7 @@
 #include "runtime/kernel/launch.h"
 
 #include "runtime/device/profile.h"
+#include "runtime/kernel/failure.h"
 #include "runtime/kernel/shape.h"
 #include "runtime/kernel/variants.h"
 #include "runtime/kernel/worker.h"
@@ -21,6 +22,8 @@ struct launch {
     /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
     _Atomic(struct scl_routine *) special;
     uint64_t item_count;
+    uint64_t asked_size[3]; /* The local size before it was planned. */
+    uint64_t deadline_ns;
     uint64_t local_argument_bytes;
     atomic_bool has_complained; /* Set by the first thread to fail. */
     char *block;                /* Follows `held`. */
@@ -83,12 +86,19 @@ static cl_int prepare(struct scl_command *command)
     if (!launch->routine)
         return CL_SUCCESS;
     guess_cost(launch);
-    return scl_routine_make_ready(launch->routine, launch->context);
+    cl_int status = scl_routine_make_ready(launch->routine, launch->context);
+    if (scl_settings()->timeout > 0)
+        launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
+    return status;
 }
 
-static cl_int fail(struct launch *launch, const char *reason)
+static cl_int fail(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
 {
     if (!atomic_exchange(&launch->has_complained, true)) {
+        char reason[400];
+        scl_failure_explain(reason, sizeof reason, groups, failure,
+                            &(struct scl_failure_scene){launch->routine->definition, launch->asked_size, launch->held,
+                                                        launch->held_count});
         const char *name = launch->routine->definition->name;
         scl_context_report(launch->context, "kernel %s failed: %s", name, reason);
         if (!scl_log_enabled(SCL_LOG_ERROR))
@@ -103,6 +113,11 @@ static uint64_t meter_ns(const struct launch *launch)
     return launch->item_count > 1 << 14 ? scl_clock_thread_ns() : scl_clock_now_ns();
 }
 
+static uint64_t group_count(const struct scl_launch *range)
+{
+    return range->group_count[0] * range->group_count[1] * range->group_count[2];
+}
+
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
@@ -111,17 +126,19 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .arguments = launch->block,
         .range = &launch->range,
         .first = first,
-        .count = count,
+        .count = scl_settings()->debug ? group_count(&launch->range) : count,
+        .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
         .reaches = launch->reaches,
         .family = &launch->family,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     uint64_t start_ns = launch->special ? 0 : meter_ns(launch);
-    const char *failure = scl_worker_run(&groups);
+    struct scl_failure failure;
+    bool succeeded = scl_worker_run(&groups, &failure);
     if (start_ns)
         atomic_fetch_add_explicit(&launch->routine->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
-    return failure ? fail(launch, failure) : CL_SUCCESS;
+    return succeeded ? CL_SUCCESS : fail(launch, &groups, &failure);
 }
 
 static void finish(struct scl_command *command, cl_int status)
@@ -179,8 +196,11 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
     launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
     if (launch->item_count == 0)
         return true;
+    launch->command.name = definition->name;
+    memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
     scl_shape_choose(range, definition, device->compute_units);
-    launch->command.step_count = range->group_count[0] * range->group_count[1] * range->group_count[2];
+    /* For a debugger, one thread runs the groups in order. */
+    launch->command.step_count = scl_settings()->debug ? 1 : group_count(range);
     launch->routine = scl_variants_choose(definition, range, launch->block);
     if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
         launch->special = launch->routine = specialise(launch);

@@ -3,6 +3,7 @@
 #include "runtime/kernel/loader.h"
 
 #include "runtime/arch/relocate.h"
+#include "runtime/kernel/announce.h"
 #include "runtime/kernel/imports.h"
 
 #include <elf.h>
@@ -213,6 +214,8 @@ cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const
     struct loader loader = {.object = object, .loaded = loaded, .initialiser = initialiser, .log = log};
     *loaded = (struct scl_loaded){0};
     cl_int status = load(&loader);
+    if (status == CL_SUCCESS)
+        scl_announce_to_debugger(loaded, object, loader.offsets);
     free(loader.offsets);
     if (status != CL_SUCCESS)
         scl_loader_unload(loaded);
@@ -221,8 +224,10 @@ cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const
 
 void scl_loader_unload(struct scl_loaded *loaded)
 {
-    if (loaded->mapping)
+    if (loaded->mapping && scl_announce_removal(loaded))
         munmap(loaded->mapping, loaded->mapping_bytes);
+    else if (loaded->mapping)
+        madvise(loaded->mapping, loaded->mapping_bytes, MADV_DONTNEED);
     *loaded = (struct scl_loaded){0};
 }
 

@@ -12,6 +12,7 @@ struct scl_loaded {
     size_t variable_count;
     char *mapping;
     size_t mapping_bytes;
+    struct scl_debugger_entry *for_debugger; /* NULL unless gdb has been told. */
 };
 
 /* `object` is aligned to 8 bytes, and is not needed afterwards. `initialiser` has the variables that it imports, or is

@@ -2,7 +2,8 @@
 #include "runtime/kernel/routine.h"
 
 #include "runtime/context.h"
-#include "runtime/kernel/worker.h"
+#include "runtime/kernel/announce.h"
+#include "runtime/kernel/failure.h"
 #include "runtime/log.h"
 #include "runtime/process/thread.h"
 #include "runtime/program/job.h"
@@ -78,7 +79,7 @@ static void log_lines(const char *kernel, const char *prefix, const char *text)
 static cl_int generate(const struct scl_definition *definition, const struct scl_variant *variant,
                        struct scl_record *result)
 {
-    const struct scl_bytes bitcode = definition->module->binary.bitcode;
+    const struct scl_bytes bitcode = scl_module_bitcode(definition->module);
     struct scl_record job = {0};
     scl_record_add_number(&job, SCL_TAG_KIND, SCL_JOB_GENERATE);
     scl_record_add_text(&job, SCL_TAG_NAME, definition->name);
@@ -104,6 +105,10 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
 {
     struct scl_variant variant = routine->variant;
     variant.engine = engine;
+    if (scl_settings()->debug) {
+        variant.flags |= SCL_VARIANT_DEBUG;
+        variant.known_count = 0;
+    }
     struct scl_record result;
     cl_int status = generate(routine->definition, &variant, &result);
     const struct scl_routine *initialiser = routine->definition->module->initialiser;
@@ -112,6 +117,8 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
                                  initialiser ? &initialiser->loaded : NULL, log);
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (status == CL_SUCCESS)
+        scl_announce_to_profiler(&routine->loaded, routine->definition->name);
     free(result.data);
     return status;
 }
@@ -125,12 +132,15 @@ static const char *as_text(struct scl_record *log)
 static cl_int construct_variables(struct scl_routine *initialiser, struct scl_record *log)
 {
     static const struct scl_launch one_item = {{1, 1, 1}, {0}, {1, 1, 1}, {1, 1, 1}, 1};
-    const char *failure =
-        scl_worker_run(&(struct scl_groups){.loaded = &initialiser->loaded, .range = &one_item, .count = 1});
-    if (!failure)
+    const struct scl_groups groups = {.loaded = &initialiser->loaded, .range = &one_item, .count = 1};
+    struct scl_failure failure;
+    if (scl_worker_run(&groups, &failure))
         return CL_SUCCESS;
-    char line[256];
-    snprintf(line, sizeof line, "error: the program's variables cannot be constructed: %s\n", failure);
+    char reason[256], line[sizeof reason + 64];
+    scl_failure_explain(
+        reason, sizeof reason, &groups, &failure,
+        &(struct scl_failure_scene){.definition = initialiser->definition, .asked_size = one_item.local_size});
+    snprintf(line, sizeof line, "error: the program's variables cannot be constructed: %s\n", reason);
     scl_record_append(log, (struct scl_bytes){line, strlen(line)});
     return CL_BUILD_PROGRAM_FAILURE;
 }

@@ -1,6 +1,8 @@
 /* Decides the shape of a launch's work-groups. */
 #include "runtime/kernel/shape.h"
 
+#include "runtime/settings.h"
+
 enum {
     VECTOR_ITEMS = 16,      /* The lanes of the widest vector of floats. */
     GANG_ITEMS = 64,        /* Rows of a multiple of this fill every gang. */
@@ -70,8 +72,9 @@ static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned t
 void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
-    /* The compiler may rely on a required size. */
-    if (!(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0])
+    /* The compiler may rely on a required size, and a debugger shows the groups. */
+    if (!(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
+        !scl_settings()->debug)
         choose_freely(range, items, threads);
     else if (!range->local_size[0])
         choose_divisors(range, items, threads, definition->largest_group);

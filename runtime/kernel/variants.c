@@ -125,7 +125,8 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 {
     struct scl_variant variant;
     memset(&variant, 0, offsetof(struct scl_variant, known));
-    variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR ? SCL_ENGINE_SCALAR : SCL_ENGINE_VECTOR;
+    variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ? SCL_ENGINE_SCALAR
+                                                                                                  : SCL_ENGINE_VECTOR;
     variant.flags = flags_for(definition, range);
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;

@@ -4,7 +4,6 @@
 #include "runtime/kernel/fibers.h"
 #include "runtime/kernel/format.h"
 #include "runtime/kernel/worker_state.h"
-#include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
 
 #include <stdlib.h>
@@ -100,18 +99,30 @@ static void enter(void *argument)
     deliver_output(&state->shared);
 }
 
-const char *scl_worker_run(const struct scl_groups *groups)
+bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure)
 {
-    const struct scl_code *code = groups->loaded->code;
-    struct scl_worker *worker = prepare(code->local_bytes + groups->local_argument_bytes,
-                                        scl_code_private_bytes(code, groups->range->local_size));
-    if (worker)
-        scl_worker_state(worker)->groups = groups;
-    if (!worker || !scl_stack_call(code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, enter, worker))
-        return "there is no room for a work-group's private and local memory";
-    if (worker->fault != SCL_FAULT_NONE)
-        return "a work-item reached a trap, or code that the source marks as unreachable";
-    return NULL;
+    const struct scl_loaded *loaded = groups->loaded;
+    struct scl_worker *worker = prepare(loaded->code->local_bytes + groups->local_argument_bytes,
+                                        scl_code_private_bytes(loaded->code, groups->range->local_size));
+    if (!worker) {
+        *failure = (struct scl_failure){.escape.cause = SCL_ESCAPE_NO_MEMORY};
+        return false;
+    }
+    scl_worker_state(worker)->groups = groups;
+    worker->group = groups->first;
+    const struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
+        enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
+        loaded->mapping, loaded->mapping_bytes});
+    if (escape.cause == SCL_ESCAPE_NONE && worker->fault == SCL_FAULT_NONE)
+        return true;
+
+    scl_worker_state(worker)->fibers = NULL;
+    deliver_output(worker);
+    *failure = (struct scl_failure){escape,
+                                    worker->group,
+                                    {(uintptr_t)worker->local_arena, worker->local_bytes},
+                                    {(uintptr_t)worker->private_arena, worker->private_bytes}};
+    return false;
 }
 
 struct print {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/kernel/loader.h"
+#include "runtime/process/fault.h"
 
 /* Some consecutive groups of a launch. */
 struct scl_groups {
@@ -12,8 +13,15 @@ struct scl_groups {
     uint64_t local_argument_bytes;
     const struct scl_reach *reaches; /* As in struct scl_worker. */
     const struct scl_family *family; /* NULL for the initialiser. */
+    uint64_t deadline_ns;            /* By scl_clock_now_ns, or 0. */
     bool flush_denormals;
 };
 
-/* Runs the groups, and writes what they print to standard output. Returns NULL, or why they failed. */
-const char *scl_worker_run(const struct scl_groups *groups);
+struct scl_failure {
+    struct scl_escape escape; /* With no cause, a work-item reached a trap. */
+    uint64_t group;           /* That was running. */
+    struct scl_reach local, private;
+};
+
+/* Runs the groups, and writes what they print to standard output. Returns false, and sets `failure`, if they fail. */
+bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure);

@@ -15,7 +15,7 @@ static _Thread_local struct slot {
     void (*destroy)(void *);
 } slots[SCL_THREAD_SLOT_COUNT];
 
-/* Only there to have empty_slots called. */
+/* Has empty_slots called, and leads to the slots of a thread that has filled one. */
 static pthread_key_t ending_key;
 static bool has_ending_key;
 
@@ -38,6 +38,12 @@ __attribute__((constructor)) static void create_ending_key(void)
 void *scl_thread_get(enum scl_thread_slot slot)
 {
     return slots[slot].value;
+}
+
+void *scl_thread_get_in_handler(enum scl_thread_slot slot)
+{
+    const struct slot *own = has_ending_key ? pthread_getspecific(ending_key) : NULL;
+    return own ? own[slot].value : NULL;
 }
 
 bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void *))

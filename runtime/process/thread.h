@@ -5,12 +5,16 @@
 
 enum scl_thread_slot {
     SCL_THREAD_STACK,  /* runtime/process/stack.c */
+    SCL_THREAD_GUARD,  /* runtime/process/fault.c */
     SCL_THREAD_KERNEL, /* The arenas and fibers that kernels run with. */
     SCL_THREAD_SLOT_COUNT,
 };
 
 /* What the calling thread last put in the slot, or NULL. */
 void *scl_thread_get(enum scl_thread_slot slot);
+
+/* The same, but safe in a signal's handler on any thread: a thread's first look at its slots may allocate. */
+void *scl_thread_get_in_handler(enum scl_thread_slot slot);
 
 /* Fills the calling thread's slot. destroy(value) runs if the thread ends with the value still there, and it is not
  * NULL. Returns false without memory. */

@@ -2,13 +2,15 @@
 #include "runtime/program/job.h"
 
 #include "runtime/cache/cache.h"
+#include "runtime/process/clock.h"
 #include "runtime/program/compiler.h"
+#include "runtime/trace.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool file_holds(const char *path, struct scl_bytes text)
+bool scl_job_file_holds(const char *path, struct scl_bytes text)
 {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (size_t)status.st_size != text.size)
@@ -30,7 +32,7 @@ static bool is_current(struct scl_bytes result)
         const char *path = field.bytes.data;
         if ((field.tag == SCL_TAG_PATH_ABSENT && access(path, F_OK) == 0) ||
             (field.tag == SCL_TAG_PATH_PRESENT && access(path, F_OK) != 0) ||
-            (field.tag == SCL_TAG_FILE_NAME && !file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT))))
+            (field.tag == SCL_TAG_FILE_NAME && !scl_job_file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT))))
             return false;
     }
     return true;
@@ -46,13 +48,14 @@ static bool find(struct scl_cache_key key, struct scl_record *result)
     return false;
 }
 
-cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+static cl_int obtain(const struct scl_record *job, struct scl_record *result, bool *was_cached)
 {
     *result = (struct scl_record){0};
     if (job->failed)
         return CL_OUT_OF_HOST_MEMORY;
     struct scl_cache_key key = scl_cache_key(scl_record_bytes(job), scl_compiler_identity());
-    if (find(key, result))
+    *was_cached = find(key, result);
+    if (*was_cached)
         return CL_SUCCESS;
 
     struct scl_cache_claim claim;
@@ -62,4 +65,19 @@ cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
     bool succeeded = !result->failed && scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED);
     scl_cache_settle(&claim, keepable && succeeded ? scl_record_bytes(result) : (struct scl_bytes){0});
     return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
+}
+
+cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+{
+    static const char *const names[][2] = {[SCL_JOB_COMPILE] = {"compile", "compile (cached)"},
+                                           [SCL_JOB_LINK] = {"link", "link (cached)"},
+                                           [SCL_JOB_READ_IL] = {"read SPIR-V", "read SPIR-V (cached)"},
+                                           [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
+    uint64_t start_ns = scl_clock_now_ns();
+    bool was_cached = false;
+    cl_int status = obtain(job, result, &was_cached);
+    if (scl_tracing && !job->failed)
+        scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
+                       scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);
+    return status;
 }

@@ -108,3 +108,9 @@ struct scl_definition *scl_module_find_block(const struct scl_module *module, co
 {
     return find(module, name, module->definition_count, module->block_count);
 }
+
+struct scl_bytes scl_module_bitcode(const struct scl_module *module)
+{
+    struct scl_bytes with_lines = scl_record_find(scl_record_bytes(&module->compiled), SCL_TAG_BITCODE);
+    return with_lines.data ? with_lines : module->binary.bitcode;
+}

@@ -35,6 +35,9 @@ struct scl_module *scl_module_retain(struct scl_module *module);
 /* Accepts NULL. */
 void scl_module_release(struct scl_module *module);
 
+/* What code is generated from: the binary's, unless the compiler's result has bitcode with debug information. */
+struct scl_bytes scl_module_bitcode(const struct scl_module *module);
+
 /* Both return NULL if there is no such kernel. */
 struct scl_definition *scl_module_find(const struct scl_module *module, const char *name);
 struct scl_definition *scl_module_find_block(const struct scl_module *module, const char *name);

@@ -104,14 +104,17 @@ static bool take_option(struct scl_options *options, const char **text, char *wo
         return false;
     if (stage == SCL_STAGE_COMPILE && strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
         return take_language(options, word + strlen("-cl-std="));
-    if (stage == SCL_STAGE_LINK || word[0] != '-' || !word[1] || !strchr("DUI", word[1]))
+    if (stage == SCL_STAGE_LINK || word[0] != '-' || !word[1] || (!strchr("DUI", word[1]) && strcmp(word, "-s") != 0))
         return take_switch(options, word, stage);
 
     if (!word[2] && !read_word(options, text, word))
         return false;
     if (!word[2])
         return complain(options, "an option lacks its value", word);
-    scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
+    if (word[1] == 's')
+        scl_record_add_text(&options->for_compiler, SCL_TAG_SOURCE_NAME, word + 2);
+    else
+        scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
     return true;
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/device/spirv.h"
 #include "runtime/kernel/loader.h"
 #include "runtime/program/job.h"
+#include "runtime/program/sources.h"
 
 #include <stdio.h>
 
@@ -141,6 +142,8 @@ cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, ch
     *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_SUCCESS)
         *module = wrap_result(recipe, &result);
+    if (*module && recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_sources_are_wanted())
+        *module = scl_sources_recompile(*module);
     free(result.data);
     return status == CL_SUCCESS && !*module ? CL_OUT_OF_HOST_MEMORY : status;
 }

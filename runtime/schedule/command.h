@@ -43,5 +43,6 @@ struct scl_command {
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
 
-    cl_event event; /* Set at submission. */
+    const char *name; /* For traces. NULL if the type of its event says enough. */
+    cl_event event;   /* Set at submission. */
 };

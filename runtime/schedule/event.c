@@ -6,6 +6,7 @@
 #include "runtime/schedule/callback.h"
 #include "runtime/schedule/spread.h"
 #include "runtime/schedule/workers.h"
+#include "runtime/trace.h"
 
 #include <stdlib.h>
 
@@ -96,7 +97,7 @@ static cl_event create_event(const struct scl_submission *submission)
     event->follows_all = submission->follows_all || !(mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     atomic_init(&event->status, CL_QUEUED);
     event->profiled = submission->visible && (mode & CL_QUEUE_PROFILING_ENABLE);
-    if (event->profiled)
+    if (event->profiled || scl_tracing)
         event->times_ns[SCL_MOMENT_QUEUED] = scl_clock_now_ns();
 
     size_t edge_count =

@@ -93,3 +93,6 @@ void scl_event_capture_times(cl_event event, uint64_t times_ns[2]);
 cl_int scl_event_begin(cl_event event); /* Also after lingering. Returns CL_COMPLETE, or how it has failed so far. */
 void scl_event_linger(cl_event event, cl_int status);
 void scl_event_end(cl_event event, cl_int status);
+
+/* What a trace calls the event's command. It lasts until the command finishes. */
+const char *scl_event_name(cl_event event);

@@ -4,6 +4,7 @@
 #include "runtime/process/clock.h"
 #include "runtime/schedule/spread.h"
 #include "runtime/schedule/workers.h"
+#include "runtime/trace.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,9 @@ struct progress {
 static void complete(cl_event event, const struct progress *progress)
 {
     event->times_ns[SCL_MOMENT_COMPLETED] = progress->now_ns;
+    if (scl_tracing)
+        scl_trace_command(scl_event_name(event), event->queue, event->times_ns[SCL_MOMENT_QUEUED],
+                          event->times_ns[SCL_MOMENT_STARTED], progress->now_ns, progress->status);
     if (event->command)
         event->command->hooks->finish(event->command, progress->status);
     scl_workers_lock();
@@ -41,6 +45,8 @@ static bool take_part(cl_event event, cl_event ended, struct progress *progress)
     unsigned seat = scl_workers_take_seat(event);
     scl_execute_unlock(ended);
     uint64_t busy_ns = scl_spread_work(spread, seat);
+    if (scl_tracing)
+        scl_trace_span("worker", scl_event_name(event), NULL, scl_clock_now_ns() - busy_ns);
     scl_workers_lock();
     scl_workers_withdraw(event);
     spread->busy_ns += busy_ns;
@@ -57,6 +63,8 @@ static void run_alone(struct scl_command *command, struct progress *progress, ui
 {
     uint64_t before_ns = progress->now_ns;
     progress->status = command->hooks->run(command, progress->done_steps, count);
+    if (scl_tracing)
+        scl_trace_span("worker", scl_event_name(command->event), NULL, before_ns);
     progress->done_steps += count;
     progress->now_ns = scl_clock_now_ns();
     progress->busy_ns += progress->now_ns - before_ns;
@@ -92,7 +100,7 @@ static bool start_round(cl_event event, struct progress *progress)
     if (command && command->hooks->prepare && progress->status == CL_COMPLETE)
         progress->status = command->hooks->prepare(command);
     bool has_steps = command && command->hooks->run && command->step_count > 0 && progress->status == CL_COMPLETE;
-    if (has_steps || event->profiled)
+    if (has_steps || event->profiled || scl_tracing)
         progress->now_ns = scl_clock_now_ns();
     if (!event->times_ns[SCL_MOMENT_STARTED])
         event->times_ns[SCL_MOMENT_STARTED] = progress->now_ns;

@@ -292,3 +292,11 @@ TEST(each_device_has_its_own_build, "SOFTCL_DEVICES=2")
     assert_ok(clBuildProgram(program, 1, &devices[0], "-DTYPE=float -DV=1", NULL, NULL));
     assert_refused(CL_INVALID_KERNEL_DEFINITION, "differs", NOT_MADE(clCreateKernel(program, "k", &status)));
 }
+
+TEST(constructors_in_cxx_are_no_kernels)
+{
+    cl_program program = make_program("struct one { int x; one() : x(max(1, 0)) {} } it;" STORE("it.x"));
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CLC++", NULL, NULL));
+    assert_int_equal(NUMBER(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), 1);
+    assert_int_equal(result_of(program, "k"), 1);
+}

@@ -18,9 +18,19 @@ foreach(name builtins/atomics_of_both_generations builtins/collectives_in_a_row 
              builtins/geometry_of_extreme_vectors builtins/image_formats builtins/image_sampling
              builtins/integers_at_their_limits builtins/math_that_programs_expect_exactly language/generic_pointers
              launch/arguments_of_every_kind launch/ids_in_three_dimensions launch/required_size_is_the_default
-             printf/scalars printf/vectors)
+             pipes/packets_pass_once printf/scalars printf/vectors sub_groups/divergent_lanes
+             sub_groups/every_size_and_shape)
     add_test(NAME kernels/${name}/spirv COMMAND Python3::Interpreter -B run.py --as-spirv "${LLVM_BIN}/clang" ${name}.cl
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(kernels/${name}/spirv PROPERTIES LABELS "kernels;spirv" TIMEOUT 120 ENVIRONMENT
         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
+endforeach()
+
+# Code for a debugger skips steps that the others rely on.
+foreach(name builtins/async_copies builtins/image_sampling engine/spin_lock enqueue/events language/cxx_for_opencl
+             language/program_variables pipes/reservations printf/between_barriers sub_groups/divergent_lanes)
+    add_test(NAME kernels/${name}/debug COMMAND Python3::Interpreter -B run.py ${name}.cl
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(kernels/${name}/debug PROPERTIES LABELS "kernels;debugging" TIMEOUT 120 ENVIRONMENT
+        "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_DEBUG=1;TMPDIR=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()

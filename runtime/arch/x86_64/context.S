@@ -39,6 +39,9 @@ function scl_arch_switch_context
     .endr
     mov %rsp, (%rdi)
     mov %rsi, %rsp
+    .globl scl_arch_resume
+    .hidden scl_arch_resume
+scl_arch_resume:
     .irp register, r15, r14, r13, r12, rbx, rbp
     pop %\register
     .cfi_adjust_cfa_offset -8
@@ -46,6 +49,22 @@ function scl_arch_switch_context
     .endr
     ret
 end scl_arch_switch_context
+
+function scl_arch_call_with_exit
+    .irp register, rbp, rbx, r12, r13, r14, r15
+    push %\register
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset %\register, 0
+    .endr
+    mov %rsp, (%rcx)
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    mov %rdi, %rsp
+    mov %rdx, %rdi
+    call *%rsi
+    mov %rbp, %rsp
+    jmp scl_arch_resume
+end scl_arch_call_with_exit
 
 function scl_arch_make_context
     lea -56(%rdi), %rax

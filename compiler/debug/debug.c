@@ -1,0 +1,115 @@
+/* Carries a program's debug information through to code that gdb can follow. */
+#include "compiler/debug/debug.h"
+
+#include "compiler/bridge/debug.h"
+#include "compiler/ir/attribute.h"
+#include "compiler/ir/emit.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+#include <string.h>
+
+#define KERNEL_BODY_PREFIX "cl.__clang_ocl_kern_imp_"
+
+/* Inlining turns a return into nothing, which would leave a function's last line without code to stop at. */
+static void anchor_returns(struct scl_unit *unit, LLVMValueRef function)
+{
+    SCL_EACH_BLOCK (block, function) {
+        if (!LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
+            continue;
+        LLVMPositionBuilderBefore(unit->builder, LLVMGetBasicBlockTerminator(block));
+        LLVMBuildStore(unit->builder, scl_emit_i32(unit, 0), scl_emit_variable(unit, scl_emit_int_type(unit, 32)));
+    }
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+}
+
+bool scl_debug_prepare(struct scl_lowering *lowering)
+{
+    LLVMModuleRef module = lowering->unit->module;
+    scl_debug_forget_spaces(module);
+    scl_debug_strip(lowering->kernel);
+    SCL_EACH_FUNCTION (function, module)
+        if (LLVMIsDeclaration(function))
+            scl_debug_strip(function); /* The library is about to define it. */
+        else if (strncmp(scl_inspect_name(function), KERNEL_BODY_PREFIX, strlen(KERNEL_BODY_PREFIX)) == 0)
+            scl_debug_forget_linkage_name(function);
+    SCL_EACH_GLOBAL (global, module)
+        if (scl_inspect_space(global) == SCL_SPACE_LOCAL)
+            scl_debug_localise(global);
+    scl_debug_drop_lost_globals(module);
+    SCL_EACH_FUNCTION (function, module) {
+        if (LLVMIsDeclaration(function) || !LLVMGetSubprogram(function))
+            continue;
+        scl_debug_pin_variables(function);
+        anchor_returns(lowering->unit, function);
+    }
+    return true;
+}
+
+/* The copy of a struct argument has line 0 in its callee, where gdb would stop before the arguments are in place. */
+static void drop_empty_lines(LLVMValueRef function)
+{
+    SCL_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef callee = scl_inspect_callee(instruction);
+        if (LLVMGetDebugLocLine(instruction) == 0 && (!callee || LLVMIsDeclaration(callee)))
+            LLVMInstructionSetDebugLoc(instruction, NULL);
+    }
+}
+
+static LLVMValueRef word_of(struct scl_lowering *lowering, unsigned parameter)
+{
+    return LLVMBuildZExtOrBitCast(lowering->unit->builder, LLVMGetParam(lowering->item, parameter),
+                                  scl_emit_int_type(lowering->unit, 64), "");
+}
+
+static LLVMValueRef worker_field(struct scl_lowering *lowering, size_t offset_bytes)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER);
+    return scl_emit_load(unit, scl_emit_int_type(unit, 64),
+                         scl_emit_offset(unit, worker, scl_emit_i64(unit, (int64_t)offset_bytes)), sizeof(uint64_t));
+}
+
+/* tools/gdb/softcl.py reads the whole record, from the address of global_id. */
+static LLVMValueRef emit_record(struct scl_lowering *lowering)
+{
+    static const enum scl_parameter triples[] = {
+        SCL_PARAMETER_GLOBAL_ID,     SCL_PARAMETER_LOCAL_ID,    SCL_PARAMETER_GROUP_ID,     SCL_PARAMETER_LOCAL_SIZE,
+        SCL_PARAMETER_ENQUEUED_SIZE, SCL_PARAMETER_GLOBAL_SIZE, SCL_PARAMETER_GLOBAL_OFFSET};
+    enum { ID_WORDS = sizeof triples / sizeof *triples * 3, WORDS = ID_WORDS + 2 };
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef words[WORDS];
+    for (unsigned i = 0; i < ID_WORDS; i++)
+        words[i] = word_of(lowering, triples[i / 3] + i % 3);
+    words[ID_WORDS] = worker_field(lowering, offsetof(struct scl_worker, private_arena));
+    words[ID_WORDS + 1] = worker_field(lowering, offsetof(struct scl_worker, private_bytes));
+
+    LLVMValueRef record = scl_emit_variable(unit, LLVMArrayType2(scl_emit_int_type(unit, 64), WORDS));
+    for (unsigned i = 0; i < WORDS; i++)
+        scl_emit_store(unit, words[i],
+                       scl_emit_offset(unit, record, scl_emit_i64(unit, (int64_t)(i * sizeof(uint64_t)))),
+                       sizeof(uint64_t));
+    return record;
+}
+
+bool scl_debug_expose_item(struct scl_lowering *lowering)
+{
+    static const char *const names[] = {"global_id", "local_id", "group_id"};
+    struct scl_unit *unit = lowering->unit;
+    LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(lowering->item));
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    LLVMValueRef record = emit_record(lowering);
+    for (unsigned i = 0; i < sizeof names / sizeof *names; i++)
+        scl_debug_add_triple(record, i * sizeof(uint64_t[3]), names[i]);
+
+    scl_attribute_remove(lowering->item, SCL_ON_FUNCTION, "alwaysinline");
+    scl_attribute_add(unit, lowering->item, SCL_ON_FUNCTION, "noinline", 0);
+    SCL_EACH_FUNCTION (function, unit->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        drop_empty_lines(function);
+        scl_debug_adopt_inlined(function);
+        LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
+    }
+    return true;
+}

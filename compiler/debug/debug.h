@@ -1,0 +1,18 @@
+/* The steps that carry a program's debug information through to code that gdb can follow. */
+#pragma once
+
+#include "compiler/lowering.h"
+
+/* Keeps the information true to the source while the kernel becomes the item function.
+ *
+ * Requires: the kernel has just been selected.
+ * Ensures: the kernel's wrapper has none, so that once it is inlined, the outermost scope is the kernel's body.
+ */
+scl_step scl_debug_prepare;
+
+/* Makes the item function the frame of the kernel's body, and gives it and each function inlined there the variables
+ * global_id, local_id and group_id.
+ *
+ * Requires: the queries are bound.   Ensures: the item function will not be inlined.
+ */
+scl_step scl_debug_expose_item;

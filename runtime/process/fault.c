@@ -1,0 +1,206 @@
+/* The driver's signal handlers. They act only on a thread that is inside scl_fault_guard, and pass on all else. */
+#include "runtime/process/fault.h"
+
+#include "runtime/arch/arch.h"
+#include "runtime/log.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/stack.h"
+#include "runtime/process/thread.h"
+#include "runtime/settings.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    /* Also the stack of any handler of the application's that asks for an alternate one. Mostly never touched. */
+    SIGNAL_STACK_BYTES = 256 << 10,
+    RETRY_NS = 1000000,
+};
+
+/* One for each thread, shared only with that thread's handlers. */
+struct guard {
+    struct scl_stack_exit exit;
+    const struct scl_guarded_call *call;
+    struct scl_escape escape;
+    void *signal_stack; /* NULL if the thread had its own. */
+};
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL};
+
+/* Set before the handlers are, and constant afterwards. */
+static struct sigaction earlier_actions[NSIG];
+static bool catches_faults;
+static int timer_signal; /* 0 if there is none. */
+
+/* Does what the kernel would have done if our handler were not there. */
+static void pass_on(int number, siginfo_t *info, void *context)
+{
+    const struct sigaction *earlier = &earlier_actions[number];
+    bool was_sent = info->si_code <= 0;
+    if (earlier->sa_handler == SIG_IGN && was_sent)
+        return;
+    bool has_handler = earlier->sa_handler != SIG_DFL && earlier->sa_handler != SIG_IGN;
+    if (!has_handler || earlier->sa_flags & SA_RESETHAND)
+        signal(number, SIG_DFL);
+    /* A true fault happens again on returning. */
+    if (!has_handler && was_sent)
+        raise(number);
+    if (!has_handler)
+        return;
+
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, number);
+    pthread_sigmask(earlier->sa_flags & SA_NODEFER ? SIG_UNBLOCK : SIG_BLOCK, &own, NULL);
+    pthread_sigmask(SIG_BLOCK, &earlier->sa_mask, NULL);
+    if (earlier->sa_flags & SA_SIGINFO)
+        earlier->sa_sigaction(number, info, context);
+    else
+        earlier->sa_handler(number);
+}
+
+static struct guard *active_guard(void)
+{
+    struct guard *guard = scl_thread_get_in_handler(SCL_THREAD_GUARD);
+    return guard && guard->exit.context ? guard : NULL;
+}
+
+static void leave(struct guard *guard, void *context, struct scl_escape escape)
+{
+    guard->escape = escape;
+    scl_arch_divert(context, guard->exit.context);
+    guard->exit.context = NULL;
+}
+
+static void handle_fault(int number, siginfo_t *info, void *context)
+{
+    struct guard *guard = active_guard();
+    if (!guard || info->si_code <= 0) {
+        pass_on(number, info, context);
+        return;
+    }
+    uintptr_t address = (uintptr_t)info->si_addr;
+    leave(guard, context,
+          (struct scl_escape){number == SIGILL             ? SCL_ESCAPE_INSTRUCTION
+                              : info->si_code == SI_KERNEL ? SCL_ESCAPE_ACCESS
+                                                           : SCL_ESCAPE_ADDRESS,
+                              address, address - guard->exit.mapping < guard->exit.mapping_bytes});
+}
+
+static void handle_timer(int number, siginfo_t *info, void *context)
+{
+    struct guard *guard = active_guard();
+    if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_signal)
+        pass_on(number, info, context);
+    else if (guard && scl_arch_interrupted_at(context) - (uintptr_t)guard->call->code < guard->call->code_bytes)
+        leave(guard, context, (struct scl_escape){.cause = SCL_ESCAPE_TIMEOUT});
+}
+
+static bool install(int number, void (*handler)(int, siginfo_t *, void *), bool over_another)
+{
+    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    return sigaction(number, NULL, &earlier_actions[number]) == 0 &&
+           (over_another || earlier_actions[number].sa_handler == SIG_DFL) && sigaction(number, &action, NULL) == 0;
+}
+
+static void install_handlers(void)
+{
+    const struct scl_settings *settings = scl_settings();
+    for (size_t i = 0; i < sizeof fault_signals / sizeof *fault_signals && settings->faults != SCL_FAULTS_NEVER; i++)
+        catches_faults |= install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS);
+    /* Applications take real-time signals from the lowest up. */
+    for (int number = SIGRTMAX; settings->timeout > 0 && !timer_signal && number >= SIGRTMIN; number--)
+        timer_signal = install(number, handle_timer, false) ? number : 0;
+    if (settings->timeout > 0 && !timer_signal)
+        scl_log(SCL_LOG_ALWAYS, "SOFTCL_TIMEOUT cannot stop a kernel: the application uses every real-time signal");
+}
+
+static void destroy_guard(void *argument)
+{
+    struct guard *guard = argument;
+    stack_t current;
+    if (guard->signal_stack && sigaltstack(NULL, &current) == 0 && current.ss_sp == guard->signal_stack)
+        sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+    if (guard->signal_stack)
+        munmap(guard->signal_stack, SIGNAL_STACK_BYTES);
+    free(guard);
+}
+
+/* A kernel may have wrecked its own stack. Without memory for another, most faults are still caught. */
+static void add_signal_stack(struct guard *guard)
+{
+    stack_t current;
+    if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
+        return;
+    void *room = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (room == MAP_FAILED)
+        return;
+    guard->signal_stack = room;
+    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+}
+
+static struct guard *create_guard(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+    struct guard *guard = calloc(1, sizeof *guard);
+    if (!guard || !scl_thread_set(SCL_THREAD_GUARD, guard, destroy_guard)) {
+        free(guard);
+        return NULL;
+    }
+    if (catches_faults)
+        add_signal_stack(guard);
+    return guard;
+}
+
+static void run(struct guard *guard)
+{
+    const struct scl_guarded_call *call = guard->call;
+    if (!scl_stack_call_with_exit(call->stack_bytes, call->flush_denormals, call->function, call->argument,
+                                  &guard->exit))
+        guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
+}
+
+static void run_until_deadline(struct guard *guard)
+{
+    uint64_t deadline_ns = guard->call->deadline_ns;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = timer_signal};
+    event.sigev_value.sival_ptr = &timer_signal;
+    event._sigev_un._tid = gettid();
+    timer_t timer;
+    if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
+        guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
+        return;
+    }
+    sigset_t own, usual;
+    sigemptyset(&own);
+    sigaddset(&own, timer_signal);
+    pthread_sigmask(SIG_UNBLOCK, &own, &usual);
+    const struct itimerspec times = {{0, RETRY_NS},
+                                     {(time_t)(deadline_ns / 1000000000), (long)(deadline_ns % 1000000000)}};
+    timer_settime(timer, TIMER_ABSTIME, &times, NULL);
+    run(guard);
+    /* A signal that is still on its way arrives as this returns, and so never interrupts the application. */
+    timer_delete(timer);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+}
+
+struct scl_escape scl_fault_guard(const struct scl_guarded_call *call)
+{
+    struct guard *guard = scl_thread_get(SCL_THREAD_GUARD);
+    guard = guard ? guard : create_guard();
+    if (!guard)
+        return (struct scl_escape){.cause = SCL_ESCAPE_NO_MEMORY};
+    guard->call = call;
+    guard->escape.cause = SCL_ESCAPE_NONE;
+    if (call->deadline_ns && scl_clock_now_ns() >= call->deadline_ns)
+        guard->escape.cause = SCL_ESCAPE_TIMEOUT;
+    else if (call->deadline_ns && timer_signal)
+        run_until_deadline(guard);
+    else
+        run(guard);
+    return guard->escape;
+}

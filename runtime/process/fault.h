@@ -1,0 +1,36 @@
+/* Gets a thread out of code that has faulted or run out of time, so that the process lives. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* How a guarded call ended. */
+struct scl_escape {
+    enum {
+        SCL_ESCAPE_NONE,
+        SCL_ESCAPE_NO_MEMORY, /* It never began. */
+        SCL_ESCAPE_ADDRESS,   /* It touched `address`. */
+        SCL_ESCAPE_ACCESS,    /* The processor refused an access without telling the address. */
+        SCL_ESCAPE_INSTRUCTION,
+        SCL_ESCAPE_TIMEOUT,
+    } cause;
+    uintptr_t address;
+    bool is_near_stack; /* The address is just beyond an end of the call's stack. */
+};
+
+struct scl_guarded_call {
+    void (*function)(void *);
+    void *argument;
+    size_t stack_bytes;
+    bool flush_denormals;
+    /* 0, or a time by scl_clock_now_ns after which the call is abandoned as soon as it is running `code`: elsewhere it
+     * might hold a lock. */
+    uint64_t deadline_ns;
+    const char *code;
+    size_t code_bytes;
+};
+
+/* Calls the function as scl_stack_call does. A fault is caught only if SOFTCL_FAULTS and the application's own
+ * handlers, as they stand at the first call, allow it. Calls must not nest. */
+struct scl_escape scl_fault_guard(const struct scl_guarded_call *call);

@@ -1,0 +1,170 @@
+/* Compiles a program again with debug information, and saves its sources under stable names. */
+#include "runtime/program/sources.h"
+
+#include "runtime/kernel/definition.h"
+#include "runtime/log.h"
+#include "runtime/program/job.h"
+#include "runtime/program/recipe.h"
+#include "runtime/settings.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+bool scl_sources_are_wanted(void)
+{
+    return scl_settings()->debug;
+}
+
+/* Takes the fields of one unit that was compiled off the list. */
+static struct scl_bytes take_unit(struct scl_bytes *origins)
+{
+    struct scl_bytes unit = *origins, rest = *origins;
+    for (struct scl_record_field field; scl_record_next(&rest, &field); *origins = rest)
+        if ((field.tag == SCL_BINARY_SOURCE || field.tag == SCL_BINARY_IL) && origins->data != unit.data)
+            break;
+    unit.size -= origins->size;
+    return unit;
+}
+
+/* The folder is the user's alone, since its name can be guessed. */
+static bool make_folder(char folder[PATH_MAX], struct scl_bytes unit)
+{
+    struct stat status;
+    int length = snprintf(folder, PATH_MAX, "%.1000s/softcl-%u", scl_settings()->temporary_folder, geteuid());
+    mkdir(folder, 0700);
+    bool is_ours = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+                   !(status.st_mode & (S_IWGRP | S_IWOTH));
+    sprintf(folder + length, "/%08x", (unsigned)XXH3_64bits(unit.data, unit.size));
+    return is_ours;
+}
+
+/* A name comes from a binary, so it may lead anywhere. */
+static bool stays_inside(const char *name)
+{
+    return name[0] != '/' && !strstr(name, "..");
+}
+
+static void save(const char *folder, const char *name, struct scl_bytes text)
+{
+    char path[PATH_MAX], draft[PATH_MAX + 16];
+    if (!stays_inside(name) || snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX ||
+        scl_job_file_holds(path, text))
+        return;
+    for (char *slash = path + strlen(folder); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    snprintf(draft, sizeof draft, "%s.%d", path, gettid());
+    FILE *file = fopen(draft, "we");
+    bool written = file && fwrite(text.data, 1, text.size, file) == text.size;
+    if (!file || fclose(file) != 0 || !written || rename(draft, path) != 0) {
+        scl_log(SCL_LOG_ALWAYS, "cannot save a program's source as %s", path);
+        unlink(draft);
+    }
+}
+
+/* A source is named after its first kernel. */
+static void choose_name(char name[NAME_MAX], const struct scl_module *module, struct scl_bytes source)
+{
+    const char *stem = "program";
+    for (size_t i = module->definition_count; i-- > 0;) {
+        const char *kernel = module->definitions[i].name;
+        if (!strpbrk(kernel, "/.=") && memmem(source.data, source.size, kernel, strlen(kernel)))
+            stem = kernel;
+    }
+    snprintf(name, NAME_MAX, "%.100s.cl", stem);
+}
+
+/* A header that is still on disk is read from there, so that reports point at the real file. */
+static void add_sources(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit)
+{
+    char folder[PATH_MAX], name[NAME_MAX];
+    struct scl_bytes source = scl_record_find(unit, SCL_BINARY_SOURCE);
+    bool can_save = make_folder(folder, unit);
+    choose_name(name, module, source);
+    scl_record_add_text(&recipe->job, SCL_TAG_SAVED_FOLDER, folder);
+    scl_record_add_text(&recipe->job, SCL_TAG_SAVED_NAME, name);
+    if (can_save)
+        save(folder, name, source);
+    else
+        scl_log(SCL_LOG_ALWAYS, "cannot save a program's source in %s", folder);
+
+    for (const char *header; (header = scl_record_take(&unit, SCL_BINARY_HEADER_NAME).data);) {
+        struct scl_bytes text = scl_record_take(&unit, SCL_BINARY_HEADER_TEXT);
+        if (scl_job_file_holds(header, text))
+            continue;
+        scl_recipe_add_header(recipe, header, text);
+        if (can_save)
+            save(folder, header, text);
+    }
+}
+
+static bool plan_unit(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit)
+{
+    const char *options_text = scl_record_text(unit, SCL_BINARY_OPTIONS);
+    const cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
+    struct scl_options options;
+    bool valid = scl_options_parse(&options, options_text, SCL_STAGE_COMPILE) == CL_SUCCESS;
+    struct scl_bytes il = scl_record_find(unit, SCL_BINARY_IL);
+    if (il.data) {
+        scl_recipe_init_il(recipe, type, il, options_text, &options);
+        for (struct scl_bytes given; (given = scl_record_take(&unit, SCL_BINARY_SPECIALIZATION)).data;)
+            if (given.size == sizeof(struct scl_specialization))
+                scl_recipe_add_constant(recipe, (const void *)given.data);
+    } else {
+        scl_recipe_init_compile(recipe, type, scl_record_find(unit, SCL_BINARY_SOURCE), options_text, &options);
+        add_sources(recipe, module, unit);
+    }
+    scl_options_finish(&options);
+    return valid;
+}
+
+static bool run_job(const struct scl_record *job, struct scl_record *result)
+{
+    bool succeeded = scl_job_run(job, result) == CL_SUCCESS;
+    if (!succeeded)
+        scl_log(SCL_LOG_ERROR, "%s", scl_record_text(scl_record_bytes(result), SCL_TAG_LOG));
+    return succeeded;
+}
+
+static bool add_unit(struct scl_record *link, const struct scl_module *module, struct scl_bytes unit)
+{
+    struct scl_recipe recipe;
+    struct scl_record result = {0};
+    bool succeeded = plan_unit(&recipe, module, unit) && run_job(&recipe.job, &result);
+    struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
+    scl_record_add(link, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    free(result.data);
+    scl_recipe_finish(&recipe);
+    return succeeded;
+}
+
+/* The description is made anew too, because Clang may number the kernels of blocks differently this time. */
+struct scl_module *scl_sources_recompile(struct scl_module *module)
+{
+    struct scl_record link = {0}, result = {0}, stored = {0};
+    scl_record_add_number(&link, SCL_TAG_KIND, SCL_JOB_LINK);
+    scl_record_add_number(&link, SCL_TAG_EXECUTABLE, true);
+    bool succeeded = true;
+    for (struct scl_bytes origins = module->binary.origins, unit; succeeded && (unit = take_unit(&origins)).size;)
+        succeeded = add_unit(&link, module, unit);
+    succeeded = succeeded && run_job(&link, &result);
+    free(link.data);
+
+    stored.failed = !succeeded;
+    scl_record_append(&stored, scl_record_bytes(&module->stored));
+    struct scl_module *remade = scl_module_create(stored, result);
+    if (!remade) {
+        scl_log(SCL_LOG_ALWAYS, "a program cannot be compiled again from its source, so its lines are not known");
+        return module;
+    }
+    scl_module_release(module);
+    return remade;
+}

@@ -1,0 +1,13 @@
+/* Compiles a program again with debug information, from what its binary says that it was made from. So a program that
+ * was linked, or loaded from an application's own cache, is as easy to debug as one built from source. */
+#pragma once
+
+#include "runtime/program/module.h"
+
+/* Whether the settings call for debug information. */
+bool scl_sources_are_wanted(void);
+
+/* Takes an executable that nothing else holds yet, and returns one with the same binary whose bitcode has debug
+ * information. Each source that no file holds is saved where that points. If it cannot be done, says so on standard
+ * error and returns the module as it was. */
+struct scl_module *scl_sources_recompile(struct scl_module *module);

@@ -1,0 +1,58 @@
+"""`softcl compile`, and SOFTCL_BUILD_OPTIONS."""
+
+import unittest
+
+from support import HOST, SOFTCL, Case
+
+TWO = """#include "value.h"
+kernel void first(global int *p) { *p = VALUE; }
+kernel void second(global float *p) { p[get_global_id(0)] += 1; }
+"""
+
+
+class CompileTest(Case):
+    def setUp(self):
+        super().setUp()
+        self.source = self.write('a "b"/two.cl', TWO)
+        self.write('a "b"/value.h', "#ifndef VALUE\n#define VALUE 12345\n#endif\n")
+
+    def compile(self, *arguments, **settings):
+        return self.call(SOFTCL, "compile", *arguments, **settings)
+
+    def test_diagnostics_name_the_file_and_set_the_status(self):
+        process = self.compile(self.source)
+        self.assertEqual((process.returncode, process.stdout, process.stderr), (0, "", ""))
+        process = self.compile("-o", "out.bin", self.source, "--", "-D", "VALUE=no such")
+        self.assertEqual(process.returncode, 1)
+        self.assertRegex(process.stderr, '^a "b"/two.cl:2:41: error: ')
+        self.assertFalse((self.folder / "out.bin").exists())
+
+    def test_a_binary_loads_in_an_application(self):
+        self.assertEqual(self.compile(self.source, "-o", "out.bin", "--", "-DVALUE=sizeof(\"a b\")").returncode, 0)
+        self.assertIn("status 0, first 4", self.call(HOST, "out.bin", "", 1, 1, "first").stdout)
+
+    def test_ir_and_assembly_are_those_of_the_chosen_kernels(self):
+        self.assertRegex(self.compile("--emit", "ir", self.source).stdout,
+                         r"(?s)^; kernel first\n.*i32 12345.*; kernel second\n.*fadd <\d+ x float>")
+        assembly = self.compile("--emit=asm", "--kernels", "f*", self.source).stdout
+        self.assertRegex(assembly, r"(?s)^// kernel first\n.*scl\.entry:.*12345")
+        self.assertNotIn("second", assembly)
+
+    def test_wrong_usage_says_what_is_wrong(self):
+        for arguments, reason in [([], "name a file"), (["missing.cl"], "cannot read missing.cl"),
+                                  (["."], "cannot read ."), (["--emit=elf", self.source], "binary, ir or asm"),
+                                  (["--emit=ir", "--kernels=third", self.source], "no kernel that matches"),
+                                  (["-o", "missing/out", self.source], "cannot write missing/out"),
+                                  ([self.source, "--", "-fly"], "unknown option: -fly")]:
+            process = self.compile(*arguments)
+            self.assertEqual(process.returncode, 2, arguments)
+            self.assertIn(reason, process.stderr)
+
+    def test_options_are_appended_to_an_applications_own(self):
+        self.write("it.cl", "kernel void k(global int *p) { *p = A + B; }")
+        process = self.call(HOST, "it.cl", "-DA=1 -DB=1", 1, 1, "k", BUILD_OPTIONS="-UB -DB=20")
+        self.assertIn("first 21", process.stdout)
+
+
+if __name__ == "__main__":
+    unittest.main()

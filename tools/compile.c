@@ -1,0 +1,214 @@
+/* `softcl compile`: builds a file with no host program, and writes what that gives. */
+#include "icd/listing.h"
+#include "tools/command.h"
+#include "tools/device.h"
+#include "tools/driver.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: softcl compile [OPTION...] FILE [-- BUILD-OPTION...]\n"
+    "\n"
+    "Builds OpenCL C or SPIR-V, and prints its diagnostics. Headers are also looked for in the file's own folder.\n"
+    "The exit status is 0 if it builds, and 1 if it does not. The driver's settings apply, such as SOFTCL_CPU.\n"
+    "\n"
+    "  --emit binary|ir|asm  Write a program binary, or each kernel's final LLVM IR or assembly\n"
+    "  -o, --output FILE     Where to write, instead of standard output. Alone, it means --emit binary\n"
+    "  --kernels GLOB        The kernels whose IR or assembly is written\n"
+    "\n"
+    "example:\n"
+    "  softcl compile --emit asm blur.cl -- -D RADIUS=3 -cl-std=CL3.0\n";
+
+enum { SPIRV_MAGIC = 0x07230203 };
+
+struct request {
+    const char *path, *output, *kernels;
+    enum scl_tag form; /* SCL_TAG_BITCODE for a binary, or 0 for nothing. */
+    char **build_options;
+};
+
+static enum scl_tag parse_form(const char *word)
+{
+    if (strcmp(word, "binary") != 0 && strcmp(word, "ir") != 0 && strcmp(word, "asm") != 0)
+        scl_command_fail("--emit must be binary, ir or asm, not '%s'", word);
+    return word[0] == 'b' ? SCL_TAG_BITCODE : word[0] == 'i' ? SCL_TAG_IR : SCL_TAG_ASSEMBLY;
+}
+
+static struct request parse_request(int argc, char **argv)
+{
+    static const struct option options[] = {{"emit", required_argument, NULL, 'e'},
+                                            {"output", required_argument, NULL, 'o'},
+                                            {"kernels", required_argument, NULL, 'k'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    struct request request = {.kernels = "*"};
+    for (int option; (option = getopt_long(argc, argv, "-:ho:", options, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            exit(0);
+        } else if (option == 1 && request.path) {
+            scl_command_fail("name one file, and put build options after --");
+        } else if (option == 1) {
+            request.path = optarg;
+        } else if (option == 'e') {
+            request.form = parse_form(optarg);
+        } else if (option == 'o') {
+            request.output = optarg;
+        } else if (option == 'k') {
+            request.kernels = optarg;
+        } else {
+            scl_command_fail_option(option, argv);
+        }
+    }
+    if (!request.path)
+        scl_command_fail("name a file to compile; see 'softcl compile --help'");
+    if (request.output && !request.form)
+        request.form = SCL_TAG_BITCODE;
+    if (request.form == SCL_TAG_BITCODE && !request.output && isatty(STDOUT_FILENO))
+        scl_command_fail("a binary is not for a terminal; name a file with -o");
+    request.build_options = argv + optind;
+    return request;
+}
+
+static void add_text(struct scl_record *text, const char *more)
+{
+    scl_record_append(text, (struct scl_bytes){more, strlen(more)});
+}
+
+/* Keeps the word one option, whatever it holds. */
+static void add_option(struct scl_record *text, const char *word)
+{
+    add_text(text, " \"");
+    for (const char *at = word; *at; at++) {
+        /* Outside the quotes, a backslash cannot be taken to protect the one that ends them. */
+        bool is_last_backslash = *at == '\\' && !at[1];
+        add_text(text, *at == '"' ? "\\\"" : is_last_backslash ? "\"\\" : (char[]){*at, '\0'});
+        if (is_last_backslash)
+            return;
+    }
+    add_text(text, "\"");
+}
+
+static char *join_options(const struct request *request)
+{
+    struct scl_record text = {0};
+    const char *slash = strrchr(request->path, '/');
+    char *folder =
+        scl_command_format("-I%.*s", slash ? (int)(slash - request->path) + 1 : 1, slash ? request->path : ".");
+    add_option(&text, "-s");
+    add_option(&text, request->path);
+    add_option(&text, folder);
+    free(folder);
+    for (char **option = request->build_options; *option; option++)
+        add_option(&text, *option);
+    scl_record_append(&text, (struct scl_bytes){"", 1});
+    if (text.failed)
+        scl_command_fail("out of memory");
+    return text.data;
+}
+
+static cl_program load_program(const struct scl_device *device, const char *path)
+{
+    struct scl_record text = {0};
+    char chunk[1 << 16];
+    FILE *file = fopen(path, "re");
+    for (size_t bytes; file && !text.failed && (bytes = fread(chunk, 1, sizeof chunk, file));)
+        scl_record_append(&text, (struct scl_bytes){chunk, bytes});
+    size_t bytes = text.size;
+    scl_record_append(&text, (struct scl_bytes){"\0\0\0", 4});
+    if (!file || ferror(file) || text.failed)
+        scl_command_fail("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+
+    bool is_spirv = memcmp(text.data, &(uint32_t){SPIRV_MAGIC}, sizeof(uint32_t)) == 0;
+    cl_program program =
+        is_spirv ? device->api->clCreateProgramWithIL(device->context, text.data, bytes, NULL)
+                 : device->api->clCreateProgramWithSource(device->context, 1, (const char **)&text.data, &bytes, NULL);
+    if (!program)
+        scl_command_fail("the driver does not take %s; SOFTCL_LOG=error says why", path);
+    free(text.data);
+    return program;
+}
+
+static void gather_binary(const struct scl_device *device, cl_program program, struct scl_record *out)
+{
+    size_t bytes = 0;
+    device->api->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL);
+    char *room = scl_record_extend(out, bytes);
+    device->api->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof room, (void *)&room, NULL);
+}
+
+static bool gather_listings(const struct scl_device *device, cl_program program, const struct request *request,
+                            struct scl_record *out)
+{
+    const cl_icd_dispatch *api = device->api;
+    scl_listing_function *list = (scl_listing_function *)api->clGetExtensionFunctionAddress(SCL_LISTING_FUNCTION);
+    cl_uint count = 0;
+    api->clCreateKernelsInProgram(program, 0, NULL, &count);
+    cl_kernel *kernels = scl_command_allocate((count + 1) * sizeof(cl_kernel));
+    bool succeeded = list && api->clCreateKernelsInProgram(program, count, kernels, NULL) == CL_SUCCESS;
+    for (cl_uint i = 0; succeeded && i < count; i++) {
+        size_t bytes = 0;
+        api->clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, 0, NULL, &bytes);
+        char *name = scl_command_allocate(bytes);
+        api->clGetKernelInfo(kernels[i], CL_KERNEL_FUNCTION_NAME, bytes, name, NULL);
+        struct scl_record result = {0};
+        if (fnmatch(request->kernels, name, 0) == 0) {
+            succeeded = list(kernels[i], request->form, &result) == CL_SUCCESS;
+            fputs(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG), stderr);
+            add_text(out, request->form == SCL_TAG_IR ? "; kernel " : "// kernel ");
+            scl_record_append(out, (struct scl_bytes){name, strcspn(name, "\n")});
+            add_text(out, "\n");
+            scl_record_append(out, scl_record_find(scl_record_bytes(&result), request->form));
+        }
+        free(result.data);
+        free(name);
+    }
+    free((void *)kernels);
+    if (succeeded && out->size == 0)
+        scl_command_fail("%s has no kernel that matches '%s'", request->path, request->kernels);
+    return succeeded;
+}
+
+static void write_out(const char *path, const struct scl_record *out)
+{
+    FILE *file = path ? fopen(path, "we") : stdout;
+    if (out->failed || !file || fwrite(out->data, 1, out->size, file) != out->size || fclose(file) != 0)
+        scl_command_fail("cannot write %s: %s", path ? path : "the output", strerror(errno));
+}
+
+int scl_command_compile(int argc, char **argv)
+{
+    struct request request = parse_request(argc, argv);
+    struct scl_device device;
+    char *library = scl_driver_find_own();
+    const char *trouble = scl_device_open(&device, library);
+    if (trouble)
+        scl_command_fail("cannot use %s: %s", library, trouble);
+    free(library);
+
+    cl_program program = load_program(&device, request.path);
+    char *options = join_options(&request);
+    cl_int status = device.api->clBuildProgram(program, 0, NULL, options, NULL, NULL);
+    char *log = scl_device_build_log(&device, program);
+    fputs(log, stderr);
+    free(log);
+    free(options);
+    if (status != CL_SUCCESS || !request.form)
+        return status == CL_INVALID_BUILD_OPTIONS ? SCL_EXIT_TROUBLE : status != CL_SUCCESS;
+
+    struct scl_record out = {0};
+    bool succeeded = true;
+    if (request.form == SCL_TAG_BITCODE)
+        gather_binary(&device, program, &out);
+    else
+        succeeded = gather_listings(&device, program, &request, &out);
+    if (succeeded)
+        write_out(request.output, &out);
+    free(out.data);
+    return !succeeded;
+}
