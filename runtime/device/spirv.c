@@ -4,33 +4,25 @@
 #include "runtime/device/profile.h"
 
 #include <spirv/unified1/spirv.h>
-#include <string.h>
 
 static const struct row {
-    const char *feature, *instruction_set, *extension;
+    enum scl_feature feature;
+    const char *instruction_set, *extension;
     SpvCapability capability;
 } rows[] = {
-#define SCL_INSTRUCTION_SET(name, needs) {#needs, .instruction_set = (name)},
-#define SCL_EXTENSION(name, needs) {#needs, .extension = (name)},
-#define SCL_CAPABILITY(name, needs) {#needs, .capability = SpvCapability##name},
+#define SCL_INSTRUCTION_SET(name, needs) {SCL_HAS_##needs, .instruction_set = (name)},
+#define SCL_EXTENSION(name, needs) {SCL_HAS_##needs, .extension = (name)},
+#define SCL_CAPABILITY(name, needs) {SCL_HAS_##needs, .capability = SpvCapability##name},
 #include "runtime/device/spirv.def"
 };
 
 _Static_assert(SCL_COUNT(rows) <= SCL_SPIRV_MOST_OFFERS, "The lists must have room.");
 
-static bool has(const char *feature)
-{
-    for (int i = 0; i < SCL_FEATURE_COUNT; i++)
-        if (strcmp(scl_features[i].name, feature) == 0)
-            return scl_profile()->has[i];
-    return false;
-}
-
 struct scl_spirv_offers scl_spirv_offers(void)
 {
     struct scl_spirv_offers offers = {0};
     for (const struct row *row = rows; row < rows + SCL_COUNT(rows); row++) {
-        if (!scl_profile()->has[SCL_HAS_cl_khr_il_program] || !has(row->feature))
+        if (!scl_profile()->has[SCL_HAS_cl_khr_il_program] || !scl_profile()->has[row->feature])
             continue;
         if (row->instruction_set)
             offers.instruction_sets[offers.instruction_set_count++] = row->instruction_set;

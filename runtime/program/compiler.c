@@ -145,6 +145,5 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
 char *scl_compiler_sibling(const char *name)
 {
     char *path;
-    int folder_length = library_path ? (int)(strrchr(library_path, '/') - library_path) : 0;
-    return library_path && asprintf(&path, "%.*s/%s", folder_length, library_path, name) >= 0 ? path : NULL;
+    return folder && asprintf(&path, "%s/%s", folder, name) >= 0 ? path : NULL;
 }
