@@ -3,6 +3,50 @@
 #include "runtime/program/recipe.h"
 #include "tests/fuzz/target.h"
 
+enum { HEADER_WORDS = 5, COUNT_SHIFT = 16 };
+
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
+
+/* The start of any instruction of a checked module. */
+static size_t pick_instruction(const uint32_t *words, size_t count, unsigned *seed)
+{
+    size_t at = HEADER_WORDS, goal = HEADER_WORDS + rand_r(seed) % (count - HEADER_WORDS);
+    while (at + (words[at] >> COUNT_SHIFT) <= goal)
+        at += words[at] >> COUNT_SHIFT;
+    return at;
+}
+
+/* Few changes to bytes get past the validator, so most are made to whole operands and instructions. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    uint32_t *words = (uint32_t *)data;
+    size_t count = size / sizeof *words;
+    if (count <= HEADER_WORDS || scl_il_check((struct scl_bytes){(const char *)data, size}) || rand_r(&seed) % 8 == 0)
+        return LLVMFuzzerMutate(data, size, room);
+    size_t at = pick_instruction(words, count, &seed), length = words[at] >> COUNT_SHIFT;
+    uint32_t *operand = &words[at + (length > 1 ? 1 + rand_r(&seed) % (length - 1) : 0)];
+    switch (rand_r(&seed) % 6) {
+    case 0:
+        memmove(words + at, words + at + length, (count - at - length) * sizeof *words);
+        return size - length * sizeof *words;
+    case 1:
+        words[at] = length << COUNT_SHIFT | rand_r(&seed) % 404;
+        return size;
+    case 2:
+        *operand += rand_r(&seed) % 9 - 4;
+        return size;
+    case 3:
+        *operand = 1U << rand_r(&seed) % 32;
+        return size;
+    case 4:
+        *operand = rand_r(&seed) % 190;
+        return size;
+    default:
+        *operand = words[rand_r(&seed) % count];
+        return size;
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct scl_bytes il = {(const char *)data, size};
