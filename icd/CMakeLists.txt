@@ -1,8 +1,10 @@
 # libsoftcl.so, and the file that tells an ICD loader where it is.
 
 softcl_sources(sources)
-add_library(softcl MODULE ${sources})
-target_link_libraries(softcl PRIVATE softcl_runtime)
+add_library(softcl_icd OBJECT ${sources})
+target_link_libraries(softcl_icd PUBLIC softcl_runtime)
+add_library(softcl MODULE)
+target_link_libraries(softcl PRIVATE softcl_icd softcl_runtime)
 # The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
 # for as long as the process does, so it must stay mapped.
 target_link_options(softcl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed)

@@ -6,6 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* AddressSanitizer is told which slots are dead, so that it sees their use, and the leaks of what they point to. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+#endif
+
 enum {
     FIRST_CHUNK_SLOTS = 512, /* Each chunk doubles the one before. */
     MAX_CHUNKS = 28,
@@ -103,6 +111,7 @@ static void *create(enum scl_kind kind, size_t bytes, void (*destroy)(struct scl
     pthread_mutex_unlock(&pool->lock);
     if (!object)
         return NULL;
+    ASAN_UNPOISON_MEMORY_REGION(object + 1, bytes - sizeof *object);
     memset(object + 1, 0, bytes - sizeof *object);
     object->dispatch = scl_object_dispatch;
     object->destroy = destroy;
@@ -127,6 +136,7 @@ static void bury(struct scl_object *object)
     if (object->destroy)
         object->destroy(object);
     struct pool *pool = &pools[object->kind];
+    ASAN_POISON_MEMORY_REGION(object + 1, pool->slot_bytes - sizeof *object);
     pthread_mutex_lock(&pool->lock);
     *(pool->free_count++ ? &pool->newest_free->next_free : &pool->oldest_free) = object;
     pool->newest_free = object;

@@ -6,11 +6,15 @@
 #include "icd/memory/region.h"
 #include "icd/submit.h"
 
+static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags)
+{
+    return scl_flags_check_map(call, flags) && scl_flags_check_host_access(call, memory, flags);
+}
+
 static void *map(struct scl_call *call, cl_command_queue queue, struct scl_mapping mapping, cl_bool blocking,
                  cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
-    if (!scl_check_wait_list(call, wait_count, wait_list) || !scl_flags_check_map(call, mapping.flags) ||
-        !scl_flags_check_host_access(call, mapping.memory, mapping.flags))
+    if (!scl_check_wait_list(call, wait_count, wait_list))
         return NULL;
     cl_int status = scl_mapping_add(&mapping);
     if (status == CL_INVALID_OPERATION)
@@ -34,7 +38,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
     struct scl_place place;
     if (!scl_check_queue(&call, queue) || !scl_check_buffer(&call, "buffer", buffer) ||
         !scl_region_of_range(&call, buffer, offset, size, &place) ||
-        !(size > 0 || scl_refuse(&call, CL_INVALID_VALUE, "size is 0")))
+        !(size > 0 || scl_refuse(&call, CL_INVALID_VALUE, "size is 0")) || !check_flags(&call, buffer, flags))
         return scl_return(&call, NULL, status_out);
     struct scl_mapping mapping = {buffer, place.rectangle, {size, 1, 1}, flags};
     return scl_return(&call, map(&call, queue, mapping, blocking, wait_count, wait_list, event_out), status_out);
@@ -48,7 +52,7 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     struct scl_extent extent;
     struct scl_place place;
     if (!scl_check_queue(&call, queue) || !scl_check_image_support(&call) || !scl_check_image(&call, "image", image) ||
-        !scl_region_of_image(&call, image, origin, region, &place, &extent) ||
+        !scl_region_of_image(&call, image, origin, region, &place, &extent) || !check_flags(&call, image, flags) ||
         !scl_check_pointer(&call, "image_row_pitch", row_pitch) ||
         (scl_region_has_slices(image->type) && !scl_check_pointer(&call, "image_slice_pitch", slice_pitch)))
         return scl_return(&call, NULL, status_out);

@@ -1,0 +1,12 @@
+# Programs that measure the runtime. docs/robustness.md and docs/features.md have their figures.
+
+softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
+
+foreach(name growth replay soak)
+    add_executable(${name} ${name}.c host.c)
+    target_link_libraries(${name} PRIVATE PkgConfig::OPENCL)
+endforeach()
+
+add_test(NAME benchmarks/soak COMMAND softcl_command run -- $<TARGET_FILE:soak> 900)
+set_tests_properties(benchmarks/soak PROPERTIES LABELS full TIMEOUT 1200 ENVIRONMENT
+                     "SOFTCL_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache;SOFTCL_CACHE_MIB=16")
