@@ -13,7 +13,7 @@ static struct {
     /* For those that newer versions of OpenCL add, so that a newer loader reads NULL and not other data. */
     void *unknown_slots[16];
 } dispatch = {.slots = {
-#define SCL_ENTRY(name) .name = name,
+#define SCL_ENTRY(name) .name = (name),
 #include "icd/entry_points.def"
 #undef SCL_ENTRY
               }};
@@ -36,6 +36,7 @@ static void trace_calls(void)
     scl_trace_open();
     if (!scl_tracing)
         return;
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the argument names a member. */
 #define SCL_ENTRY(name) dispatch.slots.name = (__typeof__(dispatch.slots.name))scl_traced_find(#name);
 #include "icd/entry_points.def"
 #undef SCL_ENTRY

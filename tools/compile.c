@@ -27,7 +27,7 @@ enum { SPIRV_MAGIC = 0x07230203 };
 
 struct request {
     const char *path, *output, *kernels;
-    enum scl_tag form; /* SCL_TAG_BITCODE for a binary, or 0 for nothing. */
+    uint32_t form; /* An enum scl_tag: SCL_TAG_BITCODE for a binary, or 0 for nothing. */
     char **build_options;
 };
 
@@ -113,24 +113,22 @@ static char *join_options(const struct request *request)
 
 static cl_program load_program(const struct scl_device *device, const char *path)
 {
-    struct scl_record text = {0};
-    char chunk[1 << 16];
-    FILE *file = fopen(path, "re");
-    for (size_t bytes; file && !text.failed && (bytes = fread(chunk, 1, sizeof chunk, file));)
-        scl_record_append(&text, (struct scl_bytes){chunk, bytes});
-    size_t bytes = text.size;
-    scl_record_append(&text, (struct scl_bytes){"\0\0\0", 4});
-    if (!file || ferror(file) || text.failed)
+    char *text = NULL, chunk[1 << 16];
+    size_t bytes = 0;
+    FILE *file = fopen(path, "re"), *copy = open_memstream(&text, &bytes);
+    while (file && copy && !feof(file) && !ferror(file))
+        fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
+    if (!file || !copy || ferror(file) || fclose(copy) != 0)
         scl_command_fail("cannot read %s: %s", path, strerror(errno));
     fclose(file);
 
-    bool is_spirv = memcmp(text.data, &(uint32_t){SPIRV_MAGIC}, sizeof(uint32_t)) == 0;
+    bool is_spirv = bytes >= sizeof(uint32_t) && memcmp(text, &(uint32_t){SPIRV_MAGIC}, sizeof(uint32_t)) == 0;
     cl_program program =
-        is_spirv ? device->api->clCreateProgramWithIL(device->context, text.data, bytes, NULL)
-                 : device->api->clCreateProgramWithSource(device->context, 1, (const char **)&text.data, &bytes, NULL);
+        is_spirv ? device->api->clCreateProgramWithIL(device->context, text, bytes, NULL)
+                 : device->api->clCreateProgramWithSource(device->context, 1, (const char **)&text, &bytes, NULL);
     if (!program)
         scl_command_fail("the driver does not take %s; SOFTCL_LOG=error says why", path);
-    free(text.data);
+    free(text);
     return program;
 }
 

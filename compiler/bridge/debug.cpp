@@ -113,6 +113,7 @@ void scl_debug_drop_lost_globals(LLVMModuleRef module)
         defined.insert_range(descriptions_of(global));
     for (DICompileUnit *unit : unwrap(module)->debug_compile_units()) {
         SmallVector<Metadata *> kept;
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): LLVM keeps a node's operands in front of it.
         for (DIGlobalVariableExpression *description : unit->getGlobalVariables())
             if (defined.contains(description) || description->getExpression()->isConstant())
                 kept.push_back(description);
@@ -130,7 +131,8 @@ void scl_debug_pin_variables(LLVMValueRef value)
         IRBuilder<> builder(&function->getEntryBlock(), function->getEntryBlock().begin());
         AllocaInst *pointer = builder.CreateAlloca(address->getType());
         if (auto *instruction = dyn_cast<Instruction>(address))
-            builder.SetInsertPoint(*instruction->getInsertionPointAfterDef());
+            builder.SetInsertPoint(isa<PHINode>(instruction) ? instruction->getParent()->getFirstInsertionPt()
+                                                             : std::next(instruction->getIterator()));
         builder.SetCurrentDebugLocation({});
         builder.CreateStore(address, pointer);
         record->replaceVariableLocationOp(address, pointer);

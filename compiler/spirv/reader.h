@@ -35,6 +35,7 @@ struct scl_spirv_instruction {
 
 struct scl_spirv_reader;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): this is the order in which a table reads best. */
 struct scl_spirv_rule {
     SpvOp opcode;
     /* Translates reader->at. Returns its result, if it has one. NULL for an instruction that needs no code. */

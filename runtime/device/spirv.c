@@ -7,8 +7,8 @@
 
 static const struct row {
     enum scl_feature feature;
-    const char *instruction_set, *extension;
     SpvCapability capability;
+    const char *instruction_set, *extension;
 } rows[] = {
 #define SCL_INSTRUCTION_SET(name, needs) {SCL_HAS_##needs, .instruction_set = (name)},
 #define SCL_EXTENSION(name, needs) {SCL_HAS_##needs, .extension = (name)},

@@ -56,7 +56,7 @@ void scl_announce_to_debugger(struct scl_loaded *loaded, struct scl_bytes object
     tell_debugger(entry, true);
 }
 
-void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel)
+void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel, bool is_specialised)
 {
     if (!scl_settings()->perf)
         return;
@@ -66,8 +66,8 @@ void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel)
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     struct stat status;
     if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
-        dprintf(file, "%zx %zx %.*s\n", (size_t)loaded->mapping, loaded->mapping_bytes, (int)strcspn(kernel, "\n"),
-                kernel);
+        dprintf(file, "%zx %zx %.*s%s\n", (size_t)loaded->mapping, loaded->mapping_bytes, (int)strcspn(kernel, "\n"),
+                kernel, is_specialised ? " (specialised)" : "");
     if (file >= 0)
         close(file);
 }

@@ -5,7 +5,7 @@
 
 /* `object` is what the loader has just mapped and checked, and `offsets` has each of its sections' in the mapping. */
 void scl_announce_to_debugger(struct scl_loaded *loaded, struct scl_bytes object, const size_t *offsets);
-void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel);
+void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel, bool is_specialised);
 
 /* Undoes both. Returns whether the mapping's addresses may be used again. */
 bool scl_announce_removal(struct scl_loaded *loaded);

@@ -118,7 +118,7 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_SUCCESS)
-        scl_announce_to_profiler(&routine->loaded, routine->definition->name);
+        scl_announce_to_profiler(&routine->loaded, routine->definition->name, variant.flags & SCL_VARIANT_HOT);
     free(result.data);
     return status;
 }

@@ -112,7 +112,8 @@ static void install_handlers(void)
     for (size_t i = 0; i < sizeof fault_signals / sizeof *fault_signals && settings->faults != SCL_FAULTS_NEVER; i++)
         catches_faults |= install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS);
     /* Applications take real-time signals from the lowest up. */
-    for (int number = SIGRTMAX; settings->timeout > 0 && !timer_signal && number >= SIGRTMIN; number--)
+    for (int number = NSIG - 1; settings->timeout > 0 && !timer_signal && number > SIGSYS && number >= SIGRTMIN;
+         number--)
         timer_signal = install(number, handle_timer, false) ? number : 0;
     if (settings->timeout > 0 && !timer_signal)
         scl_log(SCL_LOG_ALWAYS, "SOFTCL_TIMEOUT cannot stop a kernel: the application uses every real-time signal");

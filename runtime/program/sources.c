@@ -76,7 +76,7 @@ static void choose_name(char name[NAME_MAX], const struct scl_module *module, st
     const char *stem = "program";
     for (size_t i = module->definition_count; i-- > 0;) {
         const char *kernel = module->definitions[i].name;
-        if (!strpbrk(kernel, "/.=") && memmem(source.data, source.size, kernel, strlen(kernel)))
+        if (source.data && !strpbrk(kernel, "/.=") && memmem(source.data, source.size, kernel, strlen(kernel)))
             stem = kernel;
     }
     snprintf(name, NAME_MAX, "%.100s.cl", stem);

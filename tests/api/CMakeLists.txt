@@ -24,3 +24,7 @@ target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLV
 add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
                                   $<TARGET_FILE:api_buffers>)
 set_tests_properties(api/install PROPERTIES LABELS api TIMEOUT 300)
+
+softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)
+target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS)
+set_target_properties(api_spirv PROPERTIES LINKER_LANGUAGE CXX)

@@ -1,7 +1,7 @@
 /* Programs in SPIR-V: making, linking and storing them, and what is refused. tests/kernels/spirv has what they do. */
 #include "tests/api/support.h"
 
-#include <unistd.h>
+#include <spirv-tools/libspirv.h>
 
 #define CAPABILITIES "OpCapability Addresses OpCapability Kernel OpCapability Linkage "
 #define MODEL "OpMemoryModel Physical64 OpenCL "
@@ -22,18 +22,13 @@ struct module {
 
 static struct module assemble(const char *text)
 {
-    char path[] = "/tmp/softcl-spirv-XXXXXX", command[128];
-    FILE *file = fdopen(mkstemp(path), "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
-    snprintf(command, sizeof command, "spirv-as --target-env spv1.2 %s -o -", path);
-    FILE *output = popen(command, "r");
-    struct module module;
-    module.bytes = fread(module.words, 1, sizeof module.words, output);
-    int exit_status = pclose(output);
-    unlink(path);
-    assert_int_equal(exit_status, 0);
+    spv_context tools = spvContextCreate(SPV_ENV_UNIVERSAL_1_2);
+    spv_binary binary = NULL;
+    assert_int_equal(spvTextToBinary(tools, text, strlen(text), &binary, NULL), SPV_SUCCESS);
+    struct module module = {.bytes = binary->wordCount * sizeof(cl_uint)};
+    memcpy(module.words, binary->code, module.bytes);
+    spvBinaryDestroy(binary);
+    spvContextDestroy(tools);
     return module;
 }
 

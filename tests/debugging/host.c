@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { HANDLED = 42 };
@@ -77,7 +78,7 @@ int main(int argc, char **argv)
         if (strcmp(*name, "+handler") == 0)
             signal(SIGSEGV, handle);
         else if (strcmp(*name, "+crash") == 0)
-            *(volatile int *)(uintptr_t)argc = 0;
+            *(volatile int *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
         else
             launch(queue, program, *name, buffer, sizes);
     }

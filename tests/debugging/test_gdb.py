@@ -22,9 +22,9 @@ class GdbTest(Case):
 
     def test_plain_gdb_breaks_by_line_and_prints_every_kind_of_variable(self):
         outputs = self.debug(
-            "set breakpoint pending on", "break sum.cl:19 if global_id.x == 37 && me == 5", "run", "bt", "print local_id",
-            "print group_id.x", "print data[37]", "print digits", "print unit", "print four", "print four[1]",
-            "print tile[2]@2", "print primes", gdb=["gdb"], DEBUG="1")
+            "set breakpoint pending on", "break sum.cl:19 if global_id.x == 37 && me == 5", "run", "bt",
+            "print local_id", "print group_id.x", "print data[37]", "print digits", "print unit", "print four",
+            "print four[1]", "print tile[2]@2", "print primes", gdb=["gdb"], DEBUG="1")
         self.assertIn("19\t    int other = tile[15 - me];", outputs[2])
         self.assertRegex(outputs[3], r"^#0  sum \(data=0x\w+\) at .*/sum.cl:19\n")
         self.assertNotIn("??", outputs[3])
@@ -41,8 +41,8 @@ class GdbTest(Case):
         self.assert_values(outputs[7:], "51")
 
     def test_next_stays_with_its_work_item_though_others_meet_the_breakpoint(self):
-        outputs = self.debug("break sum.cl:18", "run", "continue", "next", "next", "print me", "print other", "continue",
-                             "print global_id.x")
+        outputs = self.debug("break sum.cl:18", "run", "continue", "next", "next", "print me", "print other",
+                             "continue", "print global_id.x")
         self.assertIn("19\t", outputs[3])
         self.assert_values(outputs[5:7] + outputs[8:], "1", "42", "16")
 
@@ -82,7 +82,8 @@ class GdbTest(Case):
         self.write("real.cl", source)
         self.write("prefixed.cl", '\n\n#line 1 "real.cl"\n' + source)
         for file, options in [("real.cl", "-s real.cl"), ("prefixed.cl", "")]:
-            self.assertIn("real.cl:3\n3\t    *p = 1;", self.debug("break real.cl:3", "run", file=file, options=options)[1])
+            outputs = self.debug("break real.cl:3", "run", file=file, options=options)
+            self.assertIn("real.cl:3\n3\t    *p = 1;", outputs[1])
 
     def test_a_spirv_module_has_its_lines(self):
         self.write("it.cl", "first\nsecond\n")

@@ -32,7 +32,7 @@ class TimingTest(Case):
         events = self.events()
 
         def find(category, name, phase="X"):
-            return [event for event in events if (event.get("cat"), event["name"], event["ph"]) == (category, name, phase)]
+            return [e for e in events if (e.get("cat"), e["name"], e["ph"]) == (category, name, phase)]
 
         def inside(inner, start, end):
             return start <= inner["ts"] and inner["ts"] + inner["dur"] <= end + 1

@@ -4,6 +4,9 @@ A work-item that waits at a barrier is a suspended fiber. To show one, an unwind
 the running frame's caller, so nothing in the process changes.
 """
 
+# gdb's module exists only inside gdb.
+# mypy: allow-subclassing-any, disable-error-code="import"
+
 from __future__ import annotations
 
 import itertools
@@ -216,7 +219,8 @@ def switch_to(global_id: Id) -> None:
     place = [at - offset for at, offset in zip(global_id, running.global_offset)]
     if not all(0 <= at < size for at, size in zip(place, running.global_size)):
         raise gdb.GdbError(f"The launch has no work-item {global_id}.")
-    group, local = zip(*map(divmod, place, running.enqueued_size))
+    group = tuple(at // size for at, size in zip(place, running.enqueued_size))
+    local = tuple(at % size for at, size in zip(place, running.enqueued_size))
     if group == running.group_id and running.arena_bytes:
         if show_waiting(running, global_id, linear(local, running.local_size)):
             return
