@@ -41,6 +41,7 @@ struct scl_launch {
 enum scl_fault {
     SCL_FAULT_NONE,
     SCL_FAULT_TRAP, /* A work-item reached a trap, or code that the source marks as unreachable. */
+    SCL_FAULT_NO_MEMORY,
 };
 
 /* The bytes that an argument lets a kernel reach: a buffer's, or an image's texels. A local argument has only a size.

@@ -2,6 +2,7 @@
 #include "compiler/generate.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/check/check.h"
 #include "compiler/debug/debug.h"
 #include "compiler/engine/engine.h"
 #include "compiler/ir/inspect.h"
@@ -28,6 +29,8 @@ enum condition {
     IF_ZEROED,
     IF_CONFINED,
     IF_TRUSTED,
+    IF_CHECKED,
+    IF_UNCHECKED,
     IF_DEBUGGED
 };
 
@@ -47,23 +50,32 @@ static bool link_builtins(struct scl_lowering *lowering)
 static const struct step common_pipeline[] = {
     {"variables", .pass = scl_normalise_variables},
     {"select-kernel", .pass = scl_normalise_select_kernel},
+    {"mark-variables", .pass = scl_check_mark_variables, .when = IF_CHECKED},
     {"prepare-debugging", .pass = scl_debug_prepare, .when = IF_DEBUGGED},
     {"link-builtins", .pass = link_builtins},
     {"retarget", .pass = scl_normalise_retarget},
     {"floating-point", .pass = scl_normalise_floating_point},
+    {"primitives", .pass = scl_normalise_primitives},
+    {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
+    /* The checker must see a bug before anything has made it harmless, or assumed it away. */
+    {"make-item", .pass = scl_engine_make_item, .when = IF_CHECKED},
+    {"choose-inlining", .pass = scl_check_choose_inlining, .when = IF_CHECKED},
+    {"inline", .llvm = "function(lower-expect),inline-marked,function(unreachableblockelim,mem2reg),globaldce",
+     .when = IF_CHECKED},
+    {"instrument", .pass = scl_check_instrument, .when = IF_CHECKED},
     {"division", .pass = scl_normalise_division},
     {"traps", .pass = scl_normalise_traps},
     {"printf", .pass = scl_normalise_printf},
-    {"primitives", .pass = scl_normalise_primitives},
-    {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
     /* SROA takes an access out of bounds as leave to do anything. */
     {"shrink", .llvm = "function(lower-expect,sroa,simplifycfg),globaldce", .when = IF_TRUSTED,
      .for_debugger = "function(lower-expect),globaldce"},
     {"shrink", .llvm = "function(lower-expect,mem2reg),globaldce", .when = IF_CONFINED},
-    {"make-item", .pass = scl_engine_make_item},
+    {"shrink", .llvm = "function(sccp,adce)", .when = IF_CHECKED, .for_debugger = "function(sccp)"},
+    {"make-item", .pass = scl_engine_make_item, .when = IF_UNCHECKED},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
     {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED, .for_debugger = "inline-marked"},
     {"inline", .llvm = "inline-marked,function(mem2reg)", .when = IF_CONFINED},
+    {"inline", .llvm = "inline-marked", .when = IF_CHECKED},
     {"bind-queries", .pass = scl_engine_bind_queries},
     {"bind-formats", .pass = scl_engine_bind_formats},
     {"confine", .pass = scl_safety_confine, .when = IF_CONFINED},
@@ -141,10 +153,12 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     case IF_ZEROED:
         return lowering->variant->flags & SCL_VARIANT_ZEROED;
     case IF_CONFINED:
+        return lowering->variant->flags & SCL_VARIANT_CONFINED;
+    case IF_CHECKED:
+    case IF_UNCHECKED:
+        return !(lowering->variant->flags & SCL_VARIANT_CHECKED) == (when == IF_UNCHECKED);
     case IF_TRUSTED:
-        return !(lowering->variant->flags & SCL_VARIANT_CONFINED) == (when == IF_TRUSTED);
-    case IF_DEBUGGED:
-        return lowering->variant->flags & SCL_VARIANT_DEBUG;
+        return !(lowering->variant->flags & (SCL_VARIANT_CONFINED | SCL_VARIANT_CHECKED));
     case IF_POLLS:
         return polls(lowering->item);
     case IF_COOPERATES:

@@ -12,7 +12,7 @@
 #include "compiler/target.h"
 
 /* The parameters of those functions. The kernel's arguments follow, and then a pointer for each local variable. */
-enum scl_parameter {
+enum scl_item_parameter {
     SCL_PARAMETER_GLOBAL_ID = 0,
     SCL_PARAMETER_LOCAL_ID = SCL_PARAMETER_GLOBAL_ID + 3,
     SCL_PARAMETER_LINEAR_ID = SCL_PARAMETER_LOCAL_ID + 3,
@@ -46,8 +46,9 @@ struct scl_lowering {
     struct scl_target target;
     LLVMTargetMachineRef machine;
 
-    LLVMValueRef kernel;    /* Until it is inlined into `item`. */
-    LLVMValueRef variables; /* The table that the initialiser exports; NULL for any other kernel. */
+    LLVMValueRef kernel;           /* Until it is inlined into `item`. */
+    LLVMValueRef variables;        /* The table that the initialiser exports; NULL for any other kernel. */
+    struct scl_map variable_names; /* From each of the program's variables that is imported. */
     LLVMValueRef item, group;
     LLVMValueRef gang_function;       /* Runs one gang, given its first work-item's ids. */
     LLVMValueRef whole_gang_function; /* If not NULL, tried first: see scl_vector_widen. */

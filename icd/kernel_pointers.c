@@ -91,7 +91,7 @@ bool scl_check_exec_info(struct scl_call *call, cl_kernel_exec_info name, size_t
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void *value)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_kernel(&call, kernel))
-        scl_check_exec_info(&call, name, size, value);
+    if (scl_check_kernel(&call, kernel) && scl_check_exec_info(&call, name, size, value))
+        kernel->has_execution_info = true;
     return call.status;
 }

@@ -1,6 +1,8 @@
 /* Native kernels. */
 #include "runtime/native.h"
 
+#include "runtime/check/shadow.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +19,8 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     (void)first, (void)count;
     struct native *native = (struct native *)command;
     native->function(native->arguments);
+    for (cl_uint i = 0; i < native->buffer_count; i++)
+        scl_shadow_write_all(native->buffers[i]);
     return CL_COMPLETE;
 }
 

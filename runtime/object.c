@@ -223,3 +223,16 @@ bool scl_destructors_pop(struct scl_destructors *destructors, struct scl_destruc
     free(newest);
     return true;
 }
+
+void scl_object_visit_unreleased(enum scl_kind kind, void (*visit)(struct scl_object *, void *), void *argument)
+{
+    struct pool *pool = &pools[kind];
+    pthread_mutex_lock(&pool->lock);
+    for (unsigned chunk = 0; chunk < pool->chunk_count; chunk++)
+        for (size_t slot = 0; slot < chunk_slots(chunk); slot++) {
+            struct scl_object *object = (struct scl_object *)(pool->chunks[chunk] + slot * pool->slot_bytes);
+            if (scl_object_references(object) > 0 && object->serial > pool->inherited_serial)
+                visit(object, argument);
+        }
+    pthread_mutex_unlock(&pool->lock);
+}

@@ -66,6 +66,9 @@ void scl_object_drop(struct scl_object *object);
 /* Holds an object that was remembered without a reference, along with its serial. Returns false if it has died. */
 bool scl_object_try_hold(struct scl_object *object, uint64_t serial);
 
+/* Calls `visit`, under the pool's lock, for each object of this process that the application has a reference to. */
+void scl_object_visit_unreleased(enum scl_kind kind, void (*visit)(struct scl_object *, void *), void *argument);
+
 /* The callbacks that the application wants when an object dies. Zeroed, it is empty. */
 struct scl_destructors {
     _Atomic(struct scl_destructor *) newest; /* Pushed by compare-and-swap. */

@@ -73,7 +73,7 @@ static LLVMValueRef worker_field(struct scl_lowering *lowering, size_t offset_by
 /* tools/gdb/softcl.py reads the whole record, from the address of global_id. */
 static LLVMValueRef emit_record(struct scl_lowering *lowering)
 {
-    static const enum scl_parameter triples[] = {
+    static const enum scl_item_parameter triples[] = {
         SCL_PARAMETER_GLOBAL_ID,     SCL_PARAMETER_LOCAL_ID,    SCL_PARAMETER_GROUP_ID,     SCL_PARAMETER_LOCAL_SIZE,
         SCL_PARAMETER_ENQUEUED_SIZE, SCL_PARAMETER_GLOBAL_SIZE, SCL_PARAMETER_GLOBAL_OFFSET};
     enum { ID_WORDS = sizeof triples / sizeof *triples * 3, WORDS = ID_WORDS + 2 };

@@ -28,6 +28,9 @@ LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *
 /* Whether an instruction reads something that another work-item may be about to change. */
 bool scl_engine_polls(LLVMValueRef instruction);
 
+/* Whether the item function would be of a size that can be compiled, with every call inlined. If not, logs that. */
+bool scl_engine_fits_inlined(struct scl_lowering *lowering);
+
 /* Makes each `unreachable` a return. */
 void scl_engine_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
 

@@ -20,7 +20,7 @@ static LLVMValueRef load_at(struct scl_unit *unit, LLVMTypeRef type, LLVMValueRe
 static void load_launch(struct scl_lowering *lowering, LLVMValueRef launch, LLVMValueRef *parameters)
 {
     static const struct {
-        enum scl_parameter first;
+        enum scl_item_parameter first;
         unsigned count;
         size_t offset_bytes;
     } fields[] = {

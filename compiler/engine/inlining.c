@@ -78,6 +78,19 @@ static uint64_t plan(struct graph *graph, uint64_t limit)
     return total;
 }
 
+static bool fits(struct scl_lowering *lowering, uint64_t size)
+{
+    return size <= LIMIT || scl_unit_error(lowering->unit, "kernel %s grows to %llu instructions; the limit is %d",
+                                           lowering->generation->kernel, (unsigned long long)size, LIMIT);
+}
+
+bool scl_engine_fits_inlined(struct scl_lowering *lowering)
+{
+    struct graph graph = {.unit = lowering->unit, .inlines_all = true};
+    visit(&graph, lowering->item);
+    return fits(lowering, plan(&graph, BUDGET));
+}
+
 bool scl_engine_choose_inlining(struct scl_lowering *lowering)
 {
     struct graph graph = {.unit = lowering->unit, .inlines_all = lowering->variant->flags & SCL_VARIANT_CONFINED};
@@ -88,14 +101,13 @@ bool scl_engine_choose_inlining(struct scl_lowering *lowering)
     uint64_t limit = BUDGET, size = plan(&graph, limit);
     while (size > BUDGET && limit > ALWAYS_WORTH_IT)
         size = plan(&graph, limit /= 2);
-    if (size > LIMIT)
-        return scl_unit_error(lowering->unit, "kernel %s grows to %llu instructions; the limit is %d",
-                              lowering->generation->kernel, (unsigned long long)size, LIMIT);
+    if (!fits(lowering, size))
+        return false;
 
     for (unsigned i = 0; i < graph.bottom_up.count; i++) {
         LLVMValueRef function = graph.bottom_up.items[i];
         const struct note *note = scl_map_get(&graph.notes, function);
-        if (function != lowering->item)
+        if (function != lowering->item && !scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
             scl_attribute_add(graph.unit, function, SCL_ON_FUNCTION, note->inlined ? "alwaysinline" : "noinline", 0);
     }
     return true;

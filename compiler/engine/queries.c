@@ -14,7 +14,7 @@
 
 static const struct {
     const char *name;
-    enum scl_parameter parameter;
+    enum scl_item_parameter parameter;
 } queries[] = {
     {"__scl_global_id", SCL_PARAMETER_GLOBAL_ID},
     {"__scl_global_size", SCL_PARAMETER_GLOBAL_SIZE},

@@ -34,14 +34,16 @@ static struct scl_list list_shared(struct scl_unit *unit)
     return shared;
 }
 
-static void import(struct scl_unit *unit, LLVMValueRef variable, unsigned place)
+static void import(struct scl_lowering *lowering, LLVMValueRef variable, unsigned place)
 {
+    struct scl_unit *unit = lowering->unit;
     const char *name = scl_unit_format(unit, SCL_VARIABLE_PREFIX "%u", place);
     LLVMValueRef imported =
         LLVMAddGlobalInAddressSpace(unit->module, LLVMGlobalGetValueType(variable), name, scl_inspect_space(variable));
     LLVMSetAlignment(imported, LLVMGetAlignment(variable));
     LLVMSetGlobalConstant(imported, LLVMIsGlobalConstant(variable));
     LLVMReplaceAllUsesWith(variable, imported);
+    scl_map_set(unit, &lowering->variable_names, imported, scl_unit_format(unit, "%s", scl_inspect_name(variable)));
 }
 
 static LLVMValueRef add_table(struct scl_unit *unit, struct scl_list variables)
@@ -84,6 +86,6 @@ bool scl_normalise_variables(struct scl_lowering *lowering)
         return true;
     }
     for (unsigned i = 0; i < variables.count; i++)
-        import(unit, variables.items[i], i);
+        import(lowering, variables.items[i], i);
     return true;
 }

@@ -2,9 +2,31 @@
 #include "compiler/safety/bounds.h"
 
 #include "builtins/image.h"
+#include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
 
 #include <stddef.h>
+
+static void settle_offset(struct scl_unit *unit, LLVMValueRef gep)
+{
+    LLVMGEPSetNoWrapFlags(gep, 0);
+    LLVMPositionBuilderBefore(unit->builder, gep);
+    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++)
+        if (!LLVMIsAConstantInt(LLVMGetOperand(gep, i)))
+            LLVMSetOperand(gep, i, LLVMBuildFreeze(unit->builder, LLVMGetOperand(gep, i), ""));
+}
+
+void scl_bounds_settle(struct scl_lowering *lowering)
+{
+    SCL_EACH_GLOBAL (global, lowering->unit->module)
+        scl_ir_expand_constant_users(global);
+    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
+        if (LLVMIsAGetElementPtrInst(instruction))
+            settle_offset(lowering->unit, instruction);
+        else if (LLVMIsABinaryOperator(instruction))
+            scl_ir_drop_assumptions(instruction);
+    }
+}
 
 static struct scl_bounds *remember(struct scl_bounds_finder *finder, const void *key, struct scl_bounds bounds)
 {
@@ -56,7 +78,11 @@ static void add_input(struct scl_bounds_finder *finder, unsigned index)
                               scl_emit_pointer_type(unit, SCL_SPACE_GLOBAL), "");
         add_object(finder, texels, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
     } else if (scl_inspect_is(parameter, LLVMPointerTypeKind) && scl_inspect_space(parameter) != SCL_SPACE_PRIVATE) {
-        add_object(finder, parameter, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+        struct scl_bounds *bounds =
+            add_object(finder, parameter, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+        /* A pointer to shared virtual memory may start inside its object. */
+        if (input->kind == SCL_INPUT_VALUE)
+            bounds->start = load_reach(lowering, index, offsetof(struct scl_reach, start));
     }
 }
 
@@ -104,10 +130,14 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
     enum scl_space space = scl_inspect_space(pointer);
     struct scl_bounds found = no_bounds(unit);
     LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(pointer));
+    if (finder->look_elsewhere)
+        found = finder->look_elsewhere(finder->context, pointer);
     /* The second round lets an object that holds the address win over one that ends there. */
     for (int64_t needed_bytes = 0; needed_bytes < 2; needed_bytes++)
         for (unsigned i = 0; i < finder->objects.count; i++) {
             LLVMValueRef object = finder->objects.items[i];
+            if (finder->look_elsewhere && scl_inspect_space(object) != SCL_SPACE_PRIVATE)
+                continue;
             if (scl_inspect_space(object) != space &&
                 (space != SCL_SPACE_GENERIC || scl_inspect_space(object) == SCL_SPACE_CONSTANT))
                 continue;
@@ -137,6 +167,18 @@ static struct scl_bounds of_phi(struct scl_bounds_finder *finder, LLVMValueRef p
     return merged;
 }
 
+static struct scl_bounds narrow(struct scl_bounds_finder *finder, LLVMValueRef mark)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    LLVMValueRef array = LLVMGetOperand(mark, 0);
+    struct scl_bounds whole = scl_bounds_of(finder, array);
+    LLVMPositionBuilderBefore(unit->builder, mark);
+    struct scl_bounds member = {address_of(unit, array), LLVMGetOperand(mark, 1), whole.object};
+    member = choose(unit, scl_bounds_contain(unit, whole, array, member.bytes), member, whole);
+    member.object = whole.object;
+    return *remember(finder, mark, member);
+}
+
 struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef pointer)
 {
     struct scl_unit *unit = finder->lowering->unit;
@@ -144,6 +186,8 @@ struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef p
     if (known)
         return *known;
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : scl_inspect_opcode(pointer);
+    if (scl_inspect_call(pointer, SCL_MARK_MEMBER))
+        return narrow(finder, pointer);
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
         return scl_bounds_of(finder, LLVMGetOperand(pointer, 0));
     if (!LLVMIsAInstruction(pointer))

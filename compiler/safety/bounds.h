@@ -7,6 +7,9 @@
 
 #include "compiler/lowering.h"
 
+/* ptr (ptr, i64 bytes): the same pointer, which may reach only so many bytes from there. */
+#define SCL_MARK_MEMBER "scl.mark.member"
+
 /* Two i64 values, and the object's place in scl_bounds_finder.objects as an i32, or -1. */
 struct scl_bounds {
     LLVMValueRef start, bytes, object;
@@ -16,9 +19,15 @@ struct scl_bounds_finder {
     struct scl_lowering *lowering;
     struct scl_list objects; /* Parameters, private variables and constants. */
     struct scl_map known;
+    /* If set, this finds the objects other than private variables, by emitting code. */
+    struct scl_bounds (*look_elsewhere)(void *context, LLVMValueRef pointer);
+    void *context;
 };
 
-/* Requires: everything is inlined, and the queries are bound. */
+/* Keeps the optimiser from deciding a test of bounds one way and the access another. Do this first. */
+void scl_bounds_settle(struct scl_lowering *lowering);
+
+/* Requires: everything that accesses memory is inlined. */
 struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering);
 
 /* The result is available wherever the pointer is. Moves the builder. */

@@ -8,7 +8,6 @@
  */
 #include "compiler/safety/safety.h"
 
-#include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
 #include "compiler/safety/bounds.h"
@@ -93,30 +92,14 @@ static void guard_access(struct scl_bounds_finder *finder, struct guards *guards
     add_guard(unit, guards, access, allowed);
 }
 
-/* Poison in an index would let the optimiser decide the test one way and the access another. */
-static void settle_offset(struct scl_unit *unit, LLVMValueRef gep)
-{
-    LLVMGEPSetNoWrapFlags(gep, 0);
-    LLVMPositionBuilderBefore(unit->builder, gep);
-    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(gep); i++)
-        if (!LLVMIsAConstantInt(LLVMGetOperand(gep, i)))
-            LLVMSetOperand(gep, i, LLVMBuildFreeze(unit->builder, LLVMGetOperand(gep, i), ""));
-}
-
 bool scl_safety_confine(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_list accesses = {0};
-    SCL_EACH_GLOBAL (global, unit->module)
-        scl_ir_expand_constant_users(global);
-    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
+    scl_bounds_settle(lowering);
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
         if (scl_inspect_address(instruction) || is_copy(instruction) || scl_inspect_call(instruction, "llvm.memset."))
             scl_list_add(unit, &accesses, instruction);
-        else if (LLVMIsAGetElementPtrInst(instruction))
-            settle_offset(unit, instruction);
-        else if (LLVMIsABinaryOperator(instruction))
-            scl_ir_drop_assumptions(instruction);
-    }
     struct scl_bounds_finder finder = scl_bounds_begin(lowering);
     struct guards guards = {0};
     for (unsigned i = 0; i < accesses.count; i++)

@@ -2,6 +2,7 @@
 #include "runtime/kernel/definition.h"
 
 #include "builtins/abi.h"
+#include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/kernel/routine.h"
 #include "runtime/settings.h"
@@ -76,6 +77,7 @@ bool scl_definition_init(struct scl_definition *definition, struct scl_module *m
     }
     definition->largest_group = find_largest_group(&definition->traits);
     definition->sub_group_size = find_sub_group_size(&definition->traits);
+    definition->is_checked = scl_checker_covers(definition->name);
     definition->exceeded_limit = find_exceeded_limit(definition);
     return true;
 }

@@ -20,6 +20,7 @@ struct scl_definition {
     size_t block_bytes;   /* The block of arguments that builtins/abi.h describes. */
     size_t largest_group; /* CL_KERNEL_WORK_GROUP_SIZE */
     uint32_t sub_group_size;
+    bool is_checked;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
     /* Only grows, at its head, under the module's lock. Read without it. */
     _Atomic(struct scl_routine *) routines;

@@ -1,7 +1,7 @@
 /* Everything that generated code may call outside itself. */
 #include "runtime/kernel/imports.h"
 
-#include "builtins/abi.h"
+#include "builtins/checks.h"
 #include "runtime/opencl.h"
 
 #include <dlfcn.h>
@@ -53,6 +53,22 @@ static const struct {
     IMPORT(scl_host_count_event),
     IMPORT(scl_host_end_event),
     IMPORT(scl_host_capture_times),
+    IMPORT(scl_host_check_begin),
+    IMPORT(scl_host_check_find),
+    IMPORT(scl_host_check_access),
+    IMPORT(scl_host_check_copy),
+    IMPORT(scl_host_check_use),
+    IMPORT(scl_host_check_stored),
+    IMPORT(scl_host_check_arithmetic),
+    IMPORT(scl_host_check_image),
+    IMPORT(scl_host_check_release),
+    IMPORT(scl_host_check_acquire),
+    IMPORT(scl_host_check_fence),
+    IMPORT(scl_host_check_sub_group),
+    IMPORT(scl_host_check_copied),
+    IMPORT(scl_host_barrier_checked),
+    IMPORT(scl_host_barrier_wait),
+    IMPORT(scl_host_barrier_copy),
     /* What LLVM's code generator calls where the CPU has no instruction. Each result is exact, or rounded once. */
     IMPORT(memcpy),
     IMPORT(memmove),

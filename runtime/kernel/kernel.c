@@ -45,6 +45,7 @@ cl_kernel scl_kernel_clone(cl_kernel original)
     if (kernel) {
         memcpy(kernel->arguments, original->arguments, state_bytes(original->definition));
         kernel->unset_count = original->unset_count;
+        kernel->has_execution_info = original->has_execution_info;
     }
     return kernel;
 }

@@ -25,6 +25,7 @@ struct _cl_kernel {
     struct scl_argument *arguments;
     char *block; /* As builtins/abi.h lays it out, but for the offsets of local arguments. */
     uint32_t unset_count;
+    bool has_execution_info; /* So it may reach memory that no argument names. */
 };
 
 /* Hold the program's lock. Returns NULL without memory. */

@@ -1,6 +1,9 @@
 /* The command that runs a kernel over an NDRange, a work-group a step. */
 #include "runtime/kernel/launch.h"
 
+#include "runtime/check/checker.h"
+#include "runtime/check/inspection.h"
+#include "runtime/check/shadow.h"
 #include "runtime/device/profile.h"
 #include "runtime/kernel/failure.h"
 #include "runtime/kernel/shape.h"
@@ -25,9 +28,11 @@ struct launch {
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
     uint64_t local_argument_bytes;
-    atomic_bool has_complained; /* Set by the first thread to fail. */
-    char *block;                /* Follows `held`. */
-    struct scl_reach *reaches;  /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    atomic_bool has_complained;        /* Set by the first thread to fail. */
+    char *block;                       /* Follows `held`. */
+    struct scl_reach *reaches;         /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
+    struct scl_inspection *inspection; /* Then of the run in progress. */
     bool has_addresses;       /* The application knows where an argument points, so other pointers may reach it too. */
     cl_command_queue *queues; /* Held. They take the end of `held`. */
     uint32_t held_count, queue_count;
@@ -80,6 +85,27 @@ static const struct scl_routine *best_routine(struct launch *launch)
     return special && atomic_load_explicit(&special->is_ready, memory_order_acquire) ? special : launch->routine;
 }
 
+/* The checker cannot tell what a kernel that it does not watch leaves unset. */
+static cl_int begin_inspection(struct launch *launch)
+{
+    const struct scl_routine *routine = launch->routine;
+    if (!routine->loaded.checks) {
+        for (uint32_t i = 0; i < launch->held_count; i++)
+            scl_shadow_write_all(launch->held[i]);
+        return CL_SUCCESS;
+    }
+    launch->inspection = scl_inspection_create(
+        &(struct scl_inspected){routine->definition, routine->loaded.checks, routine->loaded.code, &launch->range,
+                                launch->arguments, launch->block, launch->has_addresses});
+    return launch->inspection ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+static void end_inspection(struct launch *launch)
+{
+    scl_inspection_conclude(launch->inspection);
+    launch->inspection = NULL;
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
@@ -87,6 +113,8 @@ static cl_int prepare(struct scl_command *command)
         return CL_SUCCESS;
     guess_cost(launch);
     cl_int status = scl_routine_make_ready(launch->routine, launch->context);
+    if (status == CL_SUCCESS && scl_checker_kinds())
+        status = begin_inspection(launch);
     if (scl_settings()->timeout > 0)
         launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
     return status;
@@ -129,7 +157,8 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .count = scl_settings()->debug ? group_count(&launch->range) : count,
         .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
-        .reaches = launch->reaches,
+        .reaches = launch->inspection ? scl_inspection_reaches(launch->inspection) : launch->reaches,
+        .inspection = launch->inspection,
         .family = &launch->family,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
@@ -141,11 +170,19 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     return succeeded ? CL_SUCCESS : fail(launch, &groups, &failure);
 }
 
+static bool advance(struct scl_command *command)
+{
+    end_inspection((struct launch *)command);
+    return false;
+}
+
 static void finish(struct scl_command *command, cl_int status)
 {
     struct launch *launch = (struct launch *)command;
     if (status == CL_COMPLETE && launch->routine)
         remember_cost(launch);
+    end_inspection(launch);
+    free(launch->arguments);
     for (uint32_t i = 0; i < launch->held_count; i++)
         scl_object_drop(&launch->held[i]->object);
     for (uint32_t i = 0; i < launch->queue_count; i++)
@@ -155,7 +192,7 @@ static void finish(struct scl_command *command, cl_int status)
     free(launch);
 }
 
-static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish};
+static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish, .advance = advance};
 
 static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
 {
@@ -168,6 +205,7 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 {
     const struct scl_definition *definition = kernel->definition;
     memcpy(launch->block, kernel->block, definition->block_bytes);
+    launch->has_addresses = kernel->has_execution_info;
     for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
         const struct scl_argument *argument = &kernel->arguments[i];
         if (launch->reaches)
@@ -188,6 +226,14 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
         }
     }
     return NULL;
+}
+
+/* Returns false without memory. */
+static bool make_room_for_arguments(struct launch *launch, const struct scl_definition *definition)
+{
+    if (definition->is_checked)
+        launch->arguments = calloc(definition->traits.parameter_count + 1, sizeof *launch->arguments);
+    return launch->arguments || !definition->is_checked;
 }
 
 static bool plan(struct launch *launch, struct scl_definition *definition, cl_device_id device)
@@ -231,7 +277,10 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
     if (definition->traits.flags & SCL_KERNEL_ENQUEUES)
         launch->family.default_queue = scl_queue_hold_default(launch->context, device);
     *released = take_arguments(launch, kernel);
-    if (!*released && plan(launch, definition, device))
+    bool has_room = make_room_for_arguments(launch, definition);
+    if (launch->arguments)
+        memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
+    if (!*released && has_room && plan(launch, definition, device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;
@@ -252,13 +301,19 @@ struct scl_command *scl_launch_create_child(struct scl_family *family, struct sc
         .context = family->queue->context,
         .module = scl_module_retain(definition->module),
         .block = (char *)launch->held,
+        .has_addresses = true,
     };
     launch->family.command = &launch->command;
     launch->family.module = launch->module;
     memcpy(launch->block, (const void *)&family->literal, sizeof family->literal);
     for (uint32_t i = 1; i < definition->traits.parameter_count; i++)
         place_local_argument(launch, &definition->parameters[i], local_bytes[i - 1]);
-    if (plan(launch, definition, family->queue->device))
+    bool has_room = make_room_for_arguments(launch, definition);
+    for (uint32_t i = 0; launch->arguments && i < definition->traits.parameter_count; i++)
+        launch->arguments[i] =
+            i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
+              : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)family->literal)->bytes};
+    if (has_room && plan(launch, definition, family->queue->device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;

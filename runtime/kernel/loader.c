@@ -123,6 +123,8 @@ static void note_export(struct scl_loaded *loaded, const char *name, void *addre
         loaded->entry = (scl_entry *)address;
     } else if (strcmp(name, SCL_CODE_SYMBOL) == 0 && bytes >= sizeof *loaded->code) {
         loaded->code = address;
+    } else if (strcmp(name, SCL_CHECKS_SYMBOL) == 0 && bytes >= sizeof *loaded->checks) {
+        loaded->checks = address;
     } else if (strcmp(name, SCL_VARIABLES_SYMBOL) == 0) {
         loaded->variables = address;
         loaded->variable_count = bytes / sizeof *loaded->variables;

@@ -1,14 +1,15 @@
 /* Maps a compiled object so that it can run. It is ours so that a hit in the cache never loads LLVM. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "builtins/checks.h"
 #include "compiler/compiler.h"
 #include "runtime/opencl.h"
 
 struct scl_loaded {
     scl_entry *entry;
     const struct scl_code *code;
-    const struct scl_reach *variables; /* Those that an initialiser defines. */
+    const struct scl_check_tables *checks; /* NULL unless the code is checked. */
+    const struct scl_reach *variables;     /* Those that an initialiser defines. */
     size_t variable_count;
     char *mapping;
     size_t mapping_bytes;

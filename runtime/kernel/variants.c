@@ -7,6 +7,7 @@
 #include "runtime/kernel/variants.h"
 
 #include "builtins/image.h"
+#include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/program/options.h"
 #include "runtime/settings.h"
@@ -43,7 +44,10 @@ static uint32_t flags_for(const struct scl_definition *definition, const struct 
     if (definition->module->zeroes_memory)
         flags |= SCL_VARIANT_ZEROED;
     if (scl_profile()->confined)
-        flags |= SCL_VARIANT_ZEROED | SCL_VARIANT_CONFINED;
+        flags |= SCL_VARIANT_ZEROED | (definition->is_checked ? 0 : SCL_VARIANT_CONFINED);
+    if (definition->is_checked)
+        flags |=
+            SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
     for (int i = 0; i < 3; i++)
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;
@@ -125,8 +129,10 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 {
     struct scl_variant variant;
     memset(&variant, 0, offsetof(struct scl_variant, known));
-    variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ? SCL_ENGINE_SCALAR
-                                                                                                  : SCL_ENGINE_VECTOR;
+    variant.engine =
+        scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug || definition->is_checked
+            ? SCL_ENGINE_SCALAR
+            : SCL_ENGINE_VECTOR;
     variant.flags = flags_for(definition, range);
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;

@@ -1,6 +1,7 @@
 /* What each thread keeps for running kernels: arenas, and what they have printed. */
 #include "runtime/kernel/worker.h"
 
+#include "runtime/check/inspection.h"
 #include "runtime/kernel/fibers.h"
 #include "runtime/kernel/format.h"
 #include "runtime/kernel/worker_state.h"
@@ -95,6 +96,10 @@ static void enter(void *argument)
     uint64_t stack_bytes = groups->loaded->code->stack_bytes;
     state->shared.stack = (struct scl_reach){(uintptr_t)__builtin_frame_address(0) - stack_bytes, stack_bytes};
     state->shared.reaches = groups->reaches;
+    if (groups->inspection && !scl_inspection_enter(groups->inspection, &state->shared)) {
+        state->shared.fault = SCL_FAULT_NO_MEMORY;
+        return;
+    }
     groups->loaded->entry(groups->arguments, groups->range, &state->shared, groups->first, groups->count);
     deliver_output(&state->shared);
 }
@@ -110,9 +115,13 @@ bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure
     }
     scl_worker_state(worker)->groups = groups;
     worker->group = groups->first;
-    const struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
+    struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
+    if (groups->inspection)
+        scl_inspection_leave(escape.cause == SCL_ESCAPE_NONE);
+    if (worker->fault == SCL_FAULT_NO_MEMORY)
+        escape.cause = SCL_ESCAPE_NO_MEMORY;
     if (escape.cause == SCL_ESCAPE_NONE && worker->fault == SCL_FAULT_NONE)
         return true;
 

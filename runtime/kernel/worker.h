@@ -11,9 +11,10 @@ struct scl_groups {
     const struct scl_launch *range;
     uint64_t first, count;
     uint64_t local_argument_bytes;
-    const struct scl_reach *reaches; /* As in struct scl_worker. */
-    const struct scl_family *family; /* NULL for the initialiser. */
-    uint64_t deadline_ns;            /* By scl_clock_now_ns, or 0. */
+    const struct scl_reach *reaches;   /* As in struct scl_worker. */
+    const struct scl_family *family;   /* NULL for the initialiser. */
+    uint64_t deadline_ns;              /* By scl_clock_now_ns, or 0. */
+    struct scl_inspection *inspection; /* NULL unless the code is checked. */
     bool flush_denormals;
 };
 

@@ -1,6 +1,8 @@
 /* Keeps the lists of mappings. */
 #include "runtime/memory/mapping.h"
 
+#include "runtime/check/shadow.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -111,8 +113,9 @@ static struct scl_command *create_copy(const struct scl_mapping *mapping, bool t
     struct scl_place data = {mapping->memory, mapping->rectangle}, mirror = {NULL, mapping->rectangle};
     mirror.rectangle.start = scl_mapping_pointer(mapping);
     needed = needed && mirror.rectangle.start != data.rectangle.start;
-    return scl_transfer_create_copy(to_mirror ? mirror : data, to_mirror ? data : mirror,
-                                    needed ? mapping->extent : (struct scl_extent){0});
+    struct scl_command *copy = scl_transfer_create_copy(to_mirror ? mirror : data, to_mirror ? data : mirror,
+                                                        needed ? mapping->extent : (struct scl_extent){0});
+    return scl_shadow_follow_mapping(copy, mapping, to_mirror);
 }
 
 struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping)

@@ -2,6 +2,7 @@
 #include "runtime/memory/memory.h"
 
 #include "builtins/abi.h"
+#include "runtime/check/shadow.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
 #include "runtime/settings.h"
@@ -24,6 +25,7 @@ void scl_memory_refund(size_t bytes)
 static void destroy_memory(struct scl_object *object)
 {
     cl_mem memory = (cl_mem)object;
+    scl_shadow_detach(memory);
     scl_mapping_discard_all(memory);
     free(memory->levels);
     scl_storage_finish(&memory->data_storage);
@@ -145,7 +147,9 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
     if (scl_memory_is_image(memory))
         lay_out_image(memory);
     *failure = find_bytes(memory, request);
-    if (!*failure && list_levels(memory) && scl_properties_copy(&memory->properties, request->properties))
+    bool is_written = request->host_pointer || scl_profile()->confined;
+    if (!*failure && list_levels(memory) && scl_shadow_attach(memory, is_written) &&
+        scl_properties_copy(&memory->properties, request->properties))
         return memory;
     scl_object_release(&memory->object);
     return NULL;

@@ -30,6 +30,7 @@ struct _cl_mem {
     struct scl_properties properties;
     struct scl_list mappings; /* With those of the objects that share its bytes. runtime/memory/mapping.c locks it. */
     struct scl_destructors destructors;
+    struct scl_shadow *shadow; /* Owned. See runtime/check/shadow.h. */
 };
 
 /* What to make. For an image, `view` lacks only its texels, and has the pitches of `host_pointer` or in `parent`, if

@@ -1,6 +1,8 @@
 /* Cuts copies and fills into steps. */
 #include "runtime/memory/transfer.h"
 
+#include "runtime/check/shadow.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -32,6 +34,13 @@ static cl_int run(struct scl_command *command, uint64_t first_step, uint64_t ste
     return CL_COMPLETE;
 }
 
+static bool advance(struct scl_command *command)
+{
+    const struct transfer *transfer = (struct transfer *)command;
+    scl_shadow_write(transfer->to, transfer->from, transfer->extent);
+    return false;
+}
+
 static void finish(struct scl_command *command, cl_int status)
 {
     (void)status;
@@ -46,7 +55,7 @@ static void finish(struct scl_command *command, cl_int status)
 static struct scl_command *create(struct scl_place to, struct scl_place from, struct scl_extent extent,
                                   const void *pattern, size_t pattern_bytes)
 {
-    static const struct scl_command_hooks hooks = {.run = run, .finish = finish};
+    static const struct scl_command_hooks hooks = {.run = run, .finish = finish, .advance = advance};
     struct transfer *transfer = malloc(sizeof *transfer + pattern_bytes);
     if (!transfer)
         return NULL;

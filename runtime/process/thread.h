@@ -7,6 +7,7 @@ enum scl_thread_slot {
     SCL_THREAD_STACK,  /* runtime/process/stack.c */
     SCL_THREAD_GUARD,  /* runtime/process/fault.c */
     SCL_THREAD_KERNEL, /* The arenas and fibers that kernels run with. */
+    SCL_THREAD_CHECKER,
     SCL_THREAD_SLOT_COUNT,
 };
 

@@ -1,6 +1,7 @@
 /* Compiles a program again with debug information, and saves its sources under stable names. */
 #include "runtime/program/sources.h"
 
+#include "runtime/check/checker.h"
 #include "runtime/kernel/definition.h"
 #include "runtime/log.h"
 #include "runtime/program/job.h"
@@ -18,7 +19,7 @@
 
 bool scl_sources_are_wanted(void)
 {
-    return scl_settings()->debug;
+    return scl_settings()->debug || scl_checker_kinds();
 }
 
 /* Takes the fields of one unit that was compiled off the list. */

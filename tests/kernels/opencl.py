@@ -8,7 +8,7 @@ LOADER = ctypes.CDLL("libOpenCL.so.1")
 
 SPIRV_MAGIC = bytes([0x03, 0x02, 0x23, 0x07])
 DEVICE_TYPE_ALL = 0xFFFFFFFF
-MEM_COPY_HOST_PTR = 1 << 5
+MEMORY_FLAGS = {"READ_WRITE": 1 << 0, "WRITE_ONLY": 1 << 1, "READ_ONLY": 1 << 2, "COPY_HOST_PTR": 1 << 5}
 PROGRAM_BUILD_LOG = 0x1183
 QUEUE_PROPERTIES, QUEUE_SIZE, DEFAULT_ON_DEVICE = 0x1093, 0x1094, 0b1111
 IMAGE_TYPES = {"3d": 0x10F2, "2d": 0x10F1, "2d_array": 0x10F3, "1d": 0x10F4, "1d_array": 0x10F5}
@@ -84,9 +84,10 @@ class Device:
         call("clGetProgramBuildInfo", program, self.device, PROGRAM_BUILD_LOG, c_size_t(len(text)), text, None)
         return text.value.decode(errors="replace")
 
-    def buffer(self, contents):
+    def buffer(self, contents, flags=("COPY_HOST_PTR",)):
         """Returns the buffer, and a function that reads it."""
-        buffer = create("clCreateBuffer", self.context, c_uint64(MEM_COPY_HOST_PTR), c_size_t(len(contents)), contents)
+        buffer = create("clCreateBuffer", self.context, c_uint64(sum(MEMORY_FLAGS[flag] for flag in flags)),
+                        c_size_t(len(contents)), contents if "COPY_HOST_PTR" in flags else None)
 
         def read():
             out = ctypes.create_string_buffer(len(contents))
@@ -99,7 +100,7 @@ class Device:
         """Returns the image, and a function that reads it."""
         region = (extent + [1, 1])[:3]
         description = ImageDescription(IMAGE_TYPES[kind], *region, extent[-1])
-        image = create("clCreateImage", self.context, c_uint64(MEM_COPY_HOST_PTR),
+        image = create("clCreateImage", self.context, c_uint64(MEMORY_FLAGS["COPY_HOST_PTR"]),
                        (c_uint * 2)(ORDERS[order], CHANNELS[channel][0]), byref(description), contents)
 
         def read():

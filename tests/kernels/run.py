@@ -87,6 +87,7 @@ class Case:
     def __init__(self, device, source, names):
         self.device, self.source, self.names = device, source, names
         self.options, self.kernel, self.ulps = "", "k", 0
+        self.flags = ["COPY_HOST_PTR"]
         self.range = {"offset": [], "global": [1], "local": []}
         self.arguments, self.constants, self.readers, self.printed = [], [], {}, None
 
@@ -119,9 +120,13 @@ class Case:
     def do_local(self, text):
         self.range["local"] = self.numbers(text)
 
+    def do_flags(self, text):
+        self.flags = text.split()
+
     def do_buffer(self, text):
         name, type_name, values = text.split(None, 2)
-        buffer, read = self.device.buffer(self.contents(name, type_name, values))
+        buffer, read = self.device.buffer(self.contents(name, type_name, values), self.flags)
+        self.flags = ["COPY_HOST_PTR"]
         self.arguments.append(buffer)
         self.readers[name] = (CODES[type_name], read)
 

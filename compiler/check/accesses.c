@@ -1,0 +1,184 @@
+/* Instruments accesses to memory.
+ *
+ *     %x = load i32, ptr %p   =>   %shadow = call @scl_host_check_access(item, site, object, start, bytes, %p)
+ *                                  %x.bits = load i32, ptr (%shadow ? %shadow : scratch)
+ *                                  %x = load i32, ptr (%shadow ? %p : scratch), align 1
+ *
+ * No other work-item can reach a private variable, so there the host is only called for an access that is wrong.
+ */
+#include "compiler/check/checker.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <stddef.h>
+
+static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValueRef number,
+                     const struct scl_check_site *site)
+{
+    int64_t constant;
+    if (scl_map_get(seen, number))
+        return;
+    scl_map_set(checker->unit, seen, number, number);
+    if (LLVMIsAPHINode(number) || LLVMIsASelectInst(number)) {
+        for (int i = LLVMIsASelectInst(number) != NULL; i < LLVMGetNumOperands(number); i++)
+            note_use(checker, seen, LLVMGetOperand(number, (unsigned)i), site);
+        return;
+    }
+    bool is_known = scl_inspect_constant(number, &constant);
+    if (is_known && constant < 0)
+        return;
+    struct scl_check_object *object = is_known ? &checker->objects[constant] : &checker->found;
+    uint64_t common = site->bytes | site->alignment | object->granule_bytes;
+    object->granule_bytes = common & -common;
+    object->is_written |= (site->flags & SCL_SITE_WRITES) != 0;
+}
+
+static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_check_site *site, LLVMValueRef number,
+                                struct scl_bounds bounds, LLVMValueRef pointer)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef address = scl_check_word(checker, pointer), is_wrong = NULL, shadow = NULL;
+    int64_t object;
+    if (scl_inspect_constant(bounds.object, &object) && object >= 0 &&
+        checker->objects[object].kind == SCL_OBJECT_PRIVATE && !(site->flags & (SCL_SITE_COPIES | SCL_SITE_ATOMIC))) {
+        LLVMValueRef excess = LLVMBuildAnd(builder, address, scl_emit_i64(unit, (int64_t)site->alignment - 1), "");
+        LLVMValueRef inside = scl_bounds_contain(unit, bounds, pointer, scl_emit_i64(unit, (int64_t)site->bytes));
+        is_wrong = LLVMBuildOr(builder, LLVMBuildNot(builder, inside, ""), LLVMBuildIsNotNull(builder, excess, ""), "");
+        shadow = LLVMBuildAdd(builder, address, checker->private_delta, "");
+    }
+    return SCL_CHECK_CALL_IF(checker, is_wrong, shadow, "scl_host_check_access", number, bounds.object, bounds.start,
+                             bounds.bytes, address);
+}
+
+static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_checked_access *access,
+                                struct scl_bounds bounds, LLVMValueRef pointer)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef offset = LLVMBuildSub(builder, scl_check_word(checker, pointer), bounds.start, "");
+    LLVMValueRef object =
+        LLVMBuildAnd(builder, scl_check_word(checker, bounds.object), scl_emit_i64(unit, SCL_ORIGIN_OBJECT_MASK), "");
+    LLVMValueRef upper =
+        LLVMBuildOr(builder, LLVMBuildShl(builder, access->site, scl_emit_i64(unit, SCL_ORIGIN_SITE_SHIFT), ""),
+                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_ORIGIN_OBJECT_SHIFT), ""), "");
+    return LLVMBuildOr(builder, LLVMBuildAnd(builder, offset, scl_emit_i64(unit, UINT32_MAX), ""), upper, "");
+}
+
+struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+                                           struct scl_check_site site)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef pointer = LLVMGetOperand(instruction, operand);
+    struct scl_bounds bounds = scl_bounds_of(&checker->finder, pointer);
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
+    note_use(checker, &(struct scl_map){0}, bounds.object, &site);
+
+    scl_check_use(checker, instruction, pointer, "forms an address");
+    struct scl_checked_access access = {.site = scl_check_site(checker, instruction, site), .object = bounds.object};
+    access.allowed_shadow = find_shadow(checker, &site, access.site, bounds, pointer);
+    access.origin = make_origin(checker, &access, bounds, pointer);
+    if (site.flags & SCL_SITE_COPIES)
+        return access;
+
+    LLVMValueRef allowed = LLVMBuildIsNotNull(builder, access.allowed_shadow, "");
+    LLVMValueRef scratch = LLVMBuildIntToPtr(builder, checker->scratch, LLVMTypeOf(pointer), "");
+    LLVMSetOperand(instruction, operand, LLVMBuildSelect(builder, allowed, pointer, scratch, ""));
+    access.shadow =
+        LLVMBuildIntToPtr(builder, LLVMBuildSelect(builder, allowed, access.allowed_shadow, checker->scratch, ""),
+                          scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), "");
+    return access;
+}
+
+/* Clang sets some components of a vector by loading it, changing it, and storing it all. Returns that load. */
+static LLVMValueRef merged_load(LLVMValueRef store, LLVMValueRef pointer)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0);
+    bool changes = false;
+    for (; LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value); value = LLVMGetOperand(value, 0))
+        changes |= LLVMIsAInsertElementInst(value) || !LLVMIsUndef(LLVMGetOperand(value, 1));
+    LLVMValueRef from = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : NULL;
+    /* If the load has been instrumented, its own pointer is the first choice of a select. */
+    bool is_same = from == pointer || (from && LLVMIsASelectInst(from) && LLVMGetOperand(from, 1) == pointer);
+    return changes && is_same ? value : NULL;
+}
+
+static bool is_merged(LLVMValueRef load)
+{
+    LLVMValueRef user = load;
+    do {
+        LLVMUseRef use = LLVMGetFirstUse(user);
+        user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+    } while (user && (LLVMIsAInsertElementInst(user) || LLVMIsAShuffleVectorInst(user)));
+    return user && LLVMIsAStoreInst(user) && merged_load(user, LLVMGetOperand(user, 1)) == load;
+}
+
+static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef access, uint64_t flags)
+{
+    LLVMTypeRef type = scl_inspect_accessed_type(access);
+    struct scl_check_site site = {.flags = flags | (LLVMIsAtomic(access) ? SCL_SITE_ATOMIC : 0),
+                                  .bytes = LLVMStoreSizeOfType(LLVMGetModuleDataLayout(checker->unit->module), type),
+                                  .alignment = LLVMGetAlignment(access)};
+    /* vload and vstore count in scalars. */
+    bool is_packed = LLVMGetTypeKind(type) == LLVMVectorTypeKind && site.alignment < site.bytes;
+    site.element_bytes = scl_inspect_bytes(checker->unit, is_packed ? LLVMGetElementType(type) : type);
+    if (LLVMIsAtomic(access))
+        scl_check_pass(checker, offsetof(struct scl_check_item, scope), scl_emit_i64(checker->unit, SCL_SCOPE_DEVICE));
+    else
+        LLVMSetAlignment(access, 1);
+    return site;
+}
+
+void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
+{
+    struct scl_checked_access access = scl_check_access(
+        checker, load, 0, describe(checker, load, SCL_SITE_READS | (is_merged(load) ? SCL_SITE_MERGES : 0)));
+    LLVMValueRef bits = scl_emit_load(checker->unit, scl_check_bits_type(checker, LLVMTypeOf(load)), access.shadow, 1);
+    scl_check_set_taint(checker, load, (struct scl_taint){bits, access.origin});
+}
+
+static void tell_if_stored(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint)
+{
+    int64_t object;
+    if (scl_inspect_constant(access->object, &object) && object >= 0 &&
+        (checker->objects[object].kind == SCL_OBJECT_PRIVATE || checker->objects[object].kind == SCL_OBJECT_LOCAL))
+        return;
+    SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, "scl_host_check_stored", access->site,
+                      taint.origin, access->object, access->allowed_shadow);
+}
+
+void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
+                           LLVMTypeRef type)
+{
+    scl_emit_store(checker->unit, taint.bits ? taint.bits : LLVMConstNull(scl_check_bits_type(checker, type)),
+                   access->shadow, 1);
+    if (taint.bits)
+        tell_if_stored(checker, access, taint);
+}
+
+/* The components that a store leaves as they were stay unset, and are no bug. */
+static void store_components(struct scl_checker *checker, const struct scl_checked_access *access,
+                             struct scl_taint taint)
+{
+    LLVMValueRef before = scl_emit_load(checker->unit, LLVMTypeOf(taint.bits), access->shadow, 1);
+    scl_emit_store(checker->unit, taint.bits, access->shadow, 1);
+    taint.bits = LLVMBuildAnd(checker->builder, taint.bits, LLVMBuildNot(checker->builder, before, ""), "");
+    tell_if_stored(checker, access, taint);
+}
+
+void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
+    struct scl_taint taint = scl_check_taint(checker, value);
+    bool merges = merged_load(store, pointer) && taint.bits;
+    if (scl_inspect_space(pointer) != SCL_SPACE_PRIVATE)
+        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, value));
+    struct scl_checked_access access =
+        scl_check_access(checker, store, 1, describe(checker, store, SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0)));
+    if (merges)
+        store_components(checker, &access, taint);
+    else
+        scl_check_store_taint(checker, &access, taint, LLVMTypeOf(value));
+}

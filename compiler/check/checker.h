@@ -1,0 +1,127 @@
+/* The state of the pass that instruments the item function, and what its files share. */
+#pragma once
+
+#include "builtins/checks.h"
+#include "compiler/check/check.h"
+#include "compiler/ir/emit.h"
+#include "compiler/safety/bounds.h"
+
+/* The marks that the earlier steps leave. */
+#define SCL_MARK_UNSET "scl.mark.unset"   /* T (): a value that was never set. */
+#define SCL_MARK_FORGET "scl.mark.forget" /* void (ptr variable): its lifetime begins. */
+#define SCL_MARK_COPY "scl.mark.copy"     /* event (event, i64 agreed): an asynchronous copy follows, */
+#define SCL_MARK_COPIED "scl.mark.copied" /* void (): and ends here. */
+#define SCL_NAME_METADATA "scl.name"
+#define SCL_FIELDS_METADATA "scl.fields" /* A copy's tbaa.struct. */
+
+/* What is unset of a value, as integers of the same shape, and where that was read. NULL if nothing can be. */
+struct scl_taint {
+    LLVMValueRef bits, origin;
+};
+
+/* One of the tables of builtins/checks.h, as its words. */
+struct scl_table {
+    struct scl_list words;
+    unsigned count;
+};
+
+struct scl_checker {
+    struct scl_lowering *lowering;
+    struct scl_unit *unit;
+    LLVMBuilderRef builder;
+    LLVMTypeRef word;
+    struct scl_bounds_finder finder;
+    LLVMValueRef item;                   /* The struct scl_check_item, as a word. */
+    LLVMValueRef scratch, private_delta; /* Its fields. */
+    struct scl_map taints;
+
+    struct scl_table places, sites;
+    struct scl_map place_numbers, strings;
+    struct scl_check_object *objects; /* The finder's, and then one for each variable that is kept in registers. */
+    unsigned object_count;
+    struct scl_check_object found; /* Stands for all those that only the host can find. */
+};
+
+/* prepare.c */
+
+/* The name in the source of the built-in that `call` calls, or NULL. */
+const char *scl_check_builtin(struct scl_unit *unit, LLVMValueRef call);
+const char *scl_check_mangled(LLVMValueRef call);
+bool scl_check_starts(const char *name, const char *prefix);
+
+/* Mixes a value of any type into a word. */
+LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value);
+
+/* tables.c */
+void scl_check_list_objects(struct scl_checker *checker, unsigned register_count);
+
+/* Adds the object of an unset mark, and returns its number. */
+unsigned scl_check_add_register(struct scl_checker *checker, LLVMValueRef mark);
+
+/* Adds a site at the instruction's place, and returns its number as a word. */
+LLVMValueRef scl_check_site(struct scl_checker *checker, LLVMValueRef instruction, struct scl_check_site site);
+void scl_check_export_tables(struct scl_checker *checker);
+
+/* host.c. All emit at the builder's position. */
+LLVMValueRef scl_check_word(struct scl_checker *checker, LLVMValueRef value);
+
+/* Calls a host function with the item and these arguments, as words. If `condition` is not NULL, only when it holds,
+ * and otherwise the result is `otherwise`. */
+LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef condition, LLVMValueRef otherwise,
+                               const char *name, LLVMValueRef *arguments, unsigned count);
+#define SCL_CHECK_CALL_IF(checker, condition, otherwise, name, ...)                                                    \
+    scl_check_call_if(checker, condition, otherwise, name, (LLVMValueRef[]){__VA_ARGS__},                              \
+                      sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
+#define SCL_CHECK_CALL(checker, name, ...) SCL_CHECK_CALL_IF(checker, NULL, NULL, name, __VA_ARGS__)
+
+/* The word at an offset from an address that is itself a word. */
+LLVMValueRef scl_check_get(struct scl_checker *checker, LLVMValueRef address, size_t offset_bytes);
+void scl_check_pass(struct scl_checker *checker, size_t offset_in_item_bytes, LLVMValueRef value);
+
+/* taints.c */
+LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type);
+struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value);
+void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint);
+
+/* The i1 that says whether any bit is set. */
+LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits);
+
+/* The taint of a result of `type` that depends on all of the first `count` operands: element by element if `by_element`
+ * and the widths agree. */
+struct scl_taint scl_check_smear(struct scl_checker *checker, LLVMValueRef user, unsigned count, LLVMTypeRef type,
+                                 bool by_element);
+
+/* Gives its taint to an instruction that only computes. */
+void scl_check_propagate(struct scl_checker *checker, LLVMValueRef instruction);
+
+/* Reports `value` if any of it is unset. `what` says what the instruction does with it. */
+void scl_check_use(struct scl_checker *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
+
+/* accesses.c */
+struct scl_checked_access {
+    LLVMValueRef site, object;
+    LLVMValueRef allowed_shadow; /* A word: 0 if the access is suppressed. */
+    LLVMValueRef shadow;         /* A pointer that can be used either way. */
+    LLVMValueRef origin;
+};
+
+/* Checks an access through one of the instruction's operands, and unless it copies, redirects it when suppressed. */
+struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+                                           struct scl_check_site site);
+void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
+                           LLVMTypeRef type);
+void scl_check_load(struct scl_checker *checker, LLVMValueRef load);
+void scl_check_store(struct scl_checker *checker, LLVMValueRef store);
+
+/* copies.c: replaces a memcpy, a memmove or a memset. */
+void scl_check_copy(struct scl_checker *checker, LLVMValueRef call);
+
+/* synchronisation.c and calls.c: a call of the built-in `name`. The first returns whether that is one of its own. */
+bool scl_check_synchronisation(struct scl_checker *checker, LLVMValueRef call, const char *name);
+void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const char *name);
+
+/* images.c */
+void scl_check_image(struct scl_checker *checker, LLVMValueRef call);
+
+/* arithmetic.c: takes any instruction. Moves the builder. */
+void scl_check_arithmetic(struct scl_checker *checker, LLVMValueRef instruction);

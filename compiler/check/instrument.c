@@ -1,0 +1,187 @@
+/* Makes the item function check what it does, by calling the functions of builtins/checks.h.
+ *
+ * Requires: the program's own functions are inlined, every block can be reached, and no pass has run that assumes the
+ * kernel to be correct.   Ensures: no mark remains.
+ */
+#include "compiler/check/checker.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stddef.h>
+
+/* Each instruction comes after those whose results it uses, unless it is a phi. */
+static struct scl_list list_in_order(struct scl_unit *unit, LLVMValueRef function)
+{
+    struct scl_list ordered = {0}, pending = {0};
+    struct scl_map seen = {0};
+    scl_list_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetEntryBasicBlock(function)));
+    /* A block is only reached through its dominators. */
+    while (pending.count) {
+        LLVMBasicBlockRef block = LLVMValueAsBasicBlock(pending.items[--pending.count]);
+        SCL_EACH_IN_BLOCK (instruction, block)
+            scl_list_add(unit, &ordered, instruction);
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        for (unsigned i = LLVMGetNumSuccessors(branch); i-- > 0;)
+            if (!scl_map_get(&seen, LLVMGetSuccessor(branch, i))) {
+                scl_map_set(unit, &seen, LLVMGetSuccessor(branch, i), branch);
+                scl_list_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetSuccessor(branch, i)));
+            }
+    }
+    return ordered;
+}
+
+static struct scl_bounds ask_host(void *context, LLVMValueRef pointer)
+{
+    struct scl_checker *checker = context;
+    LLVMValueRef arguments[] = {checker->item, scl_check_word(checker, pointer)};
+    LLVMValueRef extent = scl_emit_named(checker->unit, "scl_host_check_find", checker->word, arguments, 2);
+    LLVMValueRef object = scl_check_get(checker, extent, offsetof(struct scl_check_extent, object));
+    return (struct scl_bounds){scl_check_get(checker, extent, offsetof(struct scl_check_extent, start)),
+                               scl_check_get(checker, extent, offsetof(struct scl_check_extent, bytes)),
+                               LLVMBuildTrunc(checker->builder, object, scl_emit_int_type(checker->unit, 32), "")};
+}
+
+static void begin_item(struct scl_checker *checker)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef item = checker->lowering->item, group = LLVMConstNull(checker->word);
+    LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(item)));
+    for (unsigned d = 3; d-- > 0;) {
+        group = LLVMBuildMul(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_GROUP_COUNT + d)),
+                             "");
+        group =
+            LLVMBuildAdd(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_GROUP_ID + d)), "");
+    }
+    LLVMValueRef arguments[] = {LLVMGetParam(item, SCL_PARAMETER_WORKER), group,
+                                scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_LINEAR_ID))};
+    checker->item = scl_emit_named(checker->unit, "scl_host_check_begin", checker->word, arguments, 3);
+    checker->scratch = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, scratch));
+    checker->private_delta = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, private_delta));
+}
+
+static void open_phi(struct scl_checker *checker, LLVMValueRef phi)
+{
+    LLVMValueRef bits = LLVMBuildPhi(checker->builder, scl_check_bits_type(checker, LLVMTypeOf(phi)), "");
+    scl_check_set_taint(checker, phi, (struct scl_taint){bits, LLVMBuildPhi(checker->builder, checker->word, "")});
+}
+
+static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
+{
+    struct scl_taint merged = scl_check_taint(checker, phi);
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        struct scl_taint taint = scl_check_taint(checker, LLVMGetIncomingValue(phi, i));
+        if (!taint.bits)
+            taint = (struct scl_taint){LLVMConstNull(LLVMTypeOf(merged.bits)), LLVMConstNull(checker->word)};
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMAddIncoming(merged.bits, &taint.bits, &from, 1);
+        LLVMAddIncoming(merged.origin, &taint.origin, &from, 1);
+    }
+}
+
+static void begin_unset(struct scl_checker *checker, LLVMValueRef mark)
+{
+    uint64_t object = scl_check_add_register(checker, mark) & SCL_ORIGIN_OBJECT_MASK;
+    scl_check_set_taint(checker, mark,
+                        (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
+                                           scl_emit_i64(checker->unit, (int64_t)(object << SCL_ORIGIN_OBJECT_SHIFT))});
+}
+
+static void forget(struct scl_checker *checker, LLVMValueRef mark)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMValueRef variable = LLVMGetOperand(mark, 0);
+    LLVMValueRef shadow = LLVMBuildAdd(unit->builder, scl_check_word(checker, variable), checker->private_delta, "");
+    LLVMBuildMemSet(unit->builder, LLVMBuildIntToPtr(unit->builder, shadow, LLVMTypeOf(variable), ""),
+                    LLVMConstAllOnes(scl_emit_int_type(unit, 8)),
+                    scl_emit_i64(unit, (int64_t)scl_inspect_alloca_bytes(unit, variable)), 1);
+    LLVMInstructionEraseFromParent(mark);
+}
+
+static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
+{
+    LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
+    LLVMValueRef event =
+        SCL_CHECK_CALL(checker, "scl_host_barrier_copy", site, LLVMGetOperand(mark, 1), LLVMGetOperand(mark, 0));
+    scl_emit_replace(mark, LLVMBuildIntToPtr(checker->builder, event, LLVMTypeOf(mark), ""));
+}
+
+static void check_call(struct scl_checker *checker, LLVMValueRef call)
+{
+    const char *builtin = scl_check_builtin(checker->unit, call);
+    if (builtin) {
+        if (!scl_check_synchronisation(checker, call, builtin))
+            scl_check_builtin_call(checker, call, builtin);
+    } else if (scl_inspect_call(call, SCL_MARK_UNSET)) {
+        begin_unset(checker, call);
+    } else if (scl_inspect_call(call, SCL_MARK_FORGET)) {
+        forget(checker, call);
+    } else if (scl_inspect_call(call, SCL_MARK_COPIED)) {
+        scl_check_call_if(checker, NULL, NULL, "scl_host_check_copied", NULL, 0);
+        LLVMInstructionEraseFromParent(call);
+    } else if (scl_inspect_call(call, SCL_MARK_COPY)) {
+        begin_copy(checker, call);
+    } else if (scl_inspect_call(call, "llvm.mem")) {
+        scl_check_copy(checker, call);
+    } else if (scl_inspect_call(call, "printf")) {
+        for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+            scl_check_use(checker, call, LLVMGetOperand(call, i), "is printed");
+    } else {
+        scl_check_propagate(checker, call);
+    }
+}
+
+static void check_instruction(struct scl_checker *checker, LLVMValueRef instruction)
+{
+    if (LLVMIsAPHINode(instruction))
+        open_phi(checker, instruction);
+    else if (LLVMIsALoadInst(instruction))
+        scl_check_load(checker, instruction);
+    else if (LLVMIsAStoreInst(instruction))
+        scl_check_store(checker, instruction);
+    else if (LLVMIsACallInst(instruction))
+        check_call(checker, instruction);
+    else if (LLVMIsASwitchInst(instruction))
+        scl_check_use(checker, instruction, LLVMGetOperand(instruction, 0), "decides a switch");
+    else if (LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction))
+        scl_check_use(checker, instruction, LLVMGetCondition(instruction), "decides a branch");
+    else
+        scl_check_propagate(checker, instruction);
+}
+
+bool scl_check_instrument(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    scl_bounds_settle(lowering);
+    struct scl_list instructions = list_in_order(unit, lowering->item), phis = {0};
+    struct scl_list marks = scl_inspect_calls(unit, SCL_MARK_UNSET);
+    struct scl_checker checker = {.lowering = lowering,
+                                  .unit = unit,
+                                  .builder = unit->builder,
+                                  .word = scl_emit_int_type(unit, 64),
+                                  .finder = scl_bounds_begin(lowering)};
+    checker.finder.look_elsewhere = ask_host;
+    checker.finder.context = &checker;
+    scl_check_list_objects(&checker, marks.count);
+    begin_item(&checker);
+    for (unsigned i = 0; i < instructions.count; i++) {
+        LLVMValueRef instruction = instructions.items[i];
+        if (LLVMIsAPHINode(instruction))
+            scl_list_add(unit, &phis, instruction);
+        LLVMPositionBuilderBefore(unit->builder, instruction);
+        if (lowering->variant->flags & SCL_VARIANT_CHECKS_ARITHMETIC)
+            scl_check_arithmetic(&checker, instruction);
+        LLVMPositionBuilderBefore(unit->builder, instruction);
+        check_instruction(&checker, instruction);
+    }
+    for (unsigned i = 0; i < phis.count; i++)
+        close_phi(&checker, phis.items[i]);
+    for (unsigned i = 0; i < marks.count; i++)
+        scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
+    marks = scl_inspect_calls(unit, SCL_MARK_MEMBER);
+    for (unsigned i = 0; i < marks.count; i++)
+        scl_emit_replace(marks.items[i], LLVMGetOperand(marks.items[i], 0));
+    scl_check_export_tables(&checker);
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+    if (!(lowering->variant->flags & SCL_VARIANT_DEBUG))
+        LLVMStripModuleDebugInfo(unit->module);
+    return true;
+}

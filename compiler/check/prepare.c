@@ -1,0 +1,230 @@
+/* Marks what later steps would forget: where each variable begins its life unset, its name, a struct's arrays, and a
+ * copy's fields. Then chooses the inlining that comes before instrumenting.
+ *
+ *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset.0(), !scl.name !{"x"}), ptr %x
+ *
+ * The program's own functions are inlined, and the few built-ins whose bodies say more than a summary would.
+ */
+#include "compiler/check/checker.h"
+
+#include "compiler/bridge/debug.h"
+#include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
+#include "compiler/ir/attribute.h"
+#include "compiler/library/shards.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool scl_check_starts(const char *name, const char *prefix)
+{
+    return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_programs(LLVMValueRef function)
+{
+    return scl_check_starts(scl_inspect_name(function), "cl.");
+}
+
+const char *scl_check_mangled(LLVMValueRef call)
+{
+    const char *imported = scl_inspect_call(call, SCL_IMPORT_PREFIX);
+    return imported ? imported : scl_inspect_call(call, "_Z") ? scl_inspect_call(call, "") : NULL;
+}
+
+const char *scl_check_builtin(struct scl_unit *unit, LLVMValueRef call)
+{
+    const char *mangled = scl_check_mangled(call);
+    if (!mangled || !scl_check_starts(mangled, "_Z"))
+        return mangled;
+    char *rest;
+    int length = (int)strtol(mangled + 2, &rest, 10);
+    return scl_unit_format(unit, "%.*s", length, rest);
+}
+
+LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef type = LLVMTypeOf(value), word = scl_emit_int_type(unit, 64);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (!scl_inspect_is_scalar(type)) {
+        unsigned count = kind == LLVMVectorTypeKind  ? LLVMGetVectorSize(type)
+                         : kind == LLVMArrayTypeKind ? (unsigned)LLVMGetArrayLength2(type)
+                                                     : LLVMCountStructElementTypes(type);
+        for (unsigned i = 0; i < count; i++)
+            digest = scl_check_digest(unit, digest,
+                                      kind == LLVMVectorTypeKind
+                                          ? LLVMBuildExtractElement(builder, value, scl_emit_i32(unit, i), "")
+                                          : LLVMBuildExtractValue(builder, value, i, ""));
+        return digest;
+    }
+    if (kind == LLVMPointerTypeKind)
+        value = LLVMBuildPtrToInt(builder, value, word, "");
+    else if (kind != LLVMIntegerTypeKind)
+        value =
+            LLVMBuildBitCast(builder, value, scl_emit_int_type(unit, 8 * (unsigned)scl_inspect_bytes(unit, type)), "");
+    /* The poison that pads a vector of three is as good as any one value. */
+    value = LLVMIsUndef(value) ? LLVMConstNull(word) : LLVMBuildIntCast2(builder, value, word, false, "");
+    value = LLVMBuildFreeze(builder, value, "");
+    return digest ? LLVMBuildAdd(builder, LLVMBuildMul(builder, digest, scl_emit_i64(unit, 0x3779b97f4a7c15), ""),
+                                 value, "")
+                  : value;
+}
+
+static void name_variables(struct scl_unit *unit, LLVMValueRef instruction)
+{
+    enum { NAME_OPERAND = 1, MOST_OPERANDS = 16 };
+    for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record; record = LLVMGetNextDbgRecord(record)) {
+        if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordDeclare)
+            continue;
+        LLVMValueRef variable = LLVMIsAAllocaInst(LLVMDbgVariableRecordGetValue(record, 0)), operands[MOST_OPERANDS];
+        LLVMValueRef description = LLVMMetadataAsValue(unit->context, LLVMDbgVariableRecordGetVariable(record));
+        if (!variable || LLVMGetMDNodeNumOperands(description) > MOST_OPERANDS)
+            continue;
+        LLVMGetMDNodeOperands(description, operands);
+        if (operands[NAME_OPERAND])
+            LLVMSetMetadata(variable, scl_attribute_metadata(unit, SCL_NAME_METADATA),
+                            LLVMMDNodeInContext(unit->context, &operands[NAME_OPERAND], 1));
+    }
+}
+
+/* What may come to live in a register must be marked by a store. `numbers` gives each type a function of its own. */
+static void mark_unset(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef variable)
+{
+    LLVMTypeRef type = LLVMGetAllocatedType(variable);
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind) {
+        scl_emit_named(unit, SCL_MARK_FORGET, NULL, &variable, 1);
+        return;
+    }
+    if (!scl_map_get(numbers, type))
+        scl_map_set(unit, numbers, type, scl_unit_format(unit, SCL_MARK_UNSET ".%zu", numbers->count));
+    LLVMValueRef mark = scl_emit_named(unit, scl_map_get(numbers, type), type, NULL, 0);
+    unsigned name = scl_attribute_metadata(unit, SCL_NAME_METADATA);
+    LLVMSetMetadata(mark, name, LLVMGetMetadata(variable, name));
+    scl_emit_store(unit, mark, variable, LLVMGetAlignment(variable));
+}
+
+/* The type of the struct's array that a getelementptr gives, or else indexes; or NULL. The step to a
+ * global's first member has been folded away. A member of one element may stand for more. */
+static LLVMTypeRef member_array(LLVMValueRef gep, bool *is_result)
+{
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(gep, 0));
+    *is_result = LLVMGetTypeKind(type) == LLVMStructTypeKind;
+    if (LLVMGetNumOperands(gep) != 3)
+        return NULL;
+    if (*is_result)
+        type = LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(gep, 2)));
+    else if (!global || LLVMGetTypeKind(LLVMGlobalGetValueType(global)) != LLVMStructTypeKind ||
+             LLVMIsLiteralStruct(LLVMGlobalGetValueType(global)))
+        return NULL;
+    return LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetArrayLength2(type) > 1 ? type : NULL;
+}
+
+static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
+{
+    bool is_result;
+    LLVMTypeRef type = member_array(gep, &is_result);
+    if (!type)
+        return;
+    LLVMValueRef array = is_result ? gep : LLVMGetOperand(gep, 0);
+    LLVMValueRef arguments[] = {array, scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, type))};
+    LLVMPositionBuilderBefore(unit->builder, is_result ? LLVMGetNextInstruction(gep) : gep);
+    const char *name = scl_unit_format(unit, SCL_MARK_MEMBER ".%d", scl_inspect_space(array));
+    LLVMValueRef mark = scl_emit_named(unit, name, LLVMTypeOf(array), arguments, 2);
+    if (is_result)
+        LLVMReplaceAllUsesWith(gep, mark);
+    LLVMSetOperand(is_result ? mark : gep, 0, is_result ? gep : mark);
+}
+
+static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef function, bool is_zeroed)
+{
+    SCL_EACH_INSTRUCTION (instruction, function) {
+        name_variables(unit, instruction);
+        if (LLVMIsAGetElementPtrInst(instruction))
+            mark_member(unit, instruction);
+    }
+    if (is_zeroed)
+        return;
+    struct scl_list variables = scl_inspect_variables(unit, function);
+    SCL_EACH_INSTRUCTION (call, function) {
+        if (scl_inspect_call(call, "llvm.memcpy."))
+            LLVMSetMetadata(call, scl_attribute_metadata(unit, SCL_FIELDS_METADATA),
+                            LLVMGetMetadata(call, scl_attribute_metadata(unit, "tbaa.struct")));
+        if (scl_inspect_call(call, "llvm.lifetime.start") && LLVMIsAAllocaInst(LLVMGetOperand(call, 0))) {
+            LLVMPositionBuilderBefore(unit->builder, call);
+            mark_unset(unit, numbers, LLVMGetOperand(call, 0));
+        }
+    }
+    for (unsigned i = 0; i < variables.count; i++) {
+        LLVMValueRef after = variables.items[i];
+        while (LLVMIsAAllocaInst(after))
+            after = LLVMGetNextInstruction(after);
+        LLVMPositionBuilderBefore(unit->builder, after);
+        mark_unset(unit, numbers, variables.items[i]);
+    }
+}
+
+bool scl_check_mark_variables(struct scl_lowering *lowering)
+{
+    struct scl_map numbers = {0};
+    SCL_EACH_GLOBAL (global, lowering->unit->module)
+        scl_ir_expand_constant_users(global);
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        if (LLVMIsDeclaration(function))
+            scl_debug_strip(function); /* So that a built-in's code takes the line of its call. */
+        else if (is_programs(function))
+            mark_function(lowering->unit, &numbers, function, lowering->variant->flags & SCL_VARIANT_ZEROED);
+    return true;
+}
+
+static void mark_asynchronous_copy(struct scl_unit *unit, LLVMValueRef call)
+{
+    unsigned last = LLVMGetNumArgOperands(call) - 1;
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, last), NULL};
+    LLVMPositionBuilderBefore(unit->builder, call);
+    for (unsigned i = 0; i <= last; i++)
+        arguments[1] = scl_check_digest(unit, arguments[1], LLVMGetOperand(call, i));
+    LLVMSetOperand(call, last, scl_emit_named(unit, SCL_MARK_COPY, LLVMTypeOf(call), arguments, 2));
+    LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(call));
+    scl_emit_named(unit, SCL_MARK_COPIED, NULL, NULL, 0);
+}
+
+static bool is_asynchronous_copy(const char *name)
+{
+    return scl_check_starts(name, "async_work_group_") && !strstr(name, "fence");
+}
+
+static bool is_transparent(const char *name)
+{
+    static const char *const prefixes[] = {"vload",     "vstore", "shuffle",  "select",
+                                           "bitselect", "cross",  "ndrange_", "atomic_init"};
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (scl_check_starts(name, prefixes[i]))
+            return true;
+    return is_asynchronous_copy(name);
+}
+
+static void inline_with_callees(struct scl_unit *unit, LLVMValueRef function)
+{
+    if (LLVMIsDeclaration(function) || scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
+        return;
+    scl_attribute_add(unit, function, SCL_ON_FUNCTION, "alwaysinline", 0);
+    SCL_EACH_INSTRUCTION (call, function) {
+        const char *name = is_programs(function) ? scl_check_builtin(unit, call) : NULL;
+        if (name && is_asynchronous_copy(name))
+            mark_asynchronous_copy(unit, call);
+        if (scl_inspect_callee(call) && (!name || is_transparent(name)))
+            inline_with_callees(unit, scl_inspect_callee(call));
+    }
+}
+
+bool scl_check_choose_inlining(struct scl_lowering *lowering)
+{
+    if (!scl_engine_fits_inlined(lowering))
+        return false;
+    inline_with_callees(lowering->unit, lowering->kernel);
+    return true;
+}

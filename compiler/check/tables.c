@@ -1,0 +1,218 @@
+/* Builds the tables of builtins/checks.h. */
+#include "compiler/check/checker.h"
+
+#include "compiler/ir/attribute.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+static LLVMValueRef add_constant(struct scl_checker *checker, const char *name, LLVMValueRef value)
+{
+    LLVMValueRef global = LLVMAddGlobal(checker->unit->module, LLVMTypeOf(value), name);
+    LLVMSetInitializer(global, value);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetLinkage(global, strcmp(name, SCL_CHECKS_SYMBOL) != 0 ? LLVMPrivateLinkage : LLVMExternalLinkage);
+    return LLVMConstPtrToInt(global, checker->word);
+}
+
+/* Equal contents get the same address. */
+static LLVMValueRef add_bytes(struct scl_checker *checker, const char *bytes, size_t length)
+{
+    if (!bytes)
+        return LLVMConstNull(checker->word);
+    LLVMValueRef value = LLVMConstStringInContext2(checker->unit->context, bytes, length, false);
+    if (!scl_map_get(&checker->strings, value))
+        scl_map_set(checker->unit, &checker->strings, value, add_constant(checker, "text", value));
+    return scl_map_get(&checker->strings, value);
+}
+
+static LLVMValueRef add_text(struct scl_checker *checker, const char *text)
+{
+    return add_bytes(checker, text, text ? strlen(text) : 0);
+}
+
+static LLVMValueRef number(struct scl_checker *checker, uint64_t value)
+{
+    return LLVMConstInt(checker->word, value, false);
+}
+
+#define ADD_ROW(checker, table, ...)                                                                                   \
+    add_row(checker, table, (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
+
+static LLVMValueRef add_row(struct scl_checker *checker, struct scl_table *table, const LLVMValueRef *words,
+                            size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        scl_list_add(checker->unit, &table->words, words[i]);
+    return number(checker, table->count++);
+}
+
+static LLVMValueRef operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index)
+{
+    LLVMValueRef *operands = SCL_NEW(unit, LLVMValueRef, LLVMGetMDNodeNumOperands(node) + index + 1);
+    LLVMGetMDNodeOperands(node, operands);
+    return operands[index];
+}
+
+static const char *text_of(struct scl_unit *unit, LLVMValueRef string)
+{
+    unsigned length = 0;
+    const char *text = string ? LLVMGetMDString(string, &length) : NULL;
+    return scl_unit_format(unit, "%.*s", (int)length, text ? text : "");
+}
+
+static const char *function_of(struct scl_unit *unit, LLVMMetadataRef scope)
+{
+    enum { PARENT_OPERAND = 1, NAME_OPERAND = 2 };
+    LLVMValueRef node = LLVMMetadataAsValue(unit->context, scope);
+    while (LLVMGetMetadataKind(LLVMValueAsMetadata(node)) != LLVMDISubprogramMetadataKind)
+        node = operand_of(unit, node, PARENT_OPERAND);
+    return text_of(unit, operand_of(unit, node, NAME_OPERAND));
+}
+
+static const char *file_of(struct scl_unit *unit, LLVMMetadataRef scope)
+{
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+    unsigned length = 0, folder_length = 0;
+    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
+    const char *folder = length && name[0] != '/' ? LLVMDIFileGetDirectory(file, &folder_length) : "";
+    if (folder_length == 1 && folder[0] == '.')
+        folder_length = 0;
+    return scl_unit_format(unit, "%.*s%s%.*s", (int)folder_length, folder, folder_length ? "/" : "", (int)length, name);
+}
+
+/* Each kernel is a stub that calls its body. */
+static bool is_stub(struct scl_checker *checker, LLVMMetadataRef caller, const char *callee)
+{
+    return !LLVMDILocationGetInlinedAt(caller) && strcmp(callee, checker->lowering->generation->kernel) == 0;
+}
+
+static LLVMValueRef place_of(struct scl_checker *checker, LLVMMetadataRef location)
+{
+    static const char stub_prefix[] = "__clang_ocl_kern_imp_";
+    struct scl_unit *unit = checker->unit;
+    LLVMValueRef known = location ? scl_map_get(&checker->place_numbers, location) : number(checker, 0);
+    if (known)
+        return known;
+    LLVMMetadataRef scope = LLVMDILocationGetScope(location), caller = LLVMDILocationGetInlinedAt(location);
+    const char *function = function_of(unit, scope);
+    function += scl_check_starts(function, stub_prefix) ? strlen(stub_prefix) : 0;
+    LLVMValueRef outer =
+        caller && !is_stub(checker, caller, function) ? place_of(checker, caller) : number(checker, SCL_CHECK_NONE);
+    LLVMValueRef words[] = {add_text(checker, file_of(unit, scope)), add_text(checker, function),
+                            number(checker, LLVMDILocationGetLine(location)),
+                            number(checker, LLVMDILocationGetColumn(location)), outer};
+    known = add_row(checker, &checker->places, words, sizeof words / sizeof *words);
+    scl_map_set(unit, &checker->place_numbers, location, known);
+    return known;
+}
+
+/* An instruction that has no line takes that of the nearest one after it. */
+static LLVMMetadataRef location_of(LLVMValueRef instruction)
+{
+    for (LLVMValueRef at = instruction; at; at = scl_inspect_next(at))
+        if (LLVMInstructionGetDebugLoc(at) && LLVMDILocationGetLine(LLVMInstructionGetDebugLoc(at)))
+            return LLVMInstructionGetDebugLoc(at);
+    return LLVMInstructionGetDebugLoc(instruction);
+}
+
+LLVMValueRef scl_check_site(struct scl_checker *checker, LLVMValueRef instruction, struct scl_check_site site)
+{
+    return ADD_ROW(checker, &checker->sites, place_of(checker, location_of(instruction)), number(checker, site.flags),
+                   number(checker, site.bytes), number(checker, site.alignment ? site.alignment : 1),
+                   number(checker, site.element_bytes ? site.element_bytes : 1), add_text(checker, site.what),
+                   add_bytes(checker, site.is_data, site.bytes));
+}
+
+static const char *marked_name(struct scl_unit *unit, LLVMValueRef instruction)
+{
+    LLVMValueRef node = LLVMGetMetadata(instruction, scl_attribute_metadata(unit, SCL_NAME_METADATA));
+    return text_of(unit, node ? operand_of(unit, node, 0) : NULL);
+}
+
+/* Clang names a function's variable FUNCTION.NAME, and adds a number where that is taken. */
+static const char *global_name(struct scl_checker *checker, LLVMValueRef global)
+{
+    const char *original = scl_map_get(&checker->lowering->variable_names, global);
+    char *name = scl_unit_format(checker->unit, "%s", original ? original : scl_inspect_name(global)), *dot;
+    while ((dot = strrchr(name, '.')) && dot[1 + strspn(dot + 1, "0123456789")] == '\0')
+        *dot = '\0';
+    return dot ? dot + 1 : name;
+}
+
+static struct scl_check_object describe_global(struct scl_checker *checker, LLVMValueRef global)
+{
+    struct scl_lowering *lowering = checker->lowering;
+    struct scl_check_object object = {.kind = LLVMIsGlobalConstant(global) ? SCL_OBJECT_CONSTANT : SCL_OBJECT_VARIABLE,
+                                      .name = global_name(checker, global),
+                                      .bytes = scl_inspect_bytes(checker->unit, LLVMGlobalGetValueType(global))};
+    unsigned first_local = lowering->parameter_count - SCL_PARAMETER_ARGUMENTS - lowering->locals.count;
+    for (unsigned i = 0; i < lowering->locals.count; i++)
+        if (lowering->locals.items[i] == global) {
+            object.kind = SCL_OBJECT_LOCAL;
+            object.start = lowering->inputs[first_local + i].offset_bytes;
+        }
+    return object;
+}
+
+static struct scl_check_object describe(struct scl_checker *checker, LLVMValueRef value)
+{
+    struct scl_lowering *lowering = checker->lowering;
+    if (LLVMIsAAllocaInst(value))
+        return (struct scl_check_object){SCL_OBJECT_PRIVATE, marked_name(checker->unit, value),
+                                         .bytes = scl_inspect_alloca_bytes(checker->unit, value)};
+    if (LLVMIsAGlobalVariable(value))
+        return describe_global(checker, value);
+    for (unsigned i = SCL_PARAMETER_ARGUMENTS; i < lowering->parameter_count - lowering->locals.count; i++)
+        if (LLVMGetParam(lowering->item, i) == value)
+            return (struct scl_check_object){SCL_OBJECT_ARGUMENT, "", .start = i - SCL_PARAMETER_ARGUMENTS};
+    return (struct scl_check_object){SCL_OBJECT_UNUSED, .name = ""};
+}
+
+void scl_check_list_objects(struct scl_checker *checker, unsigned register_count)
+{
+    const struct scl_list *values = &checker->finder.objects;
+    checker->objects = SCL_NEW(checker->unit, struct scl_check_object, values->count + register_count);
+    for (; checker->object_count < values->count; checker->object_count++) {
+        checker->objects[checker->object_count] = describe(checker, values->items[checker->object_count]);
+        checker->objects[checker->object_count].granule_bytes = SCL_MAX_ALIGNMENT;
+    }
+    checker->found.granule_bytes = SCL_MAX_ALIGNMENT;
+    const char *kernel = checker->lowering->generation->kernel;
+    ADD_ROW(checker, &checker->places, add_text(checker, kernel), add_text(checker, kernel), number(checker, 0),
+            number(checker, 0), number(checker, SCL_CHECK_NONE));
+    /* So that no origin is 0. */
+    scl_check_site(checker, scl_inspect_first(checker->lowering->item), (struct scl_check_site){0});
+}
+
+unsigned scl_check_add_register(struct scl_checker *checker, LLVMValueRef mark)
+{
+    checker->objects[checker->object_count] =
+        (struct scl_check_object){SCL_OBJECT_PRIVATE, .name = marked_name(checker->unit, mark)};
+    return checker->object_count++;
+}
+
+static LLVMValueRef add_table(struct scl_checker *checker, const char *name, const struct scl_table *table)
+{
+    return add_constant(checker, name, LLVMConstArray2(checker->word, table->words.items, table->words.count));
+}
+
+void scl_check_export_tables(struct scl_checker *checker)
+{
+    struct scl_table objects = {0}, all = {0};
+    const struct scl_check_object *found = &checker->found;
+    for (unsigned i = 0; i < checker->object_count; i++) {
+        const struct scl_check_object *object = &checker->objects[i];
+        bool has_address = object->kind == SCL_OBJECT_CONSTANT || object->kind == SCL_OBJECT_VARIABLE;
+        uint64_t granule = object->granule_bytes < found->granule_bytes ? object->granule_bytes : found->granule_bytes;
+        ADD_ROW(checker, &objects, number(checker, object->kind), add_text(checker, object->name),
+                has_address ? LLVMConstPtrToInt(checker->finder.objects.items[i], checker->word)
+                            : number(checker, object->start),
+                number(checker, object->bytes), number(checker, object->is_written | found->is_written),
+                number(checker, granule));
+    }
+    ADD_ROW(checker, &all, add_table(checker, "places", &checker->places), add_table(checker, "sites", &checker->sites),
+            add_table(checker, "objects", &objects), number(checker, checker->sites.count),
+            number(checker, objects.count), number(checker, found->is_written), number(checker, found->granule_bytes));
+    add_table(checker, SCL_CHECKS_SYMBOL, &all);
+}

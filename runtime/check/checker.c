@@ -1,0 +1,202 @@
+/* Reads the checker's settings, delivers its reports, and gives the process its exit status. */
+#include "runtime/check/checker.h"
+
+#include "runtime/check/exchange.h"
+#include "runtime/check/leaks.h"
+#include "runtime/settings.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+const char *const scl_bug_names[SCL_BUG_COUNT] = {
+#define SCL_BUG(enumerator, name, is_default, summary) name,
+#include "runtime/check/kinds.def"
+#undef SCL_BUG
+};
+
+static atomic_uint kinds;              /* Set once, as is the next. */
+static _Atomic uint64_t *launch_count; /* In the folder of `softcl check`, or NULL. */
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Guards the next two. */
+static void *identities;                                 /* A tree of those delivered, each cast to a pointer. */
+static bool has_erred;
+
+/* Returns false if a word is not a kind. */
+static bool parse_kinds(const char *list, unsigned *found)
+{
+    const unsigned defaults = 0
+#define SCL_BUG(enumerator, name, is_default, summary) | (is_default) << SCL_BUG_##enumerator
+#include "runtime/check/kinds.def"
+#undef SCL_BUG
+        ;
+    for (size_t length; *list; list += length + (list[length] == ',')) {
+        length = strcspn(list, ",");
+        unsigned kind = 0;
+        while (kind < SCL_BUG_COUNT &&
+               (strlen(scl_bug_names[kind]) != length || strncmp(list, scl_bug_names[kind], length) != 0))
+            kind++;
+        if (kind < SCL_BUG_COUNT)
+            *found |= 1U << kind;
+        else if (length == 1 && (*list == '0' || *list == '1'))
+            *found |= *list == '1' ? defaults : 0;
+        else
+            return false;
+    }
+    return true;
+}
+
+static void map_launch_count(const char *folder)
+{
+    int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
+        file = openat(directory, SCL_EXCHANGE_LAUNCHES, O_RDWR | O_CLOEXEC);
+    bool is_whole = lseek(file, 0, SEEK_END) == sizeof *launch_count;
+    void *mapping =
+        is_whole ? mmap(NULL, sizeof *launch_count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
+    launch_count = mapping == MAP_FAILED ? NULL : mapping;
+    if (file >= 0)
+        close(file);
+    if (directory >= 0)
+        close(directory);
+}
+
+static void forget_in_child(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    identities = NULL;
+    has_erred = false;
+}
+
+static void read_settings(void)
+{
+    const struct scl_settings *settings = scl_settings();
+    unsigned found = 0;
+    if (settings->check && !parse_kinds(settings->check, &found))
+        scl_settings_complain(
+            "SOFTCL_CHECK", settings->check,
+            "0, 1, bounds, race, divergence, uninitialized, alignment, access or arithmetic, between commas");
+    else
+        kinds = found;
+    if (kinds && settings->check_reports)
+        map_launch_count(settings->check_reports);
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
+
+unsigned scl_checker_kinds(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return atomic_load_explicit(&kinds, memory_order_relaxed);
+}
+
+bool scl_checker_covers(const char *kernel)
+{
+    const char *pattern = scl_settings()->check_kernels;
+    return scl_checker_kinds() && (!pattern || fnmatch(pattern, kernel, FNM_EXTMATCH) == 0);
+}
+
+bool scl_checker_stops(void)
+{
+    FILE *status = scl_settings()->debug ? fopen("/proc/self/status", "re") : NULL;
+    char line[256];
+    bool is_traced = false;
+    while (status && fgets(line, sizeof line, status))
+        is_traced |= !strncmp(line, "TracerPid:", strlen("TracerPid:")) && strtol(strchr(line, ':') + 1, NULL, 10);
+    if (status)
+        fclose(status);
+    return is_traced;
+}
+
+void scl_checker_count_launch(void)
+{
+    if (launch_count)
+        ++*launch_count;
+}
+
+static int compare_identities(const void *a, const void *b)
+{
+    return (a > b) - (a < b);
+}
+
+bool scl_checker_knows(uint64_t identity)
+{
+    pthread_mutex_lock(&lock);
+    bool is_known = tfind((void *)identity, &identities, compare_identities); // NOLINT(performance-no-int-to-ptr)
+    pthread_mutex_unlock(&lock);
+    return is_known;
+}
+
+static bool leave_in_folder(struct scl_bytes report)
+{
+    char *path;
+    if (!launch_count || asprintf(&path, "%s/" SCL_EXCHANGE_PREFIX "XXXXXX", scl_settings()->check_reports) < 0)
+        return false;
+    int file = mkostemp(path, O_CLOEXEC);
+    free(path);
+    bool written = file >= 0 && write(file, report.data, report.size) == (ssize_t)report.size;
+    return file >= 0 && close(file) == 0 && written;
+}
+
+void scl_checker_deliver(struct scl_bytes report, bool is_error)
+{
+    void *identity = (void *)scl_record_number(report, SCL_REPORT_IDENTITY); // NOLINT(performance-no-int-to-ptr)
+    pthread_mutex_lock(&lock);
+    if (!tfind(identity, &identities, compare_identities)) {
+        tsearch(identity, &identities, compare_identities);
+        /* What `softcl check` gathers, it also judges. */
+        if (!leave_in_folder(report)) {
+            fputs(scl_record_text(report, SCL_REPORT_TEXT), stderr);
+            has_erred |= is_error;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void scl_checker_warn(const char *kind, const char *format, ...)
+{
+    if (!scl_checker_kinds())
+        return;
+    char message[1024], text[sizeof message + 64];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, kind);
+    struct scl_record report = {0};
+    scl_record_add_text(&report, SCL_REPORT_KIND, kind);
+    scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
+    scl_record_add_number(&report, SCL_REPORT_IDENTITY, XXH3_64bits(message, strlen(message)));
+    scl_record_add_text(&report, SCL_REPORT_TEXT, text);
+    if (!report.failed)
+        scl_checker_deliver(scl_record_bytes(&report), false);
+    free(report.data);
+}
+
+static void end_process(int status, void *unused)
+{
+    (void)unused;
+    scl_leaks_warn();
+    pthread_mutex_lock(&lock);
+    bool must_fail = has_erred && (status & 0xff) == 0;
+    pthread_mutex_unlock(&lock);
+    if (must_fail) {
+        fflush(NULL);
+        _exit(SCL_CHECK_EXIT_STATUS);
+    }
+}
+
+/* A handler that is added this late runs after every destructor, and those may still use OpenCL. */
+__attribute__((destructor)) static void prepare_end(void)
+{
+    if (kinds)
+        on_exit(end_process, NULL);
+}

@@ -1,0 +1,235 @@
+/* Finds accesses that conflict and that nothing orders.
+ *
+ * Each granule of memory has a cell with the *stamps* of its last writer and of two other accesses since. A stamp says
+ * who made an access, where in the source, and when by the clock of that group, which ticks at each synchronisation.
+ */
+#include "runtime/check/state.h"
+
+enum { WRITES = 1, IS_ATOMIC = 2, IS_NARROW = 4, IS_ASYNCHRONOUS = 8, FLAG_BITS = 4 };
+
+struct access {
+    struct scl_item *item;
+    const struct scl_inspection *inspection;
+    const struct scl_subject *subject;
+    uint64_t stamp, address;
+};
+
+static uint64_t item_of(const struct access *access, uint64_t stamp)
+{
+    return stamp >> access->inspection->item_shift;
+}
+
+static uint64_t site_of(const struct access *access, uint64_t stamp)
+{
+    return (stamp & ((UINT64_C(1) << access->inspection->time_shift) - 1)) >> FLAG_BITS;
+}
+
+static bool is_from_group(const struct access *access, uint64_t stamp)
+{
+    return item_of(access, stamp) >> access->inspection->local_bits == access->item->inspector->group;
+}
+
+static bool is_copy_done(const struct scl_item *item, uint32_t time)
+{
+    const struct scl_inspector *inspector = item->inspector;
+    for (unsigned i = 0; i < inspector->copy_count; i++)
+        if (inspector->copies[i].time == time)
+            return time == item->copy_time;
+    return true;
+}
+
+/* Whether the earlier access happens before this one. A copy is not the work-item's that does a share of it. */
+static inline bool is_ordered(const struct access *access, uint64_t earlier)
+{
+    const struct scl_item *item = access->item;
+    enum scl_memory_space space = access->subject->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : access->subject->space;
+    uint64_t id = item_of(access, earlier);
+    uint32_t time = (uint32_t)(earlier >> access->inspection->time_shift) & access->inspection->last_time;
+    if (!earlier)
+        return true;
+    if (!is_from_group(access, earlier)) {
+        /* In local memory it was left by the group before. */
+        if (space == SCL_IN_LOCAL)
+            return true;
+    } else if (earlier & IS_ASYNCHRONOUS) {
+        return is_copy_done(item, time);
+    } else if (time < item->inspector->barrier_time[space] || (id == item->id && !item->copy_time) ||
+               (time < item->sub_group_time[space] && !item->copy_time &&
+                ((id ^ item->id) & ((UINT64_C(1) << access->inspection->local_bits) - 1)) <
+                    access->inspection->launch.definition->sub_group_size)) {
+        return true;
+    }
+    return (item->known.device | item->known.group) && scl_ordering_is_published(item, id, time);
+}
+
+static bool conflicts(const struct access *access, uint64_t earlier)
+{
+    if (!((earlier | access->stamp) & WRITES))
+        return false;
+    return !(earlier & access->stamp & IS_ATOMIC) ||
+           ((earlier | access->stamp) & IS_NARROW && !is_from_group(access, earlier));
+}
+
+static const char *noun_of(uint64_t stamp)
+{
+    if (stamp & IS_ASYNCHRONOUS)
+        return stamp & WRITES ? "an asynchronous copy's write" : "an asynchronous copy's read";
+    return stamp & IS_ATOMIC ? "an atomic operation" : stamp & WRITES ? "a write" : "a read";
+}
+
+static const char *reason_for(const struct access *access, uint64_t stamp, uint64_t earlier)
+{
+    if (earlier & stamp & IS_ATOMIC)
+        return " in another work-group, which is outside the scope";
+    if (!is_from_group(access, earlier))
+        return " in another work-group";
+    if (earlier & IS_ASYNCHRONOUS)
+        return " that has not been waited for";
+    uint32_t time = (uint32_t)(earlier >> access->inspection->time_shift) & access->inspection->last_time;
+    const uint32_t *passed = access->item->inspector->barrier_time;
+    if (time >= passed[SCL_IN_LOCAL] && time >= passed[SCL_IN_GLOBAL] && time >= passed[SCL_IN_IMAGE])
+        return "";
+    return access->subject->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
+           : access->subject->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
+                                                    : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
+}
+
+static struct scl_hit describe(const struct access *access, uint64_t stamp, uint64_t earlier)
+{
+    const struct scl_subject *subject = access->subject;
+    uint64_t site = site_of(access, stamp), other = site_of(access, earlier);
+    /* One missing barrier sets one write against any number of reads. */
+    bool blames_earlier = (earlier ^ stamp) & WRITES ? earlier & WRITES : other < site;
+    return (struct scl_hit){SCL_BUG_RACE,
+                            site,
+                            subject,
+                            .cause = blames_earlier ? other : site,
+                            .offset_bytes = (int64_t)(access->address - subject->extent.start),
+                            .extent_bytes = subject->extent.bytes,
+                            .element_bytes = subject->views ? 0 : access->item->inspector->sites[site].element_bytes,
+                            .note = "the other access",
+                            .other_site = other,
+                            .other_item = item_of(access, earlier)};
+}
+
+__attribute__((noinline)) static void report(const struct access *access, uint64_t earlier)
+{
+    struct scl_hit hit = describe(access, access->stamp, earlier);
+    scl_findings_add(access->item, &hit, "%s of %s races with %s%s",
+                     noun_of(access->stamp) + (access->stamp & (IS_ATOMIC | IS_ASYNCHRONOUS) ? 3 : 2),
+                     scl_report_title(access->subject).text, noun_of(earlier),
+                     reason_for(access, access->stamp, earlier));
+}
+
+/* The report is of the two stores, as if the later work-item had found it. */
+__attribute__((noinline)) static void report_rivals(const struct access *access, uint64_t writer, uint64_t rival)
+{
+    struct scl_hit hit = describe(access, writer, rival);
+    const struct scl_inspector *inspector = access->item->inspector;
+    const struct scl_check_place *place =
+        &access->inspection->launch.tables->places[inspector->sites[site_of(access, access->stamp)].place];
+    struct scl_item author = *access->item;
+    author.id = item_of(access, writer);
+    scl_findings_add(&author, &hit, "write of %s races with a write of the same value, which line %lu reads",
+                     scl_report_title(access->subject).text, place->line);
+    access->item->shared.should_stop = author.shared.should_stop;
+}
+
+static uint64_t load(_Atomic uint64_t *word)
+{
+    return atomic_load_explicit(word, memory_order_acquire);
+}
+
+static void store(_Atomic uint64_t *word, uint64_t value)
+{
+    atomic_store_explicit(word, value, memory_order_release);
+}
+
+static bool is_plain_write(uint64_t stamp)
+{
+    return (stamp & (WRITES | IS_ATOMIC)) == WRITES;
+}
+
+static inline void inspect_write(const struct access *access, struct scl_cell *cell, uint64_t value)
+{
+    uint64_t writer = load(&cell->writer), rival = 0;
+    if (!is_ordered(access, writer)) {
+        if (load(&cell->value) == value && !((writer | access->stamp) & IS_ASYNCHRONOUS))
+            rival = writer;
+        else
+            report(access, writer);
+    }
+    for (int i = 0; i < 2; i++) {
+        uint64_t sharer = load(&cell->sharers[i]);
+        if (is_ordered(access, sharer))
+            continue;
+        if (is_plain_write(sharer) && load(&cell->value) == value)
+            rival = rival ? rival : sharer;
+        else
+            report(access, sharer);
+    }
+    store(&cell->value, value);
+    store(&cell->writer, access->stamp);
+    store(&cell->sharers[0], rival);
+    store(&cell->sharers[1], 0);
+}
+
+/* An access stands for an ordered one before it, if it conflicts with all that the other does. Failing that, two from
+ * different groups leave the least unseen. */
+static inline void inspect_shared(const struct access *access, struct scl_cell *cell)
+{
+    uint64_t writer = load(&cell->writer), sharers[] = {load(&cell->sharers[0]), load(&cell->sharers[1])};
+    bool follows_writer = is_ordered(access, writer);
+    if (!follows_writer)
+        report(access, writer);
+    int free_slot = -1;
+    for (int i = 2; i-- > 0;) {
+        uint64_t sharer = sharers[i];
+        bool is_stale = access->subject->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
+        if (!sharer || is_stale) {
+            free_slot = i;
+        } else if (is_plain_write(sharer) && follows_writer) {
+            report_rivals(access, writer, sharer);
+        } else if (is_ordered(access, sharer)) {
+            free_slot = i;
+        } else if (conflicts(access, sharer) && !is_plain_write(sharer)) {
+            report(access, sharer);
+        }
+    }
+    if (free_slot < 0 &&
+        (!is_from_group(access, sharers[0]) &&
+         (sharers[0] ^ sharers[1]) >> access->inspection->item_shift >> access->inspection->local_bits == 0))
+        free_slot = 1;
+    if (free_slot < 0 && (access->stamp ^ sharers[0]) & (WRITES | IS_ATOMIC) &&
+        (access->stamp ^ sharers[1]) & (WRITES | IS_ATOMIC))
+        free_slot = 1;
+    if (free_slot >= 0 && sharers[free_slot] != access->stamp)
+        store(&cell->sharers[free_slot], access->stamp);
+}
+
+void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
+                       uint64_t bytes)
+{
+    const struct scl_inspector *inspector = item->inspector;
+    const struct scl_inspection *inspection = inspector->inspection;
+    uint64_t flags = inspector->sites[site].flags, granule_bytes = UINT64_C(1) << subject->granule_shift;
+    if ((address | bytes) & (granule_bytes - 1) || inspector->now > inspection->last_time)
+        return;
+    uint64_t stamp = item->id << inspection->item_shift | site << FLAG_BITS | (flags & SCL_SITE_WRITES ? WRITES : 0);
+    stamp |= item->copy_time ? (uint64_t)item->copy_time << inspection->time_shift | IS_ASYNCHRONOUS
+                             : (uint64_t)inspector->now << inspection->time_shift;
+    if (flags & SCL_SITE_ATOMIC)
+        stamp |=
+            IS_ATOMIC |
+            (item->shared.scope == SCL_SCOPE_DEVICE || item->shared.scope == SCL_SCOPE_ALL_DEVICES ? 0 : IS_NARROW);
+    else
+        item->has_new_accesses = true;
+
+    struct access access = {item, inspection, subject, stamp, address};
+    struct scl_cell *cell = subject->cells + ((address - subject->cells_start) >> subject->granule_shift);
+    for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)
+        if (is_plain_write(stamp))
+            inspect_write(&access, cell, item->shared.value + offset);
+        else
+            inspect_shared(&access, cell);
+}

@@ -1,0 +1,159 @@
+/* Writes a finding as a compiler would write an error. */
+#include "runtime/check/state.h"
+
+#include "runtime/check/exchange.h"
+#include "runtime/check/source.h"
+
+#include <stdio.h>
+#include <sys/param.h>
+
+struct scl_title scl_report_title(const struct scl_subject *subject)
+{
+    struct scl_title title;
+    size_t length = strnlen(*subject->name ? subject->name : subject->noun, sizeof title.text - 3);
+    if (*subject->name) {
+        memcpy(title.text + 1, subject->name, length);
+        title.text[0] = title.text[length + 1] = '\'';
+        title.text[length + 2] = '\0';
+    } else {
+        memcpy(title.text, subject->noun, length);
+        title.text[length] = '\0';
+    }
+    return title;
+}
+
+static const struct scl_check_place *place_of(const struct scl_inspection *inspection, uint64_t site)
+{
+    return &inspection->launch.tables->places[inspection->launch.tables->sites[site].place];
+}
+
+static void write_line(FILE *out, const struct scl_inspection *inspection, const struct scl_check_place *place)
+{
+    char *line = scl_source_line(inspection->launch.definition->module, place->file, place->line);
+    if (!line)
+        return;
+    for (char *at = line; *at; at++)
+        if ((unsigned char)*at < ' ' && *at != '\t')
+            *at = '?';
+    fprintf(out, "%5lu | %s\n      | ", place->line, line);
+    /* The column counts bytes, and a character's later ones take no room. */
+    for (size_t i = 0; i + 1 < place->column && line[i]; i++)
+        if ((line[i] & 0xc0) != 0x80)
+            fputc(line[i] == '\t' ? '\t' : ' ', out);
+    fputs("^\n", out);
+    free(line);
+}
+
+static void write_callers(FILE *out, const struct scl_inspection *inspection, const struct scl_check_place *place)
+{
+    while (place->caller != SCL_CHECK_NONE) {
+        const struct scl_check_place *caller = &inspection->launch.tables->places[place->caller];
+        fprintf(out, "  in %s, called at %s:%lu:%lu\n", place->function, caller->file, caller->line, caller->column);
+        place = caller;
+    }
+}
+
+static void write_ids(FILE *out, const char *label, const uint64_t ids[3], uint64_t dimensions)
+{
+    fprintf(out, "%s(", label);
+    for (uint64_t d = 0; d < dimensions && d < 3; d++)
+        fprintf(out, "%s%lu", d ? ", " : "", ids[d]);
+    fputc(')', out);
+}
+
+static void write_item(FILE *out, const struct scl_inspection *inspection, uint64_t id)
+{
+    const struct scl_launch *range = inspection->launch.range;
+    uint64_t groups = id >> inspection->local_bits, locals = id - (groups << inspection->local_bits), global[3],
+             local[3], group[3];
+    for (int d = 0; d < 3; d++) {
+        group[d] = groups % range->group_count[d];
+        groups /= range->group_count[d];
+        uint64_t start = group[d] * range->local_size[d],
+                 size = MIN(range->local_size[d], range->global_size[d] - start);
+        local[d] = locals % size;
+        locals /= size;
+        global[d] = range->global_offset[d] + start + local[d];
+    }
+    write_ids(out, "work-item ", global, range->dimensions);
+    write_ids(out, ", which is ", local, range->dimensions);
+    write_ids(out, " of group ", group, range->dimensions);
+}
+
+static void write_subject(FILE *out, const struct scl_hit *hit)
+{
+    const struct scl_subject *subject = hit->subject;
+    int64_t step = (int64_t)hit->element_bytes;
+    if (!*subject->name && !step && !hit->remark)
+        return;
+    fprintf(out, "  %s", scl_report_title(subject).text);
+    if (subject->argument >= 0)
+        fprintf(out, " is argument %d, %s", subject->argument, subject->noun);
+    else if (*subject->name)
+        fprintf(out, " is %s", subject->noun);
+    if (hit->remark)
+        fprintf(out, ": %s", hit->remark);
+    else if (step && hit->offset_bytes % step == 0 && hit->extent_bytes % (uint64_t)step == 0)
+        fprintf(out, ": the index is %ld, of %lu elements of %ld %s", hit->offset_bytes / step,
+                hit->extent_bytes / (uint64_t)step, step, step == 1 ? "byte" : "bytes");
+    else if (step)
+        fprintf(out, ": the offset is %ld, of %lu bytes", hit->offset_bytes, hit->extent_bytes);
+    fputc('\n', out);
+}
+
+static void write_note(FILE *out, const struct scl_inspection *inspection, const struct scl_hit *hit)
+{
+    const struct scl_check_place *place = place_of(inspection, hit->other_site), *own = place_of(inspection, hit->site);
+    if (hit->other_item == SCL_NO_ITEM && place->line == own->line && place->file == own->file)
+        return;
+    fprintf(out, "%s:%lu:%lu: note: %s", place->file, place->line, place->column, hit->note);
+    if (hit->other_item != SCL_NO_ITEM) {
+        fputs(": ", out);
+        write_item(out, inspection, hit->other_item);
+    }
+    fputc('\n', out);
+    write_line(out, inspection, place);
+    write_callers(out, inspection, place);
+}
+
+static void write_report(FILE *out, const struct scl_inspection *inspection, const struct scl_hit *hit, uint64_t item,
+                         const char *message)
+{
+    const struct scl_check_place *place = place_of(inspection, hit->site);
+    fprintf(out, "%s:%lu:%lu: error: %s [%s]\n", place->file, place->line, place->column, message,
+            scl_bug_names[hit->kind]);
+    write_line(out, inspection, place);
+    if (hit->subject)
+        write_subject(out, hit);
+    fprintf(out, "  in kernel %s, ", inspection->launch.definition->name);
+    write_item(out, inspection, item);
+    fprintf(out, "; %lu %s in all\n", hit->item_count, hit->item_count == 1 ? "work-item" : "work-items");
+    write_callers(out, inspection, place);
+    if (hit->note)
+        write_note(out, inspection, hit);
+}
+
+void scl_report_deliver(const struct scl_inspection *inspection, const struct scl_hit *hit, uint64_t item,
+                        const char *message, uint64_t identity)
+{
+    char *text = NULL;
+    size_t text_bytes;
+    FILE *out = open_memstream(&text, &text_bytes);
+    if (out) {
+        write_report(out, inspection, hit, item, message);
+        fclose(out);
+    }
+    const struct scl_check_place *place = place_of(inspection, hit->site);
+    struct scl_record report = {0};
+    scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_names[hit->kind]);
+    scl_record_add_text(&report, SCL_REPORT_KERNEL, inspection->launch.definition->name);
+    scl_record_add_text(&report, SCL_REPORT_FILE, place->file);
+    scl_record_add_number(&report, SCL_REPORT_LINE, place->line);
+    scl_record_add_number(&report, SCL_REPORT_COLUMN, place->column);
+    scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
+    scl_record_add_number(&report, SCL_REPORT_IDENTITY, identity);
+    scl_record_add_text(&report, SCL_REPORT_TEXT, text ? text : message);
+    scl_checker_deliver(scl_record_bytes(&report), true);
+    free(report.data);
+    free(text);
+}

@@ -1,0 +1,12 @@
+// An index stays inside the struct, but not inside its array.
+//! global 32
+//! local 16
+//! buffer out int [0] * 32
+//! expect out [7] * 32
+typedef struct { int counts[4], total; } tally;
+kernel void k(global int *out)
+{
+    tally t = {{0}, 7};
+    t.counts[get_global_id(0) % 5] = 1; // bounds: past the end of an array member of 't'
+    out[get_global_id(0)] = t.total;
+}

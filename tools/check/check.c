@@ -1,0 +1,149 @@
+/* `softcl check`: runs a program under the checker, and sums up what all its processes found. */
+#include "tools/check/suppressions.h"
+#include "tools/command.h"
+#include "tools/driver.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: softcl check [OPTION...] [--] COMMAND [ARGUMENT...]\n"
+    "\n"
+    "Runs a program on softcl with its kernels checked, and then prints each bug that it or its descendants met.\n"
+    "\n"
+    "  --kinds LIST     what to look for, between commas; 1 stands for all but arithmetic (default: 1)\n"
+    "  --kernels GLOB   check only the kernels whose names match, and run the rest at full speed\n"
+    "  --suppress FILE  silence the reports that match a line there: KIND [KERNEL [[FILE:]LINE]]\n"
+    "  --sarif FILE     also write the reports as SARIF, which is JSON\n"
+    "\n"
+    "The kinds are:\n"
+#define SCL_BUG(enumerator, name, is_default, summary) "  " name ": " summary "\n"
+#include "runtime/check/kinds.def"
+#undef SCL_BUG
+    "\n"
+    "The exit status is 66 if a bug was found; else the program's, if that is not 0; else 1 if no launch was checked.\n"
+    "\n"
+    "example:\n"
+    "  softcl check --kernels 'blur*' --sarif kernels.sarif -- pytest -n 4\n";
+
+struct options {
+    struct scl_suppression *suppressions;
+    FILE *sarif;
+};
+
+static void choose_kinds(const char *list)
+{
+    for (const char *word = list; word; word = strchr(word, ','), word += word != NULL) {
+        size_t length = strcspn(word, ",");
+        if (!scl_suppressions_is_kind(word, length) && (length != 1 || *word != '1'))
+            scl_command_fail("'%.*s' is not a kind of bug; see 'softcl check --help'", (int)length, word);
+    }
+    scl_command_set("SOFTCL_CHECK", list);
+}
+
+/* Returns false if there is nothing more to do. */
+static bool read_options(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {
+        {"kinds", required_argument, NULL, 'k'},    {"kernels", required_argument, NULL, 'n'},
+        {"suppress", required_argument, NULL, 's'}, {"sarif", required_argument, NULL, 'o'},
+        {"help", no_argument, NULL, 'h'},           {0}};
+    const char *sarif = NULL, *inherited = getenv("SOFTCL_CHECK");
+    choose_kinds(inherited && *inherited && strcmp(inherited, "0") != 0 ? inherited : "1");
+    for (int option; (option = getopt_long(argc, argv, "+:h", known, NULL)) != -1;) {
+        if (option == 'h') {
+            fputs(help, stdout);
+            return false;
+        }
+        if (option == 'k')
+            choose_kinds(optarg);
+        else if (option == 'n')
+            scl_command_set("SOFTCL_CHECK_KERNELS", optarg);
+        else if (option == 's')
+            scl_suppressions_read(&options->suppressions, optarg);
+        else if (option == 'o')
+            sarif = optarg;
+        else
+            scl_command_fail_option(option, argv);
+    }
+    if (optind == argc)
+        scl_command_fail("name a program to check; see 'softcl check --help'");
+    if (sarif && !(options->sarif = fopen(sarif, "we")))
+        scl_command_fail("cannot write %s: %s", sarif, strerror(errno));
+    return true;
+}
+
+static pid_t child;
+
+static void pass_on(int number)
+{
+    kill(child, number);
+}
+
+/* Returns the exit status that a shell would give. What was found is still reported if the program is stopped. */
+static int run(char **command)
+{
+    child = fork();
+    if (child == 0)
+        _exit(scl_command_become(command));
+    if (child < 0)
+        scl_command_fail("cannot start %s: %s", command[0], strerror(errno));
+    signal(SIGINT, SIG_IGN); /* The terminal sends it to both. */
+    signal(SIGTERM, pass_on);
+    signal(SIGHUP, pass_on);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        ;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* Returns the count of errors. */
+static size_t print_reports(struct scl_reports *reports, struct scl_suppression *suppressions)
+{
+    size_t errors = 0, warnings = 0, suppressed = 0;
+    for (struct scl_report *report = reports->list; report < reports->list + reports->count; report++) {
+        report->is_suppressed = scl_suppressions_match(suppressions, report);
+        ++*(report->is_suppressed ? &suppressed : report->is_error ? &errors : &warnings);
+        if (!report->is_suppressed)
+            fprintf(stderr, "%s%s", scl_record_text(report->record, SCL_REPORT_TEXT), report->is_error ? "\n" : "");
+    }
+    for (const struct scl_suppression *rule = suppressions; rule; rule = rule->next)
+        fprintf(stderr, "%s:%zu: note: suppressed %zu report%s\n", rule->path, rule->number, rule->match_count,
+                plural(rule->match_count));
+    fprintf(stderr, "softcl check: %zu error%s, %zu warning%s, %zu suppressed; %lu launch%s checked\n", errors,
+            plural(errors), warnings, plural(warnings), suppressed, reports->launch_count,
+            reports->launch_count == 1 ? "" : "es");
+    return errors;
+}
+
+int scl_command_check(int argc, char **argv)
+{
+    static struct options options;
+    static struct scl_reports reports;
+    if (!read_options(argc, argv, &options))
+        return 0;
+    char *library = scl_driver_find_own(), *folder = scl_reports_open();
+    scl_driver_select(library);
+    scl_command_set("SOFTCL_CHECK_REPORTS", folder);
+    if (!getenv("SOFTCL_FAULTS"))
+        scl_command_set("SOFTCL_FAULTS", "always");
+    int status = run(argv + optind);
+
+    reports = scl_reports_close(folder);
+    free(library);
+    free(folder);
+    size_t errors = print_reports(&reports, options.suppressions);
+    if (options.sarif)
+        scl_reports_write_sarif(&reports, options.sarif);
+    if (reports.launch_count == 0)
+        fputs("softcl check: nothing was checked: the program launched no matching kernel on softcl\n", stderr);
+    return errors ? SCL_CHECK_EXIT_STATUS : status ? status : reports.launch_count == 0;
+}

@@ -1,0 +1,62 @@
+/* Writes reports as SARIF 2.1.0, which code-scanning services read. */
+#include "tools/check/reports.h"
+
+#include "tools/command.h"
+#include "tools/cts/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+
+static json_t *text_of(const struct scl_report *report, enum scl_report_tag tag)
+{
+    return scl_text_from_name(scl_record_text(report->record, tag));
+}
+
+static json_t *uri_of(const char *path)
+{
+    char *uri = scl_command_allocate(strlen("file://") + 3 * strlen(path) + 1),
+         *end = stpcpy(uri, *path == '/' ? "file://" : "");
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        end += sprintf(end, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    json_t *string = json_string(uri);
+    free(uri);
+    return string;
+}
+
+static json_t *location_of(const struct scl_report *report)
+{
+    json_int_t line = (json_int_t)scl_record_number(report->record, SCL_REPORT_LINE);
+    json_int_t column = (json_int_t)scl_record_number(report->record, SCL_REPORT_COLUMN);
+    json_t *region = line ? json_pack("{sI sI}", "startLine", line, "startColumn", column ? column : 1) : NULL;
+    return json_pack("[{s{s{so} so*} s[{so ss}]}]", "physicalLocation", "artifactLocation", "uri",
+                     uri_of(scl_record_text(report->record, SCL_REPORT_FILE)), "region", region, "logicalLocations",
+                     "name", text_of(report, SCL_REPORT_KERNEL), "kind", "function");
+}
+
+static json_t *result_of(const struct scl_report *report)
+{
+    return json_pack("{ss ss s{so} so* so* s{so}}", "ruleId", report->kind, "level",
+                     report->is_error ? "error" : "warning", "message", "text", text_of(report, SCL_REPORT_MESSAGE),
+                     "locations", report->is_error ? location_of(report) : NULL, "suppressions",
+                     report->is_suppressed ? json_pack("[{ss}]", "kind", "external") : NULL, "properties", "report",
+                     text_of(report, SCL_REPORT_TEXT));
+}
+
+void scl_reports_write_sarif(const struct scl_reports *reports, FILE *file)
+{
+    json_t *rules = json_array(), *results = json_array();
+#define SCL_BUG(enumerator, name, is_default, summary)                                                                 \
+    json_array_append_new(rules, json_pack("{ss s{ss}}", "id", name, "shortDescription", "text", summary));
+#include "runtime/check/kinds.def"
+    SCL_BUG(, SCL_WARNING_REFUSAL, , "A call of the API that returned an error")
+    SCL_BUG(, SCL_WARNING_LEAK, , "Objects that were never released")
+#undef SCL_BUG
+    for (size_t i = 0; i < reports->count; i++)
+        json_array_append_new(results, result_of(&reports->list[i]));
+    json_t *log = json_pack("{ss s[{s{s{ss ss so}} so s{sI}}]}", "version", "2.1.0", "runs", "tool", "driver", "name",
+                            "softcl", "version", SOFTCL_VERSION, "rules", rules, "results", results, "properties",
+                            "launches", (json_int_t)reports->launch_count);
+    if (json_dumpf(log, file, JSON_INDENT(2)) != 0 || fputc('\n', file) == EOF || fflush(file) != 0)
+        scl_command_fail("cannot write the SARIF file");
+    json_decref(log);
+}
