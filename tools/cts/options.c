@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { QUICK_SECONDS = 30 * 60, FULL_SECONDS = 12 * 60 * 60, LARGEST_NUMBER = 10000000 };
+enum { LARGEST_NUMBER = 10000000 };
 
 static const char help[] =
     "usage: softcl cts [OPTION...] DIR [-- TEST_ARGUMENT...]\n"
@@ -25,7 +25,7 @@ static const char help[] =
     "  --shard I/N        run the Ith of N even shares\n"
     "  --list             print the names of the chosen sub-tests, and run nothing\n"
     "  --jobs N           sub-tests at once (default: one for each CPU)\n"
-    "  --timeout SECONDS  for each sub-test (default: 1800, or 43200 with --full)\n"
+    "  --timeout SECONDS  for each sub-test (default: 1800, or 43200 with --full or without a wimpy mode)\n"
     "  --out DIR          for results.json, results.xml, results.html and logs/ (default: softcl-cts)\n"
     "  --fresh            discard an interrupted run there, rather than resume it\n"
     "  --note TEXT        keep a remark with the results, such as the suite's commit\n"
@@ -148,8 +148,6 @@ void scl_cts_options_parse(struct scl_cts_options *options, int argc, char **arg
     }
     options->extra_arguments = argv + optind;
     options->extra_count = argc - optind;
-    if (!options->timeout_seconds)
-        options->timeout_seconds = options->full ? FULL_SECONDS : QUICK_SECONDS;
 
     if (merge ? options->file_count == 0 : options->file_count != 1)
         scl_command_fail("name %s; see 'softcl cts --help'",

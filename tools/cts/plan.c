@@ -18,13 +18,19 @@
  * takes no count, so that it covers any cases that the suite gains. */
 enum { CONVERSION_CASES = 1045, CONVERSIONS_IN_A_PART = 10 };
 
+enum { QUICK_SECONDS = 30 * 60, FULL_SECONDS = 12 * 60 * 60 };
+
 enum { LISTING_MS = 60000, LISTING_BYTES = 1 << 20 };
 
 /* These size themselves by the device's memory, which they could not all have at once. */
 static const char *const lone_subtests[] = {
-    "allocations*",   "*max_images*",           "api/min_max_*",         "basic/imagedim_*",
-    "basic/constant", "basic/bufferreadwrite*", "buffers/sub_buffers_*", "thread_dimensions/*",
+    "allocations*",          "*max_images*",        "api/min_max_*",
+    "basic/imagedim_*",      "basic/constant",      "basic/bufferreadwrite*",
+    "buffers/sub_buffers_*", "thread_dimensions/*", NULL,
 };
+
+/* These are long, and have no wimpy mode. */
+static const char *const long_subtests[] = {"images/*", "c11_atomics/*", NULL};
 
 struct planner {
     struct scl_plan *plan;
@@ -92,6 +98,20 @@ static struct scl_invocation invocation_for(const struct planner *planner, const
     return invocation;
 }
 
+static bool is_among(const char *const *patterns, const char *name)
+{
+    while (*patterns && fnmatch(*patterns, name, 0) != 0)
+        patterns++;
+    return *patterns != NULL;
+}
+
+static unsigned limit_seconds(const struct scl_cts_options *options, const char *name)
+{
+    if (options->timeout_seconds)
+        return options->timeout_seconds;
+    return options->full || is_among(long_subtests, name) ? FULL_SECONDS : QUICK_SECONDS;
+}
+
 /* `selector` is the arguments that choose the sub-test. */
 static void add(struct planner *planner, const json_t *variant, const char *label, const char *verdict_key,
                 json_t *selector)
@@ -108,11 +128,9 @@ static void add(struct planner *planner, const json_t *variant, const char *labe
         if (!plan->subtests)
             scl_command_fail("out of memory");
     }
-    bool runs_alone = false;
-    for (size_t i = 0; i < sizeof lone_subtests / sizeof *lone_subtests; i++)
-        runs_alone |= fnmatch(lone_subtests[i], name, 0) == 0;
     plan->subtests[plan->count++] =
-        (struct scl_subtest){name, verdict_key, runs_alone, invocation_for(planner, variant, selector)};
+        (struct scl_subtest){name, verdict_key, is_among(lone_subtests, name), limit_seconds(planner->options, name),
+                             invocation_for(planner, variant, selector)};
 }
 
 static void add_conversions(struct planner *planner, const json_t *variant, const char *verdict_key)

@@ -8,6 +8,7 @@ struct scl_subtest {
     char *name;              /* Unique in the suite, such as "basic/hiloeo". */
     const char *verdict_key; /* What the program calls it. */
     bool runs_alone;
+    unsigned limit_seconds;
     struct scl_invocation invocation;
 };
 

@@ -122,7 +122,7 @@ static int drain_to(struct pool *pool, size_t count)
             struct running *run = &pool->running[i];
             siginfo_t ended = {0};
             waitid(P_PID, (id_t)run->process, &ended, WEXITED | WNOHANG | WNOWAIT);
-            run->timed_out = !ended.si_pid && now_seconds() - run->start_seconds > pool->options->timeout_seconds;
+            run->timed_out = !ended.si_pid && now_seconds() - run->start_seconds > run->subtest->limit_seconds;
             if (ended.si_pid || run->timed_out)
                 collect(pool, run);
         }
