@@ -2,9 +2,18 @@ softcl_require(JANSSON jansson libjansson-dev)
 
 softcl_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/tools/child/")
-add_executable(softcl_command ${sources})
+
+# The benchmark's kernels are part of the command.
+file(GLOB kernels CONFIGURE_DEPENDS bench/kernels/*.cl)
+list(TRANSFORM kernels REPLACE "^.*/(.*)\\.cl$" ".asciz \"\\1\"\n.incbin \"\\0\"\n.byte 0" OUTPUT_VARIABLE entries)
+list(JOIN entries "\n" entries)
+file(CONFIGURE OUTPUT kernels.S CONTENT ".section .note.GNU-stack\n.section .rodata\n.globl scl_bench_kernels
+scl_bench_kernels:\n${entries}\n.byte 0\n")
+set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/kernels.S" PROPERTIES OBJECT_DEPENDS "${kernels}")
+
+add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S")
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH library_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${library_folder}\"")
 install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")

@@ -59,3 +59,15 @@ int scl_command_become(char **argv)
     fprintf(stderr, "softcl: cannot run %s: %s\n", argv[0], strerror(error));
     return error == ENOENT ? 127 : 126;
 }
+
+char *scl_command_read(const char *path, size_t *bytes)
+{
+    char *text = NULL, chunk[1 << 16];
+    FILE *file = fopen(path, "re"), *copy = open_memstream(&text, bytes);
+    while (file && copy && !feof(file) && !ferror(file))
+        fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
+    if (!file || !copy || ferror(file) || fclose(copy) != 0 || !text)
+        scl_command_fail("cannot read %s: %s", path, strerror(errno));
+    fclose(file);
+    return text;
+}

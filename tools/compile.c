@@ -113,15 +113,8 @@ static char *join_options(const struct request *request)
 
 static cl_program load_program(const struct scl_device *device, const char *path)
 {
-    char *text = NULL, chunk[1 << 16];
-    size_t bytes = 0;
-    FILE *file = fopen(path, "re"), *copy = open_memstream(&text, &bytes);
-    while (file && copy && !feof(file) && !ferror(file))
-        fwrite(chunk, 1, fread(chunk, 1, sizeof chunk, file), copy);
-    if (!file || !copy || ferror(file) || fclose(copy) != 0)
-        scl_command_fail("cannot read %s: %s", path, strerror(errno));
-    fclose(file);
-
+    size_t bytes;
+    char *text = scl_command_read(path, &bytes);
     bool is_spirv = bytes >= sizeof(uint32_t) && memcmp(text, &(uint32_t){SPIRV_MAGIC}, sizeof(uint32_t)) == 0;
     cl_program program =
         is_spirv ? device->api->clCreateProgramWithIL(device->context, text, bytes, NULL)

@@ -5,10 +5,12 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 const char *const scl_driver_variables[2] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAMES"};
 
@@ -51,18 +53,29 @@ static char *absolute_library(const char *path)
     return library;
 }
 
+char *scl_driver_named_in(const char *icd)
+{
+    char line[PATH_MAX] = "";
+    FILE *file = fopen(icd, "re");
+    bool has_line = file && fgets(line, sizeof line, file) && strcspn(line, "\r\n") > 0;
+    if (file)
+        fclose(file);
+    return has_line ? scl_command_format("%.*s", (int)strcspn(line, "\r\n"), line) : NULL;
+}
+
 char *scl_driver_find(const char *name)
 {
     const char *suffix = strrchr(name, '.');
     if (!suffix || strcmp(suffix, ".icd") != 0)
         return absolute_library(name);
-    char line[PATH_MAX] = "";
-    FILE *file = fopen(name, "re");
-    if (!file)
+    if (access(name, R_OK) != 0)
         scl_command_fail("cannot read %s: %s", name, strerror(errno));
-    if (!fgets(line, sizeof line, file) || strcspn(line, "\r\n") == 0)
+    char *line = scl_driver_named_in(name);
+    if (!line)
         scl_command_fail("%s names no library", name);
-    fclose(file);
-    line[strcspn(line, "\r\n")] = '\0';
-    return strchr(line, '/') ? absolute_library(line) : scl_command_format("%s", line);
+    if (!strchr(line, '/'))
+        return line;
+    char *library = absolute_library(line);
+    free(line);
+    return library;
 }

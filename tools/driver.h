@@ -13,3 +13,6 @@ char *scl_driver_find_own(void);
 
 /* `name` is a library or an .icd file. The result is an absolute path, unless the .icd file gives a bare name. */
 char *scl_driver_find(const char *name);
+
+/* The library as an .icd file spells it, or NULL if the file cannot be read or names none. */
+char *scl_driver_named_in(const char *icd);
