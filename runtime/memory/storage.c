@@ -3,6 +3,7 @@
 
 #include "builtins/abi.h"
 #include "runtime/device/profile.h"
+#include "runtime/memory/spare.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -17,15 +18,27 @@
 #define STAGGER_BYTES ((size_t)4096 + (size_t)5 * SCL_MAX_ALIGNMENT)
 enum { STAGGER_COUNT = 16 };
 
+static void *map_fresh(size_t bytes)
+{
+    for (struct scl_storage spare;; munmap(spare.block, spare.mapped_bytes)) {
+        void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (block != MAP_FAILED || !scl_spare_take(&spare, 0))
+            return block;
+    }
+}
+
 static char *map_huge(struct scl_storage *storage, size_t bytes)
 {
     static atomic_uint turn;
     size_t stagger = turn++ % STAGGER_COUNT * STAGGER_BYTES;
     size_t mapped_bytes = HUGE_PAGE_BYTES + roundup(stagger + bytes, HUGE_PAGE_BYTES);
-    char *block = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block == MAP_FAILED)
-        return NULL;
-    *storage = (struct scl_storage){block, mapped_bytes};
+    if (!scl_spare_take(storage, mapped_bytes)) {
+        void *fresh = map_fresh(mapped_bytes);
+        if (fresh == MAP_FAILED)
+            return NULL;
+        *storage = (struct scl_storage){fresh, mapped_bytes};
+    }
+    char *block = storage->block;
     char *first_page = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
     /* Only pages that it fills, so that an object never occupies much more than its size. */
     madvise(first_page, (stagger + bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
@@ -48,7 +61,7 @@ char *scl_storage_init(struct scl_storage *storage, size_t bytes)
 void scl_storage_finish(struct scl_storage *storage)
 {
     if (storage->mapped_bytes)
-        munmap(storage->block, storage->mapped_bytes);
+        scl_spare_give(*storage);
     else
         free(storage->block);
 }

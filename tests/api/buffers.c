@@ -172,3 +172,20 @@ TEST(a_native_kernel_gets_a_copy_of_its_arguments_and_the_buffers_bytes)
     assert_ok(clSetUserEventStatus(gate, CL_COMPLETE));
     assert_holds(buffer, &(int){42}, sizeof(int));
 }
+
+TEST(large_buffers_that_reuse_pages_share_none)
+{
+    enum { BYTES = 8 << 20, COUNT = 6 };
+    cl_mem buffers[COUNT];
+    for (int round = 0; round < 3; round++) {
+        char *bytes[COUNT];
+        for (int i = 0; i < COUNT; i++) {
+            buffers[i] = make_buffer(0, BYTES, NULL);
+            bytes[i] = memset(map_buffer(buffers[i], CL_MAP_WRITE, 0, BYTES), i, BYTES);
+        }
+        for (int i = 0; i < COUNT; i++) {
+            assert_true(bytes[i][0] == i && bytes[i][BYTES - 1] == i);
+            assert_ok(clReleaseMemObject(buffers[i]));
+        }
+    }
+}
