@@ -46,7 +46,7 @@ static void stop_if_asked(struct scl_checker *checker, LLVMValueRef item)
     LLVMBasicBlockRef after = scl_emit_block(unit, "after"), stop = scl_emit_block(unit, "stop");
     LLVMBuildCondBr(unit->builder, asked, stop, after);
     LLVMPositionBuilderAtEnd(unit->builder, stop);
-    scl_emit_named(unit, "llvm.debugtrap", NULL, NULL, 0);
+    scl_emit_named(unit, "__scl_stop", NULL, NULL, 0);
     scl_emit_store(unit, LLVMConstNull(checker->word), flag, sizeof(uint64_t));
     LLVMBuildBr(unit->builder, after);
     LLVMPositionBuilderAtEnd(unit->builder, after);

@@ -3,7 +3,7 @@
  *     unreachable   =>   call void @__scl_fail()
  *                        unreachable
  *
- * Ensures: llvm.trap is not called.
+ * Ensures: llvm.trap is not called, and llvm.debugtrap only where the checker called __scl_stop.
  */
 #include "compiler/normalise/normalise.h"
 
@@ -24,6 +24,10 @@ bool scl_normalise_traps(struct scl_lowering *lowering)
                 fail_before(unit, instruction);
             } else if (scl_inspect_call(instruction, "llvm.trap") || scl_inspect_call(instruction, "llvm.debugtrap")) {
                 fail_before(unit, instruction);
+                LLVMInstructionEraseFromParent(instruction);
+            } else if (scl_inspect_call(instruction, "__scl_stop")) {
+                LLVMPositionBuilderBefore(unit->builder, instruction);
+                scl_emit_named(unit, "llvm.debugtrap", NULL, NULL, 0);
                 LLVMInstructionEraseFromParent(instruction);
             }
         }

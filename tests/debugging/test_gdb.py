@@ -68,6 +68,13 @@ class GdbTest(Case):
         self.assertRegex(outputs[4], r"(?s)SIGSEGV.*sum.cl:28\n")
         self.assert_values([outputs[2], outputs[5]], "5", "40")
 
+    def test_the_checker_stops_at_the_line_of_a_bug_that_would_not_fault(self):
+        self.write("it.cl", "kernel void sum(global int *p)\n{\n    int i = get_global_id(0);\n    p[i + 1] = i;\n}\n")
+        outputs = self.debug("run", "print i", "print global_id.x", "bt", file="it.cl", CHECK="bounds")
+        self.assertRegex(outputs[0], r"(?s)sum.cl:4:\d+: error: .*\[bounds\].*sum.cl:4\n4\t    p\[i \+ 1\] = i;\n$")
+        self.assert_values(outputs[1:3], "63", "63")
+        self.assertRegex(outputs[3], r"^#\d+ .*sum \(p=0x\w+\) at .*/sum.cl:4\n$")
+
     def test_a_binary_keeps_its_lines_after_its_files_are_gone(self):
         self.write("include/twice.h", "int twice(int x)\n{\n    return 2 * x;\n}\n")
         self.write("work/it.cl", '#include "twice.h"\nkernel void sum(global int *p) { *p = twice(21); }\n')

@@ -34,3 +34,8 @@ foreach(name builtins/async_copies builtins/image_sampling engine/spin_lock enqu
     set_tests_properties(kernels/${name}/debug PROPERTIES LABELS "kernels;debugging" TIMEOUT 120 ENVIRONMENT
         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_DEBUG=1;TMPDIR=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
+
+add_test(NAME kernels/extended_instructions COMMAND Python3::Interpreter -B extended_instructions.py "${LLVM_BIN}/clang"
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/extended_instructions PROPERTIES LABELS "kernels;spirv" TIMEOUT 300 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=scalar")
