@@ -1,0 +1,30 @@
+# The ordinary build of the driver, under the tools that its users run their own programs with.
+
+softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
+find_program(VALGRIND valgrind)
+if(NOT VALGRIND)
+    message(FATAL_ERROR "softcl's tests need Valgrind: install the package valgrind, or set SOFTCL_TESTS=OFF")
+endif()
+
+foreach(name plain sanitized)
+    add_executable(application_${name} application.c)
+    target_link_libraries(application_${name} PRIVATE PkgConfig::OPENCL Threads::Threads)
+endforeach()
+target_compile_options(application_sanitized PRIVATE -fsanitize=address)
+target_link_options(application_sanitized PRIVATE -fsanitize=address)
+
+set(valgrind "${VALGRIND}" --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes
+             "--suppressions=${PROJECT_SOURCE_DIR}/tools/valgrind.supp" $<TARGET_FILE:application_plain>)
+foreach(engine scalar vector)
+    add_test(NAME checkers/address/${engine} COMMAND application_sanitized)
+    add_test(NAME checkers/valgrind/${engine} COMMAND ${valgrind})
+    set_tests_properties(checkers/address/${engine} checkers/valgrind/${engine} PROPERTIES TIMEOUT 900
+        FAIL_REGULAR_EXPRESSION "==[0-9]+=="
+        ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=${engine}")
+endforeach()
+set_tests_properties(checkers/valgrind/vector PROPERTIES LABELS full)
+
+add_test(NAME checkers/address/leak COMMAND application_sanitized leak)
+set_tests_properties(checkers/address/leak PROPERTIES TIMEOUT 900
+    PASS_REGULAR_EXPRESSION "4321 byte.s. leaked in 1 allocation"
+    ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
