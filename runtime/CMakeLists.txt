@@ -1,6 +1,7 @@
 # The runtime's objects, which become part of libsoftcl.so. Tests can link them too.
 
 softcl_require(HWLOC hwloc libhwloc-dev)
+softcl_require(VALGRIND valgrind valgrind) # Its headers only.
 
 softcl_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/debugger/")

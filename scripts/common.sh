@@ -7,7 +7,7 @@ build_packages=(
     g++ cmake ninja-build pkg-config
     clang-22 llvm-22-dev libclang-22-dev lld-22 libzstd-dev zlib1g-dev spirv-headers spirv-tools
     opencl-c-headers ocl-icd-opencl-dev libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev
-    libcmocka-dev llvm-22-tools python3
+    valgrind libcmocka-dev llvm-22-tools python3
 )
 
 # Installs those of the named Debian packages that are missing, after saying which they are.

@@ -3,6 +3,7 @@
 
 #include "runtime/arch/arch.h"
 #include "runtime/kernel/worker_state.h"
+#include "runtime/process/sanitizers.h"
 
 #include <stdalign.h>
 #include <sys/param.h>
@@ -17,6 +18,7 @@ struct fiber {
     uint64_t word;
     uint32_t index;
     uint32_t place; /* Where it waits, unless it is running. */
+    unsigned stack_id;
 };
 
 struct scl_fibers {
@@ -118,11 +120,15 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
                                 .first = count};
     for (uint32_t i = 0; i < count; i++) {
         struct fiber *fiber = fiber_at(&fibers, i);
-        *fiber = (struct fiber){scl_arch_make_context(fiber, run_fiber, &fibers), .index = i, .place = BARRIER};
+        unsigned id = scl_sanitizers_add_stack(fibers.stacks + i * stack_bytes, stack_bytes - 1);
+        *fiber = (struct fiber){scl_arch_make_context(fiber, run_fiber, &fibers), .index = i, .place = BARRIER, .stack_id = id};
     }
     scl_worker_state(worker)->fibers = &fibers;
     scl_arch_switch_context(&fibers.main_context, choose_next(&fibers)->context);
     scl_worker_state(worker)->fibers = NULL;
+    for (uint32_t i = 0; i < count; i++)
+        scl_sanitizers_remove_stack(fiber_at(&fibers, i)->stack_id);
+    scl_sanitizers_reuse(fibers.stacks, count * stack_bytes);
 }
 
 const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word)

@@ -2,6 +2,7 @@
 #include "runtime/process/stack.h"
 
 #include "runtime/arch/arch.h"
+#include "runtime/process/sanitizers.h"
 #include "runtime/process/thread.h"
 
 #include <stdlib.h>
@@ -18,6 +19,7 @@ struct stack {
     char *mapping;
     size_t mapping_bytes;
     size_t usable_bytes;
+    unsigned id;
     bool in_use;
 };
 
@@ -31,7 +33,8 @@ static struct stack *create_stack(size_t bytes)
     char *mapping = mmap(NULL, mapping_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (mapping != MAP_FAILED &&
         mprotect(mapping + GUARD_BYTES, usable_bytes + SPARE_BYTES, PROT_READ | PROT_WRITE) == 0) {
-        *stack = (struct stack){mapping, mapping_bytes, usable_bytes, false};
+        unsigned id = scl_sanitizers_add_stack(mapping + GUARD_BYTES, usable_bytes + SPARE_BYTES);
+        *stack = (struct stack){mapping, mapping_bytes, usable_bytes, id, false};
         return stack;
     }
     if (mapping != MAP_FAILED)
@@ -43,6 +46,7 @@ static struct stack *create_stack(size_t bytes)
 static void destroy_stack(void *record)
 {
     struct stack *stack = record;
+    scl_sanitizers_remove_stack(stack->id);
     munmap(stack->mapping, stack->mapping_bytes);
     free(stack);
 }

@@ -54,15 +54,21 @@ bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void
     return true;
 }
 
-static bool set_attributes(pthread_attr_t *attributes)
+/* A new thread inherits its creator's mask of signals and its floating-point mode. An attribute could set the mask, but
+ * sanitizers ignore that. */
+static bool create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
 {
     static const int synchronous[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
-    sigset_t blocked;
+    sigset_t blocked, usual;
     sigfillset(&blocked);
     for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++)
         sigdelset(&blocked, synchronous[i]);
-    return pthread_attr_setsigmask_np(attributes, &blocked) == 0 &&
-           pthread_attr_setstacksize(attributes, STACK_BYTES) == 0;
+    pthread_sigmask(SIG_SETMASK, &blocked, &usual);
+    uint64_t mode = scl_arch_enter_float_mode(false);
+    bool created = pthread_create(thread, attributes, function, argument) == 0;
+    scl_arch_restore_float_mode(mode);
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    return created;
 }
 
 bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
@@ -70,11 +76,8 @@ bool scl_thread_start(const char *name, void *(*function)(void *), void *argumen
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    /* A new thread inherits its creator's floating-point mode. */
-    uint64_t mode = scl_arch_enter_float_mode(false);
     pthread_t thread;
-    bool started = set_attributes(&attributes) && pthread_create(&thread, &attributes, function, argument) == 0;
-    scl_arch_restore_float_mode(mode);
+    bool started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 && create(&thread, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
     if (!started)
         return false;

@@ -2,6 +2,7 @@
 #include "runtime/program/compiler.h"
 
 #include "runtime/log.h"
+#include "runtime/process/sanitizers.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/child.h"
 #include "runtime/settings.h"
@@ -113,6 +114,8 @@ static void run(void *argument)
 {
     struct call *call = argument;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
+    const char *top = __builtin_frame_address(0);
+    scl_sanitizers_begin_job(top, SCL_COMPILER_STACK_BYTES);
     scl_compiler_entry *compiler = load(call);
     if (compiler) {
         compiler(call->job, call->result);
@@ -121,6 +124,7 @@ static void run(void *argument)
         snprintf(log, sizeof log, "error: the compiler cannot be loaded: %s\n", dlerror());
         scl_record_add_text(call->result, SCL_TAG_LOG, log);
     }
+    scl_sanitizers_end_job(top, SCL_COMPILER_STACK_BYTES, call->result->data, call->result->size);
     uselocale(usual);
     if (plain)
         freelocale(plain);

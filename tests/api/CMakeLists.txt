@@ -8,6 +8,10 @@ target_link_libraries(api_support PUBLIC PkgConfig::CMOCKA PkgConfig::OPENCL Thr
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/support\\.c$")
+if(SOFTCL_SANITIZE)
+    # These cap the address space, which the sanitizers' own allocators cannot bear.
+    list(FILTER sources EXCLUDE REGEX "/limits\\.c$")
+endif()
 foreach(source ${sources})
     cmake_path(GET source STEM name)
     add_executable(api_${name} "${source}")
@@ -20,6 +24,10 @@ foreach(source ${sources})
 endforeach()
 
 target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLVM.so\"")
+
+if(SOFTCL_SANITIZE)
+    return()
+endif()
 
 add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
                                   $<TARGET_FILE:api_buffers>)

@@ -160,16 +160,6 @@ TEST(the_compiler_cannot_be_told_to_crash)
                      3);
 }
 
-TEST(running_out_of_memory_in_the_compiler_fails_only_that_build)
-{
-    assert_int_equal(evaluate(STORE("1"), ""), 1);
-    cl_program bomb = make_program("#define A(x) x x x x x x x x x x x x x x x x\nA(A(A(A(A(; ; ; ; ; ; ; ;)))))");
-    cap_memory(64 << 20);
-    assert_fails_with(bomb, "", "the compiler gave up: out of memory");
-    cap_memory(SIZE_MAX);
-    assert_int_equal(evaluate(STORE("2"), ""), 2);
-}
-
 TEST(a_profile_sets_the_language, "SOFTCL_PROFILE=1.1")
 {
     assert_int_equal(evaluate(STORE("__OPENCL_C_VERSION__ + 1000 * __OPENCL_VERSION__"), ""), 110110);

@@ -137,3 +137,13 @@ TEST(a_module_that_is_too_large)
     free(words);
     assert_too_much(program, "exceeds 64 MiB");
 }
+
+TEST(running_out_of_memory_within_the_limits_fails_only_that_build)
+{
+    make_kernel(HEAD "}");
+    cl_program program = make_nest(5, "#define A(x)" SIXTEEN(" x") "\n", "A(", "; ; ; ; ; ; ; ;", ")", "");
+    cap_memory(64 << 20);
+    assert_build_fails(program, "", "the compiler gave up: out of memory");
+    cap_memory(SIZE_MAX);
+    assert_gives(make_program(HEAD "*p = 2; }"), 2);
+}

@@ -1,10 +1,6 @@
 # The ordinary build of the driver, under the tools that its users run their own programs with.
 
 softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
-find_program(VALGRIND valgrind)
-if(NOT VALGRIND)
-    message(FATAL_ERROR "softcl's tests need Valgrind: install the package valgrind, or set SOFTCL_TESTS=OFF")
-endif()
 
 foreach(name plain sanitized)
     add_executable(application_${name} application.c)
@@ -13,7 +9,7 @@ endforeach()
 target_compile_options(application_sanitized PRIVATE -fsanitize=address)
 target_link_options(application_sanitized PRIVATE -fsanitize=address)
 
-set(valgrind "${VALGRIND}" --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes
+set(valgrind valgrind --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes
              "--suppressions=${PROJECT_SOURCE_DIR}/tools/valgrind.supp" $<TARGET_FILE:application_plain>)
 foreach(engine scalar vector)
     add_test(NAME checkers/address/${engine} COMMAND application_sanitized)

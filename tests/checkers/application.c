@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { ITEMS = 1 << 12, GROUP = 64 };
 
@@ -58,20 +59,19 @@ static void fail_to_build(const char *text)
     check(clReleaseProgram(program));
 }
 
-/* It has just become hot, so the process ends while the driver is making better code for it. */
-static void leave_a_hot_kernel(void)
+static void ignore_build(cl_program program, void *unused)
 {
-    const char *text = "kernel void k(global uint *p) { uint x = *p; for (int i = 0; i < 1 << 20; i++) x = x * x + i; *p = x; }";
+    (void)program, (void)unused;
+}
+
+/* The process ends while the compiler is at work, as it also does when a kernel has just become hot. */
+static void leave_a_build_running(void)
+{
+    const char *text = "#define A(x) x x x x x x x x x x x x x x x x\nkernel void k(global int *p) { A(A(A(A(++*p;)))) }";
     cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
-    check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
-    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
-    cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof(cl_uint), &(cl_uint){0}, NULL);
-    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer));
-    for (int i = 0; i < 30; i++)
-        check(clEnqueueTask(queue, kernel, 0, NULL, NULL));
-    check(clFinish(queue));
-    check(clReleaseMemObject(buffer) | clReleaseKernel(kernel) | clReleaseCommandQueue(queue) | clReleaseProgram(program));
+    check(clBuildProgram(program, 0, NULL, "", ignore_build, NULL));
+    usleep(30000);
+    check(clReleaseProgram(program));
 }
 
 static void *leak(void *unused)
@@ -103,7 +103,7 @@ int main(int argc, char **argv)
     fail_to_build("kernel oops");
     if (argc > 1)
         run_on_thread(leak, NULL);
-    leave_a_hot_kernel();
+    leave_a_build_running();
     check(clReleaseProgram(program) | clReleaseContext(context));
     return 0;
 }

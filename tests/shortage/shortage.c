@@ -58,16 +58,16 @@ static void *keep(void *handle, release_function *release)
 
 #define KEEP(kind, call) keep(call, (release_function *)clRelease##kind)
 
-static void count_call(void *object, void *unused)
+static void count_death(cl_context dead, void *unused)
 {
-    (void)object, (void)unused;
+    (void)dead, (void)unused;
     callbacks_due--;
 }
 
 static void count_event(cl_event event, cl_int reached, void *unused)
 {
-    (void)reached;
-    count_call(event, unused);
+    (void)event, (void)reached, (void)unused;
+    callbacks_due--;
 }
 
 static void open_device(void)
@@ -77,7 +77,7 @@ static void open_device(void)
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
     const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
     context = KEEP(Context, clCreateContext(properties, 1, &device, NULL, NULL, &status));
-    check(clSetContextDestructorCallback(context, (void (*)(cl_context, void *))count_call, NULL));
+    check(clSetContextDestructorCallback(context, count_death, NULL));
     callbacks_due++;
     queue =
         KEEP(CommandQueue, clCreateCommandQueueWithProperties(context, device, (cl_queue_properties[]){0}, &status));
@@ -157,7 +157,8 @@ static void work(void)
     check(clEnqueueUnmapMemObject(queue, buffer, words, 0, NULL, NULL));
 }
 
-static bool try_work(void)
+/* It calls each release function through one type. */
+__attribute__((no_sanitize("function"))) static bool try_work(void)
 {
     shared = NULL;
     volatile bool succeeded = false;

@@ -1,0 +1,18 @@
+/* What the driver tells Valgrind and LeakSanitizer, so that they report only on the application that they are run on.
+ * Without them, each call costs a few instructions. */
+#pragma once
+
+#include <stddef.h>
+
+/* Valgrind takes a short jump of the stack pointer for a call or a return, unless it knows both stacks. Returns the id
+ * by which to forget the stack. */
+unsigned scl_sanitizers_add_stack(void *bottom, size_t bytes);
+void scl_sanitizers_remove_stack(unsigned id);
+
+/* Valgrind forbids the unused part of a stack, until it is told that the memory has another purpose. */
+void scl_sanitizers_reuse(void *start, size_t bytes);
+
+/* Around a job of the compiler, on the job's stack, of which it may use `bytes` below `top`. Clang copies and tests
+ * bits that it never set, and what it allocates is known only to that stack if the process exits meanwhile. */
+void scl_sanitizers_begin_job(const char *top, size_t bytes);
+void scl_sanitizers_end_job(const char *top, size_t bytes, const void *result, size_t result_bytes);
