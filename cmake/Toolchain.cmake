@@ -9,6 +9,10 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
+# The tarball brings some libraries along, in this folder beside the driver.
+set(SOFTCL_BUNDLE_FOLDER softcl-libraries)
+file(RELATIVE_PATH SOFTCL_LIBRARY_FOLDER "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+
 add_compile_definitions(_GNU_SOURCE "SOFTCL_VERSION=\"${PROJECT_VERSION}\"")
 add_compile_options(-Wall -Wextra "$<$<BOOL:${SOFTCL_WERROR}>:-Werror>")
 include_directories("${PROJECT_SOURCE_DIR}")

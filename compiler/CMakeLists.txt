@@ -26,7 +26,8 @@ target_link_libraries(softcl_compiler PRIVATE softcl_compiler_parts)
 target_link_options(softcl_compiler PRIVATE
     LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
     LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed
-    LINKER:--wrap=abort,--wrap=exit,--wrap=__cxa_atexit,--wrap=_ZN5clang22isStackNearlyExhaustedEv)
+    LINKER:--wrap=abort,--wrap=exit,--wrap=arc4random
+    LINKER:--wrap=__cxa_atexit,--wrap=_ZN5clang22isStackNearlyExhaustedEv)
 
 # Static initialisers run at every start, so their code is kept together and touches few pages.
 set(layout "${CMAKE_CURRENT_SOURCE_DIR}/library.ld")

@@ -1,6 +1,9 @@
 /* Stands in, through the linker's --wrap, for the functions by which LLVM would act beyond its own job. */
 #include "compiler/bridge/recovery.h"
 
+#include <stdint.h>
+#include <unistd.h>
+
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names. */
 
 void __wrap_abort(void)
@@ -26,6 +29,15 @@ int __wrap___cxa_atexit(void (*destructor)(void *), void *object, void *library)
 bool __wrap__ZN5clang22isStackNearlyExhaustedEv(void)
 {
     return false;
+}
+
+/* The C++ library refers to it, and glibc has it only from 2.36 on. */
+uint32_t __wrap_arc4random(void)
+{
+    uint32_t number;
+    if (getentropy(&number, sizeof number) != 0)
+        scl_recovery_abandon("the system gives no random numbers");
+    return number;
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -14,7 +14,9 @@ endif()
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl>\n")
 
+set_target_properties(softcl PROPERTIES INSTALL_RPATH "$ORIGIN/${SOFTCL_BUNDLE_FOLDER}")
 install(TARGETS softcl LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(CODE "set(library_folder [[${CMAKE_INSTALL_LIBDIR}]])
               set(scratch_folder [[${CMAKE_CURRENT_BINARY_DIR}]])
-              include([[${PROJECT_SOURCE_DIR}/cmake/InstallIcd.cmake]])")
+              include([[${PROJECT_SOURCE_DIR}/cmake/InstallIcd.cmake]])"
+        COMPONENT registration)

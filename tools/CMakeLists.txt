@@ -11,12 +11,14 @@ file(CONFIGURE OUTPUT kernels.S CONTENT ".section .note.GNU-stack\n.section .rod
 scl_bench_kernels:\n${entries}\n.byte 0\n")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/kernels.S" PROPERTIES OBJECT_DEPENDS "${kernels}")
 
-add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S")
+add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S" ../runtime/settings.c ../runtime/log.c)
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
-file(RELATIVE_PATH library_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
-target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${library_folder}\"")
+set_target_properties(softcl_command PROPERTIES
+                      INSTALL_RPATH "$ORIGIN/${SOFTCL_LIBRARY_FOLDER}/${SOFTCL_BUNDLE_FOLDER}")
+target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\"")
 install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
+install(FILES valgrind.supp DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")
 
 # It lies beside the libraries, where the driver looks for it.
 if(NOT SOFTCL_COMPILER_FROM)

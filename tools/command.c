@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <jansson.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,6 +45,15 @@ char *scl_command_format(const char *format, ...)
     if (length < 0)
         scl_command_fail("out of memory");
     return text;
+}
+
+void scl_command_print_json(json_t *value)
+{
+    if (!value)
+        scl_command_fail("JSON cannot hold a path that is not UTF-8");
+    json_dumpf(value, stdout, JSON_INDENT(2));
+    putchar('\n');
+    json_decref(value);
 }
 
 void scl_command_set(const char *variable, const char *value)

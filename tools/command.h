@@ -6,6 +6,8 @@
 /* The exit status for wrong usage, and for input that cannot be used. */
 #define SCL_EXIT_TROUBLE 2
 
+struct json_t;
+
 #define SCL_COMMAND(name, summary) int scl_command_##name(int argc, char **argv);
 #include "tools/commands.def"
 #undef SCL_COMMAND
@@ -19,6 +21,9 @@ __attribute__((noreturn)) void scl_command_fail_option(int refusal, char **argv)
 /* Both fail the command when memory runs out. The caller frees the result. */
 __attribute__((returns_nonnull)) void *scl_command_allocate(size_t bytes);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *scl_command_format(const char *format, ...);
+
+/* Writes the value to standard output, and frees it. NULL stands for one that held a path which is not UTF-8. */
+void scl_command_print_json(struct json_t *value);
 
 /* Sets a variable of the environment. */
 void scl_command_set(const char *variable, const char *value);

@@ -1,6 +1,9 @@
 /* Finds a driver's library, and makes it the only one that an ICD loader offers. Errors fail the command. */
 #pragma once
 
+/* Where the system's ICD loader looks for .icd files. */
+#define SCL_DRIVER_VENDORS "/etc/OpenCL/vendors"
+
 /* The variables to set to a library's path. ocl-icd takes a library in the first. The Khronos loader looks there for a
  * folder, finds no drivers, and goes on to the second. */
 extern const char *const scl_driver_variables[2];

@@ -16,7 +16,8 @@ struct Landing {
     size_t reason_bytes;
 };
 
-thread_local Landing *landing;
+// Older releases of LeakSanitizer crash if a library's thread-local storage starts 16 bytes into a page.
+alignas(32) thread_local Landing *landing;
 
 bool install_handlers()
 {

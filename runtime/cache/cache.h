@@ -11,6 +11,11 @@
 #define SCL_CACHE_KEY_DIGITS 32
 #define SCL_CACHE_SHARDS 16
 
+static inline bool scl_cache_is_entry(const char *name)
+{
+    return strspn(name, "0123456789abcdef") == SCL_CACHE_KEY_DIGITS;
+}
+
 struct scl_cache_key {
     uint64_t high, low;
 };

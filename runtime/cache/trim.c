@@ -16,7 +16,7 @@ struct file {
 
 static int is_entry(const struct dirent *file)
 {
-    return strspn(file->d_name, "0123456789abcdef") == SCL_CACHE_KEY_DIGITS;
+    return scl_cache_is_entry(file->d_name);
 }
 
 static int newest_first(const void *left, const void *right)

@@ -121,7 +121,8 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     for (uint32_t i = 0; i < count; i++) {
         struct fiber *fiber = fiber_at(&fibers, i);
         unsigned id = scl_sanitizers_add_stack(fibers.stacks + i * stack_bytes, stack_bytes - 1);
-        *fiber = (struct fiber){scl_arch_make_context(fiber, run_fiber, &fibers), .index = i, .place = BARRIER, .stack_id = id};
+        *fiber = (struct fiber){scl_arch_make_context(fiber, run_fiber, &fibers), .index = i, .place = BARRIER,
+                                .stack_id = id};
     }
     scl_worker_state(worker)->fibers = &fibers;
     scl_arch_switch_context(&fibers.main_context, choose_next(&fibers)->context);
@@ -154,8 +155,11 @@ void scl_host_barrier(struct scl_worker *worker)
 void scl_fibers_call_outside(struct scl_worker *worker, void (*function)(void *), void *argument)
 {
     const struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
-    if (fibers)
-        scl_arch_call_on_stack(fibers->spare_stack, function, argument);
-    else
+    if (!fibers) {
         function(argument);
+        return;
+    }
+    enum { FIRST_FRAME_BYTES = 256 };
+    scl_sanitizers_reuse(fibers->spare_stack - FIRST_FRAME_BYTES, FIRST_FRAME_BYTES);
+    scl_arch_call_on_stack(fibers->spare_stack, function, argument);
 }

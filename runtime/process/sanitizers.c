@@ -8,6 +8,11 @@ __attribute__((weak, visibility("default"))) void __lsan_register_root_region(co
 __attribute__((weak, visibility("default"))) void __lsan_unregister_root_region(const void *start, size_t bytes);
 // NOLINTEND(bugprone-reserved-identifier)
 
+bool scl_sanitizers_have_valgrind(void)
+{
+    return RUNNING_ON_VALGRIND;
+}
+
 unsigned scl_sanitizers_add_stack(void *bottom, size_t bytes)
 {
     return VALGRIND_STACK_REGISTER(bottom, (char *)bottom + bytes);

@@ -2,7 +2,10 @@
  * Without them, each call costs a few instructions. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+
+bool scl_sanitizers_have_valgrind(void);
 
 /* Valgrind takes a short jump of the stack pointer for a call or a return, unless it knows both stacks. Returns the id
  * by which to forget the stack. */

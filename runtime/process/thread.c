@@ -5,12 +5,15 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdalign.h>
 #include <unistd.h>
 
-/* Native kernels and callbacks are the application's code, which expects as much as a main thread has. */
-enum { STACK_BYTES = 8 << 20 };
+/* Native kernels and callbacks are the application's code, which expects as much as a main thread has. With a
+ * little more, a thread never takes over the stack of one of the application's, which Valgrind would report as lost. */
+enum { STACK_BYTES = (8 << 20) + (64 << 10) };
 
-static _Thread_local struct slot {
+/* Older releases of LeakSanitizer crash if a library's thread-local storage starts 16 bytes into a page. */
+static _Thread_local alignas(32) struct slot {
     void *value;
     void (*destroy)(void *);
 } slots[SCL_THREAD_SLOT_COUNT];
@@ -77,7 +80,8 @@ bool scl_thread_start(const char *name, void *(*function)(void *), void *argumen
     if (pthread_attr_init(&attributes) != 0)
         return false;
     pthread_t thread;
-    bool started = pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 && create(&thread, &attributes, function, argument);
+    bool started =
+        pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 && create(&thread, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
     if (!started)
         return false;

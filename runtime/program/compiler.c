@@ -48,6 +48,13 @@ static void after_fork_in_child(void)
     jobs = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
+/* Valgrind warns of a thread that ends within a job. Otherwise, an exit waits for nothing. */
+__attribute__((destructor)) static void outlast_jobs(void)
+{
+    if (scl_sanitizers_have_valgrind() && pthread_rwlock_wrlock(&jobs) == 0)
+        pthread_rwlock_unlock(&jobs);
+}
+
 /* Runs as the driver is loaded, because its path may be relative and the application may change folders. */
 __attribute__((constructor)) static void find_library(void)
 {

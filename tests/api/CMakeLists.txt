@@ -12,6 +12,7 @@ if(SOFTCL_SANITIZE)
     # These cap the address space, which the sanitizers' own allocators cannot bear.
     list(FILTER sources EXCLUDE REGEX "/limits\\.c$")
 endif()
+set(thread_options TSAN_OPTIONS=atexit_sleep_ms=0:die_after_fork=0)
 foreach(source ${sources})
     cmake_path(GET source STEM name)
     add_executable(api_${name} "${source}")
@@ -20,9 +21,11 @@ foreach(source ${sources})
     target_compile_definitions(api_${name} PRIVATE "SOURCE_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
     add_test(NAME api/${name} COMMAND api_${name})
     set_tests_properties(api/${name} PROPERTIES LABELS api TIMEOUT 300 ENVIRONMENT
-                         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
+                         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;${thread_options}")
 endforeach()
 
+target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS)
+set_target_properties(api_spirv PROPERTIES LINKER_LANGUAGE CXX)
 target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLVM.so\"")
 
 if(SOFTCL_SANITIZE)
@@ -34,5 +37,3 @@ add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CM
 set_tests_properties(api/install PROPERTIES LABELS api TIMEOUT 300)
 
 softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)
-target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS)
-set_target_properties(api_spirv PROPERTIES LINKER_LANGUAGE CXX)

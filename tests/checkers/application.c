@@ -67,10 +67,11 @@ static void ignore_build(cl_program program, void *unused)
 /* The process ends while the compiler is at work, as it also does when a kernel has just become hot. */
 static void leave_a_build_running(void)
 {
-    const char *text = "#define A(x) x x x x x x x x x x x x x x x x\nkernel void k(global int *p) { A(A(A(A(++*p;)))) }";
+    const char *text = "#define A(x) x x x x x x x x x x x x x x x x\nkernel void k(global int *p) { A(A(A(++*p; ++*p; "
+                       "++*p; ++*p;))) }";
     cl_program program = clCreateProgramWithSource(context, 1, &text, NULL, NULL);
     check(clBuildProgram(program, 0, NULL, "", ignore_build, NULL));
-    usleep(30000);
+    usleep(15000);
     check(clReleaseProgram(program));
 }
 
