@@ -68,7 +68,8 @@ static double cpu_ms(void)
 static struct cost measure(void (*use)(struct host, size_t), size_t count)
 {
     struct cost *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    check(shared == MAP_FAILED);
+    if (shared == MAP_FAILED)
+        exit(1);
     *shared = (struct cost){1e9, 1e9};
     for (int i = 0, ending; i < TRIES; i++) {
         if (fork() == 0) {

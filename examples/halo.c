@@ -15,11 +15,12 @@ enum { WIDTH = 512, STRIP_ROWS = 128, STEPS = 200 };
 
 /* A strip has a row above and below it, the halo, that holds its neighbours' edges. Heat is in whole units, so that
  * the result does not depend on how the plate is divided. */
-static const char *source = "kernel void step(global int *next, global const int *now, int width)\n"
-                            "{\n"
-                            "    int i = get_global_id(1) * width + get_global_id(0);\n"
-                            "    next[i] = (4 * now[i] + now[i - 1] + now[i + 1] + now[i - width] + now[i + width]) / 8;\n"
-                            "}\n";
+static const char *source =
+    "kernel void step(global int *next, global const int *now, int width)\n"
+    "{\n"
+    "    int i = get_global_id(1) * width + get_global_id(0);\n"
+    "    next[i] = (4 * now[i] + now[i - 1] + now[i + 1] + now[i - width] + now[i + width]) / 8;\n"
+    "}\n";
 
 typedef cl_int row[WIDTH];
 
@@ -87,15 +88,19 @@ static void heat(row *rows, int first, int count)
 
 static void enqueue_rows(const struct rank *rank, size_t first, size_t count)
 {
-    check(clEnqueueNDRangeKernel(rank->queue, rank->kernel, 2, (size_t[]){1, first}, (size_t[]){WIDTH - 2, count}, NULL, 0, NULL, NULL), "launching");
+    check(clEnqueueNDRangeKernel(rank->queue, rank->kernel, 2, (size_t[]){1, first}, (size_t[]){WIDTH - 2, count}, NULL,
+                                 0, NULL, NULL),
+          "launching");
 }
 
 static void trade_edges(const struct rank *rank)
 {
     int above = rank->number > 0 ? rank->number - 1 : MPI_PROC_NULL;
     int below = rank->number + 1 < rank->count ? rank->number + 1 : MPI_PROC_NULL;
-    MPI_Sendrecv(rank->now[1], WIDTH, MPI_INT, above, 0, rank->now[STRIP_ROWS + 1], WIDTH, MPI_INT, below, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    MPI_Sendrecv(rank->now[STRIP_ROWS], WIDTH, MPI_INT, below, 1, rank->now[0], WIDTH, MPI_INT, above, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(rank->now[1], WIDTH, MPI_INT, above, 0, rank->now[STRIP_ROWS + 1], WIDTH, MPI_INT, below, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(rank->now[STRIP_ROWS], WIDTH, MPI_INT, below, 1, rank->now[0], WIDTH, MPI_INT, above, 1,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void step(struct rank *rank)
@@ -148,7 +153,8 @@ int main(int argc, char **argv)
     cl_uint units;
     check(clGetDeviceInfo(rank.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL), "asking the device");
     int right = is_right(&rank);
-    printf("rank %d of %d: %u compute units, and its strip is %s\n", rank.number, rank.count, units, right ? "right" : "WRONG");
+    printf("rank %d of %d: %u compute units, and its strip is %s\n", rank.number, rank.count, units,
+           right ? "right" : "WRONG");
     close_device(&rank);
     MPI_Finalize();
     return !right;

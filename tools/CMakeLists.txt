@@ -21,13 +21,11 @@ install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES valgrind.supp DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")
 
 # It lies beside the libraries, where the driver looks for it.
-if(NOT SOFTCL_COMPILER_FROM)
-    add_executable(softcl_child child/main.c)
-    set_target_properties(softcl_child PROPERTIES OUTPUT_NAME softcl-compiler
-                                                  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-    target_link_libraries(softcl_child PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-    install(TARGETS softcl_child RUNTIME DESTINATION "${CMAKE_INSTALL_LIBDIR}")
-endif()
+add_executable(softcl_child child/main.c)
+set_target_properties(softcl_child PROPERTIES OUTPUT_NAME softcl-compiler
+                                              RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_link_libraries(softcl_child PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+install(TARGETS softcl_child RUNTIME DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 
 # gdb looks for a library's script beside it, under this name.
 set(script libsoftcl-debug.so-gdb.py)

@@ -117,7 +117,8 @@ bool scl_shared_free(cl_context context, void *pointer)
 {
     lock_table();
     struct allocation *allocation = find(pointer);
-    bool found = allocation && allocation->shared.start == pointer && !allocation->shared.is_freed && allocation->shared.context == context;
+    bool found = allocation && allocation->shared.start == pointer && !allocation->shared.is_freed &&
+                 allocation->shared.context == context;
     if (found)
         retire(allocation);
     unlock_table();

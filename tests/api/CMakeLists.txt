@@ -24,8 +24,7 @@ foreach(source ${sources})
                          "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;${thread_options}")
 endforeach()
 
-target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS)
-set_target_properties(api_spirv PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS stdc++)
 target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLVM.so\"")
 
 if(SOFTCL_SANITIZE)

@@ -112,7 +112,8 @@ class CacheTest(unittest.TestCase):
         with ThreadPoolExecutor(4) as pool:
             processes = list(pool.map(self.run_kernel, [name] * 4))
         self.assertEqual([process.returncode for process in processes], [0] * 4)
-        self.assertEqual(sum(process.stderr.count("running the compiler") for process in processes), len(self.entries()))
+        jobs = sum(process.stderr.count("running the compiler") for process in processes)
+        self.assertEqual(jobs, len(self.entries()))
 
     def test_a_killed_writers_draft_is_taken_over(self):
         self.compiles()

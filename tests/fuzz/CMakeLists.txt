@@ -4,6 +4,8 @@ if(NOT SOFTCL_SANITIZE MATCHES address)
     return()
 endif()
 
+softcl_require(JANSSON jansson libjansson-dev)
+
 set(seeds "${CMAKE_CURRENT_BINARY_DIR}/seeds")
 file(COPY seeds/ DESTINATION "${seeds}")
 file(COPY ../api/binaries/ DESTINATION "${seeds}/binary" FILES_MATCHING PATTERN *.bin)

@@ -17,7 +17,9 @@ done
 
 # shellcheck disable=SC2016 # The variable is apt's.
 mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-debootstrap --variant=minbase --include=clinfo,libpng16-16"$([[ $2 == bookworm ]] || echo t64)" "$2" "$root" "$mirror" >/dev/null
+png=libpng16-16t64
+[[ $2 != bookworm ]] || png=libpng16-16
+debootstrap --variant=minbase "--include=clinfo,$png" "$2" "$root" "$mirror" >/dev/null
 mkdir -p "$root$examples"
 cp "$examples"/*.cl "$root$examples"
 cp "$3" "$deb" "$root/tmp"
@@ -35,7 +37,8 @@ check_driver() {
 }
 
 tar -C "$root/opt" --transform='s|^[^/]*|a moved folder|' -xf "$tarball"
-newest=$(find "$root/opt" -type f -exec readelf --version-info {} + 2>/dev/null | grep -o 'GLIBC_[0-9A-Z_.]*' | sort -V | tail -1 || true)
+newest=$(find "$root/opt" -type f -exec readelf --version-info {} + 2>/dev/null |
+    grep -o 'GLIBC_[0-9A-Z_.]*' | sort -V | tail -1 || true)
 [[ $newest == GLIBC_2.3[0-5] ]]
 inside "/opt/a moved folder/bin/softcl" register
 check_driver "/opt/a moved folder/bin/softcl"
