@@ -138,6 +138,12 @@ void scl_host_yield(struct scl_worker *worker, uint32_t place);
 /* Returns when every other fiber of the group has reached a barrier or has ended. */
 void scl_host_barrier(struct scl_worker *worker);
 
+/* Under SOFTCL_SHUFFLE: the fibers are to leave their next barrier in the order of their ids. */
+void scl_host_line_up(struct scl_worker *worker);
+
+/* Under SOFTCL_SHUFFLE: the byte that fills the kernel's private variable of this number at first. */
+uint8_t scl_host_noise(uint32_t variable);
+
 /* OpenCL C's ndrange_t. */
 struct scl_block_range {
     uint32_t dimensions;

@@ -26,7 +26,7 @@ enum condition {
     IF_BARRIERS,
     IF_POLLS,
     IF_COOPERATES,
-    IF_ZEROED,
+    IF_FILLED,
     IF_CONFINED,
     IF_TRUSTED,
     IF_CHECKED,
@@ -56,7 +56,7 @@ static const struct step common_pipeline[] = {
     {"retarget", .pass = scl_normalise_retarget},
     {"floating-point", .pass = scl_normalise_floating_point},
     {"primitives", .pass = scl_normalise_primitives},
-    {"zero-privates", .pass = scl_safety_zero_privates, .when = IF_ZEROED},
+    {"fill-privates", .pass = scl_safety_fill_privates, .when = IF_FILLED},
     /* The checker must see a bug before anything has made it harmless, or assumed it away. */
     {"make-item", .pass = scl_engine_make_item, .when = IF_CHECKED},
     {"choose-inlining", .pass = scl_check_choose_inlining, .when = IF_CHECKED},
@@ -150,8 +150,10 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return hot;
     case IF_WIDE:
         return wide;
-    case IF_ZEROED:
-        return lowering->variant->flags & SCL_VARIANT_ZEROED;
+    case IF_FILLED:
+        /* The checker would take noise for a value that the kernel has set. */
+        return lowering->variant->flags & SCL_VARIANT_ZEROED ||
+               (lowering->variant->flags & (SCL_VARIANT_SHUFFLED | SCL_VARIANT_CHECKED)) == SCL_VARIANT_SHUFFLED;
     case IF_CONFINED:
         return lowering->variant->flags & SCL_VARIANT_CONFINED;
     case IF_CHECKED:
@@ -204,6 +206,8 @@ static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps
             return false;
         if (lowering->generation->dump && !dump_and_verify(lowering, step->name, now_ms() - start_ms))
             return false;
+        if (step->pass == scl_vector_widen && lowering->variant->flags & SCL_VARIANT_EXPLAINED)
+            break;
     }
     return true;
 }
@@ -229,6 +233,8 @@ static bool create_machine(struct scl_lowering *lowering)
 
 static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
 {
+    if (lowering->variant->flags & SCL_VARIANT_EXPLAINED)
+        return LLVMCreateMemoryBufferWithMemoryRangeCopy("", 0, "");
     if (lowering->generation->form == SCL_TAG_IR) {
         char *text = LLVMPrintModuleToString(lowering->unit->module);
         LLVMMemoryBufferRef listing = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");

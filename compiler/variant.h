@@ -19,8 +19,10 @@ enum scl_variant_flag {
     SCL_VARIANT_CONFINED = 1 << 7,         /* A read out of bounds gives zero, and a write is dropped. */
     SCL_VARIANT_CHECKED = 1 << 8,          /* It calls the functions of builtins/checks.h. Only on the scalar engine. */
     SCL_VARIANT_CHECKS_ARITHMETIC = 1 << 9,
-    SCL_VARIANT_BRIEF = 1 << 16, /* Runs for less time than optimising its machine code would take. */
-    SCL_VARIANT_DEBUG = 1 << 17, /* For gdb, on the scalar engine: with debug information, and as it was written. */
+    SCL_VARIANT_SHUFFLED = 1 << 10,  /* Fibers, which take turns in any order, and noise in private variables. */
+    SCL_VARIANT_EXPLAINED = 1 << 11, /* Yields only remarks, by source line. */
+    SCL_VARIANT_BRIEF = 1 << 16,     /* Runs for less time than optimising its machine code would take. */
+    SCL_VARIANT_DEBUG = 1 << 17,     /* For gdb, on the scalar engine: with debug information, and as it was written. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

@@ -18,7 +18,8 @@ static const char help[] =
     "\n"
     "  --emit binary|ir|asm  Write a program binary, or each kernel's final LLVM IR or assembly\n"
     "  -o, --output FILE     Where to write, instead of standard output. Alone, it means --emit binary\n"
-    "  --kernels GLOB        The kernels whose IR or assembly is written\n"
+    "  --explain             Write which lines become gathers, scatters, per-lane loops and divergent loops\n"
+    "  --kernels GLOB        The kernels that are written or explained\n"
     "\n"
     "example:\n"
     "  softcl compile --emit asm blur.cl -- -D RADIUS=3 -cl-std=CL3.0\n";
@@ -40,11 +41,10 @@ static enum scl_tag parse_form(const char *word)
 
 static struct request parse_request(int argc, char **argv)
 {
-    static const struct option options[] = {{"emit", required_argument, NULL, 'e'},
-                                            {"output", required_argument, NULL, 'o'},
-                                            {"kernels", required_argument, NULL, 'k'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {0}};
+    static const struct option options[] = {
+        {"emit", required_argument, NULL, 'e'},    {"output", required_argument, NULL, 'o'},
+        {"kernels", required_argument, NULL, 'k'}, {"explain", no_argument, NULL, 'x'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     struct request request = {.kernels = "*"};
     for (int option; (option = getopt_long(argc, argv, "-:ho:", options, NULL)) != -1;) {
         if (option == 'h') {
@@ -54,8 +54,10 @@ static struct request parse_request(int argc, char **argv)
             scl_command_fail("name one file, and put build options after --");
         } else if (option == 1) {
             request.path = optarg;
-        } else if (option == 'e') {
-            request.form = parse_form(optarg);
+        } else if (option == 'e' || option == 'x') {
+            if (request.form)
+                scl_command_fail("give one of --emit and --explain, once");
+            request.form = option == 'x' ? SCL_TAG_REMARKS : parse_form(optarg);
         } else if (option == 'o') {
             request.output = optarg;
         } else if (option == 'k') {
@@ -133,6 +135,44 @@ static void gather_binary(const struct scl_device *device, cl_program program, s
     device->api->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof room, (void *)&room, NULL);
 }
 
+static int compare_lines(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Unrolling and inlining repeat a remark, and leave them in no order. */
+static void add_remarks(struct scl_record *out, const char *kernel, const char *remarks)
+{
+    char *text = scl_command_format("%s", remarks), *rest = NULL;
+    char **lines = scl_command_allocate((strlen(text) + 1) * sizeof *lines);
+    size_t count = 0;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        lines[count++] = line;
+    qsort((void *)lines, count, sizeof *lines, compare_lines);
+    add_text(out, "kernel ");
+    add_text(out, kernel);
+    add_text(out, count ? ":\n" : ": no gather, scatter, per-lane loop or divergent loop\n");
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || strcmp(lines[i], lines[i - 1]) != 0) {
+            add_text(out, lines[i]);
+            add_text(out, "\n");
+        }
+    free((void *)lines);
+    free(text);
+}
+
+static void add_listing(struct scl_record *out, const char *kernel, enum scl_tag form, struct scl_bytes result)
+{
+    if (form == SCL_TAG_REMARKS) {
+        add_remarks(out, kernel, scl_record_text(result, form));
+        return;
+    }
+    add_text(out, form == SCL_TAG_IR ? "; kernel " : "// kernel ");
+    scl_record_append(out, (struct scl_bytes){kernel, strcspn(kernel, "\n")});
+    add_text(out, "\n");
+    scl_record_append(out, scl_record_find(result, form));
+}
+
 static bool gather_listings(const struct scl_device *device, cl_program program, const struct request *request,
                             struct scl_record *out)
 {
@@ -151,10 +191,7 @@ static bool gather_listings(const struct scl_device *device, cl_program program,
         if (fnmatch(request->kernels, name, 0) == 0) {
             succeeded = list(kernels[i], request->form, &result) == CL_SUCCESS;
             fputs(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG), stderr);
-            add_text(out, request->form == SCL_TAG_IR ? "; kernel " : "// kernel ");
-            scl_record_append(out, (struct scl_bytes){name, strcspn(name, "\n")});
-            add_text(out, "\n");
-            scl_record_append(out, scl_record_find(scl_record_bytes(&result), request->form));
+            add_listing(out, name, request->form, scl_record_bytes(&result));
         }
         free(result.data);
         free(name);

@@ -1,6 +1,7 @@
 /* Builds the tables of builtins/checks.h. */
 #include "compiler/check/checker.h"
 
+#include "compiler/debug/debug.h"
 #include "compiler/ir/attribute.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -70,17 +71,6 @@ static const char *function_of(struct scl_unit *unit, LLVMMetadataRef scope)
     return text_of(unit, operand_of(unit, node, NAME_OPERAND));
 }
 
-static const char *file_of(struct scl_unit *unit, LLVMMetadataRef scope)
-{
-    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
-    unsigned length = 0, folder_length = 0;
-    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
-    const char *folder = length && name[0] != '/' ? LLVMDIFileGetDirectory(file, &folder_length) : "";
-    if (folder_length == 1 && folder[0] == '.')
-        folder_length = 0;
-    return scl_unit_format(unit, "%.*s%s%.*s", (int)folder_length, folder, folder_length ? "/" : "", (int)length, name);
-}
-
 /* Each kernel is a stub that calls its body. */
 static bool is_stub(struct scl_checker *checker, LLVMMetadataRef caller, const char *callee)
 {
@@ -99,7 +89,7 @@ static LLVMValueRef place_of(struct scl_checker *checker, LLVMMetadataRef locati
     function += scl_check_starts(function, stub_prefix) ? strlen(stub_prefix) : 0;
     LLVMValueRef outer =
         caller && !is_stub(checker, caller, function) ? place_of(checker, caller) : number(checker, SCL_CHECK_NONE);
-    LLVMValueRef words[] = {add_text(checker, file_of(unit, scope)), add_text(checker, function),
+    LLVMValueRef words[] = {add_text(checker, scl_debug_file_of(unit, scope)), add_text(checker, function),
                             number(checker, LLVMDILocationGetLine(location)),
                             number(checker, LLVMDILocationGetColumn(location)), outer};
     known = add_row(checker, &checker->places, words, sizeof words / sizeof *words);

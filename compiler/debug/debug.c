@@ -113,3 +113,14 @@ bool scl_debug_expose_item(struct scl_lowering *lowering)
     }
     return true;
 }
+
+const char *scl_debug_file_of(struct scl_unit *unit, LLVMMetadataRef scope)
+{
+    LLVMMetadataRef file = LLVMDIScopeGetFile(scope);
+    unsigned length = 0, folder_length = 0;
+    const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
+    const char *folder = length && name[0] != '/' ? LLVMDIFileGetDirectory(file, &folder_length) : "";
+    if (folder_length == 1 && folder[0] == '.')
+        folder_length = 0;
+    return scl_unit_format(unit, "%.*s%s%.*s", (int)folder_length, folder, folder_length ? "/" : "", (int)length, name);
+}

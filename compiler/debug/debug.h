@@ -16,3 +16,6 @@ scl_step scl_debug_prepare;
  * Requires: the queries are bound.   Ensures: the item function will not be inlined.
  */
 scl_step scl_debug_expose_item;
+
+/* The path of the file that a scope is in. */
+const char *scl_debug_file_of(struct scl_unit *unit, LLVMMetadataRef scope);

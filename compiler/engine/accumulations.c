@@ -28,11 +28,15 @@ bool scl_engine_order_accumulations(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     bool on_fibers = lowering->lanes_cooperate && lowering->variant->engine == SCL_ENGINE_SCALAR;
-    if (!on_fibers && !scl_inspect_calls(unit, SCL_YIELD).count)
+    bool shuffled = lowering->variant->flags & SCL_VARIANT_SHUFFLED;
+    if (!on_fibers && !shuffled && !scl_inspect_calls(unit, SCL_YIELD).count)
         return true;
     struct scl_list calls = scl_inspect_calls(unit, "__scl_accumulate_");
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+        if (shuffled)
+            scl_emit_named(unit, "scl_host_line_up", NULL,
+                           (LLVMValueRef[]){LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER)}, 1);
         scl_emit_named(unit, "__scl_barrier", NULL, NULL, 0);
     }
     return true;

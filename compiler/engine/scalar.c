@@ -55,7 +55,8 @@ static void run_on_fibers(struct scl_lowering *lowering)
 bool scl_engine_make_scalar_group(struct scl_lowering *lowering)
 {
     lowering->gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
-    if (scl_inspect_calls(lowering->unit, "scl_host_barrier").count ||
+    if (lowering->variant->flags & SCL_VARIANT_SHUFFLED ||
+        scl_inspect_calls(lowering->unit, "scl_host_barrier").count ||
         scl_inspect_calls(lowering->unit, "scl_host_meet").count ||
         scl_inspect_calls(lowering->unit, "scl_host_yield").count) {
         run_on_fibers(lowering);

@@ -85,7 +85,7 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
     if (!kernel || LLVMIsDeclaration(kernel))
         return scl_unit_error(unit, "the program has no kernel named %s", lowering->generation->kernel);
     read_reachable(unit, kernel);
-    if (!(lowering->variant->flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED)))
+    if (!(lowering->variant->flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED | SCL_VARIANT_EXPLAINED)))
         LLVMStripModuleDebugInfo(unit->module);
 
     SCL_EACH_FUNCTION (function, unit->module) {

@@ -3,5 +3,5 @@
 
 #include "compiler/lowering.h"
 
-scl_step scl_safety_zero_privates;
+scl_step scl_safety_fill_privates;
 scl_step scl_safety_confine;

@@ -30,3 +30,6 @@ struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, str
 /* Fills the group function, whose parameters are `group`, with a loop over the gangs for each stretch of the gang
  * function between barriers. */
 void scl_vector_split_barriers(struct scl_lowering *lowering, const LLVMValueRef *group);
+
+/* Remarks on an instruction of the item function while it is first widened, if the variant is to be explained. */
+void scl_vector_explain(struct scl_lowering *lowering, LLVMValueRef instruction, const char *text);

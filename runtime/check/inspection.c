@@ -171,7 +171,7 @@ struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t 
 {
     (void)worker;
     struct scl_inspector *inspector = scl_thread_get(SCL_THREAD_CHECKER);
-    if (local_id == 0)
+    if (!inspector->has_group || inspector->group != group)
         begin_group(inspector, group);
     return &inspector->items[local_id].shared;
 }

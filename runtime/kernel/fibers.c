@@ -2,8 +2,10 @@
 #include "runtime/kernel/fibers.h"
 
 #include "runtime/arch/arch.h"
+#include "runtime/kernel/worker.h"
 #include "runtime/kernel/worker_state.h"
 #include "runtime/process/sanitizers.h"
+#include "runtime/shuffle.h"
 
 #include <stdalign.h>
 #include <sys/param.h>
@@ -32,6 +34,7 @@ struct scl_fibers {
     char *spare_stack; /* The top of what is free on the main stack. */
 
     /* A round gives each sub-group a turn, which lasts until its lanes are all at barriers or one has yielded. */
+    uint32_t turns_left;  /* In this round, after this one. */
     uint32_t first;       /* The first fiber of the sub-group whose turn it is. */
     uint64_t released;    /* Its lanes that may go on, and have not yet. */
     bool yielded;         /* In this turn. */
@@ -39,6 +42,13 @@ struct scl_fibers {
     bool barrier_is_open; /* None had in the round before. */
     uint32_t ended_count;
     struct scl_meeting meeting;
+
+    /* Under SOFTCL_SHUFFLE; else `key` is 0. */
+    uint64_t key;
+    struct scl_shuffle_walk turns;
+    bool shuffles_lanes;
+    bool lines_up;   /* The next round that opens the barrier is to be in order. */
+    bool is_in_line; /* This one is. */
 };
 
 static struct fiber *fiber_at(const struct scl_fibers *fibers, uint32_t index)
@@ -61,16 +71,32 @@ static void release(struct scl_fibers *fibers, uint32_t last_place)
     fibers->meeting.lanes = fibers->released;
 }
 
+static uint64_t draw(struct scl_fibers *fibers)
+{
+    return fibers->key = scl_shuffle_mix(fibers->key, 0) | UINT64_C(1) << 63;
+}
+
+static void begin_round(struct scl_fibers *fibers)
+{
+    fibers->turns_left = howmany(fibers->count, fibers->width);
+    fibers->barrier_is_open = !fibers->some_lag;
+    fibers->some_lag = false;
+    fibers->is_in_line = !fibers->key || (fibers->lines_up && fibers->barrier_is_open);
+    fibers->lines_up &= !fibers->barrier_is_open;
+    fibers->first = -fibers->width;
+    if (!fibers->is_in_line)
+        fibers->turns = scl_shuffle_begin_walk(draw(fibers), fibers->turns_left);
+}
+
 static void begin_next_turn(struct scl_fibers *fibers)
 {
     fibers->some_lag |= fibers->yielded;
     fibers->yielded = false;
-    fibers->first += fibers->width;
-    if (fibers->first >= fibers->count) {
-        fibers->first = 0;
-        fibers->barrier_is_open = !fibers->some_lag;
-        fibers->some_lag = false;
-    }
+    if (fibers->turns_left == 0)
+        begin_round(fibers);
+    fibers->turns_left--;
+    fibers->first =
+        fibers->is_in_line ? fibers->first + fibers->width : (uint32_t)scl_shuffle_step(&fibers->turns) * fibers->width;
     release(fibers, fibers->barrier_is_open ? BARRIER : BARRIER - 1);
 }
 
@@ -81,8 +107,11 @@ static struct fiber *choose_next(struct scl_fibers *fibers)
         release(fibers, BARRIER - 1);
     while (!fibers->released)
         begin_next_turn(fibers);
-    uint32_t lane = (uint32_t)__builtin_ctzll(fibers->released);
-    fibers->released &= fibers->released - 1;
+    uint64_t later = fibers->is_in_line || !fibers->shuffles_lanes
+                         ? 0
+                         : fibers->released & UINT64_MAX << draw(fibers) % fibers->width;
+    uint32_t lane = (uint32_t)__builtin_ctzll(later ? later : fibers->released);
+    fibers->released &= ~(UINT64_C(1) << lane);
     return fibers->running = fiber_at(fibers, fibers->first + lane);
 }
 
@@ -110,14 +139,21 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     if (count == 0)
         return;
     enum { FRAME_ROOM_BYTES = sizeof(struct scl_fibers) + 1024 }; /* More than this frame and its saved context. */
-    struct scl_fibers fibers = {.item = item,
-                                .group = group,
-                                .stacks = worker->private_arena,
-                                .stack_bytes = stack_bytes,
-                                .count = count,
-                                .width = width,
-                                .spare_stack = (char *)__builtin_frame_address(0) - FRAME_ROOM_BYTES,
-                                .first = count};
+    struct scl_fibers fibers = {
+        .item = item,
+        .group = group,
+        .stacks = worker->private_arena,
+        .stack_bytes = stack_bytes,
+        .count = count,
+        .width = width,
+        .spare_stack = (char *)__builtin_frame_address(0) - FRAME_ROOM_BYTES,
+    };
+    const struct scl_groups *groups = scl_worker_state(worker)->groups;
+    if (groups->shuffle_key) {
+        fibers.key = scl_shuffle_mix(groups->shuffle_key, worker->group) | 1;
+        /* The checker relies on a sub-group's lowest lane to go on first. */
+        fibers.shuffles_lanes = width > 1 && !groups->inspection;
+    }
     for (uint32_t i = 0; i < count; i++) {
         struct fiber *fiber = fiber_at(&fibers, i);
         unsigned id = scl_sanitizers_add_stack(fibers.stacks + i * stack_bytes, stack_bytes - 1);
@@ -150,6 +186,11 @@ void scl_host_yield(struct scl_worker *worker, uint32_t place)
 void scl_host_barrier(struct scl_worker *worker)
 {
     wait_at(scl_worker_state(worker)->fibers, BARRIER);
+}
+
+void scl_host_line_up(struct scl_worker *worker)
+{
+    scl_worker_state(worker)->fibers->lines_up = true;
 }
 
 void scl_fibers_call_outside(struct scl_worker *worker, void (*function)(void *), void *argument)

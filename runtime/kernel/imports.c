@@ -44,6 +44,8 @@ static const struct {
     IMPORT(scl_host_run_fibers),
     IMPORT(scl_host_meet),
     IMPORT(scl_host_yield),
+    IMPORT(scl_host_line_up),
+    IMPORT(scl_host_noise),
     IMPORT(scl_host_barrier),
     IMPORT(scl_host_enqueue),
     IMPORT(scl_host_default_queue),

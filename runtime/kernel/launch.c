@@ -14,6 +14,7 @@
 #include "runtime/program/options.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/settings.h"
+#include "runtime/shuffle.h"
 
 struct launch {
     struct scl_command command;
@@ -27,6 +28,7 @@ struct launch {
     uint64_t item_count;
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
+    uint64_t shuffle_key; /* Or 0. */
     uint64_t local_argument_bytes;
     atomic_bool has_complained;        /* Set by the first thread to fail. */
     char *block;                       /* Follows `held`. */
@@ -146,6 +148,12 @@ static uint64_t group_count(const struct scl_launch *range)
     return range->group_count[0] * range->group_count[1] * range->group_count[2];
 }
 
+/* A debugger needs one thread to run all the groups, and so does an order that can be repeated. */
+static bool is_one_step(const struct launch *launch)
+{
+    return scl_settings()->debug || launch->shuffle_key;
+}
+
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
@@ -154,12 +162,13 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .arguments = launch->block,
         .range = &launch->range,
         .first = first,
-        .count = scl_settings()->debug ? group_count(&launch->range) : count,
+        .count = is_one_step(launch) ? group_count(&launch->range) : count,
         .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
         .reaches = launch->inspection ? scl_inspection_reaches(launch->inspection) : launch->reaches,
         .inspection = launch->inspection,
         .family = &launch->family,
+        .shuffle_key = launch->shuffle_key,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     uint64_t start_ns = launch->special ? 0 : meter_ns(launch);
@@ -245,8 +254,8 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
     launch->command.name = definition->name;
     memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
     scl_shape_choose(range, definition, device->compute_units);
-    /* For a debugger, one thread runs the groups in order. */
-    launch->command.step_count = scl_settings()->debug ? 1 : group_count(range);
+    launch->shuffle_key = scl_shuffle_is_on() ? scl_shuffle_next_key() | 1 : 0;
+    launch->command.step_count = is_one_step(launch) ? 1 : group_count(range);
     launch->routine = scl_variants_choose(definition, range, launch->block);
     if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
         launch->special = launch->routine = specialise(launch);

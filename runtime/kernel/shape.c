@@ -72,9 +72,9 @@ static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned t
 void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
-    /* The compiler may rely on a required size, and a debugger and the checker show the groups. */
+    /* The compiler may rely on a required size, and the debugging tools show or reorder the groups. */
     if (!(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
-        !scl_settings()->debug && !definition->is_checked)
+        !scl_settings()->debug && !definition->is_checked && !scl_settings()->shuffle)
         choose_freely(range, items, threads);
     else if (!range->local_size[0])
         choose_divisors(range, items, threads, definition->largest_group);

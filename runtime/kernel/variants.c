@@ -45,6 +45,8 @@ static uint32_t flags_for(const struct scl_definition *definition, const struct 
         flags |= SCL_VARIANT_ZEROED;
     if (scl_profile()->confined)
         flags |= SCL_VARIANT_ZEROED | (definition->is_checked ? 0 : SCL_VARIANT_CONFINED);
+    if (scl_settings()->shuffle)
+        flags |= SCL_VARIANT_SHUFFLED;
     if (definition->is_checked)
         flags |=
             SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
@@ -129,10 +131,10 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 {
     struct scl_variant variant;
     memset(&variant, 0, offsetof(struct scl_variant, known));
-    variant.engine =
-        scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug || definition->is_checked
-            ? SCL_ENGINE_SCALAR
-            : SCL_ENGINE_VECTOR;
+    variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ||
+                             scl_settings()->shuffle || definition->is_checked
+                         ? SCL_ENGINE_SCALAR
+                         : SCL_ENGINE_VECTOR;
     variant.flags = flags_for(definition, range);
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;

@@ -6,6 +6,7 @@
 #include "runtime/kernel/format.h"
 #include "runtime/kernel/worker_state.h"
 #include "runtime/process/thread.h"
+#include "runtime/shuffle.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -89,6 +90,15 @@ static void deliver_output(struct scl_worker *worker)
     state->output_bytes = 0;
 }
 
+static void run_shuffled(const struct scl_groups *groups, struct scl_worker *worker)
+{
+    struct scl_shuffle_walk walk = scl_shuffle_begin_walk(groups->shuffle_key, groups->count);
+    for (uint64_t i = 0; i < groups->count && worker->fault == SCL_FAULT_NONE; i++) {
+        scl_shuffle_fill(worker->local_arena, worker->local_bytes, groups->shuffle_key + i);
+        groups->loaded->entry(groups->arguments, groups->range, worker, scl_shuffle_step(&walk), 1);
+    }
+}
+
 static void enter(void *argument)
 {
     struct scl_worker_state *state = argument;
@@ -100,7 +110,10 @@ static void enter(void *argument)
         state->shared.fault = SCL_FAULT_NO_MEMORY;
         return;
     }
-    groups->loaded->entry(groups->arguments, groups->range, &state->shared, groups->first, groups->count);
+    if (groups->shuffle_key)
+        run_shuffled(groups, &state->shared);
+    else
+        groups->loaded->entry(groups->arguments, groups->range, &state->shared, groups->first, groups->count);
     deliver_output(&state->shared);
 }
 

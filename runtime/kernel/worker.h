@@ -15,6 +15,7 @@ struct scl_groups {
     const struct scl_family *family;   /* NULL for the initialiser. */
     uint64_t deadline_ns;              /* By scl_clock_now_ns, or 0. */
     struct scl_inspection *inspection; /* NULL unless the code is checked. */
+    uint64_t shuffle_key;              /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
     bool flush_denormals;
 };
 

@@ -4,6 +4,7 @@
 #include "builtins/abi.h"
 #include "runtime/device/profile.h"
 #include "runtime/memory/spare.h"
+#include "runtime/shuffle.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -45,7 +46,7 @@ static char *map_huge(struct scl_storage *storage, size_t bytes)
     return first_page + stagger;
 }
 
-char *scl_storage_init(struct scl_storage *storage, size_t bytes)
+static char *allocate(struct scl_storage *storage, size_t bytes)
 {
     *storage = (struct scl_storage){0};
     if (bytes > SIZE_MAX / 2)
@@ -56,6 +57,14 @@ char *scl_storage_init(struct scl_storage *storage, size_t bytes)
     if (storage->block && scl_profile()->confined)
         memset(storage->block, 0, bytes);
     return storage->block;
+}
+
+char *scl_storage_init(struct scl_storage *storage, size_t bytes)
+{
+    char *data = allocate(storage, bytes);
+    if (data && scl_shuffle_is_on() && !scl_profile()->confined)
+        scl_shuffle_fill(data, bytes, scl_shuffle_next_key());
+    return data;
 }
 
 void scl_storage_finish(struct scl_storage *storage)

@@ -1,10 +1,12 @@
 /* Matches threads with offered events. */
 #include "runtime/schedule/workers.h"
 
+#include "runtime/process/clock.h"
 #include "runtime/process/thread.h"
 #include "runtime/schedule/bell.h"
 #include "runtime/schedule/execute.h"
 #include "runtime/schedule/spread.h"
+#include "runtime/shuffle.h"
 
 #include <pthread.h>
 #include <sys/param.h>
@@ -15,6 +17,8 @@ enum {
     TINY_NS = 2000,
     STREAM_COUNT = 32, /* So many tiny commands between two looks of the watcher are a stream. */
     MAX_STREAM_LOOKS = 32,
+    SHUFFLE_QUIET_NS = 50000000,
+    SHUFFLE_CHOICES = 64,
     MAX_WAKES = 4,  /* System calls for one unlocking. Each thread that wakes calls more, so they fan out. */
     MAX_SEARCH = 8, /* How far into an out-of-order queue a waiter looks for work. */
 };
@@ -59,6 +63,11 @@ static struct scheduler {
     struct scl_list idle_workers; /* Longest idle first. */
     struct scl_list spinning_waiters;
     struct scl_bell *wakes[MAX_WAKES];
+
+    /* Under SOFTCL_SHUFFLE every offer stays cheap, and a waiter runs any of them, so that the application's calls
+     * alone decide what there is to choose from. Workers take over only when nothing has happened for a while. */
+    bool shuffles, drains;
+    uint64_t run_count, last_active_ns;
 } scheduler;
 
 /* A child process has none of the threads, and none of the events are valid there. */
@@ -101,6 +110,10 @@ static cl_event oldest_offer(const struct scl_offers *offers)
 
 void scl_workers_offer(cl_event event, bool urgent)
 {
+    if (scheduler.shuffles) {
+        urgent = false;
+        scheduler.last_active_ns = scl_clock_now_ns();
+    }
     scheduler.cheap_seen |= !urgent;
     add_offer(urgent ? &scheduler.urgent : &scheduler.cheap, event);
 }
@@ -122,7 +135,7 @@ unsigned scl_workers_take_seat(cl_event event)
 
 static void hurry_cheap_offers(void)
 {
-    for (cl_event event; (event = oldest_offer(&scheduler.cheap));) {
+    for (cl_event event; !scheduler.shuffles && (event = oldest_offer(&scheduler.cheap));) {
         scl_workers_withdraw(event);
         add_offer(&scheduler.urgent, event);
     }
@@ -175,9 +188,21 @@ static void call(struct thread *thread)
     ring(thread);
 }
 
+static cl_event find_shuffled(void)
+{
+    struct scl_link *link = scheduler.cheap.events.first;
+    if (!link)
+        return NULL;
+    for (uint64_t i = scl_shuffle_mix(2, scheduler.run_count) % MIN(scheduler.cheap.places, SHUFFLE_CHOICES); i; i--)
+        link = link->next;
+    return SCL_ELEMENT(link, struct _cl_event, in_offers);
+}
+
 /* An offered event that the waiter cannot return without. */
 static cl_event find_awaited(const struct waiter *waiter)
 {
+    if (scheduler.shuffles)
+        return find_shuffled();
     if (waiter->goal->offered)
         return waiter->goal;
     struct scl_link *link = waiter->reach ? waiter->goal->queue->unfinished.first : NULL;
@@ -265,6 +290,7 @@ bool scl_workers_ensure_one(void)
     scl_workers_lock();
     if (scheduler.worker_count == 0 && start_worker()) {
         scheduler.units = scheduler.most_workers = units;
+        scheduler.shuffles = scl_shuffle_is_on();
         scheduler.worker_count = 1;
         scheduler.coming++;
     }
@@ -289,8 +315,11 @@ static void unlock_and_drop(struct thread *thread)
 static void run(struct thread *thread, cl_event event)
 {
     scheduler.running++;
+    scheduler.run_count += !event->spread;
     thread->ended = scl_execute(event, thread->ended);
     scheduler.running--;
+    if (scheduler.shuffles)
+        scheduler.last_active_ns = scl_clock_now_ns();
 }
 
 /* Spinning must leave a CPU for each thread that runs, and when none does, for the application. */
@@ -322,6 +351,10 @@ static cl_event find_any(void)
         return NULL;
     cl_event event = oldest_offer(&scheduler.urgent);
     event = event ? event : oldest_offer(&scheduler.seats);
+    if (!event && scheduler.drains) {
+        event = find_shuffled();
+        scheduler.drains = event != NULL;
+    }
     /* Every worker may stay busy for long, and then none of them watches. */
     if (event && !scheduler.watcher)
         hurry_cheap_offers();
@@ -332,6 +365,8 @@ static cl_event find_any(void)
  * slows that thread by more than the commands cost. So such a stream is left to its own thread for a while. */
 static void look_in(void)
 {
+    if (scheduler.shuffles)
+        scheduler.drains = scheduler.running == 0 && scl_clock_now_ns() - scheduler.last_active_ns > SHUFFLE_QUIET_NS;
     bool streaming = scheduler.tiny_count >= STREAM_COUNT && ++scheduler.stream_looks < MAX_STREAM_LOOKS;
     scheduler.tiny_count = 0;
     if (streaming)

@@ -1,10 +1,12 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
-add_executable(debugging_host host.c)
-target_link_libraries(debugging_host PRIVATE PkgConfig::OPENCL)
+foreach(name host orders)
+    add_executable(debugging_${name} ${name}.c)
+    target_link_libraries(debugging_${name} PRIVATE PkgConfig::OPENCL)
+endforeach()
 
-foreach(name faults gdb timing compile)
+foreach(name faults gdb timing compile shuffle)
     add_test(NAME debugging/${name} COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py" -v)
     set_tests_properties(debugging/${name} PROPERTIES LABELS debugging TIMEOUT 300 ENVIRONMENT
-        "SOFTCL=$<TARGET_FILE:softcl_command>;SOFTCL_HOST=$<TARGET_FILE:debugging_host>")
+        "SOFTCL=$<TARGET_FILE:softcl_command>;SOFTCL_HOST=$<TARGET_FILE:debugging_host>;SOFTCL_ORDERS=$<TARGET_FILE:debugging_orders>")
 endforeach()

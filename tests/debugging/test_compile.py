@@ -1,5 +1,6 @@
 """`softcl compile`, and SOFTCL_BUILD_OPTIONS."""
 
+import re
 import unittest
 
 from support import HOST, SOFTCL, Case
@@ -7,6 +8,19 @@ from support import HOST, SOFTCL, Case
 TWO = """#include "value.h"
 kernel void first(global int *p) { *p = VALUE; }
 kernel void second(global float *p) { p[get_global_id(0)] += 1; }
+"""
+
+COSTS = """int look_up(global int *table, int key) { return table[key]; }
+kernel void costly(global int *keys, global int *table, global int *counts)
+{
+    int key = keys[get_global_id(0)];
+    int value = look_up(table, key) + look_up(table, key * 7);
+    while (value > 1)
+        value = value % 2 ? 3 * value + 1 : value / 2;
+    table[key] = value;
+    atomic_inc(counts + key);
+}
+kernel void plain(global float *p, int n) { for (int i = 0; i < n; i++) p[get_global_id(0) + i * n] += 1; }
 """
 
 
@@ -30,6 +44,15 @@ class CompileTest(Case):
     def test_a_binary_loads_in_an_application(self):
         self.assertEqual(self.compile(self.source, "-o", "out.bin", "--", "-DVALUE=sizeof(\"a b\")").returncode, 0)
         self.assertIn("status 0, first 4", self.call(HOST, "out.bin", "", 1, 1, "first").stdout)
+
+    def test_an_explanation_names_each_costly_line_once(self):
+        self.write("costs.cl", COSTS)
+        process = self.compile("--explain", "costs.cl")
+        self.assertEqual((process.returncode, process.stderr), (0, ""))
+        self.assertEqual([re.sub(r":\d+: ([^:]*):.*", r" \1", line) for line in process.stdout.splitlines()],
+                         ["kernel costly:", "costs.cl:1 gather", "costs.cl:6 divergent loop", "costs.cl:8 scatter",
+                          "costs.cl:9 per-lane loop",
+                          "kernel plain: no gather, scatter, per-lane loop or divergent loop"])
 
     def test_ir_and_assembly_are_those_of_the_chosen_kernels(self):
         self.assertRegex(self.compile("--emit", "ir", self.source).stdout,

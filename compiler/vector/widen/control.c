@@ -218,6 +218,17 @@ static void emit_terminator(struct emitter *emitter, unsigned b)
     }
 }
 
+/* The branch that closes a loop has the line of the statement. */
+static void explain_loop(struct scl_widener *widener, unsigned header)
+{
+    const struct scl_block *blocks = widener->analysis.cfg.blocks;
+    for (unsigned i = 0; i < blocks[header].predecessor_count; i++)
+        if (blocks[header].predecessors[i] >= header)
+            scl_vector_explain(widener->lowering,
+                               LLVMGetBasicBlockTerminator(blocks[blocks[header].predecessors[i]].ref),
+                               "divergent loop: each work-item waits for the last of its gang to leave");
+}
+
 static void emit_block(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
@@ -233,6 +244,8 @@ static void emit_block(struct emitter *emitter, unsigned b)
         branch_if_any(emitter, &widener->mask, body, emitter->arrivals[flow->skip_target]);
         LLVMPositionBuilderAtEnd(widener->builder, body);
     }
+    if (flow->loop_diverges)
+        explain_loop(widener, b);
     scl_widen_find_bundles(widener, source);
     SCL_EACH_IN_BLOCK (instruction, source) {
         if (LLVMIsAPHINode(instruction)) {

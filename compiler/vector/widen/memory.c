@@ -93,6 +93,10 @@ static void emit_part(struct scl_widener *widener, const struct scl_bundle *bund
             LLVMBuildBitCast(widener->builder, scl_widen_vector(widener, LLVMGetOperand(bundle->members[i], 0), part),
                              scl_widen_type(widener, transfer.element), "");
 
+    if (part == 0 && !scl_transfer_is_block(&transfer))
+        scl_vector_explain(widener->lowering, leader,
+                           transfer.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
+                                            : "scatter: neighbouring work-items do not write neighbouring elements");
     if ((bundle->span == 2 || bundle->span == 4) && bundle->span * transfer.element_bytes <= 4)
         run_as_word(&transfer);
     else
