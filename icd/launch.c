@@ -138,7 +138,7 @@ static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel k
 {
     if (!scl_check_queue(call, queue) || !scl_check_kernel(call, kernel))
         return call->status;
-    struct scl_launch range;
+    struct scl_launch range = {0};
     struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
     if (!definition || !scl_check_wait_list(call, wait_count, wait_list))
         return call->status;
@@ -167,7 +167,7 @@ static cl_int suggest(struct scl_call *call, cl_command_queue queue, cl_kernel k
 {
     if (!scl_check_queue(call, queue) || !scl_check_kernel(call, kernel))
         return call->status;
-    struct scl_launch range;
+    struct scl_launch range = {0};
     const struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
     if (!definition || !check_arguments(call, kernel, definition) ||
         !scl_check_pointer(call, "suggested_local_work_size", local_out))

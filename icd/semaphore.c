@@ -115,8 +115,10 @@ static bool check_semaphores(struct scl_call *call, cl_command_queue queue, cl_u
 {
     if (count == 0)
         return scl_refuse(call, CL_INVALID_VALUE, "num_sema_objects is 0");
+    if (!semaphores)
+        return scl_refuse(call, CL_INVALID_SEMAPHORE_KHR, "sema_objects is NULL");
     for (cl_uint i = 0; i < count; i++) {
-        cl_semaphore_khr semaphore = semaphores ? semaphores[i] : NULL;
+        cl_semaphore_khr semaphore = semaphores[i];
         if (!scl_check_handle(call, "an element of sema_objects", semaphore, SCL_KIND_SEMAPHORE))
             return false;
         if (semaphore->device != queue->device)

@@ -39,7 +39,6 @@ SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info qu
     case CL_PLATFORM_NUMERIC_VERSION:
         return scl_identity_reply_numeric_version(&reply);
     case CL_PLATFORM_NAME:
-        return scl_reply_string(&reply, "softcl");
     case CL_PLATFORM_VENDOR:
         return scl_reply_string(&reply, SCL_VENDOR);
     case CL_PLATFORM_EXTENSIONS:

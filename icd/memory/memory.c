@@ -80,8 +80,10 @@ static cl_int reply_addresses(struct scl_reply *reply, cl_mem memory)
     }
     cl_uint count = memory->context->device_count;
     cl_ulong *addresses = calloc(count, sizeof *addresses);
-    if (!scl_check_allocated(reply->call, addresses))
+    if (!addresses) {
+        scl_check_allocated(reply->call, NULL);
         return reply->call->status;
+    }
     for (cl_uint i = 0; i < count; i++)
         addresses[i] = (uintptr_t)memory->data;
     scl_reply_bytes(reply, addresses, count * sizeof *addresses);
