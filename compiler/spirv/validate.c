@@ -11,6 +11,9 @@
 
 enum { HEADER_WORDS = 5, LONGEST_QUOTE = 200 };
 
+/* SPIR-V guarantees only 255, but a kernel may have one for each byte of CL_DEVICE_MAX_PARAMETER_SIZE. */
+enum { MOST_PARAMETERS = 1 << 15 };
+
 /* The universal environment, since those for OpenCL stop at SPIR-V 1.2. Rules that depend on the version go by the
  * module's own. */
 static spv_context create_context(void)
@@ -92,7 +95,11 @@ bool scl_spirv_validate(struct scl_spirv_reader *reader)
 
     spv_context context = create_context();
     spv_diagnostic diagnostic = NULL;
-    bool valid = spvValidateBinary(context, copy, (size_t)(copier.end - copy), &diagnostic) == SPV_SUCCESS;
+    spv_validator_options options = spvValidatorOptionsCreate();
+    spvValidatorOptionsSetUniversalLimit(options, spv_validator_limit_max_function_args, MOST_PARAMETERS);
+    spv_const_binary_t binary = {copy, (size_t)(copier.end - copy)};
+    bool valid = spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS;
+    spvValidatorOptionsDestroy(options);
     if (!valid) {
         const char *message = diagnostic ? diagnostic->error : "no reason is given";
         size_t length = strlen(message);

@@ -27,7 +27,9 @@ foreach(source ${sources})
                          "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;${thread_options}")
 endforeach()
 
-target_link_libraries(api_spirv PRIVATE PkgConfig::SPIRV_TOOLS stdc++)
+# By their flags, because CMake would put an imported target's libraries after the one that they need.
+softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)
+target_link_libraries(api_spirv PRIVATE ${SPIRV_TOOLS_LDFLAGS} stdc++)
 target_compile_definitions(api_process PRIVATE "SHARED_LLVM=\"${LLVM_LIB}/libLLVM.so\"")
 
 if(SOFTCL_SANITIZE)
@@ -37,5 +39,3 @@ endif()
 add_test(NAME api/install COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/install.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}"
                                   $<TARGET_FILE:api_buffers>)
 set_tests_properties(api/install PROPERTIES LABELS api TIMEOUT 300)
-
-softcl_require(SPIRV_TOOLS SPIRV-Tools spirv-tools)

@@ -71,6 +71,11 @@ TEST(a_program_gives_back_its_module_and_describes_its_arguments)
 
     char text[16];
     cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    assert_refused(CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "-cl-kernel-arg-info",
+                   clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
+    program = make_from(&module);
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    kernel = clCreateKernel(program, "k", NULL);
     assert_ok(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
     assert_string_equal(text, "out");
     assert_ok(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_TYPE_NAME, sizeof text, text, NULL));
@@ -107,6 +112,15 @@ TEST(modules_link_with_opencl_c)
     assert_ok(status);
     assert_int_equal(result_of(linked, "k"), 42);
     assert_int_equal(result_of(linked, "caller"), 43);
+}
+
+TEST(a_function_may_have_more_parameters_than_spirv_guarantees)
+{
+    char text[4096] = CAPABILITIES MODEL ENTRY TYPES "%wide = OpTypeFunction %void", *end = text + strlen(text);
+    for (int i = 0; i < 300; i++)
+        end = stpcpy(end, " %int");
+    stpcpy(end, " " STORE_SEVEN);
+    assert_int_equal(build_and_run(make_il(text)), 7);
 }
 
 TEST(calls_check_their_arguments)
