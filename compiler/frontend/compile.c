@@ -31,8 +31,8 @@ static const char *const fixed_arguments[] = {
     /* For C++. The device has no destructors of program-scope variables, nor a lock to guard static ones with. */
     "-fc++-static-destructors=none",
     "-fno-threadsafe-statics",
-    "-include" BASE_HEADER_PATH,
-    "-I" SCL_CLANG_FOLDER,
+    ("-include" BASE_HEADER_PATH),
+    ("-I" SCL_CLANG_FOLDER),
     SOURCE_PATH,
 };
 

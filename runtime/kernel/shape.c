@@ -38,6 +38,7 @@ static uint64_t free_group_items(uint64_t items, uint64_t threads, bool asked_fo
     return round_up(least(share / GROUPS_PER_THREAD, FREE_ITEMS), GANG_ITEMS);
 }
 
+// NOLINTBEGIN(clang-analyzer-core.DivideZero): a range that gets a shape has no size of 0.
 /* The kernel cannot tell, so groups need not divide the range, and the application's size is only a hint. */
 static void choose_freely(struct scl_launch *range, uint64_t items, unsigned threads)
 {
@@ -68,6 +69,7 @@ static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned t
         budget /= range->local_size[i];
     }
 }
+// NOLINTEND(clang-analyzer-core.DivideZero)
 
 void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
 {

@@ -17,8 +17,8 @@ bool scl_job_file_holds(const char *path, struct scl_bytes text)
         return false;
     FILE *file = fopen(path, "re");
     char *found = malloc(text.size + 1);
-    bool same =
-        file && found && fread(found, 1, text.size + 1, file) == text.size && memcmp(found, text.data, text.size) == 0;
+    bool same = file && found && fread(found, 1, text.size + 1, file) == text.size &&
+                (!text.data || memcmp(found, text.data, text.size) == 0);
     free(found);
     if (file)
         fclose(file);

@@ -64,12 +64,14 @@ static void link_event(cl_event event, const struct scl_submission *submission)
     event->pending = 1 + submission->late_count;
     for (cl_uint i = 0; i < submission->wait_count; i++)
         wait_for(event, submission->wait_list[i], &edges[i], true);
+    // NOLINTBEGIN(clang-analyzer-security.ArrayBound): `edges` is `only_edge` only if no more than one is needed.
     if (event->follows_all)
         event->pending += queue->unfinished.first != NULL;
     else if (queue->barrier)
         wait_for(event, queue->barrier, &edges[submission->wait_count], false);
     if (submission->parent)
         adopt(submission->parent, event, &edges[submission->wait_count + !event->follows_all]);
+    // NOLINTEND(clang-analyzer-security.ArrayBound)
     if (submission->precedes_all)
         queue->barrier = event;
     event->sequence = ++queue->submitted_count;

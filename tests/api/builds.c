@@ -131,7 +131,8 @@ TEST(include_folders_come_before_the_working_folder)
     const char *const files[] = {"it's -D here/value.h", "value.h"};
     for (int i = 0; i < 2; i++) {
         FILE *file = fopen(files[i], "w");
-        assert_true(file && fprintf(file, "#define V %d\n", i + 1) > 0 && fclose(file) == 0);
+        int length = file ? fprintf(file, "#define V %d\n", i + 1) : 0;
+        assert_true(file && fclose(file) == 0 && length > 0);
     }
     assert_int_equal(evaluate("#include \"value.h\"\n" STORE("V"), "-I absent -I\"it's -D here\""), 1);
     assert_int_equal(evaluate("#include \"value.h\"\n" STORE("V"), ""), 2);

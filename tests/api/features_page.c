@@ -32,7 +32,10 @@ static void check_page(const char *version)
         add_reported(CL_DEVICE_OPENCL_C_FEATURES);
 
     FILE *page = fopen(SOURCE_FOLDER "/../../docs/features.md", "re");
-    assert_non_null(page);
+    if (!page) {
+        fail_msg("cannot read the page");
+        return;
+    }
     size_t count = 0;
     for (char row[512], name[128], since[4]; fgets(row, sizeof row, page);) {
         if (sscanf(row, "| `%127[^`]` | %*[0-9.] | %3[0-9.] |", name, since) != 2 || (name[0] == '_' && !has_language))

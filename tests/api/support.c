@@ -122,8 +122,10 @@ void cap_memory(size_t bytes)
 {
     FILE *sizes = fopen("/proc/self/statm", "re");
     char pages[64] = "";
+    bool has_pages = sizes && fgets(pages, sizeof pages, sizes);
+    assert_true(sizes && fclose(sizes) == 0 && has_pages);
     struct rlimit limit;
-    assert_true(sizes && fgets(pages, sizeof pages, sizes) && fclose(sizes) == 0 && getrlimit(RLIMIT_AS, &limit) == 0);
+    assert_ok(getrlimit(RLIMIT_AS, &limit));
     limit.rlim_cur = bytes == SIZE_MAX ? limit.rlim_max : strtoul(pages, NULL, 10) * getpagesize() + bytes;
     assert_ok(setrlimit(RLIMIT_AS, &limit));
 }

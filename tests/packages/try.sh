@@ -49,6 +49,6 @@ inside apt-get -qq update
 inside DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "./$(basename "$deb")" >/dev/null
 inside dpkg-query --show --showformat="\${Provides}" softcl | grep -q opencl-icd
 check_driver softcl
-inside dpkg --remove softcl
+inside dpkg --purge softcl
 [[ -z $(find "$root"/{etc,usr,var/lib} -path "$root$examples" -prune -o -iname '*softcl*' -print) ]]
 echo "Both packages work on $2."

@@ -90,7 +90,7 @@ static void examine_folder(struct diagnosis *found)
     char *path = scl_command_format("%s/softcl.icd", found->folder), line[4096] = "";
     FILE *file = fopen(path, "re");
     if (file && fgets(line, sizeof line, file))
-        line[strcspn(line, "\n")] = '\0';
+        *strchrnul(line, '\n') = '\0';
     char *named = realpath(line, NULL);
     if (named && strcmp(named, found->driver) == 0) {
         found->problem =

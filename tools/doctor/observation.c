@@ -32,7 +32,7 @@ static void read_trace(struct scl_observation *seen, const char *path)
         return;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, file) > 0;) {
-        line[strcspn(line, "\n")] = '\0';
+        *strchrnul(line, '\n') = '\0';
         const char *found = strstr(line, label);
         if (found)
             note(seen, found + strlen(label));
