@@ -203,7 +203,7 @@ static inline uint32_t scl_channel_encode(uint32_t encoding, uint32_t bits, bool
     case SCL_ENCODING_UINT:
         return component < mask ? component : mask;
     case SCL_ENCODING_HALF:
-        value.narrow = value.single;
+        value.narrow = (_Float16)value.single;
         return value.word & mask;
     default:
         return component;

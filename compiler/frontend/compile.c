@@ -33,7 +33,7 @@ static const char *const fixed_arguments[] = {
     "-fno-threadsafe-statics",
     ("-include" BASE_HEADER_PATH),
     ("-I" SCL_CLANG_FOLDER),
-    SOURCE_PATH,
+    (SOURCE_PATH),
 };
 
 /* Mistakes that Clang has come to refuse, and that programs written for other drivers still make. */
