@@ -138,7 +138,8 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
 {
     if (count == 0)
         return;
-    enum { FRAME_ROOM_BYTES = sizeof(struct scl_fibers) + 1024 }; /* More than this frame and its saved context. */
+    /* More than this frame and its saved context, and a multiple of 16 to keep the spare stack aligned. */
+    enum { FRAME_ROOM_BYTES = sizeof(struct scl_fibers) / 16 * 16 + 1024 };
     struct scl_fibers fibers = {
         .item = item,
         .group = group,
