@@ -6,17 +6,21 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdalign.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Native kernels and callbacks are the application's code, which expects as much as a main thread has. With a
  * little more, a thread never takes over the stack of one of the application's, which Valgrind would report as lost. */
 enum { STACK_BYTES = (8 << 20) + (64 << 10) };
 
-/* Older releases of LeakSanitizer crash if a library's thread-local storage starts 16 bytes into a page. */
-static _Thread_local alignas(32) struct slot {
+/* On the heap, because Valgrind counts all that only thread-local storage leads to as possibly lost. */
+struct slot {
     void *value;
     void (*destroy)(void *);
-} slots[SCL_THREAD_SLOT_COUNT];
+};
+
+/* Older releases of LeakSanitizer crash if a library's thread-local storage starts 16 bytes into a page. */
+static _Thread_local alignas(32) struct slot *slots;
 
 /* Has empty_slots called, and leads to the slots of a thread that has filled one. */
 static pthread_key_t ending_key;
@@ -31,6 +35,11 @@ static void empty_slots(void *unused)
         if (slot.value)
             slot.destroy(slot.value);
     }
+    /* If a slot was filled meanwhile, this is called again. */
+    if (!pthread_getspecific(ending_key)) {
+        free(slots);
+        slots = NULL;
+    }
 }
 
 __attribute__((constructor)) static void create_ending_key(void)
@@ -40,7 +49,7 @@ __attribute__((constructor)) static void create_ending_key(void)
 
 void *scl_thread_get(enum scl_thread_slot slot)
 {
-    return slots[slot].value;
+    return slots ? slots[slot].value : NULL;
 }
 
 void *scl_thread_get_in_handler(enum scl_thread_slot slot)
@@ -51,8 +60,13 @@ void *scl_thread_get_in_handler(enum scl_thread_slot slot)
 
 bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void *))
 {
-    if (!has_ending_key || pthread_setspecific(ending_key, slots) != 0)
+    struct slot *own = slots ? slots : calloc(SCL_THREAD_SLOT_COUNT, sizeof *own);
+    if (!own || !has_ending_key || pthread_setspecific(ending_key, own) != 0) {
+        if (own != slots)
+            free(own);
         return false;
+    }
+    slots = own;
     slots[slot] = (struct slot){value, destroy};
     return true;
 }
