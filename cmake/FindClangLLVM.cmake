@@ -16,6 +16,9 @@ endfunction()
 ask_llvm_config(LLVM_BIN --bindir)
 ask_llvm_config(LLVM_LIB --libdir)
 ask_llvm_config(LLVM_INCLUDE --includedir)
+# In a cross-build the programs are this machine's, and the libraries are at the same place in the sysroot.
+string(PREPEND LLVM_LIB "${CMAKE_SYSROOT}")
+string(PREPEND LLVM_INCLUDE "${CMAKE_SYSROOT}")
 set(CLANG_RESOURCE_DIR "${LLVM_LIB}/clang/22")
 
 foreach(need "${LLVM_BIN}/clang=clang-22" "${LLVM_BIN}/ld.lld=lld-22"

@@ -3,12 +3,12 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-build_packages=(
-    g++ cmake ninja-build pkg-config
-    clang-22 llvm-22-dev libclang-22-dev lld-22 libzstd-dev zlib1g-dev spirv-headers spirv-tools
-    opencl-c-headers ocl-icd-opencl-dev libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev
-    valgrind libcmocka-dev llvm-22-tools python3
+# What is linked, and so must be for the machine that the driver is built for.
+library_packages=(
+    llvm-22-dev libclang-22-dev libzstd-dev zlib1g-dev spirv-headers spirv-tools opencl-c-headers ocl-icd-opencl-dev
+    libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev libcmocka-dev valgrind
 )
+build_packages=(g++ cmake ninja-build pkg-config clang-22 lld-22 llvm-22-tools python3 "${library_packages[@]}")
 
 # Installs those of the named Debian packages that are missing, after saying which they are.
 install_packages() {

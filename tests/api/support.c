@@ -229,9 +229,12 @@ static bool passes(struct test *test)
 
 int main(int argc, char **argv)
 {
+    const char *skipped = getenv("SKIPPED_TESTS"); /* The names of those that an emulator cannot run. */
     int run = 0, failed = 0;
     for (struct test *test = tests; test < tests + test_count; test++) {
-        if (argc < 2 || !strcmp(argv[1], test->name)) {
+        if (skipped && strstr(skipped, test->name)) {
+            printf("%s is skipped\n", test->name);
+        } else if (argc < 2 || !strcmp(argv[1], test->name)) {
             run++;
             failed += !passes(test);
         }

@@ -1,5 +1,10 @@
 # The ordinary build of the driver, under the tools that its users run their own programs with.
 
+# The checkers are this machine's.
+if(CMAKE_CROSSCOMPILING)
+    return()
+endif()
+
 softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
 
 foreach(name plain sanitized)

@@ -6,7 +6,7 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR
 foreach(kernel ${kernels})
     string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
     foreach(engine scalar vector)
-        add_test(NAME kernels/${name}/${engine} COMMAND Python3::Interpreter -B run.py "${kernel}"
+        add_test(NAME kernels/${name}/${engine} COMMAND "${Python3_EXECUTABLE}" -B run.py "${kernel}"
                  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
         set_tests_properties(kernels/${name}/${engine} PROPERTIES LABELS "kernels;${engine}" TIMEOUT 120 ENVIRONMENT
             "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=${engine}")
@@ -20,7 +20,7 @@ foreach(name builtins/atomics_of_both_generations builtins/collectives_in_a_row 
              launch/arguments_of_every_kind launch/ids_in_three_dimensions launch/required_size_is_the_default
              pipes/packets_pass_once printf/scalars printf/vectors sub_groups/divergent_lanes
              sub_groups/every_size_and_shape)
-    add_test(NAME kernels/${name}/spirv COMMAND Python3::Interpreter -B run.py --as-spirv "${LLVM_BIN}/clang" ${name}.cl
+    add_test(NAME kernels/${name}/spirv COMMAND "${Python3_EXECUTABLE}" -B run.py --as-spirv "${LLVM_BIN}/clang" ${name}.cl
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(kernels/${name}/spirv PROPERTIES LABELS "kernels;spirv" TIMEOUT 120 ENVIRONMENT
         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
@@ -29,13 +29,13 @@ endforeach()
 # Code for a debugger skips steps that the others rely on.
 foreach(name builtins/async_copies builtins/image_sampling engine/spin_lock enqueue/events language/cxx_for_opencl
              language/program_variables pipes/reservations printf/between_barriers sub_groups/divergent_lanes)
-    add_test(NAME kernels/${name}/debug COMMAND Python3::Interpreter -B run.py ${name}.cl
+    add_test(NAME kernels/${name}/debug COMMAND "${Python3_EXECUTABLE}" -B run.py ${name}.cl
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(kernels/${name}/debug PROPERTIES LABELS "kernels;debugging" TIMEOUT 120 ENVIRONMENT
         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_DEBUG=1;TMPDIR=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()
 
-add_test(NAME kernels/extended_instructions COMMAND Python3::Interpreter -B extended_instructions.py "${LLVM_BIN}/clang"
+add_test(NAME kernels/extended_instructions COMMAND "${Python3_EXECUTABLE}" -B extended_instructions.py "${LLVM_BIN}/clang"
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/extended_instructions PROPERTIES LABELS "kernels;spirv" TIMEOUT 300 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=scalar")

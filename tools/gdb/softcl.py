@@ -22,6 +22,7 @@ Id = tuple[int, ...]
 # What a suspended context holds from its address up, and the stack pointer's name, as in runtime/arch/*/context.S.
 CONTEXTS = {
     "i386:x86-64": (["r15", "r14", "r13", "r12", "rbx", "rbp", "rip"], "rsp"),
+    "aarch64": ([""] * 8 + [f"x{number}" for number in range(19, 30)] + ["pc"], "sp"),
 }
 
 # struct fiber of runtime/kernel/fibers.c, which lies at the top of its stack: its context, and where it waits.
@@ -108,7 +109,8 @@ class FiberUnwinder(gdb.unwinder.Unwinder):
 
         caller = pending.create_unwind_info(FrameId)
         for name, value in [*zip(registers, read(State.context, layout)), (stack_pointer, State.context + layout.size)]:
-            caller.add_saved_register(name, gdb.Value(struct.pack("Q", value), pending.read_register(name).type))
+            if name:
+                caller.add_saved_register(name, gdb.Value(struct.pack("Q", value), pending.read_register(name).type))
         return caller
 
 
