@@ -67,7 +67,7 @@ bool scl_image_check_parent(struct scl_call *call, const cl_image_desc *shape, s
         return scl_refuse(call, CL_INVALID_IMAGE_DESCRIPTOR,
                           "under SOFTCL_PROFILE this image_type cannot be made from another object");
     bool takes_image = is_2d && profile->version >= 200;
-    return (scl_object_is(parent, SCL_KIND_MEMORY) && parent->context == call->context &&
+    return (parent && scl_object_is(parent, SCL_KIND_MEMORY) && parent->context == call->context &&
             (parent->type == CL_MEM_OBJECT_BUFFER || (takes_image && parent->type == CL_MEM_OBJECT_IMAGE2D))) ||
            scl_refuse(call, CL_INVALID_IMAGE_DESCRIPTOR, "mem_object (%p) is not a buffer%s of the context",
                       (void *)parent, takes_image ? " or a 2D image" : "");

@@ -102,6 +102,9 @@ static void record(struct scl_widener *widener, const struct candidate *candidat
     int64_t bytes = candidate->members[0]->bytes;
     bool loads = LLVMIsALoadInst(candidate->members[0]->instruction);
     bundle->span = (unsigned)((candidate->high_bytes - candidate->low_bytes) / bytes + 1);
+    /* LLVM 22's x86 back end can crash on the shuffles that transpose such a run of narrow elements. */
+    if (bytes < 4 && bundle->span > 4 && __builtin_popcount(bundle->span) > 1)
+        return;
     for (unsigned i = 0; i < candidate->count; i++) {
         struct access *member = candidate->members[i];
         unsigned position = (unsigned)((member->address.offset_bytes - candidate->low_bytes) / bytes);
