@@ -106,6 +106,7 @@ static const struct step vector_pipeline[] = {
     {"infer-spaces", .llvm = "function(early-cse,simplifycfg,infer-generic)"},
     {"drop-volatile", .pass = scl_vector_drop_volatile},
     {"simplify", .llvm = "function(sroa," INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
+    {"request-unrolling", .pass = scl_vector_request_unrolling, .when = IF_HOT},
     {"unroll", .when = IF_HOT,
      .llvm = "function(loop(loop-unroll-full),sroa," INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
     {"choose-width", .pass = scl_vector_choose_width},

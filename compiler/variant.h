@@ -55,7 +55,8 @@ struct scl_variant {
     uint32_t flags;  /* enum scl_variant_flag */
     /* Zeros, or the size of every group, the last of each dimension included. */
     uint32_t local_size[3];
-    /* For a hot variant, a hint: the powers of two, up to those of the largest gang, that fit in most groups. */
+    /* For a hot variant, a hint: the powers of two, up to those of the largest gang, that waste little of most groups.
+     */
     uint32_t room_width, room_height;
     struct scl_gang gang;    /* Zeros, or the one to use wherever it is correct. */
     uint32_t sub_group_size; /* 0 for a kernel that cannot observe sub-groups. */

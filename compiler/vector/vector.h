@@ -6,6 +6,7 @@
 
 /* prepare/ works on the item function. */
 scl_step scl_vector_drop_volatile;
+scl_step scl_vector_request_unrolling;
 scl_step scl_vector_choose_width;
 scl_step scl_vector_expand_copies;
 scl_step scl_vector_expand_casts;

@@ -163,9 +163,12 @@ bool scl_variants_is_hot(const struct scl_routine *general)
     return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= HOT_NS;
 }
 
-static uint32_t power_of_two_within(uint64_t size, uint32_t most)
+/* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
+static uint32_t fitting_extent(uint64_t size, uint32_t most)
 {
-    return size >= most ? most : 1U << (63 - __builtin_clzll(size));
+    while (most > 1 && (most - size % most) % most > size / 8)
+        most /= 2;
+    return most;
 }
 
 static void know_launch(struct scl_variant *variant, const struct scl_definition *definition,
@@ -192,8 +195,8 @@ struct scl_routine *scl_variants_specialise(struct scl_routine *general, const s
     struct scl_variant loose = general->variant;
     loose.flags &= ~(uint32_t)SCL_VARIANT_BRIEF;
     loose.flags |= SCL_VARIANT_HOT | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
-    loose.room_width = power_of_two_within(range->local_size[0], SCL_MAX_LANES);
-    loose.room_height = power_of_two_within(range->local_size[1], SCL_MAX_PARTS);
+    loose.room_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
+    loose.room_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
     struct scl_variant exact = loose;
     know_launch(&exact, definition, range, block);
 

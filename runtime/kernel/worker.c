@@ -12,6 +12,9 @@
 #include <sys/mman.h>
 
 enum {
+    /* Inside the first guard, and in use. An access under a mask is a hundred times slower if an idle lane points at a
+     * page that is absent, as in `me >= gap ? tile[me - gap] : 0`. */
+    MARGIN_BYTES = 4 << 10,
     GUARD_BYTES = 64 << 10,        /* On each side of an arena. A multiple of every page size. */
     KEPT_BYTES = 64 << 20,         /* A larger arena is given back as soon as a kernel needs much less. */
     OUTPUT_BYTES = 64 << 10,       /* Output is delivered when this much has gathered. */
@@ -21,7 +24,7 @@ enum {
 static void unmap_arena(char *arena, size_t bytes)
 {
     if (arena)
-        munmap(arena - GUARD_BYTES, bytes + 2 * (size_t)GUARD_BYTES);
+        munmap(arena - MARGIN_BYTES - GUARD_BYTES, MARGIN_BYTES + bytes + 2 * (size_t)GUARD_BYTES);
 }
 
 static bool fit_arena(void **arena, size_t *bytes, uint64_t needed)
@@ -34,17 +37,18 @@ static bool fit_arena(void **arena, size_t *bytes, uint64_t needed)
     if (needed > SIZE_MAX / 2)
         return false;
 
-    size_t size = (needed / GUARD_BYTES + 1) * GUARD_BYTES;
+    size_t size = ((MARGIN_BYTES + needed) / GUARD_BYTES + 1) * GUARD_BYTES;
     char *mapping =
         mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
     if (mprotect(mapping + GUARD_BYTES, size, PROT_READ | PROT_WRITE) != 0) {
-        unmap_arena(mapping + GUARD_BYTES, size);
+        munmap(mapping, size + 2 * (size_t)GUARD_BYTES);
         return false;
     }
-    *arena = mapping + GUARD_BYTES;
-    *bytes = size;
+    mapping[GUARD_BYTES] = 0;
+    *arena = mapping + GUARD_BYTES + MARGIN_BYTES;
+    *bytes = size - MARGIN_BYTES;
     return true;
 }
 
@@ -75,6 +79,9 @@ static struct scl_worker *prepare(uint64_t local_bytes, uint64_t private_bytes)
     state->shared.private_bytes = private_bytes;
     bool fits = fit_arena(&state->shared.local_arena, &state->local_bytes, local_bytes) &&
                 fit_arena(&state->shared.private_arena, &state->private_bytes, private_bytes);
+    /* Likewise past the end. */
+    if (fits && local_bytes && local_bytes + MARGIN_BYTES <= state->local_bytes)
+        ((volatile char *)state->shared.local_arena)[local_bytes + MARGIN_BYTES - 1] = 0;
     return fits ? &state->shared : NULL;
 }
 

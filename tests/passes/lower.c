@@ -29,6 +29,11 @@ static void apply(const char *word, struct scl_variant *variant, struct scl_cpu 
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->parts, &gang->layout) == 3)
         return;
+    if (!strcmp(word, "roomy")) {
+        variant->room_width = SCL_MAX_LANES;
+        variant->room_height = SCL_MAX_PARTS;
+        return;
+    }
     if (!strcmp(word, "scalar")) {
         variant->engine = SCL_ENGINE_SCALAR;
         return;

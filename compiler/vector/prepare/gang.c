@@ -3,13 +3,21 @@
 
 #include "compiler/engine/engine.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/vector/prepare/workload.h"
 
 #include <sys/param.h>
 
 /* The most private memory that a gang may hold. */
 #define MAX_GANG_PRIVATE_BYTES (UINT64_C(4) << 20)
 
-enum { MIN_LANES = 4 };
+enum {
+    MIN_LANES = 4,
+    MOST_PARTS = 4,
+    MOST_GANG_OPERATIONS = 3000,  /* Past this, more parts cost more in compilation and instruction cache. */
+    LONG_CHAIN_OPERATIONS = 60,   /* The CPU overlaps a shorter kernel's gangs by itself. */
+    ENOUGH_GATHERS = 8,           /* So many in a loop keep the load units busy. */
+    CACHED_PRIVATE_BYTES = 16384, /* Half of a first-level cache. */
+};
 
 static bool stay_narrow(struct scl_lowering *lowering, const char *reason)
 {
@@ -93,6 +101,44 @@ static bool keeps_order(struct scl_lowering *lowering, struct scl_gang gang)
            !scl_inspect_calls(lowering->unit, "__scl_accumulate_").count;
 }
 
+/* Parts are independent chains of operations, which hide each other's latency until they run out of registers. */
+static unsigned useful_parts(const struct scl_lowering *lowering, const struct scl_workload *workload)
+{
+    if (workload->atomics || workload->own_rows || workload->gathers >= ENOUGH_GATHERS ||
+        (!workload->has_loop && workload->operations < LONG_CHAIN_OPERATIONS))
+        return 1;
+    /* In a divergent loop, all the parts wait for the last lane of any. */
+    unsigned parts = workload->has_loop && !workload->has_divergent_loop ? MOST_PARTS : 2;
+    unsigned registers = lowering->target.vector_registers;
+    if (workload->carried_words * MOST_PARTS > registers / 2)
+        parts = workload->carried_words * 2 > registers ? 1 : 2;
+    uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
+    while (parts > 1 &&
+           (parts * workload->operations > MOST_GANG_OPERATIONS || parts * part_bytes > CACHED_PRIVATE_BYTES))
+        parts /= 2;
+    return parts;
+}
+
+static void add_parts(struct scl_lowering *lowering, const struct scl_workload *workload)
+{
+    const struct scl_variant *variant = lowering->variant;
+    struct scl_gang *gang = &lowering->gang;
+    unsigned parts = useful_parts(lowering, workload);
+    if (gang->layout == SCL_LAYOUT_FLAT) {
+        uint32_t items = variant->local_size[0] * variant->local_size[1] * variant->local_size[2];
+        while (parts > 1 && (!items || items % (parts * gang->lanes)))
+            parts /= 2;
+        gang->parts = parts;
+        return;
+    }
+    struct scl_gang row = {gang->lanes, MIN(parts, MAX(variant->room_width / gang->lanes, 1)), SCL_LAYOUT_ROW};
+    struct scl_gang tile = {gang->lanes, MIN(parts, variant->room_height), SCL_LAYOUT_TILE};
+    /* Neighbours in a tile are nearer than in a long row, so they tend to take the same branches. */
+    bool prefers_tile = workload->shared_rows || workload->has_divergent_loop;
+    bool tiles = tile.parts > 1 && tile.parts + prefers_tile > row.parts && keeps_order(lowering, tile);
+    *gang = tiles ? tile : row;
+}
+
 bool scl_vector_choose_gang(struct scl_lowering *lowering)
 {
     if (lowering->gang.lanes == 1 || lowering->lanes_cooperate)
@@ -101,5 +147,12 @@ bool scl_vector_choose_gang(struct scl_lowering *lowering)
         return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
     if (!keeps_order(lowering, lowering->gang))
         lowering->gang.layout = SCL_LAYOUT_ROW;
+    if (lowering->variant->gang.lanes || !(lowering->variant->flags & SCL_VARIANT_HOT) ||
+        scl_inspect_calls(lowering->unit, SCL_YIELD).count)
+        return true;
+    struct scl_workload workload = scl_workload_measure(lowering);
+    if (workload.walks_ragged_rows)
+        return stay_narrow(lowering, "its loops do little but walk rows of different lengths");
+    add_parts(lowering, &workload);
     return true;
 }

@@ -47,7 +47,8 @@ static void run_transfer(struct scl_transfer *transfer)
         scl_transfer_block(transfer);
 }
 
-/* Bytes that fill a word, such as a uchar4, move as that word: shifts are cheaper than shuffles of bytes. */
+/* Fields that fill a word move as that word: shifts are cheaper than the shuffles of a uchar4, and than the second
+ * gather of a float2. */
 static void run_as_word(struct scl_transfer *transfer)
 {
     struct scl_widener *widener = transfer->widener;
@@ -97,7 +98,8 @@ static void emit_part(struct scl_widener *widener, const struct scl_bundle *bund
         scl_vector_explain(widener->lowering, leader,
                            transfer.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
                                             : "scatter: neighbouring work-items do not write neighbouring elements");
-    if ((bundle->span == 2 || bundle->span == 4) && bundle->span * transfer.element_bytes <= 4)
+    unsigned word_bytes = scl_transfer_is_block(&transfer) ? 4 : 8;
+    if ((bundle->span == 2 || bundle->span == 4) && bundle->span * transfer.element_bytes <= word_bytes)
         run_as_word(&transfer);
     else
         run_transfer(&transfer);

@@ -1,0 +1,61 @@
+/* Asks for each loop that counts through a small private array to be unrolled, however long its body. The indices
+ * then become constants, and the array registers.
+ *
+ * Requires: loops are rotated.
+ */
+#include "compiler/vector/vector.h"
+
+#include "compiler/ir/attribute.h"
+#include "compiler/ir/inspect.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+enum { SMALL_BYTES = 256, MOST_STEPS = 6, MOST_INSTRUCTIONS = 1000 };
+
+static void request(struct scl_unit *unit, LLVMBasicBlockRef latch)
+{
+    static const char wish[] = "llvm.loop.unroll.full";
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch);
+    LLVMMetadataRef name = LLVMMDStringInContext2(unit->context, wish, strlen(wish));
+    LLVMMetadataRef self = LLVMTemporaryMDNode(unit->context, NULL, 0);
+    LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(unit->context, &name, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(unit->context, operands, 2);
+    LLVMMetadataReplaceAllUsesWith(self, loop);
+    LLVMSetMetadata(branch, scl_attribute_metadata(unit, "llvm.loop"), LLVMMetadataAsValue(unit->context, loop));
+}
+
+/* Whether `value` is scaled and added into an address in a small variable. */
+static bool leads_to_variable(struct scl_unit *unit, LLVMValueRef value, unsigned steps)
+{
+    SCL_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMOpcode opcode = scl_inspect_opcode(user);
+        bool scales = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl ||
+                      opcode == LLVMSExt || opcode == LLVMZExt;
+        if (scales && steps && leads_to_variable(unit, user, steps - 1))
+            return true;
+        while (LLVMIsAGetElementPtrInst(user))
+            user = LLVMGetOperand(user, 0);
+        if (LLVMIsAAllocaInst(user) && scl_inspect_alloca_bytes(unit, user) <= SMALL_BYTES)
+            return true;
+    }
+    return false;
+}
+
+bool scl_vector_request_unrolling(struct scl_lowering *lowering)
+{
+    unsigned count = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        if (++count > MOST_INSTRUCTIONS)
+            return true;
+    SCL_EACH_BLOCK (block, lowering->item)
+        SCL_EACH_PHI (phi, block)
+            for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+                LLVMValueRef next = LLVMGetIncomingValue(phi, i);
+                if (scl_inspect_opcode(next) == LLVMAdd && LLVMGetOperand(next, 0) == phi &&
+                    leads_to_variable(lowering->unit, phi, MOST_STEPS))
+                    request(lowering->unit, LLVMGetIncomingBlock(phi, i));
+            }
+    return true;
+}

@@ -1,0 +1,22 @@
+/* What a kernel spends its time on, as far as that decides its gang. */
+#pragma once
+
+#include "compiler/lowering.h"
+
+struct scl_workload {
+    unsigned operations; /* Instructions, without those that cost nothing. */
+    bool has_loop, has_divergent_loop;
+    unsigned carried_words; /* The most 32-bit words that a work-item takes round one loop. */
+
+    /* These count only what is in loops. */
+    unsigned gathers;     /* Scatters too. */
+    unsigned own_rows;    /* Accesses for which each lane keeps cache lines of its own in use. */
+    unsigned shared_rows; /* Loads of a vector that the rows above and below would load as well. */
+    unsigned atomics;
+
+    /* Each innermost loop walks a stretch of memory whose length differs between lanes, and does little else. */
+    bool walks_ragged_rows;
+};
+
+/* Requires: the width is chosen, and the item function is in the form that the analysis needs. */
+struct scl_workload scl_workload_measure(struct scl_lowering *lowering);
