@@ -1,14 +1,14 @@
 // The language's version follows -cl-std, and the macros follow the device.
 //! buffer out int [0] * 4
-//! expect out 120, 300, 1, 0
+//! expect out 120, 310, 1, 0
 //! again
 //! options -cl-std=CL3.0
 //! buffer out int [0] * 4
-//! expect out 300, 300, 1, 1
+//! expect out 300, 310, 1, 1
 //! again
 //! options -cl-std=CL1.1
 //! buffer out int [0] * 4
-//! expect out 110, 300, 1, 0
+//! expect out 110, 310, 1, 0
 kernel void k(global int *out)
 {
     out[0] = __OPENCL_C_VERSION__;
