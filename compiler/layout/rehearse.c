@@ -64,6 +64,7 @@ __attribute__((constructor(101))) static void set_breakpoints(void)
     read_symbols();
     unsigned char *first = functions->start - (uintptr_t)functions->start % (uintptr_t)getpagesize();
     size_t bytes = (size_t)(functions[function_count - 1].start - first) + 1;
+    /* NOLINTNEXTLINE(clang-analyzer-security.MmapWriteExec): the breakpoints are taken out as the code runs. */
     if (mprotect(first, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0) {
         warn("the compiler's functions stay in no order, because code cannot be changed");
         return;

@@ -47,8 +47,8 @@ static void report_outside(struct scl_item *item, uint64_t site, const struct sc
                      hit.offset_bytes < 0 ? "before the start of" : "past the end of",
                      reach.bytes < subject->extent.bytes ? "an array member of " : "", scl_report_title(subject).text);
     if (access->flags & SCL_SITE_WRITES && subject->shadow_delta && address - reach.start < reach.bytes)
-        memset((char *)(address + subject->shadow_delta), 0,
-               reach.start + reach.bytes - address); // NOLINT(performance-no-int-to-ptr)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): the shadow lies at a fixed distance. */
+        memset((char *)(address + subject->shadow_delta), 0, reach.start + reach.bytes - address);
 }
 
 static const struct scl_mapping *find_mapping(const struct scl_subject *subject, bool writes, uint64_t address,

@@ -57,9 +57,9 @@ static bool parse_kinds(const char *list, unsigned *found)
 
 static void map_launch_count(const char *folder)
 {
-    int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC),
-        file = openat(directory, SCL_EXCHANGE_LAUNCHES, O_RDWR | O_CLOEXEC);
-    bool is_whole = lseek(file, 0, SEEK_END) == sizeof *launch_count;
+    int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int file = directory < 0 ? -1 : openat(directory, SCL_EXCHANGE_LAUNCHES, O_RDWR | O_CLOEXEC);
+    bool is_whole = file >= 0 && lseek(file, 0, SEEK_END) == sizeof *launch_count;
     void *mapping =
         is_whole ? mmap(NULL, sizeof *launch_count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
     launch_count = mapping == MAP_FAILED ? NULL : mapping;

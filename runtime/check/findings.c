@@ -60,9 +60,12 @@ static struct scl_finding *find(struct scl_inspection *inspection, const struct 
     struct scl_finding **link = &inspection->findings;
     while (*link && (*link)->identity != identity)
         link = &(*link)->next;
-    if (!*link && (*link = malloc(sizeof **link)))
-        **link = (struct scl_finding){
+    struct scl_finding *fresh = *link ? NULL : malloc(sizeof *fresh);
+    if (fresh) {
+        *fresh = (struct scl_finding){
             .identity = identity, .item = UINT64_MAX, .hit = {.kind = hit->kind}, .first_ns = scl_clock_now_ns()};
+        *link = fresh;
+    }
     struct scl_finding *finding = *link;
     pthread_mutex_unlock(&inspection->lock);
     return finding;

@@ -53,7 +53,7 @@ static struct publication *add_publication(struct scl_inspection *inspection, ui
     struct scl_publications *all = inspection->publications[group];
     if (!all || all->count == all->capacity) {
         size_t count = all ? all->count : 0, capacity = 2 * count + 1;
-        all = realloc(all, sizeof *all + capacity * sizeof *all->list);
+        all = realloc(inspection->publications[group], sizeof *all + capacity * sizeof *all->list);
         if (!all)
             return NULL;
         all->count = count;

@@ -186,11 +186,10 @@ static inline void inspect_shared(const struct access *access, struct scl_cell *
     for (int i = 2; i-- > 0;) {
         uint64_t sharer = sharers[i];
         bool is_stale = access->subject->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
-        if (!sharer || is_stale) {
-            free_slot = i;
-        } else if (is_plain_write(sharer) && follows_writer) {
+        bool is_empty = !sharer || is_stale;
+        if (!is_empty && is_plain_write(sharer) && follows_writer) {
             report_rivals(access, writer, sharer);
-        } else if (is_ordered(access, sharer)) {
+        } else if (is_empty || is_ordered(access, sharer)) {
             free_slot = i;
         } else if (conflicts(access, sharer) && !is_plain_write(sharer)) {
             report(access, sharer);

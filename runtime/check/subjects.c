@@ -41,7 +41,9 @@ static struct scl_region *join_region(struct scl_inspection *inspection, cl_mem 
     struct scl_region *region = inspection->regions;
     while (region && (region->start != extent.start || region->bytes != extent.bytes))
         region = region->next;
-    if (!region && (region = malloc(sizeof *region))) {
+    bool is_new = !region;
+    region = is_new ? malloc(sizeof *region) : region;
+    if (is_new && region) {
         *region =
             (struct scl_region){inspection->regions, extent.start, extent.bytes, root, .granule_bytes = granule_bytes};
         inspection->regions = region;

@@ -59,7 +59,10 @@ static const char *find_exceeded_limit(const struct scl_definition *definition)
 bool scl_definition_init(struct scl_definition *definition, struct scl_module *module, struct scl_bytes *description)
 {
     *definition = (struct scl_definition){.module = module};
-    definition->traits = *(const struct scl_kernel_traits *)scl_record_take(description, SCL_TAG_KERNEL).data;
+    const struct scl_kernel_traits *traits = (const void *)scl_record_take(description, SCL_TAG_KERNEL).data;
+    if (!traits)
+        return false;
+    definition->traits = *traits;
     definition->name = scl_record_take(description, SCL_TAG_NAME).data;
     definition->attributes = scl_record_take(description, SCL_TAG_ATTRIBUTES).data;
     definition->parameters = calloc(definition->traits.parameter_count + 1, sizeof *definition->parameters);
@@ -68,7 +71,12 @@ bool scl_definition_init(struct scl_definition *definition, struct scl_module *m
 
     for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
         struct scl_parameter *parameter = &definition->parameters[i];
-        parameter->traits = *(const struct scl_parameter_traits *)scl_record_take(description, SCL_TAG_PARAMETER).data;
+        const struct scl_parameter_traits *given = (const void *)scl_record_take(description, SCL_TAG_PARAMETER).data;
+        if (!given) {
+            free(definition->parameters);
+            return false;
+        }
+        parameter->traits = *given;
         parameter->name = scl_record_take(description, SCL_TAG_NAME).data;
         parameter->type = scl_record_take(description, SCL_TAG_TYPE).data;
         parameter->base_type = scl_record_take(description, SCL_TAG_BASE_TYPE).data;

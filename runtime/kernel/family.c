@@ -123,7 +123,7 @@ int scl_host_enqueue(struct scl_worker *worker, void *queue, const struct scl_bl
                                         .visible = event_out != NULL,
                                         .parent = family ? family->command->event : NULL};
     const char *problem = check_submission(&submission);
-    if (!problem && range) {
+    if (!problem && family && range) {
         struct scl_definition *definition = scl_module_find_block(family->module, name);
         struct scl_launch launch;
         problem = definition ? read_range(range, definition, &launch) : "the block has no kernel";

@@ -36,9 +36,8 @@ static cl_program load_fixture(const char *name)
     char path[4096];
     snprintf(path, sizeof path, SOURCE_FOLDER "/binaries/%s", name);
     FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    size_t size = fread(bytes, 1, sizeof bytes, file);
-    fclose(file);
+    size_t size = file ? fread(bytes, 1, sizeof bytes, file) : 0;
+    assert_true(file && fclose(file) == 0);
     return load((struct binary){bytes, size});
 }
 

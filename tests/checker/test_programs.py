@@ -20,7 +20,8 @@ def run(source, *arguments, items=4, options="", name="k"):
     assert built, device.log(program)
     assert device.launch(program, name, arguments, [], [items], [])
 def map_buffer(buffer, flags, offset, size):
-    return create("clEnqueueMapBuffer", device.queue, buffer, 1, c_uint64(flags), c_size_t(offset), c_size_t(size), 0, None, None)
+    return create("clEnqueueMapBuffer", device.queue, buffer, 1, c_uint64(flags), c_size_t(offset), c_size_t(size),
+                  0, None, None)
 def unmap(buffer, pointer):
     call("clEnqueueUnmapMemObject", device.queue, buffer, pointer, 0, None, None)
 READ, WRITE = 1, 2
@@ -68,7 +69,8 @@ class Programs(unittest.TestCase):
         self.assertIn("SOFTCL_CHECK", self.is_silent("run(FILL, buffer)", check="bounds,typo"))
 
     def test_a_buffer_is_set_where_it_was_written(self):
-        write = "call('clEnqueueWriteBuffer', device.queue, fresh, 1, c_size_t(0), c_size_t({0}), bytes({0}), 0, None, None)\n"
+        write = ("call('clEnqueueWriteBuffer', device.queue, fresh, 1, c_size_t(0), c_size_t({0}), bytes({0}), "
+                 "0, None, None)\n")
         self.finds(write.format(12) + "run(COPY, buffer, fresh)", "from 'from'", "the index is 3", "1 work-item in all")
         self.is_silent(write.format(16) + "run(COPY, buffer, fresh)")
         self.is_silent("run(FILL, fresh); run(COPY, buffer, fresh)")
@@ -77,17 +79,20 @@ class Programs(unittest.TestCase):
 
     def test_a_copy_of_unset_bytes_is_unset(self):
         self.finds("""
-            call("clEnqueueCopyBuffer", device.queue, fresh, buffer, c_size_t(0), c_size_t(8), c_size_t(4), 0, None, None)
+            call("clEnqueueCopyBuffer", device.queue, fresh, buffer, c_size_t(0), c_size_t(8), c_size_t(4),
+                 0, None, None)
             run(COPY, fresh, buffer)""", "the index is 2")
 
     def test_mapped_bytes_are_the_hosts(self):
-        self.finds("map_buffer(buffer, READ, 8, 4); run(FILL, buffer)", "the host has mapped [access]", "the index is 2")
+        self.finds("map_buffer(buffer, READ, 8, 4); run(FILL, buffer)", "the host has mapped [access]",
+                   "the index is 2")
         self.finds("map_buffer(buffer, WRITE, 0, 16); run(COPY, fresh, buffer)", "mapped for writing [access]")
         self.is_silent("map_buffer(buffer, READ, 0, 16); run(COPY, fresh, buffer)")
         self.is_silent("map_buffer(buffer, WRITE, 12, 4); run(FILL, buffer, items=3)")
 
     def test_two_arguments_that_share_bytes_race(self):
-        self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)", "[race]")
+        self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",
+                   "[race]")
 
     def test_shared_virtual_memory(self):
         setup = """
@@ -98,11 +103,13 @@ class Programs(unittest.TestCase):
         """
         self.is_silent(setup + "    run(FOLLOW, table)")
         self.finds(setup + "    run(FOLLOW, table, items=5)", "past the end of a shared allocation")
-        self.finds(setup + "    LOADER.clSVMFree(device.context, c_void_p(shared)); run(FOLLOW, table)", "has been freed [bounds]")
+        self.finds(setup + "    LOADER.clSVMFree(device.context, c_void_p(shared)); run(FOLLOW, table)",
+                   "has been freed [bounds]")
 
     def test_files_have_the_names_that_the_source_gives(self):
         self.finds("""run('#line 40 "blur.cl"\\n' + FILL, buffer, items=5)""", "blur.cl:40:", "   40 | kernel void k(")
-        self.finds("run(FILL, buffer, items=5, options='-s kernels/fill.cl')", "kernels/fill.cl:1:", "    1 | kernel void k(")
+        self.finds("run(FILL, buffer, items=5, options='-s kernels/fill.cl')", "kernels/fill.cl:1:",
+                   "    1 | kernel void k(")
         saved = self.finds(OVERRUN, "k.cl:1:").split(":")[0]
         self.assertIn("kernel void k(", Path(saved).read_text())
 
@@ -130,7 +137,8 @@ class Programs(unittest.TestCase):
 
     def test_the_command_gathers_from_workers_whose_output_is_hidden(self):
         worker = " ".join(self.program(OVERRUN))
-        done = self.check("--sarif", "out.sarif", "--", "sh", "-c", f"({worker} & {worker}; wait) >/dev/null 2>&1; true")
+        done = self.check("--sarif", "out.sarif", "--", "sh", "-c",
+                          f"({worker} & {worker}; wait) >/dev/null 2>&1; true")
         self.assertEqual((done.returncode, done.stderr.count(": error: ")), (66, 1), done.stderr)
         self.assertRegex(done.stderr, r"1 error, \d+ warnings, 0 suppressed; 2 launches checked\n$")
         result = json.loads((self.folder / "out.sarif").read_text())["runs"][0]["results"][0]
@@ -157,12 +165,14 @@ class Programs(unittest.TestCase):
             (self.folder / "rules").write_bytes(rules)
             return self.check("--suppress", "rules", *self.program(OVERRUN))
 
-        for rules in [b"bounds", b"\xef\xbb\xbf# known\r\nbounds k 1 # why\r\n", b"* k* k.cl:1", b"race\nbounds * *.cl:*"]:
+        for rules in [b"bounds", b"\xef\xbb\xbf# known\r\nbounds k 1 # why\r\n", b"* k* k.cl:1",
+                      b"race\nbounds * *.cl:*"]:
             done = check_with(rules)
             self.assertEqual((done.returncode, "1 suppressed" in done.stderr), (0, True), done.stderr)
         for rules in [b"", b"race", b"bounds other", b"bounds k 2", b"bounds k other.cl:1"]:
             self.assertEqual(check_with(rules).returncode, 66)
-        for rules, complaint in [(b"\nbound", "rules:2:"), (b"bounds k one", "rules:1:"), ("bounds".encode("utf-16"), "UTF-16")]:
+        for rules, complaint in [(b"\nbound", "rules:2:"), (b"bounds k one", "rules:1:"),
+                                 ("bounds".encode("utf-16"), "UTF-16")]:
             done = check_with(rules)
             self.assertEqual((done.returncode, complaint in done.stderr), (2, True), done.stderr)
 

@@ -12,8 +12,8 @@ static void CL_CALLBACK print_digit(void *digit)
 
 static void print_order(cl_command_queue queue)
 {
-    for (char digit = '0'; digit < '8'; digit++)
-        clEnqueueNativeKernel(queue, print_digit, &digit, 1, 0, NULL, NULL, 0, NULL, NULL);
+    for (int digit = '0'; digit < '8'; digit++)
+        clEnqueueNativeKernel(queue, print_digit, &(char){(char)digit}, 1, 0, NULL, NULL, 0, NULL, NULL);
     clFinish(queue);
     putchar('\n');
 }

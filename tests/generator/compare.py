@@ -90,7 +90,8 @@ def shrink(seed):
         while "".join(lines[at:end]).count("{") > "".join(lines[at:end]).count("}"):
             end += 1
         # Without its returns, its barriers and its first stores to local memory, a kernel would be free to disagree.
-        if not lines[at].startswith(("}", "return", "barrier", "cells[slot] = s")) and disagree(lines[:at] + lines[end:]):
+        is_needed = lines[at].startswith(("}", "return", "barrier", "cells[slot] = s"))
+        if not is_needed and disagree(lines[:at] + lines[end:]):
             del lines[at:end]
         else:
             at += 1
@@ -102,9 +103,12 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many kernels")
     parser.add_argument("--show", type=int, metavar="SEED", help="print one kernel and its launch")
-    parser.add_argument("--here", type=int, nargs="+", metavar="SEED", help="run with the current settings, and print digests")
-    parser.add_argument("--from-input", action="store_true", help="with --here: take the source from standard input, if any")
-    parser.add_argument("--shrink", type=int, metavar="SEED", help="print a shorter kernel on which the engines disagree")
+    parser.add_argument("--here", type=int, nargs="+", metavar="SEED",
+                        help="run with the current settings, and print digests")
+    parser.add_argument("--from-input", action="store_true",
+                        help="with --here: take the source from standard input, if any")
+    parser.add_argument("--shrink", type=int, metavar="SEED",
+                        help="print a shorter kernel on which the engines disagree")
     options = parser.parse_args()
     if options.show is not None:
         case = Writer(options.show).case()

@@ -94,7 +94,8 @@ class Writer(Expressions):
             f"planes[{slot} * {total} + me] += {word};",
             f"planes[{slot} * {total} + me] = {word};",
             f"rows[me * {SLOTS} + {slot}] ^= {word};",
-            f"vstore{count}(convert_uint{count}({self.value(scope, 'uint4')}.s{'0123'[:count]}), 0, rows + me * {SLOTS});",
+            f"vstore{count}(convert_uint{count}({self.value(scope, 'uint4')}.s{'0123'[:count]}), 0, "
+            f"rows + me * {SLOTS});",
             f"((global uint4 *)rows)[2 * me + 1] += {self.value(scope, 'uint4')};",
             f"pairs[2 * me] = {word}; pairs[2 * me + 1] += sum;",
             f"pairs[{2 * total} + {total - 1} - me] += {word};",
@@ -106,7 +107,8 @@ class Writer(Expressions):
             f"atomic_add(&counters[{self.pick(0, f'{word} % 16')}], {self.value(scope, 'uint', 1)});",
             f"atomic_{self.pick('max(&counters[16', 'xor(&counters[32', 'or(&counters[48')}"
             f" + (uint){self.index(scope, 1).text} % 16], {word});",
-            f"for (uint seen = 0, found; (found = atomic_cmpxchg(counters + 1, seen, seen + sum)) != seen;) seen = found;"
+            "for (uint seen = 0, found; (found = atomic_cmpxchg(counters + 1, seen, seen + sum)) != seen;) "
+            "seen = found;"
             if self.random.random() < 0.1 else f"records[{self.pick(0, 1, 'me & 1')}] = records[sum % 3];")
 
     def exchange(self, scope):
@@ -128,7 +130,8 @@ class Writer(Expressions):
             choices += [f"sum += sub_group_shuffle(sum, {lane});",
                         f"sum += sub_group_broadcast({word}, get_sub_group_size() / 2);",
                         f"sum += {digest(kind, f'sub_group_{collective}({operand})')};",
-                        f"own[slot] = sum; sub_group_barrier(CLK_LOCAL_MEM_FENCE); sum += own[{first} + {lane}]; {wait}"]
+                        f"own[slot] = sum; sub_group_barrier(CLK_LOCAL_MEM_FENCE); "
+                        f"sum += own[{first} + {lane}]; {wait}"]
         return self.random.choice(choices)
 
     def cooperation(self, scope):
@@ -137,7 +140,8 @@ class Writer(Expressions):
         operation = self.pick("add", "mul", "min", "max", *(["xor", "and"] if kind in BITS else []))
         operand = f"({kind})({self.value(scope, 'uint', 1)} % 1000)"
         return "sum = sum * 5 + " + self.pick(
-            digest(kind, f"sub_group_non_uniform_{self.pick('reduce', 'scan_inclusive', 'scan_exclusive')}_{operation}({operand})"),
+            digest(kind, f"sub_group_non_uniform_{self.pick('reduce', 'scan_inclusive', 'scan_exclusive')}"
+                         f"_{operation}({operand})"),
             digest(kind, f"sub_group_clustered_reduce_{operation}({operand}, {self.pick(1, 2, 8)})"),
             digest(kind, f"sub_group_broadcast_first({operand})"),
             f"bits(as_ulong(sub_group_ballot({self.condition(scope)}).xy))",
@@ -148,7 +152,8 @@ class Writer(Expressions):
         places = ["planes + me", f"table + (uint){self.index(scope, 1).text} % 6", "&records[1].count", "variable + me"]
         a, b, c = (f"(uint *)({self.random.choice(places + ['own + slot'] * 2 * self.sees_groups)})" for _ in range(3))
         return (f"{{ uint *p = {self.condition(scope, 1)} ? {a} : {self.condition(scope, 1)} ? {b} : {c};\n"
-                f"sum += (*p += {self.value(scope, 'uint', 1)}){self.pick('', ' + !to_local(p) + 2 * !to_global(p)')}; }}")
+                f"sum += (*p += {self.value(scope, 'uint', 1)})"
+                f"{self.pick('', ' + !to_local(p) + 2 * !to_global(p)')}; }}")
 
     def loop(self, scope, place):
         counter, inner = self.name("i"), scope.inner()
@@ -158,7 +163,8 @@ class Writer(Expressions):
         if together:
             inner.uniforms.append(inner.indices[-1])
         jumps = ("break;", "continue;", *(jump for jump in place.jumps if jump.startswith(("return", "goto"))))
-        body = self.block(inner, replace(place, depth=place.depth - 1, together=together, jumps=() if together else jumps))
+        body = self.block(inner, replace(place, depth=place.depth - 1, together=together,
+                                         jumps=() if together else jumps))
         if together and self.random.random() < 0.3:
             body = f"{{ if ({self.uniform_condition(inner)}) {self.pick('break', 'continue')}; {body} }}"
         limit = f"(int)(abs({bound.text}) % 5)"
@@ -175,7 +181,8 @@ class Writer(Expressions):
         roll = self.random.random()
         if roll < 0.15:
             chooser = self.index(scope, 1, scope.uniforms if together else None)
-            cases = "".join(f"case {n}: {self.block(scope, inside)} {self.pick('break;', 'break;', '')}\n" for n in range(3))
+            cases = "".join(f"case {n}: {self.block(scope, inside)} {self.pick('break;', 'break;', '')}\n"
+                            for n in range(3))
             return f"switch ({chooser.text} & 3) {{\n{cases}}}"
         if roll < 0.25 and not together:
             label = self.name("past")
@@ -226,7 +233,8 @@ class Writer(Expressions):
         body = self.block(scope, Place(2, False, (leave,), in_kernel=False), 3)
         functions.append((result, name, parameters))
         listed = ", ".join(f"{kind} p{i}" for i, kind in enumerate(parameters))
-        return f"{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, {listed})\n{{\n{start}{body}\n{leave}\n}}\n"
+        return (f"{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, {listed})\n"
+                f"{{\n{start}{body}\n{leave}\n}}\n")
 
     def ids(self, scope):
         text, linear = "", "0"
@@ -264,7 +272,8 @@ class Writer(Expressions):
         for kind, pattern, length in scope.arrays:
             text += f"\nfor (int i = 0; i < {length}; i++) sum = sum * 7 + {digest(kind, pattern.format('i'))};"
         text += "".join(f"\nsum = sum * 7 + {digest(kind, name)};" for kind, name in scope.variables)
-        outputs = "global uint *planes, global uint *rows, global uint *pairs, global uchar *small, global uint *counters"
+        outputs = ("global uint *planes, global uint *rows, global uint *pairs, global uchar *small, "
+                   "global uint *counters")
         start = f"global uint variable[{self.items}];\n" * ("variable" in text)
         start += f"__attribute__((intel_reqd_sub_group_size({self.sub_group}))) " * bool(self.sub_group)
         source = (f"{PRELUDE}{functions}{start}kernel void k({outputs}, {INPUT_PARAMETERS}, global const int *agreed, "

@@ -25,10 +25,11 @@ static void apply(const char *word, struct scl_variant *variant, struct scl_cpu 
 {
     uint32_t *size = variant->local_size;
     struct scl_gang *gang = &variant->gang;
-    /* NOLINTNEXTLINE(cert-err34-c, bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
+    /* NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->parts, &gang->layout) == 3)
         return;
+    /* NOLINTEND(bugprone-unchecked-string-to-number-conversion) */
     if (!strcmp(word, "roomy")) {
         variant->room_width = SCL_MAX_LANES;
         variant->room_height = SCL_MAX_PARTS;

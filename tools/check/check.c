@@ -71,7 +71,8 @@ static bool read_options(int argc, char **argv, struct options *options)
     }
     if (optind == argc)
         scl_command_fail("name a program to check; see 'softcl check --help'");
-    if (sarif && !(options->sarif = fopen(sarif, "we")))
+    options->sarif = sarif ? fopen(sarif, "we") : NULL;
+    if (sarif && !options->sarif)
         scl_command_fail("cannot write %s: %s", sarif, strerror(errno));
     return true;
 }

@@ -16,7 +16,8 @@ bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
 
     LLVMTypeRef type = LLVMTypeOf(instruction);
     LLVMValueRef identities = scl_operation_identity(unit, operation, scl_widen_type(widener, type));
-    LLVMValueRef before[SCL_MAX_PARTS], scans[SCL_MAX_PARTS], total = scl_operation_identity(unit, operation, type);
+    LLVMValueRef before[SCL_MAX_PARTS] = {0}, scans[SCL_MAX_PARTS] = {0};
+    LLVMValueRef total = scl_operation_identity(unit, operation, type);
     const char *reduce = scl_unit_format(unit, "llvm.vector.reduce.%s", operation->name);
     for (unsigned part = 0; part < widener->parts; part++) {
         LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part);
