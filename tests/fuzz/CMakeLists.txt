@@ -36,6 +36,8 @@ endforeach()
 file(GLOB reader CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
 target_sources(fuzz_spirv PRIVATE ${reader})
 target_link_libraries(fuzz_spirv PRIVATE softcl_compiler_parts)
+# Only the C compiler is sure to be Clang, which has libFuzzer.
+set_target_properties(fuzz_spirv PROPERTIES LINKER_LANGUAGE C)
 
 file(GLOB runner CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/cts/*.c")
 target_sources(fuzz_results PRIVATE ${runner} ../../tools/command.c ../../tools/driver.c)
