@@ -19,6 +19,12 @@ set_target_properties(softcl_command PROPERTIES
 target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\"")
 install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES valgrind.supp DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")
+install(FILES share/softcl.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES share/softcl.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME softcl)
+
+file(RELATIVE_PATH command_from_package "${CMAKE_INSTALL_FULL_DATADIR}/cmake/softcl" "${CMAKE_INSTALL_FULL_BINDIR}")
+configure_file(share/softcl-config.cmake.in softcl-config.cmake @ONLY)
+install(FILES "${CMAKE_CURRENT_BINARY_DIR}/softcl-config.cmake" DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/softcl")
 
 # It lies beside the libraries, where the driver looks for it.
 add_executable(softcl_child child/main.c)

@@ -18,7 +18,7 @@ static void print_help(FILE *out)
 {
     fputs("usage: softcl COMMAND [ARGUMENT...]\n\nsoftcl is an OpenCL driver for CPUs.\n\ncommands:\n", out);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
-        fprintf(out, "  %-10s%s\n", commands[i].name, commands[i].summary);
+        fprintf(out, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softcl COMMAND --help' says more, and 'softcl --version' gives the version.\n\nsettings:\n", out);
 #define SCL_SETTING(field, variable, type, values, help) fprintf(out, "  %s=%s\n      %s\n", variable, values, help);
 #include "runtime/settings.def"

@@ -13,6 +13,20 @@ foreach(kernel ${kernels})
     endforeach()
 endforeach()
 
+# The tests above ran at the machine's own instruction set. A level that it lacks is capped to that.
+if(SOFTCL_ARCH STREQUAL x86_64)
+    foreach(kernel ${kernels})
+        string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
+        foreach(level sse2 sse4.2 avx2)
+            add_test(NAME kernels/${name}/${level} COMMAND Python3::Interpreter -B run.py "${kernel}"
+                     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+            set_tests_properties(kernels/${name}/${level} PROPERTIES LABELS full TIMEOUT 120 ENVIRONMENT
+                "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=vector;SOFTCL_CPU=${level}")
+        endforeach()
+        set_tests_properties(kernels/${name}/sse2 PROPERTIES LABELS "kernels;vector")
+    endforeach()
+endif()
+
 # These also run as the SPIR-V that Clang makes of them. It makes invalid modules of many others.
 foreach(name builtins/atomics_of_both_generations builtins/collectives_in_a_row builtins/conversions_round_as_named
              builtins/geometry_of_extreme_vectors builtins/image_formats builtins/image_sampling
