@@ -23,6 +23,8 @@ enum condition {
     ALWAYS,
     IF_HOT,
     IF_WIDE,
+    IF_LONG_VECTORS,
+    IF_SINGLE_LANES,
     IF_BARRIERS,
     IF_POLLS,
     IF_COOPERATES,
@@ -110,6 +112,9 @@ static const struct step vector_pipeline[] = {
     {"unroll", .when = IF_HOT,
      .llvm = "function(loop(loop-unroll-full),sroa," INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
     {"choose-width", .pass = scl_vector_choose_width},
+    {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_LONG_VECTORS},
+    {"keep-long-vectors", .pass = scl_vector_keep_long_vectors, .when = IF_LONG_VECTORS},
+    {"join-scalars", .llvm = "function(slp-vectorizer)", .when = IF_SINGLE_LANES},
     {"expand-copies", .pass = scl_vector_expand_copies, .when = IF_WIDE},
     {"expand-casts", .pass = scl_vector_expand_casts, .when = IF_WIDE},
     {"scalarise", .when = IF_WIDE,
@@ -151,6 +156,11 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return hot;
     case IF_WIDE:
         return wide;
+    case IF_LONG_VECTORS:
+        /* A gang of single lanes that was asked for needs the same form. */
+        return wide ? scl_vector_has_long_vectors(lowering) : lowering->gang.parts > 1;
+    case IF_SINGLE_LANES:
+        return !wide && lowering->gang.parts > 1;
     case IF_FILLED:
         /* The checker would take noise for a value that the kernel has set. */
         return lowering->variant->flags & SCL_VARIANT_ZEROED ||

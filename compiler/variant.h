@@ -50,13 +50,17 @@ struct scl_gang {
     uint32_t layout; /* An enum scl_layout. */
 };
 
+static inline uint32_t scl_gang_items(struct scl_gang gang)
+{
+    return gang.lanes * gang.parts;
+}
+
 struct scl_variant {
     uint32_t engine; /* An enum scl_engine. */
     uint32_t flags;  /* enum scl_variant_flag */
     /* Zeros, or the size of every group, the last of each dimension included. */
     uint32_t local_size[3];
-    /* For a hot variant, a hint: the powers of two, up to those of the largest gang, that waste little of most groups.
-     */
+    /* Zeros, or a hint: the powers of two, up to those of the largest gang, that waste little of most groups. */
     uint32_t room_width, room_height;
     struct scl_gang gang;    /* Zeros, or the one to use wherever it is correct. */
     uint32_t sub_group_size; /* 0 for a kernel that cannot observe sub-groups. */

@@ -3,7 +3,7 @@
 
 unsigned scl_gang_width(struct scl_gang gang)
 {
-    return gang.layout == SCL_LAYOUT_TILE ? gang.lanes : gang.lanes * gang.parts;
+    return gang.layout == SCL_LAYOUT_TILE ? gang.lanes : scl_gang_items(gang);
 }
 
 unsigned scl_gang_height(struct scl_gang gang)

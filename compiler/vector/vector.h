@@ -8,6 +8,7 @@
 scl_step scl_vector_drop_volatile;
 scl_step scl_vector_request_unrolling;
 scl_step scl_vector_choose_width;
+scl_step scl_vector_keep_long_vectors;
 scl_step scl_vector_expand_copies;
 scl_step scl_vector_expand_casts;
 scl_step scl_vector_choose_gang;
@@ -21,6 +22,12 @@ scl_step scl_vector_lower_local_atomics;
 scl_step scl_vector_make_group;
 scl_step scl_vector_lower_divisions;
 scl_step scl_vector_widen_masks;
+
+/* Whether any value of the item function fills at least half of a vector register by itself. */
+bool scl_vector_has_long_vectors(const struct scl_lowering *lowering);
+
+/* Whether the kernel is only right if each gang is one sub-group. */
+bool scl_vector_gang_is_sub_group(const struct scl_lowering *lowering);
 
 /* The shape of one of the item function's parameters in a gang. */
 struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter);

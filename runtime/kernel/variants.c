@@ -2,7 +2,8 @@
  *
  * The first is general and quick to make. Once it has run for about as long as a compilation takes, each kind of launch
  * earns one that knows its group size, its integer arguments that never change, and whether its buffers overlap.
- * A small launch of a kernel without loops starts with code that is quicker still to make.
+ * A small launch of a kernel without loops starts with code that is quicker still to make, and a large
+ * launch of one with loops with a gang of several parts.
  */
 #include "runtime/kernel/variants.h"
 
@@ -17,7 +18,7 @@
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-enum { HOT_NS = 20000000, BRIEF_ITEMS = 1 << 16 };
+enum { HOT_NS = 80000000, SMALL_ITEMS = 1 << 16 };
 
 static struct scl_gang forced_gang;
 
@@ -26,7 +27,7 @@ static void read_forced_gang(void)
     static const char *const layouts[] = {"row", "tile", "flat"};
     const char *text = scl_settings()->gang;
     for (uint32_t lanes = 1; lanes <= SCL_MAX_LANES; lanes *= 2)
-        for (uint32_t parts = 1; parts <= (lanes > 1 ? SCL_MAX_PARTS : 1); parts *= 2)
+        for (uint32_t parts = 1; parts <= SCL_MAX_PARTS; parts *= 2)
             for (uint32_t layout = 0; layout < (lanes > 1 ? 3 : 1); layout++) {
                 char name[32];
                 snprintf(name, sizeof name, "%ux%u,%s", lanes, parts, layouts[layout]);
@@ -35,7 +36,7 @@ static void read_forced_gang(void)
             }
     if (!forced_gang.lanes)
         scl_settings_complain("SOFTCL_GANG", text,
-                              "LANESxPARTS,row|tile|flat with powers of two up to 64x8, or 1x1,row");
+                              "LANESxPARTS,row|tile|flat with powers of two up to 64x8; one lane only in a row");
 }
 
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
@@ -120,10 +121,25 @@ static bool can_specialise(const struct scl_variant *variant)
     return variant->engine == SCL_ENGINE_VECTOR && scl_settings()->specialise != SCL_SPECIALISE_NEVER;
 }
 
-static bool is_brief(const struct scl_definition *definition, const struct scl_launch *range)
+/* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
+static uint32_t fitting_extent(uint64_t size, uint32_t most)
 {
-    return !(definition->traits.flags & SCL_KERNEL_MAY_LOOP) &&
-           range->global_size[0] * range->global_size[1] * range->global_size[2] <= BRIEF_ITEMS;
+    while (most > 1 && (most - size % most) % most > size / 8)
+        most /= 2;
+    return most;
+}
+
+static void suit_to_length(struct scl_variant *variant, const struct scl_definition *definition,
+                           const struct scl_launch *range)
+{
+    bool may_loop = definition->traits.flags & SCL_KERNEL_MAY_LOOP;
+    bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
+    if (is_small && !may_loop) {
+        variant->flags |= SCL_VARIANT_BRIEF;
+    } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
+        variant->room_width = SCL_MAX_LANES;
+        variant->room_height = 1;
+    }
 }
 
 struct scl_routine *scl_variants_choose(struct scl_definition *definition, const struct scl_launch *range,
@@ -147,8 +163,8 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     watch_integers(definition, block);
 
     struct scl_routine *routine = scl_routine_find(definition, &variant);
-    if (!routine && can_specialise(&variant) && is_brief(definition, range)) {
-        variant.flags |= SCL_VARIANT_BRIEF;
+    if (!routine && can_specialise(&variant)) {
+        suit_to_length(&variant, definition, range);
         routine = scl_routine_find(definition, &variant);
     }
     if (routine)
@@ -161,14 +177,6 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 bool scl_variants_is_hot(const struct scl_routine *general)
 {
     return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= HOT_NS;
-}
-
-/* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
-static uint32_t fitting_extent(uint64_t size, uint32_t most)
-{
-    while (most > 1 && (most - size % most) % most > size / 8)
-        most /= 2;
-    return most;
 }
 
 static void know_launch(struct scl_variant *variant, const struct scl_definition *definition,

@@ -1,4 +1,4 @@
-// LOWER: hot
+// LOWER: hot roomy
 // CHECK: one work-item at a time, because its loops do little but walk rows
 // CHECK-LABEL: after merge
 // CHECK-NOT: <16 x

@@ -1,6 +1,7 @@
 /* The rules that give an instruction's shape. compiler/vector/widen/linear.c emits what each of them promises. */
 #include "compiler/vector/analysis/analysis.h"
 
+#include "builtins/abi.h"
 #include "compiler/bridge/ir.h"
 #include "compiler/engine/sub_groups.h"
 #include "compiler/ir/inspect.h"
@@ -217,6 +218,13 @@ static bool is_same_for_sub_group(const struct scl_analysis *analysis, LLVMValue
     return scl_inspect_call(call, SCL_LANES_PREFIX "ballot");
 }
 
+/* A part with no active lane must not touch memory, so its accesses are pointed at the worker's sink. */
+static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruction)
+{
+    return scl_inspect_is_plain_access(instruction) &&
+           scl_inspect_bytes(analysis->unit, scl_inspect_accessed_type(instruction)) <= SCL_MAX_ALIGNMENT;
+}
+
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
     if (is_same_for_sub_group(analysis, instruction))
@@ -231,9 +239,8 @@ struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValue
         any_varying |= operand.kind == SCL_SHAPE_VARYING;
         any_stride |= operand.stride != 0;
     }
-    /* A part with no active lane must not touch memory, and only a scalar access can be pointed elsewhere. */
     if (per_part && (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction)) &&
-        !(scl_inspect_is_plain_access(instruction) && scl_inspect_is_scalar(scl_inspect_accessed_type(instruction))))
+        !fits_sink(analysis, instruction))
         all_uniform = false;
     struct scl_shape result = {.kind = SCL_SHAPE_LINEAR, .extends = true};
     if (!all_uniform)

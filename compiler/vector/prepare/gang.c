@@ -14,6 +14,7 @@ enum {
     MIN_LANES = 4,
     MOST_PARTS = 4,
     MOST_GANG_OPERATIONS = 3000,  /* Past this, more parts cost more in compilation and instruction cache. */
+    MOST_FIRST_OPERATIONS = 400,  /* The same for a variant that a launch waits for. */
     LONG_CHAIN_OPERATIONS = 60,   /* The CPU overlaps a shorter kernel's gangs by itself. */
     ENOUGH_GATHERS = 8,           /* So many in a loop keep the load units busy. */
     CACHED_PRIVATE_BYTES = 16384, /* Half of a first-level cache. */
@@ -36,7 +37,7 @@ static uint64_t private_bytes(const struct scl_lowering *lowering)
     return bytes;
 }
 
-static bool must_be_sub_group(struct scl_lowering *lowering)
+bool scl_vector_gang_is_sub_group(const struct scl_lowering *lowering)
 {
     return lowering->lanes_cooperate ||
            (lowering->variant->sub_group_size && scl_inspect_calls(lowering->unit, SCL_YIELD).count);
@@ -55,14 +56,14 @@ bool scl_vector_choose_width(struct scl_lowering *lowering)
     const struct scl_variant *variant = lowering->variant;
     const uint32_t *size = variant->local_size;
     unsigned lanes = lowering->target.vector_bits / 32;
-    if (must_be_sub_group(lowering)) {
+    if (scl_vector_gang_is_sub_group(lowering)) {
         lowering->gang = sub_group_gang(variant, lanes);
         return true;
     }
     if (variant->flags & SCL_VARIANT_SINGLE_ITEMS || size[0] * size[1] * size[2] == 1)
         return stay_narrow(lowering, NULL);
     if (variant->gang.lanes)
-        lanes = variant->gang.lanes * variant->gang.parts;
+        lanes = scl_gang_items(variant->gang);
     if (private_bytes(lowering) * lanes > MAX_GANG_PRIVATE_BYTES)
         return stay_narrow(lowering, "its private memory is large");
     if (variant->gang.lanes) {
@@ -113,8 +114,8 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
     if (workload->carried_words * MOST_PARTS > registers / 2)
         parts = workload->carried_words * 2 > registers ? 1 : 2;
     uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
-    while (parts > 1 &&
-           (parts * workload->operations > MOST_GANG_OPERATIONS || parts * part_bytes > CACHED_PRIVATE_BYTES))
+    unsigned most = lowering->variant->flags & SCL_VARIANT_HOT ? MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
+    while (parts > 1 && (parts * workload->operations > most || parts * part_bytes > CACHED_PRIVATE_BYTES))
         parts /= 2;
     return parts;
 }
@@ -141,13 +142,13 @@ static void add_parts(struct scl_lowering *lowering, const struct scl_workload *
 
 bool scl_vector_choose_gang(struct scl_lowering *lowering)
 {
-    if (lowering->gang.lanes == 1 || lowering->lanes_cooperate)
+    if (scl_gang_items(lowering->gang) == 1 || lowering->lanes_cooperate)
         return true;
     if (may_wait_for_others(lowering))
         return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
     if (!keeps_order(lowering, lowering->gang))
         lowering->gang.layout = SCL_LAYOUT_ROW;
-    if (lowering->variant->gang.lanes || !(lowering->variant->flags & SCL_VARIANT_HOT) ||
+    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || !lowering->variant->room_width ||
         scl_inspect_calls(lowering->unit, SCL_YIELD).count)
         return true;
     struct scl_workload workload = scl_workload_measure(lowering);

@@ -80,7 +80,7 @@ static void stretch(struct scl_unit *unit, LLVMValueRef gep, unsigned width)
 static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
 {
     struct scl_unit *unit = lowering->unit;
-    unsigned width = lowering->gang.lanes * lowering->gang.parts, alignment = LLVMGetAlignment(variable);
+    unsigned width = scl_gang_items(lowering->gang), alignment = LLVMGetAlignment(variable);
     uint64_t bytes = (scl_inspect_alloca_bytes(unit, variable) + alignment - 1) / alignment * alignment;
     struct family family = {0};
     bool interleaved = can_interleave(unit, &family, variable);
@@ -103,7 +103,7 @@ static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
 bool scl_vector_spread_privates(struct scl_lowering *lowering)
 {
     struct scl_list variables = scl_inspect_variables(lowering->unit, lowering->item);
-    for (unsigned i = 0; i < variables.count && lowering->gang.lanes > 1; i++)
+    for (unsigned i = 0; i < variables.count && scl_gang_items(lowering->gang) > 1; i++)
         spread(lowering, variables.items[i]);
     return true;
 }

@@ -12,7 +12,7 @@ enum {
     OPERATIONS_PER_GATHER = 4,
 };
 
-static bool is_free(LLVMValueRef instruction)
+bool scl_workload_is_free(LLVMValueRef instruction)
 {
     return LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) || LLVMIsACastInst(instruction) ||
            LLVMIsATerminatorInst(instruction) || LLVMIsAFreezeInst(instruction);
@@ -60,7 +60,7 @@ static bool walks_ragged_row(const struct scl_analysis *analysis, unsigned heade
                 gathers++;
                 walks |= scl_inspect_space(address) == SCL_SPACE_GLOBAL && follows_counter(analysis, address, header);
             } else {
-                others += !is_free(instruction);
+                others += !scl_workload_is_free(instruction);
             }
         }
     return analysis->flows[header].loop_diverges && walks && others < gathers * OPERATIONS_PER_GATHER;
@@ -116,7 +116,7 @@ struct scl_workload scl_workload_measure(struct scl_lowering *lowering)
         if (block->is_header)
             count_loop(&workload, &analysis, b);
         SCL_EACH_IN_BLOCK (instruction, block->ref) {
-            workload.operations += !is_free(instruction);
+            workload.operations += !scl_workload_is_free(instruction);
             if (block->loop_depth && scl_inspect_address(instruction))
                 count_access(&workload, &analysis, instruction);
         }

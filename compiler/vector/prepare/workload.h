@@ -20,3 +20,6 @@ struct scl_workload {
 
 /* Requires: the width is chosen, and the item function is in the form that the analysis needs. */
 struct scl_workload scl_workload_measure(struct scl_lowering *lowering);
+
+/* Whether an instruction usually leaves no trace in the machine code. */
+bool scl_workload_is_free(LLVMValueRef instruction);

@@ -330,7 +330,7 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
 
 bool scl_vector_widen(struct scl_lowering *lowering)
 {
-    if (lowering->gang.lanes == 1) {
+    if (scl_gang_items(lowering->gang) == 1) {
         lowering->gang_function = lowering->item;
         return true;
     }

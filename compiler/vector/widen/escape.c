@@ -5,8 +5,8 @@
 #include "compiler/ir/operation.h"
 
 /* `results` is the variable that collects the lanes' values, or NULL. */
-static void run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
-                     LLVMValueRef results)
+static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
+                             LLVMValueRef results)
 {
     LLVMValueRef copy = LLVMInstructionClone(instruction);
     for (int i = 0; i < LLVMGetNumOperands(copy); i++) {
@@ -19,6 +19,7 @@ static void run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsi
     if (results)
         LLVMBuildStore(widener->builder, scl_widen_insert(widener, scl_emit_read(widener->unit, results), lane, copy),
                        results);
+    return copy;
 }
 
 static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
@@ -42,6 +43,17 @@ static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instructio
     LLVMPositionBuilderAtEnd(builder, after);
 }
 
+/* Sends the lanes' addresses through the stack. When they come straight from a vector register, Zen 4 often falls into
+ * mispredicting which updates depend on each other, and takes ten times as long. */
+static void list_addresses(struct scl_widener *widener, LLVMValueRef vector, LLVMValueRef *addresses)
+{
+    struct scl_unit *unit = widener->unit;
+    LLVMValueRef variable = scl_emit_variable(unit, LLVMTypeOf(vector));
+    LLVMSetVolatile(LLVMBuildStore(widener->builder, vector, variable), true);
+    for (unsigned lane = 0; lane < widener->lanes; lane++)
+        addresses[lane] = scl_emit_offset(unit, variable, scl_emit_i64(unit, lane * (int64_t)sizeof(uint64_t)));
+}
+
 /* For a full mask, which is the usual one, constant lanes are much cheaper to take out of their vectors. */
 static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
                               LLVMValueRef results)
@@ -51,8 +63,17 @@ static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruct
     LLVMBasicBlockRef all = scl_emit_block(widener->unit, "all");
     LLVMBuildCondBr(builder, scl_widen_all(widener, mask), all, some);
     LLVMPositionBuilderAtEnd(builder, all);
-    for (unsigned lane = 0; lane < widener->lanes; lane++)
-        run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
+    LLVMValueRef address = scl_inspect_address(instruction), slots[SCL_MAX_LANES];
+    if (address)
+        list_addresses(widener, scl_widen_vector(widener, address, part), slots);
+    for (unsigned lane = 0; lane < widener->lanes; lane++) {
+        LLVMValueRef own = address ? scl_emit_load(widener->unit, LLVMTypeOf(address), slots[lane], 8) : NULL;
+        LLVMValueRef copy = run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
+        if (own) {
+            LLVMSetVolatile(own, true);
+            LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own);
+        }
+    }
     LLVMBuildBr(builder, after);
     LLVMPositionBuilderAtEnd(builder, some);
     loop_over_lanes(widener, instruction, part, mask, results);

@@ -12,7 +12,7 @@ struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned param
     unsigned dimension = parameter % 3;
     if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = gang.parts > 1};
-    shape.stride = is_linear_id || dimension == 0;
+    shape.stride = gang.lanes > 1 && (is_linear_id || dimension == 0);
     shape.per_part = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
     return shape;
 }
