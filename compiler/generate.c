@@ -178,9 +178,12 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return lowering->lanes_cooperate;
     case IF_BARRIERS:
         return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
-    default:
-        return true;
+    case IF_DEBUGGED:
+        return lowering->variant->flags & SCL_VARIANT_DEBUG;
+    case ALWAYS:
+        break;
     }
+    return true;
 }
 
 static double now_ms(void)

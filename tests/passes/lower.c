@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 static const struct {
@@ -29,6 +30,10 @@ static void apply(const char *word, struct scl_variant *variant, struct scl_cpu 
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->parts, &gang->layout) == 3)
         return;
+    if (sscanf(word, "known=%" SCNu64 ",%" SCNu64, &variant->known[0].index, &variant->known[0].value) == 2) {
+        variant->known_count = 1;
+        return;
+    }
     /* NOLINTEND(bugprone-unchecked-string-to-number-conversion) */
     if (!strcmp(word, "roomy")) {
         variant->room_width = SCL_MAX_LANES;

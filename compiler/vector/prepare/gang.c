@@ -17,6 +17,7 @@ enum {
     MOST_FIRST_OPERATIONS = 400,  /* The same for a variant that a launch waits for. */
     LONG_CHAIN_OPERATIONS = 60,   /* The CPU overlaps a shorter kernel's gangs by itself. */
     ENOUGH_GATHERS = 8,           /* So many in a loop keep the load units busy. */
+    MOST_STREAMED_WORDS = 32,     /* A loop that moves more has all the cache misses in flight that the CPU can hold. */
     CACHED_PRIVATE_BYTES = 16384, /* Half of a first-level cache. */
 };
 
@@ -113,6 +114,8 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
     unsigned registers = lowering->target.vector_registers;
     if (workload->carried_words * MOST_PARTS > registers / 2)
         parts = workload->carried_words * 2 > registers ? 1 : 2;
+    if (workload->streams_out && workload->streamed_words * parts > MOST_STREAMED_WORDS)
+        parts = MIN(parts, 2);
     uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
     unsigned most = lowering->variant->flags & SCL_VARIANT_HOT ? MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
     while (parts > 1 && (parts * workload->operations > most || parts * part_bytes > CACHED_PRIVATE_BYTES))

@@ -99,6 +99,10 @@ static void count_access(struct scl_workload *workload, const struct scl_analysi
         workload->own_rows++;
     else
         workload->shared_rows += shape.stride && !shape.per_part && LLVMIsALoadInst(access);
+    if (shape.stride && scl_inspect_space(scl_inspect_address(access)) == SCL_SPACE_GLOBAL) {
+        workload->streamed_words += howmany(scl_inspect_bytes(analysis->unit, scl_inspect_accessed_type(access)), 4);
+        workload->streams_out |= LLVMIsAStoreInst(access) != NULL;
+    }
 }
 
 struct scl_workload scl_workload_measure(struct scl_lowering *lowering)

@@ -13,6 +13,8 @@ struct scl_workload {
     unsigned own_rows;    /* Accesses for which each lane keeps cache lines of its own in use. */
     unsigned shared_rows; /* Loads of a vector that the rows above and below would load as well. */
     unsigned atomics;
+    unsigned streamed_words; /* What a work-item moves to or from global memory, side by side with its neighbours. */
+    bool streams_out;        /* Some of that is stored. */
 
     /* Each innermost loop walks a stretch of memory whose length differs between lanes, and does little else. */
     bool walks_ragged_rows;

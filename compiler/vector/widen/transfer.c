@@ -193,7 +193,10 @@ void scl_transfer_scattered(struct scl_transfer *transfer, bool is_rare)
     const struct scl_target *target = &widener->lowering->target;
     bool native = (transfer->is_load ? target->has_gather : target->has_scatter) && is_packed(transfer) &&
                   (transfer->element_bytes == 4 || transfer->element_bytes == 8);
-    if (!native || (transfer->span > 2 && !is_rare)) {
+    /* Addresses at fixed distances need no vector, and plain accesses then beat the CPU's gathers and scatters. */
+    bool is_regular = scl_widen_shape(widener, transfer->address).kind == SCL_SHAPE_LINEAR && !transfer->mask &&
+                      widener->lowering->variant->flags & SCL_VARIANT_HOT;
+    if (!native || (!is_rare && (transfer->span > 2 || is_regular))) {
         move_each_lane(transfer);
         return;
     }
