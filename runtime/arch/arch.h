@@ -16,6 +16,10 @@ struct scl_processor {
 /* `level` is SOFTCL_CPU's value, which caps the features; 0 leaves them all. */
 void scl_arch_detect(struct scl_processor *processor, unsigned level);
 
+/* Gives a CPU that was detected with this level, which is not 0, all of the level's features: for code that is not run.
+ */
+void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level);
+
 /* Gives this thread the default floating-point mode, or that with denormals flushed. Returns what to restore. */
 uint64_t scl_arch_enter_float_mode(bool flush_denormals);
 void scl_arch_restore_float_mode(uint64_t saved);

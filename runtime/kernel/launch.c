@@ -13,6 +13,7 @@
 #include "runtime/process/clock.h"
 #include "runtime/program/options.h"
 #include "runtime/schedule/queue.h"
+#include "runtime/schedule/spread.h"
 #include "runtime/settings.h"
 #include "runtime/shuffle.h"
 
@@ -26,6 +27,7 @@ struct launch {
     /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
     _Atomic(struct scl_routine *) special;
     uint64_t item_count;
+    bool is_cheap;          /* By the guess. */
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
     uint64_t shuffle_key; /* Or 0. */
@@ -46,10 +48,13 @@ static void guess_cost(struct launch *launch)
     uint64_t cost_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
     bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
     launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
+    launch->is_cheap = launch->command.cost_ns < SCL_SPREAD_NS;
 }
 
 static void remember_cost(struct launch *launch)
 {
+    if (launch->is_cheap && !launch->special)
+        atomic_fetch_add_explicit(&launch->routine->spent_ns, launch->command.cost_ns, memory_order_relaxed);
     uint64_t cost_ps = launch->command.cost_ns * 1000 / launch->item_count + 1;
     uint64_t earlier_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
     /* Other threads read the same cache line for each launch, so a small change is not worth a store. */
@@ -171,7 +176,8 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .shuffle_key = launch->shuffle_key,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
-    uint64_t start_ns = launch->special ? 0 : meter_ns(launch);
+    /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
+    uint64_t start_ns = launch->special || launch->is_cheap ? 0 : meter_ns(launch);
     struct scl_failure failure;
     bool succeeded = scl_worker_run(&groups, &failure);
     if (start_ns)

@@ -16,6 +16,10 @@ cl_int scl_listing_make(const struct scl_definition *definition, enum scl_tag fo
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;
 
+    struct scl_cpu cpu = scl_machine()->processor.cpu;
+    if (scl_settings()->cpu)
+        scl_arch_assume_level(&cpu, scl_settings()->cpu);
+
     struct scl_module *module = scl_module_retain(definition->module);
     if (explains) {
         variant.flags |= SCL_VARIANT_EXPLAINED;
@@ -26,7 +30,7 @@ cl_int scl_listing_make(const struct scl_definition *definition, enum scl_tag fo
     scl_record_add_number(&job, SCL_TAG_KIND, SCL_JOB_GENERATE);
     scl_record_add_text(&job, SCL_TAG_NAME, definition->name);
     scl_record_add(&job, SCL_TAG_VARIANT, &variant, sizeof variant);
-    scl_record_add(&job, SCL_TAG_CPU, &scl_machine()->processor.cpu, sizeof(struct scl_cpu));
+    scl_record_add(&job, SCL_TAG_CPU, &cpu, sizeof cpu);
     scl_record_add_number(&job, SCL_TAG_FORM, explains ? SCL_TAG_IR : form);
     scl_record_add(&job, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     cl_int status = scl_job_run(&job, result);

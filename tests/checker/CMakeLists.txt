@@ -15,3 +15,9 @@ add_test(NAME checker/programs COMMAND Python3::Interpreter -B test_programs.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(checker/programs PROPERTIES LABELS checker TIMEOUT 300 ENVIRONMENT
                      "${environment};SOFTCL=$<TARGET_FILE:softcl_command>")
+
+# scripts/test --full unpacks PyOpenCL.
+add_test(NAME checker/pyopencl COMMAND Python3::Interpreter -B test_pyopencl.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(checker/pyopencl PROPERTIES LABELS full TIMEOUT 120 ENVIRONMENT
+    "${environment};SOFTCL=$<TARGET_FILE:softcl_command>;PYTHONPATH=${CMAKE_SOURCE_DIR}/build/pyopencl/usr/lib/python3/dist-packages")

@@ -13,7 +13,8 @@ foreach(kernel ${kernels})
     endforeach()
 endforeach()
 
-# The tests above ran at the machine's own instruction set. A level that it lacks is capped to that.
+# The tests above ran at the machine's own instruction set. A level that it lacks is capped to that, so the
+# high ones are also compiled for without running.
 if(SOFTCL_ARCH STREQUAL x86_64)
     foreach(kernel ${kernels})
         string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
@@ -24,6 +25,12 @@ if(SOFTCL_ARCH STREQUAL x86_64)
                 "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=vector;SOFTCL_CPU=${level}")
         endforeach()
         set_tests_properties(kernels/${name}/sse2 PROPERTIES LABELS "kernels;vector")
+    endforeach()
+    foreach(level avx2 avx512)
+        add_test(NAME kernels/compile/${level} COMMAND Python3::Interpreter -B compile.py $<TARGET_FILE:softcl_command> ${level}
+                 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+        set_tests_properties(kernels/compile/${level} PROPERTIES LABELS full TIMEOUT 900 ENVIRONMENT
+            "SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all")
     endforeach()
 endif()
 

@@ -26,3 +26,9 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
             snprintf(text + used, sizeof processor->cpu.features - used, "%s+%s", used ? "," : "", features[i].name);
     }
 }
+
+void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level)
+{
+    (void)level;
+    *cpu = (struct scl_cpu){0};
+}

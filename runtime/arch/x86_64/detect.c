@@ -74,6 +74,12 @@ static bool was_found(const bool found[FEATURE_COUNT], const char *name)
     return false;
 }
 
+static void add_feature(struct scl_cpu *cpu, const struct feature *feature)
+{
+    size_t used = strlen(cpu->features);
+    snprintf(cpu->features + used, sizeof cpu->features - used, "%s+%s", used ? "," : "", feature->name);
+}
+
 static void read_name(struct scl_processor *processor)
 {
     unsigned brand[13] = {0};
@@ -98,16 +104,25 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
 
     *processor = (struct scl_processor){0};
     bool found[FEATURE_COUNT] = {0};
-    char *text = processor->cpu.features;
     for (unsigned i = 0; i < FEATURE_COUNT; i++) {
         const struct feature *feature = &features[i];
         found[i] = feature->level <= level && (words[feature->word] & feature->bit) &&
                    (!feature->needs || was_found(found, feature->needs));
-        size_t used = strlen(text);
         if (found[i])
-            snprintf(text + used, sizeof processor->cpu.features - used, "%s+%s", used ? "," : "", feature->name);
+            add_feature(&processor->cpu, feature);
     }
     processor->has_fma = was_found(found, "fma");
     processor->vector_bytes = was_found(found, "avx512bw") ? 64 : was_found(found, "avx2") ? 32 : 16;
     read_name(processor);
+}
+
+void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level)
+{
+    /* What follows AVX-512's byte and word instructions in the table is optional at that level. */
+    if (level == AVX512 && strstr(cpu->features, "+avx512bw"))
+        return;
+    *cpu = (struct scl_cpu){0};
+    for (const struct feature *feature = features; feature->level <= level && !strstr(cpu->features, "+avx512bw");
+         feature++)
+        add_feature(cpu, feature);
 }
