@@ -1,8 +1,8 @@
-# Programs that measure the runtime. docs/robustness.md and docs/features.md have their figures.
+# Programs that measure the runtime. docs/performance.md and docs/robustness.md have their figures.
 
 softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
 
-foreach(name growth replay soak)
+foreach(name compiling growth machine replay soak)
     add_executable(${name} ${name}.c host.c)
     target_link_libraries(${name} PRIVATE PkgConfig::OPENCL)
 endforeach()

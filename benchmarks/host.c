@@ -33,15 +33,26 @@ void close_host(struct host host)
     check(clReleaseContext(host.context));
 }
 
+cl_kernel build_kernel(struct host host, const char *source, const char *options, const char *name)
+{
+    cl_program program = made(clCreateProgramWithSource(host.context, 1, &source, NULL, NULL));
+    check(clBuildProgram(program, 0, NULL, options, NULL, NULL));
+    cl_kernel kernel = made(clCreateKernel(program, name, NULL));
+    check(clReleaseProgram(program));
+    return kernel;
+}
+
 cl_kernel build_adder(struct host host, unsigned addend)
 {
     char source[128];
     snprintf(source, sizeof source, "kernel void add(global uint *p) { p[get_global_id(0)] += %uu; }", addend);
-    cl_program program = made(clCreateProgramWithSource(host.context, 1, (const char *[]){source}, NULL, NULL));
-    check(clBuildProgram(program, 0, NULL, "", NULL, NULL));
-    cl_kernel kernel = made(clCreateKernel(program, "add", NULL));
-    check(clReleaseProgram(program));
-    return kernel;
+    return build_kernel(host, source, "", "add");
+}
+
+void enqueue_over(struct host host, cl_kernel kernel, cl_mem buffer, size_t items)
+{
+    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer));
+    check(clEnqueueNDRangeKernel(host.queue, kernel, 1, NULL, &items, NULL, 0, NULL, NULL));
 }
 
 cl_mem make_zeros(struct host host, size_t words)

@@ -5,6 +5,7 @@
 #include "runtime/check/inspection.h"
 #include "runtime/check/shadow.h"
 #include "runtime/device/profile.h"
+#include "runtime/kernel/background.h"
 #include "runtime/kernel/failure.h"
 #include "runtime/kernel/shape.h"
 #include "runtime/kernel/variants.h"
@@ -86,7 +87,7 @@ static const struct scl_routine *best_routine(struct launch *launch)
     if (!special && scl_variants_is_hot(launch->routine)) {
         special = specialise(launch);
         if (special && special != launch->routine)
-            scl_routine_request(special);
+            scl_background_request(special);
         atomic_store_explicit(&launch->special, special, memory_order_release);
     }
     return special && atomic_load_explicit(&special->is_ready, memory_order_acquire) ? special : launch->routine;
@@ -265,9 +266,11 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
     launch->routine = scl_variants_choose(definition, range, launch->block);
     if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
         launch->special = launch->routine = specialise(launch);
-    if (launch->routine)
-        guess_cost(launch);
-    return launch->routine != NULL;
+    if (!launch->routine)
+        return false;
+    guess_cost(launch);
+    scl_background_expect(launch->routine);
+    return true;
 }
 
 struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,

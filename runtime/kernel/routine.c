@@ -5,7 +5,6 @@
 #include "runtime/kernel/announce.h"
 #include "runtime/kernel/failure.h"
 #include "runtime/log.h"
-#include "runtime/process/thread.h"
 #include "runtime/program/job.h"
 #include "runtime/settings.h"
 
@@ -189,27 +188,16 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
     return status;
 }
 
-static void *make_in_background(void *argument)
+void scl_routine_try(struct scl_routine *routine)
 {
-    struct scl_routine *routine = argument;
     struct scl_record log = {0};
     pthread_mutex_lock(&routine->making);
-    if (make_with_engine(routine, routine->variant.engine, &log) == CL_SUCCESS)
-        atomic_store_explicit(&routine->is_ready, true, memory_order_release);
-    else
-        log_lines(routine->definition->name, "no specialised code: ", as_text(&log));
+    if (!routine->is_ready && !routine->failure) {
+        if (make_with_engine(routine, routine->variant.engine, &log) == CL_SUCCESS)
+            atomic_store_explicit(&routine->is_ready, true, memory_order_release);
+        else
+            log_lines(routine->definition->name, "no code from the background: ", as_text(&log));
+    }
     pthread_mutex_unlock(&routine->making);
     free(log.data);
-    scl_module_release(routine->definition->module);
-    return NULL;
-}
-
-void scl_routine_request(struct scl_routine *routine)
-{
-    if (atomic_load_explicit(&routine->is_requested, memory_order_relaxed) ||
-        atomic_exchange(&routine->is_requested, true))
-        return;
-    struct scl_module *module = scl_module_retain(routine->definition->module);
-    if (!scl_thread_start("softcl-compile", make_in_background, routine))
-        scl_module_release(module);
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/kernel/definition.h"
 #include "runtime/kernel/loader.h"
+#include "runtime/list.h"
 
 struct scl_routine {
     struct scl_routine *next; /* In the definition's list. Constant once it is there, as is the next. */
@@ -16,6 +17,7 @@ struct scl_routine {
     _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
     _Atomic uint64_t spent_ns;     /* Only counted until the kernel is hot. A hint too. */
     _Atomic bool is_requested;     /* Set by whoever starts making the code in the background. */
+    struct scl_link in_requests;   /* Guarded by the lock in background.c. */
     struct scl_variant variant;    /* Constant. */
 };
 
@@ -30,7 +32,7 @@ struct scl_routine *scl_routine_find(struct scl_definition *definition, const st
  * build log, and `context` hears of it. Thread-safe. */
 cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context);
 
-/* Has the code made on another thread, once, and returns at once. If that fails, it simply never becomes ready. */
-void scl_routine_request(struct scl_routine *routine);
+/* The same, but a failure leaves no trace, so the code simply stays unready. Requires: the program's variables are. */
+void scl_routine_try(struct scl_routine *routine);
 
 void scl_routine_destroy(struct scl_routine *routine);

@@ -18,9 +18,10 @@ struct scl_module {
     struct scl_definition *definitions; /* In the program's order. None until an executable has been built. */
     struct scl_definition **by_name;
     size_t definition_count;
-    bool zeroes_memory;              /* As its context does. Set before a program has the module. */
-    size_t block_count;              /* The kernels of blocks follow the others, in both arrays. */
-    struct scl_routine *initialiser; /* Defines the program's variables. NULL if it has none. */
+    bool zeroes_memory;                          /* As its context does. Set before a program has the module. */
+    size_t block_count;                          /* The kernels of blocks follow the others, in both arrays. */
+    struct scl_routine *initialiser;             /* Defines the program's variables. NULL if it has none. */
+    _Atomic(struct scl_routine *) last_expected; /* Exchanged by each new launch whose code is not ready. */
 
     pthread_mutex_t lock;
     struct scl_record late_log; /* What generating code has added to the build log. Guarded by `lock`. */

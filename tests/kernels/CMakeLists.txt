@@ -60,3 +60,8 @@ add_test(NAME kernels/extended_instructions COMMAND "${Python3_EXECUTABLE}" -B e
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/extended_instructions PROPERTIES LABELS "kernels;spirv" TIMEOUT 300 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=scalar")
+
+add_test(NAME kernels/background COMMAND "${Python3_EXECUTABLE}" -B test_background.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/background PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")

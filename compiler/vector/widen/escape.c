@@ -4,7 +4,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/operation.h"
 
-/* `results` is the variable that collects the lanes' values, or NULL. */
+/* `results` is the variable that collects the lanes' values, or NULL. Returns the lane's copy. */
 static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
                              LLVMValueRef results)
 {
@@ -45,13 +45,20 @@ static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instructio
 
 /* Sends the lanes' addresses through the stack. When they come straight from a vector register, Zen 4 often falls into
  * mispredicting which updates depend on each other, and takes ten times as long. */
-static void list_addresses(struct scl_widener *widener, LLVMValueRef vector, LLVMValueRef *addresses)
+static void run_lanes_on_listed_addresses(struct scl_widener *widener, LLVMValueRef access, unsigned part,
+                                          LLVMValueRef results)
 {
     struct scl_unit *unit = widener->unit;
-    LLVMValueRef variable = scl_emit_variable(unit, LLVMTypeOf(vector));
-    LLVMSetVolatile(LLVMBuildStore(widener->builder, vector, variable), true);
-    for (unsigned lane = 0; lane < widener->lanes; lane++)
-        addresses[lane] = scl_emit_offset(unit, variable, scl_emit_i64(unit, lane * (int64_t)sizeof(uint64_t)));
+    LLVMValueRef address = scl_inspect_address(access), vector = scl_widen_vector(widener, address, part);
+    LLVMValueRef list = scl_emit_variable(unit, LLVMTypeOf(vector));
+    LLVMSetVolatile(LLVMBuildStore(widener->builder, vector, list), true);
+    for (unsigned lane = 0; lane < widener->lanes; lane++) {
+        LLVMValueRef slot = scl_emit_offset(unit, list, scl_emit_i64(unit, lane * (int64_t)sizeof(uint64_t)));
+        LLVMValueRef own = scl_emit_load(unit, LLVMTypeOf(address), slot, sizeof(uint64_t));
+        LLVMSetVolatile(own, true);
+        LLVMValueRef copy = run_lane(widener, access, part, scl_emit_i64(unit, lane), results);
+        LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own);
+    }
 }
 
 /* For a full mask, which is the usual one, constant lanes are much cheaper to take out of their vectors. */
@@ -63,17 +70,11 @@ static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruct
     LLVMBasicBlockRef all = scl_emit_block(widener->unit, "all");
     LLVMBuildCondBr(builder, scl_widen_all(widener, mask), all, some);
     LLVMPositionBuilderAtEnd(builder, all);
-    LLVMValueRef address = scl_inspect_address(instruction), slots[SCL_MAX_LANES];
-    if (address)
-        list_addresses(widener, scl_widen_vector(widener, address, part), slots);
-    for (unsigned lane = 0; lane < widener->lanes; lane++) {
-        LLVMValueRef own = address ? scl_emit_load(widener->unit, LLVMTypeOf(address), slots[lane], 8) : NULL;
-        LLVMValueRef copy = run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
-        if (own) {
-            LLVMSetVolatile(own, true);
-            LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own);
-        }
-    }
+    if (scl_inspect_address(instruction))
+        run_lanes_on_listed_addresses(widener, instruction, part, results);
+    else
+        for (unsigned lane = 0; lane < widener->lanes; lane++)
+            run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
     LLVMBuildBr(builder, after);
     LLVMPositionBuilderAtEnd(builder, some);
     loop_over_lanes(widener, instruction, part, mask, results);

@@ -1,0 +1,71 @@
+/* The queue of code to be made in the background, and its threads. */
+#include "runtime/kernel/background.h"
+
+#include "runtime/device/machine.h"
+#include "runtime/process/thread.h"
+
+static struct background {
+    pthread_mutex_t lock;     /* Guards the rest. */
+    struct scl_list requests; /* Oldest first. Each retains its module. */
+    unsigned thread_count;
+} background;
+
+/* A child process has none of the threads. */
+static void reset(void)
+{
+    background = (struct background){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+__attribute__((constructor)) static void init(void)
+{
+    reset();
+    pthread_atfork(NULL, NULL, reset);
+}
+
+/* After NULL, the calling thread no longer counts. */
+static struct scl_routine *take_request(void)
+{
+    pthread_mutex_lock(&background.lock);
+    struct scl_link *link = background.requests.first;
+    if (link)
+        scl_list_remove(&background.requests, link);
+    else
+        background.thread_count--;
+    pthread_mutex_unlock(&background.lock);
+    return link ? SCL_ELEMENT(link, struct scl_routine, in_requests) : NULL;
+}
+
+static void *serve_requests(void *unused)
+{
+    for (struct scl_routine *routine; (routine = take_request());) {
+        scl_routine_try(routine);
+        scl_module_release(routine->definition->module);
+    }
+    return unused;
+}
+
+void scl_background_request(struct scl_routine *routine)
+{
+    if (atomic_load_explicit(&routine->is_requested, memory_order_relaxed) ||
+        atomic_exchange(&routine->is_requested, true))
+        return;
+    unsigned most_threads = scl_machine()->compute_units;
+    pthread_mutex_lock(&background.lock);
+    if (background.thread_count < most_threads && scl_thread_start("softcl-compile", serve_requests, NULL))
+        background.thread_count++;
+    if (background.thread_count > 0) {
+        scl_module_retain(routine->definition->module);
+        scl_list_append(&background.requests, &routine->in_requests);
+    }
+    pthread_mutex_unlock(&background.lock);
+}
+
+void scl_background_expect(struct scl_routine *routine)
+{
+    if (atomic_load_explicit(&routine->is_ready, memory_order_relaxed))
+        return;
+    struct scl_module *module = routine->definition->module;
+    struct scl_routine *earlier = atomic_exchange(&module->last_expected, routine);
+    if (earlier && earlier != routine && !earlier->is_ready && (!module->initialiser || module->initialiser->is_ready))
+        scl_background_request(routine);
+}

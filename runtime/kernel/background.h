@@ -1,0 +1,11 @@
+/* Makes code on threads of its own: at most one for each compute unit, and only while there are requests. */
+#pragma once
+
+#include "runtime/kernel/routine.h"
+
+/* Has the code made, once, and returns at once. If that fails, it stays unready. Thread-safe, as is the next. */
+void scl_background_request(struct scl_routine *routine);
+
+/* Notes that a new launch needs the code. If an earlier launch of the same program still waits for other code, both are
+ * made at once, although the launches may run one after the other. */
+void scl_background_expect(struct scl_routine *routine);
