@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void scl_command_fail(const char *format, ...)
@@ -80,4 +81,27 @@ char *scl_command_read(const char *path, size_t *bytes)
         scl_command_fail("cannot read %s: %s", path, strerror(errno));
     fclose(file);
     return text;
+}
+
+void scl_command_make_folders_above(const char *path)
+{
+    char *folder = scl_command_format("%s", path);
+    for (char *slash = folder; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (mkdir(folder, 0755) != 0 && errno != EEXIST)
+            scl_command_fail("cannot make the folder %s: %s%s", folder, strerror(errno),
+                             errno == EACCES ? "; try it with sudo" : "");
+    }
+    free(folder);
+}
+
+char *scl_command_make_temporary_folder(const char *purpose)
+{
+    const char *parent = getenv("TMPDIR");
+    char *pattern = scl_command_format("%s/softcl-%s-XXXXXX", parent && *parent ? parent : "/tmp", purpose);
+    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
+    if (!folder)
+        scl_command_fail("cannot make the folder %s: %s", pattern, strerror(errno));
+    free(pattern);
+    return folder;
 }

@@ -31,5 +31,11 @@ void scl_command_set(const char *variable, const char *value);
 /* Replaces this process by a program. If that cannot be, says why, and returns the exit status that a shell would. */
 int scl_command_become(char **argv);
 
+/* Makes the folders that lead to a file. */
+void scl_command_make_folders_above(const char *path);
+
+/* Makes a private folder under TMPDIR, and returns its absolute path, to be freed. */
+__attribute__((returns_nonnull)) char *scl_command_make_temporary_folder(const char *purpose);
+
 /* The whole of a file, with a NUL after it, to be freed. */
 __attribute__((returns_nonnull)) char *scl_command_read(const char *path, size_t *bytes);

@@ -58,16 +58,6 @@ __attribute__((noreturn)) static void fail_on(const char *action, const char *pa
     scl_command_fail("cannot %s %s: %s%s", action, path, strerror(errno), errno == EACCES ? "; try it with sudo" : "");
 }
 
-static void make_folders_above(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        if (mkdir(path, 0755) != 0 && errno != EEXIST)
-            fail_on("make", path);
-        *slash = '/';
-    }
-}
-
 int scl_command_register(int argc, char **argv)
 {
     char *path = parse(argc, argv);
@@ -76,7 +66,7 @@ int scl_command_register(int argc, char **argv)
     char *library = scl_driver_find_own();
     /* Every user's programs must be able to read it. */
     umask(022);
-    make_folders_above(path);
+    scl_command_make_folders_above(path);
     FILE *file = fopen(path, "we");
     if (!file || fprintf(file, "%s\n", library) < 0 || fclose(file) != 0)
         fail_on("write", path);

@@ -204,6 +204,9 @@ class ResultsTest(SuiteTest):
         self.assertIn("some shards are missing", self.cts(1, "--merge", "1/results.json", "3/results.json"))
         self.assertIn("PASSED: 7 pass", self.cts(0, "--merge", "softcl-cts/results.json", "2/results.json"))
         self.assertIn("already has a/passes0", self.cts(2, "--merge", "1/results.json", "1/results.json"))
+        other = json.loads((self.folder / "2/results.json").read_text()) | {"driver": "libother.so"}
+        (self.folder / "other.json").write_text(json.dumps(other))
+        self.assertIn("differ in 'driver'", self.cts(2, "--merge", "1/results.json", "other.json"))
         self.cts(0, "suite", "--shard", "2/3", "--out", "2", "--full")
         self.assertIn("differ in 'mode'", self.cts(2, "--merge", "1/results.json", "2/results.json"))
 

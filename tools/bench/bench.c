@@ -2,8 +2,8 @@
 #include "tools/bench/table.h"
 #include "tools/bench/trial.h"
 #include "tools/command.h"
-#include "tools/cts/text.h"
 #include "tools/driver.h"
+#include "tools/text.h"
 
 #include <getopt.h>
 #include <glob.h>

@@ -11,17 +11,12 @@
 
 char *scl_reports_open(void)
 {
-    const char *parent = getenv("TMPDIR");
-    char *pattern = scl_command_format("%s/softcl-check-XXXXXX", parent && *parent ? parent : "/tmp");
-    char *folder = mkdtemp(pattern) ? realpath(pattern, NULL) : NULL;
-    if (!folder)
-        scl_command_fail("cannot make a folder for the reports, %s: %s", pattern, strerror(errno));
+    char *folder = scl_command_make_temporary_folder("check");
     char *path = scl_command_format("%s/" SCL_EXCHANGE_LAUNCHES, folder);
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     if (file < 0 || write(file, &(uint64_t){0}, sizeof(uint64_t)) != sizeof(uint64_t) || close(file) != 0)
         scl_command_fail("cannot write %s: %s", path, strerror(errno));
     free(path);
-    free(pattern);
     return folder;
 }
 

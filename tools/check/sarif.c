@@ -2,7 +2,7 @@
 #include "tools/check/reports.h"
 
 #include "tools/command.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <ctype.h>
 #include <jansson.h>

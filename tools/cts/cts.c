@@ -6,8 +6,8 @@
 #include "tools/cts/pool.h"
 #include "tools/cts/report.h"
 #include "tools/cts/results.h"
-#include "tools/cts/text.h"
 #include "tools/driver.h"
+#include "tools/text.h"
 
 #include <errno.h>
 #include <string.h>
@@ -18,11 +18,7 @@
 static void make_folder(const char *folder)
 {
     char *path = scl_command_format("%s/", folder);
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            scl_command_fail("cannot make the folder %s: %s", path, strerror(errno));
-    }
+    scl_command_make_folders_above(path);
     free(path);
 }
 
@@ -103,14 +99,21 @@ static json_t *describe_run(const struct scl_cts_options *options, const char *d
     return results;
 }
 
-/* A run resumes only on the same build of the driver. */
-static json_t *identify_run(json_t *results, const char *driver)
+static json_t *time_of_change(const char *path)
 {
     struct stat status = {0};
-    stat(driver, &status);
+    stat(path, &status);
+    return json_sprintf("%lld.%ld", (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+/* A run resumes only on the same build of the driver, whose compiler is a library of its own. */
+static json_t *identify_run(json_t *results, const char *driver)
+{
+    char *compiler = scl_command_format("%.*s-compiler.so", (int)(strlen(driver) - strlen(".so")), driver);
     json_t *identity = json_copy(results);
     json_object_set_new(identity, "the driver's build",
-                        json_sprintf("%lld.%ld", (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec));
+                        json_pack("[oo]", time_of_change(driver), time_of_change(compiler)));
+    free(compiler);
     return identity;
 }
 

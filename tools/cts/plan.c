@@ -3,7 +3,7 @@
 
 #include "tools/command.h"
 #include "tools/cts/suite.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,8 +3,8 @@
 
 #include "tools/command.h"
 #include "tools/cts/results.h"
-#include "tools/cts/text.h"
 #include "tools/cts/verdict.h"
+#include "tools/text.h"
 
 #include <ctype.h>
 #include <errno.h>

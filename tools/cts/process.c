@@ -2,7 +2,7 @@
 #include "tools/cts/process.h"
 
 #include "tools/command.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

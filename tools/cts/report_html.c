@@ -1,7 +1,7 @@
 /* Results as one page, which has no script and loads nothing. */
 #include "tools/cts/report.h"
 #include "tools/cts/results.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Results as JUnit XML, which CI systems show. */
 #include "tools/cts/report.h"
 #include "tools/cts/results.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <string.h>
 

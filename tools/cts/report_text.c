@@ -2,7 +2,7 @@
 #include "tools/cts/pool.h"
 #include "tools/cts/report.h"
 #include "tools/cts/results.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <string.h>
 

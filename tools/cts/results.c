@@ -2,7 +2,7 @@
 #include "tools/cts/results.h"
 
 #include "tools/command.h"
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include <string.h>
 
@@ -21,7 +21,7 @@ enum scl_outcome scl_outcome_of(const json_t *test)
     return outcome;
 }
 
-void scl_tally_add(struct scl_tally *tally, const json_t *test)
+static void add_to_tally(struct scl_tally *tally, const json_t *test)
 {
     enum scl_outcome outcome = scl_outcome_of(test);
     if (outcome == SCL_OUTCOME_COUNT)
@@ -36,7 +36,7 @@ struct scl_tally scl_tally_all(const json_t *tests)
 {
     struct scl_tally tally = {0};
     for (size_t i = 0; i < json_array_size(tests); i++)
-        scl_tally_add(&tally, json_array_get(tests, i));
+        add_to_tally(&tally, json_array_get(tests, i));
     return tally;
 }
 
@@ -107,6 +107,9 @@ static void extend_without_repeats(json_t *array, const json_t *more)
 static void merge_one(json_t *merged, json_t *part, const char *path, const char *first_path)
 {
     static const char *const alike[] = {"mode", "shard_count", "settings", "arguments", "only", "skip"};
+    /* Each machine may keep the driver in another folder. */
+    if (strcmp(basename(scl_text_of(merged, "driver")), basename(scl_text_of(part, "driver"))) != 0)
+        scl_command_fail("%s and %s cannot be merged: they differ in 'driver'", first_path, path);
     /* Shards are shares of one choice of sub-tests. Whole runs may each have chosen their own. */
     bool is_sharded = json_integer_value(json_object_get(merged, "shard_count")) > 1;
     for (size_t i = 0; i < sizeof alike / sizeof *alike; i++) {

@@ -23,7 +23,6 @@ struct scl_tally {
     double seconds;
 };
 
-void scl_tally_add(struct scl_tally *tally, const json_t *test);
 struct scl_tally scl_tally_all(const json_t *tests);
 
 /* Results with their format and version, and no tests. */

@@ -58,9 +58,7 @@ static bool run_traced(char **argv, const char *prefix)
 
 struct scl_observation scl_observation_of_command(char **argv)
 {
-    char folder[] = "/tmp/softcl-doctor-XXXXXX";
-    if (!mkdtemp(folder))
-        scl_command_fail("cannot make a folder in /tmp: %s", strerror(errno));
+    char *folder = scl_command_make_temporary_folder("doctor");
     char *prefix = scl_command_format("%s/trace", folder), *pattern = scl_command_format("%s.*", prefix);
     bool started = run_traced(argv, prefix);
     struct scl_observation seen = {0};
@@ -73,6 +71,7 @@ struct scl_observation scl_observation_of_command(char **argv)
     }
     globfree(&traces);
     rmdir(folder);
+    free(folder);
     free(pattern);
     free(prefix);
     /* The dynamic linker gives the same status when a library is missing, but it leaves a trace. */

@@ -1,5 +1,5 @@
 /* Other programs' text, made safe for each place where the runner puts it. */
-#include "tools/cts/text.h"
+#include "tools/text.h"
 
 #include "tools/command.h"
 
