@@ -9,6 +9,9 @@
 /* The largest alignment of any type (long16), and so of buffers, local arguments and the worker's arenas. */
 #define SCL_MAX_ALIGNMENT 128
 
+/* The arenas start on a page, so a local variable's attribute can ask for this much. */
+#define SCL_MAX_LOCAL_ALIGNMENT 4096
+
 /* A kernel's arguments arrive as one block. Each starts at the next multiple of SCL_ARGUMENT_ALIGNMENT, in order:
  *
  *     a value                       its bytes, as OpenCL C lays them out

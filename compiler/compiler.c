@@ -80,11 +80,23 @@ static bool generate(struct job *job)
     return object != NULL;
 }
 
+static void warn_of_foreign_options(const struct job *job)
+{
+    struct scl_bytes rest = job->fields;
+    for (const char *option; (option = scl_record_take(&rest, SCL_TAG_OPTION).data);)
+        if (strcmp(option, "-w") == 0)
+            return;
+    rest = job->fields;
+    for (const char *option; (option = scl_record_take(&rest, SCL_TAG_FOREIGN_OPTION).data);)
+        fprintf(job->unit.log, "warning: the option %s is for another driver, and has no effect\n", option);
+}
+
 static void run(void *argument)
 {
     struct job *job = argument;
     if (!scl_unit_init(&job->unit))
         scl_recovery_abandon("out of memory");
+    warn_of_foreign_options(job);
     switch (scl_record_number(job->fields, SCL_TAG_KIND)) {
     case SCL_JOB_COMPILE:
         job->succeeded = scl_compile_source(&job->unit, job->fields, job->result) && deliver_program(job);

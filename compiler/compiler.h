@@ -21,8 +21,9 @@ enum scl_tag {
     SCL_TAG_KIND = 1, /* A number: enum scl_job_kind. */
 
     /* Compiling and linking. */
-    SCL_TAG_EXECUTABLE, /* A number: 1 if the product must be a complete program, to be checked and described. */
-    SCL_TAG_BITCODE,    /* (*) Portable IR: Clang's output for spir64. Also a result, and what is generated from. */
+    SCL_TAG_EXECUTABLE,     /* A number: 1 if the product must be a complete program, to be checked and described. */
+    SCL_TAG_BITCODE,        /* (*) Portable IR: Clang's output for spir64. Also a result, and what is generated from. */
+    SCL_TAG_FOREIGN_OPTION, /* (*) An option of another driver's, to be warned of. */
 
     /* Compiling. */
     SCL_TAG_SOURCE,
@@ -61,13 +62,14 @@ enum scl_tag {
     SCL_TAG_REMARKS, /* Lines that say why code is slower than it might be. */
 
     /* An executable's description, in its result. */
-    SCL_TAG_VARIABLE_BYTES, /* A number: the size of its variables in the global address space. */
-    SCL_TAG_INITIALISER,    /* A number: 1 if SCL_INITIALISER_NAME must run before any other kernel. */
-    SCL_TAG_KERNEL,         /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
-    SCL_TAG_ATTRIBUTES,     /* As CL_KERNEL_ATTRIBUTES lists them. */
-    SCL_TAG_PARAMETER,      /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
-    SCL_TAG_TYPE,           /* As declared, without qualifiers. */
-    SCL_TAG_BASE_TYPE,      /* The same with typedefs resolved. */
+    SCL_TAG_VARIABLE_BYTES,         /* A number: the size of its variables in the global address space. */
+    SCL_TAG_LARGEST_VARIABLE_BYTES, /* A number. */
+    SCL_TAG_INITIALISER,            /* A number: 1 if SCL_INITIALISER_NAME must run before any other kernel. */
+    SCL_TAG_KERNEL,     /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
+    SCL_TAG_ATTRIBUTES, /* As CL_KERNEL_ATTRIBUTES lists them. */
+    SCL_TAG_PARAMETER,  /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
+    SCL_TAG_TYPE,       /* As declared, without qualifiers. */
+    SCL_TAG_BASE_TYPE,  /* The same with typedefs resolved. */
 };
 
 /* The value of a specialisation constant. Program binaries store this. */
@@ -86,7 +88,7 @@ enum scl_kernel_flag {
     SCL_KERNEL_ENQUEUES = 1 << 4,
     /* Only other kernels enqueue it. These are described last. */
     SCL_KERNEL_OF_BLOCK = 1 << 5,
-    SCL_KERNEL_MAY_LOOP = 1 << 8, /* In the program's own code. */
+    SCL_KERNEL_MAY_LOOP = 1 << 6, /* In the program's own code. */
 };
 
 struct scl_kernel_traits {

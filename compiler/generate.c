@@ -54,6 +54,7 @@ static const struct step common_pipeline[] = {
     {"select-kernel", .pass = scl_normalise_select_kernel},
     {"mark-variables", .pass = scl_check_mark_variables, .when = IF_CHECKED},
     {"prepare-debugging", .pass = scl_debug_prepare, .when = IF_DEBUGGED},
+    {"casts", .pass = scl_normalise_casts},
     {"link-builtins", .pass = link_builtins},
     {"retarget", .pass = scl_normalise_retarget},
     {"floating-point", .pass = scl_normalise_floating_point},
@@ -82,7 +83,8 @@ static const struct step common_pipeline[] = {
     {"bind-formats", .pass = scl_engine_bind_formats},
     {"confine", .pass = scl_safety_confine, .when = IF_CONFINED},
     {"bind-sub-groups", .pass = scl_engine_bind_sub_groups},
-    {"find-loops", .llvm = "function(simplifycfg,instsimplify," CANONICAL ")", .when = IF_POLLS},
+    {"find-loops", .llvm = "function(simplifycfg,instsimplify," CANONICAL ")", .when = IF_POLLS,
+     .for_debugger = "function(unreachableblockelim," CANONICAL ")"},
     {"yields", .pass = scl_engine_place_yields, .when = IF_POLLS},
     {"order-accumulations", .pass = scl_engine_order_accumulations},
     {0},
@@ -277,7 +279,6 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
                                     .target = scl_target_describe(unit, generation->cpu)};
     if (!create_machine(&lowering))
         return NULL;
-    LLVMContextSetDiscardValueNames(unit->context, !generation->dump);
     bool lowered =
         run_pipeline(&lowering, common_pipeline) &&
         run_pipeline(&lowering, generation->variant->engine == SCL_ENGINE_SCALAR ? scalar_pipeline : vector_pipeline);

@@ -8,6 +8,7 @@ enum {
     SCL_MOST_PREPROCESSOR_STEPS = 1 << 26,
     SCL_MOST_CHAINED_OPERATORS = 1 << 15,
     SCL_MOST_PARSER_STACK_MIB = 32,
+    SCL_MOST_SCOPES = 1 << 13,   /* Clang walks them for each name, so their cost is quadratic. */
     SCL_MOST_PRIVATE_MIB = 256,  /* Of one work-item. */
     SCL_MOST_CONSTANT_MIB = 256, /* The variables in the constant address space, together. */
 };

@@ -6,6 +6,8 @@
 
 #include <llvm-c/TargetMachine.h>
 
+#define SCL_CACHE_LINE_BYTES 64
+
 struct scl_target {
     const char *triple, *cpu, *features; /* As LLVM names them. */
     unsigned vector_bits, vector_registers;

@@ -12,6 +12,9 @@
 /* The address spaces of the spir64 target, which the IR keeps to the end. */
 enum scl_space { SCL_SPACE_PRIVATE, SCL_SPACE_GLOBAL, SCL_SPACE_CONSTANT, SCL_SPACE_LOCAL, SCL_SPACE_GENERIC };
 
+/* In portable IR a kernel is a stub that calls its body, which has this before its name. */
+#define SCL_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
+
 struct scl_unit {
     LLVMContextRef context;
     LLVMModuleRef module; /* Owned by the context. */

@@ -14,15 +14,14 @@ enum scl_variant_flag {
     SCL_VARIANT_SINGLE_ITEMS = 1 << 2,     /* Each group is one work-item. */
     SCL_VARIANT_DISJOINT_BUFFERS = 1 << 3, /* No two pointer arguments reach the same bytes. */
     SCL_VARIANT_HOT = 1 << 4,              /* Worth a long compilation. */
-    SCL_VARIANT_UNOPTIMISED = 1 << 5,      /* -cl-opt-disable */
-    SCL_VARIANT_ZEROED = 1 << 6,           /* Local and private memory start as zeros. */
-    SCL_VARIANT_CONFINED = 1 << 7,         /* A read out of bounds gives zero, and a write is dropped. */
-    SCL_VARIANT_CHECKED = 1 << 8,          /* It calls the functions of builtins/checks.h. Only on the scalar engine. */
-    SCL_VARIANT_CHECKS_ARITHMETIC = 1 << 9,
-    SCL_VARIANT_SHUFFLED = 1 << 10,  /* Fibers, which take turns in any order, and noise in private variables. */
-    SCL_VARIANT_EXPLAINED = 1 << 11, /* Yields only remarks, by source line. */
-    SCL_VARIANT_BRIEF = 1 << 16,     /* Runs for less time than optimising its machine code would take. */
-    SCL_VARIANT_DEBUG = 1 << 17,     /* For gdb, on the scalar engine: with debug information, and as it was written. */
+    SCL_VARIANT_ZEROED = 1 << 5,           /* Local and private memory start as zeros. */
+    SCL_VARIANT_CONFINED = 1 << 6,         /* A read out of bounds gives zero, and a write is dropped. */
+    SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of builtins/checks.h. Only on the scalar engine. */
+    SCL_VARIANT_CHECKS_ARITHMETIC = 1 << 8,
+    SCL_VARIANT_SHUFFLED = 1 << 9,   /* Fibers, which take turns in any order, and noise in private variables. */
+    SCL_VARIANT_EXPLAINED = 1 << 10, /* Yields only remarks, by source line. */
+    SCL_VARIANT_BRIEF = 1 << 11,     /* Runs for less time than optimising its machine code would take. */
+    SCL_VARIANT_DEBUG = 1 << 12,     /* For gdb, on the scalar engine: with debug information, and as it was written. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

@@ -64,7 +64,7 @@ static bool check_switch(struct scl_call *call, size_t size, const void *value)
     return scl_check_pointer(call, "param_value", value);
 }
 
-/* A kernel can reach all of the process's memory, so nothing that it is told here needs keeping. */
+/* A kernel can reach all of the process's memory, so the pointers that it is told of need no keeping. */
 bool scl_check_exec_info(struct scl_call *call, cl_kernel_exec_info name, size_t size, const void *value)
 {
     switch (name) {

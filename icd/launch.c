@@ -91,7 +91,7 @@ static bool check_arguments(struct scl_call *call, cl_kernel kernel, const struc
 /* A CPU has no such limit of its own, so it is only enforced for those who ask to test against another device's. */
 static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const struct scl_definition *definition)
 {
-    if (!scl_settings()->profile && !scl_settings()->limits)
+    if (!scl_profile()->is_strict)
         return true;
     uint64_t limit = scl_profile()->limits.constant_bytes;
     for (cl_uint i = 0; i < definition->traits.parameter_count; i++)

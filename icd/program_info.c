@@ -25,16 +25,21 @@ static void gather_text(struct scl_record *answer, const char *text)
     gather(answer, text, text ? strlen(text) : 0);
 }
 
-static cl_int reply_for_each_target(struct scl_reply *reply, cl_program program, cl_program_info query)
+static cl_int reply_devices(struct scl_reply *reply, cl_program program)
 {
     struct scl_record answer = {0};
-    pthread_mutex_lock(&program->lock);
-    for (const struct scl_target *at = program->targets; at < program->targets + program->target_count; at++) {
-        if (query == CL_PROGRAM_DEVICES)
-            gather(&answer, &at->device, sizeof(cl_device_id));
-        else
-            gather(&answer, &(size_t){at->module ? at->module->stored.size : 0}, sizeof(size_t));
-    }
+    for (cl_uint i = 0; i < program->target_count; i++)
+        gather(&answer, &program->targets[i].device, sizeof(cl_device_id));
+    return reply_gathered(reply, &answer);
+}
+
+/* A running build is waited for, or the binaries could outgrow the room that the application makes from this. */
+static cl_int reply_binary_sizes(struct scl_reply *reply, cl_program program)
+{
+    struct scl_record answer = {0};
+    scl_program_lock_idle(program);
+    for (const struct scl_target *at = program->targets; at < program->targets + program->target_count; at++)
+        gather(&answer, &(size_t){at->module ? at->module->stored.size : 0}, sizeof(size_t));
     pthread_mutex_unlock(&program->lock);
     return reply_gathered(reply, &answer);
 }
@@ -51,7 +56,7 @@ static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
     }
     if (reply->bytes_out)
         *reply->bytes_out = bytes;
-    pthread_mutex_lock(&program->lock);
+    scl_program_lock_idle(program);
     for (cl_uint i = 0; destinations && i < program->target_count; i++) {
         const struct scl_module *module = program->targets[i].module;
         if (module && destinations[i])
@@ -64,7 +69,7 @@ static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
 static cl_int reply_about_executable(struct scl_reply *reply, cl_program program, cl_program_info query)
 {
     struct scl_record answer = {0};
-    pthread_mutex_lock(&program->lock);
+    scl_program_lock_idle(program);
     const struct scl_module *module = scl_program_executable(program);
     if (module && query == CL_PROGRAM_NUM_KERNELS) {
         gather(&answer, &module->definition_count, sizeof(size_t));
@@ -100,8 +105,9 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room_b
     case CL_PROGRAM_NUM_DEVICES:
         return SCL_REPLY(&reply, cl_uint, program->target_count);
     case CL_PROGRAM_DEVICES:
+        return reply_devices(&reply, program);
     case CL_PROGRAM_BINARY_SIZES:
-        return reply_for_each_target(&reply, program, query);
+        return reply_binary_sizes(&reply, program);
     case CL_PROGRAM_SOURCE:
         return scl_reply_bytes(&reply, program->source.data ? program->source.data : "", program->source.size + 1);
     case CL_PROGRAM_BINARIES:

@@ -78,8 +78,11 @@ static cl_int answer(struct scl_reply *reply, cl_kernel kernel, cl_device_id dev
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info query,
                                size_t input_bytes, const void *input, size_t room_bytes, void *value, size_t *bytes_out)
 {
-    return answer(&(struct scl_reply){&(struct scl_call){.name = __func__}, room_bytes, value, bytes_out}, kernel,
-                  device, query, (struct input){input_bytes, input});
+    struct scl_call call = {.name = __func__};
+    if (!scl_check_kernel(&call, kernel) || !scl_check_version(&call, 210))
+        return call.status;
+    return answer(&(struct scl_reply){&call, room_bytes, value, bytes_out}, kernel, device, query,
+                  (struct input){input_bytes, input});
 }
 
 cl_int clGetKernelSubGroupInfoKHR(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info query,

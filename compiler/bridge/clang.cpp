@@ -207,7 +207,7 @@ class EmitModule : public clang::ASTFrontendAction
             parsed = [&preprocessor, &watch = *watch](const clang::Token &token) { watch.see(preprocessor, token); };
             preprocessor.addPPCallbacks(std::move(watch));
         }
-        scl_source_limits_enforce(preprocessor, std::move(parsed));
+        scl_source_limits_enforce(compiler, std::move(parsed));
 
         std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, request.shown_name, context);
         generator = owned.get();

@@ -4,7 +4,9 @@
 #include "compiler/bridge/recovery.h"
 #include "compiler/limits.h"
 
+#include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 
 namespace
 {
@@ -68,8 +70,8 @@ class Chains
 class Limits : public clang::PPCallbacks
 {
   public:
-    Limits(clang::Preprocessor &preprocessor, llvm::unique_function<void(const clang::Token &)> parsed)
-        : preprocessor(preprocessor), parsed(std::move(parsed)),
+    Limits(clang::CompilerInstance &compiler, llvm::unique_function<void(const clang::Token &)> parsed)
+        : compiler(compiler), preprocessor(compiler.getPreprocessor()), parsed(std::move(parsed)),
           stack_top(static_cast<char *>(__builtin_frame_address(0)))
     {
     }
@@ -98,6 +100,8 @@ class Limits : public clang::PPCallbacks
             refuse(token, "the program has more than %0 tokens after preprocessing", SCL_MOST_TOKENS);
         else if (chains.add(token.getKind()) > SCL_MOST_CHAINED_OPERATORS)
             refuse(token, "more than %0 operators are chained or nested here", SCL_MOST_CHAINED_OPERATORS);
+        else if (scope_depth() > SCL_MOST_SCOPES)
+            refuse(token, "more than %0 scopes are nested here", SCL_MOST_SCOPES);
         else if (is_stack_spent())
             refuse(token, "this is nested too deeply for the parser's %0 MiB of stack", SCL_MOST_PARSER_STACK_MIB);
         // Even after a fatal error, Clang would read on. The token is the one that the parser is about to get.
@@ -126,6 +130,12 @@ class Limits : public clang::PPCallbacks
         most_uses = 1;
     }
 
+    unsigned scope_depth() const
+    {
+        const clang::Scope *scope = compiler.hasSema() ? compiler.getSema().getCurScope() : nullptr;
+        return scope ? scope->getDepth() : 0;
+    }
+
     bool is_stack_spent() const
     {
         return stack_top - static_cast<char *>(__builtin_frame_address(0)) > SCL_MOST_PARSER_STACK_MIB << 20;
@@ -152,6 +162,7 @@ class Limits : public clang::PPCallbacks
         refused = true;
     }
 
+    const clang::CompilerInstance &compiler;
     clang::Preprocessor &preprocessor;
     llvm::unique_function<void(const clang::Token &)> parsed;
     const char *stack_top;
@@ -166,10 +177,11 @@ class Limits : public clang::PPCallbacks
 
 } // namespace
 
-void scl_source_limits_enforce(clang::Preprocessor &preprocessor,
+void scl_source_limits_enforce(clang::CompilerInstance &compiler,
                                llvm::unique_function<void(const clang::Token &)> parsed)
 {
-    auto limits = std::make_unique<Limits>(preprocessor, std::move(parsed));
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    auto limits = std::make_unique<Limits>(compiler, std::move(parsed));
     preprocessor.setPreprocessToken(true);
     preprocessor.setTokenWatcher([&limits = *limits](const clang::Token &token) { limits.see(token); });
     preprocessor.addPPCallbacks(std::move(limits));

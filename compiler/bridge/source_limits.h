@@ -5,11 +5,11 @@
 
 namespace clang
 {
-class Preprocessor;
+class CompilerInstance;
 class Token;
 } // namespace clang
 
 /* Takes the preprocessor's one place for a watcher of tokens. `parsed`, unless it is empty, hears of each token that
  * reaches the parser. Past a limit, the log gets a fatal error and the source ends there. */
-void scl_source_limits_enforce(clang::Preprocessor &preprocessor,
+void scl_source_limits_enforce(clang::CompilerInstance &compiler,
                                llvm::unique_function<void(const clang::Token &)> parsed);

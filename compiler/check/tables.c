@@ -79,14 +79,13 @@ static bool is_stub(struct scl_checker *checker, LLVMMetadataRef caller, const c
 
 static LLVMValueRef place_of(struct scl_checker *checker, LLVMMetadataRef location)
 {
-    static const char stub_prefix[] = "__clang_ocl_kern_imp_";
     struct scl_unit *unit = checker->unit;
     LLVMValueRef known = location ? scl_map_get(&checker->place_numbers, location) : number(checker, 0);
     if (known)
         return known;
     LLVMMetadataRef scope = LLVMDILocationGetScope(location), caller = LLVMDILocationGetInlinedAt(location);
     const char *function = function_of(unit, scope);
-    function += scl_check_starts(function, stub_prefix) ? strlen(stub_prefix) : 0;
+    function += scl_check_starts(function, SCL_KERNEL_BODY_PREFIX) ? strlen(SCL_KERNEL_BODY_PREFIX) : 0;
     LLVMValueRef outer =
         caller && !is_stub(checker, caller, function) ? place_of(checker, caller) : number(checker, SCL_CHECK_NONE);
     LLVMValueRef words[] = {add_text(checker, scl_debug_file_of(unit, scope)), add_text(checker, function),

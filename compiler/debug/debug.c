@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <string.h>
 
-#define KERNEL_BODY_PREFIX "cl.__clang_ocl_kern_imp_"
+#define KERNEL_BODY_PREFIX "cl." SCL_KERNEL_BODY_PREFIX
 
 /* Inlining turns a return into nothing, which would leave a function's last line without code to stop at. */
 static void anchor_returns(struct scl_unit *unit, LLVMValueRef function)

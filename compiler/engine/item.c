@@ -10,10 +10,7 @@
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
 
-static uint64_t round_up(uint64_t bytes, uint64_t multiple)
-{
-    return (bytes + multiple - 1) / multiple * multiple;
-}
+#include <sys/param.h>
 
 static bool is_local_id(unsigned parameter)
 {
@@ -117,25 +114,24 @@ static void lay_out_arguments(struct scl_lowering *lowering)
         struct scl_input *input = &lowering->inputs[i];
         *input = describe_argument(lowering, i, disjoint);
         input->offset_bytes = offset;
-        offset += round_up(input->bytes, SCL_ARGUMENT_ALIGNMENT);
+        offset += roundup(input->bytes, SCL_ARGUMENT_ALIGNMENT);
         lowering->types[SCL_PARAMETER_ARGUMENTS + i] = LLVMTypeOf(LLVMGetParam(lowering->kernel, i));
     }
 }
 
 static void lay_out_locals(struct scl_lowering *lowering)
 {
-    enum { CACHE_LINE_BYTES = 64 };
     uint64_t offset = 0;
     for (unsigned i = 0, at = LLVMCountParams(lowering->kernel); i < lowering->locals.count; i++, at++) {
         LLVMValueRef variable = lowering->locals.items[i];
         uint64_t bytes = scl_inspect_bytes(lowering->unit, LLVMGlobalGetValueType(variable));
-        unsigned alignment = LLVMGetAlignment(variable) > CACHE_LINE_BYTES ? SCL_MAX_ALIGNMENT : CACHE_LINE_BYTES;
-        offset = round_up(offset, alignment);
+        unsigned alignment = MAX(LLVMGetAlignment(variable), SCL_CACHE_LINE_BYTES);
+        offset = roundup(offset, alignment);
         lowering->inputs[at] = (struct scl_input){SCL_INPUT_LOCAL_VARIABLE, offset, bytes, alignment, true};
         lowering->types[SCL_PARAMETER_ARGUMENTS + at] = LLVMTypeOf(variable);
         offset += bytes;
     }
-    lowering->code.local_bytes = round_up(offset, SCL_MAX_ALIGNMENT);
+    lowering->code.local_bytes = roundup(offset, SCL_MAX_ALIGNMENT);
 }
 
 bool scl_engine_make_item(struct scl_lowering *lowering)

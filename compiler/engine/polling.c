@@ -22,17 +22,25 @@ struct loop {
     bool found_phi;      /* Likewise. */
 };
 
+/* 1 for an atomic that counts up by a constant, -1 for one that counts down, else 0. */
+static int direction_of(LLVMValueRef instruction)
+{
+    int64_t step;
+    if (!LLVMIsAAtomicRMWInst(instruction) || !scl_inspect_constant(LLVMGetOperand(instruction, 1), &step))
+        return 0;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
+    int sign = (step > 0) - (step < 0);
+    return operation == LLVMAtomicRMWBinOpAdd ? sign : operation == LLVMAtomicRMWBinOpSub ? -sign : 0;
+}
+
+/* A loop that only takes tickets waits for nobody. One that hands them back may be trying a semaphore. */
 bool scl_engine_polls(LLVMValueRef instruction)
 {
     LLVMValueRef address = scl_inspect_address(instruction);
-    if (!address || scl_inspect_is_plain_access(instruction) || !LLVMGetFirstUse(instruction) ||
-        scl_inspect_space(address) == SCL_SPACE_PRIVATE)
+    if (!address || scl_inspect_is_plain_access(instruction) || scl_inspect_space(address) == SCL_SPACE_PRIVATE)
         return false;
-    int64_t step;
-    bool takes_ticket = LLVMIsAAtomicRMWInst(instruction) &&
-                        LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpAdd &&
-                        !(scl_inspect_constant(LLVMGetOperand(instruction, 1), &step) && step <= 0);
-    return !takes_ticket;
+    int direction = direction_of(instruction);
+    return direction ? direction < 0 : LLVMGetFirstUse(instruction) != NULL;
 }
 
 static bool is_inside(const struct loop *loop, LLVMValueRef value)

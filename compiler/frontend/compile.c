@@ -21,6 +21,7 @@ static const char *const fixed_arguments[] = {
      * functions. No pass runs here. */
     "-O2",
     "-fdeclare-opencl-builtins",
+    "-fno-strict-float-cast-overflow", /* Else a constant out of range is poison before the normaliser sees it. */
     "-cl-kernel-arg-info",
     "-nostdsysteminc",
     "-nobuiltininc",

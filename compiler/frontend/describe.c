@@ -222,14 +222,18 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
 
 static void describe_variables(struct scl_unit *unit, struct scl_record *result)
 {
-    uint64_t bytes = 0;
+    uint64_t total_bytes = 0, largest_bytes = 0;
     bool needs_initialiser = LLVMGetNamedGlobal(unit->module, "llvm.global_ctors");
     SCL_EACH_GLOBAL (global, unit->module) {
         needs_initialiser |= scl_inspect_is_program_variable(global);
-        if (!LLVMIsDeclaration(global) && scl_inspect_space(global) == SCL_SPACE_GLOBAL)
-            bytes += scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+        if (LLVMIsDeclaration(global) || scl_inspect_space(global) != SCL_SPACE_GLOBAL)
+            continue;
+        uint64_t bytes = scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+        total_bytes += bytes;
+        largest_bytes = bytes > largest_bytes ? bytes : largest_bytes;
     }
-    scl_record_add_number(result, SCL_TAG_VARIABLE_BYTES, bytes);
+    scl_record_add_number(result, SCL_TAG_VARIABLE_BYTES, total_bytes);
+    scl_record_add_number(result, SCL_TAG_LARGEST_VARIABLE_BYTES, largest_bytes);
     scl_record_add_number(result, SCL_TAG_INITIALISER, needs_initialiser);
 }
 

@@ -1,12 +1,9 @@
 /* Follows everything that a kernel can reach, to find what it needs and what it may not do. */
 #include "compiler/frontend/survey.h"
 
-#include "compiler/ir/table.h"
+#include "builtins/abi.h"
+#include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
-
-#include <llvm-c/Target.h>
-
-#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
 /* A function or a variable. Once it is DONE, the fields below `state` cover all that it reaches. */
 struct symbol {
@@ -26,45 +23,25 @@ struct edge {
 
 struct scl_survey {
     struct scl_unit *unit;
-    LLVMTargetDataRef layout;
-    struct symbol *symbols; /* In the order of their values' addresses. */
-    size_t symbol_count;
+    struct scl_map symbols;
     bool valid;
 };
 
-static int compare_symbols(const void *left, const void *right)
-{
-    uintptr_t a = (uintptr_t)((const struct symbol *)left)->value, b = (uintptr_t)((const struct symbol *)right)->value;
-    return (a > b) - (a < b);
-}
-
 static struct symbol *symbol_of(struct scl_survey *survey, LLVMValueRef value)
 {
-    const struct symbol key = {.value = value};
-    return bsearch(&key, survey->symbols, survey->symbol_count, sizeof key, compare_symbols);
-}
-
-/* Counts the module's symbols, and lists them if there is a list. */
-static size_t list_symbols(LLVMModuleRef module, struct symbol *list)
-{
-    size_t count = 0;
-    for (LLVMValueRef value = LLVMGetFirstFunction(module); value; value = LLVMGetNextFunction(value), count++)
-        if (list)
-            list[count].value = value;
-    for (LLVMValueRef value = LLVMGetFirstGlobal(module); value; value = LLVMGetNextGlobal(value), count++)
-        if (list)
-            list[count].value = value;
-    return count;
+    struct symbol *symbol = scl_map_get(&survey->symbols, value);
+    if (!symbol) {
+        symbol = SCL_NEW(survey->unit, struct symbol, 1);
+        symbol->value = value;
+        scl_map_set(survey->unit, &survey->symbols, value, symbol);
+    }
+    return symbol;
 }
 
 struct scl_survey *scl_survey_create(struct scl_unit *unit)
 {
     struct scl_survey *survey = SCL_NEW(unit, struct scl_survey, 1);
-    size_t count = list_symbols(unit->module, NULL);
-    *survey = (struct scl_survey){unit, LLVMGetModuleDataLayout(unit->module), SCL_NEW(unit, struct symbol, count),
-                                  count, true};
-    list_symbols(unit->module, survey->symbols);
-    qsort(survey->symbols, count, sizeof *survey->symbols, compare_symbols);
+    *survey = (struct scl_survey){.unit = unit, .valid = true};
     return survey;
 }
 
@@ -73,8 +50,8 @@ static const char *source_name(struct scl_unit *unit, LLVMValueRef value)
 {
     size_t length;
     const char *name = LLVMGetValueName2(value, &length);
-    if (strncmp(name, KERNEL_BODY_PREFIX, strlen(KERNEL_BODY_PREFIX)) == 0)
-        return name + strlen(KERNEL_BODY_PREFIX);
+    if (strncmp(name, SCL_KERNEL_BODY_PREFIX, strlen(SCL_KERNEL_BODY_PREFIX)) == 0)
+        return name + strlen(SCL_KERNEL_BODY_PREFIX);
     if (strncmp(name, "_Z", 2) != 0)
         return name;
     char *rest;
@@ -99,10 +76,25 @@ static bool observes_groups(const char *builtin)
            strstr(builtin, "local_linear_id") || strstr(builtin, "local_size");
 }
 
+/* LLVM would make these into calls of the C library, which kernels cannot reach. */
+static void check_intrinsic(struct scl_survey *survey, LLVMValueRef intrinsic)
+{
+    static const char *const names[] = {"acos", "asin", "atan",  "atan2", "cos",    "cosh",    "exp",   "exp10",
+                                        "exp2", "log",  "log10", "log2",  "llrint", "llround", "lrint", "lround",
+                                        "modf", "pow",  "powi",  "sin",   "sincos", "sinh",    "tan",   "tanh"};
+    const char *name = scl_inspect_name(intrinsic) + strlen("llvm.");
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (strncmp(name, names[i], strlen(names[i])) == 0 && name[strlen(names[i])] == '.')
+            survey->valid =
+                scl_unit_error(survey->unit, "__builtin_%s is not supported: use OpenCL C's own function", names[i]);
+}
+
 static void visit_declaration(struct scl_survey *survey, struct symbol *function)
 {
-    if (LLVMGetIntrinsicID(function->value))
+    if (LLVMGetIntrinsicID(function->value)) {
+        check_intrinsic(survey, function->value);
         return;
+    }
     const char *name = source_name(survey->unit, function->value);
     if (strcmp(name, "printf") == 0)
         function->flags = SCL_KERNEL_PRINTS;
@@ -168,7 +160,7 @@ static void visit_operands(struct scl_survey *survey, struct symbol *user, LLVMV
 static bool may_loop(struct scl_unit *unit, LLVMValueRef function)
 {
     struct scl_map passed = {0};
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block)) {
+    SCL_EACH_BLOCK (block, function) {
         scl_map_set(unit, &passed, block, block);
         LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = 0; end && i < LLVMGetNumSuccessors(end); i++)
@@ -178,22 +170,27 @@ static bool may_loop(struct scl_unit *unit, LLVMValueRef function)
     return false;
 }
 
+/* What __builtin_alloca makes has a count, and in a loop grows the stack on each trip. */
+static bool is_plain_variable(LLVMValueRef alloca)
+{
+    int64_t count;
+    return scl_inspect_constant(LLVMGetOperand(alloca, 0), &count) && count == 1 &&
+           LLVMGetInstructionParent(alloca) == LLVMGetEntryBasicBlock(scl_inspect_function(alloca));
+}
+
 static void visit_body(struct scl_survey *survey, struct symbol *function)
 {
     uint64_t frame_bytes = 0;
     if (may_loop(survey->unit, function->value))
         function->flags |= SCL_KERNEL_MAY_LOOP;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function->value); block;
-         block = LLVMGetNextBasicBlock(block)) {
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-            if (LLVMIsAAllocaInst(at) && !LLVMIsAConstantInt(LLVMGetOperand(at, 0)))
-                refuse(survey, "an array has no constant size in function", function->value);
-            else if (LLVMIsAAllocaInst(at))
-                frame_bytes = add_sizes(frame_bytes, LLVMABISizeOfType(survey->layout, LLVMGetAllocatedType(at)));
-            else if (LLVMIsACallInst(at) && LLVMIsAInstruction(LLVMGetCalledValue(at)))
-                refuse(survey, "a call goes through a pointer in function", function->value);
-            visit_operands(survey, function, at);
-        }
+    SCL_EACH_INSTRUCTION (at, function->value) {
+        if (LLVMIsAAllocaInst(at) && !is_plain_variable(at))
+            refuse(survey, "an array has no constant size in function", function->value);
+        else if (LLVMIsAAllocaInst(at))
+            frame_bytes = add_sizes(frame_bytes, scl_inspect_bytes(survey->unit, LLVMGetAllocatedType(at)));
+        else if (LLVMIsACallInst(at) && LLVMIsAInstruction(LLVMGetCalledValue(at)))
+            refuse(survey, "a call goes through a pointer in function", function->value);
+        visit_operands(survey, function, at);
     }
     function->private_bytes = add_sizes(function->private_bytes, frame_bytes);
 }
@@ -203,6 +200,9 @@ static void visit_variable(struct scl_survey *survey, struct symbol *variable)
     if (LLVMIsDeclaration(variable->value))
         refuse(survey, "undefined variable", variable->value);
     if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable->value)) == SCL_SPACE_LOCAL) {
+        if (LLVMGetAlignment(variable->value) > SCL_MAX_LOCAL_ALIGNMENT)
+            survey->valid = scl_unit_error(survey->unit, "local variable '%s' is aligned to more than %d bytes",
+                                           scl_inspect_name(variable->value), SCL_MAX_LOCAL_ALIGNMENT);
         variable->flags = SCL_KERNEL_OBSERVES_GROUPS;
         variable->reaches_locals = true;
     } else {
@@ -230,7 +230,7 @@ static uint64_t count_local_bytes(struct scl_survey *survey, struct symbol *symb
         return 0;
     symbol->counted_for = kernel;
     if (!symbol->edges_to_locals)
-        return LLVMABISizeOfType(survey->layout, LLVMGlobalGetValueType(symbol->value));
+        return scl_inspect_bytes(survey->unit, LLVMGlobalGetValueType(symbol->value));
     uint64_t bytes = 0;
     for (struct edge *edge = symbol->edges_to_locals; edge; edge = edge->next)
         bytes = add_sizes(bytes, count_local_bytes(survey, edge->target, kernel));

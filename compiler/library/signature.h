@@ -35,7 +35,7 @@ struct scl_parameter {
     struct scl_word name; /* Of a named type. */
 };
 
-enum { SCL_MAX_PARAMETERS = 13, SCL_MAX_WIDTH = 16 };
+enum { SCL_MAX_PARAMETERS = 13 };
 
 struct scl_signature {
     struct scl_word name;

@@ -1,7 +1,7 @@
 /* Marks the places where a work-item must fail its launch, before an optimiser can assume that none gets there.
  *
- *     unreachable   =>   call void @__scl_fail()
- *                        unreachable
+ *     unreachable, or call void @llvm.trap()   =>   call void @__scl_fail()
+ *                                                   unreachable
  *
  * Ensures: llvm.trap is not called, and llvm.debugtrap only where the checker called __scl_stop.
  */
@@ -24,6 +24,8 @@ bool scl_normalise_traps(struct scl_lowering *lowering)
                 fail_before(unit, instruction);
             } else if (scl_inspect_call(instruction, "llvm.trap") || scl_inspect_call(instruction, "llvm.debugtrap")) {
                 fail_before(unit, instruction);
+                scl_emit_split_before(unit, instruction);
+                LLVMBuildUnreachable(unit->builder);
                 LLVMInstructionEraseFromParent(instruction);
             } else if (scl_inspect_call(instruction, "__scl_stop")) {
                 LLVMPositionBuilderBefore(unit->builder, instruction);

@@ -4,8 +4,6 @@
 #include "compiler/ir/attribute.h"
 
 /* As in Clang's output, a kernel is a wrapper around a function of this name, which other functions can call. */
-#define KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
-
 LLVMValueRef scl_spirv_add_function(struct scl_spirv_reader *reader, const char *name, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(reader->unit->module, name, type);
@@ -52,7 +50,7 @@ void scl_spirv_link_symbol(struct scl_spirv_reader *reader, struct scl_spirv_ins
     if (!name[0] || strncmp(name, "llvm.", strlen("llvm.")) == 0)
         scl_spirv_refuse(reader, "a symbol cannot be linked by the name '%s'", name);
     if (scl_spirv_entry_point(reader, name))
-        name = scl_unit_format(reader->unit, KERNEL_BODY_PREFIX "%s", name);
+        name = scl_unit_format(reader->unit, SCL_KERNEL_BODY_PREFIX "%s", name);
     LLVMSetValueName2(symbol->value, name, strlen(name));
     if (strcmp(scl_inspect_name(symbol->value), name) != 0)
         scl_spirv_refuse(reader, "two symbols are linked by the name '%s'", name);
@@ -103,7 +101,7 @@ static void name_if_internal(LLVMValueRef symbol, const char *name)
 static void name_body(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *entry)
 {
     LLVMValueRef body = scl_spirv_find(reader, entry->operands[1])->value;
-    const char *name = scl_unit_format(reader->unit, KERNEL_BODY_PREFIX "%s", (const char *)(entry->operands + 2));
+    const char *name = scl_unit_format(reader->unit, SCL_KERNEL_BODY_PREFIX "%s", (const char *)(entry->operands + 2));
     name_if_internal(body, name);
     if (strcmp(scl_inspect_name(body), name) == 0)
         LLVMSetLinkage(body, LLVMExternalLinkage);

@@ -71,6 +71,7 @@ static bool change_arguments(struct scl_call *call, cl_kernel kernel, const stru
     for (cl_uint i = 0; valid && i < config->num_exec_infos; i++) {
         const cl_mutable_dispatch_exec_info_khr *info = &config->exec_info_list[i];
         valid = scl_check_exec_info(call, info->param_name, info->param_value_size, info->param_value);
+        kernel->has_execution_info = true;
     }
     return valid;
 }

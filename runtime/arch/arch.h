@@ -9,7 +9,6 @@
 struct scl_processor {
     struct scl_cpu cpu;    /* The features that the processor has and the operating system enables. */
     unsigned vector_bytes; /* The widest vectors among those features. */
-    bool has_fma;
     char name[64];
 };
 

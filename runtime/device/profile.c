@@ -157,22 +157,18 @@ static bool is_mandatory(enum scl_feature feature)
 
 static void choose_features(void)
 {
-#define SCL_FEATURE(name, class, revision, since) ",+" #name
-    static char clang_extensions[sizeof("-all"
+#define SCL_FEATURE(name, class, revision, since) " " #name
+    static char extensions[sizeof(""
 #include "runtime/device/features.def"
-                                        )] = "-all";
+                                  )];
 #undef SCL_FEATURE
-    static char extensions[sizeof clang_extensions];
     for (int i = 0; i < SCL_FEATURE_COUNT; i++) {
         const struct scl_feature_row *row = &scl_features[i];
         unsigned since = scl_settings()->extensions ? row->since & ~SCL_ON_REQUEST : row->since;
         profile.has[i] = since <= profile.version && (!profile.least || is_mandatory(i));
-        if (profile.has[i] && row->class != SCL_FEATURE_API)
-            append(clang_extensions, sizeof clang_extensions, ",+", row->name);
         if (profile.has[i] && row->class != SCL_FEATURE_LANGUAGE)
             append(extensions, sizeof extensions, " ", row->name);
     }
-    profile.clang_extensions = clang_extensions;
     profile.extensions = extensions;
 }
 
@@ -213,6 +209,7 @@ static void make_profile(void)
         profile.type = types[settings->device_type - 1];
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
+    profile.is_strict = settings->profile || settings->limits;
     profile.non_uniform_groups = profile.version >= 200 && !profile.least;
     choose_features();
     profile.svm = choose_svm();

@@ -43,10 +43,9 @@ struct scl_profile {
     bool named;           /* SOFTCL_PROFILE names one. */
     bool webcl;           /* Arguments are described although the version is 1.1, and build logs are short. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */
+    bool is_strict; /* A profile or a limit was asked for, so limits that the driver does not need are enforced. */
     bool non_uniform_groups;
     struct scl_limits limits;
-    /* The names of the KERNEL and LANGUAGE rows that are on, as Clang's -cl-ext takes them: "-all,+name,+name". */
-    const char *clang_extensions;
     const char *extensions; /* The names of the API and KERNEL rows that are on, between spaces. */
 };
 

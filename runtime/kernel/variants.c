@@ -41,9 +41,7 @@ static void read_forced_gang(void)
 
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
 {
-    uint32_t flags = definition->module->binary.flags & SCL_PROGRAM_UNOPTIMISED ? SCL_VARIANT_UNOPTIMISED : 0;
-    if (definition->module->zeroes_memory)
-        flags |= SCL_VARIANT_ZEROED;
+    uint32_t flags = definition->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0;
     if (scl_profile()->confined)
         flags |= SCL_VARIANT_ZEROED | (definition->is_checked ? 0 : SCL_VARIANT_CONFINED);
     if (scl_settings()->shuffle)

@@ -14,7 +14,7 @@
 enum {
     /* Inside the first guard, and in use. An access under a mask is a hundred times slower if an idle lane points at a
      * page that is absent, as in `me >= gap ? tile[me - gap] : 0`. */
-    MARGIN_BYTES = 4 << 10,
+    MARGIN_BYTES = SCL_MAX_LOCAL_ALIGNMENT,
     GUARD_BYTES = 64 << 10,        /* On each side of an arena. A multiple of every page size. */
     KEPT_BYTES = 64 << 20,         /* A larger arena is given back as soon as a kernel needs much less. */
     OUTPUT_BYTES = 64 << 10,       /* Output is delivered when this much has gathered. */

@@ -19,12 +19,13 @@ static const struct option {
     {"-cl-single-precision-constant", COMPILE, true, 0},
     {"-cl-denorms-are-zero", BOTH, false, SCL_PROGRAM_FLUSH_DENORMALS},
     {"-cl-fp32-correctly-rounded-divide-sqrt", COMPILE, true, 0},
-    {"-cl-opt-disable", COMPILE, false, SCL_PROGRAM_UNOPTIMISED},
+    {"-cl-opt-disable", COMPILE, false, 0},
     {"-cl-strict-aliasing", COMPILE, false, 0},
     {"-cl-uniform-work-group-size", COMPILE, true, 0},
     {"-cl-no-subgroup-ifp", BOTH, false, 0},
     {"-cl-mad-enable", COMPILE, true, 0},
     {"-cl-no-signed-zeros", BOTH, true, 0},
+    {"-cl-no-signed-zeroes", BOTH, false, 0}, /* As some editions of the specification spell it. */
     {"-cl-unsafe-math-optimizations", BOTH, true, 0},
     {"-cl-finite-math-only", BOTH, true, 0},
     {"-cl-fast-relaxed-math", BOTH, true, 0},
@@ -41,6 +42,15 @@ static const struct {
     unsigned version; /* For C++, that of the OpenCL C which it is based on. */
 } languages[] = {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120},    {"CL2.0", 200},    {"CL3.0", 300},
                  {"CL3.1", 310}, {"CLC++", 200}, {"CLC++1.0", 200}, {"CLC++2021", 300}};
+
+/* How other drivers' own options start. They tune code or keep files, and change no result. */
+static const char *const foreign_prefixes[] = {
+    "-cl-nv-",  "-nv-",      "-cl-intel-",
+    "-cl-amd-", "-cl-arm-",  "-cl-qcom-",
+    "-qcom-",   "-ze-",      "-auto-prefetch-level=",
+    "-fbin-",   "-fno-bin-", "-save-temps",
+    "-O",
+};
 
 static bool complain(struct scl_options *options, const char *problem, const char *word)
 {
@@ -92,6 +102,17 @@ static bool take_switch(struct scl_options *options, const char *word, enum scl_
         options->flags |= option->flags;
         if (option->for_compiler)
             scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
+        return true;
+    }
+    for (size_t i = 0; i < SCL_COUNT(foreign_prefixes); i++) {
+        if (strncmp(word, foreign_prefixes[i], strlen(foreign_prefixes[i])) == 0) {
+            scl_record_add_text(&options->for_compiler, SCL_TAG_FOREIGN_OPTION, word);
+            return true;
+        }
+    }
+    /* Clang's warnings. With a comma, it would be an option for another of Clang's tools. */
+    if (stage == SCL_STAGE_COMPILE && strncmp(word, "-W", 2) == 0 && !strchr(word, ',')) {
+        scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
         return true;
     }
     return complain(options, stage == SCL_STAGE_LINK ? "unknown linker option" : "unknown option", word);

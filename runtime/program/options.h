@@ -7,7 +7,6 @@
 /* What options ask of a program's kernels when they run. Program binaries store these values. */
 enum scl_program_flag {
     SCL_PROGRAM_FLUSH_DENORMALS = 1 << 0,
-    SCL_PROGRAM_UNOPTIMISED = 1 << 1,
     SCL_PROGRAM_ARGUMENT_INFO = 1 << 2,
 };
 

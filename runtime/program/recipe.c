@@ -7,6 +7,7 @@
 #include "runtime/program/job.h"
 #include "runtime/program/sources.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static void start(struct scl_recipe *recipe, enum scl_job_kind kind, cl_program_binary_type type, uint32_t flags)
@@ -77,13 +78,14 @@ void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *i
 {
     start(recipe, SCL_JOB_LINK,
           options->create_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options->flags);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
     /* A kernel runs in one floating-point mode, and flushing is only ever a permission: every input must give it. */
     uint32_t flush = SCL_PROGRAM_FLUSH_DENORMALS;
     for (size_t i = 0; i < input_count; i++) {
         const struct scl_binary *input = &inputs[i]->binary;
         scl_record_add(&recipe->job, SCL_TAG_BITCODE, input->bitcode.data, input->bitcode.size);
         scl_record_append(&recipe->origins, input->origins);
-        recipe->flags |= input->flags & (SCL_PROGRAM_UNOPTIMISED | SCL_PROGRAM_ARGUMENT_INFO);
+        recipe->flags |= input->flags & SCL_PROGRAM_ARGUMENT_INFO;
         flush &= input->flags;
     }
     recipe->flags |= flush;
@@ -120,6 +122,19 @@ static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_reco
     return scl_module_create(stored, description);
 }
 
+/* If so, sets the log. */
+static bool exceeds_variable_limit(struct scl_bytes result, char **log)
+{
+    uint64_t bytes = scl_record_number(result, SCL_TAG_LARGEST_VARIABLE_BYTES);
+    uint64_t limit = scl_profile()->limits.variable_bytes;
+    if (bytes <= limit || !scl_profile()->is_strict)
+        return false;
+    if (asprintf(log, "error: a program-scope variable takes %" PRIu64 " bytes; the device's limit is %" PRIu64 "\n",
+                 bytes, limit) < 0)
+        *log = NULL;
+    return true;
+}
+
 cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
 {
     unsigned language = (unsigned)scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_LANGUAGE);
@@ -139,7 +154,10 @@ cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, ch
 
     struct scl_record result;
     cl_int status = scl_job_run(&recipe->job, &result);
-    *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (exceeds_variable_limit(scl_record_bytes(&result), log))
+        status = CL_BUILD_PROGRAM_FAILURE;
+    else
+        *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_SUCCESS)
         *module = wrap_result(recipe, &result);
     if (*module && recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_sources_are_wanted())

@@ -124,6 +124,21 @@ TEST(invalid_options_are_named_in_the_log)
     }
 }
 
+TEST(other_drivers_options_get_a_warning)
+{
+    cl_program program = make_program(STORE("3"));
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-nv-maxrregcount=32 -O3 -Werror", NULL, NULL));
+    assert_string_equal(log_of(program),
+                        "warning: the option -cl-nv-maxrregcount=32 is for another driver, and has no effect\n"
+                        "warning: the option -O3 is for another driver, and has no effect\n");
+    assert_ok(clBuildProgram(program, 0, NULL, "-fno-bin-source -w", NULL, NULL));
+    assert_string_equal(log_of(program), "");
+    assert_int_equal(result_of(program, "k"), 3);
+    assert_non_null(strstr(log_of(linked("-cl-intel-greater-than-4GB-buffer-required", compiled(STORE("3"), ""), NULL)),
+                           "for another driver"));
+    assert_build_fails(make_program("void f(void) { int idle; }"), "-Wall -Werror", "unused variable");
+}
+
 TEST(include_folders_come_before_the_working_folder)
 {
     char scratch[] = "/tmp/softcl-test-XXXXXX";
@@ -227,6 +242,17 @@ TEST(a_callback_sees_how_the_build_ended)
     assert_ok(clReleaseProgram(program));
     await_count(&notice.count, 3);
     assert_int_equal(notice.status, CL_BUILD_SUCCESS);
+}
+
+TEST(queries_about_what_a_build_makes_wait_for_it, "SOFTCL_CACHE=off")
+{
+    struct notice notice = {0};
+    cl_program program = make_program(STORE("V"));
+    assert_ok(clBuildProgram(program, 0, NULL, "-DV=1", notice_build, &notice));
+    assert_true(NUMBER(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES) > 0);
+    assert_ok(clBuildProgram(program, 0, NULL, "-DV=2", notice_build, &notice));
+    assert_int_equal(NUMBER(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), 1);
+    await_count(&notice.count, 2);
 }
 
 TEST(embedded_headers_are_found_by_name_and_the_first_counts)

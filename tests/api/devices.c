@@ -119,6 +119,13 @@ TEST(single_limits_are_reported_and_enforced, "SOFTCL_PROFILE=gpu", "SOFTCL_LIMI
     make_buffer(0, 2 << 20, NULL);
 }
 
+TEST(a_profile_limits_each_variable, "SOFTCL_PROFILE=gpu")
+{
+    cl_program program = make_program("global char a[SIZE], b[SIZE]; kernel void k(void) { a[0] = b[0]; }");
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0 -DSIZE=65536", NULL, NULL));
+    assert_build_fails(program, "-cl-std=CL2.0 -DSIZE=65537", "takes 65537 bytes; the device's limit is 65536");
+}
+
 TEST(only_the_named_allocation_fails, "SOFTCL_FAIL_ALLOC=2")
 {
     make_sub_buffer(make_buffer(0, 4, NULL), 0, 0, 4);

@@ -172,8 +172,11 @@ TEST(a_kernel_serves_more_image_formats_than_it_gets_variants)
 
 TEST(code_that_cannot_be_made_fails_the_event_and_joins_the_log)
 {
-    cl_kernel kernel = make_kernel("kernel void k(global int *p) { *p = "
-                                   "__builtin_elementwise_tan((float)*p); }");
+    cl_kernel kernel =
+        make_kernel("#define LEVEL(f, g) int f(void) { return g() + g() + g() + g() + g() + g() + g() + g(); }\n"
+                    "int a(void) { return get_global_id(0); }\n"
+                    "LEVEL(b, a) LEVEL(c, b) LEVEL(d, c) LEVEL(e, d) LEVEL(f, e) LEVEL(g, f) LEVEL(h, g)\n"
+                    "LEVEL(i, h) kernel void k(global int *p) { *p = i(); }");
     cl_mem buffer = make_buffer(0, sizeof(int), NULL);
     assert_ok(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
     for (int attempt = 0; attempt < 2; attempt++) {
@@ -186,5 +189,5 @@ TEST(code_that_cannot_be_made_fails_the_event_and_joins_the_log)
     cl_program program;
     assert_ok(clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL));
     assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
-    assert_non_null(strstr(log, "it needs 'tanf'"));
+    assert_non_null(strstr(log, "kernel k grows to"));
 }

@@ -61,9 +61,9 @@ class Device:
     """The first device, with a context and a queue. Nothing is released: each test is a process."""
 
     def __init__(self):
-        platform, self.device = c_void_p(), c_void_p()
-        call("clGetPlatformIDs", 1, byref(platform), None)
-        call("clGetDeviceIDs", platform, c_uint64(DEVICE_TYPE_ALL), 1, byref(self.device), None)
+        self.platform, self.device = c_void_p(), c_void_p()
+        call("clGetPlatformIDs", 1, byref(self.platform), None)
+        call("clGetDeviceIDs", self.platform, c_uint64(DEVICE_TYPE_ALL), 1, byref(self.device), None)
         self.context = create("clCreateContext", None, 1, byref(self.device), None, None)
         self.queue = create("clCreateCommandQueue", self.context, self.device, c_uint64(0))
 

@@ -79,7 +79,9 @@ static struct scl_shape derive_division(const struct scl_analysis *analysis, LLV
     int64_t constant;
     bool is_shift = opcode == LLVMLShr || opcode == LLVMAShr;
     if (scl_inspect_constant(divisor, &constant)) {
-        constant = is_shift ? INT64_C(1) << (constant & 63) % 63 : constant;
+        if (is_shift && (constant < 0 || constant > 62))
+            return guessed(0);
+        constant = is_shift ? INT64_C(1) << constant : constant;
         if (is_shift && a.stride % constant == 0)
             return guessed(a.stride / constant);
         if (constant <= llabs(a.stride) * (analysis->lanes - 1))

@@ -12,9 +12,7 @@
 
 enum {
     MIN_LANES = 4,
-    MOST_PARTS = 4,
-    MOST_GANG_OPERATIONS = 3000,  /* Past this, more parts cost more in compilation and instruction cache. */
-    MOST_FIRST_OPERATIONS = 400,  /* The same for a variant that a launch waits for. */
+    MOST_FIRST_OPERATIONS = 400,  /* In the gang of a variant that a launch waits for. */
     LONG_CHAIN_OPERATIONS = 60,   /* The CPU overlaps a shorter kernel's gangs by itself. */
     ENOUGH_GATHERS = 8,           /* So many in a loop keep the load units busy. */
     MOST_STREAMED_WORDS = 32,     /* A loop that moves more has all the cache misses in flight that the CPU can hold. */
@@ -110,14 +108,14 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
         (!workload->has_loop && workload->operations < LONG_CHAIN_OPERATIONS))
         return 1;
     /* In a divergent loop, all the parts wait for the last lane of any. */
-    unsigned parts = workload->has_loop && !workload->has_divergent_loop ? MOST_PARTS : 2;
+    unsigned parts = workload->has_loop && !workload->has_divergent_loop ? SCL_MOST_PARTS : 2;
     unsigned registers = lowering->target.vector_registers;
-    if (workload->carried_words * MOST_PARTS > registers / 2)
+    if (workload->carried_words * SCL_MOST_PARTS > registers / 2)
         parts = workload->carried_words * 2 > registers ? 1 : 2;
     if (workload->streams_out && workload->streamed_words * parts > MOST_STREAMED_WORDS)
         parts = MIN(parts, 2);
     uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
-    unsigned most = lowering->variant->flags & SCL_VARIANT_HOT ? MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
+    unsigned most = lowering->variant->flags & SCL_VARIANT_HOT ? SCL_MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
     while (parts > 1 && (parts * workload->operations > most || parts * part_bytes > CACHED_PRIVATE_BYTES))
         parts /= 2;
     return parts;

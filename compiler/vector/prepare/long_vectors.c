@@ -12,7 +12,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { ASSUMED_TRIPS = 8, MOST_PARTS = 4, MOST_GANG_OPERATIONS = 3000 };
+enum { ASSUMED_TRIPS = 8 };
 
 /* How much more the kept vectors may cost by the count, which leaves out what lanes lose to spills. Where they cannot
  * have parts to hide latency, they must win clearly. */
@@ -105,9 +105,9 @@ bool scl_vector_keep_long_vectors(struct scl_lowering *lowering)
     bool has_parts = !estimate.needs_lanes && lowering->gang.layout == SCL_LAYOUT_ROW;
     if (estimate.kept > estimate.in_lanes * (has_parts ? MARGIN_WITH_PARTS : MARGIN_ALONE))
         return true;
-    unsigned parts = has_parts && estimate.accesses < estimate.kept * MOST_ACCESSES_FOR_PARTS ? MOST_PARTS : 1;
+    unsigned parts = has_parts && estimate.accesses < estimate.kept * MOST_ACCESSES_FOR_PARTS ? SCL_MOST_PARTS : 1;
     while (parts > 1 && (parts * estimate.carried_registers > lowering->target.vector_registers ||
-                         parts * estimate.operations > MOST_GANG_OPERATIONS))
+                         parts * estimate.operations > SCL_MOST_GANG_OPERATIONS))
         parts /= 2;
     lowering->gang = (struct scl_gang){1, parts, SCL_LAYOUT_ROW};
     return true;

@@ -10,8 +10,6 @@
 
 #include "compiler/ir/emit.h"
 
-enum { CACHE_LINE_BYTES = 64 };
-
 /* The pointers derived from one variable. */
 struct family {
     struct scl_list members;
@@ -88,12 +86,12 @@ static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
         if (LLVMIsAGetElementPtrInst(family.members.items[i]))
             stretch(unit, family.members.items[i], width);
     /* Copies a power of two apart would all fall in one set of the cache. */
-    if (!interleaved && bytes % (UINT64_C(8) * CACHE_LINE_BYTES) == 0)
-        bytes += alignment > CACHE_LINE_BYTES ? alignment : CACHE_LINE_BYTES;
+    if (!interleaved && bytes % (UINT64_C(8) * SCL_CACHE_LINE_BYTES) == 0)
+        bytes += alignment > SCL_CACHE_LINE_BYTES ? alignment : SCL_CACHE_LINE_BYTES;
 
     LLVMPositionBuilderBefore(unit->builder, variable);
     LLVMValueRef all = scl_emit_variable(unit, scl_emit_bytes_type(unit, bytes * width));
-    LLVMSetAlignment(all, alignment > CACHE_LINE_BYTES ? alignment : CACHE_LINE_BYTES);
+    LLVMSetAlignment(all, alignment > SCL_CACHE_LINE_BYTES ? alignment : SCL_CACHE_LINE_BYTES);
     LLVMValueRef lane =
         LLVMBuildSExt(unit->builder, LLVMGetParam(lowering->item, SCL_PARAMETER_LANE), scl_emit_int_type(unit, 64), "");
     LLVMTypeRef step = scl_emit_bytes_type(unit, interleaved ? family.element_bytes : bytes);

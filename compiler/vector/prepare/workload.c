@@ -7,7 +7,6 @@
 #include <sys/param.h>
 
 enum {
-    CACHE_LINE_BYTES = 64,
     /* With fewer other operations than this for each, gathers cost more than the lanes save. */
     OPERATIONS_PER_GATHER = 4,
 };
@@ -95,7 +94,7 @@ static void count_access(struct scl_workload *workload, const struct scl_analysi
         workload->atomics++;
     else if (shape.kind == SCL_SHAPE_VARYING)
         workload->gathers++;
-    else if (shape.stride >= CACHE_LINE_BYTES || shape.stride <= -CACHE_LINE_BYTES)
+    else if (shape.stride >= SCL_CACHE_LINE_BYTES || shape.stride <= -SCL_CACHE_LINE_BYTES)
         workload->own_rows++;
     else
         workload->shared_rows += shape.stride && !shape.per_part && LLVMIsALoadInst(access);

@@ -3,6 +3,11 @@
 
 #include "compiler/lowering.h"
 
+enum {
+    SCL_MOST_PARTS = 4,              /* That a gang is given unasked. */
+    SCL_MOST_GANG_OPERATIONS = 3000, /* Past this, more parts cost more in compilation and instruction cache. */
+};
+
 struct scl_workload {
     unsigned operations; /* Instructions, without those that cost nothing. */
     bool has_loop, has_divergent_loop;

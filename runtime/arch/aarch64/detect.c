@@ -17,7 +17,7 @@ static const struct {
 /* SOFTCL_CPU's levels are x86-64's. Any of them leaves only the baseline. */
 void scl_arch_detect(struct scl_processor *processor, unsigned level)
 {
-    *processor = (struct scl_processor){.vector_bytes = 16, .has_fma = true, .name = "AArch64 CPU"};
+    *processor = (struct scl_processor){.vector_bytes = 16, .name = "AArch64 CPU"};
     unsigned long found = level ? 0 : getauxval(AT_HWCAP);
     char *text = processor->cpu.features;
     for (size_t i = 0; i < sizeof features / sizeof *features; i++) {

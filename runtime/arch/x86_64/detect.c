@@ -111,7 +111,6 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
         if (found[i])
             add_feature(&processor->cpu, feature);
     }
-    processor->has_fma = was_found(found, "fma");
     processor->vector_bytes = was_found(found, "avx512bw") ? 64 : was_found(found, "avx2") ? 32 : 16;
     read_name(processor);
 }
