@@ -61,3 +61,10 @@ void scl_context_report(cl_context context, const char *format, ...)
     if (context && context->callback)
         context->callback(message, NULL, 0, context->user_data);
 }
+
+void scl_context_report_kernel(cl_context context, const char *name, const char *reason)
+{
+    scl_context_report(context, "kernel %s failed: %s", name, reason);
+    if (!scl_log_enabled(SCL_LOG_ERROR))
+        scl_log(SCL_LOG_ALWAYS, "kernel %s failed: %s", name, reason);
+}

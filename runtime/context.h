@@ -27,3 +27,6 @@ bool scl_context_has_device(cl_context context, cl_device_id device);
 
 /* Sends a message to the context's callback, and to the log as an error. `context` may be NULL. Hold no lock. */
 void scl_context_report(cl_context context, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same for a launch that failed. The log gets it unasked, since few applications look at a launch's event. */
+void scl_context_report_kernel(cl_context context, const char *name, const char *reason);

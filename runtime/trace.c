@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ENDING "\n]\n"
@@ -25,6 +26,7 @@ enum { PRESENCE_LOCK, WRITING_LOCK };
 bool scl_tracing;
 
 static int file;
+static struct stat opened;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Guards the rest. */
 static char buffer[BUFFER_BYTES + sizeof ENDING];        /* Events, each after a comma. */
 static size_t used_bytes;
@@ -46,8 +48,18 @@ static void complain(void)
     scl_log(SCL_LOG_ALWAYS, "SOFTCL_TRACE: cannot write %s: %s", scl_settings()->trace, strerrordesc_np(errno));
 }
 
+/* A daemon closes every descriptor, and then opens its own files under the same numbers. */
+static bool is_still_open(void)
+{
+    struct stat now;
+    errno = EBADF;
+    return fstat(file, &now) == 0 && now.st_dev == opened.st_dev && now.st_ino == opened.st_ino;
+}
+
 static void flush(void)
 {
+    if (!has_failed && !is_still_open())
+        complain();
     if (used_bytes && !has_failed) {
         lock_file(F_SETLKW, F_WRLCK, WRITING_LOCK);
         off_t end = lseek(file, 0, SEEK_END), place = end > (off_t)strlen(ENDING) ? end - (off_t)strlen(ENDING) : 0;
@@ -100,7 +112,7 @@ void scl_trace_open(void)
     const char *path = scl_settings()->trace;
     file = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666) : -1;
     bool is_alone = file >= 0 && lock_file(F_SETLK, F_WRLCK, PRESENCE_LOCK);
-    if (file < 0 || (is_alone && ftruncate(file, 0) != 0)) {
+    if (file < 0 || fstat(file, &opened) != 0 || (is_alone && ftruncate(file, 0) != 0)) {
         if (path)
             complain();
         return;

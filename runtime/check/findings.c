@@ -28,6 +28,7 @@ struct scl_finding {
 /* Which of a group's work-items have hit a finding through one site. */
 struct scl_hitters {
     struct scl_finding *finding;
+    const char *file;
     uint64_t key, group, hit_count;
     uint64_t items[];
 };
@@ -76,25 +77,29 @@ static size_t item_words(const struct scl_inspector *inspector)
     return (UINT64_C(1) << inspector->inspection->local_bits) / 64 + 1;
 }
 
+static bool are_for(const struct scl_hitters *hitters, const char *file, uint64_t key)
+{
+    return hitters->finding && hitters->key == key && (hitters->file == file || strcmp(hitters->file, file) == 0);
+}
+
 /* Returns NULL without memory. */
 static struct scl_hitters *hitters_of(struct scl_inspector *inspector, const struct scl_hit *hit)
 {
     const struct scl_check_tables *tables = inspector->inspection->launch.tables;
     const struct scl_subject *subject = distinguishing_subject(hit);
-    uint64_t key =
-        (tables->places[tables->sites[hit->cause].place].line << 32 | (subject ? subject->extent.object : 0)) *
-            SCL_BUG_COUNT +
-        hit->kind;
+    const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
+    uint64_t key = (place->line << 32 | (subject ? subject->extent.object : 0)) * SCL_BUG_COUNT + hit->kind;
     size_t slot = 0;
-    while (slot < SCL_REMEMBERED_HITS - 1 && inspector->hitters[slot] && inspector->hitters[slot]->key != key)
+    while (slot < SCL_REMEMBERED_HITS - 1 && inspector->hitters[slot] &&
+           !are_for(inspector->hitters[slot], place->file, key))
         slot++;
     struct scl_hitters *hitters = inspector->hitters[slot];
     if (!hitters)
         hitters = inspector->hitters[slot] = calloc(1, sizeof *hitters + item_words(inspector) * sizeof(uint64_t));
     if (!hitters)
         return NULL;
-    if (!hitters->finding || hitters->key != key)
-        *hitters = (struct scl_hitters){find(inspector->inspection, hit), key, .group = UINT64_MAX};
+    if (!are_for(hitters, place->file, key))
+        *hitters = (struct scl_hitters){find(inspector->inspection, hit), place->file, key, .group = UINT64_MAX};
     if (hitters->group != inspector->group)
         memset(hitters->items, 0, item_words(inspector) * sizeof(uint64_t));
     hitters->group = inspector->group;

@@ -99,6 +99,19 @@ static bool print_integer(FILE *out, const char *spec, const struct conversion *
     return fprintf(out, spec, conversion->width, conversion->precision, value) >= 0;
 }
 
+/* Only this depends on the locale. A bad string faults, which must not leave the thread in ours. */
+static bool print_real(FILE *out, const char *spec, const struct conversion *conversion, double value)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!plain)
+        return false;
+    locale_t usual = uselocale(plain);
+    bool printed = fprintf(out, spec, conversion->width, conversion->precision, value) >= 0;
+    uselocale(usual);
+    freelocale(plain);
+    return printed;
+}
+
 static bool print_element(FILE *out, const struct conversion *conversion, const struct argument *argument, int index)
 {
     unsigned bytes = argument->shape.element_bytes, kind = argument->shape.kind;
@@ -113,7 +126,7 @@ static bool print_element(FILE *out, const struct conversion *conversion, const 
         return kind != SCL_PRINTF_FLOAT && print_integer(out, spec, conversion, element.bits, bytes);
     if (strchr("aAeEfFgG", conversion->letter)) {
         double value = bytes == 2 ? (double)element.narrow : bytes == 4 ? (double)element.single : element.wide;
-        return kind == SCL_PRINTF_FLOAT && fprintf(out, spec, width, precision, value) >= 0;
+        return kind == SCL_PRINTF_FLOAT && print_real(out, spec, conversion, value);
     }
     switch (conversion->letter) {
     case 'c':
@@ -128,9 +141,9 @@ static bool print_element(FILE *out, const struct conversion *conversion, const 
     }
 }
 
-static bool print(FILE *out, const char *format, const char *arguments, size_t arguments_bytes)
+bool scl_format_print(FILE *out, const char *format, const void *packed, size_t arguments_bytes)
 {
-    for (;;) {
+    for (const char *arguments = packed; format;) {
         size_t plain_bytes = strcspn(format, "%");
         fwrite(format, 1, plain_bytes, out);
         format += plain_bytes;
@@ -151,16 +164,5 @@ static bool print(FILE *out, const char *format, const char *arguments, size_t a
             if ((i > 0 && fputc(',', out) == EOF) || !print_element(out, &conversion, &argument, i))
                 return false;
     }
-}
-
-bool scl_format_print(FILE *out, const char *format, const void *arguments, size_t arguments_bytes)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!plain)
-        return false;
-    locale_t usual = uselocale(plain);
-    bool printed = format && print(out, format, arguments, arguments_bytes);
-    uselocale(usual);
-    freelocale(plain);
-    return printed;
+    return false;
 }

@@ -108,10 +108,12 @@ static cl_int begin_inspection(struct launch *launch)
     return launch->inspection ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-static void end_inspection(struct launch *launch)
+void scl_launch_end_run(struct scl_command *command)
 {
+    struct launch *launch = (struct launch *)command;
     scl_inspection_conclude(launch->inspection);
     launch->inspection = NULL;
+    atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
 }
 
 static cl_int prepare(struct scl_command *command)
@@ -135,10 +137,7 @@ static cl_int fail(struct launch *launch, const struct scl_groups *groups, const
         scl_failure_explain(reason, sizeof reason, groups, failure,
                             &(struct scl_failure_scene){launch->routine->definition, launch->asked_size, launch->held,
                                                         launch->held_count});
-        const char *name = launch->routine->definition->name;
-        scl_context_report(launch->context, "kernel %s failed: %s", name, reason);
-        if (!scl_log_enabled(SCL_LOG_ERROR))
-            scl_log(SCL_LOG_ALWAYS, "kernel %s failed: %s", name, reason);
+        scl_context_report_kernel(launch->context, launch->routine->definition->name, reason);
     }
     return CL_OUT_OF_RESOURCES;
 }
@@ -188,7 +187,7 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 
 static bool advance(struct scl_command *command)
 {
-    end_inspection((struct launch *)command);
+    scl_launch_end_run(command);
     return false;
 }
 
@@ -197,7 +196,7 @@ static void finish(struct scl_command *command, cl_int status)
     struct launch *launch = (struct launch *)command;
     if (status == CL_COMPLETE && launch->routine)
         remember_cost(launch);
-    end_inspection(launch);
+    scl_launch_end_run(command);
     free(launch->arguments);
     for (uint32_t i = 0; i < launch->held_count; i++)
         scl_object_drop(&launch->held[i]->object);

@@ -16,3 +16,6 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
 /* The same for a block's kernel, with the size of each local argument. It takes `family` whatever happens. */
 struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
                                             const struct scl_launch *range, const uint64_t *local_bytes);
+
+/* Delivers what the checker found in a run of the steps, and lets the command be prepared and run again. */
+void scl_launch_end_run(struct scl_command *command);

@@ -180,10 +180,10 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
     status = routine->is_ready || routine->failure ? routine->failure : make(routine, &log);
     pthread_mutex_unlock(&routine->making);
     if (status != CL_SUCCESS)
-        scl_context_report(context, "kernel %s has no code: %s", routine->definition->name,
-                           log.size                          ? as_text(&log)
-                           : status == CL_OUT_OF_HOST_MEMORY ? "out of memory"
-                                                             : "see the build log");
+        scl_context_report_kernel(context, routine->definition->name,
+                                  log.size                          ? as_text(&log)
+                                  : status == CL_OUT_OF_HOST_MEMORY ? "there is no memory for its code"
+                                                                    : "it has no code: see the build log");
     free(log.data);
     return status;
 }

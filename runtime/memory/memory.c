@@ -7,10 +7,22 @@
 #include "runtime/memory/mapping.h"
 #include "runtime/settings.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* What the objects that exist count against the device's memory. Atomic additions only. */
 static _Atomic uint64_t used_bytes;
+
+/* A child cannot release what it inherits, so that must not count. */
+static void forget_in_child(void)
+{
+    used_bytes = 0;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_in_child);
+}
 
 bool scl_memory_charge(size_t bytes)
 {

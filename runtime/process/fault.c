@@ -26,13 +26,14 @@ struct guard {
     const struct scl_guarded_call *call;
     struct scl_escape escape;
     void *signal_stack; /* NULL if the thread had its own. */
+    bool blocks_faults; /* When it ran its first kernel. Asking each time would slow small launches. */
 };
 
 static const int fault_signals[] = {SIGSEGV, SIGBUS, SIGILL};
 
 /* Set before the handlers are, and constant afterwards. */
 static struct sigaction earlier_actions[NSIG];
-static bool catches_faults;
+static sigset_t caught_faults;
 static int timer_signal; /* 0 if there is none. */
 
 /* Does what the kernel would have done if our handler were not there. */
@@ -110,7 +111,8 @@ static void install_handlers(void)
 {
     const struct scl_settings *settings = scl_settings();
     for (size_t i = 0; i < sizeof fault_signals / sizeof *fault_signals && settings->faults != SCL_FAULTS_NEVER; i++)
-        catches_faults |= install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS);
+        if (install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS))
+            sigaddset(&caught_faults, fault_signals[i]);
     /* Applications take real-time signals from the lowest up. */
     for (int number = NSIG - 1; settings->timeout > 0 && !timer_signal && number > SIGSYS && number >= SIGRTMIN;
          number--)
@@ -152,17 +154,27 @@ static struct guard *create_guard(void)
         free(guard);
         return NULL;
     }
-    if (catches_faults)
+    if (!sigisemptyset(&caught_faults))
         add_signal_stack(guard);
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    sigandset(&blocked, &blocked, &caught_faults);
+    guard->blocks_faults = !sigisemptyset(&blocked);
     return guard;
 }
 
 static void run(struct guard *guard)
 {
     const struct scl_guarded_call *call = guard->call;
+    /* A fault whose signal is blocked ends the process. */
+    sigset_t usual;
+    if (guard->blocks_faults)
+        pthread_sigmask(SIG_UNBLOCK, &caught_faults, &usual);
     if (!scl_stack_call_with_exit(call->stack_bytes, call->flush_denormals, call->function, call->argument,
                                   &guard->exit))
         guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
+    if (guard->blocks_faults)
+        pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
 static void run_until_deadline(struct guard *guard)

@@ -41,6 +41,8 @@ static struct scl_command *take(struct scl_recorded *recorded, cl_event event)
 
 static void give_back(struct scl_recorded *recorded, struct scl_command *command)
 {
+    if (recorded->dispatch.kernel)
+        scl_launch_end_run(command);
     if (command != recorded->command)
         command->hooks->finish(command, CL_INVALID_OPERATION);
     else if (recorded->dispatch.kernel)

@@ -65,6 +65,17 @@ TEST(a_child_process_starts_afresh_and_is_refused_what_it_inherited)
     compute();
 }
 
+TEST(what_a_child_inherits_leaves_it_all_the_memory, "SOFTCL_LIMITS=global_mem=2M,max_alloc=2M")
+{
+    make_buffer(0, 2 << 20, NULL);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(!clCreateBuffer(clCreateContext(NULL, 1, &device, NULL, NULL, NULL), 0, 2 << 20, NULL, NULL));
+    int ending;
+    assert_int_equal(waitpid(child, &ending, 0), child);
+    assert_int_equal(ending, 0);
+}
+
 TEST(the_hosts_rounding_mode_neither_reaches_kernels_nor_changes)
 {
     fesetround(FE_UPWARD);

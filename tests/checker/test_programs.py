@@ -113,6 +113,33 @@ class Programs(unittest.TestCase):
         saved = self.finds(OVERRUN, "k.cl:1:").split(":")[0]
         self.assertIn("kernel void k(", Path(saved).read_text())
 
+    def test_the_same_line_of_two_files_is_two_bugs(self):
+        self.assertEqual(self.start(self.program("""
+            run('kernel void k(global int *p) {\\n#line 7 "a.cl"\\np[4] = 1;\\n#line 7 "b.cl"\\np[5] = 1; }', buffer)
+            """), SOFTCL_CHECK="1").stderr.count("[bounds]"), 2)
+
+    def test_each_launch_of_a_command_buffer_is_checked_before_the_next(self):
+        setup = """
+            LOADER.clGetExtensionFunctionAddressForPlatform.restype = c_void_p
+            def extension(name, *arguments):
+                address = LOADER.clGetExtensionFunctionAddressForPlatform(device.platform, name.encode())
+                return ctypes.CFUNCTYPE(c_void_p)(address)(*arguments)
+            commands = c_void_p(extension("clCreateCommandBufferKHR", 1, byref(device.queue), None, None))
+            def record(source, *arguments, items=4):
+                kernel = create("clCreateKernel", device.build(source.encode(), "")[0], b"k")
+                for index, argument in enumerate(arguments):
+                    call("clSetKernelArg", kernel, index, c_size_t(8), byref(argument))
+                extension("clCommandNDRangeKernelKHR", commands, None, None, kernel, 1, None, byref(c_size_t(items)),
+                          None, 0, None, None, None)
+            def replay():
+                extension("clFinalizeCommandBufferKHR", commands)
+                for _ in range(3):
+                    extension("clEnqueueCommandBufferKHR", 0, None, commands, 0, None, None)
+                    call("clFinish", device.queue)
+            """
+        self.is_silent(setup + "record(FILL, fresh); record(COPY, buffer, fresh); replay()")
+        self.finds(setup + "record(FILL, buffer, items=5); replay()", "[bounds]")
+
     def test_a_binary_made_without_the_checker_gives_the_same_report(self):
         self.assertEqual(0, self.start(self.program("""
             program, _ = device.build(FILL.encode(), "")

@@ -4,11 +4,13 @@
  *
  * Each kernel takes a buffer of GLOBAL ints, which start as their indices. The file reaches the driver as a string,
  * or as a binary or SPIR-V if its name ends so. In the place of a kernel, "+handler" installs a handler for SIGSEGV,
- * and
- * "+crash" faults in the application's own code.
+ * "+block" blocks every signal, "+reopen" puts the file "own" in the place of the low descriptors, and "+crash" faults
+ * in the application's own code.
  */
 #include "runtime/opencl.h"
 
+#include <fcntl.h>
+#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +24,20 @@ static void handle(int number)
 {
     (void)number;
     _exit(HANDLED);
+}
+
+static void block_signals(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+}
+
+static void replace_descriptors(void)
+{
+    int own = open("own", O_RDWR | O_CREAT, 0600);
+    for (int number = STDERR_FILENO + 1; number < 64; number++)
+        dup2(own, number);
 }
 
 static cl_program load(cl_context context, cl_device_id device, const char *path)
@@ -50,6 +66,8 @@ static void launch(cl_command_queue queue, cl_program program, const char *name,
     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, sizeof first, &first, 0, NULL, NULL);
     printf("%s: status %d, first %d\n", name, status, first);
+    if (uselocale(NULL) != LC_GLOBAL_LOCALE)
+        abort();
     fflush(stdout);
     clReleaseEvent(event);
     clReleaseKernel(kernel);
@@ -77,6 +95,10 @@ int main(int argc, char **argv)
     for (char **name = argv + 5; *name; name++) {
         if (strcmp(*name, "+handler") == 0)
             signal(SIGSEGV, handle);
+        else if (strcmp(*name, "+block") == 0)
+            block_signals();
+        else if (strcmp(*name, "+reopen") == 0)
+            replace_descriptors();
         else if (strcmp(*name, "+crash") == 0)
             *(volatile int *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
         else

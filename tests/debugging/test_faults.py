@@ -46,6 +46,10 @@ class FaultTest(Case):
         self.assertIn(FAILED, self.host("+handler", "wild", through=[SOFTCL, "run", "--"]).stdout)
         self.assertEqual(self.host("wild", FAULTS="never").returncode, -signal.SIGSEGV)
 
+    def test_a_waiting_thread_may_block_every_signal(self):
+        process = self.host("+block", "fine", *["beyond_all"] * 20, items=1, local=1)
+        self.assertEqual((process.returncode, process.stdout.count(FAILED)), (0, 20))
+
     def test_a_fault_outside_a_kernel_is_never_ours(self):
         self.assertEqual(self.host("wild", "+crash").returncode, -signal.SIGSEGV)
         self.assertEqual(self.host("+handler", "wild", "+crash", FAULTS="always").returncode, HANDLED)

@@ -64,6 +64,11 @@ class TimingTest(Case):
         self.assertIn("status 0", process.stdout)
         self.assertRegex(process.stderr, "^softcl: SOFTCL_TRACE: cannot write missing/trace.json: [^\n]*\n$")
 
+    def test_a_trace_keeps_out_of_a_file_that_took_its_descriptor(self):
+        process = self.call(*self.command("+reopen", "éclair"), TRACE="trace.json")
+        self.assertIn("SOFTCL_TRACE: cannot write", process.stderr)
+        self.assertEqual((self.folder / "own").read_text(), "")
+
     def test_the_map_for_perf_is_written_only_on_request(self):
         for settings in [{}, {"PERF": "1"}]:
             with self.start(*self.command("éclair"), **settings) as process:
