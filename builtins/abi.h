@@ -12,6 +12,11 @@
 /* The arenas start on a page, so a local variable's attribute can ask for this much. */
 #define SCL_MAX_LOCAL_ALIGNMENT 4096
 
+/* The values of OpenCL C. */
+enum { SCL_FENCE_LOCAL = 1, SCL_FENCE_GLOBAL = 2, SCL_FENCE_IMAGE = 4 };
+enum { SCL_MEMORY_RELAXED, SCL_MEMORY_ACQUIRE = 2, SCL_MEMORY_RELEASE, SCL_MEMORY_BOTH, SCL_MEMORY_TOTAL };
+enum { SCL_SCOPE_ITEM, SCL_SCOPE_GROUP, SCL_SCOPE_DEVICE, SCL_SCOPE_ALL_DEVICES, SCL_SCOPE_SUB_GROUP };
+
 /* A kernel's arguments arrive as one block. Each starts at the next multiple of SCL_ARGUMENT_ALIGNMENT, in order:
  *
  *     a value                       its bytes, as OpenCL C lays them out

@@ -12,11 +12,6 @@
 /* No index. As an object's, it is that of a pointer into nothing. */
 #define SCL_CHECK_NONE UINT32_MAX
 
-/* The values of OpenCL C. */
-enum { SCL_FENCE_LOCAL = 1, SCL_FENCE_GLOBAL = 2, SCL_FENCE_IMAGE = 4 };
-enum { SCL_MEMORY_RELAXED, SCL_MEMORY_ACQUIRE = 2, SCL_MEMORY_RELEASE, SCL_MEMORY_BOTH, SCL_MEMORY_TOTAL };
-enum { SCL_SCOPE_ITEM, SCL_SCOPE_GROUP, SCL_SCOPE_DEVICE, SCL_SCOPE_ALL_DEVICES, SCL_SCOPE_SUB_GROUP };
-
 struct scl_check_place {
     const char *file, *function;
     uint64_t line, column;

@@ -11,7 +11,6 @@
 #include "compiler/safety/safety.h"
 #include "compiler/vector/vector.h"
 
-#include <llvm-c/Analysis.h>
 #include <time.h>
 
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"
@@ -197,15 +196,12 @@ static double now_ms(void)
 
 static bool dump_and_verify(struct scl_lowering *lowering, const char *step, double elapsed_ms)
 {
-    char *text = LLVMPrintModuleToString(lowering->unit->module), *complaint = NULL;
+    char *text = LLVMPrintModuleToString(lowering->unit->module);
     fprintf(lowering->generation->dump, "; ==== after %s (%.2f ms)\n%s\n", step, elapsed_ms, text);
     fflush(lowering->generation->dump);
     LLVMDisposeMessage(text);
-    bool broken = LLVMVerifyModule(lowering->unit->module, LLVMReturnStatusAction, &complaint);
-    if (broken)
-        scl_unit_error(lowering->unit, "the step %s left invalid IR: %s", step, complaint);
-    LLVMDisposeMessage(complaint);
-    return !broken;
+    return scl_unit_verify(lowering->unit, lowering->unit->module,
+                           scl_unit_format(lowering->unit, "the step %s left invalid IR", step));
 }
 
 static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps)

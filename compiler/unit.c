@@ -3,6 +3,7 @@
 
 #include "compiler/bridge/recovery.h"
 
+#include <llvm-c/Analysis.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -91,4 +92,13 @@ bool scl_unit_error(struct scl_unit *unit, const char *format, ...)
     fputc('\n', unit->log);
     va_end(arguments);
     return false;
+}
+
+bool scl_unit_verify(struct scl_unit *unit, LLVMModuleRef module, const char *what)
+{
+    char *complaint = NULL;
+    bool valid = !LLVMVerifyModule(module, LLVMReturnStatusAction, &complaint) ||
+                 scl_unit_error(unit, "%s: %s", what, complaint);
+    LLVMDisposeMessage(complaint);
+    return valid;
 }

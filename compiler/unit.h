@@ -39,3 +39,6 @@ char *scl_unit_format(struct scl_unit *unit, const char *format, ...) __attribut
 
 /* Adds the line "error: ..." to the log, and returns false. */
 bool scl_unit_error(struct scl_unit *unit, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Whether a module of the unit's is well formed. If not, the log gets an error that starts with `what`. */
+bool scl_unit_verify(struct scl_unit *unit, LLVMModuleRef module, const char *what);

@@ -49,10 +49,7 @@ LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMVa
     LLVMTypeRef type = LLVMTypeOf(value), word = scl_emit_int_type(unit, 64);
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (!scl_inspect_is_scalar(type)) {
-        unsigned count = kind == LLVMVectorTypeKind  ? LLVMGetVectorSize(type)
-                         : kind == LLVMArrayTypeKind ? (unsigned)LLVMGetArrayLength2(type)
-                                                     : LLVMCountStructElementTypes(type);
-        for (unsigned i = 0; i < count; i++)
+        for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
             digest = scl_check_digest(unit, digest,
                                       kind == LLVMVectorTypeKind
                                           ? LLVMBuildExtractElement(builder, value, scl_emit_i32(unit, i), "")

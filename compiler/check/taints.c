@@ -44,12 +44,6 @@ static bool is_aggregate(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind;
 }
 
-static unsigned member_count(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMCountStructElementTypes(type)
-                                                       : (unsigned)LLVMGetArrayLength2(type);
-}
-
 LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits)
 {
     LLVMBuilderRef builder = checker->builder;
@@ -59,7 +53,7 @@ LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits)
     if (!is_aggregate(type))
         return LLVMBuildIsNotNull(builder, bits, "");
     LLVMValueRef any = LLVMConstNull(scl_emit_int_type(checker->unit, 1));
-    for (unsigned i = 0; i < member_count(type); i++)
+    for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
         any = LLVMBuildOr(builder, scl_check_any(checker, LLVMBuildExtractValue(builder, bits, i, "")), any, "");
     return any;
 }
@@ -75,7 +69,7 @@ static LLVMValueRef spread(struct scl_checker *checker, LLVMValueRef flags, LLVM
     if (!is_aggregate(type))
         return LLVMBuildSelect(checker->builder, flags, LLVMConstAllOnes(type), LLVMConstNull(type), "");
     LLVMValueRef bits = LLVMConstNull(type);
-    for (unsigned i = 0; i < member_count(type); i++) {
+    for (unsigned i = 0; i < scl_inspect_member_count(type); i++) {
         LLVMTypeRef member = LLVMTypeOf(LLVMBuildExtractValue(checker->builder, bits, i, ""));
         bits = LLVMBuildInsertValue(checker->builder, bits, spread(checker, flags, member), i, "");
     }

@@ -2,6 +2,7 @@
 #include "builtins/abi.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/frontend/survey.h"
+#include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/limits.h"
 
@@ -103,8 +104,7 @@ static const char *list_attributes(struct scl_unit *unit, LLVMValueRef kernel)
 static bool classify(struct scl_unit *unit, LLVMValueRef kernel, unsigned index, struct scl_parameter_traits *traits)
 {
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(kernel, index));
-    LLVMAttributeRef by_value =
-        LLVMGetEnumAttributeAtIndex(kernel, index + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+    LLVMAttributeRef by_value = scl_attribute_get(kernel, index + 1, "byval");
     traits->bytes = sizeof(uint64_t);
 
     if (LLVMGetTypeKind(type) == LLVMTargetExtTypeKind) {

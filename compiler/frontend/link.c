@@ -1,27 +1,17 @@
 /* Links compiled programs and libraries into one module. */
 #include "compiler/frontend/frontend.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Linker.h>
 
 /* The bitcode may come from an application's own store, and everything after this trusts it. */
-static bool verify(struct scl_unit *unit, LLVMModuleRef module)
-{
-    char *complaint = NULL;
-    bool valid = !LLVMVerifyModule(module, LLVMReturnStatusAction, &complaint) ||
-                 scl_unit_error(unit, "the program's binary holds invalid code: %s", complaint);
-    LLVMDisposeMessage(complaint);
-    return valid;
-}
-
 static LLVMModuleRef read_module(struct scl_unit *unit, struct scl_bytes bitcode)
 {
     LLVMModuleRef module = NULL;
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
     bool failed = LLVMParseBitcodeInContext2(unit->context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
-    return !failed && verify(unit, module) ? module : NULL;
+    return !failed && scl_unit_verify(unit, module, "the program's binary holds invalid code") ? module : NULL;
 }
 
 bool scl_link_programs(struct scl_unit *unit, struct scl_bytes job)

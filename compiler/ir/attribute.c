@@ -32,6 +32,12 @@ void scl_attribute_add(struct scl_unit *unit, LLVMValueRef holder, LLVMAttribute
         LLVMAddCallSiteAttribute(holder, index, attribute);
 }
 
+void scl_attribute_add_by_value(LLVMValueRef function, unsigned parameter, LLVMTypeRef type)
+{
+    LLVMAddAttributeAtIndex(function, parameter + 1,
+                            LLVMCreateTypeAttribute(LLVMGetTypeContext(type), kind_of("byval"), type));
+}
+
 void scl_attribute_add_range(struct scl_unit *unit, LLVMValueRef function, unsigned parameter, uint64_t low,
                              uint64_t high)
 {

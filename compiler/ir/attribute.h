@@ -18,6 +18,9 @@ void scl_attribute_remove(LLVMValueRef holder, LLVMAttributeIndex index, const c
 void scl_attribute_add(struct scl_unit *unit, LLVMValueRef holder, LLVMAttributeIndex index, const char *name,
                        uint64_t value);
 
+/* Makes a pointer parameter stand for a copy of what it points to. */
+void scl_attribute_add_by_value(LLVMValueRef function, unsigned parameter, LLVMTypeRef type);
+
 /* Promises that an integer parameter is at least `low` and below `high`. */
 void scl_attribute_add_range(struct scl_unit *unit, LLVMValueRef function, unsigned parameter, uint64_t low,
                              uint64_t high);

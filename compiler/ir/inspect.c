@@ -163,6 +163,26 @@ bool scl_inspect_is_scalar(LLVMTypeRef type)
     return kind != LLVMVectorTypeKind && kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind;
 }
 
+uint64_t scl_inspect_member_count(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMVectorTypeKind:
+        return LLVMGetVectorSize(type);
+    case LLVMArrayTypeKind:
+        return LLVMGetArrayLength2(type);
+    case LLVMStructTypeKind:
+        return LLVMCountStructElementTypes(type);
+    default:
+        return 0;
+    }
+}
+
+LLVMTypeRef scl_inspect_member_type(LLVMTypeRef type, unsigned index)
+{
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
+                                                       : LLVMGetElementType(type);
+}
+
 uint64_t scl_inspect_bytes(const struct scl_unit *unit, LLVMTypeRef type)
 {
     return LLVMABISizeOfType(LLVMGetModuleDataLayout(unit->module), type);

@@ -64,6 +64,10 @@ bool scl_inspect_is_scalar(LLVMTypeRef type);
 uint64_t scl_inspect_bytes(const struct scl_unit *unit, LLVMTypeRef type);
 uint64_t scl_inspect_alloca_bytes(const struct scl_unit *unit, LLVMValueRef alloca);
 
+/* Of a vector, an array or a struct. Any other type has no members. */
+uint64_t scl_inspect_member_count(LLVMTypeRef type);
+LLVMTypeRef scl_inspect_member_type(LLVMTypeRef type, unsigned index);
+
 /* The value that reaches `phi` from `block`. */
 LLVMValueRef scl_inspect_incoming(LLVMValueRef phi, LLVMBasicBlockRef block);
 

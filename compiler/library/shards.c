@@ -2,6 +2,7 @@
  * LLVM's linker walks the whole destination module on every call. */
 #include "compiler/library/shards.h"
 
+#include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 
@@ -82,14 +83,6 @@ void scl_shards_finish(struct scl_open_shards *shards)
             LLVMDisposeModule(shards->modules[i]);
 }
 
-/* The C API's one way to read a single lazy body is to run passes on it, here none. */
-static void read_body(LLVMValueRef function)
-{
-    LLVMPassManagerRef passes = LLVMCreateFunctionPassManagerForModule(LLVMGetGlobalParent(function));
-    LLVMRunFunctionPassManager(passes, function);
-    LLVMDisposePassManager(passes);
-}
-
 static void copy_attributes(struct scl_unit *unit, LLVMValueRef to, LLVMValueRef from, LLVMAttributeIndex index)
 {
     unsigned count = LLVMGetAttributeCountAtIndex(from, index);
@@ -137,7 +130,7 @@ static LLVMValueRef import(struct scl_unit *unit, uint32_t shard, LLVMValueRef s
     if (LLVMIsDeclaration(source) || !LLVMIsDeclaration(function))
         return function;
 
-    read_body(source);
+    scl_ir_read_body(source);
     LLVMSetLinkage(function, LLVMInternalLinkage);
     for (unsigned i = 0; i < LLVMCountParams(source); i++)
         LLVMReplaceAllUsesWith(LLVMGetParam(source, i), LLVMGetParam(function, i));

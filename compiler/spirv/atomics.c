@@ -1,10 +1,7 @@
 /* Atomic instructions, barriers and fences. Scopes and semantics need not be constant, so code translates them. */
 #include "compiler/spirv/reader.h"
 
-/* OpenCL C's values. */
-enum { RELAXED = 0, ACQUIRE = 2, RELEASE = 3, ACQ_REL = 4, SEQ_CST = 5 };
-enum { WORK_ITEM, WORK_GROUP, DEVICE, ALL_DEVICES, SUB_GROUP };
-enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2, IMAGE_FENCE = 4 };
+#include "builtins/abi.h"
 
 enum { POINTER, SCOPE, SEMANTICS, VALUE };
 
@@ -20,11 +17,12 @@ static LLVMValueRef has_bits(struct scl_spirv_reader *reader, LLVMValueRef mask,
 
 static struct scl_spirv_argument order_of(struct scl_spirv_reader *reader, unsigned index)
 {
-    static const struct equivalent orders[] = {{SpvMemorySemanticsAcquireMask, ACQUIRE},
-                                               {SpvMemorySemanticsReleaseMask, RELEASE},
-                                               {SpvMemorySemanticsAcquireReleaseMask, ACQ_REL},
-                                               {SpvMemorySemanticsSequentiallyConsistentMask, SEQ_CST}};
-    LLVMValueRef semantics = scl_spirv_integer(reader, index, 32), order = scl_emit_i32(reader->unit, RELAXED);
+    static const struct equivalent orders[] = {{SpvMemorySemanticsAcquireMask, SCL_MEMORY_ACQUIRE},
+                                               {SpvMemorySemanticsReleaseMask, SCL_MEMORY_RELEASE},
+                                               {SpvMemorySemanticsAcquireReleaseMask, SCL_MEMORY_BOTH},
+                                               {SpvMemorySemanticsSequentiallyConsistentMask, SCL_MEMORY_TOTAL}};
+    LLVMValueRef semantics = scl_spirv_integer(reader, index, 32),
+                 order = scl_emit_i32(reader->unit, SCL_MEMORY_RELAXED);
     for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
         order = LLVMBuildSelect(reader->builder, has_bits(reader, semantics, orders[i].spirv),
                                 scl_emit_i32(reader->unit, orders[i].opencl), order, "");
@@ -33,11 +31,12 @@ static struct scl_spirv_argument order_of(struct scl_spirv_reader *reader, unsig
 
 static struct scl_spirv_argument scope_of(struct scl_spirv_reader *reader, unsigned index)
 {
-    static const struct equivalent scopes[] = {{SpvScopeDevice, DEVICE},
-                                               {SpvScopeWorkgroup, WORK_GROUP},
-                                               {SpvScopeSubgroup, SUB_GROUP},
-                                               {SpvScopeInvocation, WORK_ITEM}};
-    LLVMValueRef given = scl_spirv_integer(reader, index, 32), scope = scl_emit_i32(reader->unit, ALL_DEVICES);
+    static const struct equivalent scopes[] = {{SpvScopeDevice, SCL_SCOPE_DEVICE},
+                                               {SpvScopeWorkgroup, SCL_SCOPE_GROUP},
+                                               {SpvScopeSubgroup, SCL_SCOPE_SUB_GROUP},
+                                               {SpvScopeInvocation, SCL_SCOPE_ITEM}};
+    LLVMValueRef given = scl_spirv_integer(reader, index, 32),
+                 scope = scl_emit_i32(reader->unit, SCL_SCOPE_ALL_DEVICES);
     for (size_t i = 0; i < sizeof scopes / sizeof *scopes; i++) {
         LLVMValueRef is =
             LLVMBuildICmp(reader->builder, LLVMIntEQ, given, scl_emit_i32(reader->unit, scopes[i].spirv), "");
@@ -48,9 +47,9 @@ static struct scl_spirv_argument scope_of(struct scl_spirv_reader *reader, unsig
 
 static LLVMValueRef translate_fences(struct scl_spirv_reader *reader, LLVMValueRef mask, bool to_spirv)
 {
-    static const struct equivalent fences[] = {{SpvMemorySemanticsWorkgroupMemoryMask, LOCAL_FENCE},
-                                               {SpvMemorySemanticsCrossWorkgroupMemoryMask, GLOBAL_FENCE},
-                                               {SpvMemorySemanticsImageMemoryMask, IMAGE_FENCE}};
+    static const struct equivalent fences[] = {{SpvMemorySemanticsWorkgroupMemoryMask, SCL_FENCE_LOCAL},
+                                               {SpvMemorySemanticsCrossWorkgroupMemoryMask, SCL_FENCE_GLOBAL},
+                                               {SpvMemorySemanticsImageMemoryMask, SCL_FENCE_IMAGE}};
     LLVMValueRef none = scl_emit_i32(reader->unit, 0), all = none;
     for (const struct equivalent *fence = fences; fence < fences + sizeof fences / sizeof *fences; fence++) {
         LLVMValueRef one =

@@ -6,29 +6,9 @@
 /* LLVM spells out each member of a constant that is changed, so a huge one would exhaust memory. */
 enum { MOST_MEMBERS = 1 << 20 };
 
-uint64_t scl_spirv_member_count(LLVMTypeRef type)
-{
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMVectorTypeKind:
-        return LLVMGetVectorSize(type);
-    case LLVMArrayTypeKind:
-        return LLVMGetArrayLength2(type);
-    case LLVMStructTypeKind:
-        return LLVMCountStructElementTypes(type);
-    default:
-        return 0;
-    }
-}
-
-LLVMTypeRef scl_spirv_member_type(LLVMTypeRef type, unsigned index)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
-                                                       : LLVMGetElementType(type);
-}
-
 static void check_index(struct scl_spirv_reader *reader, LLVMValueRef whole, uint32_t index)
 {
-    uint64_t count = scl_spirv_member_count(LLVMTypeOf(whole));
+    uint64_t count = scl_inspect_member_count(LLVMTypeOf(whole));
     if (index >= count)
         scl_spirv_refuse(reader, "a composite has no member %u", index);
     if (count > MOST_MEMBERS)
@@ -47,7 +27,7 @@ LLVMValueRef scl_spirv_extract(struct scl_spirv_reader *reader, LLVMValueRef who
 LLVMValueRef scl_spirv_insert(struct scl_spirv_reader *reader, LLVMValueRef whole, uint32_t index, LLVMValueRef part)
 {
     check_index(reader, whole, index);
-    if (LLVMTypeOf(part) != scl_spirv_member_type(LLVMTypeOf(whole), index))
+    if (LLVMTypeOf(part) != scl_inspect_member_type(LLVMTypeOf(whole), index))
         scl_spirv_refuse(reader, "member %u of a composite has another type", index);
     return scl_inspect_is(whole, LLVMVectorTypeKind)
                ? LLVMBuildInsertElement(reader->builder, whole, part, scl_emit_i64(reader->unit, index), "")
@@ -132,9 +112,9 @@ static LLVMValueRef repack(struct scl_spirv_reader *reader, LLVMValueRef value, 
     if (LLVMTypeOf(value) == type)
         return value;
     LLVMValueRef whole = LLVMGetUndef(type);
-    for (unsigned i = 0; i < scl_spirv_member_count(type); i++)
+    for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
         whole = scl_spirv_insert(reader, whole, i,
-                                 repack(reader, scl_spirv_extract(reader, value, i), scl_spirv_member_type(type, i)));
+                                 repack(reader, scl_spirv_extract(reader, value, i), scl_inspect_member_type(type, i)));
     return whole;
 }
 

@@ -31,11 +31,11 @@ static LLVMValueRef composite(struct scl_spirv_reader *reader)
 {
     LLVMTypeRef type = scl_spirv_result_type(reader);
     unsigned count = reader->at->count;
-    if (!LLVMTypeIsSized(type) || scl_inspect_is_scalar(type) || count != scl_spirv_member_count(type))
+    if (!LLVMTypeIsSized(type) || scl_inspect_is_scalar(type) || count != scl_inspect_member_count(type))
         scl_spirv_refuse(reader, "the number of constituents does not fit the result type");
     LLVMValueRef *members = SCL_NEW(reader->unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        members[i] = scl_spirv_value_of_type(reader, i, scl_spirv_member_type(type, i));
+        members[i] = scl_spirv_value_of_type(reader, i, scl_inspect_member_type(type, i));
     switch (LLVMGetTypeKind(type)) {
     case LLVMVectorTypeKind:
         return LLVMConstVector(members, count);

@@ -109,7 +109,7 @@ static LLVMValueRef make_range(struct scl_spirv_reader *reader, LLVMValueRef glo
 {
     const LLVMValueRef given[] = {offset, global, local};
     bool is_scalar = scl_inspect_is(global, LLVMIntegerTypeKind);
-    uint64_t dimensions = is_scalar ? 1 : scl_spirv_member_count(LLVMTypeOf(global));
+    uint64_t dimensions = is_scalar ? 1 : scl_inspect_member_count(LLVMTypeOf(global));
     LLVMValueRef range = LLVMConstNull(range_type(reader));
     range = scl_spirv_insert(reader, range, 0, scl_emit_i32(reader->unit, (int64_t)dimensions));
     for (unsigned member = 0; member < 3; member++) {

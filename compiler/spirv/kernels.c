@@ -158,8 +158,7 @@ static LLVMValueRef pass_on(struct scl_spirv_reader *reader, LLVMValueRef kernel
     if (is_struct || scl_spirv_has_attribute(parameter, SpvFunctionParameterAttributeByVal)) {
         LLVMTypeRef type =
             scl_spirv_type(reader, is_struct ? parameter->type : scl_spirv_pointee(reader, parameter->type));
-        unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-        LLVMAddAttributeAtIndex(kernel, index + 1, LLVMCreateTypeAttribute(reader->unit->context, kind, type));
+        scl_attribute_add_by_value(kernel, index, type);
         LLVMSetParamAlignment(own, LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(reader->unit->module), type));
         return is_struct ? LLVMBuildLoad2(reader->builder, type, own, "") : own;
     }

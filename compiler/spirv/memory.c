@@ -46,7 +46,7 @@ static bool splits(const struct scl_spirv_reader *reader, LLVMTypeRef type)
 static struct access member_of(struct scl_spirv_reader *reader, struct access whole, unsigned index)
 {
     struct access member = whole;
-    member.type = scl_spirv_member_type(whole.type, index);
+    member.type = scl_inspect_member_type(whole.type, index);
     uint64_t offset = LLVMGetTypeKind(whole.type) == LLVMStructTypeKind
                           ? LLVMOffsetOfElement(layout(reader), whole.type, index)
                           : index * scl_inspect_bytes(reader->unit, member.type);
@@ -65,7 +65,7 @@ static LLVMValueRef load_from(struct scl_spirv_reader *reader, struct access fro
 {
     if (splits(reader, from.type)) {
         LLVMValueRef whole = LLVMGetPoison(from.type);
-        for (unsigned i = 0; scl_inspect_bytes(reader->unit, from.type) && i < scl_spirv_member_count(from.type); i++)
+        for (unsigned i = 0; scl_inspect_bytes(reader->unit, from.type) && i < scl_inspect_member_count(from.type); i++)
             whole = scl_spirv_insert(reader, whole, i, load_from(reader, member_of(reader, from, i)));
         return whole;
     }
@@ -77,7 +77,7 @@ static LLVMValueRef load_from(struct scl_spirv_reader *reader, struct access fro
 static void store_to(struct scl_spirv_reader *reader, struct access to, LLVMValueRef value)
 {
     if (splits(reader, to.type)) {
-        for (unsigned i = 0; scl_inspect_bytes(reader->unit, to.type) && i < scl_spirv_member_count(to.type); i++)
+        for (unsigned i = 0; scl_inspect_bytes(reader->unit, to.type) && i < scl_inspect_member_count(to.type); i++)
             store_to(reader, member_of(reader, to, i), scl_spirv_extract(reader, value, i));
         return;
     }
@@ -135,10 +135,10 @@ static LLVMValueRef access_chain(struct scl_spirv_reader *reader)
     for (; next < reader->at->count && LLVMGetTypeKind(type) != LLVMVectorTypeKind; next++) {
         bool is_struct = LLVMGetTypeKind(type) == LLVMStructTypeKind;
         uint64_t member = is_struct ? scl_spirv_constant(reader, scl_spirv_literal(reader, next)) : 0;
-        if (member >= scl_spirv_member_count(type))
+        if (member >= scl_inspect_member_count(type))
             scl_spirv_refuse(reader, "operand %u names no member", next + 1);
         indices[count++] = is_struct ? scl_emit_i32(reader->unit, (int64_t)member) : signed_index(reader, next);
-        type = scl_spirv_member_type(type, (unsigned)member);
+        type = scl_inspect_member_type(type, (unsigned)member);
     }
     struct scl_spirv_instruction *result = scl_spirv_pointee(reader, reader->at->type);
     if (count > 1 && scl_spirv_type(reader, result) != (next < reader->at->count ? LLVMGetElementType(type) : type))

@@ -4,7 +4,6 @@
 #include "compiler/limits.h"
 #include "compiler/spirv/reader.h"
 
-#include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 
 #define SPIR64_LAYOUT "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
@@ -153,15 +152,6 @@ static bool try_to_translate(struct scl_spirv_reader *reader)
     return true;
 }
 
-static bool verify(struct scl_unit *unit)
-{
-    char *complaint = NULL;
-    bool valid = !LLVMVerifyModule(unit->module, LLVMReturnStatusAction, &complaint) ||
-                 scl_unit_error(unit, "invalid SPIR-V: %s", complaint);
-    LLVMDisposeMessage(complaint);
-    return valid;
-}
-
 bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
 {
     struct scl_bytes il = scl_record_find(job, SCL_TAG_IL);
@@ -180,5 +170,5 @@ bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
 
     bool translated = try_to_translate(&reader);
     scl_spirv_lines_end(&reader);
-    return translated && verify(unit);
+    return translated && scl_unit_verify(unit, unit->module, "invalid SPIR-V");
 }

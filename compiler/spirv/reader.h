@@ -135,8 +135,6 @@ const char *scl_spirv_image_name(struct scl_spirv_reader *reader, const struct s
 
 /* composite.c: the members of vectors, arrays and structs alike. */
 
-uint64_t scl_spirv_member_count(LLVMTypeRef type);
-LLVMTypeRef scl_spirv_member_type(LLVMTypeRef type, unsigned index);
 LLVMValueRef scl_spirv_extract(struct scl_spirv_reader *reader, LLVMValueRef whole, uint32_t index);
 LLVMValueRef scl_spirv_insert(struct scl_spirv_reader *reader, LLVMValueRef whole, uint32_t index, LLVMValueRef part);
 

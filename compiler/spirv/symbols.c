@@ -69,8 +69,7 @@ static void add_parameter(struct scl_spirv_reader *reader, LLVMValueRef function
     if (!scl_spirv_has_attribute(parameter, SpvFunctionParameterAttributeByVal))
         return;
     LLVMTypeRef type = scl_spirv_sized_type(reader, scl_spirv_pointee(reader, parameter->type));
-    unsigned kind = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-    LLVMAddAttributeAtIndex(function, index + 1, LLVMCreateTypeAttribute(reader->unit->context, kind, type));
+    scl_attribute_add_by_value(function, index, type);
 }
 
 void scl_spirv_declare_functions(struct scl_spirv_reader *reader)

@@ -29,24 +29,6 @@ struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, 
     return forms ? forms[scl_widen_shape(widener, value).per_part ? part : 0] : (struct scl_form){.base = value};
 }
 
-static unsigned member_count(LLVMTypeRef type)
-{
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMVectorTypeKind:
-        return LLVMGetVectorSize(type);
-    case LLVMArrayTypeKind:
-        return (unsigned)LLVMGetArrayLength2(type);
-    default:
-        return LLVMCountStructElementTypes(type);
-    }
-}
-
-static LLVMTypeRef member_type(LLVMTypeRef type, unsigned index)
-{
-    return LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(type, index)
-                                                       : LLVMGetElementType(type);
-}
-
 static LLVMValueRef member(struct scl_widener *widener, LLVMValueRef value, unsigned index)
 {
     return scl_inspect_is(value, LLVMVectorTypeKind)
@@ -65,10 +47,10 @@ LLVMTypeRef scl_widen_type(struct scl_widener *widener, LLVMTypeRef type)
 {
     if (scl_inspect_is_scalar(type))
         return LLVMVectorType(type, widener->lanes);
-    unsigned count = member_count(type);
+    unsigned count = (unsigned)scl_inspect_member_count(type);
     LLVMTypeRef *members = SCL_NEW(widener->unit, LLVMTypeRef, count);
     for (unsigned i = 0; i < count; i++)
-        members[i] = scl_widen_type(widener, member_type(type, i));
+        members[i] = scl_widen_type(widener, scl_inspect_member_type(type, i));
     return LLVMStructTypeInContext(widener->unit->context, members, count, false);
 }
 
@@ -78,7 +60,7 @@ static LLVMValueRef broadcast(struct scl_widener *widener, LLVMValueRef value)
     if (scl_inspect_is_scalar(type))
         return scl_emit_splat(widener->unit, value, widener->lanes);
     LLVMValueRef wide = LLVMGetPoison(scl_widen_type(widener, type));
-    for (unsigned i = 0; i < member_count(type); i++)
+    for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
         wide = with_member(widener, wide, i, broadcast(widener, member(widener, value, i)));
     return wide;
 }
@@ -113,7 +95,7 @@ LLVMValueRef scl_widen_blend(struct scl_widener *widener, LLVMValueRef mask, LLV
     if (scl_inspect_is(chosen, LLVMVectorTypeKind))
         return LLVMBuildSelect(widener->builder, mask, chosen, other, "");
     LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(chosen));
-    for (unsigned i = 0; i < member_count(LLVMTypeOf(chosen)); i++)
+    for (unsigned i = 0; i < scl_inspect_member_count(LLVMTypeOf(chosen)); i++)
         result = with_member(widener, result, i,
                              scl_widen_blend(widener, mask, member(widener, chosen, i), member(widener, other, i)));
     return result;
@@ -124,9 +106,10 @@ LLVMValueRef scl_widen_extract(struct scl_widener *widener, LLVMValueRef wide, L
     if (scl_inspect_is_scalar(type))
         return LLVMBuildExtractElement(widener->builder, wide, lane, "");
     LLVMValueRef result = LLVMGetPoison(type);
-    for (unsigned i = 0; i < member_count(type); i++)
-        result = with_member(widener, result, i,
-                             scl_widen_extract(widener, member(widener, wide, i), lane, member_type(type, i)));
+    for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
+        result =
+            with_member(widener, result, i,
+                        scl_widen_extract(widener, member(widener, wide, i), lane, scl_inspect_member_type(type, i)));
     return result;
 }
 
@@ -134,7 +117,7 @@ LLVMValueRef scl_widen_insert(struct scl_widener *widener, LLVMValueRef wide, LL
 {
     if (scl_inspect_is_scalar(LLVMTypeOf(value)))
         return LLVMBuildInsertElement(widener->builder, wide, value, lane, "");
-    for (unsigned i = 0; i < member_count(LLVMTypeOf(value)); i++)
+    for (unsigned i = 0; i < scl_inspect_member_count(LLVMTypeOf(value)); i++)
         wide = with_member(widener, wide, i,
                            scl_widen_insert(widener, member(widener, wide, i), lane, member(widener, value, i)));
     return wide;
