@@ -64,18 +64,13 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct scl_parameter_tr
            (traits->kind == SCL_PARAMETER_PIPE ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
-/* The specification ties the information to a build option. Many programs omit it, so only profiles insist. */
 static bool check_described(struct scl_call *call, cl_kernel kernel)
 {
-    const struct scl_profile *profile = scl_profile();
-    bool was_asked_for = kernel->definition->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO;
-    if (kernel->program->origin == SCL_ORIGIN_IL && !was_asked_for)
-        return scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "a build of SPIR-V needs -cl-kernel-arg-info");
-    if (profile->webcl || !profile->named)
+    if (scl_profile()->webcl)
         return true;
     return scl_check_version(call, 120) &&
-           (was_asked_for || scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-                                        "under SOFTCL_PROFILE the build needs -cl-kernel-arg-info"));
+           (kernel->definition->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||
+            scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the build needs -cl-kernel-arg-info"));
 }
 
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query, size_t room_bytes, void *value,

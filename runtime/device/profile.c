@@ -70,7 +70,6 @@ static bool is_word(const char *text, size_t length, const char *word)
 
 static bool apply_profile(struct scl_profile *changed, const char *name, size_t length)
 {
-    changed->named = true;
     if (is_word(name, length, "1.1")) {
         changed->version = 110;
     } else if (is_word(name, length, "1.2")) {

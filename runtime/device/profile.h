@@ -40,7 +40,6 @@ struct scl_profile {
     bool has[SCL_FEATURE_COUNT];
     bool separate_memory; /* Memory objects never share bytes with the host. */
     bool confined;        /* Memory starts as zeros, and kernels cannot reach outside their objects. */
-    bool named;           /* SOFTCL_PROFILE names one. */
     bool webcl;           /* Arguments are described although the version is 1.1, and build logs are short. */
     bool least;           /* No optional capability is offered, beyond those that `has` covers. */
     bool is_strict; /* A profile or a limit was asked for, so limits that the driver does not need are enforced. */

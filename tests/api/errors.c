@@ -94,7 +94,8 @@ static void make_events(void)
 static void make_programs(void)
 {
     unset = make_kernel(source);
-    assert_ok(clGetKernelInfo(unset, CL_KERNEL_PROGRAM, sizeof(cl_program), (void *)&built, NULL));
+    built = make_program(source);
+    assert_ok(clBuildProgram(built, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
     pairs = clCreateKernel(built, "pairs", NULL);
     kernel = clCreateKernel(built, "k", NULL);
     assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), NULL));

@@ -29,7 +29,7 @@ static int first_word(cl_mem buffer)
     return word;
 }
 
-TEST(arguments_are_described_without_being_asked_for)
+TEST(arguments_are_described_on_request)
 {
     enum { NONE = CL_KERNEL_ARG_ACCESS_NONE, CONST = CL_KERNEL_ARG_TYPE_CONST };
     static const struct {
@@ -44,10 +44,12 @@ TEST(arguments_are_described_without_being_asked_for)
         {"to", "image3d_t", CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_ACCESS_WRITE_ONLY, 0},
         {"how", "sampler_t", CL_KERNEL_ARG_ADDRESS_PRIVATE, NONE, 0},
     };
-    cl_kernel kernel = make_kernel("typedef struct { char a; short3 b; } pair;"
-                                   "kernel void k(global const unsigned *restrict in, constant float4 *table,"
-                                   "  volatile local int *cell, const pair value, image2d_t from,"
-                                   "  write_only image3d_t to, sampler_t how) {}");
+    cl_program program = make_program("typedef struct { char a; short3 b; } pair;"
+                                      "kernel void k(global const unsigned *restrict in, constant float4 *table,"
+                                      "  volatile local int *cell, const pair value, image2d_t from,"
+                                      "  write_only image3d_t to, sampler_t how) {}");
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
     assert_int_equal(NUMBER(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS), SCL_COUNT(expected));
     for (cl_uint i = 0; i < SCL_COUNT(expected); i++) {
         assert_argument_text(kernel, i, CL_KERNEL_ARG_NAME, expected[i].name);
@@ -57,15 +59,6 @@ TEST(arguments_are_described_without_being_asked_for)
         assert_int_equal(argument_number(kernel, i, CL_KERNEL_ARG_TYPE_QUALIFIER), expected[i].qualifiers);
     }
     assert_refused(CL_INVALID_ARG_SIZE, "takes 16 bytes", clSetKernelArg(kernel, 3, 7, expected));
-}
-
-TEST(a_profile_describes_arguments_on_request, "SOFTCL_PROFILE=1.2")
-{
-    cl_program program = make_program("kernel void k(local int *p) {}");
-    assert_ok(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
-    char name[4];
-    assert_ok(clGetKernelArgInfo(clCreateKernel(program, "k", NULL), 0, CL_KERNEL_ARG_NAME, sizeof name, name, NULL));
-    assert_string_equal(name, "p");
 }
 
 TEST(attributes_are_listed)
