@@ -36,6 +36,8 @@ static void block_signals(void)
 static void replace_descriptors(void)
 {
     int own = open("own", O_RDWR | O_CREAT, 0600);
+    if (own < 0)
+        exit(EXIT_FAILURE);
     for (int number = STDERR_FILENO + 1; number < 64; number++)
         dup2(own, number);
 }
