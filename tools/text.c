@@ -1,4 +1,4 @@
-/* Other programs' text, made safe for each place where the runner puts it. */
+/* Other programs' text, made safe for each place where the command puts it. */
 #include "tools/text.h"
 
 #include "tools/command.h"

@@ -199,7 +199,7 @@ static void visit_variable(struct scl_survey *survey, struct symbol *variable)
 {
     if (LLVMIsDeclaration(variable->value))
         refuse(survey, "undefined variable", variable->value);
-    if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable->value)) == SCL_SPACE_LOCAL) {
+    if (scl_inspect_space(variable->value) == SCL_SPACE_LOCAL) {
         if (LLVMGetAlignment(variable->value) > SCL_MAX_LOCAL_ALIGNMENT)
             survey->valid = scl_unit_error(survey->unit, "local variable '%s' is aligned to more than %d bytes",
                                            scl_inspect_name(variable->value), SCL_MAX_LOCAL_ALIGNMENT);

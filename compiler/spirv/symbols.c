@@ -3,7 +3,6 @@
 
 #include "compiler/ir/attribute.h"
 
-/* As in Clang's output, a kernel is a wrapper around a function of this name, which other functions can call. */
 LLVMValueRef scl_spirv_add_function(struct scl_spirv_reader *reader, const char *name, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMAddFunction(reader->unit->module, name, type);

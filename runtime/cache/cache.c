@@ -4,6 +4,7 @@
 #include "runtime/cache/trim.h"
 #include "runtime/log.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/folders.h"
 #include "runtime/settings.h"
 
 #include <errno.h>
@@ -57,18 +58,6 @@ static bool is_private(const struct stat *status)
     return (status->st_uid == geteuid() || status->st_uid == 0) && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static void make_folders(const char *folder)
-{
-    char *path = strdup(folder);
-    for (char *slash = path; slash && (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    free(path);
-    mkdir(folder, 0700);
-}
-
 static int keep_if_private(int folder)
 {
     struct stat status;
@@ -89,7 +78,8 @@ static int open_shard(const char *name, bool create)
     const int flags = O_PATH | O_DIRECTORY | O_CLOEXEC;
     int root = open(folder, flags);
     if (root < 0 && errno == ENOENT && create) {
-        make_folders(folder);
+        scl_folders_make_above(folder);
+        mkdir(folder, 0700);
         root = open(folder, flags);
     }
     if (keep_if_private(root) < 0)

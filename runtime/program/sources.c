@@ -4,6 +4,7 @@
 #include "runtime/check/checker.h"
 #include "runtime/kernel/definition.h"
 #include "runtime/log.h"
+#include "runtime/process/folders.h"
 #include "runtime/program/job.h"
 #include "runtime/program/recipe.h"
 #include "runtime/settings.h"
@@ -57,11 +58,7 @@ static void save(const char *folder, const char *name, struct scl_bytes text)
     if (!stays_inside(name) || snprintf(path, sizeof path, "%s/%s", folder, name) >= PATH_MAX ||
         scl_job_file_holds(path, text))
         return;
-    for (char *slash = path + strlen(folder); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    scl_folders_make_above(path);
     snprintf(draft, sizeof draft, "%s.%d", path, gettid());
     FILE *file = fopen(draft, "we");
     bool written = file && fwrite(text.data, 1, text.size, file) == text.size;

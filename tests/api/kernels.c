@@ -61,6 +61,15 @@ TEST(arguments_are_described_on_request)
     assert_refused(CL_INVALID_ARG_SIZE, "takes 16 bytes", clSetKernelArg(kernel, 3, 7, expected));
 }
 
+TEST(a_profile_describes_arguments_on_request, "SOFTCL_PROFILE=1.2")
+{
+    cl_program program = make_program("kernel void k(local int *p) {}");
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-kernel-arg-info", NULL, NULL));
+    char name[4];
+    assert_ok(clGetKernelArgInfo(clCreateKernel(program, "k", NULL), 0, CL_KERNEL_ARG_NAME, sizeof name, name, NULL));
+    assert_string_equal(name, "p");
+}
+
 TEST(attributes_are_listed)
 {
     cl_kernel kernel = make_kernel("kernel __attribute__((reqd_work_group_size(4, 2, 1), vec_type_hint(ushort3),"
