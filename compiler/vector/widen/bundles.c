@@ -12,9 +12,10 @@ enum { WINDOW = 64, MAX_SPAN = sizeof((struct scl_bundle *)0)->members / sizeof(
 
 struct access {
     LLVMValueRef instruction;
-    bool is_plain, is_taken;
+    bool is_plain;
     struct scl_address address;
     int64_t bytes;
+    const struct access *next_in_ring; /* If not NULL, it is in a bundle, whose members these links go round. */
 };
 
 struct candidate {
@@ -51,7 +52,7 @@ static bool conflict(const struct scl_widener *widener, const struct access *a, 
 
 static bool can_be_bundled(const struct scl_widener *widener, const struct access *access)
 {
-    if (!access->is_plain || access->is_taken)
+    if (!access->is_plain || access->next_in_ring)
         return false;
     LLVMTypeRef type = scl_inspect_accessed_type(access->instruction);
     return scl_inspect_is_scalar(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind && access->bytes <= 8 &&
@@ -81,11 +82,23 @@ static bool fits(const struct scl_widener *widener, const struct candidate *cand
            span <= (LLVMIsALoadInst(next->instruction) ? 2 : 1) * (int64_t)(candidate->count + 1);
 }
 
+/* A store that has a bundle brings the earlier members down with it. */
+static bool blocks_load(const struct scl_widener *widener, const struct access *passed, const struct access *load)
+{
+    const struct access *member = passed;
+    do {
+        if (member <= passed && conflict(widener, member, load))
+            return true;
+        member = member->next_in_ring;
+    } while (member && member != passed);
+    return false;
+}
+
 static bool can_move(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
 {
     if (LLVMIsALoadInst(next->instruction)) {
         for (const struct access *passed = candidate->members[0]; passed < next; passed++)
-            if (conflict(widener, passed, next))
+            if (blocks_load(widener, passed, next))
                 return false;
         return true;
     }
@@ -108,7 +121,7 @@ static void record(struct scl_widener *widener, const struct candidate *candidat
     for (unsigned i = 0; i < candidate->count; i++) {
         struct access *member = candidate->members[i];
         unsigned position = (unsigned)((member->address.offset_bytes - candidate->low_bytes) / bytes);
-        member->is_taken = true;
+        member->next_in_ring = candidate->members[(i + 1) % candidate->count];
         bundle->members[position] = member->instruction;
         if (i == 0 || !loads)
             bundle->leader = position;
