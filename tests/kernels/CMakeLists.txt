@@ -47,6 +47,20 @@ foreach(name builtins/atomics_of_both_generations builtins/collectives_in_a_row 
         "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
 endforeach()
 
+# One small launch would not reach the code that is made for a hot kernel, or a gang of single lanes.
+set(hot SOFTCL_SPECIALISE=always)
+set(single_lanes SOFTCL_GANG=1x2,row)
+list(FILTER kernels INCLUDE REGEX "^engine/")
+foreach(kernel ${kernels})
+    string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
+    foreach(variant hot single_lanes)
+        add_test(NAME kernels/${name}/${variant} COMMAND Python3::Interpreter -B run.py "${kernel}"
+                 WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+        set_tests_properties(kernels/${name}/${variant} PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
+            "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=vector;${${variant}}")
+    endforeach()
+endforeach()
+
 # Code for a debugger skips steps that the others rely on.
 foreach(name builtins/async_copies builtins/image_sampling engine/spin_lock enqueue/events language/cxx_for_opencl
              language/program_variables pipes/reservations printf/between_barriers sub_groups/divergent_lanes)

@@ -57,8 +57,8 @@ static LLVMValueRef *join_rows(struct scl_widener *widener, const LLVMValueRef *
     const LLVMValueRef *even = join_rows(widener, fields, count / 2, 2 * step);
     const LLVMValueRef *odd = join_rows(widener, fields + step, count / 2, 2 * step);
     for (unsigned i = 0; i < count; i++) {
-        for (unsigned k = 0; k < lanes; k++)
-            picks[k] = scl_emit_i32(unit, k % 2 * lanes + (i % 2 * lanes + k) / 2);
+        for (unsigned k = 0, at = i % 2 * lanes; k < lanes; k++, at++)
+            picks[k] = scl_emit_i32(unit, at % 2 * lanes + at / 2);
         rows[i] = pick(widener, even[i / 2], odd[i / 2], picks);
     }
     return rows;
