@@ -24,6 +24,7 @@ enum condition {
     IF_WIDE,
     IF_LONG_VECTORS,
     IF_SINGLE_LANES,
+    IF_OWN_ROWS,
     IF_BARRIERS,
     IF_POLLS,
     IF_COOPERATES,
@@ -102,6 +103,7 @@ static const struct step scalar_pipeline[] = {
     {"clean-up", .llvm = "inline-marked,function(early-cse,simplifycfg),globaldce",
      .for_debugger = "inline-marked,globaldce"},
     {"export-code", .pass = scl_engine_export_code},
+    {"cut-long-blocks", .pass = scl_engine_cut_long_blocks},
     {0},
 };
 
@@ -121,6 +123,10 @@ static const struct step vector_pipeline[] = {
     {"scalarise", .when = IF_WIDE,
      .llvm = "function(scalarizer<load-store>,early-cse," INSTCOMBINE ",simplifycfg," CANONICAL ")"},
     {"choose-gang", .pass = scl_vector_choose_gang},
+    {"request-row-unrolling", .pass = scl_vector_request_row_unrolling, .when = IF_HOT},
+    {"unroll-rows", .when = IF_OWN_ROWS,
+     .llvm = "function(loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,early-cse," INSTCOMBINE
+             ",simplifycfg," CANONICAL ")"},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"widen", .pass = scl_vector_widen},
     {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},
@@ -138,6 +144,7 @@ static const struct step vector_pipeline[] = {
     {"divisions", .pass = scl_vector_lower_divisions},
     {"widen-masks", .pass = scl_vector_widen_masks},
     {"export-code", .pass = scl_engine_export_code},
+    {"cut-long-blocks", .pass = scl_engine_cut_long_blocks},
     {0},
 };
 
@@ -162,6 +169,8 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return wide ? scl_vector_has_long_vectors(lowering) : lowering->gang.parts > 1;
     case IF_SINGLE_LANES:
         return !wide && lowering->gang.parts > 1;
+    case IF_OWN_ROWS:
+        return lowering->walks_own_rows;
     case IF_FILLED:
         /* The checker would take noise for a value that the kernel has set. */
         return lowering->variant->flags & SCL_VARIANT_ZEROED ||

@@ -59,6 +59,7 @@ struct scl_lowering {
     unsigned parameter_count;
 
     bool lanes_cooperate; /* The kernel has operations that a sub-group performs together. */
+    bool walks_own_rows;  /* Some loops are marked by scl_vector_request_row_unrolling. */
     struct scl_gang gang;
     struct scl_code code;
 };

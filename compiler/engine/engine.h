@@ -16,6 +16,7 @@ scl_step scl_engine_lower_accumulations;
 scl_step scl_engine_lower_sleef;
 scl_step scl_engine_make_entry;
 scl_step scl_engine_export_code;
+scl_step scl_engine_cut_long_blocks;
 
 /* Adds an empty function with the item function's parameters, which is always inlined, and moves the builder into it.
  * `parameters` receives them. With `unaliased`, it promises what the inputs do, so it must hold no barrier. */

@@ -12,6 +12,7 @@ scl_step scl_vector_keep_long_vectors;
 scl_step scl_vector_expand_copies;
 scl_step scl_vector_expand_casts;
 scl_step scl_vector_choose_gang;
+scl_step scl_vector_request_row_unrolling;
 scl_step scl_vector_spread_privates;
 
 /* widen/ makes the gang function from it. */

@@ -8,6 +8,7 @@ from expressions import BITS, INPUTS, SCALARS, VECTORS, Expressions, Index, Scop
 
 SLOTS = 8  # Words of each output that belong to one work-item.
 COUNTERS = 64
+STRIP_BYTES = 96
 INPUT_PARAMETERS = ", ".join(f"global const {kind} *{name}" for kind, name in INPUTS.items())
 INPUT_ARGUMENTS = ", ".join(INPUTS.values())
 PRELUDE = """\
@@ -155,6 +156,29 @@ class Writer(Expressions):
                 f"sum += (*p += {self.value(scope, 'uint', 1)})"
                 f"{self.pick('', ' + !to_local(p) + 2 * !to_global(p)')}; }}")
 
+    def row_walk(self, scope):
+        """A short loop along a stretch of memory that is the work-item's own."""
+        kind = self.random.choice(list(INPUTS))
+        count = self.pick(1, 1, 2, 4)
+        vector = kind + (str(count) if count > 1 else "")
+        room = STRIP_BYTES // count // (BITS.get(kind, 32) // 8)
+        trips, mix = self.pick(room, room - 1, f"min(n1, {room})"), self.pick("+=", "= sum * 3 +")
+        source = f"({INPUTS[kind]} + {self.pick('me % 64 * 130', 'me * 24', self.address(scope))})"
+        strip = f"((global {kind} *)(strips + me * {STRIP_BYTES // 8}))"
+
+        def at(row):
+            return f"{row}[i]" if count == 1 else f"vload{count}(i, {row})"
+
+        def each(body):
+            return f"for (int i = 0; i < {trips}; i++) {{ {body} }}"
+
+        def total(row):
+            return each(f"{vector} x = {at(row)}; sum {mix} {digest(vector, 'x')};")
+
+        made = self.pick(at(source), f"({vector})(sum % 100 + i)", f"{at(strip)} / ({vector})2")
+        fill = each(f"{strip}[i] = {made};" if count == 1 else f"vstore{count}({made}, i, {strip});")
+        return total(source) if kind == "float" or self.random.random() < 0.4 else fill + total(strip)
+
     def loop(self, scope, place):
         counter, inner = self.name("i"), scope.inner()
         together = place.together and self.random.random() < 0.6
@@ -205,7 +229,9 @@ class Writer(Expressions):
             return self.exchange(scope)
         if roll < 0.7 and place.in_kernel:
             return self.store(scope) if self.random.random() < 0.85 else self.generic_access(scope)
-        if roll < 0.76:
+        if 0.7 <= roll < 0.73 and place.in_kernel:
+            return self.row_walk(scope)
+        if roll < 0.78:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"
         return self.assignment(scope)
@@ -275,6 +301,7 @@ class Writer(Expressions):
         outputs = ("global uint *planes, global uint *rows, global uint *pairs, global uchar *small, "
                    "global uint *counters")
         start = f"global uint variable[{self.items}];\n" * ("variable" in text)
+        start += f"global ulong strips[{self.items * STRIP_BYTES // 8}];\n" * ("strips" in text)
         start += f"__attribute__((intel_reqd_sub_group_size({self.sub_group}))) " * bool(self.sub_group)
         source = (f"{PRELUDE}{functions}{start}kernel void k({outputs}, {INPUT_PARAMETERS}, global const int *agreed, "
                   f"int n0, int n1{', local uint *scratch' if self.sees_groups else ''})\n{{\n{text}\n{finish}\n}}\n")

@@ -47,32 +47,42 @@ static void run_transfer(struct scl_transfer *transfer)
         scl_transfer_block(transfer);
 }
 
-/* Fields that fill a word move as that word: shifts are cheaper than the shuffles of a uchar4, and than the second
+/* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
  * gather of a float2. */
-static void run_as_word(struct scl_transfer *transfer)
+static void run_as_words(struct scl_transfer *transfer, unsigned word_bytes)
 {
     struct scl_widener *widener = transfer->widener;
     LLVMBuilderRef builder = widener->builder;
-    unsigned bits = 8 * transfer->element_bytes;
-    struct scl_transfer word = *transfer;
-    word.span = 1;
-    word.element_bytes *= transfer->span;
-    word.element = scl_emit_int_type(widener->unit, bits * transfer->span);
-    LLVMTypeRef wide = scl_widen_type(widener, word.element);
+    unsigned bits = 8 * transfer->element_bytes, per_word = word_bytes / transfer->element_bytes;
+    struct scl_transfer words = *transfer;
+    words.span /= per_word;
+    words.element_bytes = word_bytes;
+    words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
+    LLVMTypeRef wide = scl_widen_type(widener, words.element);
     LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
-    word.fields[0] = LLVMConstNull(wide);
     for (unsigned i = 0; !transfer->is_load && i < transfer->span; i++) {
         /* One unset field must not spoil the others. */
         LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, transfer->fields[i], narrow, ""), "");
         field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
-                             scl_emit_integer(wide, (int64_t)i * bits), "");
-        word.fields[0] = LLVMBuildOr(builder, field, word.fields[0], "");
+                             scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
+        words.fields[i / per_word] = i % per_word ? LLVMBuildOr(builder, field, words.fields[i / per_word], "") : field;
     }
-    run_transfer(&word);
+    run_transfer(&words);
     for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
-        LLVMValueRef field = LLVMBuildLShr(builder, word.fields[0], scl_emit_integer(wide, (int64_t)i * bits), "");
+        LLVMValueRef field = LLVMBuildLShr(builder, words.fields[i / per_word],
+                                           scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
         transfer->fields[i] = LLVMBuildTrunc(builder, field, narrow, "");
     }
+}
+
+/* The size of the words that a transfer is best made of, or 0. */
+static unsigned best_word_bytes(const struct scl_transfer *transfer)
+{
+    bool is_block = scl_transfer_is_block(transfer);
+    unsigned bytes = transfer->span * transfer->element_bytes;
+    if ((transfer->span == 2 || transfer->span == 4) && bytes <= (is_block ? 4 : 8))
+        return bytes;
+    return !is_block && transfer->element_bytes < 4 && bytes % 4 == 0 && transfer->span >= 8 ? 4 : 0;
 }
 
 static void emit_part(struct scl_widener *widener, const struct scl_bundle *bundle, unsigned part)
@@ -98,9 +108,9 @@ static void emit_part(struct scl_widener *widener, const struct scl_bundle *bund
         scl_vector_explain(widener->lowering, leader,
                            transfer.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
                                             : "scatter: neighbouring work-items do not write neighbouring elements");
-    unsigned word_bytes = scl_transfer_is_block(&transfer) ? 4 : 8;
-    if ((bundle->span == 2 || bundle->span == 4) && bundle->span * transfer.element_bytes <= word_bytes)
-        run_as_word(&transfer);
+    unsigned word_bytes = best_word_bytes(&transfer);
+    if (word_bytes)
+        run_as_words(&transfer, word_bytes);
     else
         run_transfer(&transfer);
 
