@@ -99,6 +99,7 @@ int main(void)
     setenv("SOFTCL_CACHE", "off", 1);
     compare("events", use_events, 100000);
     compare("buffers", use_buffers, 100000);
-    compare("programs", use_programs, 50);
+    /* Fewer would fit in what the allocator has left over from compiling. */
+    compare("programs", use_programs, 200);
     return 0;
 }

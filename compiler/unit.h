@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "builtins/count.h"
+
 #include <llvm-c/Core.h>
 #include <stdbool.h>
 #include <stddef.h>

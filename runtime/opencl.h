@@ -36,8 +36,8 @@
 
 #include "runtime/opencl_recent.h"
 
+#include "builtins/count.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define SCL_COUNT(array) (sizeof(array) / sizeof *(array))

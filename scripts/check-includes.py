@@ -14,7 +14,7 @@ ALLOWED = {
     "compiler/bridge/": r"llvm/|llvm-c/|clang/",
     "compiler/": r"llvm-c/|builtins/\w+\.h",
     "builtins/": r"builtins/",
-    "tools/": rf"CL/|icd/listing\.h|{COMPILER_INTERFACE}"
+    "tools/": rf"CL/|builtins/count\.h|icd/listing\.h|{COMPILER_INTERFACE}"
               r"|runtime/(opencl\.h|settings\.(h|def)|cache/cache\.h|check/(exchange\.h|kinds\.def))",
     "examples/": r"CL/",
 }

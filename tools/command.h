@@ -1,6 +1,8 @@
 /* What the subcommands of `softcl` share. Unlike the driver, the command owns its process, and ends it on an error. */
 #pragma once
 
+#include "builtins/count.h"
+
 #include <stddef.h>
 
 /* The exit status for wrong usage, and for input that cannot be used. */

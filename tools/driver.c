@@ -16,7 +16,7 @@ const char *const scl_driver_variables[2] = {"OCL_ICD_VENDORS", "OCL_ICD_FILENAM
 
 void scl_driver_select(const char *library)
 {
-    for (size_t i = 0; i < sizeof scl_driver_variables / sizeof *scl_driver_variables; i++)
+    for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)
         scl_command_set(scl_driver_variables[i], library);
 }
 
@@ -28,7 +28,7 @@ char *scl_driver_find_own(void)
     *strrchr(folder, '/') = '\0';
     static const char *const places[] = {".", SOFTCL_LIBRARY_FOLDER};
     char *library = NULL;
-    for (size_t i = 0; i < sizeof places / sizeof *places && !library; i++) {
+    for (size_t i = 0; i < SCL_COUNT(places) && !library; i++) {
         char *path = scl_command_format("%s/%s/libsoftcl.so", folder, places[i]);
         library = realpath(path, NULL);
         free(path);

@@ -17,7 +17,7 @@ static const struct {
 static void print_help(FILE *out)
 {
     fputs("usage: softcl COMMAND [ARGUMENT...]\n\nsoftcl is an OpenCL driver for CPUs.\n\ncommands:\n", out);
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+    for (size_t i = 0; i < SCL_COUNT(commands); i++)
         fprintf(out, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softcl COMMAND --help' says more, and 'softcl --version' gives the version.\n\nsettings:\n", out);
 #define SCL_SETTING(field, variable, type, values, help) fprintf(out, "  %s=%s\n      %s\n", variable, values, help);
@@ -39,7 +39,7 @@ int main(int argc, char **argv)
         puts("softcl " SOFTCL_VERSION);
         return 0;
     }
-    for (size_t i = 0; i < sizeof commands / sizeof *commands; i++)
+    for (size_t i = 0; i < SCL_COUNT(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
     scl_command_fail("'%s' is not a command; see 'softcl --help'", argv[1]);

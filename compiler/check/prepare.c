@@ -198,7 +198,7 @@ static bool is_transparent(const char *name)
 {
     static const char *const prefixes[] = {"vload",     "vstore", "shuffle",  "select",
                                            "bitselect", "cross",  "ndrange_", "atomic_init"};
-    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    for (size_t i = 0; i < SCL_COUNT(prefixes); i++)
         if (scl_check_starts(name, prefixes[i]))
             return true;
     return is_asynchronous_copy(name);

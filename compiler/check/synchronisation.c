@@ -29,7 +29,7 @@ static bool needs_whole_sub_group(const char *name)
 {
     static const char *const rest[] = {"all", "any", "broadcast", "reduce_", "scan_", "reserve_", "commit_"};
     name += strspn(name, "_");
-    for (size_t i = 0; i < sizeof rest / sizeof *rest && scl_check_starts(name, "sub_group_"); i++)
+    for (size_t i = 0; i < SCL_COUNT(rest) && scl_check_starts(name, "sub_group_"); i++)
         if (scl_check_starts(name + strlen("sub_group_"), rest[i]))
             return strcmp(name, "sub_group_broadcast_first") != 0;
     return false;

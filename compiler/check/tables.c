@@ -91,7 +91,7 @@ static LLVMValueRef place_of(struct scl_checker *checker, LLVMMetadataRef locati
     LLVMValueRef words[] = {add_text(checker, scl_debug_file_of(unit, scope)), add_text(checker, function),
                             number(checker, LLVMDILocationGetLine(location)),
                             number(checker, LLVMDILocationGetColumn(location)), outer};
-    known = add_row(checker, &checker->places, words, sizeof words / sizeof *words);
+    known = add_row(checker, &checker->places, words, SCL_COUNT(words));
     scl_map_set(unit, &checker->place_numbers, location, known);
     return known;
 }

@@ -76,7 +76,7 @@ static LLVMValueRef emit_record(struct scl_lowering *lowering)
     static const enum scl_item_parameter triples[] = {
         SCL_PARAMETER_GLOBAL_ID,     SCL_PARAMETER_LOCAL_ID,    SCL_PARAMETER_GROUP_ID,     SCL_PARAMETER_LOCAL_SIZE,
         SCL_PARAMETER_ENQUEUED_SIZE, SCL_PARAMETER_GLOBAL_SIZE, SCL_PARAMETER_GLOBAL_OFFSET};
-    enum { ID_WORDS = sizeof triples / sizeof *triples * 3, WORDS = ID_WORDS + 2 };
+    enum { ID_WORDS = SCL_COUNT(triples) * 3, WORDS = ID_WORDS + 2 };
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef words[WORDS];
     for (unsigned i = 0; i < ID_WORDS; i++)
@@ -99,7 +99,7 @@ bool scl_debug_expose_item(struct scl_lowering *lowering)
     LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(lowering->item));
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     LLVMValueRef record = emit_record(lowering);
-    for (unsigned i = 0; i < sizeof names / sizeof *names; i++)
+    for (unsigned i = 0; i < SCL_COUNT(names); i++)
         scl_debug_add_triple(record, i * sizeof(uint64_t[3]), names[i]);
 
     scl_attribute_remove(lowering->item, SCL_ON_FUNCTION, "alwaysinline");

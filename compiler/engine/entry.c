@@ -31,7 +31,7 @@ static void load_launch(struct scl_lowering *lowering, LLVMValueRef launch, LLVM
         {SCL_PARAMETER_DIMENSIONS, 1, offsetof(struct scl_launch, dimensions)},
     };
     struct scl_unit *unit = lowering->unit;
-    for (size_t f = 0; f < sizeof fields / sizeof *fields; f++)
+    for (size_t f = 0; f < SCL_COUNT(fields); f++)
         for (unsigned d = 0, at = fields[f].first; d < fields[f].count; d++, at++) {
             LLVMValueRef value =
                 load_at(unit, scl_emit_int_type(unit, 64), launch, fields[f].offset_bytes + d * sizeof(uint64_t));

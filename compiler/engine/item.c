@@ -53,7 +53,7 @@ LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *
     LLVMGetParams(function, *parameters);
 
     static const char *const attributes[] = {"nounwind", "alwaysinline", "convergent", "null_pointer_is_valid"};
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
         scl_attribute_add(unit, function, SCL_ON_FUNCTION, attributes[i], 0);
     for (unsigned i = 0; i < SCL_PARAMETER_WORKER; i++) {
         add_range(lowering, function, i);

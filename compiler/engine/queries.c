@@ -106,7 +106,7 @@ static void bind_variant(struct scl_lowering *lowering)
 bool scl_engine_bind_queries(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    for (size_t q = 0; q < sizeof queries / sizeof *queries; q++) {
+    for (size_t q = 0; q < SCL_COUNT(queries); q++) {
         struct scl_list calls = scl_inspect_calls(unit, queries[q].name);
         for (unsigned i = 0; i < calls.count; i++) {
             LLVMPositionBuilderBefore(unit->builder, calls.items[i]);

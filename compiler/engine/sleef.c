@@ -24,7 +24,7 @@ static LLVMValueRef call_native(struct scl_lowering *lowering, LLVMValueRef call
     LLVMValueRef result =
         scl_emit_named(unit, symbol, LLVMTypeOf(arguments[0]), arguments, LLVMGetNumArgOperands(call));
     static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
         scl_attribute_add(unit, scl_inspect_callee(result), SCL_ON_FUNCTION, attributes[i], 0);
     return result;
 }

@@ -108,8 +108,8 @@ static void add_debug_information(struct scl_unit *unit, struct scl_bytes job, s
 
 static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job)
 {
-    enum { FIXED = sizeof fixed_arguments / sizeof *fixed_arguments };
-    enum { LENIENT = sizeof lenient_arguments / sizeof *lenient_arguments, SINGLES = 17 };
+    enum { FIXED = SCL_COUNT(fixed_arguments) };
+    enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 17 };
     size_t most =
         FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + 2 * scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};

@@ -83,7 +83,7 @@ static void check_intrinsic(struct scl_survey *survey, LLVMValueRef intrinsic)
                                         "exp2", "log",  "log10", "log2",  "llrint", "llround", "lrint", "lround",
                                         "modf", "pow",  "powi",  "sin",   "sincos", "sinh",    "tan",   "tanh"};
     const char *name = scl_inspect_name(intrinsic) + strlen("llvm.");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    for (size_t i = 0; i < SCL_COUNT(names); i++)
         if (strncmp(name, names[i], strlen(names[i])) == 0 && name[strlen(names[i])] == '.')
             survey->valid =
                 scl_unit_error(survey->unit, "__builtin_%s is not supported: use OpenCL C's own function", names[i]);

@@ -21,7 +21,7 @@ static const struct scl_operation operations[] = {
     {"fmax", -1, LLVMCall, "llvm.maximumnum", SCL_IDENTITY_NONE},
 };
 
-enum { OPERATION_COUNT = sizeof operations / sizeof *operations };
+enum { OPERATION_COUNT = SCL_COUNT(operations) };
 
 const struct scl_operation *scl_operation_named(const char *name)
 {

@@ -60,7 +60,7 @@ static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct 
         return recipe->overload != NULL;
     }
 
-    for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+    for (size_t i = 0; i < SCL_COUNT(families); i++)
         if (families[i]->match(unit->context, &recipe->signature) == result) {
             recipe->family = families[i];
             return true;

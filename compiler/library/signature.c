@@ -26,7 +26,7 @@ unsigned scl_word_take_width(struct scl_word *word)
         const char *text;
         unsigned width;
     } widths[] = {{"2", 2}, {"3", 3}, {"4", 4}, {"8", 8}, {"16", 16}};
-    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+    for (size_t i = 0; i < SCL_COUNT(widths); i++)
         if (scl_word_take(word, widths[i].text))
             return widths[i].width;
     return 1;

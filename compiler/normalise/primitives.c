@@ -94,7 +94,7 @@ static void allow_motion(struct scl_unit *unit, const char *prefix)
 bool scl_normalise_primitives(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    for (size_t p = 0; p < sizeof primitives / sizeof *primitives; p++) {
+    for (size_t p = 0; p < SCL_COUNT(primitives); p++) {
         struct scl_list calls = scl_inspect_calls(unit, primitives[p].prefix);
         for (unsigned i = 0; i < calls.count; i++) {
             LLVMPositionBuilderBefore(unit->builder, calls.items[i]);

@@ -38,7 +38,7 @@ static void retarget_body(struct scl_unit *unit, LLVMValueRef function)
                               scl_attribute_metadata(unit, "noundef"),     scl_attribute_metadata(unit, "fpmath")};
     SCL_EACH_INSTRUCTION (instruction, function) {
         if (LLVMHasMetadata(instruction))
-            for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+            for (size_t i = 0; i < SCL_COUNT(kinds); i++)
                 LLVMSetMetadata(instruction, kinds[i], NULL);
         if (!LLVMIsACallInst(instruction))
             continue;

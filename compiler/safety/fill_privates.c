@@ -14,7 +14,7 @@ static LLVMValueRef emit_noise(struct scl_unit *unit, int32_t variable)
     LLVMValueRef number = scl_emit_i32(unit, variable);
     LLVMValueRef call = scl_emit_named(unit, "scl_host_noise", scl_emit_int_type(unit, 8), &number, 1);
     static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
-    for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)
+    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
         scl_attribute_add(unit, LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, attributes[i], 0);
     return call;
 }

@@ -23,7 +23,7 @@ static struct scl_spirv_argument order_of(struct scl_spirv_reader *reader, unsig
                                                {SpvMemorySemanticsSequentiallyConsistentMask, SCL_MEMORY_TOTAL}};
     LLVMValueRef semantics = scl_spirv_integer(reader, index, 32),
                  order = scl_emit_i32(reader->unit, SCL_MEMORY_RELAXED);
-    for (size_t i = 0; i < sizeof orders / sizeof *orders; i++)
+    for (size_t i = 0; i < SCL_COUNT(orders); i++)
         order = LLVMBuildSelect(reader->builder, has_bits(reader, semantics, orders[i].spirv),
                                 scl_emit_i32(reader->unit, orders[i].opencl), order, "");
     return (struct scl_spirv_argument){order, "12memory_order"};
@@ -37,7 +37,7 @@ static struct scl_spirv_argument scope_of(struct scl_spirv_reader *reader, unsig
                                                {SpvScopeInvocation, SCL_SCOPE_ITEM}};
     LLVMValueRef given = scl_spirv_integer(reader, index, 32),
                  scope = scl_emit_i32(reader->unit, SCL_SCOPE_ALL_DEVICES);
-    for (size_t i = 0; i < sizeof scopes / sizeof *scopes; i++) {
+    for (size_t i = 0; i < SCL_COUNT(scopes); i++) {
         LLVMValueRef is =
             LLVMBuildICmp(reader->builder, LLVMIntEQ, given, scl_emit_i32(reader->unit, scopes[i].spirv), "");
         scope = LLVMBuildSelect(reader->builder, is, scl_emit_i32(reader->unit, scopes[i].opencl), scope, "");
@@ -51,7 +51,7 @@ static LLVMValueRef translate_fences(struct scl_spirv_reader *reader, LLVMValueR
                                                {SpvMemorySemanticsCrossWorkgroupMemoryMask, SCL_FENCE_GLOBAL},
                                                {SpvMemorySemanticsImageMemoryMask, SCL_FENCE_IMAGE}};
     LLVMValueRef none = scl_emit_i32(reader->unit, 0), all = none;
-    for (const struct equivalent *fence = fences; fence < fences + sizeof fences / sizeof *fences; fence++) {
+    for (const struct equivalent *fence = fences; fence < fences + SCL_COUNT(fences); fence++) {
         LLVMValueRef one =
             LLVMBuildSelect(reader->builder, has_bits(reader, mask, to_spirv ? fence->opencl : fence->spirv),
                             scl_emit_i32(reader->unit, to_spirv ? fence->spirv : fence->opencl), none, "");

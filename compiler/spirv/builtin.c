@@ -16,7 +16,7 @@ static const char *mangle_number(struct scl_spirv_reader *reader, LLVMTypeRef ty
     unsigned width = scl_elements_count(type);
     const char *name = scl_spirv_number_name(reader, width > 1 ? LLVMGetElementType(type) : type, sign);
     size_t row = 0;
-    while (row + 1 < sizeof codes / sizeof *codes && strcmp(codes[row][0], name) != 0)
+    while (row + 1 < SCL_COUNT(codes) && strcmp(codes[row][0], name) != 0)
         row++;
     return width > 1 ? scl_unit_format(reader->unit, "Dv%u_%s", width, codes[row][1]) : codes[row][1];
 }

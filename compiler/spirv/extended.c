@@ -237,7 +237,7 @@ static LLVMValueRef extended(struct scl_spirv_reader *reader)
     case OpenCLstd_Prefetch:
         return NULL;
     default:
-        if (number >= sizeof functions / sizeof *functions || !functions[number].name)
+        if (number >= SCL_COUNT(functions) || !functions[number].name)
             scl_spirv_refuse(reader, "the device does not support this extended instruction");
         return scl_spirv_call_with_operands(reader, functions[number].name, FIRST, functions[number].signs);
     }

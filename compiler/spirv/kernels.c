@@ -96,7 +96,7 @@ static void attach_type_hint(struct scl_spirv_reader *reader, LLVMValueRef kerne
                                    LLVMHalfTypeInContext(context),  LLVMFloatTypeInContext(context),
                                    LLVMDoubleTypeInContext(context)};
     uint32_t scalar = scl_spirv_literal(reader, 2) & 0xffff, width = scl_spirv_literal(reader, 2) >> 16;
-    if (scalar >= sizeof scalars / sizeof *scalars)
+    if (scalar >= SCL_COUNT(scalars))
         scl_spirv_refuse(reader, "the hint names no type");
     LLVMValueRef sample = LLVMGetPoison(width > 1 ? LLVMVectorType(scalars[scalar], width) : scalars[scalar]);
     LLVMMetadataRef hint[] = {LLVMValueAsMetadata(sample), LLVMValueAsMetadata(scl_emit_i32(reader->unit, 1))};

@@ -94,10 +94,10 @@ static void gather_rules(struct scl_spirv_reader *reader)
             scl_spirv_memory_rules,   scl_spirv_pipe_rules,       scl_spirv_type_rules,       scl_spirv_variable_rules,
         };
     reader->rules = SCL_NEW(reader->unit, const struct scl_spirv_rule *, OPCODE_LIMIT);
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    for (size_t i = 0; i < SCL_COUNT(lists); i++)
         for (const struct scl_spirv_rule *rule = lists[i]; rule->opcode; rule++)
             reader->rules[rule->opcode] = rule;
-    for (size_t i = 0; i < sizeof inert_opcodes / sizeof *inert_opcodes; i++)
+    for (size_t i = 0; i < SCL_COUNT(inert_opcodes); i++)
         reader->rules[inert_opcodes[i]] = &inert;
 }
 

@@ -43,7 +43,7 @@ static const struct query *query_of(struct scl_spirv_reader *reader, struct scl_
     if (!builtin)
         return NULL;
     LLVMTypeRef type = scl_spirv_type(reader, scl_spirv_pointee(reader, variable->type));
-    for (const struct query *query = queries; query < queries + sizeof queries / sizeof *queries; query++)
+    for (const struct query *query = queries; query < queries + SCL_COUNT(queries); query++)
         if (query->builtin == *builtin && scl_spirv_kind(type) == LLVMIntegerTypeKind &&
             scl_elements_count(type) == query->width)
             return query;

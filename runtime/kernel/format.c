@@ -2,6 +2,7 @@
 #include "runtime/kernel/format.h"
 
 #include "builtins/abi.h"
+#include "builtins/count.h"
 
 #include <locale.h>
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static bool read_conversion(const char **format, struct conversion *conversion)
         const char *name;
         unsigned bytes;
     } lengths[] = {{"hh", 1}, {"hl", 4}, {"h", 2}, {"ll", 8}, {"l", 8}, {"z", 8}, {"t", 8}};
-    for (size_t i = 0; i < sizeof lengths / sizeof *lengths && !conversion->integer_bytes; i++)
+    for (size_t i = 0; i < SCL_COUNT(lengths) && !conversion->integer_bytes; i++)
         if (skip(format, lengths[i].name))
             conversion->integer_bytes = lengths[i].bytes;
     conversion->letter = **format;

@@ -80,7 +80,7 @@ static void know_images_and_samplers(struct scl_variant *variant, const struct s
 static bool is_integer(const struct scl_parameter *parameter)
 {
     static const char *const types[] = {"char", "short", "int", "long"};
-    for (size_t i = 0; parameter->traits.kind == SCL_PARAMETER_VALUE && i < sizeof types / sizeof *types; i++)
+    for (size_t i = 0; parameter->traits.kind == SCL_PARAMETER_VALUE && i < SCL_COUNT(types); i++)
         if (!strcmp(parameter->base_type + (parameter->base_type[0] == 'u'), types[i]))
             return true;
     return false;

@@ -1,6 +1,7 @@
 /* The driver's signal handlers. They act only on a thread that is inside scl_fault_guard, and pass on all else. */
 #include "runtime/process/fault.h"
 
+#include "builtins/count.h"
 #include "runtime/arch/arch.h"
 #include "runtime/log.h"
 #include "runtime/process/clock.h"
@@ -110,7 +111,7 @@ static bool install(int number, void (*handler)(int, siginfo_t *, void *), bool 
 static void install_handlers(void)
 {
     const struct scl_settings *settings = scl_settings();
-    for (size_t i = 0; i < sizeof fault_signals / sizeof *fault_signals && settings->faults != SCL_FAULTS_NEVER; i++)
+    for (size_t i = 0; i < SCL_COUNT(fault_signals) && settings->faults != SCL_FAULTS_NEVER; i++)
         if (install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS))
             sigaddset(&caught_faults, fault_signals[i]);
     /* Applications take real-time signals from the lowest up. */

@@ -1,6 +1,7 @@
 /* Starts the driver's threads, and keeps each thread's slots. */
 #include "runtime/process/thread.h"
 
+#include "builtins/count.h"
 #include "runtime/device/machine.h"
 
 #include <pthread.h>
@@ -78,7 +79,7 @@ static bool create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     static const int synchronous[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
     sigset_t blocked, usual;
     sigfillset(&blocked);
-    for (size_t i = 0; i < sizeof synchronous / sizeof *synchronous; i++)
+    for (size_t i = 0; i < SCL_COUNT(synchronous); i++)
         sigdelset(&blocked, synchronous[i]);
     pthread_sigmask(SIG_SETMASK, &blocked, &usual);
     uint64_t mode = scl_arch_enter_float_mode(false);

@@ -193,7 +193,7 @@ class Programs(unittest.TestCase):
             return self.check("--suppress", "rules", *self.program(OVERRUN))
 
         for rules in [b"bounds", b"\xef\xbb\xbf# known\r\nbounds k 1 # why\r\n", b"* k* k.cl:1",
-                      b"race\nbounds * *.cl:*"]:
+                      b"race\nbounds * *.cl:*", b"# known\rrace\rbounds k\r"]:
             done = check_with(rules)
             self.assertEqual((done.returncode, "1 suppressed" in done.stderr), (0, True), done.stderr)
         for rules in [b"", b"race", b"bounds other", b"bounds k 2", b"bounds k other.cl:1"]:

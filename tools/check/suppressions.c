@@ -60,12 +60,14 @@ void scl_suppressions_read(struct scl_suppression **list, const char *path)
         if (memchr(line, '\0', (size_t)length))
             scl_command_fail("%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
         char *text = line + (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK));
-        text[strcspn(text, "#")] = '\0';
-        if (!text[strspn(text, BLANKS)])
-            continue;
-        *list = scl_command_allocate(sizeof **list);
-        **list = parse(text, path, number);
-        list = &(*list)->next;
+        for (char *rule; (rule = strsep(&text, "\r"));) {
+            rule[strcspn(rule, "#")] = '\0';
+            if (!rule[strspn(rule, BLANKS)])
+                continue;
+            *list = scl_command_allocate(sizeof **list);
+            **list = parse(rule, path, number);
+            list = &(*list)->next;
+        }
     }
     if (ferror(file))
         scl_command_fail("cannot read %s: %s", path, strerror(errno));

@@ -73,7 +73,7 @@ static json_t *read_settings(void)
 #undef SCL_SETTING
     };
     json_t *settings = json_object();
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+    for (size_t i = 0; i < SCL_COUNT(variables); i++) {
         const char *value = getenv(variables[i]);
         /* The cache changes no outcome, and its folder differs between the machines that run shards. */
         if (value && strncmp(variables[i], "SOFTCL_CACHE", strlen("SOFTCL_CACHE")) != 0)
@@ -171,7 +171,7 @@ int scl_command_cts(int argc, char **argv)
 
     const char *driver = options.icd ? scl_driver_find(options.icd) : scl_driver_find_own();
     json_t *environment = read_settings();
-    for (size_t i = 0; i < sizeof scl_driver_variables / sizeof *scl_driver_variables; i++)
+    for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)
         json_object_set_new(environment, scl_driver_variables[i], scl_text_from_name(driver));
     struct scl_plan plan;
     scl_plan_make(&plan, &options, environment);

@@ -160,7 +160,7 @@ int scl_pool_run(const struct scl_plan *plan, const struct scl_cts_options *opti
     sigemptyset(&pool.awaited);
     sigaddset(&pool.awaited, SIGCHLD);
     signal(SIGCHLD, SIG_DFL);
-    for (size_t i = 0; i < sizeof stoppers / sizeof *stoppers; i++) {
+    for (size_t i = 0; i < SCL_COUNT(stoppers); i++) {
         struct sigaction action;
         if (sigaction(stoppers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN) /* As under nohup. */
             sigaddset(&pool.awaited, stoppers[i]);

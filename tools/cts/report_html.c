@@ -3,6 +3,8 @@
 #include "tools/cts/results.h"
 #include "tools/text.h"
 
+#include "builtins/count.h"
+
 #include <string.h>
 
 static const char head[] =
@@ -38,7 +40,7 @@ static void write_facts(FILE *out, const json_t *results)
                                        "skip",   "arguments", "settings", "shards", "shard_count", "not_built"};
     bool is_sharded = json_integer_value(json_object_get(results, "shard_count")) > 1;
     fputs("<table>\n", out);
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+    for (size_t i = 0; i < SCL_COUNT(keys); i++) {
         const json_t *value = json_object_get(results, keys[i]);
         bool is_empty = !json_string_length(value) && !json_array_size(value) && !json_object_size(value);
         if (strncmp(keys[i], "shard", strlen("shard")) == 0 ? !is_sharded : is_empty)

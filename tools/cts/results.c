@@ -112,7 +112,7 @@ static void merge_one(json_t *merged, json_t *part, const char *path, const char
         scl_command_fail("%s and %s cannot be merged: they differ in 'driver'", first_path, path);
     /* Shards are shares of one choice of sub-tests. Whole runs may each have chosen their own. */
     bool is_sharded = json_integer_value(json_object_get(merged, "shard_count")) > 1;
-    for (size_t i = 0; i < sizeof alike / sizeof *alike; i++) {
+    for (size_t i = 0; i < SCL_COUNT(alike); i++) {
         json_t *ours = json_object_get(merged, alike[i]), *theirs = json_object_get(part, alike[i]);
         if ((!ours && !theirs) || json_equal(ours, theirs))
             continue;

@@ -23,7 +23,7 @@ static char *find_root(const char *folder)
         scl_command_fail("the path of the suite's folder must be UTF-8");
     static const char *const places[] = {"", "/test_conformance", "/bin"};
     char *root = NULL;
-    for (size_t i = 0; i < sizeof places / sizeof *places && !root; i++) {
+    for (size_t i = 0; i < SCL_COUNT(places) && !root; i++) {
         char *list = scl_command_format("%s%s/" FULL_LIST, absolute, places[i]);
         if (access(list, R_OK) == 0)
             root = scl_command_format("%s%s", absolute, places[i]);

@@ -111,7 +111,7 @@ static void examine_folder(struct diagnosis *found)
 static const char *find_overriding_variable(void)
 {
     static const char *const variables[] = {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"};
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
+    for (size_t i = 0; i < SCL_COUNT(variables); i++) {
         const char *value = getenv(variables[i]);
         if (value && *value)
             return variables[i];
@@ -174,7 +174,7 @@ static int diagnose(char **command, bool as_json)
         print(&found);
     int status = found.problem != NULL;
     char *strings[] = {failure, seen.driver, found.driver, found.loader, found.folder, found.problem, found.fix};
-    for (size_t i = 0; i < sizeof strings / sizeof *strings; i++)
+    for (size_t i = 0; i < SCL_COUNT(strings); i++)
         free(strings[i]);
     return status;
 }

@@ -1,6 +1,8 @@
 /* Asks the kernel what the processor can do. */
 #include "runtime/arch/arch.h"
 
+#include "builtins/count.h"
+
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -20,7 +22,7 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
     *processor = (struct scl_processor){.vector_bytes = 16, .name = "AArch64 CPU"};
     unsigned long found = level ? 0 : getauxval(AT_HWCAP);
     char *text = processor->cpu.features;
-    for (size_t i = 0; i < sizeof features / sizeof *features; i++) {
+    for (size_t i = 0; i < SCL_COUNT(features); i++) {
         size_t used = strlen(text);
         if ((found & features[i].bits) == features[i].bits)
             snprintf(text + used, sizeof processor->cpu.features - used, "%s+%s", used ? "," : "", features[i].name);

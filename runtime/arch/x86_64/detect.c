@@ -1,6 +1,8 @@
 /* Asks the processor what it can do. */
 #include "runtime/arch/arch.h"
 
+#include "builtins/count.h"
+
 #include <cpuid.h>
 #include <limits.h>
 #include <stdio.h>
@@ -51,7 +53,7 @@ static const struct feature {
     {"avx512fp16", AVX512, STRUCTURED_EDX, bit_AVX512FP16, "avx512bw"},
 };
 
-enum { FEATURE_COUNT = sizeof features / sizeof *features };
+enum { FEATURE_COUNT = SCL_COUNT(features) };
 
 /* The highest level whose registers the operating system saves. */
 static enum level enabled_level(unsigned basic_ecx)
