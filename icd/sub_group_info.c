@@ -39,6 +39,8 @@ static cl_int reply_local_size(struct scl_reply *reply, const struct scl_definit
         memcpy(sizes, required, sizeof sizes);
     else if (!required[0] && count > 0 && count <= definition->largest_group / definition->sub_group_size)
         memcpy(sizes, (size_t[]){count * definition->sub_group_size, 1, 1}, sizeof sizes);
+    if ((dimensions == 1 && sizes[1] > 1) || (dimensions > 0 && dimensions < 3 && sizes[2] > 1))
+        memset(sizes, 0, sizeof sizes);
     return scl_reply_bytes(reply, sizes, (dimensions == 0 ? 1 : dimensions < 3 ? dimensions : 3) * sizeof(size_t));
 }
 

@@ -182,6 +182,19 @@ class DoublePragmaWatch : public clang::PPCallbacks
     bool enabled = false, refused = false;
 };
 
+void refuse_missing_word(clang::Preprocessor &preprocessor, const clang::Token &token, const char *const *words)
+{
+    const clang::IdentifierInfo *identifier = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
+    for (; identifier && *words; words++) {
+        if (identifier->getName() != *words || preprocessor.getSourceManager().isInSystemHeader(token.getLocation()))
+            continue;
+        clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+        diagnostics.Report(token.getLocation(),
+                           diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "this device has no %0"))
+            << *words;
+    }
+}
+
 // Clang's own EmitLLVMOnlyAction would link in, and set up, a whole back end.
 class EmitModule : public clang::ASTFrontendAction
 {
@@ -201,13 +214,17 @@ class EmitModule : public clang::ASTFrontendAction
                             static_cast<int>(sources.getLineTableFilenameID(request.shown_name)), false, false,
                             clang::SrcMgr::C_User);
         clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-        llvm::unique_function<void(const clang::Token &)> parsed;
+        DoublePragmaWatch *doubles = nullptr;
         if (request.double_needs_pragma) {
             auto watch = std::make_unique<DoublePragmaWatch>();
-            parsed = [&preprocessor, &watch = *watch](const clang::Token &token) { watch.see(preprocessor, token); };
+            doubles = watch.get();
             preprocessor.addPPCallbacks(std::move(watch));
         }
-        scl_source_limits_enforce(compiler, std::move(parsed));
+        scl_source_limits_enforce(compiler, [&preprocessor, doubles, this](const clang::Token &token) {
+            refuse_missing_word(preprocessor, token, request.missing_words);
+            if (doubles)
+                doubles->see(preprocessor, token);
+        });
 
         std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, request.shown_name, context);
         generator = owned.get();

@@ -26,8 +26,9 @@ struct scl_clang_request {
     size_t argument_count;
     const struct scl_clang_file *files;
     size_t file_count;
-    const char *shown_name;   /* What diagnostics and __FILE__ call the main file. */
-    bool double_needs_pragma; /* As OpenCL C 1.1 says, and Clang does not enforce. */
+    const char *shown_name;           /* What diagnostics and __FILE__ call the main file. */
+    bool double_needs_pragma;         /* As OpenCL C 1.1 says, and Clang does not enforce. */
+    const char *const *missing_words; /* Up to a NULL. The program may not use them. */
     /* Hears of every look at the real file system. Only a file that was read has a text. */
     void (*observe)(void *observer, enum scl_clang_lookup lookup, const struct scl_clang_file *file);
     void *observer;

@@ -107,7 +107,7 @@ class Limits : public clang::PPCallbacks
         // Even after a fatal error, Clang would read on. The token is the one that the parser is about to get.
         if (refused)
             const_cast<clang::Token &>(token).setKind(tok::eof);
-        else if (parsed)
+        else
             parsed(token);
     }
 

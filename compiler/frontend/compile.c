@@ -32,6 +32,7 @@ static const char *const fixed_arguments[] = {
     /* For C++. The device has no destructors of program-scope variables, nor a lock to guard static ones with. */
     "-fc++-static-destructors=none",
     "-fno-threadsafe-statics",
+    "-fno-rtti",
     ("-include" BASE_HEADER_PATH),
     ("-I" SCL_CLANG_FOLDER),
     (SOURCE_PATH),
@@ -62,6 +63,31 @@ static void add_language_3_1(struct arguments *arguments)
     add(arguments, "-D__OPENCL_C_VERSION__=310");
 }
 
+static bool has_images(struct scl_bytes job)
+{
+    for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);)
+        if (strcmp(name, "__opencl_c_images") == 0)
+            return true;
+    return false;
+}
+
+/* What the device lacks, and Clang would accept in some version of the language. */
+static const char **list_missing_words(struct scl_unit *unit, struct scl_bytes job)
+{
+    static const char *const newer_images[] = {"image1d_t", "image1d_array_t", "image1d_buffer_t", "image2d_array_t"};
+    const char **words = SCL_NEW(unit, const char *, SCL_COUNT(newer_images) + 4), **end = words;
+    bool is_old = scl_record_number(job, SCL_TAG_DEVICE_VERSION) < 120;
+    if (is_old)
+        *end++ = "__builtin_printf";
+    if (!has_images(job)) {
+        *end++ = "image2d_t";
+        *end++ = "image3d_t";
+    }
+    if (is_old || !has_images(job))
+        memcpy((void *)end, (const void *)newer_images, sizeof newer_images);
+    return words;
+}
+
 static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
 {
     unsigned language = (unsigned)scl_record_number(job, SCL_TAG_LANGUAGE);
@@ -74,19 +100,17 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
         add(arguments, scl_unit_format(unit, "-cl-std=CL%u.%u", language / 100, language / 10 % 10));
     add(arguments, scl_unit_format(unit, "-D__OPENCL_VERSION__=%u", version));
     add(arguments, "-DCL_VERSION_3_1=310");
+    if (!has_images(job))
+        add(arguments, "-U__IMAGE_SUPPORT__");
 
     const char *enabled = "-cl-ext=-all";
-    bool has_images = false;
     for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);) {
         enabled = scl_unit_format(unit, "%s,+%s", enabled, name);
         /* Clang defines the macros of only the features that it has heard of. */
         if (language >= 300 || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
             add(arguments, scl_unit_format(unit, "-D%s=1", name));
-        has_images |= strcmp(name, "__opencl_c_images") == 0;
     }
     add(arguments, enabled);
-    if (!has_images)
-        add(arguments, "-U__IMAGE_SUPPORT__");
 }
 
 static void add_debug_information(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
@@ -166,7 +190,7 @@ static void keep_inline_bodies(LLVMModuleRef module)
 {
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
-            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+            LLVMSetLinkage(function, LLVMInternalLinkage);
 }
 
 /* Clang makes a kernel of the function that constructs a program's variables, which no application should see. */
@@ -190,6 +214,7 @@ bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_
         .argument_count = arguments.count,
         .shown_name = name ? name : UNNAMED,
         .double_needs_pragma = scl_record_number(job, SCL_TAG_DEVICE_VERSION) < 120,
+        .missing_words = list_missing_words(unit, job),
         .observe = record_lookup,
         .observer = result,
     };

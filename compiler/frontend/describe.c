@@ -238,15 +238,21 @@ static void describe_variables(struct scl_unit *unit, struct scl_record *result)
 }
 
 /* They are written out in full in each kernel's code. */
-static bool check_constants(struct scl_unit *unit)
+static bool describe_constants(struct scl_unit *unit, struct scl_record *result)
 {
-    uint64_t bytes = 0;
+    uint64_t total_bytes = 0, largest_bytes = 0;
     SCL_EACH_GLOBAL (global, unit->module) {
-        if (!LLVMIsDeclaration(global) && scl_inspect_space(global) == SCL_SPACE_CONSTANT)
-            bytes += scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
-        if (bytes > (uint64_t)SCL_MOST_CONSTANT_MIB << 20)
+        if (LLVMIsDeclaration(global) || scl_inspect_space(global) != SCL_SPACE_CONSTANT)
+            continue;
+        uint64_t bytes = scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+        total_bytes += bytes;
+        if (total_bytes > (uint64_t)SCL_MOST_CONSTANT_MIB << 20)
             return scl_unit_error(unit, "the program's constants exceed %d MiB", SCL_MOST_CONSTANT_MIB);
+        /* Clang also keeps strings here, and what private arrays start with. */
+        if (LLVMGetLinkage(global) != LLVMPrivateLinkage && bytes > largest_bytes)
+            largest_bytes = bytes;
     }
+    scl_record_add_number(result, SCL_TAG_LARGEST_CONSTANT_BYTES, largest_bytes);
     return true;
 }
 
@@ -256,7 +262,7 @@ bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
     LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);
     bool valid = assembly_bytes == 0 || scl_unit_error(unit, "inline assembly is not supported");
 
-    valid &= check_constants(unit);
+    valid &= describe_constants(unit, result);
     describe_variables(unit, result);
     struct scl_survey *survey = scl_survey_create(unit);
     for (int of_blocks = 0; of_blocks < 2; of_blocks++)

@@ -178,9 +178,66 @@ static bool is_plain_variable(LLVMValueRef alloca)
            LLVMGetInstructionParent(alloca) == LLVMGetEntryBasicBlock(scl_inspect_function(alloca));
 }
 
+/* Units that disagree about a function can be linked. Pointers may differ, since their spaces depend on the language.
+ */
+static bool passes_as(LLVMTypeRef given, LLVMTypeRef taken)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(given);
+    return given == taken ||
+           (kind == LLVMGetTypeKind(taken) && (kind == LLVMPointerTypeKind || kind == LLVMStructTypeKind));
+}
+
+static bool suits_callee(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
+    if (!callee || LLVMIsDeclaration(callee))
+        return true;
+    bool suits =
+        LLVMGetNumArgOperands(call) == LLVMCountParams(callee) &&
+        (!LLVMGetFirstUse(call) || passes_as(LLVMGetReturnType(LLVMGlobalGetValueType(callee)), LLVMTypeOf(call)));
+    for (unsigned i = 0; suits && i < LLVMCountParams(callee); i++)
+        suits = passes_as(LLVMTypeOf(LLVMGetOperand(call, i)), LLVMTypeOf(LLVMGetParam(callee, i)));
+    return suits;
+}
+
+/* Names the type of a value on which the instruction would need the C compiler's library; NULL if there is none. */
+static const char *find_foreign_type(LLVMValueRef instruction, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
+        type = LLVMGetElementType(type);
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    bool is_hard = scl_inspect_is_division(instruction) || opcode == LLVMSIToFP || opcode == LLVMUIToFP ||
+                   opcode == LLVMFPToSI || opcode == LLVMFPToUI;
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMFP128TypeKind:
+        return "long double";
+    case LLVMBFloatTypeKind:
+        return "__bf16";
+    case LLVMIntegerTypeKind:
+        return is_hard && LLVMGetIntTypeWidth(type) > 64 ? "dividing or converting an integer of over 64 bits" : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static void check_types(struct scl_survey *survey, LLVMValueRef function)
+{
+    SCL_EACH_INSTRUCTION (at, function) {
+        const char *type = find_foreign_type(at, at);
+        if (!type && LLVMIsACastInst(at))
+            type = find_foreign_type(at, LLVMGetOperand(at, 0));
+        if (type) {
+            refuse(survey, scl_unit_format(survey->unit, "%s is not supported, as in function", type), function);
+            return;
+        }
+    }
+}
+
 static void visit_body(struct scl_survey *survey, struct symbol *function)
 {
     uint64_t frame_bytes = 0;
+    check_types(survey, function->value);
     if (may_loop(survey->unit, function->value))
         function->flags |= SCL_KERNEL_MAY_LOOP;
     SCL_EACH_INSTRUCTION (at, function->value) {
@@ -190,6 +247,8 @@ static void visit_body(struct scl_survey *survey, struct symbol *function)
             frame_bytes = add_sizes(frame_bytes, scl_inspect_bytes(survey->unit, LLVMGetAllocatedType(at)));
         else if (LLVMIsACallInst(at) && LLVMIsAInstruction(LLVMGetCalledValue(at)))
             refuse(survey, "a call goes through a pointer in function", function->value);
+        else if (LLVMIsACallInst(at) && !suits_callee(at))
+            refuse(survey, "a call has other types than the definition of function", LLVMGetCalledValue(at));
         visit_operands(survey, function, at);
     }
     function->private_bytes = add_sizes(function->private_bytes, frame_bytes);

@@ -58,23 +58,39 @@ static bool complain(struct scl_options *options, const char *problem, const cha
     return false;
 }
 
-/* Appends the next word to `word`. Double quotes keep blanks in it and are dropped; so are single quotes around a whole
- * word or a folder, while elsewhere they may be a character constant. A backslash protects a double quote or a blank.
+/* The length of the character constant that `text` starts with, or 0. */
+static size_t measure_character(const char *text)
+{
+    if (text[0] != '\'' || !text[1] || !text[2])
+        return 0;
+    size_t end = text[1] == '\\' ? 3 + strspn(text + 3, "0123456789abcdefABCDEF") : 2;
+    return text[end] == '\'' ? end + 1 : 0;
+}
+
+/* Appends the next word to `word`. Double quotes keep blanks in it and are dropped. So are single quotes around a whole
+ * word, a folder or a value, unless that is one character. A backslash protects a double quote or a blank.
  */
 static bool read_word(struct scl_options *options, const char **text, char *word)
 {
     const char *start = *text + strspn(*text, BLANKS), *at = start;
     char *end = word + strlen(word), quote = '\0';
     for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
-        bool opens = *at == '"' || (*at == '\'' && (at == start || (at == start + 2 && start[1] == 'I')));
-        if (*at == '\\' && quote != '\'' && (at[1] == '"' || (at[1] == ' ' && !quote)))
+        bool starts_value = at > start && at[-1] == '=';
+        bool opens =
+            *at == '"' || (*at == '\'' && (at == start || starts_value || (at == start + 2 && start[1] == 'I')));
+        size_t character_bytes = starts_value && !quote ? measure_character(at) : 0;
+        if (character_bytes) {
+            end = mempcpy(end, at, character_bytes);
+            at += character_bytes - 1;
+        } else if (*at == '\\' && quote != '\'' && (at[1] == '"' || (at[1] == ' ' && !quote))) {
             *end++ = *++at;
-        else if (quote && *at == quote)
+        } else if (quote && *at == quote) {
             quote = '\0';
-        else if (!quote && opens)
+        } else if (!quote && opens) {
             quote = *at;
-        else
+        } else {
             *end++ = *at;
+        }
     }
     *end = '\0';
     *text = at + strspn(at, BLANKS);

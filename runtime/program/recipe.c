@@ -123,16 +123,22 @@ static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_reco
 }
 
 /* If so, sets the log. */
-static bool exceeds_variable_limit(struct scl_bytes result, char **log)
+static bool exceeds_limit(const char *what, uint64_t bytes, uint64_t limit, char **log)
 {
-    uint64_t bytes = scl_record_number(result, SCL_TAG_LARGEST_VARIABLE_BYTES);
-    uint64_t limit = scl_profile()->limits.variable_bytes;
     if (bytes <= limit || !scl_profile()->is_strict)
         return false;
-    if (asprintf(log, "error: a program-scope variable takes %" PRIu64 " bytes; the device's limit is %" PRIu64 "\n",
-                 bytes, limit) < 0)
+    if (asprintf(log, "error: %s takes %" PRIu64 " bytes; the device's limit is %" PRIu64 "\n", what, bytes, limit) < 0)
         *log = NULL;
     return true;
+}
+
+static bool exceeds_variable_limits(struct scl_bytes result, char **log)
+{
+    const struct scl_limits *limits = &scl_profile()->limits;
+    return exceeds_limit("a program-scope variable", scl_record_number(result, SCL_TAG_LARGEST_VARIABLE_BYTES),
+                         limits->variable_bytes, log) ||
+           exceeds_limit("a constant variable", scl_record_number(result, SCL_TAG_LARGEST_CONSTANT_BYTES),
+                         limits->constant_bytes, log);
 }
 
 cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
@@ -154,7 +160,7 @@ cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, ch
 
     struct scl_record result;
     cl_int status = scl_job_run(&recipe->job, &result);
-    if (exceeds_variable_limit(scl_record_bytes(&result), log))
+    if (exceeds_variable_limits(scl_record_bytes(&result), log))
         status = CL_BUILD_PROGRAM_FAILURE;
     else
         *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));

@@ -100,6 +100,11 @@ TEST(options_keep_their_quotes_blanks_and_punctuation)
         {"-DV=1 -UV -DV=11 -cl-mad-enable -cl-strict-aliasing -g -w", 11},
         {"-DV=sizeof(1.0)*3 -cl-single-precision-constant", 12},
         {"-DV=12+__FAST_RELAXED_MATH__ -cl-fast-relaxed-math", 13},
+        {"-DV='7 + 7'", 14},
+        {"-D V='sizeof(\"fourteen bytes\")'", 15},
+        {"-DV=' '", 32},
+        {"-DV='\"'+1", 35},
+        {"-DV='\\x41'", 65},
     };
     for (size_t i = 0; i < SCL_COUNT(cases); i++)
         assert_int_equal(evaluate(STORE("V"), cases[i].options), cases[i].value);
@@ -186,6 +191,8 @@ TEST(a_profile_sets_the_language, "SOFTCL_PROFILE=1.1")
 TEST(a_profile_sets_the_features, "SOFTCL_PROFILE=minimal")
 {
     assert_fails_with(make_program("kernel void k(global double *p) { *p = 1; }"), "-cl-std=CL3.0", "double");
+    assert_fails_with(make_program("kernel void k(image2d_t image) {}"), "", "this device has no image2d_t");
+    assert_fails_with(make_program("constant char table[65537] = {1};"), "", "a constant variable takes 65537 bytes");
     assert_int_equal(evaluate("#ifndef __IMAGE_SUPPORT__\n" STORE("1") "\n#endif", ""), 1);
 }
 
@@ -281,6 +288,25 @@ TEST(units_link_through_a_library_and_keep_their_own_statics)
     failed = linked("", library, library);
     assert_int_equal(status, CL_LINK_PROGRAM_FAILURE);
     assert_non_null(strstr(log_of(failed), "multiply defined"));
+}
+
+TEST(each_unit_keeps_its_own_inline_functions)
+{
+    cl_program first = compiled("inline int h(void) { return 1; } int g(void);" STORE("10 * g() + h()"), "");
+    cl_program second = compiled("inline int h(void) { return 2; } int g(void) { return h(); }", "");
+    assert_int_equal(result_of(linked("", first, second), "k"), 21);
+}
+
+TEST(a_link_refuses_a_call_that_does_not_suit_the_definition)
+{
+    static const char *const definitions[] = {"double g(float x) { return x; }", "float g(int x) { return x; }",
+                                              "float g(float x, float y) { return y; }"};
+    cl_program caller = compiled("float g(float);" STORE("g(2)"), "");
+    for (size_t i = 0; i < SCL_COUNT(definitions); i++) {
+        cl_program failed = linked("", caller, compiled(definitions[i], ""));
+        assert_int_equal(status, CL_LINK_PROGRAM_FAILURE);
+        assert_non_null(strstr(log_of(failed), "other types than the definition of function 'g'"));
+    }
 }
 
 TEST(a_linked_program_flushes_only_if_every_unit_allows_it)

@@ -193,3 +193,14 @@ TEST(code_that_cannot_be_made_fails_the_event_and_joins_the_log)
     assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
     assert_non_null(strstr(log, "kernel k grows to"));
 }
+
+TEST(a_required_size_is_offered_for_a_count_of_sub_groups_only_if_it_fits)
+{
+    cl_kernel kernel = make_kernel("__attribute__((reqd_work_group_size(4, 4, 1))) kernel void k(void) {}");
+    for (size_t dimensions = 1; dimensions <= 3; dimensions++) {
+        size_t count = 1, sizes[3];
+        assert_ok(clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, sizeof count,
+                                          &count, dimensions * sizeof *sizes, sizes, NULL));
+        assert_int_equal(sizes[0], dimensions == 1 ? 0 : 4);
+    }
+}

@@ -56,6 +56,8 @@ TEST(what_came_after_1_1_does_not_build, WEBCL)
     assert_fails_with("read_imagei", "kernel void k(global int4 *p, image2d_t i) { *p = read_imagei(i, (int2)0); }");
     assert_fails_with("printf", "kernel void k(void) { printf(\"\"); }");
     assert_fails_with("printf", "int printf(constant char *, ...); kernel void k(void) { printf(\"\"); }");
+    assert_fails_with("printf", "kernel void k(void) { __builtin_printf(\"\"); }");
+    assert_fails_with("has no image2d_array_t", "kernel void k(image2d_array_t layers) {}");
     assert_fails_with("__scl_", "local int *__scl_group_cell(void); kernel void k(void) { *__scl_group_cell() = 1; }");
 }
 

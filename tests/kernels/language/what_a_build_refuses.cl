@@ -11,6 +11,12 @@
 //! options -D BODY=assembly()
 //! refused inline assembly is not supported, as in function 'assembly'
 //! again
+//! options -D BODY=*out*1.5L
+//! refused long double is not supported, as in function 'k'
+//! again
+//! options -D BODY=((_BitInt(128))*out<<70)/(*out+3)
+//! refused an integer of over 64 bits is not supported
+//! again
 //! options -D BODY=5
 //! buffer out int 0
 //! expect out 5
