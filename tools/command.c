@@ -83,6 +83,14 @@ char *scl_command_read(const char *path, size_t *bytes)
     return text;
 }
 
+void scl_command_protect(const char *input, const char *output)
+{
+    struct stat in, out;
+    if (stat(input, &in) == 0 && stat(output, &out) == 0 && S_ISREG(in.st_mode) && in.st_dev == out.st_dev &&
+        in.st_ino == out.st_ino)
+        scl_command_fail("the output %s would overwrite the input %s", output, input);
+}
+
 void scl_command_make_folders_above(const char *path)
 {
     char *folder = scl_command_format("%s", path);

@@ -33,6 +33,9 @@ void scl_command_set(const char *variable, const char *value);
 /* Replaces this process by a program. If that cannot be, says why, and returns the exit status that a shell would. */
 int scl_command_become(char **argv);
 
+/* Fails the command if writing to `output` would destroy `input`, by whatever names they go. */
+void scl_command_protect(const char *input, const char *output);
+
 /* Makes the folders that lead to a file. */
 void scl_command_make_folders_above(const char *path);
 

@@ -68,6 +68,8 @@ static struct request parse_request(int argc, char **argv)
     }
     if (!request.path)
         scl_command_fail("name a file to compile; see 'softcl compile --help'");
+    if (request.output)
+        scl_command_protect(request.path, request.output);
     if (request.output && !request.form)
         request.form = SCL_TAG_BITCODE;
     if (request.form == SCL_TAG_BITCODE && !request.output && isatty(STDOUT_FILENO))
@@ -204,9 +206,15 @@ static bool gather_listings(const struct scl_device *device, cl_program program,
 
 static void write_out(const char *path, const struct scl_record *out)
 {
-    FILE *file = path ? fopen(path, "we") : stdout;
-    if (out->failed || !file || fwrite(out->data, 1, out->size, file) != out->size || fclose(file) != 0)
-        scl_command_fail("cannot write %s: %s", path ? path : "the output", strerror(errno));
+    if (out->failed)
+        scl_command_fail("out of memory");
+    if (!path) {
+        fwrite(out->data, 1, out->size, stdout); /* It is checked at the exit. */
+        return;
+    }
+    FILE *file = fopen(path, "we");
+    if (!file || fwrite(out->data, 1, out->size, file) != out->size || fclose(file) != 0)
+        scl_command_fail("cannot write %s: %s", path, strerror(errno));
 }
 
 int scl_command_compile(int argc, char **argv)

@@ -1,7 +1,9 @@
 /* The `softcl` command: picks a subcommand. */
 #include "tools/command.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -25,8 +27,18 @@ static void print_help(FILE *out)
 #undef SCL_SETTING
 }
 
+static void check_output(void)
+{
+    int error = fflush(stdout) != 0 ? errno : 0;
+    if (!ferror(stdout))
+        return;
+    fprintf(stderr, "softcl: cannot write the output%s%s\n", error ? ": " : "", error ? strerror(error) : "");
+    _Exit(SCL_EXIT_TROUBLE);
+}
+
 int main(int argc, char **argv)
 {
+    atexit(check_output);
     if (argc < 2) {
         print_help(stderr);
         return SCL_EXIT_TROUBLE;

@@ -181,6 +181,15 @@ class Programs(unittest.TestCase):
         idle = self.check("true")
         self.assertEqual((idle.returncode, "nothing was checked" in idle.stderr), (1, True))
 
+    def test_the_sarif_file_never_replaces_an_input(self):
+        (self.folder / "rules").write_text("race")
+        command = self.program(OVERRUN)
+        for victim in ["rules", "program.py"]:
+            before = (self.folder / victim).read_text()
+            done = self.check("--sarif", f"./{victim}", "--suppress", "rules", *command)
+            self.assertEqual((done.returncode, "would overwrite" in done.stderr), (2, True), done.stderr)
+            self.assertEqual((self.folder / victim).read_text(), before)
+
     def test_kernels_that_are_not_checked_still_set_their_buffers(self):
         done = self.check("--kernels", "k*", *self.program("""
             run(FILL.replace(" k(", " fill("), fresh, name="fill")

@@ -71,6 +71,18 @@ class CompileTest(Case):
             self.assertEqual(process.returncode, 2, arguments)
             self.assertIn(reason, process.stderr)
 
+    def test_the_output_never_replaces_the_source(self):
+        (self.folder / "link.cl").symlink_to(self.source)
+        for output in [self.source, "link.cl"]:
+            process = self.compile("-o", output, self.source)
+            self.assertEqual((process.returncode, "would overwrite" in process.stderr), (2, True))
+            self.assertEqual((self.folder / self.source).read_text(), TWO)
+
+    def test_output_that_is_lost_fails_the_command(self):
+        for arguments in [["--help"], ["--version"], ["compile", "--help"], ["compile", "--emit=ir", self.source]]:
+            process = self.call("sh", "-c", '"$@" >/dev/full', "sh", SOFTCL, *arguments)
+            self.assertEqual((process.returncode, process.stderr.count("cannot write the output")), (2, 1), arguments)
+
     def test_options_are_appended_to_an_applications_own(self):
         self.write("it.cl", "kernel void k(global int *p) { *p = A + B; }")
         process = self.call(HOST, "it.cl", "-DA=1 -DB=1", 1, 1, "k", BUILD_OPTIONS="-UB -DB=20")

@@ -71,6 +71,10 @@ static bool read_options(int argc, char **argv, struct options *options)
     }
     if (optind == argc)
         scl_command_fail("name a program to check; see 'softcl check --help'");
+    for (int i = optind; sarif && i < argc; i++)
+        scl_command_protect(argv[i], sarif);
+    for (const struct scl_suppression *rule = options->suppressions; sarif && rule; rule = rule->next)
+        scl_command_protect(rule->path, sarif);
     options->sarif = sarif ? fopen(sarif, "we") : NULL;
     if (sarif && !options->sarif)
         scl_command_fail("cannot write %s: %s", sarif, strerror(errno));
