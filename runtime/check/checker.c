@@ -5,6 +5,7 @@
 #include "runtime/check/leaks.h"
 #include "runtime/settings.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
@@ -12,6 +13,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -63,6 +65,9 @@ static void map_launch_count(const char *folder)
     void *mapping =
         is_whole ? mmap(NULL, sizeof *launch_count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
     launch_count = mapping == MAP_FAILED ? NULL : mapping;
+    /* The mapping keeps the lock until the process ends. */
+    while (launch_count && flock(file, LOCK_SH) != 0 && errno == EINTR)
+        ;
     if (file >= 0)
         close(file);
     if (directory >= 0)

@@ -3,7 +3,7 @@
 
 #define SCL_CHECK_EXIT_STATUS 66
 
-/* A uint64_t that every process maps, and adds its checked launches to. */
+/* A uint64_t that every process maps, and adds its checked launches to. Each holds a shared flock on it. */
 #define SCL_EXCHANGE_LAUNCHES "launches"
 
 /* Each report is a file whose name starts with this. It holds a record (compiler/record.h). */

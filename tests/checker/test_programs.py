@@ -172,10 +172,30 @@ class Programs(unittest.TestCase):
         self.assertEqual((result["ruleId"], result["level"]), ("bounds", "error"))
         self.assertEqual(result["locations"][0]["physicalLocation"]["region"]["startLine"], 1)
 
+    def start_leaving_behind(self, text):
+        """What `text` starts goes on when the standard input is closed."""
+        command = self.program("import subprocess\n" + text)
+        return subprocess.Popen([os.environ["SOFTCL"], "check", *command], cwd=self.folder, text=True,
+                                stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+
+    def test_the_command_waits_for_a_checked_process_that_outlives_its_parent(self):
+        late = self.program("print(flush=True); sys.stdin.read()\n" + OVERRUN, "late.py")
+        with self.start_leaving_behind(f"subprocess.Popen({late}, stdout=subprocess.PIPE).stdout.readline()") as run:
+            self.assertIn("waiting for checked processes", run.stderr.readline())
+            run.stdin.close()
+            self.assertIn("softcl check: 1 error", run.stderr.read())
+        self.assertEqual(run.returncode, 66)
+
+    def test_the_command_warns_of_a_daemon_and_ends_without_it(self):
+        with self.start_leaving_behind("run(FILL, buffer); subprocess.Popen(['cat'])") as run:
+            self.assertIn("left processes running", run.stderr.readline())
+            self.assertEqual(run.wait(), 0)
+
     def test_the_commands_exit_statuses(self):
         self.assertEqual(self.check(*self.program("run(FILL, buffer)")).returncode, 0)
         self.assertEqual(self.check(*self.program("run(FILL, buffer); sys.exit(5)")).returncode, 5)
         self.assertEqual(self.check(*self.program(OVERRUN + "import os; os.abort()")).returncode, 66)
+        self.assertEqual(self.check(*self.program(OVERRUN + "import os; os._exit(0)")).returncode, 66)
         self.assertEqual(self.check("no-such-program").returncode, 127)
         self.assertEqual(self.check("--kinds", "typo", "true").returncode, 2)
         idle = self.check("true")

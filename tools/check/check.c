@@ -1,13 +1,11 @@
 /* `softcl check`: runs a program under the checker, and sums up what all its processes found. */
+#include "tools/check/descendants.h"
 #include "tools/check/suppressions.h"
 #include "tools/command.h"
 #include "tools/driver.h"
 
 #include <errno.h>
 #include <getopt.h>
-#include <signal.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char help[] =
     "usage: softcl check [OPTION...] [--] COMMAND [ARGUMENT...]\n"
@@ -81,30 +79,6 @@ static bool read_options(int argc, char **argv, struct options *options)
     return true;
 }
 
-static pid_t child;
-
-static void pass_on(int number)
-{
-    kill(child, number);
-}
-
-/* Returns the exit status that a shell would give. What was found is still reported if the program is stopped. */
-static int run(char **command)
-{
-    child = fork();
-    if (child == 0)
-        _exit(scl_command_become(command));
-    if (child < 0)
-        scl_command_fail("cannot start %s: %s", command[0], strerror(errno));
-    signal(SIGINT, SIG_IGN); /* The terminal sends it to both. */
-    signal(SIGTERM, pass_on);
-    signal(SIGHUP, pass_on);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
-        ;
-    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
 static const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";
@@ -140,7 +114,7 @@ int scl_command_check(int argc, char **argv)
     scl_command_set("SOFTCL_CHECK_REPORTS", folder);
     if (!getenv("SOFTCL_FAULTS"))
         scl_command_set("SOFTCL_FAULTS", "always");
-    int status = run(argv + optind);
+    int status = scl_descendants_run(argv + optind, folder);
 
     reports = scl_reports_close(folder);
     free(library);

@@ -21,6 +21,9 @@ struct scl_reports {
 /* Makes a folder for them, and returns its path. */
 char *scl_reports_open(void);
 
+/* Whether a process that has begun to use the checker is still running. */
+bool scl_reports_are_in_use(const char *folder);
+
 /* Reads the folder, and removes it. */
 struct scl_reports scl_reports_close(const char *folder);
 
