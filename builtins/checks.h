@@ -31,6 +31,8 @@ enum scl_site_flag {
     SCL_SITE_HAS_LAYERS = 1 << 8,
     SCL_SITE_SAMPLES = 1 << 9,
     SCL_SITE_HAS_REALS = 1 << 10, /* As its coordinates. */
+    /* Of an access through a pointer. */
+    SCL_SITE_IS_STAGED = 1 << 11, /* The bytes that it will store are at the start of the scratch memory. */
 };
 
 /* One check in the code. */
@@ -82,7 +84,7 @@ struct scl_check_item {
     uint64_t private_delta; /* From an address in private memory to its shadow. */
     uint64_t should_stop;   /* A debugger waits at the bug that the last call found. The kernel resets this. */
     /* Further arguments of the next call. */
-    uint64_t value; /* A digest of what is written. */
+    uint64_t value; /* What a fill repeats, or a digest of what a built-in writes. */
     uint64_t bytes;
     uint64_t scope; /* An atomic access's memory_scope. */
 };

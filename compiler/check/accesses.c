@@ -173,10 +173,10 @@ void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
     LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
     struct scl_taint taint = scl_check_taint(checker, value);
     bool merges = merged_load(store, pointer) && taint.bits;
+    uint64_t flags = SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0);
     if (scl_inspect_space(pointer) != SCL_SPACE_PRIVATE)
-        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, value));
-    struct scl_checked_access access =
-        scl_check_access(checker, store, 1, describe(checker, store, SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0)));
+        flags |= scl_check_stage(checker, value);
+    struct scl_checked_access access = scl_check_access(checker, store, 1, describe(checker, store, flags));
     if (merges)
         store_components(checker, &access, taint);
     else

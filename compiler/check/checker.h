@@ -113,6 +113,9 @@ void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked
 void scl_check_load(struct scl_checker *checker, LLVMValueRef load);
 void scl_check_store(struct scl_checker *checker, LLVMValueRef store);
 
+/* staging.c: returns SCL_SITE_IS_STAGED, or 0 if the value does not fit. */
+uint64_t scl_check_stage(struct scl_checker *checker, LLVMValueRef value);
+
 /* copies.c: replaces a memcpy, a memmove or a memset. */
 void scl_check_copy(struct scl_checker *checker, LLVMValueRef call);
 

@@ -172,17 +172,10 @@ static void consume(struct scl_item *item, uint64_t site, const struct scl_subje
     memset(shadow, 0, access->bytes);
 }
 
-static uint64_t digest(const unsigned char *bytes, uint64_t count)
-{
-    uint64_t sum = 0;
-    for (uint64_t i = 0; i < count; i++)
-        sum = sum * 1000003 + bytes[i];
-    return sum;
-}
-
 static uint64_t suppress(struct scl_item *item, uint64_t bytes)
 {
     memset(item->inspector->scratch, 0, MIN(bytes, SCL_CHECK_SCRATCH_BYTES));
+    item->shared.value = 0; /* What a copy from here writes. */
     return 0;
 }
 
@@ -209,8 +202,10 @@ __attribute__((noinline)) static uint64_t check_closely(struct scl_item *item, u
     }
     if (!scl_access_inspect(item, site, subject, address, bytes))
         return suppress(item, bytes);
-    if (access->flags == (SCL_SITE_COPIES | SCL_SITE_READS) && !subject->is_freed)
-        item->shared.value = digest((const unsigned char *)address, MIN(bytes, 256));
+    if (access->flags & SCL_SITE_COPIES && access->flags & SCL_SITE_READS) {
+        item->inspector->source = (const char *)address;
+        item->inspector->source_shadow = subject->shadow_delta ? (const char *)(address + subject->shadow_delta) : NULL;
+    }
     if (!subject->shadow_delta)
         return (uintptr_t)(access->flags & SCL_SITE_WRITES && !(access->flags & SCL_SITE_COPIES)
                                ? item->inspector->scratch
@@ -244,6 +239,7 @@ void scl_host_check_copy(struct scl_check_item *shared, uint64_t site, uint64_t 
     const struct scl_subject *subject = subject_at(item->inspector, object);
     const char *is_data = item->inspector->sites[site].is_data;
     uint64_t bytes = shared->bytes;
+    item->inspector->source = NULL;
     if (!to_shadow)
         return;
     if (from_shadow)

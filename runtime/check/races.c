@@ -206,6 +206,40 @@ static inline void inspect_shared(const struct access *access, struct scl_cell *
         store(&cell->sharers[free_slot], access->stamp);
 }
 
+/* Up to a word's worth of bytes are their own digest. `count` is a power of two. */
+static inline uint64_t digest(const char *bytes, uint64_t count)
+{
+    uint64_t sum = 0, word;
+    uint32_t half;
+    uint16_t quarter;
+    if (count == sizeof half)
+        return *(uint32_t *)memcpy(&half, bytes, sizeof half);
+    if (count == sizeof quarter)
+        return *(uint16_t *)memcpy(&quarter, bytes, sizeof quarter);
+    if (count == 1)
+        return (unsigned char)*bytes;
+    for (uint64_t i = 0; i < count; i += sizeof word) {
+        memcpy(&word, bytes + i, sizeof word);
+        sum = (sum ^ sum >> 32) * UINT64_C(0x9e3779b97f4a7c15) + word;
+    }
+    return sum;
+}
+
+/* For one granule of a write that is not staged. A copy's padding and unset bits count as zeros. */
+__attribute__((noinline)) static uint64_t
+digest_unstaged(const struct scl_item *item, const struct scl_check_site *site, uint64_t offset, uint64_t count)
+{
+    if (!(site->flags & SCL_SITE_COPIES))
+        return item->shared.value + offset;
+    const char *source = item->inspector->source, *shadow = item->inspector->source_shadow;
+    char bytes[SCL_MAX_ALIGNMENT];
+    memset(bytes, source ? 0 : (int)item->shared.value, count);
+    for (uint64_t i = 0; source && i < count; i++)
+        if (!site->is_data || site->is_data[offset + i])
+            bytes[i] = (char)(source[offset + i] & ~(shadow ? shadow[offset + i] : 0));
+    return digest(bytes, count);
+}
+
 void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
                        uint64_t bytes)
 {
@@ -228,7 +262,10 @@ void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_su
     struct scl_cell *cell = subject->cells + ((address - subject->cells_start) >> subject->granule_shift);
     for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)
         if (is_plain_write(stamp))
-            inspect_write(&access, cell, item->shared.value + offset);
+            inspect_write(&access, cell,
+                          flags & SCL_SITE_IS_STAGED
+                              ? digest(inspector->scratch + offset, granule_bytes)
+                              : digest_unstaged(item, &inspector->sites[site], offset, granule_bytes));
         else
             inspect_shared(&access, cell);
 }

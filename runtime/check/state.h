@@ -18,7 +18,7 @@ enum { SCL_SHARED_SPACES = SCL_IN_PRIVATE, SCL_MOST_MAPPINGS = 8, SCL_SYNC_SLOTS
 /* The recent accesses to one granule of memory, as stamps (races.c). Any thread reads and writes any field. */
 struct scl_cell {
     _Atomic uint64_t writer;
-    _Atomic uint64_t value;      /* A digest of what the writer wrote, stored before it. */
+    _Atomic uint64_t value;      /* What the writer wrote there, or a digest of it. Stored before the writer. */
     _Atomic uint64_t sharers[2]; /* Reads, atomic operations, and a rival writer of the same value. */
 };
 
@@ -127,7 +127,8 @@ struct scl_inspector {
     struct scl_knowledge *released_at; /* SCL_SYNC_SLOTS of them, or NULL. */
     struct scl_pending_copy copies[SCL_MOST_PENDING_COPIES];
     unsigned copy_count;
-    uint32_t copy_time; /* Of the newest. */
+    uint32_t copy_time;                 /* Of the newest. */
+    const char *source, *source_shadow; /* Of the copy between its two checks. Either may be NULL. */
     struct scl_hitters *hitters[SCL_REMEMBERED_HITS];
 
     /* Kept from launch to launch. */
