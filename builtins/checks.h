@@ -32,7 +32,8 @@ enum scl_site_flag {
     SCL_SITE_SAMPLES = 1 << 9,
     SCL_SITE_HAS_REALS = 1 << 10, /* As its coordinates. */
     /* Of an access through a pointer. */
-    SCL_SITE_IS_STAGED = 1 << 11, /* The bytes that it will store are at the start of the scratch memory. */
+    SCL_SITE_IS_STAGED = 1 << 11,   /* The bytes that it will store are at the start of the scratch memory. */
+    SCL_SITE_IS_INDIRECT = 1 << 12, /* Its address may depend on what was read from memory. */
 };
 
 /* One check in the code. */

@@ -76,6 +76,7 @@ struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValu
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
     note_use(checker, &(struct scl_map){0}, bounds.object, &site);
 
+    site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
     struct scl_checked_access access = {.site = scl_check_site(checker, instruction, site), .object = bounds.object};
     access.allowed_shadow = find_shadow(checker, &site, access.site, bounds, pointer);

@@ -28,12 +28,22 @@ static struct scl_hit hit_at(const struct scl_item *item, enum scl_bug kind, uin
                             .element_bytes = item->inspector->sites[site].element_bytes};
 }
 
+static bool has_unset_address(const struct scl_item *item, const struct scl_check_site *access)
+{
+    return item->unset_use && item->inspector->sites[item->unset_use].place == access->place &&
+           scl_looks_for(SCL_BUG_UNINITIALIZED);
+}
+
 /* What it would have written inside is not left to be reported as unset. */
 static void report_outside(struct scl_item *item, uint64_t site, const struct scl_subject *subject,
                            struct scl_reach reach, uint64_t address, uint64_t bytes)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
+    if (has_unset_address(item, access))
+        return;
     struct scl_hit hit = hit_at(item, SCL_BUG_BOUNDS, site, subject, reach, address);
+    hit.is_consequence = item->is_misled && access->flags & SCL_SITE_IS_INDIRECT;
+    item->is_misled |= (access->flags & (SCL_SITE_READS | SCL_SITE_MERGES)) == SCL_SITE_READS;
     if (reach.bytes == 0 || subject->extent.bytes > UINT64_C(1) << 61) {
         hit.element_bytes = 0;
         scl_findings_add(item, &hit, "%s of %lu %s through %s%s", verb_of(access), bytes, bytes_of(bytes),
@@ -43,8 +53,9 @@ static void report_outside(struct scl_item *item, uint64_t site, const struct sc
                          subject->argument >= 0 && reach.bytes == 0 ? ", which is null" : "");
         return;
     }
+    hit.is_before = hit.offset_bytes < 0;
     scl_findings_add(item, &hit, "%s of %lu %s %s %s%s", verb_of(access), bytes, bytes_of(bytes),
-                     hit.offset_bytes < 0 ? "before the start of" : "past the end of",
+                     hit.is_before ? "before the start of" : "past the end of",
                      reach.bytes < subject->extent.bytes ? "an array member of " : "", scl_report_title(subject).text);
     if (access->flags & SCL_SITE_WRITES && subject->shadow_delta && address - reach.start < reach.bytes)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the shadow lies at a fixed distance. */
@@ -132,6 +143,7 @@ void scl_host_check_use(struct scl_check_item *shared, uint64_t site, uint64_t o
 {
     struct scl_item *item = (struct scl_item *)shared;
     const char *what = item->inspector->sites[site].what;
+    item->unset_use = (uint32_t)site;
     report_unset(item, site, origin, what ? what : "is written to an image", "");
 }
 

@@ -39,13 +39,21 @@ static const struct scl_subject *distinguishing_subject(const struct scl_hit *hi
     return hit->kind == SCL_BUG_RACE ? NULL : hit->subject;
 }
 
+enum { VARIETY_COUNT = SCL_BUG_COUNT * 4 };
+
+/* What tells bugs apart that have the same line and subject. */
+static uint64_t variety_of(const struct scl_hit *hit)
+{
+    return (uint64_t)hit->kind << 2 | (uint64_t)hit->is_before << 1 | hit->is_consequence;
+}
+
 static uint64_t identify(const struct scl_inspection *inspection, const struct scl_hit *hit)
 {
     const struct scl_check_tables *tables = inspection->launch.tables;
     const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
     const struct scl_subject *subject = distinguishing_subject(hit);
     const char *texts[] = {inspection->launch.definition->name, place->file, subject ? subject->name : ""};
-    uint64_t identity = place->line * SCL_BUG_COUNT + hit->kind;
+    uint64_t identity = place->line * VARIETY_COUNT + variety_of(hit);
     for (size_t i = 0; i < SCL_COUNT(texts); i++)
         identity = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), identity);
     /* An unset value is told by its variable alone, but another program's kernel may have the same names. */
@@ -88,7 +96,7 @@ static struct scl_hitters *hitters_of(struct scl_inspector *inspector, const str
     const struct scl_check_tables *tables = inspector->inspection->launch.tables;
     const struct scl_subject *subject = distinguishing_subject(hit);
     const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
-    uint64_t key = (place->line << 32 | (subject ? subject->extent.object : 0)) * SCL_BUG_COUNT + hit->kind;
+    uint64_t key = (place->line << 32 | (subject ? subject->extent.object : 0)) * VARIETY_COUNT + variety_of(hit);
     size_t slot = 0;
     while (slot < SCL_REMEMBERED_HITS - 1 && inspector->hitters[slot] &&
            !are_for(inspector->hitters[slot], place->file, key))
@@ -112,9 +120,14 @@ void scl_findings_forget_hitters(struct scl_inspector *inspector)
         free(inspector->hitters[slot]);
 }
 
+static bool is_news(const struct scl_hit *hit, uint64_t identity)
+{
+    return !hit->is_consequence && scl_looks_for(hit->kind) && !scl_checker_knows(identity);
+}
+
 static void deliver(const struct scl_inspection *inspection, struct scl_finding *finding)
 {
-    if (finding->item == UINT64_MAX || !scl_looks_for(finding->hit.kind) || scl_checker_knows(finding->identity))
+    if (finding->item == UINT64_MAX || !is_news(&finding->hit, finding->identity))
         return;
     finding->hit.item_count = finding->item_count;
     scl_report_deliver(inspection, &finding->hit, finding->item, finding->message, finding->identity);
@@ -158,10 +171,22 @@ void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const ch
     if (item->id < finding->item)
         describe(finding, item->id, hit, format, arguments);
     va_end(arguments);
-    item->shared.should_stop = inspection->stops && scl_looks_for(hit->kind) && !scl_checker_knows(finding->identity);
+    item->shared.should_stop = inspection->stops && is_news(hit, finding->identity);
     if (item->shared.should_stop || is_overdue)
         deliver(inspection, finding);
     pthread_mutex_unlock(&inspection->lock);
+}
+
+/* One index that strays to both sides of its object is one bug. */
+static bool is_other_side(const struct scl_inspection *inspection, const struct scl_hit *hit,
+                          const struct scl_hit *other)
+{
+    const struct scl_check_tables *tables = inspection->launch.tables;
+    const struct scl_check_place *place = &tables->places[tables->sites[hit->site].place];
+    const struct scl_check_place *other_place = &tables->places[tables->sites[other->site].place];
+    return hit->is_before && other->kind == SCL_BUG_BOUNDS && !other->is_before && !other->is_consequence &&
+           other->subject && !strcmp(hit->subject->name, other->subject->name) && place->line == other_place->line &&
+           place->column == other_place->column && !strcmp(place->file, other_place->file);
 }
 
 /* After a divergence nothing is where it should be. A store that came late or was suppressed leaves memory unset. */
@@ -170,6 +195,8 @@ static bool follows_from(const struct scl_inspection *inspection, const struct s
 {
     if (!scl_looks_for(cause->kind))
         return false;
+    if (is_other_side(inspection, hit, cause))
+        return true;
     if (cause->kind == SCL_BUG_DIVERGENCE)
         return hit->kind == SCL_BUG_RACE || hit->kind == SCL_BUG_UNINITIALIZED;
     if (hit->kind == SCL_BUG_RACE && !hit->subject)

@@ -88,6 +88,8 @@ struct scl_item {
     struct scl_knowledge fenced;                    /* What any atomic write of its own releases. */
     struct scl_knowledge released, released_before; /* By the operation in progress, and at its address until then. */
     bool has_new_accesses;                          /* Plain ones, since its last release. */
+    bool is_misled;                                 /* A read out of bounds has given it a zero. */
+    uint32_t unset_use; /* The site where it was last reported to use an unset value, or 0. */
 };
 
 struct scl_pending_copy {
@@ -179,6 +181,8 @@ struct scl_hit {
     const struct scl_subject *subject; /* Or NULL. */
     uint64_t cause;                    /* The site whose line, with the subject, tells this bug from others. */
     uint64_t item_count;               /* If not 0, so many work-items are at fault, in place of this one. */
+    bool is_before;      /* It is before the subject's start, which is another bug than one past the end. */
+    bool is_consequence; /* Of a bug that is reported. It is not shown, and nor is what follows from it. */
     /* Where in the subject, if `element_bytes` is not 0. */
     int64_t offset_bytes;
     uint64_t extent_bytes, element_bytes;

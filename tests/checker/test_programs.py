@@ -118,6 +118,13 @@ class Programs(unittest.TestCase):
             run('kernel void k(global int *p) {\\n#line 7 "a.cl"\\np[4] = 1;\\n#line 7 "b.cl"\\np[5] = 1; }', buffer)
             """), SOFTCL_CHECK="1").stderr.count("[bounds]"), 2)
 
+    def test_two_indices_on_one_line_that_miss_on_opposite_sides_are_two_bugs(self):
+        copy_from = "run(COPY.replace('from[get_global_id(0)]', '{}'), fresh, buffer)".format
+        printed = self.start(self.program(copy_from("from[get_global_id(0) + 1] + from[get_global_id(0) - 1]")),
+                             SOFTCL_CHECK="1").stderr
+        self.assertEqual((printed.count("past the end of 'from'"), printed.count("before the start of 'from'")), (1, 1))
+        self.finds(copy_from("from[3 * get_global_id(0) - 1]"), "[bounds]")
+
     def test_each_launch_of_a_command_buffer_is_checked_before_the_next(self):
         setup = """
             LOADER.clGetExtensionFunctionAddressForPlatform.restype = c_void_p
