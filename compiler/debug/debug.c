@@ -18,7 +18,9 @@ static void anchor_returns(struct scl_unit *unit, LLVMValueRef function)
         if (!LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
             continue;
         LLVMPositionBuilderBefore(unit->builder, LLVMGetBasicBlockTerminator(block));
-        LLVMBuildStore(unit->builder, scl_emit_i32(unit, 0), scl_emit_variable(unit, scl_emit_int_type(unit, 32)));
+        LLVMValueRef anchor = scl_emit_variable(unit, scl_emit_int_type(unit, 32));
+        /* The checker's pipeline would remove a plain store. */
+        LLVMSetVolatile(LLVMBuildStore(unit->builder, scl_emit_i32(unit, 0), anchor), true);
     }
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
 }

@@ -46,6 +46,20 @@ class GdbTest(Case):
         self.assertIn("19\t", outputs[3])
         self.assert_values(outputs[5:7] + outputs[8:], "1", "42", "16")
 
+    def test_no_step_leaves_the_kernel(self):
+        for step, settings in [("next", {}), ("next", {"CHECK": "1"}), ("step 5", {}), ("finish", {})]:
+            outputs = self.debug("tbreak sum.cl:20 if global_id.x == 3", "run", step, step, step, "bt", "work-item 4",
+                                 "continue", **settings)
+            self.assertRegex(outputs[2], r"(^|\n)21\t}\n$")
+            self.assertIn("Work-item (3, 0, 0) is at the kernel's end", outputs[4])
+            self.assertRegex(outputs[5], r"^#0 .*sum \(data=0x\w+\) at .*/sum.cl:21\n$")
+            self.assertIn("Work-item (4, 0, 0)", outputs[6])
+            self.assertIn("sum: status 0", outputs[7])
+
+    def test_work_item_refuses_what_is_no_number(self):
+        for output in self.debug("break sum.cl:17", "run", "work-item foo", "work-item unit", "work-item 1+")[2:]:
+            self.assertIn("A global id is made of numbers", output)
+
     def test_work_item_shows_one_that_waits_and_runs_to_one_that_has_not_started(self):
         outputs = self.debug("break sum.cl:17 if global_id.x == 20", "run", "work-item 18", "print digits", "bt",
                              "work-item 20", "print me", "work-item 23", "print four[0]", "work-item 17", "next",

@@ -9,6 +9,7 @@ the running frame's caller, so nothing in the process changes.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 import struct
@@ -50,6 +51,7 @@ class State:
     running_sp = 0
     followed: Id | None = None  # While set, no other work-item stops at a breakpoint.
     conditions: list[tuple[gdb.Breakpoint, str | None]] = []  # The user's own, meanwhile.
+    end: gdb.Breakpoint | None = None  # Keeps a step from leaving the kernel.
 
 
 def read(address: int, layout: struct.Struct) -> tuple[int, ...]:
@@ -94,6 +96,22 @@ def kernel_frames() -> list[gdb.Frame]:
     if State.shown is not None:
         frames = itertools.dropwhile(lambda frame: int(frame.read_register("sp")) == State.running_sp, frames)
     return [frame for frame in frames if is_kernel(frame)]
+
+
+@functools.lru_cache(maxsize=None)
+def find_return(start: int, end: int) -> int | None:
+    instructions = gdb.newest_frame().architecture().disassemble(start, end - 1)
+    returns = [instruction["addr"] for instruction in instructions if instruction["asm"].startswith("ret")]
+    return int(gdb.find_pc_line(returns[-1]).pc) if returns else None
+
+
+def closing_brace(kernel: gdb.Frame) -> list[int]:
+    """Its address, unless the kernel never returns."""
+    block = kernel.block()
+    while not block.superblock.is_static:
+        block = block.superblock
+    address = find_return(block.start, block.end)
+    return [] if address is None else [address]
 
 
 class FiberUnwinder(gdb.unwinder.Unwinder):
@@ -151,6 +169,11 @@ def on_stop(event: Any) -> None:
         if point.is_valid():
             gdb.execute(f"condition -force {point.number} {condition or ''}", to_string=True)
     State.conditions, State.followed = [], None
+    if State.end is not None:
+        if isinstance(event, gdb.BreakpointEvent) and event.breakpoints == [State.end]:
+            gdb.execute("with print frame-info source-line -- frame")
+        State.end.delete()
+        State.end = None
     if isinstance(event, gdb.SignalEvent):
         frames = kernel_frames()
         if frames and frames[0] != gdb.newest_frame():
@@ -183,14 +206,21 @@ def run_until(global_id: Id, addresses: Iterable[int]) -> None:
 
 
 class BeforeStep(gdb.Command):
-    """Keeps the next step with the work-item that is shown. The stepping commands run this by themselves."""
+    """Keeps the next step in the kernel, with the work-item that is shown. The stepping commands run this first."""
 
     def invoke(self, _argument: str, _from_tty: bool) -> None:
         if State.shown is not None:
             run_until(State.shown, [kernel_frames()[0].pc()])
         item = item_from(gdb.newest_frame()) if gdb.selected_thread() else None
-        if item is not None and State.followed is None:
+        if item is None:
+            return
+        ends = closing_brace(kernel_frames()[-1])
+        if gdb.newest_frame().pc() in ends:
+            raise gdb.GdbError(f"Work-item {item.global_id} is at the kernel's end. "
+                               "Go on with 'continue' or 'work-item N'.")
+        if State.followed is None:
             follow(item.global_id)
+            State.end = Goal(ends[0], item.global_id) if ends else None
 
 
 def linear(place: Iterable[int], sizes: Id) -> int:
@@ -213,7 +243,7 @@ def show_waiting(running: Item, global_id: Id, index: int) -> bool:
 
 def switch_to(global_id: Id) -> None:
     frames = kernel_frames()
-    here, kernel_end = frames[0].find_sal().pc, gdb.find_pc_line(frames[-1].block().end - 1).pc
+    goals = [frames[0].find_sal().pc, *closing_brace(frames[-1])]
     show_running()
     running = item_from(gdb.newest_frame())
     if running is None or global_id == running.global_id:
@@ -228,7 +258,7 @@ def switch_to(global_id: Id) -> None:
             return
     elif (group[::-1], local[::-1]) < (running.group_id[::-1], running.local_id[::-1]):
         raise gdb.GdbError(f"Work-item {global_id} has ended.")
-    run_until(global_id, [here, kernel_end])
+    run_until(global_id, goals)
 
 
 class WorkItem(gdb.Command):
@@ -243,7 +273,10 @@ If it has not started, the program runs until it reaches the current line, or el
         self.dont_repeat()
         if not gdb.selected_thread() or not kernel_frames():
             raise gdb.GdbError("This thread is not running a kernel.")
-        numbers = [int(gdb.parse_and_eval(word)) for word in argument.replace(",", " ").split()]
+        try:
+            numbers = [int(gdb.parse_and_eval(word)) for word in argument.replace(",", " ").split()]
+        except (gdb.error, ValueError, OverflowError) as error:
+            raise gdb.GdbError(f"A global id is made of numbers: {error}") from None
         if len(numbers) > 3:
             raise gdb.GdbError("A global id has at most three numbers.")
         if numbers:
@@ -259,7 +292,8 @@ If it has not started, the program runs until it reaches the current line, or el
 
 def install() -> None:
     connections: list[tuple[Any, Callable[[Any], None]]] = [
-        (gdb.events.stop, on_stop), (gdb.events.exited, on_stop), (gdb.events.cont, on_resume)]
+        (gdb.events.stop, on_stop), (gdb.events.exited, on_stop), (gdb.events.cont, on_resume),
+        (gdb.events.new_objfile, lambda _: find_return.cache_clear())]
     for registry, handler in connections:
         registry.connect(handler)
     gdb.unwinder.register_unwinder(None, FiberUnwinder("softcl"))
