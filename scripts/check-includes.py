@@ -15,7 +15,7 @@ ALLOWED = {
     "compiler/": r"llvm-c/|builtins/\w+\.h",
     "builtins/": r"builtins/",
     "tools/": rf"CL/|builtins/count\.h|icd/listing\.h|{COMPILER_INTERFACE}"
-              r"|runtime/(opencl\.h|settings\.(h|def)|cache/cache\.h|check/(exchange\.h|kinds\.def))",
+              r"|runtime/(opencl\.h|settings\.(h|def)|cache/cache\.h|check/(exchange\.h|printable\.h|kinds\.def))",
     "examples/": r"CL/",
 }
 

@@ -1,5 +1,6 @@
 /* `softcl compile`: builds a file with no host program, and writes what that gives. */
 #include "icd/listing.h"
+#include "runtime/check/printable.h"
 #include "tools/command.h"
 #include "tools/device.h"
 #include "tools/driver.h"
@@ -146,6 +147,7 @@ static int compare_lines(const void *a, const void *b)
 static void add_remarks(struct scl_record *out, const char *kernel, const char *remarks)
 {
     char *text = scl_command_format("%s", remarks), *rest = NULL;
+    scl_printable_make(text);
     char **lines = scl_command_allocate((strlen(text) + 1) * sizeof *lines);
     size_t count = 0;
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -231,6 +233,7 @@ int scl_command_compile(int argc, char **argv)
     char *options = join_options(&request);
     cl_int status = device.api->clBuildProgram(program, 0, NULL, options, NULL, NULL);
     char *log = scl_device_build_log(&device, program);
+    scl_printable_make(log);
     fputs(log, stderr);
     free(log);
     free(options);

@@ -3,6 +3,7 @@
 
 #include "runtime/check/exchange.h"
 #include "runtime/check/leaks.h"
+#include "runtime/check/printable.h"
 #include "runtime/settings.h"
 
 #include <errno.h>
@@ -176,6 +177,7 @@ void scl_checker_warn(const char *kind, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, kind);
+    scl_printable_make(text);
     struct scl_record report = {0};
     scl_record_add_text(&report, SCL_REPORT_KIND, kind);
     scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);

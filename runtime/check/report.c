@@ -2,6 +2,7 @@
 #include "runtime/check/state.h"
 
 #include "runtime/check/exchange.h"
+#include "runtime/check/printable.h"
 #include "runtime/check/source.h"
 
 #include <stdio.h>
@@ -27,14 +28,19 @@ static const struct scl_check_place *place_of(const struct scl_inspection *inspe
     return &inspection->launch.tables->places[inspection->launch.tables->sites[site].place];
 }
 
+/* A newline in the name would start what looks like another report. */
+static void write_place(FILE *out, const struct scl_check_place *place)
+{
+    for (const char *at = place->file; *at; at++)
+        fputc(*at == '\n' ? '?' : *at, out);
+    fprintf(out, ":%lu:%lu", place->line, place->column);
+}
+
 static void write_line(FILE *out, const struct scl_inspection *inspection, const struct scl_check_place *place)
 {
     char *line = scl_source_line(inspection->launch.definition->module, place->file, place->line);
     if (!line)
         return;
-    for (char *at = line; *at; at++)
-        if ((unsigned char)*at < ' ' && *at != '\t')
-            *at = '?';
     fprintf(out, "%5lu | %s\n      | ", place->line, line);
     /* The column counts bytes, and a character's later ones take no room. */
     for (size_t i = 0; i + 1 < place->column && line[i]; i++)
@@ -48,7 +54,9 @@ static void write_callers(FILE *out, const struct scl_inspection *inspection, co
 {
     while (place->caller != SCL_CHECK_NONE) {
         const struct scl_check_place *caller = &inspection->launch.tables->places[place->caller];
-        fprintf(out, "  in %s, called at %s:%lu:%lu\n", place->function, caller->file, caller->line, caller->column);
+        fprintf(out, "  in %s, called at ", place->function);
+        write_place(out, caller);
+        fputc('\n', out);
         place = caller;
     }
 }
@@ -106,7 +114,8 @@ static void write_note(FILE *out, const struct scl_inspection *inspection, const
     const struct scl_check_place *place = place_of(inspection, hit->other_site), *own = place_of(inspection, hit->site);
     if (hit->other_item == SCL_NO_ITEM && place->line == own->line && place->file == own->file)
         return;
-    fprintf(out, "%s:%lu:%lu: note: %s", place->file, place->line, place->column, hit->note);
+    write_place(out, place);
+    fprintf(out, ": note: %s", hit->note);
     if (hit->other_item != SCL_NO_ITEM) {
         fputs(": ", out);
         write_item(out, inspection, hit->other_item);
@@ -120,8 +129,8 @@ static void write_report(FILE *out, const struct scl_inspection *inspection, con
                          const char *message)
 {
     const struct scl_check_place *place = place_of(inspection, hit->site);
-    fprintf(out, "%s:%lu:%lu: error: %s [%s]\n", place->file, place->line, place->column, message,
-            scl_bug_names[hit->kind]);
+    write_place(out, place);
+    fprintf(out, ": error: %s [%s]\n", message, scl_bug_names[hit->kind]);
     write_line(out, inspection, place);
     if (hit->subject)
         write_subject(out, hit);
@@ -143,6 +152,8 @@ void scl_report_deliver(const struct scl_inspection *inspection, const struct sc
         write_report(out, inspection, hit, item, message);
         fclose(out);
     }
+    if (text)
+        scl_printable_make(text);
     const struct scl_check_place *place = place_of(inspection, hit->site);
     struct scl_record report = {0};
     scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_names[hit->kind]);

@@ -113,6 +113,10 @@ class Programs(unittest.TestCase):
         saved = self.finds(OVERRUN, "k.cl:1:").split(":")[0]
         self.assertIn("kernel void k(", Path(saved).read_text())
 
+    def test_control_characters_in_a_name_do_not_reach_the_terminal(self):
+        self.finds(r'''run(r'#line 1 "é€\033[31m\n\x7f\302\233.cl"' + "\n" + FILL, buffer, items=5)''',
+                   "é€?[31m????.cl:1:")
+
     def test_the_same_line_of_two_files_is_two_bugs(self):
         self.assertEqual(self.start(self.program("""
             run('kernel void k(global int *p) {\\n#line 7 "a.cl"\\np[4] = 1;\\n#line 7 "b.cl"\\np[5] = 1; }', buffer)

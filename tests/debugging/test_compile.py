@@ -71,6 +71,12 @@ class CompileTest(Case):
             self.assertEqual(process.returncode, 2, arguments)
             self.assertIn(reason, process.stderr)
 
+    def test_control_characters_in_a_name_do_not_reach_the_terminal(self):
+        self.write("odd.cl", '#line 1 "a\\033[31m.cl"\n#warning odd\n' + COSTS)
+        process = self.compile("--explain", "odd.cl")
+        self.assertIn("a?[31m.cl:1:", process.stderr)
+        self.assertIn("a?[31m.cl:2:", process.stdout)
+
     def test_the_output_never_replaces_the_source(self):
         (self.folder / "link.cl").symlink_to(self.source)
         for output in [self.source, "link.cl"]:
