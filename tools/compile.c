@@ -1,5 +1,6 @@
 /* `softcl compile`: builds a file with no host program, and writes what that gives. */
 #include "icd/listing.h"
+#include "runtime/check/printable.h"
 #include "tools/command.h"
 #include "tools/device.h"
 #include "tools/driver.h"
@@ -68,6 +69,8 @@ static struct request parse_request(int argc, char **argv)
     }
     if (!request.path)
         scl_command_fail("name a file to compile; see 'softcl compile --help'");
+    if (request.output)
+        scl_command_protect(request.path, request.output);
     if (request.output && !request.form)
         request.form = SCL_TAG_BITCODE;
     if (request.form == SCL_TAG_BITCODE && !request.output && isatty(STDOUT_FILENO))
@@ -144,6 +147,7 @@ static int compare_lines(const void *a, const void *b)
 static void add_remarks(struct scl_record *out, const char *kernel, const char *remarks)
 {
     char *text = scl_command_format("%s", remarks), *rest = NULL;
+    scl_printable_make(text);
     char **lines = scl_command_allocate((strlen(text) + 1) * sizeof *lines);
     size_t count = 0;
     for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
@@ -204,9 +208,15 @@ static bool gather_listings(const struct scl_device *device, cl_program program,
 
 static void write_out(const char *path, const struct scl_record *out)
 {
-    FILE *file = path ? fopen(path, "we") : stdout;
-    if (out->failed || !file || fwrite(out->data, 1, out->size, file) != out->size || fclose(file) != 0)
-        scl_command_fail("cannot write %s: %s", path ? path : "the output", strerror(errno));
+    if (out->failed)
+        scl_command_fail("out of memory");
+    if (!path) {
+        fwrite(out->data, 1, out->size, stdout); /* It is checked at the exit. */
+        return;
+    }
+    FILE *file = fopen(path, "we");
+    if (!file || fwrite(out->data, 1, out->size, file) != out->size || fclose(file) != 0)
+        scl_command_fail("cannot write %s: %s", path, strerror(errno));
 }
 
 int scl_command_compile(int argc, char **argv)
@@ -223,6 +233,7 @@ int scl_command_compile(int argc, char **argv)
     char *options = join_options(&request);
     cl_int status = device.api->clBuildProgram(program, 0, NULL, options, NULL, NULL);
     char *log = scl_device_build_log(&device, program);
+    scl_printable_make(log);
     fputs(log, stderr);
     free(log);
     free(options);

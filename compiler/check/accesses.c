@@ -76,6 +76,7 @@ struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValu
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
     note_use(checker, &(struct scl_map){0}, bounds.object, &site);
 
+    site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
     struct scl_checked_access access = {.site = scl_check_site(checker, instruction, site), .object = bounds.object};
     access.allowed_shadow = find_shadow(checker, &site, access.site, bounds, pointer);
@@ -173,10 +174,10 @@ void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
     LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
     struct scl_taint taint = scl_check_taint(checker, value);
     bool merges = merged_load(store, pointer) && taint.bits;
+    uint64_t flags = SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0);
     if (scl_inspect_space(pointer) != SCL_SPACE_PRIVATE)
-        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, value));
-    struct scl_checked_access access =
-        scl_check_access(checker, store, 1, describe(checker, store, SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0)));
+        flags |= scl_check_stage(checker, value);
+    struct scl_checked_access access = scl_check_access(checker, store, 1, describe(checker, store, flags));
     if (merges)
         store_components(checker, &access, taint);
     else

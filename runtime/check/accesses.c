@@ -28,12 +28,22 @@ static struct scl_hit hit_at(const struct scl_item *item, enum scl_bug kind, uin
                             .element_bytes = item->inspector->sites[site].element_bytes};
 }
 
+static bool has_unset_address(const struct scl_item *item, const struct scl_check_site *access)
+{
+    return item->unset_use && item->inspector->sites[item->unset_use].place == access->place &&
+           scl_looks_for(SCL_BUG_UNINITIALIZED);
+}
+
 /* What it would have written inside is not left to be reported as unset. */
 static void report_outside(struct scl_item *item, uint64_t site, const struct scl_subject *subject,
                            struct scl_reach reach, uint64_t address, uint64_t bytes)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
+    if (has_unset_address(item, access))
+        return;
     struct scl_hit hit = hit_at(item, SCL_BUG_BOUNDS, site, subject, reach, address);
+    hit.is_consequence = item->is_misled && access->flags & SCL_SITE_IS_INDIRECT;
+    item->is_misled |= (access->flags & (SCL_SITE_READS | SCL_SITE_MERGES)) == SCL_SITE_READS;
     if (reach.bytes == 0 || subject->extent.bytes > UINT64_C(1) << 61) {
         hit.element_bytes = 0;
         scl_findings_add(item, &hit, "%s of %lu %s through %s%s", verb_of(access), bytes, bytes_of(bytes),
@@ -43,8 +53,9 @@ static void report_outside(struct scl_item *item, uint64_t site, const struct sc
                          subject->argument >= 0 && reach.bytes == 0 ? ", which is null" : "");
         return;
     }
+    hit.is_before = hit.offset_bytes < 0;
     scl_findings_add(item, &hit, "%s of %lu %s %s %s%s", verb_of(access), bytes, bytes_of(bytes),
-                     hit.offset_bytes < 0 ? "before the start of" : "past the end of",
+                     hit.is_before ? "before the start of" : "past the end of",
                      reach.bytes < subject->extent.bytes ? "an array member of " : "", scl_report_title(subject).text);
     if (access->flags & SCL_SITE_WRITES && subject->shadow_delta && address - reach.start < reach.bytes)
         /* NOLINTNEXTLINE(performance-no-int-to-ptr): the shadow lies at a fixed distance. */
@@ -132,6 +143,7 @@ void scl_host_check_use(struct scl_check_item *shared, uint64_t site, uint64_t o
 {
     struct scl_item *item = (struct scl_item *)shared;
     const char *what = item->inspector->sites[site].what;
+    item->unset_use = (uint32_t)site;
     report_unset(item, site, origin, what ? what : "is written to an image", "");
 }
 
@@ -172,17 +184,10 @@ static void consume(struct scl_item *item, uint64_t site, const struct scl_subje
     memset(shadow, 0, access->bytes);
 }
 
-static uint64_t digest(const unsigned char *bytes, uint64_t count)
-{
-    uint64_t sum = 0;
-    for (uint64_t i = 0; i < count; i++)
-        sum = sum * 1000003 + bytes[i];
-    return sum;
-}
-
 static uint64_t suppress(struct scl_item *item, uint64_t bytes)
 {
     memset(item->inspector->scratch, 0, MIN(bytes, SCL_CHECK_SCRATCH_BYTES));
+    item->shared.value = 0; /* What a copy from here writes. */
     return 0;
 }
 
@@ -209,8 +214,10 @@ __attribute__((noinline)) static uint64_t check_closely(struct scl_item *item, u
     }
     if (!scl_access_inspect(item, site, subject, address, bytes))
         return suppress(item, bytes);
-    if (access->flags == (SCL_SITE_COPIES | SCL_SITE_READS) && !subject->is_freed)
-        item->shared.value = digest((const unsigned char *)address, MIN(bytes, 256));
+    if (access->flags & SCL_SITE_COPIES && access->flags & SCL_SITE_READS) {
+        item->inspector->source = (const char *)address;
+        item->inspector->source_shadow = subject->shadow_delta ? (const char *)(address + subject->shadow_delta) : NULL;
+    }
     if (!subject->shadow_delta)
         return (uintptr_t)(access->flags & SCL_SITE_WRITES && !(access->flags & SCL_SITE_COPIES)
                                ? item->inspector->scratch
@@ -244,6 +251,7 @@ void scl_host_check_copy(struct scl_check_item *shared, uint64_t site, uint64_t 
     const struct scl_subject *subject = subject_at(item->inspector, object);
     const char *is_data = item->inspector->sites[site].is_data;
     uint64_t bytes = shared->bytes;
+    item->inspector->source = NULL;
     if (!to_shadow)
         return;
     if (from_shadow)

@@ -3,8 +3,10 @@
 
 #include "runtime/check/exchange.h"
 #include "runtime/check/leaks.h"
+#include "runtime/check/printable.h"
 #include "runtime/settings.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
@@ -12,6 +14,7 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -63,6 +66,9 @@ static void map_launch_count(const char *folder)
     void *mapping =
         is_whole ? mmap(NULL, sizeof *launch_count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
     launch_count = mapping == MAP_FAILED ? NULL : mapping;
+    /* The mapping keeps the lock until the process ends. */
+    while (launch_count && flock(file, LOCK_SH) != 0 && errno == EINTR)
+        ;
     if (file >= 0)
         close(file);
     if (directory >= 0)
@@ -171,6 +177,7 @@ void scl_checker_warn(const char *kind, const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, kind);
+    scl_printable_make(text);
     struct scl_record report = {0};
     scl_record_add_text(&report, SCL_REPORT_KIND, kind);
     scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);

@@ -18,7 +18,7 @@ enum { SCL_SHARED_SPACES = SCL_IN_PRIVATE, SCL_MOST_MAPPINGS = 8, SCL_SYNC_SLOTS
 /* The recent accesses to one granule of memory, as stamps (races.c). Any thread reads and writes any field. */
 struct scl_cell {
     _Atomic uint64_t writer;
-    _Atomic uint64_t value;      /* A digest of what the writer wrote, stored before it. */
+    _Atomic uint64_t value;      /* What the writer wrote there, or a digest of it. Stored before the writer. */
     _Atomic uint64_t sharers[2]; /* Reads, atomic operations, and a rival writer of the same value. */
 };
 
@@ -88,6 +88,8 @@ struct scl_item {
     struct scl_knowledge fenced;                    /* What any atomic write of its own releases. */
     struct scl_knowledge released, released_before; /* By the operation in progress, and at its address until then. */
     bool has_new_accesses;                          /* Plain ones, since its last release. */
+    bool is_misled;                                 /* A read out of bounds has given it a zero. */
+    uint32_t unset_use; /* The site where it was last reported to use an unset value, or 0. */
 };
 
 struct scl_pending_copy {
@@ -127,7 +129,8 @@ struct scl_inspector {
     struct scl_knowledge *released_at; /* SCL_SYNC_SLOTS of them, or NULL. */
     struct scl_pending_copy copies[SCL_MOST_PENDING_COPIES];
     unsigned copy_count;
-    uint32_t copy_time; /* Of the newest. */
+    uint32_t copy_time;                 /* Of the newest. */
+    const char *source, *source_shadow; /* Of the copy between its two checks. Either may be NULL. */
     struct scl_hitters *hitters[SCL_REMEMBERED_HITS];
 
     /* Kept from launch to launch. */
@@ -178,6 +181,8 @@ struct scl_hit {
     const struct scl_subject *subject; /* Or NULL. */
     uint64_t cause;                    /* The site whose line, with the subject, tells this bug from others. */
     uint64_t item_count;               /* If not 0, so many work-items are at fault, in place of this one. */
+    bool is_before;      /* It is before the subject's start, which is another bug than one past the end. */
+    bool is_consequence; /* Of a bug that is reported. It is not shown, and nor is what follows from it. */
     /* Where in the subject, if `element_bytes` is not 0. */
     int64_t offset_bytes;
     uint64_t extent_bytes, element_bytes;

@@ -113,10 +113,21 @@ class Programs(unittest.TestCase):
         saved = self.finds(OVERRUN, "k.cl:1:").split(":")[0]
         self.assertIn("kernel void k(", Path(saved).read_text())
 
+    def test_control_characters_in_a_name_do_not_reach_the_terminal(self):
+        self.finds(r'''run(r'#line 1 "é€\033[31m\n\x7f\302\233.cl"' + "\n" + FILL, buffer, items=5)''',
+                   "é€?[31m????.cl:1:")
+
     def test_the_same_line_of_two_files_is_two_bugs(self):
         self.assertEqual(self.start(self.program("""
             run('kernel void k(global int *p) {\\n#line 7 "a.cl"\\np[4] = 1;\\n#line 7 "b.cl"\\np[5] = 1; }', buffer)
             """), SOFTCL_CHECK="1").stderr.count("[bounds]"), 2)
+
+    def test_two_indices_on_one_line_that_miss_on_opposite_sides_are_two_bugs(self):
+        copy_from = "run(COPY.replace('from[get_global_id(0)]', '{}'), fresh, buffer)".format
+        printed = self.start(self.program(copy_from("from[get_global_id(0) + 1] + from[get_global_id(0) - 1]")),
+                             SOFTCL_CHECK="1").stderr
+        self.assertEqual((printed.count("past the end of 'from'"), printed.count("before the start of 'from'")), (1, 1))
+        self.finds(copy_from("from[3 * get_global_id(0) - 1]"), "[bounds]")
 
     def test_each_launch_of_a_command_buffer_is_checked_before_the_next(self):
         setup = """
@@ -172,14 +183,43 @@ class Programs(unittest.TestCase):
         self.assertEqual((result["ruleId"], result["level"]), ("bounds", "error"))
         self.assertEqual(result["locations"][0]["physicalLocation"]["region"]["startLine"], 1)
 
+    def start_leaving_behind(self, text):
+        """What `text` starts goes on when the standard input is closed."""
+        command = self.program("import subprocess\n" + text)
+        return subprocess.Popen([os.environ["SOFTCL"], "check", *command], cwd=self.folder, text=True,
+                                stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+
+    def test_the_command_waits_for_a_checked_process_that_outlives_its_parent(self):
+        late = self.program("print(flush=True); sys.stdin.read()\n" + OVERRUN, "late.py")
+        with self.start_leaving_behind(f"subprocess.Popen({late}, stdout=subprocess.PIPE).stdout.readline()") as run:
+            self.assertIn("waiting for checked processes", run.stderr.readline())
+            run.stdin.close()
+            self.assertIn("softcl check: 1 error", run.stderr.read())
+        self.assertEqual(run.returncode, 66)
+
+    def test_the_command_warns_of_a_daemon_and_ends_without_it(self):
+        with self.start_leaving_behind("run(FILL, buffer); subprocess.Popen(['cat'])") as run:
+            self.assertIn("left processes running", run.stderr.readline())
+            self.assertEqual(run.wait(), 0)
+
     def test_the_commands_exit_statuses(self):
         self.assertEqual(self.check(*self.program("run(FILL, buffer)")).returncode, 0)
         self.assertEqual(self.check(*self.program("run(FILL, buffer); sys.exit(5)")).returncode, 5)
         self.assertEqual(self.check(*self.program(OVERRUN + "import os; os.abort()")).returncode, 66)
+        self.assertEqual(self.check(*self.program(OVERRUN + "import os; os._exit(0)")).returncode, 66)
         self.assertEqual(self.check("no-such-program").returncode, 127)
         self.assertEqual(self.check("--kinds", "typo", "true").returncode, 2)
         idle = self.check("true")
         self.assertEqual((idle.returncode, "nothing was checked" in idle.stderr), (1, True))
+
+    def test_the_sarif_file_never_replaces_an_input(self):
+        (self.folder / "rules").write_text("race")
+        command = self.program(OVERRUN)
+        for victim in ["rules", "program.py"]:
+            before = (self.folder / victim).read_text()
+            done = self.check("--sarif", f"./{victim}", "--suppress", "rules", *command)
+            self.assertEqual((done.returncode, "would overwrite" in done.stderr), (2, True), done.stderr)
+            self.assertEqual((self.folder / victim).read_text(), before)
 
     def test_kernels_that_are_not_checked_still_set_their_buffers(self):
         done = self.check("--kernels", "k*", *self.program("""
