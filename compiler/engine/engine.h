@@ -32,6 +32,9 @@ bool scl_engine_polls(LLVMValueRef instruction);
 /* Whether the item function would be of a size that can be compiled, with every call inlined. If not, logs that. */
 bool scl_engine_fits_inlined(struct scl_lowering *lowering);
 
+/* Whether a call is of a primitive that only the item function can answer. */
+bool scl_engine_needs_item(LLVMValueRef call);
+
 /* Makes each `unreachable` a return. */
 void scl_engine_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
 

@@ -28,7 +28,7 @@ struct graph {
     bool inlines_all; /* Bounds travel beside their pointers only within one function. */
 };
 
-static bool is_item_primitive(LLVMValueRef call)
+bool scl_engine_needs_item(LLVMValueRef call)
 {
     return scl_inspect_call(call, "__scl_") && !scl_inspect_call(call, "__scl_sleef_");
 }
@@ -48,7 +48,7 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |= is_item_primitive(instruction) || scl_engine_polls(instruction);
+        note->needs_item |= scl_engine_needs_item(instruction) || scl_engine_polls(instruction);
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;

@@ -3,7 +3,8 @@
  * Each local variable becomes a parameter, so that it stays a distinct object until the entry point gives it an
  * address.
  *
- * Ensures: `item` is the only external function.
+ * Ensures: `item` is the only external function. Local variables are external, so that no pass deletes one that the
+ * layout names.
  */
 #include "compiler/engine/engine.h"
 
@@ -130,6 +131,7 @@ static void lay_out_locals(struct scl_lowering *lowering)
         lowering->inputs[at] = (struct scl_input){SCL_INPUT_LOCAL_VARIABLE, offset, bytes, alignment, true};
         lowering->types[SCL_PARAMETER_ARGUMENTS + at] = LLVMTypeOf(variable);
         offset += bytes;
+        LLVMSetLinkage(variable, LLVMExternalLinkage);
     }
     lowering->code.local_bytes = roundup(offset, SCL_MAX_ALIGNMENT);
 }

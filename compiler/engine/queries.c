@@ -103,9 +103,26 @@ static void bind_variant(struct scl_lowering *lowering)
                           variant->known[i].value);
 }
 
+/* This step and later ones answer each call of a primitive with the item function's parameters, which would corrupt any
+ * other function. */
+static bool only_item_asks(struct scl_lowering *lowering)
+{
+    struct scl_list calls = scl_inspect_calls(lowering->unit, "__scl_");
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMValueRef caller = scl_inspect_function(calls.items[i]);
+        if (caller != lowering->item && scl_engine_needs_item(calls.items[i]))
+            return scl_unit_error(lowering->unit, "%s calls %s, but was not inlined into kernel %s",
+                                  scl_inspect_name(caller), scl_inspect_call(calls.items[i], ""),
+                                  lowering->generation->kernel);
+    }
+    return true;
+}
+
 bool scl_engine_bind_queries(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
+    if (!only_item_asks(lowering))
+        return false;
     for (size_t q = 0; q < SCL_COUNT(queries); q++) {
         struct scl_list calls = scl_inspect_calls(unit, queries[q].name);
         for (unsigned i = 0; i < calls.count; i++) {
