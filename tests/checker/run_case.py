@@ -25,8 +25,10 @@ def main():
         return
     (line, kind), = reports
     assert int(line) in marks and kind == case.parent.name and done.returncode == 66
+    # A report quotes its lines, marks and all.
+    said = re.sub(r"^ *\d+ \| .*$", "", done.stderr, flags=re.M)
     for mark in marks.values():
-        assert (mark[2] or "") in done.stderr, mark[2]
+        assert (mark[2] or "") in said, mark[2]
 
 
 if __name__ == "__main__":
