@@ -22,7 +22,7 @@ enum scl_site_flag {
     SCL_SITE_READS = 1 << 0,
     SCL_SITE_WRITES = 1 << 1,
     SCL_SITE_ATOMIC = 1 << 2,
-    SCL_SITE_MERGES = 1 << 3,      /* It is half of a store to some of a vector's components. */
+    SCL_SITE_MERGES = 1 << 3,      /* It loads a vector that is not read for its own sake. */
     SCL_SITE_COPIES = 1 << 4,      /* It is half of a copy, which scl_host_check_copy completes. */
     SCL_SITE_MAY_BE_NULL = 1 << 5, /* Its pointer, and then there is no access. */
     /* Of an image. */
@@ -41,7 +41,9 @@ struct scl_check_site {
     uint64_t alignment;
     uint64_t element_bytes; /* What the source would count an index in. */
     const char *what;       /* The function that is called, or the rest of a sentence. */
-    const char *is_data;    /* For a copy of a known type, whether each byte is other than padding. Else NULL. */
+    /* For a copy of a known type, whether each byte is other than padding. For an access to some of a vector's
+     * components, whether it is in one of those. Else NULL. */
+    const char *is_data;
 };
 
 enum scl_object_kind {
@@ -111,7 +113,9 @@ void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t ob
 void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);
 void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t origin, uint64_t object, char *shadow);
 
+/* Each reports the bug that the site's `what` describes. */
 void scl_host_check_arithmetic(struct scl_check_item *item, uint64_t site);
+void scl_host_check_divergence(struct scl_check_item *item, uint64_t site);
 
 /* Checks a read or a write of an image, whose coordinates are doubles. `unset_channels` has a bit for each of the
  * colour's components. Returns the origin of a texel that is unset, or 0. */

@@ -29,6 +29,8 @@ static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValu
         return;
     struct scl_check_object *object = is_known ? &checker->objects[constant] : &checker->found;
     uint64_t common = site->bytes | site->alignment | object->granule_bytes;
+    for (uint64_t i = 1; site->is_data && !(site->flags & SCL_SITE_COPIES) && i < site->bytes; i++)
+        common |= site->is_data[i] != site->is_data[i - 1] ? i : 0;
     object->granule_bytes = common & -common;
     object->is_written |= (site->flags & SCL_SITE_WRITES) != 0;
 }
@@ -92,27 +94,17 @@ struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValu
     return access;
 }
 
-/* Clang sets some components of a vector by loading it, changing it, and storing it all. Returns that load. */
-static LLVMValueRef merged_load(LLVMValueRef store, LLVMValueRef pointer)
+/* Returns NULL if the access is about all of its bytes. */
+static const char *bytes_of_components(struct scl_unit *unit, LLVMValueRef access, uint64_t bytes)
 {
-    LLVMValueRef value = LLVMGetOperand(store, 0);
-    bool changes = false;
-    for (; LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value); value = LLVMGetOperand(value, 0))
-        changes |= LLVMIsAInsertElementInst(value) || !LLVMIsUndef(LLVMGetOperand(value, 1));
-    LLVMValueRef from = LLVMIsALoadInst(value) ? LLVMGetOperand(value, 0) : NULL;
-    /* If the load has been instrumented, its own pointer is the first choice of a select. */
-    bool is_same = from == pointer || (from && LLVMIsASelectInst(from) && LLVMGetOperand(from, 1) == pointer);
-    return changes && is_same ? value : NULL;
-}
-
-static bool is_merged(LLVMValueRef load)
-{
-    LLVMValueRef user = load;
-    do {
-        LLVMUseRef use = LLVMGetFirstUse(user);
-        user = use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
-    } while (user && (LLVMIsAInsertElementInst(user) || LLVMIsAShuffleVectorInst(user)));
-    return user && LLVMIsAStoreInst(user) && merged_load(user, LLVMGetOperand(user, 1)) == load;
+    uint32_t components = scl_check_components(unit, access);
+    if (components == SCL_ALL_COMPONENTS)
+        return NULL;
+    uint64_t component_bytes = scl_inspect_bytes(unit, LLVMGetElementType(scl_inspect_accessed_type(access)));
+    char *is_data = SCL_NEW(unit, char, bytes);
+    for (uint64_t i = 0; i < bytes; i++)
+        is_data[i] = (char)(components >> i / component_bytes & 1);
+    return is_data;
 }
 
 static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef access, uint64_t flags)
@@ -124,6 +116,7 @@ static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef 
     /* vload and vstore count in scalars. */
     bool is_packed = LLVMGetTypeKind(type) == LLVMVectorTypeKind && site.alignment < site.bytes;
     site.element_bytes = scl_inspect_bytes(checker->unit, is_packed ? LLVMGetElementType(type) : type);
+    site.is_data = bytes_of_components(checker->unit, access, site.bytes);
     if (LLVMIsAtomic(access))
         scl_check_pass(checker, offsetof(struct scl_check_item, scope), scl_emit_i64(checker->unit, SCL_SCOPE_DEVICE));
     else
@@ -131,10 +124,19 @@ static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef 
     return site;
 }
 
+/* Nothing of such a load is stored again, so it must not be blamed for what is. */
+static bool is_only_changed(struct scl_unit *unit, LLVMValueRef load)
+{
+    LLVMValueRef user = LLVMGetFirstUse(load) ? LLVMGetUser(LLVMGetFirstUse(load)) : NULL;
+    return user && scl_check_components(unit, load) == 0 && LLVMTypeOf(user) == LLVMTypeOf(load);
+}
+
 void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
 {
-    struct scl_checked_access access = scl_check_access(
-        checker, load, 0, describe(checker, load, SCL_SITE_READS | (is_merged(load) ? SCL_SITE_MERGES : 0)));
+    uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES);
+    struct scl_checked_access access = scl_check_access(checker, load, 0, describe(checker, load, flags));
+    if (is_only_changed(checker->unit, load))
+        return;
     LLVMValueRef bits = scl_emit_load(checker->unit, scl_check_bits_type(checker, LLVMTypeOf(load)), access.shadow, 1);
     scl_check_set_taint(checker, load, (struct scl_taint){bits, access.origin});
 }
@@ -158,27 +160,49 @@ void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked
         tell_if_stored(checker, access, taint);
 }
 
-/* The components that a store leaves as they were stay unset, and are no bug. */
-static void store_components(struct scl_checker *checker, const struct scl_checked_access *access,
-                             struct scl_taint taint)
+/* The same vector, with zeros for the other components. */
+static LLVMValueRef keep_components(struct scl_unit *unit, LLVMValueRef vector, uint32_t components)
 {
-    LLVMValueRef before = scl_emit_load(checker->unit, LLVMTypeOf(taint.bits), access->shadow, 1);
-    scl_emit_store(checker->unit, taint.bits, access->shadow, 1);
-    taint.bits = LLVMBuildAnd(checker->builder, taint.bits, LLVMBuildNot(checker->builder, before, ""), "");
-    tell_if_stored(checker, access, taint);
+    LLVMValueRef kept = LLVMConstNull(LLVMTypeOf(vector));
+    for (; components; components &= components - 1) {
+        LLVMValueRef index = scl_emit_i32(unit, __builtin_ctz(components));
+        kept = LLVMBuildInsertElement(unit->builder, kept, LLVMBuildExtractElement(unit->builder, vector, index, ""),
+                                      index, "");
+    }
+    return kept;
+}
+
+/* The others may be another work-item's, so they are not even stored as they were. */
+static void store_components(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef pointer, uint32_t components)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    for (; components; components &= components - 1) {
+        LLVMValueRef index = scl_emit_i32(unit, __builtin_ctz(components));
+        scl_emit_store(unit, LLVMBuildExtractElement(unit->builder, vector, index, ""),
+                       LLVMBuildGEP2(unit->builder, element, pointer, &index, 1, ""), 1);
+    }
 }
 
 void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
 {
-    LLVMValueRef value = LLVMGetOperand(store, 0), pointer = LLVMGetOperand(store, 1);
+    struct scl_unit *unit = checker->unit;
+    LLVMValueRef value = LLVMGetOperand(store, 0);
     struct scl_taint taint = scl_check_taint(checker, value);
-    bool merges = merged_load(store, pointer) && taint.bits;
-    if (scl_inspect_space(pointer) != SCL_SPACE_PRIVATE)
-        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, value));
-    struct scl_checked_access access =
-        scl_check_access(checker, store, 1, describe(checker, store, SCL_SITE_WRITES | (merges ? SCL_SITE_MERGES : 0)));
-    if (merges)
-        store_components(checker, &access, taint);
-    else
+    uint32_t components = scl_check_components(unit, store);
+    if (components != SCL_ALL_COMPONENTS)
+        value = keep_components(unit, value, components);
+    if (scl_inspect_space(LLVMGetOperand(store, 1)) != SCL_SPACE_PRIVATE)
+        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(unit, NULL, value));
+    struct scl_checked_access access = scl_check_access(checker, store, 1, describe(checker, store, SCL_SITE_WRITES));
+    if (components == SCL_ALL_COMPONENTS) {
         scl_check_store_taint(checker, &access, taint, LLVMTypeOf(value));
+        return;
+    }
+    LLVMValueRef bits = taint.bits ? keep_components(unit, taint.bits, components)
+                                   : LLVMConstNull(scl_check_bits_type(checker, LLVMTypeOf(value)));
+    store_components(unit, bits, access.shadow, components);
+    if (taint.bits)
+        tell_if_stored(checker, &access, (struct scl_taint){bits, taint.origin});
+    store_components(unit, value, LLVMGetOperand(store, 1), components);
+    LLVMInstructionEraseFromParent(store);
 }

@@ -6,32 +6,6 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Moving the bits that are unset is the same operation as moving the value. */
-static void move_between_items(struct scl_checker *checker, LLVMValueRef call)
-{
-    LLVMBuilderRef builder = checker->builder;
-    for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
-        scl_check_use(checker, call, LLVMGetOperand(call, i), "chooses a work-item");
-    struct scl_taint taint = scl_check_taint(checker, LLVMGetOperand(call, 0));
-    if (!taint.bits)
-        return;
-    LLVMValueRef bits = LLVMBuildBitCast(builder, taint.bits, LLVMTypeOf(call), ""),
-                 moved = scl_emit_clone(checker->unit, call);
-    LLVMSetOperand(moved, 0, bits);
-    scl_check_set_taint(checker, call,
-                        (struct scl_taint){LLVMBuildBitCast(builder, moved, LLVMTypeOf(taint.bits), ""), taint.origin});
-}
-
-static bool moves_between_items(const char *name)
-{
-    return strstr(name, "_group_") && (strstr(name, "broadcast") || strstr(name, "shuffle") || strstr(name, "rotate"));
-}
-
-static bool combines_items(const char *name)
-{
-    return strstr(name, "_group_") && (strstr(name, "reduce") || strstr(name, "_all") || strstr(name, "_any"));
-}
-
 static void check_packet(struct scl_checker *checker, LLVMValueRef call, bool is_read)
 {
     unsigned packet = LLVMGetNumArgOperands(call) - 3;
@@ -100,11 +74,7 @@ void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, cons
         check_event_result(checker, call, 5);
     else if (!strcmp(name, "enqueue_marker"))
         check_event_result(checker, call, 3);
-    else if (moves_between_items(name))
-        move_between_items(checker, call);
-    else if (combines_items(name))
-        scl_check_use(checker, call, LLVMGetOperand(call, 0), "is combined with those of other work-items");
-    else if (!check_second_result(checker, call) && LLVMGetFirstUse(call))
+    else if (!scl_check_exchange(checker, call, name) && !check_second_result(checker, call) && LLVMGetFirstUse(call))
         scl_check_set_taint(
             checker, call,
             scl_check_smear(checker, call, LLVMGetNumArgOperands(call), LLVMTypeOf(call), !strstr(name, "normalize")));

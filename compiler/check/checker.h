@@ -52,8 +52,26 @@ bool scl_check_starts(const char *name, const char *prefix);
 /* Mixes a value of any type into a word. */
 LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value);
 
+/* Emits the same pointer, which may reach only so many bytes from there. */
+LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes);
+
+/* Gives each of the function's variables the name that its debug record has. */
+void scl_check_name_variables(struct scl_unit *unit, LLVMValueRef function);
+
+/* components.c */
+#define SCL_ALL_COMPONENTS UINT32_MAX
+
+void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function);
+
+/* A bit for each component of a vector that a load or a store is about. */
+uint32_t scl_check_components(struct scl_unit *unit, LLVMValueRef access);
+
 /* tables.c */
 void scl_check_list_objects(struct scl_checker *checker, unsigned register_count);
+
+/* An operand of a metadata node, or NULL; and the text of a metadata string, or "". */
+LLVMValueRef scl_check_operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index);
+const char *scl_check_text_of(struct scl_unit *unit, LLVMValueRef string);
 
 /* Adds the object of an unset mark, and returns its number. */
 unsigned scl_check_add_register(struct scl_checker *checker, LLVMValueRef mark);
@@ -82,6 +100,9 @@ void scl_check_pass(struct scl_checker *checker, size_t offset_in_item_bytes, LL
 LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type);
 struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value);
 void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint);
+
+/* The origin of a value that is unset for a reason that cannot be named. */
+#define SCL_NO_ORIGIN ((uint64_t)SCL_ORIGIN_OBJECT_MASK << SCL_ORIGIN_OBJECT_SHIFT)
 
 /* The i1 that says whether any bit is set. */
 LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits);
@@ -119,6 +140,12 @@ void scl_check_copy(struct scl_checker *checker, LLVMValueRef call);
 /* synchronisation.c and calls.c: a call of the built-in `name`. The first returns whether that is one of its own. */
 bool scl_check_synchronisation(struct scl_checker *checker, LLVMValueRef call, const char *name);
 void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const char *name);
+
+/* collectives.c: a call of the built-in `name`. Returns whether it has given the result its taint. */
+bool scl_check_exchange(struct scl_checker *checker, LLVMValueRef call, const char *name);
+
+/* printf.c */
+void scl_check_printf(struct scl_checker *checker, LLVMValueRef call);
 
 /* images.c */
 void scl_check_image(struct scl_checker *checker, LLVMValueRef call);

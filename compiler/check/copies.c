@@ -10,7 +10,7 @@
 /* The type that a pointer was made to point to, or NULL. */
 static LLVMTypeRef pointee_of(LLVMValueRef pointer)
 {
-    while (LLVMIsAAddrSpaceCastInst(pointer))
+    while (LLVMIsAAddrSpaceCastInst(pointer) || scl_inspect_call(pointer, SCL_MARK_MEMBER))
         pointer = LLVMGetOperand(pointer, 0);
     if (LLVMIsAAllocaInst(pointer))
         return LLVMGetAllocatedType(pointer);
@@ -26,13 +26,30 @@ static LLVMTypeRef pointee_of(LLVMValueRef pointer)
     return type;
 }
 
+static bool is_union(LLVMTypeRef type)
+{
+    const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+    return name && scl_check_starts(name, "union.");
+}
+
+/* The type of `bytes` bytes at a pointer, or NULL. The steps to a first element or member leave no trace. */
+static LLVMTypeRef copied_type(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes)
+{
+    LLVMTypeRef outer = pointee_of(pointer), type = outer;
+    while (type && scl_inspect_bytes(unit, type) > bytes)
+        type = scl_inspect_member_count(type) && !is_union(type) ? scl_inspect_member_type(type, 0) : NULL;
+    if (!type || scl_inspect_bytes(unit, type) != bytes)
+        return NULL;
+    /* An array of numbers may be mere room for structs. */
+    return type == outer || LLVMGetTypeKind(type) == LLVMStructTypeKind ? type : NULL;
+}
+
 /* Any byte of a union may be past the member that was set. */
 static void mark_data(struct scl_unit *unit, LLVMTypeRef type, char *is_data)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(unit->module);
     if (LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-        const char *name = LLVMGetStructName(type);
-        for (unsigned i = 0; i < LLVMCountStructElementTypes(type) && !(name && scl_check_starts(name, "union.")); i++)
+        for (unsigned i = 0; i < LLVMCountStructElementTypes(type) && !is_union(type); i++)
             mark_data(unit, LLVMStructGetTypeAtIndex(type, i), is_data + LLVMOffsetOfElement(layout, type, i));
     } else if (LLVMGetTypeKind(type) == LLVMArrayTypeKind) {
         for (uint64_t i = 0; i < LLVMGetArrayLength2(type); i++)
@@ -57,20 +74,38 @@ static void unmark_between_fields(struct scl_unit *unit, LLVMValueRef fields, ch
     }
 }
 
+/* Clang calls a field "omnipotent char" if it is a union, an array or a vector, any of which may hold padding. */
+static bool is_number_field(struct scl_unit *unit, LLVMValueRef tag)
+{
+    const char *type = scl_check_text_of(unit, scl_check_operand_of(unit, scl_check_operand_of(unit, tag, 0), 0));
+    return *type && strcmp(type, "omnipotent char") != 0;
+}
+
+static void mark_number_fields(struct scl_unit *unit, LLVMValueRef fields, char *is_data, uint64_t bytes)
+{
+    unsigned count = LLVMGetMDNodeNumOperands(fields);
+    LLVMValueRef *triples = SCL_NEW(unit, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(fields, triples);
+    for (unsigned i = 0; i + 2 < count; i += 3) {
+        uint64_t start = LLVMConstIntGetZExtValue(triples[i]), length = LLVMConstIntGetZExtValue(triples[i + 1]);
+        if (start <= bytes && length <= bytes - start && is_number_field(unit, triples[i + 2]))
+            memset(is_data + start, true, length);
+    }
+}
+
 static const char *find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t bytes)
 {
-    for (unsigned i = 0; i < 2 && bytes > 0 && bytes <= SCL_CHECK_SCRATCH_BYTES; i++) {
-        LLVMTypeRef type = pointee_of(LLVMGetOperand(copy, i));
-        if (!type || scl_inspect_bytes(unit, type) != bytes)
-            continue;
-        char *is_data = SCL_NEW(unit, char, bytes);
+    if (bytes == 0 || bytes > SCL_CHECK_SCRATCH_BYTES)
+        return NULL;
+    LLVMTypeRef type = copied_type(unit, LLVMGetOperand(copy, 0), bytes);
+    type = type ? type : copied_type(unit, LLVMGetOperand(copy, 1), bytes);
+    LLVMValueRef fields = LLVMGetMetadata(copy, scl_attribute_metadata(unit, SCL_FIELDS_METADATA));
+    char *is_data = SCL_NEW(unit, char, bytes);
+    if (type)
         mark_data(unit, type, is_data);
-        LLVMValueRef fields = LLVMGetMetadata(copy, scl_attribute_metadata(unit, SCL_FIELDS_METADATA));
-        if (fields)
-            unmark_between_fields(unit, fields, is_data, bytes);
-        return is_data;
-    }
-    return NULL;
+    if (fields)
+        (type ? unmark_between_fields : mark_number_fields)(unit, fields, is_data, bytes);
+    return type || memchr(is_data, true, bytes) ? is_data : NULL;
 }
 
 static struct scl_checked_access check_side(struct scl_checker *checker, LLVMValueRef call, unsigned operand,

@@ -64,13 +64,25 @@ static void open_phi(struct scl_checker *checker, LLVMValueRef phi)
     scl_check_set_taint(checker, phi, (struct scl_taint){bits, LLVMBuildPhi(checker->builder, checker->word, "")});
 }
 
+/* A value that is set has an origin too, which a collective blames if it brings in another work-item's unset one. */
+static LLVMValueRef likely_origin(struct scl_checker *checker, LLVMValueRef phi)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef origin = scl_check_taint(checker, LLVMGetIncomingValue(phi, i)).origin;
+        if (origin && LLVMIsConstant(origin))
+            return origin;
+    }
+    return scl_emit_i64(checker->unit, SCL_NO_ORIGIN);
+}
+
 static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
 {
     struct scl_taint merged = scl_check_taint(checker, phi);
+    LLVMValueRef origin_if_set = likely_origin(checker, phi);
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         struct scl_taint taint = scl_check_taint(checker, LLVMGetIncomingValue(phi, i));
         if (!taint.bits)
-            taint = (struct scl_taint){LLVMConstNull(LLVMTypeOf(merged.bits)), LLVMConstNull(checker->word)};
+            taint = (struct scl_taint){LLVMConstNull(LLVMTypeOf(merged.bits)), origin_if_set};
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         LLVMAddIncoming(merged.bits, &taint.bits, &from, 1);
         LLVMAddIncoming(merged.origin, &taint.origin, &from, 1);
@@ -98,6 +110,7 @@ static void forget(struct scl_checker *checker, LLVMValueRef mark)
 
 static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
 {
+    scl_check_use(checker, mark, LLVMGetOperand(mark, 0), "is given as an event to an asynchronous copy");
     LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
     LLVMValueRef event =
         SCL_CHECK_CALL(checker, "scl_host_barrier_copy", site, LLVMGetOperand(mark, 1), LLVMGetOperand(mark, 0));
@@ -122,8 +135,7 @@ static void check_call(struct scl_checker *checker, LLVMValueRef call)
     } else if (scl_inspect_call(call, "llvm.mem")) {
         scl_check_copy(checker, call);
     } else if (scl_inspect_call(call, "printf")) {
-        for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-            scl_check_use(checker, call, LLVMGetOperand(call, i), "is printed");
+        scl_check_printf(checker, call);
     } else {
         scl_check_propagate(checker, call);
     }
@@ -150,6 +162,7 @@ static void check_instruction(struct scl_checker *checker, LLVMValueRef instruct
 bool scl_check_instrument(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
+    scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
     scl_bounds_settle(lowering);
     struct scl_list instructions = list_in_order(unit, lowering->item), phis = {0};
     struct scl_list marks = scl_inspect_calls(unit, SCL_MARK_UNSET);

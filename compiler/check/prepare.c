@@ -69,7 +69,7 @@ LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMVa
                   : value;
 }
 
-static void name_variables(struct scl_unit *unit, LLVMValueRef instruction)
+static void name_variables_at(struct scl_unit *unit, LLVMValueRef instruction)
 {
     enum { NAME_OPERAND = 1, MOST_OPERANDS = 16 };
     for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(instruction); record; record = LLVMGetNextDbgRecord(record)) {
@@ -84,6 +84,12 @@ static void name_variables(struct scl_unit *unit, LLVMValueRef instruction)
             LLVMSetMetadata(variable, scl_attribute_metadata(unit, SCL_NAME_METADATA),
                             LLVMMDNodeInContext(unit->context, &operands[NAME_OPERAND], 1));
     }
+}
+
+void scl_check_name_variables(struct scl_unit *unit, LLVMValueRef function)
+{
+    SCL_EACH_INSTRUCTION (instruction, function)
+        name_variables_at(unit, instruction);
 }
 
 /* What may come to live in a register must be marked by a store. `numbers` gives each type a function of its own. */
@@ -120,6 +126,13 @@ static LLVMTypeRef member_array(LLVMValueRef gep, bool *is_result)
     return LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetArrayLength2(type) > 1 ? type : NULL;
 }
 
+LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes)
+{
+    LLVMValueRef arguments[] = {pointer, scl_emit_i64(unit, (int64_t)bytes)};
+    const char *name = scl_unit_format(unit, SCL_MARK_MEMBER ".%d", scl_inspect_space(pointer));
+    return scl_emit_named(unit, name, LLVMTypeOf(pointer), arguments, 2);
+}
+
 static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
 {
     bool is_result;
@@ -127,22 +140,32 @@ static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
     if (!type)
         return;
     LLVMValueRef array = is_result ? gep : LLVMGetOperand(gep, 0);
-    LLVMValueRef arguments[] = {array, scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, type))};
     LLVMPositionBuilderBefore(unit->builder, is_result ? LLVMGetNextInstruction(gep) : gep);
-    const char *name = scl_unit_format(unit, SCL_MARK_MEMBER ".%d", scl_inspect_space(array));
-    LLVMValueRef mark = scl_emit_named(unit, name, LLVMTypeOf(array), arguments, 2);
+    LLVMValueRef mark = scl_check_mark_array(unit, array, scl_inspect_bytes(unit, type));
     if (is_result)
         LLVMReplaceAllUsesWith(gep, mark);
     LLVMSetOperand(is_result ? mark : gep, 0, is_result ? gep : mark);
 }
 
+/* A pointer that is returned may be to a variable whose life ends here. */
+static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const struct scl_list *variables,
+                          LLVMValueRef exit)
+{
+    if (LLVMGetNumOperands(exit) == 0 || !scl_inspect_is(LLVMGetOperand(exit, 0), LLVMPointerTypeKind))
+        return;
+    LLVMPositionBuilderBefore(unit->builder, exit);
+    for (unsigned i = 0; i < variables->count; i++)
+        if (LLVMGetInstructionParent(variables->items[i]) == LLVMGetEntryBasicBlock(scl_inspect_function(exit)))
+            mark_unset(unit, numbers, variables->items[i]);
+}
+
 static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef function, bool is_zeroed)
 {
-    SCL_EACH_INSTRUCTION (instruction, function) {
-        name_variables(unit, instruction);
+    scl_check_name_variables(unit, function);
+    scl_check_find_components(unit, function);
+    SCL_EACH_INSTRUCTION (instruction, function)
         if (LLVMIsAGetElementPtrInst(instruction))
             mark_member(unit, instruction);
-    }
     if (is_zeroed)
         return;
     struct scl_list variables = scl_inspect_variables(unit, function);
@@ -154,6 +177,8 @@ static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMVa
             LLVMPositionBuilderBefore(unit->builder, call);
             mark_unset(unit, numbers, LLVMGetOperand(call, 0));
         }
+        if (LLVMIsAReturnInst(call))
+            mark_dangling(unit, numbers, &variables, call);
     }
     for (unsigned i = 0; i < variables.count; i++) {
         LLVMValueRef after = variables.items[i];
@@ -204,6 +229,14 @@ static bool is_transparent(const char *name)
     return is_asynchronous_copy(name);
 }
 
+/* The library's vloada_half and vstorea_half rely on less than their callers must promise. */
+static void require_alignment(struct scl_unit *unit, LLVMValueRef function)
+{
+    SCL_EACH_INSTRUCTION (access, function)
+        if (scl_inspect_address(access) && !LLVMIsAAllocaInst(scl_inspect_address(access)))
+            LLVMSetAlignment(access, (unsigned)scl_inspect_bytes(unit, scl_inspect_accessed_type(access)));
+}
+
 static void inline_with_callees(struct scl_unit *unit, LLVMValueRef function)
 {
     if (LLVMIsDeclaration(function) || scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
@@ -213,6 +246,8 @@ static void inline_with_callees(struct scl_unit *unit, LLVMValueRef function)
         const char *name = is_programs(function) ? scl_check_builtin(unit, call) : NULL;
         if (name && is_asynchronous_copy(name))
             mark_asynchronous_copy(unit, call);
+        if (name && (scl_check_starts(name, "vloada_half") || scl_check_starts(name, "vstorea_half")))
+            require_alignment(unit, scl_inspect_callee(call));
         if (scl_inspect_callee(call) && (!name || is_transparent(name)))
             inline_with_callees(unit, scl_inspect_callee(call));
     }

@@ -18,11 +18,49 @@ static LLVMValueRef add_site(struct scl_checker *checker, LLVMValueRef call, con
     return scl_check_site(checker, call, (struct scl_check_site){.what = name + strspn(name, "_")});
 }
 
-static void check_sub_group(struct scl_checker *checker, LLVMValueRef site, LLVMValueRef flags)
+/* Returns the lanes that are there. */
+static LLVMValueRef check_sub_group(struct scl_checker *checker, LLVMValueRef site, LLVMValueRef flags)
 {
     LLVMValueRef yes = scl_emit_i32(checker->unit, 1);
     LLVMValueRef lanes = scl_emit_named(checker->unit, SCL_LANES_PREFIX "ballot", checker->word, &yes, 1);
     SCL_CHECK_CALL(checker, "scl_host_check_sub_group", site, lanes, flags);
+    return lanes;
+}
+
+/* An unset `source` has a report of its own. */
+static void report_source_if(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef source, LLVMValueRef is_wrong,
+                             const char *what)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef unset = scl_check_taint(checker, source).bits;
+    if (unset)
+        is_wrong = LLVMBuildAnd(builder, is_wrong, LLVMBuildIsNull(builder, unset, ""), "");
+    SCL_CHECK_CALL_IF(checker, is_wrong, NULL, "scl_host_check_divergence", add_site(checker, call, what));
+}
+
+static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef lanes)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef source = LLVMGetOperand(call, 1), arguments[] = {source, scl_emit_i32(unit, 0)};
+    LLVMValueRef first = scl_emit_named(unit, SCL_LANES_PREFIX "shuffle_uint", LLVMTypeOf(source), arguments, 2);
+    report_source_if(checker, call, source, LLVMBuildICmp(builder, LLVMIntNE, source, first, ""),
+                     "sub_group_broadcast is not given the same source by every work-item of the sub-group");
+    LLVMValueRef count = scl_emit_named(unit, "llvm.ctpop", checker->word, &lanes, 1);
+    report_source_if(checker, call, source,
+                     LLVMBuildICmp(builder, LLVMIntUGE, scl_check_word(checker, source), count, ""),
+                     "sub_group_broadcast names a work-item that the sub-group does not have");
+}
+
+static void check_source_item(struct scl_checker *checker, LLVMValueRef call)
+{
+    for (unsigned d = 0; d + 1 < LLVMGetNumArgOperands(call); d++) {
+        LLVMValueRef source = LLVMGetOperand(call, d + 1);
+        LLVMValueRef size =
+            scl_check_word(checker, LLVMGetParam(checker->lowering->item, SCL_PARAMETER_LOCAL_SIZE + d));
+        report_source_if(checker, call, source, LLVMBuildICmp(checker->builder, LLVMIntUGE, source, size, ""),
+                         "work_group_broadcast names a work-item that the group does not have");
+    }
 }
 
 static bool needs_whole_sub_group(const char *name)
@@ -39,13 +77,37 @@ static bool needs_whole_sub_group(const char *name)
 static void check_collective(struct scl_checker *checker, LLVMValueRef call, const char *name)
 {
     LLVMValueRef zero = LLVMConstNull(checker->word), agreed = zero;
-    if (needs_whole_sub_group(name))
-        check_sub_group(checker, add_site(checker, call, name), zero);
+    if (needs_whole_sub_group(name)) {
+        LLVMValueRef lanes = check_sub_group(checker, add_site(checker, call, name), zero);
+        if (!strcmp(name, "sub_group_broadcast"))
+            check_source_lane(checker, call, lanes);
+    }
     if (!scl_check_starts(name + strspn(name, "_"), "work_group_"))
         return;
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
         agreed = scl_check_digest(checker->unit, agreed, LLVMGetOperand(call, i));
     SCL_CHECK_CALL(checker, "scl_host_barrier_checked", add_site(checker, call, name), agreed, zero, zero);
+    if (!strcmp(name, "work_group_broadcast"))
+        check_source_item(checker, call);
+}
+
+/* A list that cannot be read counts as naming every copy, so that none is then reported as never waited for. */
+static void check_wait(struct scl_checker *checker, LLVMValueRef call, const char *name)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef count = scl_check_word(checker, LLVMGetOperand(call, 0));
+    scl_check_use(checker, call, LLVMGetOperand(call, 0), "is a count of events");
+    scl_check_pass(checker, offsetof(struct scl_check_item, bytes),
+                   LLVMBuildMul(builder, count, scl_emit_i64(unit, sizeof(uint64_t)), ""));
+    struct scl_checked_access list = scl_check_access(checker, call, 1,
+                                                      (struct scl_check_site){.flags = SCL_SITE_COPIES | SCL_SITE_READS,
+                                                                              .alignment = 1,
+                                                                              .element_bytes = sizeof(uint64_t)});
+    LLVMValueRef is_readable = LLVMBuildOr(builder, LLVMBuildIsNotNull(builder, list.allowed_shadow, ""),
+                                           LLVMBuildIsNull(builder, count, ""), "");
+    SCL_CHECK_CALL(checker, "scl_host_barrier_wait", add_site(checker, call, name),
+                   LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1));
 }
 
 static bool check_barrier(struct scl_checker *checker, LLVMValueRef call, const char *name)
@@ -54,7 +116,7 @@ static bool check_barrier(struct scl_checker *checker, LLVMValueRef call, const 
     if (!strcmp(name, "barrier") || !strcmp(name, "work_group_barrier"))
         SCL_CHECK_CALL(checker, "scl_host_barrier_checked", add_site(checker, call, name), flags, flags, scope);
     else if (!strcmp(name, "wait_group_events"))
-        SCL_CHECK_CALL(checker, "scl_host_barrier_wait", add_site(checker, call, name), flags, scope);
+        check_wait(checker, call, name);
     else if (!strcmp(name, "async_work_group_copy_fence"))
         SCL_CHECK_CALL(checker, "scl_host_barrier_wait", add_site(checker, call, name), scl_emit_i64(checker->unit, -1),
                        flags);

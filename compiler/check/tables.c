@@ -48,14 +48,14 @@ static LLVMValueRef add_row(struct scl_checker *checker, struct scl_table *table
     return number(checker, table->count++);
 }
 
-static LLVMValueRef operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index)
+LLVMValueRef scl_check_operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index)
 {
     LLVMValueRef *operands = SCL_NEW(unit, LLVMValueRef, LLVMGetMDNodeNumOperands(node) + index + 1);
     LLVMGetMDNodeOperands(node, operands);
     return operands[index];
 }
 
-static const char *text_of(struct scl_unit *unit, LLVMValueRef string)
+const char *scl_check_text_of(struct scl_unit *unit, LLVMValueRef string)
 {
     unsigned length = 0;
     const char *text = string ? LLVMGetMDString(string, &length) : NULL;
@@ -67,8 +67,8 @@ static const char *function_of(struct scl_unit *unit, LLVMMetadataRef scope)
     enum { PARENT_OPERAND = 1, NAME_OPERAND = 2 };
     LLVMValueRef node = LLVMMetadataAsValue(unit->context, scope);
     while (LLVMGetMetadataKind(LLVMValueAsMetadata(node)) != LLVMDISubprogramMetadataKind)
-        node = operand_of(unit, node, PARENT_OPERAND);
-    return text_of(unit, operand_of(unit, node, NAME_OPERAND));
+        node = scl_check_operand_of(unit, node, PARENT_OPERAND);
+    return scl_check_text_of(unit, scl_check_operand_of(unit, node, NAME_OPERAND));
 }
 
 /* Each kernel is a stub that calls its body. */
@@ -116,7 +116,7 @@ LLVMValueRef scl_check_site(struct scl_checker *checker, LLVMValueRef instructio
 static const char *marked_name(struct scl_unit *unit, LLVMValueRef instruction)
 {
     LLVMValueRef node = LLVMGetMetadata(instruction, scl_attribute_metadata(unit, SCL_NAME_METADATA));
-    return text_of(unit, node ? operand_of(unit, node, 0) : NULL);
+    return scl_check_text_of(unit, node ? scl_check_operand_of(unit, node, 0) : NULL);
 }
 
 /* Clang names a function's variable FUNCTION.NAME, and adds a number where that is taken. */

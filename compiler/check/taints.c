@@ -82,7 +82,7 @@ static LLVMValueRef origin_among(struct scl_checker *checker, LLVMValueRef user,
     LLVMValueRef origin = NULL;
     while (count-- > 0) {
         struct scl_taint taint = scl_check_taint(checker, LLVMGetOperand(user, count));
-        if (taint.bits)
+        if (taint.bits && taint.origin != origin)
             origin =
                 origin ? LLVMBuildSelect(checker->builder, scl_check_any(checker, taint.bits), taint.origin, origin, "")
                        : taint.origin;

@@ -93,6 +93,14 @@ void scl_host_check_sub_group(struct scl_check_item *shared, uint64_t site, uint
     scl_ordering_share(inspector->items + first, count, flags);
 }
 
+void scl_host_check_divergence(struct scl_check_item *shared, uint64_t site)
+{
+    struct scl_item *item = (struct scl_item *)shared;
+    if (!item->inspector->has_diverged)
+        scl_findings_add(item, &(struct scl_hit){SCL_BUG_DIVERGENCE, site, .cause = site}, "%s",
+                         item->inspector->sites[site].what);
+}
+
 /* A copy's event is its time, unless it joins another's. Those past the limit count as waited for. */
 uint64_t scl_host_barrier_copy(struct scl_check_item *shared, uint64_t site, uint64_t agreed, uint64_t event)
 {

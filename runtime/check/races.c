@@ -226,8 +226,11 @@ void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_su
 
     struct access access = {item, inspection, subject, stamp, address};
     struct scl_cell *cell = subject->cells + ((address - subject->cells_start) >> subject->granule_shift);
+    const char *is_accessed = flags & SCL_SITE_COPIES ? NULL : inspector->sites[site].is_data;
     for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)
-        if (is_plain_write(stamp))
+        if (is_accessed && !is_accessed[offset])
+            continue;
+        else if (is_plain_write(stamp))
             inspect_write(&access, cell, item->shared.value + offset);
         else
             inspect_shared(&access, cell);

@@ -62,6 +62,7 @@ static const struct {
     IMPORT(scl_host_check_use),
     IMPORT(scl_host_check_stored),
     IMPORT(scl_host_check_arithmetic),
+    IMPORT(scl_host_check_divergence),
     IMPORT(scl_host_check_image),
     IMPORT(scl_host_check_release),
     IMPORT(scl_host_check_acquire),
