@@ -33,6 +33,8 @@ enum condition {
     IF_TRUSTED,
     IF_CHECKED,
     IF_UNCHECKED,
+    IF_SWOLLEN,
+    IF_MODEST,
     IF_DEBUGGED
 };
 
@@ -73,8 +75,7 @@ static const struct step common_pipeline[] = {
     {"shrink", .llvm = "function(lower-expect,sroa,simplifycfg),globaldce", .when = IF_TRUSTED,
      .for_debugger = "function(lower-expect),globaldce"},
     {"shrink", .llvm = "function(lower-expect,mem2reg),globaldce", .when = IF_CONFINED},
-    {"shrink", .llvm = "function(sccp,adce),globaldce", .when = IF_CHECKED,
-     .for_debugger = "function(sccp),globaldce"},
+    {"shrink", .llvm = "function(sccp,adce),globaldce", .when = IF_CHECKED, .for_debugger = "function(sccp),globaldce"},
     {"make-item", .pass = scl_engine_make_item, .when = IF_UNCHECKED},
     {"choose-inlining", .pass = scl_engine_choose_inlining},
     {"inline", .llvm = "inline-marked,function(sroa)", .when = IF_TRUSTED, .for_debugger = "inline-marked"},
@@ -94,7 +95,10 @@ static const struct step common_pipeline[] = {
 static const struct step scalar_pipeline[] = {
     {"accumulations", .pass = scl_engine_lower_accumulations},
     {"sleef", .pass = scl_engine_lower_sleef},
-    {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)",
+    {"simplify", .llvm = "function(early-cse,simplifycfg," INSTCOMBINE ",sroa)", .when = IF_MODEST,
+     .for_debugger = "function(unreachableblockelim)"},
+    /* The time that instcombine takes can grow with the square of the code. */
+    {"simplify", .llvm = "function(early-cse,simplifycfg,sroa)", .when = IF_SWOLLEN,
      .for_debugger = "function(unreachableblockelim)"},
     {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_COOPERATES},
     {"meetings", .pass = scl_engine_lower_meetings},
@@ -157,6 +161,18 @@ static bool polls(LLVMValueRef item)
     return false;
 }
 
+/* Checking inlines everything, whatever the budget. */
+static bool is_swollen(const struct scl_lowering *lowering)
+{
+    enum { MODEST_INSTRUCTIONS = 30000 };
+    if (!(lowering->variant->flags & SCL_VARIANT_CHECKED))
+        return false;
+    size_t count = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        count++;
+    return count > MODEST_INSTRUCTIONS;
+}
+
 static bool applies(struct scl_lowering *lowering, enum condition when)
 {
     bool hot = lowering->variant->flags & SCL_VARIANT_HOT, wide = lowering->gang.lanes > 1;
@@ -181,6 +197,9 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     case IF_CHECKED:
     case IF_UNCHECKED:
         return !(lowering->variant->flags & SCL_VARIANT_CHECKED) == (when == IF_UNCHECKED);
+    case IF_SWOLLEN:
+    case IF_MODEST:
+        return is_swollen(lowering) == (when == IF_SWOLLEN);
     case IF_TRUSTED:
         return !(lowering->variant->flags & (SCL_VARIANT_CONFINED | SCL_VARIANT_CHECKED));
     case IF_POLLS:

@@ -29,7 +29,7 @@ LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *
 /* Whether an instruction reads something that another work-item may be about to change. */
 bool scl_engine_polls(LLVMValueRef instruction);
 
-/* Whether the item function would be of a size that can be compiled, with every call inlined. If not, logs that. */
+/* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
 bool scl_engine_fits_inlined(struct scl_lowering *lowering);
 
 /* Whether a call is of a primitive that only the item function can answer. */

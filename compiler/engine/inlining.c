@@ -13,7 +13,7 @@
 #include "compiler/ir/inspect.h"
 
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
-enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, LIMIT = 4000000 };
+enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, LIMIT = 4000000, CHECKED_LIMIT = 500000 };
 
 struct note {
     uint64_t size; /* With its inlined callees. */
@@ -88,7 +88,12 @@ bool scl_engine_fits_inlined(struct scl_lowering *lowering)
 {
     struct graph graph = {.unit = lowering->unit, .inlines_all = true};
     visit(&graph, lowering->item);
-    return fits(lowering, plan(&graph, BUDGET));
+    uint64_t size = plan(&graph, BUDGET);
+    return size <= CHECKED_LIMIT ||
+           scl_unit_error(lowering->unit,
+                          "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
+                          "limit is %d. softcl check --kernels can leave it out",
+                          lowering->generation->kernel, (unsigned long long)size, CHECKED_LIMIT);
 }
 
 bool scl_engine_choose_inlining(struct scl_lowering *lowering)
