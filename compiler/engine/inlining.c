@@ -13,7 +13,7 @@
 #include "compiler/ir/inspect.h"
 
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
-enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, LIMIT = 4000000 };
+enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, LIMIT = 4000000, CHECKED_LIMIT = 500000 };
 
 struct note {
     uint64_t size; /* With its inlined callees. */
@@ -28,7 +28,7 @@ struct graph {
     bool inlines_all; /* Bounds travel beside their pointers only within one function. */
 };
 
-static bool is_item_primitive(LLVMValueRef call)
+bool scl_engine_needs_item(LLVMValueRef call)
 {
     return scl_inspect_call(call, "__scl_") && !scl_inspect_call(call, "__scl_sleef_");
 }
@@ -48,7 +48,7 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |= is_item_primitive(instruction) || scl_engine_polls(instruction);
+        note->needs_item |= scl_engine_needs_item(instruction) || scl_engine_polls(instruction);
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;
@@ -88,7 +88,12 @@ bool scl_engine_fits_inlined(struct scl_lowering *lowering)
 {
     struct graph graph = {.unit = lowering->unit, .inlines_all = true};
     visit(&graph, lowering->item);
-    return fits(lowering, plan(&graph, BUDGET));
+    uint64_t size = plan(&graph, BUDGET);
+    return size <= CHECKED_LIMIT ||
+           scl_unit_error(lowering->unit,
+                          "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
+                          "limit is %d. softcl check --kernels can leave it out",
+                          lowering->generation->kernel, (unsigned long long)size, CHECKED_LIMIT);
 }
 
 bool scl_engine_choose_inlining(struct scl_lowering *lowering)
