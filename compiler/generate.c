@@ -56,6 +56,7 @@ static const struct step common_pipeline[] = {
     {"select-kernel", .pass = scl_normalise_select_kernel},
     {"mark-variables", .pass = scl_check_mark_variables, .when = IF_CHECKED},
     {"prepare-debugging", .pass = scl_debug_prepare, .when = IF_DEBUGGED},
+    {"components", .pass = scl_normalise_components, .when = IF_UNCHECKED},
     {"casts", .pass = scl_normalise_casts},
     {"link-builtins", .pass = link_builtins},
     {"retarget", .pass = scl_normalise_retarget},

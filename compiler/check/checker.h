@@ -3,6 +3,7 @@
 
 #include "builtins/checks.h"
 #include "compiler/check/check.h"
+#include "compiler/ir/components.h"
 #include "compiler/ir/emit.h"
 #include "compiler/safety/bounds.h"
 
@@ -59,7 +60,6 @@ LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, u
 void scl_check_name_variables(struct scl_unit *unit, LLVMValueRef function);
 
 /* components.c */
-#define SCL_ALL_COMPONENTS UINT32_MAX
 
 void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function);
 

@@ -13,73 +13,18 @@
 
 #define COMPONENTS_METADATA "scl.components"
 
-enum { MOST_COMPONENTS = 16 };
-
-static unsigned width_of(LLVMValueRef value)
-{
-    return scl_inspect_is(value, LLVMVectorTypeKind) ? LLVMGetVectorSize(LLVMTypeOf(value)) : 0;
-}
-
-static bool has_one_use(LLVMValueRef value)
-{
-    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
-/* Whether `load` is only for the sake of `user`, and memory is still the same there. */
-static bool is_fresh_load(LLVMValueRef load, LLVMValueRef user)
-{
-    if (!LLVMIsALoadInst(load) || !has_one_use(load))
-        return false;
-    LLVMValueRef at = load;
-    while (at && at != user && !LLVMIsAStoreInst(at) && !LLVMIsACallInst(at))
-        at = LLVMGetNextInstruction(at);
-    return at == user;
-}
-
-/* The load of the same vector that a store's value is one change of, or NULL. */
-static LLVMValueRef merged_load(LLVMValueRef store)
-{
-    LLVMValueRef change = LLVMGetOperand(store, 0);
-    if (!(LLVMIsAInsertElementInst(change) || LLVMIsAShuffleVectorInst(change)) || !has_one_use(change))
-        return NULL;
-    LLVMValueRef load = LLVMGetOperand(change, 0);
-    return is_fresh_load(load, store) && LLVMGetOperand(load, 0) == LLVMGetOperand(store, 1) &&
-                   LLVMTypeOf(load) == LLVMTypeOf(change)
-               ? load
-               : NULL;
-}
-
-static uint32_t component_at(LLVMValueRef index, unsigned width)
-{
-    int64_t constant;
-    return scl_inspect_constant(index, &constant) && (uint64_t)constant < width ? 1U << constant : SCL_ALL_COMPONENTS;
-}
-
-static uint32_t changed_by(LLVMValueRef change)
-{
-    unsigned width = width_of(change);
-    if (LLVMIsAInsertElementInst(change))
-        return component_at(LLVMGetOperand(change, 2), width);
-    uint32_t changed = 0;
-    for (unsigned i = 0; i < width; i++) {
-        int pick = LLVMGetMaskValue(change, i);
-        if (pick != (int)i && pick < (int)width)
-            return SCL_ALL_COMPONENTS;
-        changed |= (uint32_t)(pick != (int)i) << i;
-    }
-    return changed ? changed : SCL_ALL_COMPONENTS;
-}
-
 static uint32_t picked_from(LLVMValueRef vector)
 {
     uint32_t picked = 0;
     SCL_EACH_USE (use, vector) {
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAExtractElementInst(user))
-            picked |= component_at(LLVMGetOperand(user, 1), width_of(vector));
+            picked |= scl_components_at(LLVMGetOperand(user, 1), scl_components_count(vector));
         else if (LLVMIsAShuffleVectorInst(user) && LLVMIsUndef(LLVMGetOperand(user, 1)))
             for (unsigned i = 0; i < LLVMGetNumMaskElements(user); i++)
-                picked |= (unsigned)LLVMGetMaskValue(user, i) < width_of(vector) ? 1U << LLVMGetMaskValue(user, i) : 0;
+                picked |= (unsigned)LLVMGetMaskValue(user, i) < scl_components_count(vector)
+                              ? 1U << LLVMGetMaskValue(user, i)
+                              : 0;
         else
             return SCL_ALL_COMPONENTS;
     }
@@ -112,12 +57,12 @@ static LLVMValueRef address_in(struct scl_unit *unit, LLVMValueRef pointer, LLVM
 /* A vector of three is loaded as four, and then cut. */
 static LLVMValueRef uncut(LLVMValueRef vector)
 {
-    if (!LLVMIsAShuffleVectorInst(vector) || width_of(vector) != 3 || !has_one_use(vector))
+    if (!LLVMIsAShuffleVectorInst(vector) || scl_components_count(vector) != 3 || !scl_inspect_has_one_use(vector))
         return vector;
     for (unsigned i = 0; i < 3; i++)
         if (LLVMGetMaskValue(vector, i) != (int)i)
             return vector;
-    return width_of(LLVMGetOperand(vector, 0)) == 4 ? LLVMGetOperand(vector, 0) : vector;
+    return scl_components_count(LLVMGetOperand(vector, 0)) == 4 ? LLVMGetOperand(vector, 0) : vector;
 }
 
 /* Where memory may have changed since the vector was loaded, a copy is indexed, under the same name. */
@@ -126,7 +71,7 @@ static void read_by_index(struct scl_unit *unit, LLVMValueRef extract)
     LLVMValueRef vector = LLVMGetOperand(extract, 0), whole = uncut(vector);
     LLVMValueRef from = LLVMIsALoadInst(whole) ? LLVMGetOperand(whole, 0) : NULL, pointer = from;
     LLVMPositionBuilderBefore(unit->builder, extract);
-    if (!is_fresh_load(whole, extract)) {
+    if (!scl_components_is_fresh_load(whole, extract)) {
         unsigned name = scl_attribute_metadata(unit, SCL_NAME_METADATA);
         pointer = scl_emit_variable(unit, LLVMTypeOf(vector));
         if (from && LLVMIsAAllocaInst(from))
@@ -139,7 +84,7 @@ static void read_by_index(struct scl_unit *unit, LLVMValueRef extract)
         if (vector != whole)
             LLVMInstructionEraseFromParent(vector);
         LLVMInstructionEraseFromParent(whole);
-    } else if (from && has_one_use(whole) && has_one_use(vector)) {
+    } else if (from && scl_inspect_has_one_use(whole) && scl_inspect_has_one_use(vector)) {
         mark(unit, whole, 0); /* Which is read is not known yet, and to say all could make up a race. */
     }
 }
@@ -156,33 +101,28 @@ static void write_by_index(struct scl_unit *unit, LLVMValueRef store)
 
 static void narrow_store(struct scl_unit *unit, LLVMValueRef store)
 {
-    LLVMValueRef change = LLVMGetOperand(store, 0), load = merged_load(store);
+    LLVMValueRef change = LLVMGetOperand(store, 0), load = scl_components_merged_load(store);
     if (!load)
         return;
-    if (changed_by(change) != SCL_ALL_COMPONENTS) {
+    if (scl_components_changed_by(change) != SCL_ALL_COMPONENTS) {
         mark(unit, load, 0);
-        mark(unit, store, changed_by(change));
+        mark(unit, store, scl_components_changed_by(change));
     } else if (LLVMIsAInsertElementInst(change)) {
         write_by_index(unit, store);
         LLVMInstructionEraseFromParent(load);
     }
 }
 
-static bool has_components(struct scl_unit *unit, LLVMValueRef vector)
-{
-    return width_of(vector) > 1 && width_of(vector) <= MOST_COMPONENTS &&
-           LLVMGetElementType(LLVMTypeOf(vector)) != scl_emit_int_type(unit, 1);
-}
-
 void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function)
 {
     SCL_EACH_INSTRUCTION (at, function) {
-        if (LLVMIsALoadInst(at) && has_components(unit, at) && picked_from(at) != SCL_ALL_COMPONENTS)
+        if (LLVMIsALoadInst(at) && scl_components_count(at) && picked_from(at) != SCL_ALL_COMPONENTS)
             mark(unit, at, picked_from(at));
-        else if (LLVMIsAStoreInst(at) && has_components(unit, LLVMGetOperand(at, 0)))
+        else if (LLVMIsAStoreInst(at) && scl_components_count(LLVMGetOperand(at, 0)))
             narrow_store(unit, at);
-        else if (LLVMIsAExtractElementInst(at) && has_components(unit, LLVMGetOperand(at, 0)) &&
-                 component_at(LLVMGetOperand(at, 1), width_of(LLVMGetOperand(at, 0))) == SCL_ALL_COMPONENTS)
+        else if (LLVMIsAExtractElementInst(at) && scl_components_count(LLVMGetOperand(at, 0)) &&
+                 scl_components_at(LLVMGetOperand(at, 1), scl_components_count(LLVMGetOperand(at, 0))) ==
+                     SCL_ALL_COMPONENTS)
             read_by_index(unit, at);
     }
 }

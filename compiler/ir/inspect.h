@@ -19,6 +19,11 @@
     SCL_EACH (LLVMValueRef, item, scl_inspect_first(function), scl_inspect_next)
 #define SCL_EACH_USE(item, value) SCL_EACH (LLVMUseRef, item, LLVMGetFirstUse(value), LLVMGetNextUse)
 
+static inline bool scl_inspect_has_one_use(LLVMValueRef value)
+{
+    return LLVMGetFirstUse(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 LLVMValueRef scl_inspect_first(LLVMValueRef function);
 LLVMValueRef scl_inspect_next(LLVMValueRef instruction);
 LLVMValueRef scl_inspect_first_phi(LLVMBasicBlockRef block);

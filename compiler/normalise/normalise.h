@@ -8,6 +8,7 @@
 
 scl_step scl_normalise_variables;
 scl_step scl_normalise_select_kernel;
+scl_step scl_normalise_components;
 scl_step scl_normalise_casts;
 scl_step scl_normalise_retarget;
 scl_step scl_normalise_floating_point;

@@ -82,6 +82,7 @@ int main(int argc, char **argv)
     scl_record_add_number(&compile, SCL_TAG_EXECUTABLE, 1);
     scl_record_add_number(&compile, SCL_TAG_LANGUAGE, 120);
     scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, 120);
+    scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_images");
     scl_record_add_text(&compile, SCL_TAG_SOURCE, source);
     struct scl_bytes bitcode = scl_record_find(run(&compile, &compiled), SCL_TAG_BITCODE);
 
