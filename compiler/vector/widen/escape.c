@@ -4,6 +4,10 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/operation.h"
 
+/* Reading each address just before its use puts the read behind the last lane's update, which is slower on Intel's
+ * cores. This many fit in registers. */
+enum { ADDRESSES_READ_AHEAD = 8 };
+
 /* `results` is the variable that collects the lanes' values, or NULL. Returns the lane's copy. */
 static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
                              LLVMValueRef results)
@@ -52,12 +56,18 @@ static void run_lanes_on_listed_addresses(struct scl_widener *widener, LLVMValue
     LLVMValueRef address = scl_inspect_address(access), vector = scl_widen_vector(widener, address, part);
     LLVMValueRef list = scl_emit_variable(unit, LLVMTypeOf(vector));
     LLVMSetVolatile(LLVMBuildStore(widener->builder, vector, list), true);
-    for (unsigned lane = 0; lane < widener->lanes; lane++) {
-        LLVMValueRef slot = scl_emit_offset(unit, list, scl_emit_i64(unit, lane * (int64_t)sizeof(uint64_t)));
-        LLVMValueRef own = scl_emit_load(unit, LLVMTypeOf(address), slot, sizeof(uint64_t));
-        LLVMSetVolatile(own, true);
-        LLVMValueRef copy = run_lane(widener, access, part, scl_emit_i64(unit, lane), results);
-        LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own);
+    for (unsigned first = 0; first < widener->lanes; first += ADDRESSES_READ_AHEAD) {
+        LLVMValueRef own[ADDRESSES_READ_AHEAD];
+        unsigned left = widener->lanes - first, count = left < ADDRESSES_READ_AHEAD ? left : ADDRESSES_READ_AHEAD;
+        for (unsigned i = 0; i < count; i++) {
+            LLVMValueRef offset = scl_emit_i64(unit, (first + i) * (int64_t)sizeof(uint64_t));
+            own[i] = scl_emit_load(unit, LLVMTypeOf(address), scl_emit_offset(unit, list, offset), sizeof(uint64_t));
+            LLVMSetVolatile(own[i], true);
+        }
+        for (unsigned i = 0; i < count; i++) {
+            LLVMValueRef copy = run_lane(widener, access, part, scl_emit_i64(unit, first + i), results);
+            LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own[i]);
+        }
     }
 }
 
