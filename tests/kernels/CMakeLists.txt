@@ -19,7 +19,7 @@ if(SOFTCL_ARCH STREQUAL x86_64)
     foreach(kernel ${kernels})
         string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
         foreach(level sse2 sse4.2 avx2)
-            add_test(NAME kernels/${name}/${level} COMMAND Python3::Interpreter -B run.py "${kernel}"
+            add_test(NAME kernels/${name}/${level} COMMAND "${Python3_EXECUTABLE}" -B run.py "${kernel}"
                      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
             set_tests_properties(kernels/${name}/${level} PROPERTIES LABELS full TIMEOUT 120 ENVIRONMENT
                 "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=vector;SOFTCL_CPU=${level}")
@@ -54,7 +54,7 @@ list(FILTER kernels INCLUDE REGEX "^engine/")
 foreach(kernel ${kernels})
     string(REGEX REPLACE "\\.[a-z]+$" "" name "${kernel}")
     foreach(variant hot single_lanes)
-        add_test(NAME kernels/${name}/${variant} COMMAND Python3::Interpreter -B run.py "${kernel}"
+        add_test(NAME kernels/${name}/${variant} COMMAND "${Python3_EXECUTABLE}" -B run.py "${kernel}"
                  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
         set_tests_properties(kernels/${name}/${variant} PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
             "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_EXTENSIONS=all;SOFTCL_ENGINE=vector;${${variant}}")
