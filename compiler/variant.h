@@ -22,6 +22,7 @@ enum scl_variant_flag {
     SCL_VARIANT_EXPLAINED = 1 << 10, /* Yields only remarks, by source line. */
     SCL_VARIANT_BRIEF = 1 << 11,     /* Runs for less time than optimising its machine code would take. */
     SCL_VARIANT_DEBUG = 1 << 12,     /* For gdb, on the scalar engine: with debug information, and as it was written. */
+    SCL_VARIANT_UNCACHED = 1 << 13,  /* A hint: the range is one row, and its buffers are too large for the caches. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

@@ -77,7 +77,10 @@ static bool buffers_are_disjoint(const struct launch *launch)
 
 static struct scl_routine *specialise(const struct launch *launch)
 {
-    return scl_variants_specialise(launch->routine, &launch->range, launch->block, buffers_are_disjoint(launch));
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        bytes += launch->held[i]->bytes;
+    return scl_variants_specialise(launch->routine, &launch->range, launch->block, buffers_are_disjoint(launch), bytes);
 }
 
 /* Groups are independent, so a launch can change to better code between any two. */

@@ -18,7 +18,7 @@
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-enum { HOT_NS = 80000000, SMALL_ITEMS = 1 << 16 };
+enum { HOT_NS = 80000000, SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
 static struct scl_gang forced_gang;
 
@@ -193,7 +193,7 @@ static void know_launch(struct scl_variant *variant, const struct scl_definition
 }
 
 struct scl_routine *scl_variants_specialise(struct scl_routine *general, const struct scl_launch *range,
-                                            const char *block, bool buffers_are_disjoint)
+                                            const char *block, bool buffers_are_disjoint, size_t buffer_bytes)
 {
     struct scl_definition *definition = general->definition;
     if (!can_specialise(&general->variant))
@@ -201,6 +201,8 @@ struct scl_routine *scl_variants_specialise(struct scl_routine *general, const s
     struct scl_variant loose = general->variant;
     loose.flags &= ~(uint32_t)SCL_VARIANT_BRIEF;
     loose.flags |= SCL_VARIANT_HOT | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
+    if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
+        loose.flags |= SCL_VARIANT_UNCACHED;
     loose.room_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
     loose.room_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
     struct scl_variant exact = loose;

@@ -11,6 +11,6 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 bool scl_variants_is_hot(const struct scl_routine *general);
 
 /* The routine made for launches like this one, which may not be ready, or `general` if there is to be none. It gives
- * the same results. Returns NULL without memory. Thread-safe. */
+ * the same results. `buffer_bytes` is the size of its buffers together. Returns NULL without memory. Thread-safe. */
 struct scl_routine *scl_variants_specialise(struct scl_routine *general, const struct scl_launch *range,
-                                            const char *block, bool buffers_are_disjoint);
+                                            const char *block, bool buffers_are_disjoint, size_t buffer_bytes);

@@ -1,6 +1,7 @@
 """What is compiled in the background, as the objects in SOFTCL_DUMP show it."""
 
 import os
+import struct
 import tempfile
 import time
 import unittest
@@ -53,6 +54,22 @@ class Background(unittest.TestCase):
             results.add(read())
             launches_since += objects("busy") == 2
         self.assertEqual(len(results), 1)
+
+    def test_a_kernel_reads_ahead_in_a_large_buffer_and_past_its_end_with_the_same_results(self):
+        program = self.build("""kernel void sums(global int *out, global const int2 *in) {
+            int first = get_group_id(0) * get_local_size(0) * 16 + get_local_id(0);
+            int2 sum = 0;
+            for (int i = 0; i < 16; i++) sum += in[first + i * get_local_size(0)];
+            out[get_global_id(0)] = sum.x - sum.y; }""")
+        items, row = 5 << 16, struct.pack("128i", *(i * i for i in range(128)))
+        expected = struct.pack("64i", *(-16 * (4 * i + 1) for i in range(64))) * (items // 64)
+        (out, read), (numbers, _) = self.device.buffer(bytes(4 * items)), self.device.buffer(row * (items // 4))
+        launches_since = 0
+        while launches_since < 5:
+            self.assertTrue(self.device.launch(program, "sums", [out, numbers], [], [items], [64]))
+            self.assertTrue(read() == expected)
+            launches_since += objects("sums") == 2
+        self.assertTrue(any("llvm.prefetch" in path.read_text() for path in Path(DUMP.name).glob("sums.*.ll")))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ static const struct {
     const char *features;
 } words[] = {
     {"hot", SCL_VARIANT_HOT | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
+    {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
     {"sse2", 0, "+sse2"},

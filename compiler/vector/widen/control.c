@@ -247,6 +247,7 @@ static void emit_block(struct emitter *emitter, unsigned b)
     if (flow->loop_diverges)
         explain_loop(widener, b);
     scl_widen_find_bundles(widener, source);
+    scl_widen_find_streams(widener, &widener->analysis.cfg.blocks[b]);
     SCL_EACH_IN_BLOCK (instruction, source) {
         if (LLVMIsAPHINode(instruction)) {
             read_phi(emitter, instruction);

@@ -125,6 +125,7 @@ void scl_widen_access(struct scl_widener *widener, LLVMValueRef access)
     const struct scl_bundle alone = {{access}, 1, 0}, *bundle = scl_map_get(&widener->bundles, access);
     if (!bundle)
         bundle = &alone;
+    scl_widen_read_ahead(widener, access);
     if (access == bundle->members[bundle->leader])
         for (unsigned part = 0; part < scl_widen_form_count(widener, access); part++)
             emit_part(widener, bundle, part);

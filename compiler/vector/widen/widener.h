@@ -33,6 +33,7 @@ struct scl_widener {
     LLVMValueRef *parameters; /* Of the gang function. */
     struct scl_map forms;     /* From the item function's values to an array with a form for each part. */
     struct scl_map bundles;   /* From loads and stores. */
+    struct scl_map streams;   /* From the loads that read ahead, to the distance in bytes. */
     struct scl_mask mask;     /* Of the block being emitted. */
     bool may_be_empty;
 };
@@ -80,6 +81,10 @@ void scl_widen_linear(struct scl_widener *widener, LLVMValueRef instruction, uns
 
 /* bundles.c */
 void scl_widen_find_bundles(struct scl_widener *widener, LLVMBasicBlockRef block);
+
+/* streams.c: finds a block's loads that should prefetch for later groups, and emits that for any one of them. */
+void scl_widen_find_streams(struct scl_widener *widener, const struct scl_block *block);
+void scl_widen_read_ahead(struct scl_widener *widener, LLVMValueRef load);
 
 /* memory.c: emits a plain load or store of a scalar whose address is not uniform. */
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
