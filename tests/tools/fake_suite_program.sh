@@ -6,6 +6,7 @@ if [[ $1 == --list ]]; then
     exec sed 's/^/\t/' subtests
 fi
 name=${*: -1}
+[[ $name == small_images ]] && name=${*: -2:1}
 [[ $0 == *conversions ]] && name=conversions
 
 verdict() {

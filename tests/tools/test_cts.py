@@ -72,7 +72,7 @@ class PlanTest(SuiteTest):
         self.assertIn("not built: gl", self.cts(0, "suite", "--jobs", "1", "--", "small_images"))
         self.assertEqual(list(self.results()), ["images/read/1D", "images/read:use_pitches,LINEAR/1D",
                                                 "extensions/new/one"])
-        self.assertEqual(self.starts()[1], "./test_read -w use_pitches LINEAR small_images 1D")
+        self.assertEqual(self.starts()[1], "./test_read -w use_pitches LINEAR 1D small_images")
 
     def test_quick_is_wimpy_and_follows_the_quick_lists_wildcards(self):
         self.add("sizes/test_sizes", "full_1", "quick_1", listed=False)

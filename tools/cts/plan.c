@@ -86,9 +86,10 @@ static struct scl_invocation invocation_for(const struct planner *planner, const
     if (!planner->options->full)
         json_array_append_new(invocation.arguments, json_string("-w"));
     json_array_extend(invocation.arguments, json_object_get(variant, "arguments"));
+    json_array_extend(invocation.arguments, selector);
+    /* Some programs look for their options only at the end of the line. */
     for (int i = 0; i < planner->options->extra_count; i++)
         json_array_append_new(invocation.arguments, scl_text_from_name(planner->options->extra_arguments[i]));
-    json_array_extend(invocation.arguments, selector);
 
     /* With one device, most of these would have nothing to test. */
     if (strcmp(scl_text_of(variant, "name"), "multiple_device_context") == 0 && !planner->options->icd) {
