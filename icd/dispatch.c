@@ -65,6 +65,8 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
         if (!strcmp(name, functions[i].name) && scl_profile()->has[functions[i].extension])
             return scl_tracing ? scl_traced_find(name) : functions[i].address;
+    if (name && !strcmp(name, SCL_HEADERS_FUNCTION))
+        return (void *)clListHeadersSOFTCL;
     return name && !strcmp(name, SCL_LISTING_FUNCTION) ? (void *)clListKernelSOFTCL : NULL;
 }
 

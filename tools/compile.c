@@ -18,7 +18,7 @@ static const char help[] =
     "The exit status is 0 if it builds, and 1 if it does not. The driver's settings apply, such as SOFTCL_CPU.\n"
     "\n"
     "  --emit binary|ir|asm  Write a program binary, or each kernel's final LLVM IR or assembly\n"
-    "  -o, --output FILE     Where to write, instead of standard output. Alone, it means --emit binary\n"
+    "  -o, --output FILE     Where to write; - is standard output, the default. Alone, it means --emit binary\n"
     "  --explain             Write which lines become gathers, scatters, per-lane loops and divergent loops\n"
     "  --kernels GLOB        The kernels that are written or explained\n"
     "\n"
@@ -69,10 +69,12 @@ static struct request parse_request(int argc, char **argv)
     }
     if (!request.path)
         scl_command_fail("name a file to compile; see 'softcl compile --help'");
-    if (request.output)
-        scl_command_protect(request.path, request.output);
     if (request.output && !request.form)
         request.form = SCL_TAG_BITCODE;
+    if (request.output && !strcmp(request.output, "-"))
+        request.output = NULL;
+    if (request.output)
+        scl_command_protect(request.path, request.output);
     if (request.form == SCL_TAG_BITCODE && !request.output && isatty(STDOUT_FILENO))
         scl_command_fail("a binary is not for a terminal; name a file with -o");
     request.build_options = argv + optind;
@@ -206,6 +208,19 @@ static bool gather_listings(const struct scl_device *device, cl_program program,
     return succeeded;
 }
 
+static void protect_headers(const struct scl_device *device, cl_program program, const char *output)
+{
+    scl_headers_function *list =
+        (scl_headers_function *)device->api->clGetExtensionFunctionAddress(SCL_HEADERS_FUNCTION);
+    struct scl_record headers = {0};
+    if (!list || list(program, &headers) != CL_SUCCESS)
+        scl_command_fail("cannot list the headers that were read");
+    struct scl_bytes rest = scl_record_bytes(&headers);
+    for (const char *name; (name = scl_record_take(&rest, SCL_TAG_FILE_NAME).data);)
+        scl_command_protect(name, output);
+    free(headers.data);
+}
+
 static void write_out(const char *path, const struct scl_record *out)
 {
     if (out->failed)
@@ -240,6 +255,8 @@ int scl_command_compile(int argc, char **argv)
     if (status != CL_SUCCESS || !request.form)
         return status == CL_INVALID_BUILD_OPTIONS ? SCL_EXIT_TROUBLE : status != CL_SUCCESS;
 
+    if (request.output)
+        protect_headers(&device, program, request.output);
     struct scl_record out = {0};
     bool succeeded = true;
     if (request.form == SCL_TAG_BITCODE)

@@ -220,10 +220,11 @@ class Programs(unittest.TestCase):
 
     def test_the_sarif_file_never_replaces_an_input(self):
         (self.folder / "rules").write_text("race")
+        (self.folder / "no-rules").write_text("# race")
         command = self.program(OVERRUN)
-        for victim in ["rules", "program.py"]:
+        for victim in ["rules", "no-rules", "program.py"]:
             before = (self.folder / victim).read_text()
-            done = self.check("--sarif", f"./{victim}", "--suppress", "rules", *command)
+            done = self.check("--sarif", f"./{victim}", "--suppress", "rules", "--suppress", "no-rules", *command)
             self.assertEqual((done.returncode, "would overwrite" in done.stderr), (2, True), done.stderr)
             self.assertEqual((self.folder / victim).read_text(), before)
 

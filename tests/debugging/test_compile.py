@@ -84,6 +84,18 @@ class CompileTest(Case):
             self.assertEqual((process.returncode, "would overwrite" in process.stderr), (2, True))
             self.assertEqual((self.folder / self.source).read_text(), TWO)
 
+    def test_the_output_never_replaces_a_header(self):
+        header = self.folder / 'a "b"/value.h'
+        before = header.read_text()
+        for form in ["--emit=binary", "--emit=asm"]:
+            process = self.compile(form, "-o", header, self.source)
+            self.assertEqual((process.returncode, "would overwrite" in process.stderr), (2, True))
+            self.assertEqual(header.read_text(), before)
+
+    def test_a_dash_stands_for_standard_output(self):
+        self.assertIn("; kernel ", self.compile("--emit=ir", "-o", "-", self.source).stdout)
+        self.assertFalse((self.folder / "-").exists())
+
     def test_output_that_is_lost_fails_the_command(self):
         for arguments in [["--help"], ["--version"], ["compile", "--help"], ["compile", "--emit=ir", self.source]]:
             process = self.call("sh", "-c", '"$@" >/dev/full', "sh", SOFTCL, *arguments)

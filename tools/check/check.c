@@ -49,11 +49,14 @@ static bool read_options(int argc, char **argv, struct options *options)
         {"kinds", required_argument, NULL, 'k'},    {"kernels", required_argument, NULL, 'n'},
         {"suppress", required_argument, NULL, 's'}, {"sarif", required_argument, NULL, 'o'},
         {"help", no_argument, NULL, 'h'},           {0}};
+    const char **inputs = scl_command_allocate((size_t)argc * sizeof *inputs);
+    size_t input_count = 0;
     const char *sarif = NULL, *inherited = getenv("SOFTCL_CHECK");
     choose_kinds(inherited && *inherited && strcmp(inherited, "0") != 0 ? inherited : "1");
     for (int option; (option = getopt_long(argc, argv, "+:h", known, NULL)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
+            free((void *)inputs);
             return false;
         }
         if (option == 'k')
@@ -61,7 +64,7 @@ static bool read_options(int argc, char **argv, struct options *options)
         else if (option == 'n')
             scl_command_set("SOFTCL_CHECK_KERNELS", optarg);
         else if (option == 's')
-            scl_suppressions_read(&options->suppressions, optarg);
+            scl_suppressions_read(&options->suppressions, inputs[input_count++] = optarg);
         else if (option == 'o')
             sarif = optarg;
         else
@@ -71,8 +74,9 @@ static bool read_options(int argc, char **argv, struct options *options)
         scl_command_fail("name a program to check; see 'softcl check --help'");
     for (int i = optind; sarif && i < argc; i++)
         scl_command_protect(argv[i], sarif);
-    for (const struct scl_suppression *rule = options->suppressions; sarif && rule; rule = rule->next)
-        scl_command_protect(rule->path, sarif);
+    for (size_t i = 0; sarif && i < input_count; i++)
+        scl_command_protect(inputs[i], sarif);
+    free((void *)inputs);
     options->sarif = sarif ? fopen(sarif, "we") : NULL;
     if (sarif && !options->sarif)
         scl_command_fail("cannot write %s: %s", sarif, strerror(errno));
