@@ -14,6 +14,7 @@ struct scl_target {
     /* The narrowest elements that can be loaded and stored under a mask, or 0 if none can. */
     unsigned masked_element_bytes;
     bool has_fma, has_gather, has_scatter, has_mask_registers;
+    bool narrows_products_wrongly; /* A fault of LLVM's, which engine/factors.c describes. */
 };
 
 /* Also registers the architecture with LLVM, the first time. */

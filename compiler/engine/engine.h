@@ -15,6 +15,7 @@ scl_step scl_engine_make_scalar_group;
 scl_step scl_engine_lower_accumulations;
 scl_step scl_engine_lower_sleef;
 scl_step scl_engine_make_entry;
+scl_step scl_engine_hide_factors;
 scl_step scl_engine_export_code;
 scl_step scl_engine_cut_long_blocks;
 
