@@ -144,6 +144,9 @@ static void route_block(struct router *router, unsigned b)
         flow->may_be_empty = false;
         flow->skip_target = go_to_first(router, waiting);
     }
+    /* Lanes that return wait at the end. An endless loop can come after them, and must know that it may have none. */
+    if (!block->successor_count && waiting)
+        waiting = with(router, waiting, router->analysis->cfg.count);
     if (flow->diverges || !block->successor_count) {
         for (unsigned i = 0; i < block->successor_count; i++)
             if (block->successors[i] > b)
@@ -177,8 +180,8 @@ static bool is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
 void scl_analysis_route(struct scl_analysis *analysis)
 {
     unsigned count = analysis->cfg.count;
-    struct router router = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count),
-                            SCL_NEW(analysis->unit, bool, count), SCL_NEW(analysis->unit, unsigned, count + 1)};
+    struct router router = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count + 1),
+                            SCL_NEW(analysis->unit, bool, count + 1), SCL_NEW(analysis->unit, unsigned, count + 1)};
     for (unsigned b = 0; b < count; b++) {
         router.cost_before[b + 1] = router.cost_before[b];
         if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
