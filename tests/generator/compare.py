@@ -18,6 +18,7 @@ from kernels import COUNTERS, SLOTS, Writer
 
 sys.path.append(str(Path(__file__).parent.parent / "kernels"))
 
+LIMIT = {"SOFTCL_TIMEOUT": "60"}  # A kernel that hangs is then a difference, with its seed.
 HOT = {"SOFTCL_SPECIALISE": "always"}
 SETTINGS = [
     {}, HOT, {"SOFTCL_CPU": "avx2"}, HOT | {"SOFTCL_CPU": "avx2"}, HOT | {"SOFTCL_CPU": "sse2"},
@@ -52,10 +53,10 @@ def run_here(seeds, source):
 
 def run_elsewhere(seeds, settings, source=""):
     """Settings are read once, so each needs a process. Returns a line for each seed."""
-    lines = []
+    lines, environment = [], LIMIT | os.environ | settings
     while len(lines) < len(seeds):
         command = [sys.executable, "-B", __file__, "--from-input", "--here", *map(str, seeds[len(lines):])]
-        done = subprocess.run(command, env=os.environ | settings, input=source, capture_output=True, text=True)
+        done = subprocess.run(command, env=environment, input=source, capture_output=True, text=True)
         lines += done.stdout.splitlines()
         if done.returncode:
             lines.append(f"status {done.returncode} with {settings['SOFTCL_ENGINE']}: {done.stderr}")
