@@ -17,6 +17,7 @@ enum { ASSUMED_TRIPS = 8 };
 /* How much more the kept vectors may cost by the count, which leaves out what lanes lose to spills. Where they cannot
  * have parts to hide latency, they must win clearly. */
 #define MARGIN_WITH_PARTS 1.3
+#define MARGIN_WITHOUT_SPILLS 1.0
 #define MARGIN_ALONE 0.6
 
 /* A kernel with a larger share of accesses waits for memory, and parts would only disturb the prefetcher. */
@@ -25,7 +26,7 @@ enum { ASSUMED_TRIPS = 8 };
 /* In machine instructions for one work-item. */
 struct estimate {
     double kept, in_lanes, accesses;
-    unsigned operations, carried_registers;
+    unsigned operations, carried_registers, carried_words;
     bool needs_lanes; /* Parts of one lane would have to escape, or wait for each other. */
 };
 
@@ -80,21 +81,33 @@ static struct estimate make_estimate(struct scl_lowering *lowering)
     struct estimate estimate = {0};
     for (unsigned b = 0; b < analysis.cfg.count; b++) {
         const struct scl_block *block = &analysis.cfg.blocks[b];
-        unsigned carried = 0;
+        unsigned carried = 0, words = 0;
         SCL_EACH_IN_BLOCK (instruction, block->ref) {
             struct scl_shape shape = scl_analysis_shape(&analysis, instruction);
             if (LLVMIsATerminatorInst(instruction) || !shape.per_part)
                 continue;
             estimate.needs_lanes |= shape.kind == SCL_SHAPE_VARYING;
-            if (LLVMIsAPHINode(instruction))
+            if (LLVMIsAPHINode(instruction)) {
                 carried += (unsigned)ceil(vector_registers(lowering, instruction));
+                words += howmany(scl_inspect_bytes(lowering->unit, LLVMTypeOf(instruction)), 4);
+            }
             if (!scl_workload_is_free(instruction))
                 count(&estimate, lowering, instruction, pow(ASSUMED_TRIPS, block->loop_depth));
         }
         estimate.carried_registers = MAX(estimate.carried_registers, carried);
+        estimate.carried_words = MAX(estimate.carried_words, words);
     }
     estimate.needs_lanes |= scl_inspect_variables(lowering->unit, lowering->item).count > 0;
     return estimate;
+}
+
+static double margin(const struct scl_lowering *lowering, const struct estimate *estimate, bool has_parts)
+{
+    if (!has_parts)
+        return MARGIN_ALONE;
+    /* In lanes, each word that a loop carries takes a register, and is a chain that hides the others' latency. */
+    bool loop_fits = estimate->carried_registers && estimate->carried_words <= lowering->target.vector_registers;
+    return loop_fits ? MARGIN_WITHOUT_SPILLS : MARGIN_WITH_PARTS;
 }
 
 bool scl_vector_keep_long_vectors(struct scl_lowering *lowering)
@@ -103,7 +116,7 @@ bool scl_vector_keep_long_vectors(struct scl_lowering *lowering)
         return true;
     struct estimate estimate = make_estimate(lowering);
     bool has_parts = !estimate.needs_lanes && lowering->gang.layout == SCL_LAYOUT_ROW;
-    if (estimate.kept > estimate.in_lanes * (has_parts ? MARGIN_WITH_PARTS : MARGIN_ALONE))
+    if (estimate.kept > estimate.in_lanes * margin(lowering, &estimate, has_parts))
         return true;
     unsigned parts = has_parts && estimate.accesses < estimate.kept * MOST_ACCESSES_FOR_PARTS ? SCL_MOST_PARTS : 1;
     while (parts > 1 && (parts * estimate.carried_registers > lowering->target.vector_registers ||
