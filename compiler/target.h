@@ -13,6 +13,8 @@ struct scl_target {
     unsigned vector_bits, vector_registers;
     /* The narrowest elements that can be loaded and stored under a mask, or 0 if none can. */
     unsigned masked_element_bytes;
+    /* Memory can be read in aligned pages of this size or not at all. 0 if there may be finer guards, such as tags. */
+    unsigned page_bytes;
     bool has_fma, has_gather, has_scatter, has_mask_registers;
     bool narrows_products_wrongly; /* A fault of LLVM's, which engine/factors.c describes. */
 };

@@ -1,6 +1,7 @@
 /* Memory that kernels reach by its address: SVM, USM and buffers' device addresses. And immutable objects. */
 #include "tests/api/support.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 static void launch(cl_kernel kernel, size_t items)
@@ -73,6 +74,57 @@ TEST(specialised_code_knows_that_addresses_may_overlap, "SOFTCL_SPECIALISE=alway
     assert_refused(CL_INVALID_OPERATION, "made without",
                    clGetMemObjectInfo(make_buffer(0, 4, NULL), CL_MEM_DEVICE_ADDRESS_EXT, 0, NULL, NULL));
 }
+
+/* The work-items at both ends read nothing, and their elements would lie in pages that cannot be read. */
+static void read_between_guards(void)
+{
+    enum { MARGIN = 100 };
+    size_t page_bytes = (size_t)getpagesize(), items = page_bytes + MARGIN + MARGIN;
+    unsigned char *pages = mmap(NULL, 3 * page_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unsigned char *bytes = pages + page_bytes;
+    assert_int_equal(mprotect(bytes, page_bytes, PROT_READ | PROT_WRITE), 0);
+    for (size_t i = 0; i < page_bytes; i++)
+        bytes[i] = (unsigned char)random_below(256);
+    int *sums = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER, items * sizeof *sums, 0);
+    cl_kernel kernel = make_kernel("kernel void k(global int *sums, global const uchar *bytes, int count, int shift) {"
+                                   "    int i = get_global_id(0) - shift, sum = 0;"
+                                   "    if (i >= 0 && i < count) sum += bytes[i];"
+                                   "    if (i >= 0 && i < count / 3) sum += bytes[3 * i];"
+                                   "    if (i >= 0 && i < count / 4) sum += ((global const uint *)bytes)[i] >> 24;"
+                                   "    sums[get_global_id(0)] = sum;"
+                                   "}");
+    int count = (int)page_bytes;
+    assert_ok(clSetKernelArgSVMPointer(kernel, 0, sums));
+    assert_ok(clSetKernelArgSVMPointer(kernel, 1, bytes));
+    assert_ok(clSetKernelArg(kernel, 2, sizeof count, &count));
+    for (int shift = MARGIN - 32; shift < MARGIN; shift++) {
+        assert_ok(clSetKernelArg(kernel, 3, sizeof shift, &shift));
+        launch(kernel, items);
+        for (long i = -shift; i < (long)items - shift; i++) {
+            int sum = i >= 0 && i < count ? bytes[i] : 0;
+            sum += i >= 0 && i < count / 3 ? bytes[3 * i] : 0;
+            sum += i >= 0 && i < count / 4 ? bytes[4 * i + 3] : 0;
+            assert_int_equal(sums[i + shift], sum);
+        }
+    }
+}
+
+TEST(idle_work_items_touch_no_other_page)
+{
+    read_between_guards();
+}
+
+#ifdef __x86_64__
+TEST(idle_work_items_touch_no_other_page_without_masks_for_bytes, "SOFTCL_CPU=avx2")
+{
+    read_between_guards();
+}
+
+TEST(idle_work_items_touch_no_other_page_without_any_masks, "SOFTCL_CPU=sse2")
+{
+    read_between_guards();
+}
+#endif
 
 TEST(a_buffer_in_svm_is_that_memory_however_it_is_aligned, "SOFTCL_PROFILE=gpu")
 {

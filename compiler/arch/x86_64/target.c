@@ -36,6 +36,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .masked_element_bytes = avx512 ? 1
                                 : avx2 ? 4
                                        : 0,
+        .page_bytes = 4096,
         .has_fma = avx2,
         .has_gather = avx2,
         .has_scatter = avx512,

@@ -1,8 +1,9 @@
 /* Turns a bundle of loads or stores into a transfer for each part, and picks the kind of transfer. */
 #include "compiler/vector/widen/transfer.h"
 
-/* A block if the guess and the mask allow it when the kernel runs; otherwise lane by lane. */
-static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, LLVMValueRef block_mask)
+/* A block if the condition holds when the kernel runs; otherwise the slower way. */
+static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, LLVMValueRef block_mask,
+                        void (*otherwise)(struct scl_transfer *))
 {
     struct scl_widener *widener = transfer->widener;
     struct scl_unit *unit = widener->unit;
@@ -18,7 +19,8 @@ static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, L
     scl_transfer_block(&block);
     LLVMBuildBr(widener->builder, after);
     LLVMPositionBuilderAtEnd(widener->builder, ways[1]);
-    scl_transfer_scattered(transfer, true);
+    otherwise(transfer);
+    ways[1] = LLVMGetInsertBlock(widener->builder);
     LLVMBuildBr(widener->builder, after);
 
     LLVMPositionBuilderAtEnd(widener->builder, after);
@@ -29,6 +31,23 @@ static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, L
     }
 }
 
+static void run_lane_by_lane(struct scl_transfer *transfer)
+{
+    scl_transfer_scattered(transfer, true);
+}
+
+/* For a block with inactive lanes that the CPU cannot mask. */
+static void run_partly_active(struct scl_transfer *transfer)
+{
+    struct scl_widener *widener = transfer->widener;
+    LLVMValueRef holds = scl_widen_form(widener, transfer->address, transfer->part).holds;
+    LLVMValueRef is_harmless = scl_transfer_needs_no_mask(transfer);
+    if (is_harmless)
+        transfer_if(transfer, scl_widen_both(widener, holds, is_harmless), transfer->mask, run_lane_by_lane);
+    else
+        run_lane_by_lane(transfer);
+}
+
 static void run_transfer(struct scl_transfer *transfer)
 {
     struct scl_widener *widener = transfer->widener;
@@ -36,13 +55,11 @@ static void run_transfer(struct scl_transfer *transfer)
         scl_transfer_scattered(transfer, false);
         return;
     }
-    LLVMValueRef condition = scl_widen_form(widener, transfer->address, transfer->part).holds, mask = transfer->mask;
-    if (mask && !scl_transfer_can_mask(transfer) && scl_widen_shape(widener, transfer->address).stride) {
-        condition = scl_widen_both(widener, condition, scl_widen_all(widener, mask));
-        mask = NULL;
-    }
-    if (condition)
-        transfer_if(transfer, condition, mask);
+    LLVMValueRef holds = scl_widen_form(widener, transfer->address, transfer->part).holds, mask = transfer->mask;
+    if (mask && !scl_transfer_can_mask(transfer) && scl_widen_shape(widener, transfer->address).stride)
+        transfer_if(transfer, scl_widen_both(widener, holds, scl_widen_all(widener, mask)), NULL, run_partly_active);
+    else if (holds)
+        transfer_if(transfer, holds, mask, run_lane_by_lane);
     else
         scl_transfer_block(transfer);
 }

@@ -40,6 +40,29 @@ static LLVMValueRef offset_by(const struct scl_transfer *transfer, LLVMValueRef 
     return scl_emit_offset(unit, pointer, scl_emit_i64(unit, transfer->offset_bytes + bytes));
 }
 
+/* LLVM knows the size of a variable, and would take a load that passes its end for a load of something else. */
+static bool may_be_variable(const struct scl_transfer *transfer)
+{
+    SCL_EACH_GLOBAL (variable, transfer->widener->unit->module)
+        if (scl_inspect_space(variable) == SCL_SPACE_GLOBAL)
+            return true;
+    return scl_inspect_space(transfer->address) != SCL_SPACE_GLOBAL;
+}
+
+LLVMValueRef scl_transfer_needs_no_mask(const struct scl_transfer *transfer)
+{
+    struct scl_widener *widener = transfer->widener;
+    struct scl_unit *unit = widener->unit;
+    int64_t page_bytes = widener->lowering->target.page_bytes;
+    int64_t bytes = scl_widen_shape(widener, transfer->address).stride * widener->lanes;
+    if (!transfer->is_load || !page_bytes || bytes < 0 || bytes > SCL_MAX_ALIGNMENT || may_be_variable(transfer))
+        return NULL;
+    LLVMValueRef first = offset_by(transfer, scl_widen_form(widener, transfer->address, transfer->part).base, 0);
+    first = LLVMBuildPtrToInt(widener->builder, first, scl_emit_int_type(unit, 64), "");
+    LLVMValueRef in_page = LLVMBuildAnd(widener->builder, first, scl_emit_i64(unit, page_bytes - 1), "");
+    return LLVMBuildICmp(widener->builder, LLVMIntULE, in_page, scl_emit_i64(unit, page_bytes - bytes), "");
+}
+
 /* Loads a vector of `type`, or stores `value`. `pointer` is one address, or with a vector of them this gathers. */
 static LLVMValueRef move(const struct scl_transfer *transfer, LLVMTypeRef type, LLVMValueRef value,
                          LLVMValueRef pointer, LLVMValueRef mask)
@@ -81,7 +104,11 @@ static LLVMValueRef spread_mask(const struct scl_transfer *transfer, unsigned st
 static void move_strided(struct scl_transfer *transfer, LLVMValueRef first, unsigned step)
 {
     struct scl_widener *widener = transfer->widener;
-    LLVMValueRef mask = spread_mask(transfer, step);
+    LLVMValueRef mask = NULL;
+    if (scl_transfer_can_mask(transfer))
+        mask = spread_mask(transfer, step);
+    else
+        first = scl_widen_safe_address(widener, first, transfer->mask);
     if (transfer->is_load) {
         /* The gap after the last lane may lie past the end of the buffer. */
         unsigned count = step * widener->lanes - (mask ? 0 : step - transfer->span);

@@ -22,7 +22,11 @@ struct scl_transfer {
 /* Whether the elements of all lanes lie close enough together for scl_transfer_block, if the shape holds. */
 bool scl_transfer_is_block(const struct scl_transfer *transfer);
 
-/* Moves one block of memory, and shuffles. Requires: the shape holds, and the CPU can apply the mask. */
+/* Tests whether a block can be loaded whole although some lanes are inactive, which it can if it lies in one page.
+ * Returns NULL if it never can. */
+LLVMValueRef scl_transfer_needs_no_mask(const struct scl_transfer *transfer);
+
+/* Moves one block of memory, and shuffles. Requires: the shape holds, and the CPU can apply the mask or need not. */
 void scl_transfer_block(struct scl_transfer *transfer);
 
 /* Uses each lane's own address, so it is always right. */

@@ -1,5 +1,4 @@
 // Marks where each of eight patterns starts in a text of four letters.
-//! held-out
 //! global 1048576
 //! local 256
 //! in uchar 1048592 0 4
