@@ -1,6 +1,49 @@
 /* Turns a bundle of loads or stores into a transfer for each part, and picks the kind of transfer. */
 #include "compiler/vector/widen/transfer.h"
 
+/* The size of the words that a transfer is best made of, or 0. */
+static unsigned best_word_bytes(const struct scl_transfer *transfer, bool is_block)
+{
+    unsigned bytes = transfer->span * transfer->element_bytes;
+    if ((transfer->span == 2 || transfer->span == 4) && bytes <= (is_block ? 4 : 8))
+        return bytes;
+    return !is_block && transfer->element_bytes < 4 && bytes % 4 == 0 && transfer->span >= 8 ? 4 : 0;
+}
+
+/* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
+ * gather of a float2. */
+static void run_as_words(struct scl_transfer *transfer, bool is_block, void (*run)(struct scl_transfer *))
+{
+    unsigned word_bytes = best_word_bytes(transfer, is_block);
+    if (!word_bytes) {
+        run(transfer);
+        return;
+    }
+    struct scl_widener *widener = transfer->widener;
+    LLVMBuilderRef builder = widener->builder;
+    unsigned bits = 8 * transfer->element_bytes, per_word = word_bytes / transfer->element_bytes;
+    struct scl_transfer words = *transfer;
+    words.span /= per_word;
+    words.element_bytes = word_bytes;
+    words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
+    LLVMTypeRef wide = scl_widen_type(widener, words.element);
+    LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
+    for (unsigned i = 0; !transfer->is_load && i < transfer->span; i++) {
+        /* One unset field must not spoil the others. */
+        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, transfer->fields[i], narrow, ""), "");
+        field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
+                             scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
+        words.fields[i / per_word] = i % per_word ? LLVMBuildOr(builder, field, words.fields[i / per_word], "") : field;
+    }
+    run(&words);
+    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
+        LLVMValueRef field = LLVMBuildLShr(builder, words.fields[i / per_word],
+                                           scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
+        transfer->fields[i] = LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, field, narrow, ""),
+                                               scl_widen_type(widener, transfer->element), "");
+    }
+}
+
 /* A block if the condition holds when the kernel runs; otherwise the slower way. */
 static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, LLVMValueRef block_mask,
                         void (*otherwise)(struct scl_transfer *))
@@ -31,9 +74,14 @@ static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, L
     }
 }
 
-static void run_lane_by_lane(struct scl_transfer *transfer)
+static void scatter_rarely(struct scl_transfer *transfer)
 {
     scl_transfer_scattered(transfer, true);
+}
+
+static void run_lane_by_lane(struct scl_transfer *transfer)
+{
+    run_as_words(transfer, false, scatter_rarely);
 }
 
 /* For a block with inactive lanes that the CPU cannot mask. */
@@ -64,44 +112,6 @@ static void run_transfer(struct scl_transfer *transfer)
         scl_transfer_block(transfer);
 }
 
-/* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
- * gather of a float2. */
-static void run_as_words(struct scl_transfer *transfer, unsigned word_bytes)
-{
-    struct scl_widener *widener = transfer->widener;
-    LLVMBuilderRef builder = widener->builder;
-    unsigned bits = 8 * transfer->element_bytes, per_word = word_bytes / transfer->element_bytes;
-    struct scl_transfer words = *transfer;
-    words.span /= per_word;
-    words.element_bytes = word_bytes;
-    words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
-    LLVMTypeRef wide = scl_widen_type(widener, words.element);
-    LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
-    for (unsigned i = 0; !transfer->is_load && i < transfer->span; i++) {
-        /* One unset field must not spoil the others. */
-        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, transfer->fields[i], narrow, ""), "");
-        field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
-                             scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
-        words.fields[i / per_word] = i % per_word ? LLVMBuildOr(builder, field, words.fields[i / per_word], "") : field;
-    }
-    run_transfer(&words);
-    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
-        LLVMValueRef field = LLVMBuildLShr(builder, words.fields[i / per_word],
-                                           scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
-        transfer->fields[i] = LLVMBuildTrunc(builder, field, narrow, "");
-    }
-}
-
-/* The size of the words that a transfer is best made of, or 0. */
-static unsigned best_word_bytes(const struct scl_transfer *transfer)
-{
-    bool is_block = scl_transfer_is_block(transfer);
-    unsigned bytes = transfer->span * transfer->element_bytes;
-    if ((transfer->span == 2 || transfer->span == 4) && bytes <= (is_block ? 4 : 8))
-        return bytes;
-    return !is_block && transfer->element_bytes < 4 && bytes % 4 == 0 && transfer->span >= 8 ? 4 : 0;
-}
-
 static void emit_part(struct scl_widener *widener, const struct scl_bundle *bundle, unsigned part)
 {
     LLVMValueRef leader = bundle->members[bundle->leader];
@@ -125,11 +135,7 @@ static void emit_part(struct scl_widener *widener, const struct scl_bundle *bund
         scl_vector_explain(widener->lowering, leader,
                            transfer.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
                                             : "scatter: neighbouring work-items do not write neighbouring elements");
-    unsigned word_bytes = best_word_bytes(&transfer);
-    if (word_bytes)
-        run_as_words(&transfer, word_bytes);
-    else
-        run_transfer(&transfer);
+    run_as_words(&transfer, scl_transfer_is_block(&transfer), run_transfer);
 
     for (unsigned i = 0; transfer.is_load && i < bundle->span; i++)
         if (bundle->members[i])
