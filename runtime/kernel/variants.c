@@ -18,7 +18,10 @@
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-enum { HOT_NS = 80000000, SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
+/* Brief code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
+enum { HOT_NS = 80000000, BRIEF_HOT_NS = 10000000 };
+
+enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
 static struct scl_gang forced_gang;
 
@@ -174,7 +177,8 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 
 bool scl_variants_is_hot(const struct scl_routine *general)
 {
-    return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= HOT_NS;
+    uint64_t hot_ns = general->variant.flags & SCL_VARIANT_BRIEF ? BRIEF_HOT_NS : HOT_NS;
+    return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= hot_ns;
 }
 
 static void know_launch(struct scl_variant *variant, const struct scl_definition *definition,
