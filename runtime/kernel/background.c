@@ -5,15 +5,17 @@
 #include "runtime/process/thread.h"
 
 static struct background {
-    pthread_mutex_t lock;     /* Guards the rest. */
+    pthread_mutex_t lock; /* Guards the rest. */
+    pthread_cond_t has_request;
     struct scl_list requests; /* Oldest first. Each retains its module. */
     unsigned thread_count;
+    bool is_idle; /* The only thread waits, and nobody has woken it. */
 } background;
 
 /* A child process has none of the threads. */
 static void reset(void)
 {
-    background = (struct background){.lock = PTHREAD_MUTEX_INITIALIZER};
+    background = (struct background){.lock = PTHREAD_MUTEX_INITIALIZER, .has_request = PTHREAD_COND_INITIALIZER};
 }
 
 __attribute__((constructor)) static void init(void)
@@ -22,10 +24,15 @@ __attribute__((constructor)) static void init(void)
     pthread_atfork(NULL, NULL, reset);
 }
 
-/* After NULL, the calling thread no longer counts. */
+/* After NULL, the calling thread no longer counts. The last one stays, because threads that come and go move between
+ * glibc's arenas, and leave megabytes of freed memory resident in each. */
 static struct scl_routine *take_request(void)
 {
     pthread_mutex_lock(&background.lock);
+    while (!background.requests.first && background.thread_count == 1) {
+        background.is_idle = true;
+        pthread_cond_wait(&background.has_request, &background.lock);
+    }
     struct scl_link *link = background.requests.first;
     if (link)
         scl_list_remove(&background.requests, link);
@@ -51,8 +58,12 @@ void scl_background_request(struct scl_routine *routine)
         return;
     unsigned most_threads = scl_machine()->compute_units;
     pthread_mutex_lock(&background.lock);
-    if (background.thread_count < most_threads && scl_thread_start("softcl-compile", serve_requests, NULL))
+    if (background.is_idle) {
+        background.is_idle = false;
+        pthread_cond_signal(&background.has_request);
+    } else if (background.thread_count < most_threads && scl_thread_start("softcl-compile", serve_requests, NULL)) {
         background.thread_count++;
+    }
     if (background.thread_count > 0) {
         scl_module_retain(routine->definition->module);
         scl_list_append(&background.requests, &routine->in_requests);

@@ -1,4 +1,4 @@
-/* Makes code on threads of its own: at most one for each compute unit, and only while there are requests. */
+/* Makes code on threads of its own: at most one for each compute unit, of which one sleeps between requests. */
 #pragma once
 
 #include "runtime/kernel/routine.h"
