@@ -4,7 +4,10 @@
  * shifts zeros in where the sign belongs. It also finds that form in code that was written otherwise, so every such
  * product is treated. A fence is no instruction, and a factor of 32 bits still shows as one.
  *
- *     %x = sext <8 x i16> %a to <8 x i64>   =>   %x = sext (fence (sext %a to <8 x i32>)) to <8 x i64>
+ *     %x = sext <8 x i16> %a to <8 x i64>   =>   %x = ashr (shl (fence (sext %a to <8 x i64>)), 32), 32
+ *
+ * The fence follows the extension, since with AVX-512 LLVM may find no instruction for an extension that follows a
+ * fence, when only the first lanes are used.
  *
  * Requires: no optimisation follows.
  */
@@ -21,8 +24,7 @@ static unsigned element_bits(LLVMValueRef vector)
 static LLVMValueRef fence(struct scl_unit *unit, LLVMValueRef vector)
 {
     LLVMTypeRef type = LLVMTypeOf(vector);
-    LLVMTypeRef real =
-        element_bits(vector) == 32 ? LLVMFloatTypeInContext(unit->context) : LLVMDoubleTypeInContext(unit->context);
+    LLVMTypeRef real = LLVMDoubleTypeInContext(unit->context);
     LLVMValueRef reals = LLVMBuildBitCast(unit->builder, vector, LLVMVectorType(real, LLVMGetVectorSize(type)), "");
     reals = scl_emit_named(unit, "llvm.arithmetic.fence", LLVMTypeOf(reals), &reals, 1);
     return LLVMBuildBitCast(unit->builder, reals, type, "");
@@ -44,10 +46,11 @@ static bool is_half(LLVMValueRef factor)
 static LLVMValueRef hide(struct scl_unit *unit, LLVMValueRef factor)
 {
     if (is_extension(factor)) {
-        bool is_signed = LLVMIsASExtInst(factor);
-        LLVMTypeRef words = LLVMVectorType(scl_emit_int_type(unit, 32), LLVMGetVectorSize(LLVMTypeOf(factor)));
-        LLVMValueRef source = LLVMBuildIntCast2(unit->builder, LLVMGetOperand(factor, 0), words, is_signed, "");
-        return LLVMBuildIntCast2(unit->builder, fence(unit, source), LLVMTypeOf(factor), is_signed, "");
+        LLVMTypeRef type = LLVMTypeOf(factor);
+        LLVMValueRef fenced = fence(unit, factor), half = scl_emit_integer(type, 32);
+        if (LLVMIsAZExtInst(factor))
+            return LLVMBuildAnd(unit->builder, fenced, scl_emit_integer(type, UINT32_MAX), "");
+        return LLVMBuildAShr(unit->builder, LLVMBuildShl(unit->builder, fenced, half, ""), half, "");
     }
     if (is_half(factor))
         return LLVMBuildBinOp(unit->builder, scl_inspect_opcode(factor), fence(unit, LLVMGetOperand(factor, 0)),
