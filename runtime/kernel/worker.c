@@ -2,8 +2,6 @@
 #include "runtime/kernel/worker.h"
 
 #include "runtime/check/inspection.h"
-#include "runtime/kernel/fibers.h"
-#include "runtime/kernel/format.h"
 #include "runtime/kernel/worker_state.h"
 #include "runtime/process/thread.h"
 #include "runtime/shuffle.h"
@@ -17,7 +15,6 @@ enum {
     MARGIN_BYTES = SCL_MAX_LOCAL_ALIGNMENT,
     GUARD_BYTES = 64 << 10,        /* On each side of an arena. A multiple of every page size. */
     KEPT_BYTES = 64 << 20,         /* A larger arena is given back as soon as a kernel needs much less. */
-    OUTPUT_BYTES = 64 << 10,       /* Output is delivered when this much has gathered. */
     SPARE_STACK_BYTES = 256 << 10, /* For the host's side of printf, on top of a kernel's own stack. */
 };
 
@@ -57,9 +54,7 @@ static void destroy(void *argument)
     struct scl_worker_state *state = argument;
     unmap_arena(state->shared.local_arena, state->local_bytes);
     unmap_arena(state->shared.private_arena, state->private_bytes);
-    if (state->output)
-        fclose(state->output);
-    free(state->output_text);
+    scl_output_finish(&state->output);
     free(state);
 }
 
@@ -83,18 +78,6 @@ static struct scl_worker *prepare(uint64_t local_bytes, uint64_t private_bytes)
     if (fits && local_bytes && local_bytes + MARGIN_BYTES <= state->local_bytes)
         ((volatile char *)state->shared.local_arena)[local_bytes + MARGIN_BYTES - 1] = 0;
     return fits ? &state->shared : NULL;
-}
-
-/* Through the application's own stream, so that its output and the kernels' keep their order. */
-static void deliver_output(struct scl_worker *worker)
-{
-    struct scl_worker_state *state = scl_worker_state(worker);
-    if (state->output_bytes == 0)
-        return;
-    fwrite(state->output_text, 1, state->output_bytes, stdout);
-    fflush(stdout);
-    fseek(state->output, 0, SEEK_SET);
-    state->output_bytes = 0;
 }
 
 static void run_shuffled(const struct scl_groups *groups, struct scl_worker *worker)
@@ -121,7 +104,7 @@ static void enter(void *argument)
         run_shuffled(groups, &state->shared);
     else
         groups->loaded->entry(groups->arguments, groups->range, &state->shared, groups->first, groups->count);
-    deliver_output(&state->shared);
+    scl_output_deliver(&state->output);
 }
 
 bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure)
@@ -146,39 +129,10 @@ bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure
         return true;
 
     scl_worker_state(worker)->fibers = NULL;
-    deliver_output(worker);
+    scl_output_deliver(&scl_worker_state(worker)->output);
     *failure = (struct scl_failure){escape,
                                     worker->group,
                                     {(uintptr_t)worker->local_arena, worker->local_bytes},
                                     {(uintptr_t)worker->private_arena, worker->private_bytes}};
     return false;
-}
-
-struct print {
-    struct scl_worker_state *state;
-    const char *format;
-    const void *arguments;
-    size_t arguments_bytes;
-    bool succeeded;
-};
-
-static void print(void *argument)
-{
-    struct print *call = argument;
-    struct scl_worker_state *state = call->state;
-    if (!state->output)
-        state->output = open_memstream(&state->output_text, &state->output_bytes);
-    if (!state->output)
-        return;
-    call->succeeded = scl_format_print(state->output, call->format, call->arguments, call->arguments_bytes);
-    call->succeeded &= fflush(state->output) == 0;
-    if (state->output_bytes >= OUTPUT_BYTES)
-        deliver_output(&state->shared);
-}
-
-int scl_host_printf(struct scl_worker *worker, const char *format, const void *arguments, uint64_t arguments_bytes)
-{
-    struct print call = {scl_worker_state(worker), format, arguments, arguments_bytes, false};
-    scl_fibers_call_outside(worker, print, &call);
-    return call.succeeded ? 0 : -1;
 }

@@ -2,17 +2,14 @@
 #pragma once
 
 #include "builtins/abi.h"
-
-#include <stdio.h>
+#include "runtime/kernel/output.h"
 
 struct scl_worker_state {
     struct scl_worker shared;
     size_t local_bytes, private_bytes; /* The sizes of the arenas. */
     const struct scl_groups *groups;   /* Those that are running. */
     struct scl_fibers *fibers;         /* Those that are running, or NULL. */
-    FILE *output;                      /* Opened by the first printf. It collects into the next two. */
-    char *output_text;
-    size_t output_bytes;
+    struct scl_output output;
 };
 
 static inline struct scl_worker_state *scl_worker_state(struct scl_worker *worker)
