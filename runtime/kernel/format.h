@@ -2,8 +2,16 @@
 #pragma once
 
 #include <stdbool.h>
-#include <stdio.h>
+#include <stddef.h>
 
-/* Writes one call's text to `out`, whatever the locale. The arguments are packed as builtins/abi.h says. Returns false,
- * having written the text up to that point, at a conversion that is invalid or has no fitting argument. */
-bool scl_format_print(FILE *out, const char *format, const void *packed, size_t arguments_bytes);
+/* Text that grows. It starts as zeros, and its owner frees `data`. */
+struct scl_printed {
+    char *data;
+    size_t bytes, room_bytes;
+};
+
+/* Appends one call's text, whatever the state of the process. The arguments are packed as builtins/abi.h says.
+ *
+ * An argument that does not fit its conversion is printed as its own type. A conversion that is invalid or has no
+ * argument is printed as it stands. Either makes this return false, as does a lack of memory. */
+bool scl_format_print(struct scl_printed *out, const char *format, const void *packed, size_t arguments_bytes);

@@ -7,6 +7,7 @@
 #include "runtime/device/profile.h"
 #include "runtime/kernel/background.h"
 #include "runtime/kernel/failure.h"
+#include "runtime/kernel/output.h"
 #include "runtime/kernel/shape.h"
 #include "runtime/kernel/variants.h"
 #include "runtime/kernel/worker.h"
@@ -294,6 +295,8 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *d
         .block = (char *)(launch->held + parameter_count) + reaches_bytes,
     };
     launch->family = (struct scl_family){.command = &launch->command, .module = launch->module};
+    if (definition->traits.flags & SCL_KERNEL_PRINTS)
+        scl_output_expect();
     if (definition->traits.flags & SCL_KERNEL_ENQUEUES)
         launch->family.default_queue = scl_queue_hold_default(launch->context, device);
     *released = take_arguments(launch, kernel);

@@ -27,7 +27,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *format = strndup((const char *)data, (size_t)(end - data)),
          *arguments = memcpy(malloc(bytes), end + 1, bytes);
     mend_pointers(arguments, bytes);
-    scl_format_print(sink(), format, arguments, bytes);
+    struct scl_printed text = {0};
+    scl_format_print(&text, format, arguments, bytes);
+    free(text.data);
     free(arguments);
     free(format);
     return 0;

@@ -2,7 +2,7 @@
 //! options -w
 //! buffer results int [7] * 6
 //! expect results 0, -1, -1, -1, -1, -1
-//! prints "a1 b c d e f"
+//! prints "a1 b%d c12345 d%n e1,1 f%99999999999d"
 kernel void k(global int *results)
 {
     results[0] = printf("a%d", 1, 2);
