@@ -51,9 +51,11 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     for (cl_uint i = 0; i < num_events; i++)
         scl_object_hold(&event_list[i]->object);
     for (cl_uint i = 0; i < num_events; i++) {
-        cl_int status = scl_workers_wait(event_list[i]);
+        scl_workers_wait(event_list[i]);
+        cl_int status = scl_event_tell_status(event_list[i]);
         if (status < CL_COMPLETE && call.status == CL_SUCCESS)
-            scl_refuse(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "event_list[%u] failed with %d", i, status);
+            scl_refuse(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                       "event_list[%u] failed with %d, or follows a command that did", i, status);
         scl_object_drop(&event_list[i]->object);
     }
     return call.status;
@@ -88,7 +90,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room_bytes, vo
     case CL_EVENT_COMMAND_TYPE:
         return SCL_REPLY(&reply, cl_command_type, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return SCL_REPLY(&reply, cl_int, event->status);
+        return SCL_REPLY(&reply, cl_int, scl_event_tell_status(event));
     case CL_EVENT_REFERENCE_COUNT:
         return SCL_REPLY(&reply, cl_uint, scl_object_references(&event->object));
     default:

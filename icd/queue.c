@@ -154,7 +154,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
         return call.status;
     cl_command_queue_properties old = queue->mode, mode = enable ? old | change : old & ~change;
     if ((old ^ mode) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        scl_queue_finish(queue);
+        scl_workers_finish(queue);
     queue->mode = mode;
     if (old_mode)
         *old_mode = old;
@@ -174,8 +174,7 @@ cl_int clFinish(cl_command_queue queue)
     struct scl_call call = {.name = __func__};
     if (!scl_check_queue(&call, queue))
         return call.status;
-    cl_int failure = scl_queue_finish(queue);
-    if (failure < CL_COMPLETE)
-        scl_refuse(&call, CL_OUT_OF_RESOURCES, "a command that has no event failed with %s", scl_status_name(failure));
+    if (!scl_queue_finish(queue))
+        scl_refuse(&call, CL_OUT_OF_RESOURCES, "an earlier command has failed, so its results are missing");
     return call.status;
 }

@@ -10,9 +10,13 @@ cl_int scl_submit_event(struct scl_call *call, struct scl_submission *submission
     if (!scl_check_allocated(call, event))
         return call->status;
     if (submission->awaited) {
-        cl_int status = scl_workers_wait(event);
+        scl_workers_wait(event);
+        cl_int status = scl_event_tell_status(event);
         if (status < CL_COMPLETE) {
-            scl_refuse(call, status, "an event that the command waited for has failed");
+            scl_refuse(call, status,
+                       status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                           ? "an event that the command waited for has failed"
+                           : "an earlier command has failed, so its results are missing");
             /* A call that fails gives no event. */
             if (event_out)
                 scl_object_release(&event->object);

@@ -16,6 +16,7 @@ static void destroy_event(struct scl_object *object)
     if (event->edges != &event->only_edge)
         free(event->edges);
     scl_callback_discard_all(event);
+    scl_mishap_release(event->mishap);
     scl_object_drop(event->queue ? &event->queue->object : &event->context->object);
 }
 
@@ -44,8 +45,9 @@ static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bo
         *edge = (struct scl_edge){earlier->successors, event, passes_failure};
         earlier->successors = edge;
         event->pending++;
-    } else if (status < CL_COMPLETE && passes_failure) {
-        event->doomed = true;
+    } else {
+        event->doomed |= status < CL_COMPLETE && passes_failure;
+        scl_mishap_pass(&event->mishap, earlier->mishap);
     }
 }
 
@@ -95,7 +97,6 @@ static cl_event create_event(const struct scl_submission *submission)
     event->command = submission->command;
     if (event->command)
         event->command->event = event;
-    event->visible = submission->visible;
     event->follows_all = submission->follows_all || !(mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     atomic_init(&event->status, CL_QUEUED);
     event->profiled = submission->visible && (mode & CL_QUEUE_PROFILING_ENABLE);
@@ -148,15 +149,32 @@ cl_int scl_event_begin(cl_event event)
     return CL_COMPLETE;
 }
 
-static void leave_queue(cl_event event, cl_int status)
+/* A queue keeps its newest mishap, so that telling an older one does not hide it. */
+static void share_mishap(cl_event event, cl_int status)
+{
+    cl_command_queue queue = event->queue;
+    /* A child's failure becomes its parent's. */
+    if (queue->mode & CL_QUEUE_ON_DEVICE)
+        return;
+    if (status < CL_COMPLETE && !event->doomed) {
+        scl_mishap_release(event->mishap);
+        scl_mishap_release(queue->mishap);
+        event->mishap = scl_mishap_create();
+        queue->mishap = NULL;
+    }
+    scl_mishap_pass(&queue->mishap, event->mishap);
+    queue->has_had_mishap = queue->mishap != NULL;
+    if (status == CL_COMPLETE)
+        scl_mishap_pass(&event->mishap, queue->mishap);
+}
+
+static void leave_queue(cl_event event)
 {
     cl_command_queue queue = event->queue;
     bool was_oldest = !event->in_queue.previous;
     scl_list_remove(&queue->unfinished, &event->in_queue);
     if (queue->barrier == event)
         queue->barrier = NULL;
-    if (status < CL_COMPLETE && !event->visible && !event->doomed)
-        queue->unseen_failure = status;
     if (was_oldest && queue->unfinished.first) {
         cl_event oldest = SCL_ELEMENT(queue->unfinished.first, struct _cl_event, in_queue);
         if (oldest->follows_all)
@@ -164,7 +182,7 @@ static void leave_queue(cl_event event, cl_int status)
     }
 }
 
-static void release_edges(struct scl_edge **list, cl_int status)
+static void release_edges(struct scl_edge **list, cl_int status, struct scl_mishap *mishap)
 {
     /* Oldest first, so that independent commands start in the order in which they were enqueued. */
     struct scl_edge *oldest = NULL;
@@ -177,6 +195,8 @@ static void release_edges(struct scl_edge **list, cl_int status)
     for (struct scl_edge *edge = oldest; edge; edge = edge->next) {
         if (status < CL_COMPLETE && edge->passes_failure)
             edge->successor->doomed = true;
+        if (mishap)
+            scl_mishap_pass(&edge->successor->mishap, mishap);
         stop_waiting(edge->successor, true);
     }
 }
@@ -185,7 +205,7 @@ void scl_event_linger(cl_event event, cl_int status)
 {
     event->lingers = true;
     event->own_status = status;
-    release_edges(&event->children, status);
+    release_edges(&event->children, status, NULL);
 }
 
 static void write_times(cl_event event, uint64_t times_ns[2])
@@ -210,11 +230,32 @@ void scl_event_end(cl_event event, cl_int status)
 {
     if (event->captured_times)
         write_times(event, event->captured_times);
+    if (event->queue && (status < CL_COMPLETE || event->mishap || event->queue->mishap))
+        share_mishap(event, status);
     set_status(event, status);
     if (event->queue)
-        leave_queue(event, status);
-    release_edges(&event->successors, status);
+        leave_queue(event);
+    release_edges(&event->successors, status, event->mishap);
     scl_workers_release_waiters(event);
+}
+
+cl_int scl_event_show_status(cl_event event)
+{
+    if (event->status == CL_COMPLETE && scl_mishap_is_untold(event->mishap))
+        event->status = CL_OUT_OF_RESOURCES;
+    return event->status;
+}
+
+cl_int scl_event_tell_status(cl_event event)
+{
+    cl_int status = event->status;
+    if (status > CL_COMPLETE || !event->mishap)
+        return status;
+    scl_workers_lock();
+    status = scl_event_show_status(event);
+    scl_mishap_tell(event->mishap);
+    scl_workers_unlock();
+    return status;
 }
 
 cl_event scl_event_create_user(cl_context context)

@@ -9,6 +9,7 @@ static void destroy_queue(struct scl_object *object)
     scl_workers_lock();
     scl_list_remove(&queue->context->queues, &queue->in_context);
     scl_workers_unlock();
+    scl_mishap_release(queue->mishap);
     scl_properties_free(queue->properties);
     scl_object_drop(&queue->context->object);
 }
@@ -34,13 +35,18 @@ cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_co
     return NULL;
 }
 
-cl_int scl_queue_finish(cl_command_queue queue)
+bool scl_queue_finish(cl_command_queue queue)
 {
     scl_object_hold(&queue->object);
     scl_workers_finish(queue);
-    cl_int failure = queue->unseen_failure ? atomic_exchange(&queue->unseen_failure, CL_COMPLETE) : CL_COMPLETE;
+    bool failed = false;
+    if (queue->has_had_mishap) {
+        scl_workers_lock();
+        failed = scl_mishap_tell(queue->mishap);
+        scl_workers_unlock();
+    }
     scl_object_drop(&queue->object);
-    return failure;
+    return !failed;
 }
 
 /* The next queue with unfinished commands, held. Its events hold it too, so it cannot be dying. */

@@ -3,6 +3,7 @@
 
 #include "runtime/context.h"
 #include "runtime/list.h"
+#include "runtime/schedule/mishap.h"
 
 struct _cl_command_queue {
     struct scl_object object;
@@ -19,17 +20,17 @@ struct _cl_command_queue {
     struct scl_list unfinished; /* Events, oldest first. */
     cl_event barrier;           /* The newest unfinished event that all later ones wait for. */
     uint64_t submitted_count;
+    struct scl_mishap *mishap; /* Of one of its commands, or of one that they waited for. Or NULL. */
 
-    /* Of a command whose event the application did not ask for. Stored before that leaves the queue. */
-    _Atomic cl_int unseen_failure;
+    atomic_bool has_had_mishap; /* Set with `mishap`, and read without the lock. */
 };
 
 /* Copies the list. Returns NULL without memory. */
 cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties mode,
                                   struct scl_properties properties);
 
-/* Waits for all that is in the queue now. Returns, once, the failure of a command whose event nobody could see. */
-cl_int scl_queue_finish(cl_command_queue queue);
+/* Waits for all that is in the queue now. Returns false if that leaves an untold mishap, which the caller tells. */
+bool scl_queue_finish(cl_command_queue queue);
 
 /* Waits for all that is now in the context's queues, those that the application has released included. */
 void scl_queue_wait_for_all(cl_context context);

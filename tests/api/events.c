@@ -80,17 +80,6 @@ TEST(failure_follows_wait_lists_but_not_the_queues_order)
     assert_int_equal(told, -77);
 }
 
-TEST(clfinish_reports_once_a_failure_that_had_no_event)
-{
-    cl_kernel kernel = make_kernel("kernel void k(void) { __builtin_trap(); }");
-    assert_ok(clEnqueueTask(queue, kernel, 0, NULL, NULL));
-    cl_event marker;
-    assert_ok(clEnqueueMarker(queue, &marker));
-    assert_ok(clWaitForEvents(1, &marker));
-    assert_refused(CL_OUT_OF_RESOURCES, "has no event", clFinish(queue));
-    assert_ok(clFinish(queue));
-}
-
 TEST(each_callback_is_told_the_status_that_it_asked_for)
 {
     cl_event gate = make_user_event(), event = append(queue, 1, gate);
