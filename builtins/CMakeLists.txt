@@ -12,6 +12,8 @@ set(passes "always-inline,globaldce,function(lower-expect,${tidy},loop(loop-rota
 list(JOIN passes "," passes)
 set(select_budget 64)
 
+# LLVM has no code generator for spir64, and opt warns of that unless it is told that the target is unknown.
+#
 # Makes a shard of the file for each variant, or one if there is none. The source sees its variant as SCL_VARIANT.
 function(add_shards file)
     set(variants ${ARGN})
@@ -23,7 +25,8 @@ function(add_shards file)
         add_custom_command(OUTPUT ${name}.bc BYPRODUCTS ${name}.raw DEPENDS ${file}.cl DEPFILE ${name}.d
             COMMAND "${LLVM_BIN}/clang" ${flags} -DSCL_VARIANT=${variant} -MD -MF ${name}.d -MT ${name}.bc
                     -c -emit-llvm "${CMAKE_CURRENT_SOURCE_DIR}/${file}.cl" -o ${name}.raw
-            COMMAND "${LLVM_BIN}/opt" -passes=${passes} -two-entry-phi-node-folding-threshold=${select_budget}
+            COMMAND "${LLVM_BIN}/opt" -mtriple=unknown -passes=${passes}
+                    -two-entry-phi-node-folding-threshold=${select_budget}
                     -phi-node-folding-threshold=${select_budget} ${name}.raw -o ${name}.bc
             COMMAND_EXPAND_LISTS VERBATIM)
         list(APPEND shards ${name}.bc)

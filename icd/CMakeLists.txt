@@ -3,19 +3,22 @@
 softcl_sources(sources)
 add_library(softcl_icd OBJECT ${sources})
 target_link_libraries(softcl_icd PUBLIC softcl_runtime)
-add_library(softcl MODULE)
-target_link_libraries(softcl PRIVATE softcl_icd softcl_runtime)
+# Ninja would take a target named softcl for the command's file.
+add_library(softcl_driver MODULE)
+set_target_properties(softcl_driver PROPERTIES OUTPUT_NAME softcl)
+target_link_libraries(softcl_driver PRIVATE softcl_icd softcl_runtime)
 # The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
 # for as long as the process does, so it must stay mapped.
-target_link_options(softcl PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed)
+target_link_options(softcl_driver PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete
+                                          LINKER:--build-id LINKER:--as-needed)
 if(NOT SOFTCL_SANITIZE)
-    target_link_options(softcl PRIVATE LINKER:--no-undefined)
+    target_link_options(softcl_driver PRIVATE LINKER:--no-undefined)
 endif()
 
-file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl>\n")
+file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl_driver>\n")
 
-set_target_properties(softcl PROPERTIES INSTALL_RPATH "$ORIGIN/${SOFTCL_BUNDLE_FOLDER}")
-install(TARGETS softcl LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+set_target_properties(softcl_driver PROPERTIES INSTALL_RPATH "$ORIGIN/${SOFTCL_BUNDLE_FOLDER}")
+install(TARGETS softcl_driver LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(CODE "set(library_folder [[${CMAKE_INSTALL_LIBDIR}]])
               set(scratch_folder [[${CMAKE_CURRENT_BINARY_DIR}]])
               include([[${PROJECT_SOURCE_DIR}/cmake/InstallIcd.cmake]])"
