@@ -87,6 +87,9 @@ struct scl_code {
     uint64_t gang_bytes;  /* Private arena for each gang of a group: a multiple of SCL_MAX_ALIGNMENT, often 0. */
     uint64_t gang_width;
     uint64_t gang_height;
+    /* It has variables on the stack, which a wrong index overruns, or it calls a host function, which may go deep or
+     * start fibers. Other code may run on an application's stack. */
+    uint64_t needs_guarded_stack;
 };
 
 /* The two symbols that a compiled object exports. */

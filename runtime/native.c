@@ -2,6 +2,7 @@
 #include "runtime/native.h"
 
 #include "runtime/check/shadow.h"
+#include "runtime/process/stack.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,8 @@ struct scl_command *scl_native_create(void(CL_CALLBACK *function)(void *), const
     struct native *native = malloc(sizeof *native + buffer_count * sizeof(cl_mem));
     if (!native)
         return NULL;
-    *native = (struct native){{&hooks, 1, .cost_ns = SCL_COST_UNKNOWN}, function, NULL, buffer_count};
+    *native = (struct native){
+        {&hooks, 1, .cost_ns = SCL_COST_UNKNOWN, .stack_bytes = SCL_STACK_ANY}, function, NULL, buffer_count};
     if (!arguments)
         return &native->command;
     native->arguments = malloc(argument_bytes);

@@ -30,11 +30,21 @@ uint64_t scl_engine_stack_bytes(const struct scl_unit *unit)
     return (bytes + SCL_MAX_ALIGNMENT - 1) / SCL_MAX_ALIGNMENT * SCL_MAX_ALIGNMENT;
 }
 
+static bool needs_guarded_stack(const struct scl_unit *unit)
+{
+    SCL_EACH_FUNCTION (function, unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function)
+            if (LLVMIsAAllocaInst(instruction) || scl_inspect_call(instruction, "scl_host_"))
+                return true;
+    return false;
+}
+
 bool scl_engine_export_code(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_code *code = &lowering->code;
     code->stack_bytes = scl_engine_stack_bytes(unit);
+    code->needs_guarded_stack = needs_guarded_stack(unit);
     code->gang_width = scl_gang_width(lowering->gang);
     code->gang_height = lowering->gang.layout == SCL_LAYOUT_FLAT ? 0 : scl_gang_height(lowering->gang);
 

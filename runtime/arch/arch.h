@@ -26,7 +26,8 @@ void scl_arch_restore_float_mode(uint64_t saved);
 /* Runs function(argument) on the stack that ends at `stack_top`, a multiple of 16. Debuggers can unwind through it. */
 void scl_arch_call_on_stack(void *stack_top, void (*function)(void *), void *argument);
 
-/* The same, but first stores in `*exit` a context that returns from this call when it is resumed. */
+/* The same, but first stores in `*exit` a context that returns from this call when it is resumed. With a
+ * `stack_top` of NULL, it stays on the caller's stack. */
 void scl_arch_call_with_exit(void *stack_top, void (*function)(void *), void *argument, void *volatile *exit);
 
 /* Both take the third argument of a signal's handler. The second makes the handler return into a suspended context. */

@@ -2,7 +2,7 @@
 #include "runtime/device/topology.h"
 
 #include "runtime/device/machine.h"
-#include "runtime/process/stack.h"
+#include "runtime/schedule/deputy.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>
@@ -41,16 +41,16 @@ static void load(void *unused)
     restrict_to_affinity();
 }
 
-static void load_on_own_stack(void)
+static void load_with_room(void)
 {
-    scl_stack_call(LOADING_STACK_BYTES, false, load, NULL);
+    scl_deputy_call(LOADING_STACK_BYTES, load, NULL);
 }
 
 /* The units are spread evenly over the CPUs when a quota or SOFTCL_THREADS makes their numbers differ. */
 static hwloc_obj_t cpu_of(cl_uint unit)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_on_own_stack);
+    pthread_once(&once, load_with_room);
     if (!topology)
         return NULL;
     uint64_t cpus = (uint64_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);

@@ -127,6 +127,7 @@ static cl_int prepare(struct scl_command *command)
         return CL_SUCCESS;
     guess_cost(launch);
     cl_int status = scl_routine_make_ready(launch->routine, launch->context);
+    command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
     if (status == CL_SUCCESS && scl_checker_kinds())
         status = begin_inspection(launch);
     if (scl_settings()->timeout > 0)
@@ -273,6 +274,7 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
         return false;
     guess_cost(launch);
     scl_background_expect(launch->routine);
+    launch->command.stack_bytes = scl_routine_stack_bytes(definition);
     return true;
 }
 

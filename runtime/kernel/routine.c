@@ -5,10 +5,13 @@
 #include "runtime/kernel/announce.h"
 #include "runtime/kernel/failure.h"
 #include "runtime/log.h"
+#include "runtime/process/scratch.h"
+#include "runtime/process/stack.h"
 #include "runtime/program/job.h"
 #include "runtime/settings.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -45,8 +48,18 @@ struct scl_routine *scl_routine_get(struct scl_definition *definition, const str
     return routine;
 }
 
+size_t scl_routine_stack_bytes(const struct scl_definition *definition)
+{
+    size_t most = 0;
+    for (const struct scl_routine *routine = definition->routines; routine; routine = routine->next)
+        if (atomic_load_explicit(&routine->is_ready, memory_order_acquire))
+            most = MAX(most, scl_worker_stack_bytes(routine->loaded.code));
+    return most ? most : SCL_STACK_ANY;
+}
+
 void scl_routine_destroy(struct scl_routine *routine)
 {
+    scl_scratch_trim();
     scl_loader_unload(&routine->loaded);
     free(routine);
 }

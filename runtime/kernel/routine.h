@@ -35,4 +35,7 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context);
 /* The same, but a failure leaves no trace, so the code simply stays unready. Requires: the program's variables are. */
 void scl_routine_try(struct scl_routine *routine);
 
+/* The most that any of the kernel's ready code needs, by scl_worker_stack_bytes, or SCL_STACK_ANY if none is ready. */
+size_t scl_routine_stack_bytes(const struct scl_definition *definition);
+
 void scl_routine_destroy(struct scl_routine *routine);

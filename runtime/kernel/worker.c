@@ -1,65 +1,32 @@
-/* What each thread keeps for running kernels: arenas, and what they have printed. */
+/* Gives generated code its arenas and its stack, and runs it. */
 #include "runtime/kernel/worker.h"
 
 #include "runtime/check/inspection.h"
 #include "runtime/kernel/worker_state.h"
+#include "runtime/process/scratch.h"
+#include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
+#include "runtime/schedule/deputy.h"
 #include "runtime/shuffle.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum {
     /* Inside the first guard, and in use. An access under a mask is a hundred times slower if an idle lane points at a
      * page that is absent, as in `me >= gap ? tile[me - gap] : 0`. */
     MARGIN_BYTES = SCL_MAX_LOCAL_ALIGNMENT,
-    GUARD_BYTES = 64 << 10,        /* On each side of an arena. A multiple of every page size. */
-    KEPT_BYTES = 64 << 20,         /* A larger arena is given back as soon as a kernel needs much less. */
     SPARE_STACK_BYTES = 256 << 10, /* For the host's side of printf, on top of a kernel's own stack. */
 };
-
-static void unmap_arena(char *arena, size_t bytes)
-{
-    if (arena)
-        munmap(arena - MARGIN_BYTES - GUARD_BYTES, MARGIN_BYTES + bytes + 2 * (size_t)GUARD_BYTES);
-}
-
-static bool fit_arena(void **arena, size_t *bytes, uint64_t needed)
-{
-    if (needed <= *bytes && (*bytes <= KEPT_BYTES || needed > *bytes / 4))
-        return true;
-    unmap_arena(*arena, *bytes);
-    *arena = NULL;
-    *bytes = 0;
-    if (needed > SIZE_MAX / 2)
-        return false;
-
-    size_t size = ((MARGIN_BYTES + needed) / GUARD_BYTES + 1) * GUARD_BYTES;
-    char *mapping =
-        mmap(NULL, size + 2 * (size_t)GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
-        return false;
-    if (mprotect(mapping + GUARD_BYTES, size, PROT_READ | PROT_WRITE) != 0) {
-        munmap(mapping, size + 2 * (size_t)GUARD_BYTES);
-        return false;
-    }
-    mapping[GUARD_BYTES] = 0;
-    *arena = mapping + GUARD_BYTES + MARGIN_BYTES;
-    *bytes = size - MARGIN_BYTES;
-    return true;
-}
 
 static void destroy(void *argument)
 {
     struct scl_worker_state *state = argument;
-    unmap_arena(state->shared.local_arena, state->local_bytes);
-    unmap_arena(state->shared.private_arena, state->private_bytes);
     scl_output_finish(&state->output);
     free(state);
 }
 
-/* Returns the calling thread's worker, with arenas of at least these sizes and no fault, or NULL without memory. */
-static struct scl_worker *prepare(uint64_t local_bytes, uint64_t private_bytes)
+/* Returns NULL without memory. */
+static struct scl_worker *own_worker(void)
 {
     struct scl_worker_state *state = scl_thread_get(SCL_THREAD_KERNEL);
     if (!state) {
@@ -69,15 +36,23 @@ static struct scl_worker *prepare(uint64_t local_bytes, uint64_t private_bytes)
             return NULL;
         }
     }
-    state->shared.fault = SCL_FAULT_NONE;
-    state->shared.local_bytes = local_bytes;
-    state->shared.private_bytes = private_bytes;
-    bool fits = fit_arena(&state->shared.local_arena, &state->local_bytes, local_bytes) &&
-                fit_arena(&state->shared.private_arena, &state->private_bytes, private_bytes);
+    return &state->shared;
+}
+
+/* Returns false without memory. */
+static bool borrow_arena(enum scl_scratch_kind kind, uint64_t bytes, struct scl_scratch **scratch, void **arena)
+{
+    *arena = NULL;
+    *scratch = bytes && bytes < SIZE_MAX / 2 ? scl_scratch_borrow(kind, MARGIN_BYTES + bytes) : NULL;
+    if (!*scratch)
+        return bytes == 0;
+    volatile char *start = (*scratch)->start;
+    start[0] = 0;
     /* Likewise past the end. */
-    if (fits && local_bytes && local_bytes + MARGIN_BYTES <= state->local_bytes)
-        ((volatile char *)state->shared.local_arena)[local_bytes + MARGIN_BYTES - 1] = 0;
-    return fits ? &state->shared : NULL;
+    if (kind == SCL_SCRATCH_LOCAL && MARGIN_BYTES + bytes + MARGIN_BYTES <= (*scratch)->bytes)
+        start[MARGIN_BYTES + bytes + MARGIN_BYTES - 1] = 0;
+    *arena = (*scratch)->start + MARGIN_BYTES;
+    return true;
 }
 
 static void run_shuffled(const struct scl_groups *groups, struct scl_worker *worker)
@@ -107,15 +82,10 @@ static void enter(void *argument)
     scl_output_deliver(&state->output);
 }
 
-bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure)
+static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *groups, struct scl_failure *failure)
 {
     const struct scl_loaded *loaded = groups->loaded;
-    struct scl_worker *worker = prepare(loaded->code->local_bytes + groups->local_argument_bytes,
-                                        scl_code_private_bytes(loaded->code, groups->range->local_size));
-    if (!worker) {
-        *failure = (struct scl_failure){.escape.cause = SCL_ESCAPE_NO_MEMORY};
-        return false;
-    }
+    worker->fault = SCL_FAULT_NONE;
     scl_worker_state(worker)->groups = groups;
     worker->group = groups->first;
     struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
@@ -135,4 +105,40 @@ bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure
                                     {(uintptr_t)worker->local_arena, worker->local_bytes},
                                     {(uintptr_t)worker->private_arena, worker->private_bytes}};
     return false;
+}
+
+struct run {
+    const struct scl_groups *groups;
+    struct scl_failure *failure;
+    bool succeeded;
+};
+
+static void run_here(void *argument)
+{
+    struct run *run = argument;
+    struct scl_worker *worker = own_worker();
+    if (!worker)
+        return;
+    const struct scl_code *code = run->groups->loaded->code;
+    worker->local_bytes = code->local_bytes + run->groups->local_argument_bytes;
+    worker->private_bytes = scl_code_private_bytes(code, run->groups->range->local_size);
+    struct scl_scratch *local = NULL, *private = NULL;
+    run->succeeded = borrow_arena(SCL_SCRATCH_LOCAL, worker->local_bytes, &local, &worker->local_arena) &&
+                     borrow_arena(SCL_SCRATCH_PRIVATE, worker->private_bytes, &private, &worker->private_arena) &&
+                     run_in_arenas(worker, run->groups, run->failure);
+    scl_scratch_return(local);
+    scl_scratch_return(private);
+}
+
+size_t scl_worker_stack_bytes(const struct scl_code *code)
+{
+    return code->needs_guarded_stack ? SCL_STACK_ANY : code->stack_bytes;
+}
+
+bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure)
+{
+    struct run run = {groups, failure, false};
+    *failure = (struct scl_failure){.escape.cause = SCL_ESCAPE_NO_MEMORY};
+    scl_deputy_call(scl_worker_stack_bytes(groups->loaded->code), run_here, &run);
+    return run.succeeded;
 }

@@ -1,4 +1,4 @@
-/* Runs generated code on the calling thread, with the arenas and the printed text that the thread keeps for that. */
+/* Runs generated code, with the arenas and the stack that it needs. */
 #pragma once
 
 #include "runtime/kernel/loader.h"
@@ -25,5 +25,9 @@ struct scl_failure {
     struct scl_reach local, private;
 };
 
-/* Runs the groups, and writes what they print to standard output. Returns false, and sets `failure`, if they fail. */
+/* How much of its own stack an application's thread needs to run the code itself, or SCL_STACK_ANY if it must not. */
+size_t scl_worker_stack_bytes(const struct scl_code *code);
+
+/* Runs the groups, through a deputy if this thread cannot, and writes what they print to standard output. Returns
+ * false, and sets `failure`, if they fail. */
 bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure);

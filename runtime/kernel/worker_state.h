@@ -6,9 +6,8 @@
 
 struct scl_worker_state {
     struct scl_worker shared;
-    size_t local_bytes, private_bytes; /* The sizes of the arenas. */
-    const struct scl_groups *groups;   /* Those that are running. */
-    struct scl_fibers *fibers;         /* Those that are running, or NULL. */
+    const struct scl_groups *groups; /* Those that are running. */
+    struct scl_fibers *fibers;       /* Those that are running, or NULL. */
     struct scl_output output;
 };
 

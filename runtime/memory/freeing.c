@@ -2,6 +2,7 @@
 #include "runtime/memory/freeing.h"
 
 #include "runtime/memory/shared.h"
+#include "runtime/process/stack.h"
 #include "runtime/schedule/queue.h"
 
 #include <stdlib.h>
@@ -48,6 +49,7 @@ struct scl_command *scl_freeing_create(cl_command_queue queue, cl_uint count, vo
                                 function,
                                 user_data,
                                 count};
+    freeing->command.stack_bytes = function ? SCL_STACK_ANY : 0;
     for (cl_uint i = 0; i < count; i++)
         freeing->pointers[i] = pointers[i];
     return &freeing->command;

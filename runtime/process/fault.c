@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 enum {
-    /* Also the stack of any handler of the application's that asks for an alternate one. Mostly never touched. */
+    /* Also the stack of a handler of the application's to which a fault is passed on. Mostly never touched. */
     SIGNAL_STACK_BYTES = 256 << 10,
     RETRY_NS = 1000000,
 };
@@ -26,7 +26,7 @@ struct guard {
     struct scl_stack_exit exit;
     const struct scl_guarded_call *call;
     struct scl_escape escape;
-    void *signal_stack; /* NULL if the thread had its own. */
+    void *signal_stack; /* NULL unless it is the driver's. */
     bool blocks_faults; /* When it ran its first kernel. Asking each time would slow small launches. */
 };
 
@@ -66,7 +66,7 @@ static void pass_on(int number, siginfo_t *info, void *context)
 
 static struct guard *active_guard(void)
 {
-    struct guard *guard = scl_thread_get_in_handler(SCL_THREAD_GUARD);
+    struct guard *guard = scl_thread_get(SCL_THREAD_GUARD);
     return guard && guard->exit.context ? guard : NULL;
 }
 
@@ -133,7 +133,8 @@ static void destroy_guard(void *argument)
     free(guard);
 }
 
-/* A kernel may have wrecked its own stack. Without memory for another, most faults are still caught. */
+/* A kernel may have wrecked its own stack, but none that can runs on an application's thread. Without memory for
+ * another stack, most faults are still caught. */
 static void add_signal_stack(struct guard *guard)
 {
     stack_t current;
@@ -155,7 +156,7 @@ static struct guard *create_guard(void)
         free(guard);
         return NULL;
     }
-    if (!sigisemptyset(&caught_faults))
+    if (!sigisemptyset(&caught_faults) && scl_stack_switches())
         add_signal_stack(guard);
     sigset_t blocked;
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
@@ -171,8 +172,7 @@ static void run(struct guard *guard)
     sigset_t usual;
     if (guard->blocks_faults)
         pthread_sigmask(SIG_UNBLOCK, &caught_faults, &usual);
-    if (!scl_stack_call_with_exit(call->stack_bytes, call->flush_denormals, call->function, call->argument,
-                                  &guard->exit))
+    if (!scl_stack_call(call->stack_bytes, call->flush_denormals, call->function, call->argument, &guard->exit))
         guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
     if (guard->blocks_faults)
         pthread_sigmask(SIG_SETMASK, &usual, NULL);

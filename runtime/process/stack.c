@@ -1,90 +1,109 @@
-/* Maps stacks, and keeps one for each thread. */
+/* Measures a thread's own stack, and makes calls on it or on another. */
 #include "runtime/process/stack.h"
 
 #include "runtime/arch/arch.h"
 #include "runtime/process/sanitizers.h"
+#include "runtime/process/scratch.h"
 #include "runtime/process/thread.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
 
-enum {
-    GUARD_BYTES = 64 << 10, /* A multiple of every page size. */
-    LEAST_BYTES = 1 << 20,
-    SPARE_BYTES = 64 << 10, /* For the application's signal handlers. */
-};
+enum { LEAST_BYTES = 1 << 20, USUAL_BYTES = 8 << 20 };
 
-/* The stack has a guard at each end. This lies elsewhere, so that a kernel that overruns an array cannot reach it. */
-struct stack {
-    char *mapping;
-    size_t mapping_bytes;
-    size_t usable_bytes;
-    unsigned id;
-    bool in_use;
-};
+extern void *__libc_stack_end; // NOLINT(bugprone-reserved-identifier): glibc's, near the top of the first stack.
 
-static struct stack *create_stack(size_t bytes)
+/* Has a value on the threads that switch. Unlike a slot, it takes no memory that a new thread might fail to get. */
+static pthread_key_t switching_key;
+static bool has_switching_key;
+
+__attribute__((constructor)) static void create_switching_key(void)
 {
-    struct stack *stack = bytes > SIZE_MAX / 2 ? NULL : malloc(sizeof *stack);
-    if (!stack)
-        return NULL;
-    size_t usable_bytes = (bytes / LEAST_BYTES + 1) * LEAST_BYTES;
-    size_t mapping_bytes = GUARD_BYTES + usable_bytes + SPARE_BYTES + GUARD_BYTES;
-    char *mapping = mmap(NULL, mapping_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (mapping != MAP_FAILED &&
-        mprotect(mapping + GUARD_BYTES, usable_bytes + SPARE_BYTES, PROT_READ | PROT_WRITE) == 0) {
-        unsigned id = scl_sanitizers_add_stack(mapping + GUARD_BYTES, usable_bytes + SPARE_BYTES);
-        *stack = (struct stack){mapping, mapping_bytes, usable_bytes, id, false};
-        return stack;
+    has_switching_key = pthread_key_create(&switching_key, NULL) == 0;
+}
+
+void scl_stack_allow_switching(void)
+{
+    if (has_switching_key)
+        pthread_setspecific(switching_key, &switching_key);
+}
+
+bool scl_stack_switches(void)
+{
+    return has_switching_key && pthread_getspecific(switching_key);
+}
+
+struct own_stack {
+    uintptr_t bottom;
+    size_t bytes;
+};
+
+/* pthread_getattr_np would read all of /proc/self/maps for the first thread. At most a quarter of its limit has gone to
+ * the arguments and the environment. */
+static bool measure_first(struct own_stack *own)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_STACK, &limit) != 0)
+        return false;
+    own->bytes = MIN(limit.rlim_cur, USUAL_BYTES) / 2;
+    own->bottom = (uintptr_t)__libc_stack_end - own->bytes;
+    return (uintptr_t)__builtin_frame_address(0) - own->bottom < own->bytes;
+}
+
+static void measure(struct own_stack *own)
+{
+    pthread_attr_t attributes;
+    if (measure_first(own) || pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    void *bottom;
+    pthread_attr_getstack(&attributes, &bottom, &own->bytes);
+    own->bottom = (uintptr_t)bottom;
+    pthread_attr_destroy(&attributes);
+}
+
+size_t scl_stack_room(void)
+{
+    struct own_stack *own = scl_thread_get(SCL_THREAD_STACK);
+    if (!own && scl_stack_switches())
+        return SCL_STACK_ANY;
+    if (!own) {
+        own = calloc(1, sizeof *own);
+        if (!own || !scl_thread_set(SCL_THREAD_STACK, own, free)) {
+            free(own);
+            return 0;
+        }
+        measure(own);
     }
-    if (mapping != MAP_FAILED)
-        munmap(mapping, mapping_bytes);
-    free(stack);
-    return NULL;
+    size_t room = (uintptr_t)__builtin_frame_address(0) - own->bottom;
+    return room < own->bytes ? room : 0;
 }
 
-static void destroy_stack(void *record)
-{
-    struct stack *stack = record;
-    scl_sanitizers_remove_stack(stack->id);
-    munmap(stack->mapping, stack->mapping_bytes);
-    free(stack);
-}
-
-static void call_on(struct stack *stack, bool flush_denormals, void (*function)(void *), void *argument,
+static void call_on(void *top, bool flush_denormals, void (*function)(void *), void *argument,
                     struct scl_stack_exit *exit)
 {
-    exit->mapping = (uintptr_t)stack->mapping;
-    exit->mapping_bytes = stack->mapping_bytes;
-    stack->in_use = true;
     uint64_t mode = scl_arch_enter_float_mode(flush_denormals);
-    scl_arch_call_with_exit(stack->mapping + stack->mapping_bytes - GUARD_BYTES, function, argument, &exit->context);
+    scl_arch_call_with_exit(top, function, argument, &exit->context);
     exit->context = NULL;
     scl_arch_restore_float_mode(mode);
-    stack->in_use = false;
 }
 
-bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument)
+bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
+                    struct scl_stack_exit *exit)
 {
-    return scl_stack_call_with_exit(bytes, flush_denormals, function, argument, &(struct scl_stack_exit){0});
-}
-
-bool scl_stack_call_with_exit(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
-                              struct scl_stack_exit *exit)
-{
-    struct stack *kept = scl_thread_get(SCL_THREAD_STACK);
-    if (kept && !kept->in_use && kept->usable_bytes >= bytes) {
-        call_on(kept, flush_denormals, function, argument, exit);
+    if (!scl_stack_switches()) {
+        call_on(NULL, flush_denormals, function, argument, exit);
         return true;
     }
-    struct stack *stack = create_stack(bytes);
+    struct scl_scratch *stack = scl_scratch_borrow(SCL_SCRATCH_STACK, MAX(bytes, LEAST_BYTES));
     if (!stack)
         return false;
-    bool keep = !(kept && kept->in_use) && scl_thread_set(SCL_THREAD_STACK, stack, destroy_stack);
-    if (keep && kept)
-        destroy_stack(kept);
-    call_on(stack, flush_denormals, function, argument, exit);
-    if (!keep)
-        destroy_stack(stack);
+    exit->mapping = (uintptr_t)stack->start - SCL_SCRATCH_GUARD_BYTES;
+    exit->mapping_bytes = stack->bytes + 2 * SCL_SCRATCH_GUARD_BYTES;
+    unsigned id = scl_sanitizers_add_stack(stack->start, stack->bytes);
+    call_on(stack->start + stack->bytes, flush_denormals, function, argument, exit);
+    scl_sanitizers_remove_stack(id);
+    scl_scratch_return(stack);
     return true;
 }

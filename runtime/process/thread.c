@@ -4,70 +4,77 @@
 #include "builtins/count.h"
 #include "runtime/device/machine.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <stdalign.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-/* Native kernels and callbacks are the application's code, which expects as much as a main thread has. With a
- * little more, a thread never takes over the stack of one of the application's, which Valgrind would report as lost. */
-enum { STACK_BYTES = (8 << 20) + (64 << 10) };
+enum {
+    /* Native kernels and callbacks are the application's code, which expects as much as a main thread has. */
+    USUAL_STACK_BYTES = 8 << 20,
+    /* With a little more, a thread never takes over the stack of one of the application's, which Valgrind would report
+     * as lost. */
+    EXTRA_STACK_BYTES = 64 << 10,
+};
 
-/* On the heap, because Valgrind counts all that only thread-local storage leads to as possibly lost. */
 struct slot {
     void *value;
     void (*destroy)(void *);
 };
 
-/* Older releases of LeakSanitizer crash if a library's thread-local storage starts 16 bytes into a page. */
-static _Thread_local alignas(32) struct slot *slots;
+/* Leads to the slots of a thread that has filled one. A thread's first use of a library's thread-local storage would
+ * end the process if memory were short. */
+static pthread_key_t slots_key;
+static bool has_slots_key;
 
-/* Has empty_slots called, and leads to the slots of a thread that has filled one. */
-static pthread_key_t ending_key;
-static bool has_ending_key;
+/* glibc takes the process's thread-local data out of each thread's stack. */
+static size_t thread_local_bytes;
 
-static void empty_slots(void *unused)
+/* If a slot is filled meanwhile, this is called again for the new slots. */
+static void empty_slots(void *argument)
 {
-    (void)unused;
-    for (int i = 0; i < SCL_THREAD_SLOT_COUNT; i++) {
-        struct slot slot = slots[i];
-        slots[i].value = NULL;
-        if (slot.value)
-            slot.destroy(slot.value);
-    }
-    /* If a slot was filled meanwhile, this is called again. */
-    if (!pthread_getspecific(ending_key)) {
-        free(slots);
-        slots = NULL;
+    struct slot *slots = argument;
+    for (int i = 0; i < SCL_THREAD_SLOT_COUNT; i++)
+        if (slots[i].value)
+            slots[i].destroy(slots[i].value);
+    free(slots);
+}
+
+__attribute__((constructor)) static void init(void)
+{
+    has_slots_key = pthread_key_create(&slots_key, empty_slots) == 0;
+    typedef size_t measure(const pthread_attr_t *);
+    measure *least_stack_bytes = (measure *)dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
+    pthread_attr_t attributes;
+    if (least_stack_bytes && pthread_attr_init(&attributes) == 0) {
+        thread_local_bytes = least_stack_bytes(&attributes);
+        pthread_attr_destroy(&attributes);
     }
 }
 
-__attribute__((constructor)) static void create_ending_key(void)
+static struct slot *own_slots(void)
 {
-    has_ending_key = pthread_key_create(&ending_key, empty_slots) == 0;
+    return has_slots_key ? pthread_getspecific(slots_key) : NULL;
 }
 
 void *scl_thread_get(enum scl_thread_slot slot)
 {
+    const struct slot *slots = own_slots();
     return slots ? slots[slot].value : NULL;
-}
-
-void *scl_thread_get_in_handler(enum scl_thread_slot slot)
-{
-    const struct slot *own = has_ending_key ? pthread_getspecific(ending_key) : NULL;
-    return own ? own[slot].value : NULL;
 }
 
 bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void *))
 {
-    struct slot *own = slots ? slots : calloc(SCL_THREAD_SLOT_COUNT, sizeof *own);
-    if (!own || !has_ending_key || pthread_setspecific(ending_key, own) != 0) {
-        if (own != slots)
-            free(own);
-        return false;
+    struct slot *slots = own_slots();
+    if (!slots) {
+        slots = has_slots_key ? calloc(SCL_THREAD_SLOT_COUNT, sizeof *slots) : NULL;
+        if (!slots || pthread_setspecific(slots_key, slots) != 0) {
+            free(slots);
+            return false;
+        }
     }
-    slots = own;
     slots[slot] = (struct slot){value, destroy};
     return true;
 }
@@ -89,22 +96,49 @@ static bool create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return created;
 }
 
-bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
+/* A `stack_bytes` of 0 asks for the usual size, or what the application's own threads get if that is more. */
+static bool start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*function)(void *), void *argument)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    pthread_t thread;
-    bool started =
-        pthread_attr_setstacksize(&attributes, STACK_BYTES) == 0 && create(&thread, &attributes, function, argument);
-    pthread_attr_destroy(&attributes);
-    if (!started)
-        return false;
+    if (stack_bytes == 0) {
+        pthread_attr_getstacksize(&attributes, &stack_bytes);
+        stack_bytes = MAX(stack_bytes, USUAL_STACK_BYTES);
+    }
     /* The creator may be pinned to one CPU. A child process, though, may have been confined since it was forked. */
     const struct scl_machine *machine = scl_machine();
-    if (machine->affinity && machine->process == getpid())
-        pthread_setaffinity_np(thread, machine->affinity_bytes, machine->affinity);
-    pthread_setname_np(thread, name);
-    pthread_detach(thread);
-    return true;
+    bool is_placed = machine->affinity && machine->process == getpid() &&
+                     pthread_attr_setaffinity_np(&attributes, machine->affinity_bytes, machine->affinity) == 0;
+    pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes + EXTRA_STACK_BYTES);
+    bool started = create(thread, &attributes, function, argument);
+    /* The process may have lost those CPUs, or the right to choose. */
+    if (!started && is_placed && pthread_attr_setaffinity_np(&attributes, 0, machine->affinity) == 0)
+        started = create(thread, &attributes, function, argument);
+    pthread_attr_destroy(&attributes);
+    if (started)
+        pthread_setname_np(*thread, name);
+    return started;
+}
+
+bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
+{
+    pthread_t thread;
+    bool started = start(&thread, name, 0, function, argument);
+    if (started)
+        pthread_detach(thread);
+    return started;
+}
+
+bool scl_thread_call(const char *name, size_t stack_bytes, void *(*function)(void *), void *argument)
+{
+    /* The argument is likely to be on the caller's stack. */
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    pthread_t thread;
+    bool started = start(&thread, name, stack_bytes, function, argument);
+    if (started)
+        pthread_join(thread, NULL);
+    pthread_setcancelstate(cancellation, NULL);
+    return started;
 }

@@ -3,7 +3,7 @@
 
 #include "runtime/log.h"
 #include "runtime/process/sanitizers.h"
-#include "runtime/process/stack.h"
+#include "runtime/process/thread.h"
 #include "runtime/program/child.h"
 #include "runtime/settings.h"
 
@@ -117,7 +117,7 @@ static scl_compiler_entry *load(struct call *call)
     return found;
 }
 
-static void run(void *argument)
+static void *run(void *argument)
 {
     struct call *call = argument;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
@@ -135,6 +135,7 @@ static void run(void *argument)
     uselocale(usual);
     if (plain)
         freelocale(plain);
+    return NULL;
 }
 
 bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
@@ -147,7 +148,7 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
         return hash_library_file() == library_hash;
     }
     pthread_rwlock_rdlock(&jobs);
-    if (!scl_stack_call(SCL_COMPILER_STACK_BYTES, false, run, &call))
+    if (!scl_thread_call("softcl-compile", SCL_COMPILER_STACK_BYTES, run, &call))
         result->failed = true;
     pthread_rwlock_unlock(&jobs);
     return call.keepable;

@@ -2,7 +2,10 @@
  * stretch of cheap ones is a single step, so they need no event, lock or clock each. */
 #include "runtime/replay/replay.h"
 
+#include "runtime/kernel/routine.h"
 #include "runtime/schedule/spread.h"
+
+#include <sys/param.h>
 
 struct replay {
     struct scl_command command;
@@ -149,6 +152,11 @@ struct scl_command *scl_replay_create(struct scl_recording *recording)
         return NULL;
     }
     *replay = (struct replay){.command.hooks = &hooks, .recording = recording};
+    for (size_t i = 0; i < recording->count; i++) {
+        const struct scl_dispatch *dispatch = &recording->commands[i]->dispatch;
+        size_t stack_bytes = dispatch->kernel ? scl_routine_stack_bytes(dispatch->definition) : 0;
+        replay->command.stack_bytes = MAX(replay->command.stack_bytes, stack_bytes);
+    }
     find_stretch(replay);
     replay->command.cost_ns = replay->end == recording->count ? replay->expected_ns : SCL_COST_UNKNOWN;
     return &replay->command;

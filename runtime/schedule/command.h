@@ -1,8 +1,8 @@
 /* The work behind an event: a range of independent steps. Kernels, copies and fills are all commands.
  *
  * A kind of command embeds struct scl_command as its first member. Its hooks run with no lock held, on a worker or on
- * an application thread that waits. That thread's stack may be small and its floating-point mode odd, so anything
- * deep or numeric goes through scl_stack_call. State for each thread goes in a slot of runtime/process/thread.h.
+ * an application thread that waits. That thread's stack may be small and its floating-point mode odd: see
+ * `stack_bytes`, and scl_stack_call. State for each thread goes in a slot of runtime/process/thread.h.
  */
 #pragma once
 
@@ -42,6 +42,10 @@ struct scl_command {
      * corrected while the command runs. When `finish` is told CL_COMPLETE, this holds the time that was measured,
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
+
+    /* The stack that its steps need, beyond a few frames, or SCL_STACK_ANY. A waiting thread that lacks it leaves the
+     * rest of its wait to a deputy. Read while the command is on offer. */
+    size_t stack_bytes;
 
     const char *name; /* For traces. NULL if the type of its event says enough. */
     cl_event event;   /* Set at submission. */

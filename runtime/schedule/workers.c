@@ -2,8 +2,10 @@
 #include "runtime/schedule/workers.h"
 
 #include "runtime/process/clock.h"
+#include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
 #include "runtime/schedule/bell.h"
+#include "runtime/schedule/deputy.h"
 #include "runtime/schedule/execute.h"
 #include "runtime/schedule/spread.h"
 #include "runtime/shuffle.h"
@@ -17,6 +19,7 @@ enum {
     TINY_NS = 2000,
     STREAM_COUNT = 32, /* So many tiny commands between two looks of the watcher are a stream. */
     MAX_STREAM_LOOKS = 32,
+    REFUSAL_NS = 50000000, /* How long no worker is started after the system has refused one. */
     SHUFFLE_QUIET_NS = 50000000,
     SHUFFLE_CHOICES = 64,
     MAX_WAKES = 4,  /* System calls for one unlocking. Each thread that wakes calls more, so they fan out. */
@@ -44,6 +47,7 @@ struct waiter {
     bool resting;
     cl_event goal;  /* NULL once that has ended. */
     uint64_t reach; /* It may also run the events of the goal's queue up to this sequence number. */
+    bool lacks_deputy;
 };
 
 static struct scheduler {
@@ -53,7 +57,7 @@ static struct scheduler {
     unsigned coming;   /* Threads that were called or started, and have not looked for work yet. */
     unsigned spinning; /* Threads that are awake with nothing to do. */
     unsigned worker_count;
-    unsigned most_workers; /* The units, or fewer once the system has refused a thread. */
+    uint64_t refused_ns; /* When the system last refused a thread, or 0. */
     unsigned wake_count;
     unsigned tiny_count; /* Tiny commands enqueued since the watcher last looked. */
     unsigned stream_looks;
@@ -225,6 +229,12 @@ static bool needs_thread(void)
     return scheduler.cheap.places > 0 && !scheduler.watcher && scheduler.coming == 0;
 }
 
+static bool may_start_worker(void)
+{
+    return scheduler.worker_count < scheduler.units &&
+           (!scheduler.refused_ns || scl_clock_now_ns() - scheduler.refused_ns > REFUSAL_NS);
+}
+
 /* Prefers threads that are still awake. Returns how many new workers to start. */
 static unsigned call_threads(void)
 {
@@ -237,8 +247,7 @@ static unsigned call_threads(void)
     while (scheduler.idle_workers.last && scheduler.wake_count < MAX_WAKES && needs_thread())
         call(SCL_ELEMENT(scheduler.idle_workers.last, struct thread, in_parked));
     unsigned starts = 0;
-    while (scheduler.worker_count < scheduler.most_workers && !scheduler.idle_workers.last && starts < MAX_WAKES &&
-           needs_thread()) {
+    while (!scheduler.idle_workers.last && starts < MAX_WAKES && needs_thread() && may_start_worker()) {
         scheduler.worker_count++;
         scheduler.coming++;
         starts++;
@@ -280,7 +289,7 @@ void scl_workers_unlock(void)
         scl_workers_lock();
         scheduler.coming -= refused;
         scheduler.worker_count -= refused;
-        scheduler.most_workers = scheduler.worker_count;
+        scheduler.refused_ns = scl_clock_now_ns();
     }
 }
 
@@ -289,7 +298,7 @@ bool scl_workers_ensure_one(void)
     unsigned units = scl_machine()->compute_units;
     scl_workers_lock();
     if (scheduler.worker_count == 0 && start_worker()) {
-        scheduler.units = scheduler.most_workers = units;
+        scheduler.units = units;
         scheduler.shuffles = scl_shuffle_is_on();
         scheduler.worker_count = 1;
         scheduler.coming++;
@@ -395,6 +404,7 @@ static bool idle(struct thread *worker, bool expects_more)
 static void *work_forever(void *unused)
 {
     struct thread worker = {0};
+    scl_stack_allow_switching();
     scl_workers_lock();
     scheduler.coming--;
     /* One that was called but came too late spins as well, to be in time for the next command. */
@@ -418,20 +428,40 @@ void scl_workers_release_waiters(cl_event event)
     event->waiters = (struct scl_list){0};
 }
 
-static void wait_for_goal(struct waiter *waiter)
+static bool fits_stack(cl_event event)
 {
-    scl_list_append(&waiter->goal->waiters, &waiter->in_event);
+    return !event->command || !event->command->stack_bytes || event->command->stack_bytes <= scl_stack_room();
+}
+
+static void continue_waiting(void *waiter);
+
+/* Frees the lock while a deputy waits in this thread's place. Without one, the workers must do. */
+static void hand_over(struct waiter *waiter)
+{
+    unlock_and_drop(&waiter->thread);
+    bool has_waited = scl_deputy_call(SCL_STACK_ANY, continue_waiting, waiter);
+    scl_workers_lock();
+    waiter->lacks_deputy = !has_waited;
+}
+
+static void help_until_goal(struct waiter *waiter)
+{
     for (bool expects_more = true; waiter->goal;) {
         cl_event event = find_awaited(waiter);
         /* It starts what nobody has, so that another queue's long kernel cannot hold it up, but joins only if a CPU
          * is free. */
-        if (event && (!event->spread || scheduler.running < scheduler.units)) {
+        bool is_wanted = event && (!event->spread || scheduler.running < scheduler.units);
+        if (is_wanted && fits_stack(event)) {
             run(&waiter->thread, event);
             expects_more = true;
             continue;
         }
+        if (is_wanted && !waiter->lacks_deputy) {
+            hand_over(waiter);
+            continue;
+        }
         hurry_cheap_offers();
-        bool spin = expects_more && may_spin(0);
+        bool spin = expects_more && !waiter->lacks_deputy && may_spin(0);
         if (spin)
             park(&waiter->thread, &scheduler.spinning_waiters);
         waiter->resting = true;
@@ -439,6 +469,20 @@ static void wait_for_goal(struct waiter *waiter)
         waiter->resting = false;
         expects_more = scl_bell_has_rung(&waiter->thread.bell);
     }
+}
+
+static void continue_waiting(void *argument)
+{
+    struct waiter *waiter = argument;
+    scl_workers_lock();
+    help_until_goal(waiter);
+    unlock_and_drop(&waiter->thread);
+}
+
+static void wait_for_goal(struct waiter *waiter)
+{
+    scl_list_append(&waiter->goal->waiters, &waiter->in_event);
+    help_until_goal(waiter);
 }
 
 cl_int scl_workers_wait(cl_event event)

@@ -1,4 +1,5 @@
 /* Input past the compiler's limits fails its build and says why, under a cap on memory and time. */
+#include "compiler/compiler.h"
 #include "tests/api/support.h"
 
 #include <fcntl.h>
@@ -138,11 +139,11 @@ TEST(a_module_that_is_too_large)
     assert_too_much(program, "exceeds 64 MiB");
 }
 
-TEST(running_out_of_memory_within_the_limits_fails_only_that_build)
+TEST(running_out_of_memory_within_the_limits_fails_only_that_build, "SOFTCL_COMPILER=library")
 {
     make_kernel(HEAD "}");
     cl_program program = make_nest(5, "#define A(x)" SIXTEEN(" x") "\n", "A(", "; ; ; ; ; ; ; ;", ")", "");
-    cap_memory(64 << 20);
+    cap_memory(SCL_COMPILER_STACK_BYTES + (64 << 20));
     assert_build_fails(program, "", "the compiler gave up: out of memory");
     cap_memory(SIZE_MAX);
     assert_gives(make_program(HEAD "*p = 2; }"), 2);

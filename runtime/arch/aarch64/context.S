@@ -88,6 +88,8 @@ function scl_arch_call_with_exit
     mov x19, x9
     .cfi_def_cfa_register x19
     add x29, x9, CONTEXT_BYTES - 16
+    cmp x0, 0
+    csel x0, x9, x0, eq
     mov sp, x0
     mov x0, x2
     blr x1

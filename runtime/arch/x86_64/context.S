@@ -59,6 +59,9 @@ function scl_arch_call_with_exit
     mov %rsp, (%rcx)
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
+    lea -8(%rsp), %rax
+    test %rdi, %rdi
+    cmovz %rax, %rdi
     mov %rdi, %rsp
     mov %rdx, %rdi
     call *%rsi

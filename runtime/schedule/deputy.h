@@ -1,0 +1,12 @@
+/* Threads of the driver's that stand in for an application's thread when its own stack will not do.
+ *
+ * A worker would not serve: all of them may be busy with kernels that wait for the very command in question.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Runs function(argument) on this thread if scl_stack_room() is at least `stack_bytes`. Else a deputy runs it, on a
+ * stack of the usual size, while this thread waits. Returns false, having run nothing, if no deputy can be started. */
+bool scl_deputy_call(size_t stack_bytes, void (*function)(void *), void *argument);
