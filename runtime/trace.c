@@ -126,14 +126,33 @@ struct text {
     char bytes[LONGEST_NAME * sizeof "\\u0000"];
 };
 
-/* A kernel's name may be any bytes, so each that is not plain ASCII becomes the code point of its value. */
+/* The length of the UTF-8 character beyond ASCII that `text` starts with, or 0. */
+static size_t measure_character(const char *text)
+{
+    const unsigned char *bytes = (const unsigned char *)text;
+    size_t length = bytes[0] < 0xc2 ? 0 : bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : bytes[0] < 0xf5 ? 4 : 0;
+    unsigned point = bytes[0] & 0x7f >> length;
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        point = point << 6 | (bytes[i] & 0x3f);
+    }
+    bool is_shortest = point >= (length == 4 ? 0x10000 : length == 3 ? 0x800 : 0);
+    return is_shortest && point <= 0x10ffff && (point < 0xd800 || point > 0xdfff) ? length : 0;
+}
+
+/* A name may be any bytes. Each that is neither plain ASCII nor UTF-8 becomes the code point of its value. */
 static struct text quote(const char *name)
 {
     struct text text = {""};
     char *end = text.bytes;
-    for (size_t i = 0; i < LONGEST_NAME && name[i]; i++) {
+    for (size_t i = 0, length; i < LONGEST_NAME && name[i]; i += length ? length : 1) {
         unsigned char byte = (unsigned char)name[i];
-        end += sprintf(end, byte < ' ' || byte > '~' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
+        length = measure_character(name + i);
+        if (length)
+            end = mempcpy(end, name + i, length);
+        else
+            end += sprintf(end, byte < ' ' || byte > '~' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
     }
     return text;
 }

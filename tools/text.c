@@ -39,6 +39,12 @@ const char *scl_text_of(const json_t *object, const char *key)
 void scl_text_write_markup(FILE *out, const char *text)
 {
     for (; *text; text++) {
+        /* XML forbids U+FFFE and U+FFFF, even as references. */
+        if (strncmp(text, "\xef\xbf\xbe", 3) == 0 || strncmp(text, "\xef\xbf\xbf", 3) == 0) {
+            text += 2;
+            fprintf(out, "\\xef\\xbf\\x%02x", (unsigned char)*text);
+            continue;
+        }
         unsigned char byte = (unsigned char)*text;
         fprintf(out, strchr("<>&\"'", byte) ? "&#%d;" : is_control(byte) ? "\\x%02x" : "%c", byte);
     }

@@ -54,6 +54,8 @@ static void read_folder(struct scl_cgroup_limits *limits, enum hierarchy hierarc
         struct numbers quota = read_numbers(folder, "cpu.max");
         tighten(&limits->cpus, quota.first, quota.second);
         tighten(&limits->memory_bytes, read_numbers(folder, "memory.max").first, 1);
+        /* Past this, the kernel throttles the group almost to a halt. */
+        tighten(&limits->memory_bytes, read_numbers(folder, "memory.high").first, 1);
     } else if (hierarchy == CPU) {
         tighten(&limits->cpus, read_numbers(folder, "cpu.cfs_quota_us").first,
                 read_numbers(folder, "cpu.cfs_period_us").first);
@@ -112,6 +114,19 @@ static void read_groups(const char *root, char *groups[HIERARCHY_COUNT])
     fclose(file);
 }
 
+/* In mountinfo, a path's blanks and backslashes are written as three octal digits, such as \040. */
+static const char *unescape(char *path)
+{
+    char *end = path;
+    for (const char *at = path; *at; at++) {
+        bool is_escape = *at == '\\' && strspn(at + 1, "01234567") >= 3;
+        *end++ = (char)(is_escape ? (at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0') : *at);
+        at += is_escape ? 3 : 0;
+    }
+    *end = '\0';
+    return path;
+}
+
 /* The line is ID PARENT DEVICE GROUP MOUNT_POINT ... - TYPE SOURCE OPTIONS. */
 static void read_mount_line(struct scl_cgroup_limits *limits, const char *root, char *const groups[HIERARCHY_COUNT],
                             char *line)
@@ -122,9 +137,12 @@ static void read_mount_line(struct scl_cgroup_limits *limits, const char *root, 
     unsigned hierarchies = type[strlen(" - cgroup")] == '2' ? 1U << UNIFIED : named_hierarchies(strrchr(type, ' ') + 1);
     for (int i = 0; i < 5; i++)
         fields[i] = strsep(&line, " ");
-    for (int i = 0; line && i < HIERARCHY_COUNT; i++)
+    if (!line)
+        return;
+    const char *mounted_group = unescape(fields[3]), *mount_point = unescape(fields[4]);
+    for (int i = 0; i < HIERARCHY_COUNT; i++)
         if (hierarchies >> i & 1 && groups[i])
-            read_mount(limits, i, root, fields[4], fields[3], groups[i]);
+            read_mount(limits, i, root, mount_point, mounted_group, groups[i]);
 }
 
 struct scl_cgroup_limits scl_cgroup_read_limits(const char *root)

@@ -22,6 +22,12 @@ static void version_1_is_found_when_only_the_own_group_is_mounted(void **state)
     assert_limits("tests/runtime/cgroups/v1", 1, 1 << 29);
 }
 
+static void escaped_paths_are_followed_and_memory_high_counts(void **state)
+{
+    (void)state;
+    assert_limits("tests/runtime/cgroups/escaped", 2, 1 << 28);
+}
+
 static void a_system_without_proc_has_no_limits(void **state)
 {
     (void)state;
@@ -33,6 +39,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(version_2_takes_the_tightest_ancestor),
         cmocka_unit_test(version_1_is_found_when_only_the_own_group_is_mounted),
+        cmocka_unit_test(escaped_paths_are_followed_and_memory_high_counts),
         cmocka_unit_test(a_system_without_proc_has_no_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
