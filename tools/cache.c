@@ -79,6 +79,7 @@ int scl_command_cache(int argc, char **argv)
     const char *action = optind < argc ? argv[optind] : "size";
     if (argc - optind > 1 || (strcmp(action, "size") != 0 && strcmp(action, "clear") != 0))
         scl_command_fail("the action is 'size' or 'clear'; see 'softcl cache --help'");
+    scl_command_check_settings();
     report(scl_settings()->cache_folder, strcmp(action, "clear") == 0, as_json);
     return 0;
 }

@@ -1,6 +1,9 @@
 /* What the subcommands of `softcl` share. */
 #include "tools/command.h"
 
+#include "runtime/check/printable.h"
+#include "runtime/settings.h"
+
 #include <errno.h>
 #include <getopt.h>
 #include <jansson.h>
@@ -57,6 +60,24 @@ void scl_command_print_json(json_t *value)
     json_decref(value);
 }
 
+static bool has_bad_setting;
+
+static void complain_of_setting(const char *text)
+{
+    char *shown = scl_command_format("%s", text);
+    scl_printable_make(shown);
+    fprintf(stderr, "softcl: %s\n", shown);
+    free(shown);
+    has_bad_setting = true;
+}
+
+void scl_command_check_settings(void)
+{
+    scl_settings_check(complain_of_setting);
+    if (has_bad_setting)
+        exit(SCL_EXIT_TROUBLE);
+}
+
 void scl_command_set(const char *variable, const char *value)
 {
     if (setenv(variable, value, 1) != 0)
@@ -81,6 +102,19 @@ char *scl_command_read(const char *path, size_t *bytes)
         scl_command_fail("cannot read %s: %s", path, strerror(errno));
     fclose(file);
     return text;
+}
+
+char *scl_command_read_text(const char *path)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    size_t bytes;
+    char *text = scl_command_read(path, &bytes);
+    if (strlen(text) != bytes)
+        scl_command_fail("%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
+    size_t skipped = 0;
+    while (strncmp(text + skipped, mark, strlen(mark)) == 0)
+        skipped += strlen(mark);
+    return memmove(text, text + skipped, bytes - skipped + 1);
 }
 
 void scl_command_protect(const char *input, const char *output)

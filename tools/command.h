@@ -27,6 +27,10 @@ __attribute__((returns_nonnull, format(printf, 1, 2))) char *scl_command_format(
 /* Writes the value to standard output, and frees it. NULL stands for one that held a path which is not UTF-8. */
 void scl_command_print_json(struct json_t *value);
 
+/* Fails the command if a setting makes no sense, since a job that ignored it would pass untested. Call it once, before
+ * scl_settings. */
+void scl_command_check_settings(void);
+
 /* Sets a variable of the environment. */
 void scl_command_set(const char *variable, const char *value);
 
@@ -44,3 +48,6 @@ __attribute__((returns_nonnull)) char *scl_command_make_temporary_folder(const c
 
 /* The whole of a file, with a NUL after it, to be freed. */
 __attribute__((returns_nonnull)) char *scl_command_read(const char *path, size_t *bytes);
+
+/* The same for a file that a user may have saved: without a byte order mark, and refused if it has a NUL. */
+__attribute__((returns_nonnull)) char *scl_command_read_text(const char *path);

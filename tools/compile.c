@@ -237,6 +237,7 @@ static void write_out(const char *path, const struct scl_record *out)
 int scl_command_compile(int argc, char **argv)
 {
     struct request request = parse_request(argc, argv);
+    scl_command_check_settings();
     struct scl_device device;
     char *library = scl_driver_find_own();
     const char *trouble = scl_device_open(&device, library);

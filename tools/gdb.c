@@ -32,6 +32,7 @@ int scl_command_gdb(int argc, char **argv)
     if (program >= argc)
         scl_command_fail("name a program to debug, after --; see 'softcl gdb --help'");
 
+    scl_command_check_settings();
     char *library = scl_driver_find_own();
     scl_driver_select(library);
     scl_command_set("SOFTCL_DEBUG", "1");

@@ -34,30 +34,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Guards the next two.
 static void *identities;                                 /* A tree of those delivered, each cast to a pointer. */
 static bool has_erred;
 
-/* Returns false if a word is not a kind. */
-static bool parse_kinds(const char *list, unsigned *found)
-{
-    const unsigned defaults = 0
-#define SCL_BUG(enumerator, name, is_default, summary) | (is_default) << SCL_BUG_##enumerator
-#include "runtime/check/kinds.def"
-#undef SCL_BUG
-        ;
-    for (size_t length; *list; list += length + (list[length] == ',')) {
-        length = strcspn(list, ",");
-        unsigned kind = 0;
-        while (kind < SCL_BUG_COUNT &&
-               (strlen(scl_bug_names[kind]) != length || strncmp(list, scl_bug_names[kind], length) != 0))
-            kind++;
-        if (kind < SCL_BUG_COUNT)
-            *found |= 1U << kind;
-        else if (length == 1 && (*list == '0' || *list == '1'))
-            *found |= *list == '1' ? defaults : 0;
-        else
-            return false;
-    }
-    return true;
-}
-
 static void map_launch_count(const char *folder)
 {
     int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
@@ -85,13 +61,7 @@ static void forget_in_child(void)
 static void read_settings(void)
 {
     const struct scl_settings *settings = scl_settings();
-    unsigned found = 0;
-    if (settings->check && !parse_kinds(settings->check, &found))
-        scl_settings_complain(
-            "SOFTCL_CHECK", settings->check,
-            "0, 1, bounds, race, divergence, uninitialized, alignment, access or arithmetic, between commas");
-    else
-        kinds = found;
+    kinds = settings->check;
     if (kinds && settings->check_reports)
         map_launch_count(settings->check_reports);
     pthread_atfork(NULL, NULL, forget_in_child);

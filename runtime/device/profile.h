@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/opencl.h"
+#include "runtime/settings.h"
 
 /* Such as SCL_HAS_cl_khr_fp64 and SCL_HAS___opencl_c_images. */
 enum scl_feature {
@@ -23,13 +24,6 @@ struct scl_feature_row {
 };
 
 extern const struct scl_feature_row scl_features[SCL_FEATURE_COUNT];
-
-/* Each field is the answer to the device query of a like name. Those of groups and images hold for each dimension. */
-struct scl_limits {
-#define SCL_LIMIT(field, name, least, own, gpu, minimal) uint64_t field;
-#include "runtime/device/limits.def"
-#undef SCL_LIMIT
-};
 
 struct scl_profile {
     unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120, 200, 300 or 310. */

@@ -13,8 +13,6 @@
 #include "runtime/program/options.h"
 #include "runtime/settings.h"
 
-#include <stdio.h>
-
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
@@ -22,25 +20,6 @@ enum { MOST_VARIANTS = 8 };
 enum { HOT_NS = 80000000, BRIEF_HOT_NS = 10000000 };
 
 enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
-
-static struct scl_gang forced_gang;
-
-static void read_forced_gang(void)
-{
-    static const char *const layouts[] = {"row", "tile", "flat"};
-    const char *text = scl_settings()->gang;
-    for (uint32_t lanes = 1; lanes <= SCL_MAX_LANES; lanes *= 2)
-        for (uint32_t parts = 1; parts <= SCL_MAX_PARTS; parts *= 2)
-            for (uint32_t layout = 0; layout < (lanes > 1 ? 3 : 1); layout++) {
-                char name[32];
-                snprintf(name, sizeof name, "%ux%u,%s", lanes, parts, layouts[layout]);
-                if (!strcmp(text, name))
-                    forced_gang = (struct scl_gang){lanes, parts, layout};
-            }
-    if (!forced_gang.lanes)
-        scl_settings_complain("SOFTCL_GANG", text,
-                              "LANESxPARTS,row|tile|flat with powers of two up to 64x8; one lane only in a row");
-}
 
 static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
 {
@@ -155,11 +134,8 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
     variant.flags = flags_for(definition, range);
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;
-    if (scl_settings()->gang) {
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, read_forced_gang);
-        variant.gang = forced_gang;
-    }
+    if (scl_settings()->gang.lanes)
+        variant.gang = scl_settings()->gang;
     know_images_and_samplers(&variant, definition, block);
     watch_integers(definition, block);
 

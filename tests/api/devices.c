@@ -46,7 +46,7 @@ TEST(settings_that_make_no_sense_get_a_line_each_and_the_default, "SOFTCL_THREAD
 {
     assert_non_null(strstr(startup_log(), "softcl: ignoring SOFTCL_THREADS=2x: expected 1..4096\n"));
     assert_non_null(strstr(startup_log(), "SOFTCL_DEVICE_TYPE=gp: expected cpu|gpu|accelerator\n"));
-    assert_non_null(strstr(startup_log(), "SOFTCL_PROFILE=gpu,fast: expected 1.1,"));
+    assert_non_null(strstr(startup_log(), "SOFTCL_PROFILE=gpu,fast: expected 1.1|1.2|"));
     assert_non_null(strstr(startup_log(), "local_mem=1K..256K"));
     assert_int_equal(LIMIT(CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
     assert_int_equal(LIMIT(CL_DEVICE_MAX_WORK_GROUP_SIZE), 4096);

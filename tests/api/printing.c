@@ -20,6 +20,8 @@ static void capture(int descriptor)
 {
     real_stdout = stdout;
     stdout = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!stdout)
+        abort();
 }
 
 static void capture_in_file(void)

@@ -148,6 +148,7 @@ int scl_command_bench(int argc, char **argv)
     bench.results = json_pack("{s:i, s:o, s:[]}", "version", 1, "drivers", bench.drivers, "kernels");
     add_driver(&bench, scl_driver_find_own());
     parse_options(&bench, argc, argv);
+    scl_command_check_settings();
 
     for (const char *name = scl_bench_kernels; optind == argc && *name;) {
         const char *source = name + strlen(name) + 1;

@@ -1,10 +1,10 @@
 /* `softcl check`: runs a program under the checker, and sums up what all its processes found. */
+#include "runtime/settings.h"
 #include "tools/check/descendants.h"
 #include "tools/check/suppressions.h"
 #include "tools/command.h"
 #include "tools/driver.h"
 
-#include <errno.h>
 #include <getopt.h>
 
 static const char help[] =
@@ -15,7 +15,7 @@ static const char help[] =
     "  --kinds LIST     what to look for, between commas; 1 stands for all but arithmetic (default: 1)\n"
     "  --kernels GLOB   check only the kernels whose names match, and run the rest at full speed\n"
     "  --suppress FILE  silence the reports that match a line there: KIND [KERNEL [[FILE:]LINE]]\n"
-    "  --sarif FILE     also write the reports as SARIF, which is JSON\n"
+    "  --sarif FILE     also write the reports as SARIF, which is JSON; - is standard output\n"
     "\n"
     "The kinds are:\n"
 #define SCL_BUG(enumerator, name, is_default, summary) "  " name ": " summary "\n"
@@ -23,6 +23,7 @@ static const char help[] =
 #undef SCL_BUG
     "\n"
     "The exit status is 66 if a bug was found; else the program's, if that is not 0; else 1 if no launch was checked.\n"
+    "It is 2, and nothing runs, if a SOFTCL_ setting makes no sense.\n"
     "\n"
     "example:\n"
     "  softcl check --kernels 'blur*' --sarif kernels.sarif -- pytest -n 4\n";
@@ -34,11 +35,9 @@ struct options {
 
 static void choose_kinds(const char *list)
 {
-    for (const char *word = list; word; word = strchr(word, ','), word += word != NULL) {
-        size_t length = strcspn(word, ",");
-        if (!scl_suppressions_is_kind(word, length) && (length != 1 || *word != '1'))
-            scl_command_fail("'%.*s' is not a kind of bug; see 'softcl check --help'", (int)length, word);
-    }
+    unsigned kinds;
+    if (!scl_settings_parse_kinds(list, &kinds) || !kinds)
+        scl_command_fail("'%s' is not a list of kinds of bug; see 'softcl check --help'", list);
     scl_command_set("SOFTCL_CHECK", list);
 }
 
@@ -51,8 +50,7 @@ static bool read_options(int argc, char **argv, struct options *options)
         {"help", no_argument, NULL, 'h'},           {0}};
     const char **inputs = scl_command_allocate((size_t)argc * sizeof *inputs);
     size_t input_count = 0;
-    const char *sarif = NULL, *inherited = getenv("SOFTCL_CHECK");
-    choose_kinds(inherited && *inherited && strcmp(inherited, "0") != 0 ? inherited : "1");
+    const char *sarif = NULL;
     for (int option; (option = getopt_long(argc, argv, "+:h", known, NULL)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
@@ -72,14 +70,15 @@ static bool read_options(int argc, char **argv, struct options *options)
     }
     if (optind == argc)
         scl_command_fail("name a program to check; see 'softcl check --help'");
+    scl_command_check_settings();
+    if (!scl_settings()->check)
+        choose_kinds("1");
     for (int i = optind; sarif && i < argc; i++)
         scl_command_protect(argv[i], sarif);
     for (size_t i = 0; sarif && i < input_count; i++)
         scl_command_protect(inputs[i], sarif);
     free((void *)inputs);
-    options->sarif = sarif ? fopen(sarif, "we") : NULL;
-    if (sarif && !options->sarif)
-        scl_command_fail("cannot write %s: %s", sarif, strerror(errno));
+    options->sarif = sarif ? scl_reports_open_sarif(sarif) : NULL;
     return true;
 }
 
@@ -116,7 +115,7 @@ int scl_command_check(int argc, char **argv)
     char *library = scl_driver_find_own(), *folder = scl_reports_open();
     scl_driver_select(library);
     scl_command_set("SOFTCL_CHECK_REPORTS", folder);
-    if (!getenv("SOFTCL_FAULTS"))
+    if (!scl_settings()->faults)
         scl_command_set("SOFTCL_FAULTS", "always");
     int status = scl_descendants_run(argv + optind, folder);
 

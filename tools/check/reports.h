@@ -28,3 +28,6 @@ bool scl_reports_are_in_use(const char *folder);
 struct scl_reports scl_reports_close(const char *folder);
 
 void scl_reports_write_sarif(const struct scl_reports *reports, FILE *file);
+
+/* Opens the file for that, or standard output for "-". Fails the command rather than replace any other kind of file. */
+FILE *scl_reports_open_sarif(const char *path);

@@ -5,7 +5,38 @@
 #include "tools/text.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fnmatch.h>
 #include <jansson.h>
+#include <sys/stat.h>
+
+/* Which files the program will read is not known, so any that is not an earlier log might be one of its kernels. */
+static bool can_replace(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
+        fnmatch("/dev/std*", path, 0) == 0)
+        return true;
+    char *real = realpath(path, NULL);
+    bool is_named_so = real && status.st_nlink == 1 && fnmatch("*.sarif*", basename(real), FNM_CASEFOLD) == 0;
+    free(real);
+    json_t *earlier = is_named_so ? NULL : json_load_file(path, 0, NULL);
+    bool is_log = json_object_get(earlier, "runs") && json_object_get(earlier, "version");
+    json_decref(earlier);
+    return is_named_so || is_log;
+}
+
+FILE *scl_reports_open_sarif(const char *path)
+{
+    if (strcmp(path, "-") == 0)
+        return stdout;
+    if (!can_replace(path))
+        scl_command_fail("--sarif would overwrite %s, which is not SARIF and may be an input", path);
+    FILE *file = fopen(path, "we");
+    if (!file)
+        scl_command_fail("cannot write %s: %s", path, strerror(errno));
+    return file;
+}
 
 static json_t *text_of(const struct scl_report *report, enum scl_report_tag tag)
 {

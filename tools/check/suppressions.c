@@ -3,19 +3,25 @@
 
 #include "tools/command.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 
 #define BLANKS " \t\r\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-bool scl_suppressions_is_kind(const char *word, size_t length)
+/* Returns the kind as reports spell it, or NULL. */
+static const char *find_kind(const char *word)
 {
-#define SCL_BUG(enumerator, name, is_default, summary) || (length == strlen(name) && !strncmp(word, name, length))
-    return false
+    static const char *const kinds[] = {
+        "*",
+        SCL_WARNING_LEAK,
+        SCL_WARNING_REFUSAL,
+#define SCL_BUG(enumerator, name, is_default, summary) name,
 #include "runtime/check/kinds.def"
-        ;
 #undef SCL_BUG
+    };
+    for (size_t i = 0; i < SCL_COUNT(kinds); i++)
+        if (strcasecmp(word, kinds[i]) == 0)
+            return kinds[i];
+    return NULL;
 }
 
 static char *take_word(char **rest)
@@ -30,7 +36,9 @@ static char *take_word(char **rest)
 static struct scl_suppression parse(char *text, const char *path, size_t number)
 {
     struct scl_suppression rule = {.path = path, .number = number, .file = "*"};
-    rule.kind = take_word(&text);
+    char *rest;
+    rule.kind = find_kind(strtok_r(text, BLANKS, &rest));
+    text = rest;
     rule.kernel = take_word(&text);
     text += strspn(text, BLANKS);
     char *colon = strrchr(text, ':');
@@ -39,8 +47,7 @@ static struct scl_suppression parse(char *text, const char *path, size_t number)
         text = colon + 1;
     }
     rule.line = take_word(&text);
-    if (!scl_suppressions_is_kind(rule.kind, strlen(rule.kind)) && strcmp(rule.kind, "*") != 0 &&
-        strcmp(rule.kind, SCL_WARNING_LEAK) != 0 && strcmp(rule.kind, SCL_WARNING_REFUSAL) != 0)
+    if (!rule.kind)
         scl_command_fail("%s:%zu: a rule must start with a kind of report, or with *", path, number);
     if (text[strspn(text, BLANKS)] || (strcmp(rule.line, "*") != 0 && rule.line[strspn(rule.line, "0123456789")]))
         scl_command_fail("%s:%zu: a rule must end with LINE or FILE:LINE, where LINE is a number or *", path, number);
@@ -49,18 +56,12 @@ static struct scl_suppression parse(char *text, const char *path, size_t number)
 
 void scl_suppressions_read(struct scl_suppression **list, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        scl_command_fail("cannot read %s: %s", path, strerror(errno));
     while (*list)
         list = &(*list)->next;
-    char *line = NULL;
-    size_t room = 0, number = 1;
-    for (ssize_t length; (length = getline(&line, &room, file)) >= 0; number++) {
-        if (memchr(line, '\0', (size_t)length))
-            scl_command_fail("%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
-        char *text = line + (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) ? 0 : strlen(BYTE_ORDER_MARK));
-        for (char *rule; (rule = strsep(&text, "\r"));) {
+    char *text = scl_command_read_text(path), *rest = text;
+    size_t number = 1;
+    for (char *line; (line = strsep(&rest, "\n")); number++)
+        for (char *rule; (rule = strsep(&line, "\r"));) {
             rule[strcspn(rule, "#")] = '\0';
             if (!rule[strspn(rule, BLANKS)])
                 continue;
@@ -68,11 +69,7 @@ void scl_suppressions_read(struct scl_suppression **list, const char *path)
             **list = parse(rule, path, number);
             list = &(*list)->next;
         }
-    }
-    if (ferror(file))
-        scl_command_fail("cannot read %s: %s", path, strerror(errno));
-    free(line);
-    fclose(file);
+    free(text);
 }
 
 /* A pattern may leave out the leading folders. */

@@ -6,8 +6,8 @@
 struct scl_suppression {
     struct scl_suppression *next;
     const char *path;
-    size_t number;                     /* Of its line there. */
-    char *kind, *kernel, *file, *line; /* Patterns. */
+    size_t number;                           /* Of its line there. */
+    const char *kind, *kernel, *file, *line; /* Patterns. */
     size_t match_count;
 };
 
@@ -16,6 +16,3 @@ void scl_suppressions_read(struct scl_suppression **list, const char *path);
 
 /* Whether a rule matches the report. The first that does counts it. */
 bool scl_suppressions_match(struct scl_suppression *list, const struct scl_report *report);
-
-/* Whether the first `length` bytes are a kind of bug. */
-bool scl_suppressions_is_kind(const char *word, size_t length);

@@ -169,6 +169,7 @@ int scl_command_cts(int argc, char **argv)
         return report(&options, results, baseline);
     }
 
+    scl_command_check_settings();
     const char *driver = options.icd ? scl_driver_find(options.icd) : scl_driver_find_own();
     json_t *environment = read_settings();
     for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)

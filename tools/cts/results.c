@@ -79,9 +79,9 @@ static void check_contents(json_t *results, const char *path)
 json_t *scl_results_load(const char *path)
 {
     json_error_t error;
-    json_t *results = json_load_file(path, JSON_REJECT_DUPLICATES, &error);
-    if (!results && json_error_code(&error) == json_error_cannot_open_file)
-        scl_command_fail("%s", error.text);
+    char *text = scl_command_read_text(path);
+    json_t *results = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    free(text);
     if (!results)
         scl_command_fail("%s is damaged, or is not JSON: line %d: %s", path, error.line, error.text);
     json_int_t version = json_integer_value(json_object_get(results, "version"));
