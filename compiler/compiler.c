@@ -130,6 +130,10 @@ void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
     deliver_text(&job.remarks, result, SCL_TAG_REMARKS);
     deliver_text(&job.dump, result, SCL_TAG_DUMP);
     scl_record_add_number(result, SCL_TAG_SUCCEEDED, job.succeeded);
+    if (!finished)
+        scl_record_add_number(result, SCL_TAG_ABANDONED, 1);
+    if (!finished && strcmp(reason, "out of memory") == 0)
+        scl_record_add_number(result, SCL_TAG_SHORTAGE, 1);
 
     /* An abandoned job leaves LLVM's objects half changed, so its context is leaked rather than destroyed. */
     if (finished) {

@@ -54,6 +54,8 @@ enum scl_tag {
     /* Results. */
     SCL_TAG_SUCCEEDED, /* A number: 1 if it did. */
     SCL_TAG_LOG,
+    SCL_TAG_ABANDONED, /* A number: 1 if the job stopped halfway, and its process has lost the memory that it held. */
+    SCL_TAG_SHORTAGE,  /* A number: 1 if it failed for want of something that another try may get. */
     SCL_TAG_PATH_PRESENT, /* (*) A path that was found but not read. */
     SCL_TAG_PATH_ABSENT,  /* (*) A path that was tried in vain. */
     SCL_TAG_OBJECT,       /* An ELF object, as builtins/abi.h describes it. */

@@ -28,8 +28,8 @@ configure_file(share/softcl-config.cmake.in softcl-config.cmake @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/softcl-config.cmake" DESTINATION "${CMAKE_INSTALL_DATADIR}/cmake/softcl")
 
 # It lies beside the libraries, where the driver looks for it.
-add_executable(softcl_child child/main.c)
-set_target_properties(softcl_child PROPERTIES OUTPUT_NAME softcl-compiler
+add_executable(softcl_child child/main.c child/paths.c)
+set_target_properties(softcl_child PROPERTIES OUTPUT_NAME softcl-compiler ENABLE_EXPORTS ON
                                               RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(softcl_child PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS softcl_child RUNTIME DESTINATION "${CMAKE_INSTALL_LIBDIR}")

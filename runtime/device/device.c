@@ -1,6 +1,7 @@
 /* Makes the platform and the devices. */
 #include "runtime/device/device.h"
 
+#include "runtime/kernel/announce.h"
 #include "runtime/settings.h"
 
 #include <pthread.h>
@@ -48,6 +49,7 @@ static void make_platform(void)
             return;
         made->devices[made->device_count] = device;
     }
+    scl_announce_init();
     platform = made;
 }
 

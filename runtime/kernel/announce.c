@@ -19,8 +19,10 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Guards the debugger's list. */
 static scl_debugger_change *change_list;                 /* Set once. NULL if the library is missing. */
 
-static void load_interface(void)
+void scl_announce_init(void)
 {
+    if (!scl_settings()->debug)
+        return;
     char *path = scl_compiler_sibling(DEBUGGER_LIBRARY);
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) : NULL;
     change_list = library ? (scl_debugger_change *)dlsym(library, "scl_debugger_change_list") : NULL;
@@ -39,10 +41,6 @@ static void tell_debugger(struct scl_debugger_entry *entry, bool adding)
 /* gdb relocates a copy of the object by itself, once the sections say where they are. */
 void scl_announce_to_debugger(struct scl_loaded *loaded, struct scl_bytes object, const size_t *offsets)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (!scl_settings()->debug)
-        return;
-    pthread_once(&once, load_interface);
     struct scl_debugger_entry *entry = change_list ? malloc(sizeof *entry + object.size) : NULL;
     if (!entry)
         return;

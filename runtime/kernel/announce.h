@@ -3,6 +3,10 @@
 
 #include "runtime/kernel/loader.h"
 
+/* Loads gdb's interface if it is wanted. Call it once, as the platform is made: later, another thread might be inside
+ * dlopen and wait for a kernel. */
+void scl_announce_init(void);
+
 /* `object` is what the loader has just mapped and checked, and `offsets` has each of its sections' in the mapping. */
 void scl_announce_to_debugger(struct scl_loaded *loaded, struct scl_bytes object, const size_t *offsets);
 void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel, bool is_specialised);

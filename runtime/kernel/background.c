@@ -2,7 +2,14 @@
 #include "runtime/kernel/background.h"
 
 #include "runtime/device/machine.h"
+#include "runtime/kernel/imports.h"
+#include "runtime/process/clock.h"
+#include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
+#include "runtime/program/compiler.h"
+
+/* After a shortage, code is left alone for this long, and for so many times what the try took. */
+enum { PAUSE_NS = 100000000, PAUSE_FACTOR = 10 };
 
 static struct background {
     pthread_mutex_t lock; /* Guards the rest. */
@@ -42,10 +49,19 @@ static struct scl_routine *take_request(void)
     return link ? SCL_ELEMENT(link, struct scl_routine, in_requests) : NULL;
 }
 
+static void allow_retry(struct scl_routine *routine, uint64_t start_ns)
+{
+    uint64_t now_ns = scl_clock_now_ns();
+    routine->retry_ns = now_ns + PAUSE_NS + (now_ns - start_ns) * PAUSE_FACTOR;
+    routine->is_requested = false;
+}
+
 static void *serve_requests(void *unused)
 {
     for (struct scl_routine *routine; (routine = take_request());) {
-        scl_routine_try(routine);
+        uint64_t start_ns = scl_clock_now_ns();
+        if (!scl_routine_try(routine))
+            allow_retry(routine, start_ns);
         scl_module_release(routine->definition->module);
     }
     return unused;
@@ -54,7 +70,7 @@ static void *serve_requests(void *unused)
 void scl_background_request(struct scl_routine *routine)
 {
     if (atomic_load_explicit(&routine->is_requested, memory_order_relaxed) ||
-        atomic_exchange(&routine->is_requested, true))
+        (routine->retry_ns && scl_clock_now_ns() < routine->retry_ns) || atomic_exchange(&routine->is_requested, true))
         return;
     unsigned most_threads = scl_machine()->compute_units;
     pthread_mutex_lock(&background.lock);
@@ -67,6 +83,8 @@ void scl_background_request(struct scl_routine *routine)
     if (background.thread_count > 0) {
         scl_module_retain(routine->definition->module);
         scl_list_append(&background.requests, &routine->in_requests);
+    } else {
+        allow_retry(routine, scl_clock_now_ns());
     }
     pthread_mutex_unlock(&background.lock);
 }
@@ -75,6 +93,12 @@ void scl_background_expect(struct scl_routine *routine)
 {
     if (atomic_load_explicit(&routine->is_ready, memory_order_relaxed))
         return;
+    /* Whatever needs dlopen happens on the application's thread, which may hold its lock. */
+    if (!scl_stack_switches()) {
+        scl_imports_load();
+        if (!scl_compiler_is_at_hand() && scl_routine_make_ready(routine, NULL) == CL_SUCCESS)
+            return;
+    }
     struct scl_module *module = routine->definition->module;
     struct scl_routine *earlier = atomic_exchange(&module->last_expected, routine);
     if (earlier && earlier != routine && !earlier->is_ready && (!module->initialiser || module->initialiser->is_ready))

@@ -3,9 +3,11 @@
 
 #include "runtime/kernel/routine.h"
 
-/* Has the code made, once, and returns at once. If that fails, it stays unready. Thread-safe, as is the next. */
+/* Has the code made, once, and returns at once. If that fails, it stays unready, but after a shortage a later
+ * request tries again. Thread-safe, as is the next. */
 void scl_background_request(struct scl_routine *routine);
 
 /* Notes that a new launch needs the code. If an earlier launch of the same program still waits for other code, both are
- * made at once, although the launches may run one after the other. */
+ * made at once, although the launches may run one after the other. Until the compiler is at hand, the code is made
+ * here and now. */
 void scl_background_expect(struct scl_routine *routine);

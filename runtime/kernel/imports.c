@@ -3,6 +3,7 @@
 
 #include "builtins/checks.h"
 #include "runtime/opencl.h"
+#include "runtime/process/library.h"
 
 #include <dlfcn.h>
 #include <math.h>
@@ -96,13 +97,19 @@ static const struct {
     {"__truncdfhf2", (void *)double_to_half},
 };
 
+static void *_Atomic sleef; /* Threads that race to open it all store the same handle. */
+
+__attribute__((constructor)) void scl_imports_load(void)
+{
+    if (!sleef)
+        sleef = dlopen(SLEEF_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+}
+
 static void *find_in_sleef(const char *name, const char **reason)
 {
-    static void *_Atomic sleef; /* Threads that race to open it all store the same handle. */
-    if (!sleef)
-        sleef = dlopen(SLEEF_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-    *reason = sleef ? SLEEF_LIBRARY " lacks it" : SLEEF_LIBRARY " cannot be loaded (Debian's package is libsleef3)";
-    return sleef ? dlsym(sleef, name) : NULL;
+    void *library = sleef;
+    *reason = library ? SLEEF_LIBRARY " lacks it" : SLEEF_LIBRARY " cannot be loaded (Debian's package is libsleef3)";
+    return library ? scl_library_find(library, name) : NULL;
 }
 
 void *scl_imports_find(const char *name, const char **reason)

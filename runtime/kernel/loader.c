@@ -28,6 +28,7 @@ struct loader {
     struct scl_bytes names;
     size_t *offsets; /* Each loaded section's, in the mapping. */
     size_t executable_bytes;
+    bool lacks_memory;
 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct loader *loader, const char *format, ...)
@@ -183,7 +184,10 @@ static bool make_runnable(struct loader *loader)
     }
     char *start = loader->loaded->mapping;
     __builtin___clear_cache(start, start + loader->executable_bytes);
-    return mprotect(start, loader->executable_bytes, PROT_READ | PROT_EXEC) == 0 ||
+    if (mprotect(start, loader->executable_bytes, PROT_READ | PROT_EXEC) == 0)
+        return true;
+    loader->lacks_memory = errno == ENOMEM;
+    return !loader->lacks_memory &&
            refuse(loader, "this process may not make memory executable (%s)", strerrorname_np(errno));
 }
 
@@ -207,7 +211,9 @@ static cl_int load(struct loader *loader)
         return CL_OUT_OF_HOST_MEMORY;
     *loader->loaded = (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes};
     copy_sections(loader);
-    return bind_symbols(loader) && make_runnable(loader) ? CL_SUCCESS : CL_BUILD_PROGRAM_FAILURE;
+    if (bind_symbols(loader) && make_runnable(loader))
+        return CL_SUCCESS;
+    return loader->lacks_memory ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
 cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,

@@ -61,6 +61,7 @@ void scl_routine_destroy(struct scl_routine *routine)
 {
     scl_scratch_trim();
     scl_loader_unload(&routine->loaded);
+    free(routine->untold.data);
     free(routine);
 }
 
@@ -112,7 +113,7 @@ static cl_int generate(const struct scl_definition *definition, const struct scl
     return status;
 }
 
-/* Adds the reason for a failure to `log`. */
+/* Adds the reason for a failure to `log`. Returns CL_BUILD_PROGRAM_FAILURE only if another try would fail too. */
 static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engine, struct scl_record *log)
 {
     struct scl_variant variant = routine->variant;
@@ -129,6 +130,8 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
                                  initialiser ? &initialiser->loaded : NULL, log);
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (status == CL_BUILD_PROGRAM_FAILURE && scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE))
+        status = CL_OUT_OF_RESOURCES;
     if (status == CL_SUCCESS)
         scl_announce_to_profiler(&routine->loaded, routine->definition->name, variant.flags & SCL_VARIANT_HOT);
     free(result.data);
@@ -148,6 +151,10 @@ static cl_int construct_variables(struct scl_routine *initialiser, struct scl_re
     struct scl_failure failure;
     if (scl_worker_run(&groups, &failure))
         return CL_SUCCESS;
+    if (failure.escape.cause == SCL_ESCAPE_NO_MEMORY) {
+        scl_loader_unload(&initialiser->loaded);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
     char reason[256], line[sizeof reason + 64];
     scl_failure_explain(
         reason, sizeof reason, &groups, &failure,
@@ -160,8 +167,8 @@ static cl_int construct_variables(struct scl_routine *initialiser, struct scl_re
 static cl_int make(struct scl_routine *routine, struct scl_record *log)
 {
     cl_int status = make_with_engine(routine, routine->variant.engine, log);
-    if (status == CL_BUILD_PROGRAM_FAILURE && routine->variant.engine == SCL_ENGINE_VECTOR &&
-        scl_settings()->engine == SCL_ENGINE_SETTING_UNSET) {
+    if ((status == CL_BUILD_PROGRAM_FAILURE || status == CL_OUT_OF_RESOURCES) &&
+        routine->variant.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET) {
         log_lines(routine->definition->name, "falling back to the scalar engine: ", as_text(log));
         log->size = 0;
         status = make_with_engine(routine, SCL_ENGINE_SCALAR, log);
@@ -191,8 +198,13 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
     struct scl_record log = {0};
     pthread_mutex_lock(&routine->making);
     status = routine->is_ready || routine->failure ? routine->failure : make(routine, &log);
+    if (routine->failure && (context ? routine->untold.size : log.size)) {
+        struct scl_record untold = routine->untold;
+        routine->untold = log;
+        log = untold;
+    }
     pthread_mutex_unlock(&routine->making);
-    if (status != CL_SUCCESS)
+    if (status != CL_SUCCESS && context)
         scl_context_report_kernel(context, routine->definition->name,
                                   log.size                          ? as_text(&log)
                                   : status == CL_OUT_OF_HOST_MEMORY ? "there is no memory for its code"
@@ -201,16 +213,19 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
     return status;
 }
 
-void scl_routine_try(struct scl_routine *routine)
+bool scl_routine_try(struct scl_routine *routine)
 {
     struct scl_record log = {0};
+    cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&routine->making);
     if (!routine->is_ready && !routine->failure) {
-        if (make_with_engine(routine, routine->variant.engine, &log) == CL_SUCCESS)
+        status = make_with_engine(routine, routine->variant.engine, &log);
+        if (status == CL_SUCCESS)
             atomic_store_explicit(&routine->is_ready, true, memory_order_release);
         else
             log_lines(routine->definition->name, "no code from the background: ", as_text(&log));
     }
     pthread_mutex_unlock(&routine->making);
     free(log.data);
+    return status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE;
 }

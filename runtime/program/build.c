@@ -3,6 +3,7 @@
 
 #include "runtime/log.h"
 #include "runtime/process/thread.h"
+#include "runtime/program/compiler.h"
 
 #include <stdio.h>
 
@@ -118,6 +119,8 @@ static void *complete_on_thread(void *build)
 
 cl_int scl_build_run(struct scl_build *build)
 {
+    if (build->callback)
+        scl_compiler_anticipate();
     if (build->callback && scl_thread_start("softcl-build", complete_on_thread, build))
         return CL_SUCCESS;
     return complete(build);

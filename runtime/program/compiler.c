@@ -1,4 +1,4 @@
-/* Finds, identifies, loads and calls the compiler's library. */
+/* Finds and identifies the compiler, chooses where a job runs, and runs it in the library. */
 #include "runtime/program/compiler.h"
 
 #include "runtime/log.h"
@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -19,18 +20,17 @@
 
 #define LIBRARY_NAME "libsoftcl-compiler.so"
 
-/* Linkers put a library's build id this near its start, where a loaded library is still the same as its file. */
-enum { IDENTIFYING_BYTES = 1024 };
+/* Set as the driver is loaded. */
+static char *folder, *library_path, *program_path;
+static uint64_t driver_hash;
 
-static pthread_once_t located = PTHREAD_ONCE_INIT;
-static char *folder, *library_path;
-static uint64_t library_hash, identity;
+static _Atomic uint64_t library_hash; /* 0 until the file has been read. */
 
-static pthread_mutex_t loading = PTHREAD_MUTEX_INITIALIZER;
-static scl_compiler_entry *entry; /* Guarded by `loading`, as is the next. */
-static bool was_replaced;         /* The library that was loaded is not the one that was identified. */
+/* Threads that race to load the library all store the same. A lock would be held by one that waits for dlopen's. */
+static scl_compiler_entry *_Atomic entry;
+static _Atomic uint64_t loaded_hash; /* Stored first. */
 
-/* Jobs share this lock and a fork takes it, so that no child inherits one of LLVM's locks held. */
+/* Jobs in the library share this lock and a fork takes it, so that no child inherits one of LLVM's locks held. */
 static pthread_rwlock_t jobs = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
 static void before_fork(void)
@@ -59,17 +59,19 @@ __attribute__((destructor)) static void outlast_jobs(void)
 __attribute__((constructor)) static void find_library(void)
 {
     Dl_info driver;
-    folder = dladdr(&identity, &driver) ? realpath(driver.dli_fname, NULL) : NULL;
-    if (!folder)
+    if (!dladdr(&driver_hash, &driver))
         return;
-    *strrchr(folder, '/') = '\0';
-    if (asprintf(&library_path, "%s/" LIBRARY_NAME, folder) < 0)
-        library_path = NULL;
+    driver_hash = XXH3_64bits(driver.dli_fbase, SCL_IDENTIFYING_BYTES);
+    folder = realpath(driver.dli_fname, NULL);
+    if (folder)
+        *strrchr(folder, '/') = '\0';
+    library_path = scl_compiler_sibling(LIBRARY_NAME);
+    program_path = scl_compiler_sibling(SCL_CHANNEL_PROGRAM);
 }
 
 static uint64_t hash_library_file(void)
 {
-    char start[IDENTIFYING_BYTES];
+    char start[SCL_IDENTIFYING_BYTES];
     int file = library_path ? open(library_path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return 0;
@@ -78,44 +80,42 @@ static uint64_t hash_library_file(void)
     return hash;
 }
 
-static void identify(void)
-{
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    library_hash = hash_library_file();
-    Dl_info driver;
-    if (dladdr(&identity, &driver))
-        identity = XXH3_64bits_withSeed(driver.dli_fbase, IDENTIFYING_BYTES, library_hash);
-}
-
 uint64_t scl_compiler_identity(void)
 {
-    pthread_once(&located, identify);
-    return identity;
+    if (!library_hash)
+        atomic_compare_exchange_strong(&library_hash, &(uint64_t){0}, hash_library_file());
+    return driver_hash ^ library_hash;
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+/* Returns NULL, or why it cannot. */
+static const char *load(void)
+{
+    if (entry)
+        return NULL;
+    scl_log(SCL_LOG_DEBUG, "loading the compiler");
+    void *library = dlopen(library_path ? library_path : LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    void *symbol = library ? dlsym(library, "scl_compiler_run") : NULL;
+    Dl_info loaded;
+    if (!symbol || !dladdr(symbol, &loaded)) {
+        const char *reason = dlerror();
+        return reason ? reason : "out of memory";
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    loaded_hash = XXH3_64bits(loaded.dli_fbase, SCL_IDENTIFYING_BYTES);
+    entry = (scl_compiler_entry *)symbol;
+    return NULL;
 }
 
 struct call {
     struct scl_bytes job;
     struct scl_record *result;
-    bool keepable;
 };
-
-static scl_compiler_entry *load(struct call *call)
-{
-    pthread_mutex_lock(&loading);
-    if (!entry) {
-        scl_log(SCL_LOG_DEBUG, "loading the compiler");
-        void *library = dlopen(library_path ? library_path : LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-        void *symbol = library ? dlsym(library, "scl_compiler_run") : NULL;
-        Dl_info loaded;
-        was_replaced =
-            !symbol || !dladdr(symbol, &loaded) || XXH3_64bits(loaded.dli_fbase, IDENTIFYING_BYTES) != library_hash;
-        entry = (scl_compiler_entry *)symbol;
-    }
-    scl_compiler_entry *found = entry;
-    call->keepable = !was_replaced;
-    pthread_mutex_unlock(&loading);
-    return found;
-}
 
 static void *run(void *argument)
 {
@@ -123,14 +123,7 @@ static void *run(void *argument)
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
     const char *top = __builtin_frame_address(0);
     scl_sanitizers_begin_job(top, SCL_COMPILER_STACK_BYTES);
-    scl_compiler_entry *compiler = load(call);
-    if (compiler) {
-        compiler(call->job, call->result);
-    } else {
-        char log[1024];
-        snprintf(log, sizeof log, "error: the compiler cannot be loaded: %s\n", dlerror());
-        scl_record_add_text(call->result, SCL_TAG_LOG, log);
-    }
+    entry(call->job, call->result);
     scl_sanitizers_end_job(top, SCL_COMPILER_STACK_BYTES, call->result->data, call->result->size);
     uselocale(usual);
     if (plain)
@@ -138,20 +131,57 @@ static void *run(void *argument)
     return NULL;
 }
 
-bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
+static void refuse(struct scl_record *result, const char *what, const char *reason)
 {
-    struct call call = {job, result, false};
-    pthread_once(&located, identify);
-    scl_log(SCL_LOG_DEBUG, "running the compiler");
-    if (scl_settings()->compiler == SCL_COMPILER_AS_PROCESS) {
-        scl_child_run(folder ? folder : "", &jobs, job, result);
-        return hash_library_file() == library_hash;
+    char log[1200];
+    snprintf(log, sizeof log, "error: the compiler %s: %s\n", what, reason);
+    scl_record_add_text(result, SCL_TAG_LOG, log);
+    scl_record_add_number(result, SCL_TAG_SHORTAGE, 1);
+}
+
+static void call_library(struct scl_bytes job, struct scl_record *result)
+{
+    const char *obstacle = load();
+    if (obstacle) {
+        refuse(result, "cannot be loaded", obstacle);
+        return;
     }
     pthread_rwlock_rdlock(&jobs);
-    if (!scl_thread_call("softcl-compile", SCL_COMPILER_STACK_BYTES, run, &call))
+    if (!scl_thread_call("softcl-compile", SCL_COMPILER_STACK_BYTES, run, &(struct call){job, result}))
         result->failed = true;
     pthread_rwlock_unlock(&jobs);
-    return call.keepable;
+}
+
+bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
+{
+    scl_log(SCL_LOG_DEBUG, "running the compiler");
+    if (scl_settings()->compiler != SCL_COMPILER_AS_LIBRARY) {
+        struct scl_channel_greeting greeting = {.text = "its path is not known"};
+        if (program_path && library_path)
+            scl_child_run(program_path, library_path, job, result, &greeting);
+        if (greeting.is_ready)
+            return XXH3_64bits(greeting.text, sizeof greeting.text) == library_hash;
+        if (scl_settings()->compiler == SCL_COMPILER_AS_PROCESS) {
+            refuse(result, "cannot be started as " SCL_CHANNEL_PROGRAM, greeting.text);
+            return false;
+        }
+        scl_log(SCL_LOG_INFO, "compiling in this process, as " SCL_CHANNEL_PROGRAM " cannot be started: %s",
+                greeting.text);
+    }
+    call_library(job, result);
+    return loaded_hash == library_hash;
+}
+
+bool scl_compiler_is_at_hand(void)
+{
+    return entry || scl_child_has_worked() || scl_settings()->compiler == SCL_COMPILER_AS_PROCESS;
+}
+
+void scl_compiler_anticipate(void)
+{
+    if (!scl_compiler_is_at_hand() &&
+        (scl_settings()->compiler == SCL_COMPILER_AS_LIBRARY || !program_path || access(program_path, X_OK) != 0))
+        load();
 }
 
 char *scl_compiler_sibling(const char *name)

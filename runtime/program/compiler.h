@@ -1,4 +1,5 @@
-/* The compiler's library, which lies beside the driver's and is loaded for the first job. Thread-safe. */
+/* The compiler, whose library and child program lie beside the driver's library. Neither is loaded before the first
+ * job. Thread-safe. */
 #pragma once
 
 #include "compiler/compiler.h"
@@ -6,9 +7,19 @@
 /* Differs between builds of the driver and its compiler. Does not load the compiler. */
 uint64_t scl_compiler_identity(void);
 
-/* Runs a job on a stack of the size that it needs. `result` starts empty, and has failed afterwards if memory ran out.
- * Returns false if the result must not be kept under scl_compiler_identity(). */
+/* Runs a job in a child process or, if SOFTCL_COMPILER says so or none can be started, on a thread of the driver's.
+ * `result` starts empty, and has failed afterwards if memory ran out. Returns false if the result must not be kept
+ * under scl_compiler_identity(). */
 bool scl_compiler_call(struct scl_bytes job, struct scl_record *result);
+
+/* Whether a job is unlikely to need dlopen. The application may be inside dlopen itself, in a plug-in's constructor,
+ * and then any other thread that calls it waits for ever. So until this holds, jobs belong on the thread that calls the
+ * API. */
+bool scl_compiler_is_at_hand(void);
+
+/* For a caller that must leave a job to another thread all the same. Loads the library, if it is plain already that
+ * there will be no child. */
+void scl_compiler_anticipate(void);
 
 /* The path of a file in the folder of the driver's libraries, to be freed, or NULL. */
 char *scl_compiler_sibling(const char *name);

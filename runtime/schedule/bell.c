@@ -51,3 +51,15 @@ void scl_bell_wake(struct scl_bell *bell)
 {
     syscall(SYS_futex, &bell->state, FUTEX_WAKE_PRIVATE, 1);
 }
+
+void scl_bell_ring_now(struct scl_bell *bell)
+{
+    if (scl_bell_ring(bell))
+        scl_bell_wake(bell);
+}
+
+void scl_bell_await(struct scl_bell *bell)
+{
+    while (!scl_bell_has_rung(bell))
+        scl_bell_sleep(bell, 0);
+}

@@ -23,3 +23,9 @@ void scl_bell_sleep(struct scl_bell *bell, uint64_t limit_ns);
  * harmless even if the bell is gone by then. */
 bool scl_bell_ring(struct scl_bell *bell);
 void scl_bell_wake(struct scl_bell *bell);
+
+/* Rings, and wakes the owner if need be. */
+void scl_bell_ring_now(struct scl_bell *bell);
+
+/* Sleeps until the bell has rung. */
+void scl_bell_await(struct scl_bell *bell);

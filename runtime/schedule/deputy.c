@@ -45,22 +45,10 @@ __attribute__((constructor)) static void init(void)
     pthread_atfork(NULL, NULL, reset);
 }
 
-static void ring(struct scl_bell *bell)
-{
-    if (scl_bell_ring(bell))
-        scl_bell_wake(bell);
-}
-
 static void spin(struct scl_bell *bell)
 {
     if (scl_machine()->compute_units > 1)
         scl_bell_spin(bell, SPIN_NS);
-}
-
-static void await(struct scl_bell *bell)
-{
-    while (!scl_bell_has_rung(bell))
-        scl_bell_sleep(bell, 0);
 }
 
 /* Returns false if the deputy is to end. */
@@ -76,7 +64,7 @@ static bool await_call(struct deputy *deputy)
         scl_list_remove(&deputies.idle, &deputy->in_idle);
     pthread_mutex_unlock(&deputies.lock);
     if (!is_spare)
-        await(&deputy->called);
+        scl_bell_await(&deputy->called);
     return !is_spare;
 }
 
@@ -93,7 +81,7 @@ static void *serve(void *first_call)
         scl_bell_silence(&deputy.called);
         scl_list_append(&deputies.idle, &deputy.in_idle);
         pthread_mutex_unlock(&deputies.lock);
-        ring(&call->done);
+        scl_bell_ring_now(&call->done);
     } while (await_call(&deputy));
     return NULL;
 }
@@ -108,7 +96,7 @@ static bool hand_over(struct call *call)
     }
     pthread_mutex_unlock(&deputies.lock);
     if (deputy)
-        ring(&deputy->called);
+        scl_bell_ring_now(&deputy->called);
     return deputy || scl_thread_start("softcl-deputy", serve, call);
 }
 
@@ -122,6 +110,6 @@ bool scl_deputy_call(size_t stack_bytes, void (*function)(void *), void *argumen
     if (!hand_over(&call))
         return false;
     spin(&call.done);
-    await(&call.done);
+    scl_bell_await(&call.done);
     return true;
 }
