@@ -1,6 +1,7 @@
 /* The compiler's entry point: runs one job in a unit of its own. */
 #include "compiler/compiler.h"
 
+#include "compiler/bridge/paths.h"
 #include "compiler/bridge/recovery.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/generate.h"
@@ -32,6 +33,11 @@ static bool deliver_program(struct job *job)
 {
     if (scl_record_number(job->fields, SCL_TAG_EXECUTABLE) && !scl_describe_program(&job->unit, job->result))
         return false;
+    const char *stand_in = scl_record_find(job->fields, SCL_TAG_STAND_IN_FOLDER).data;
+    if (stand_in && scl_paths_hide(job->unit.module, stand_in)) {
+        add_buffer(job->result, SCL_TAG_BITCODE, LLVMWriteBitcodeToMemoryBuffer(job->unit.module));
+        return true;
+    }
     /* A lone input stays the same bytes, so that a program loaded from its binary finds its code in the cache. */
     if (scl_record_count(job->fields, SCL_TAG_BITCODE) == 1) {
         struct scl_bytes bitcode = scl_record_find(job->fields, SCL_TAG_BITCODE);

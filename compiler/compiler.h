@@ -34,9 +34,11 @@ enum scl_tag {
     SCL_TAG_OPTION,         /* (*) A build option as the specification spells it, joined to its value. */
     SCL_TAG_FILE_NAME,      /* (*) An embedded header; in a result, a file that was read. Its text follows. */
     SCL_TAG_FILE_TEXT,
-    SCL_TAG_SOURCE_NAME,  /* What diagnostics call the source, if it has a file of its own. */
-    SCL_TAG_SAVED_FOLDER, /* Asks for debug information, which says that the embedded headers are in this folder. */
-    SCL_TAG_SAVED_NAME,   /* So is the source, by this name, unless it has one. */
+    SCL_TAG_SOURCE_NAME,     /* What diagnostics call the source, if it has a file of its own. */
+    SCL_TAG_SAVED_FOLDER,    /* Asks for debug information, which says that the embedded headers are in this folder. */
+    SCL_TAG_SAVED_NAME,      /* So is the source, by this name, unless it has one. */
+    SCL_TAG_IS_REPEATED,     /* A number: 1 if the embedded headers include those that were once read from disk. */
+    SCL_TAG_STAND_IN_FOLDER, /* Takes the place of every folder that the product names. Links and SPIR-V heed it too. */
 
     /* Reading SPIR-V, which heeds SCL_TAG_OPTION too. */
     SCL_TAG_IL,

@@ -86,7 +86,10 @@ static void start(struct scl_call *call, const struct request *request, struct s
         check_options(call, request);
     } else {
         cl_int status = scl_build_run(build);
-        if (status == CL_BUILD_PROGRAM_FAILURE)
+        /* Only clBuildProgram has this status, on which applications fall back to their source. */
+        if (status == CL_INVALID_BINARY && request->failure == CL_BUILD_PROGRAM_FAILURE)
+            scl_refuse(call, status, "the binary was made under another profile");
+        else if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY)
             scl_refuse(call, request->failure, "the program has errors, which its build log lists");
         else if (status != CL_SUCCESS)
             scl_check_allocated(call, NULL);
@@ -101,11 +104,13 @@ static void plan_target(struct scl_recipe *recipe, cl_program program, const str
     if (program->origin == SCL_ORIGIN_BINARY) {
         scl_recipe_init_link(recipe, &target->module, 1, &request->options);
     } else if (program->origin == SCL_ORIGIN_IL) {
-        scl_recipe_init_il(recipe, type, scl_record_bytes(&program->il), options_text, &request->options);
+        scl_recipe_init_il(recipe, scl_profile()->dialect, type, scl_record_bytes(&program->il), options_text,
+                           &request->options);
         for (size_t i = 0; i < program->constant_count; i++)
             scl_recipe_add_constant(recipe, &program->constants[i]);
     } else {
-        scl_recipe_init_compile(recipe, type, scl_record_bytes(&program->source), options_text, &request->options);
+        scl_recipe_init_compile(recipe, scl_profile()->dialect, type, scl_record_bytes(&program->source), options_text,
+                                &request->options);
         for (cl_uint i = 0; i < headers->count; i++)
             scl_recipe_add_header(recipe, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
     }

@@ -2,6 +2,7 @@
 #include "icd/program.h"
 #include "icd/reply.h"
 #include "runtime/kernel/definition.h"
+#include "runtime/program/export.h"
 #include "runtime/program/program.h"
 
 /* Answers are gathered under the program's lock and given after it, because a refusal calls the application. */
@@ -38,8 +39,11 @@ static cl_int reply_binary_sizes(struct scl_reply *reply, cl_program program)
 {
     struct scl_record answer = {0};
     scl_program_lock_idle(program);
-    for (const struct scl_target *at = program->targets; at < program->targets + program->target_count; at++)
-        gather(&answer, &(size_t){at->module ? at->module->stored.size : 0}, sizeof(size_t));
+    for (const struct scl_target *at = program->targets; at < program->targets + program->target_count; at++) {
+        struct scl_bytes binary = at->module ? scl_export_binary(at->module) : (struct scl_bytes){"", 0};
+        answer.failed |= !binary.data;
+        gather(&answer, &binary.size, sizeof binary.size);
+    }
     pthread_mutex_unlock(&program->lock);
     return reply_gathered(reply, &answer);
 }
@@ -57,13 +61,17 @@ static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
     if (reply->bytes_out)
         *reply->bytes_out = bytes;
     scl_program_lock_idle(program);
-    for (cl_uint i = 0; destinations && i < program->target_count; i++) {
-        const struct scl_module *module = program->targets[i].module;
-        if (module && destinations[i])
-            memcpy(destinations[i], module->stored.data, module->stored.size);
+    struct scl_bytes binary = {"", 0};
+    for (cl_uint i = 0; destinations && binary.data && i < program->target_count; i++) {
+        if (!program->targets[i].module || !destinations[i])
+            continue;
+        binary = scl_export_binary(program->targets[i].module);
+        if (binary.data)
+            memcpy(destinations[i], binary.data, binary.size);
     }
     pthread_mutex_unlock(&program->lock);
-    return CL_SUCCESS;
+    scl_check_allocated(reply->call, binary.data);
+    return reply->call->status;
 }
 
 static cl_int reply_about_executable(struct scl_reply *reply, cl_program program, cl_program_info query)

@@ -146,7 +146,7 @@ static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes
         add_debug_information(unit, job, &arguments);
     for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);) {
         /* Headers that have changed or gone since the first compilation come embedded, under their old paths. */
-        if (has_lines && strncmp(option, "-I", 2) == 0 && option[2] != '/')
+        if (strncmp(option, "-I", 2) == 0 && option[2] != '/' && scl_record_number(job, SCL_TAG_IS_REPEATED))
             add(&arguments, scl_unit_format(unit, "-I" SCL_CLANG_FOLDER "/%s", option + 2));
         add(&arguments, option);
         strict |= strcmp(option, "-Werror") == 0;

@@ -49,7 +49,7 @@ cl_int scl_identity_reply_spirv(struct scl_reply *reply, cl_device_info query)
         return reply_spirv_versions(reply, query == CL_DEVICE_IL_VERSION);
     if (!scl_profile()->has[SCL_HAS_cl_khr_spirv_queries])
         return scl_reply_unknown(reply, query);
-    const struct scl_spirv_offers offers = scl_spirv_offers();
+    const struct scl_spirv_offers offers = scl_spirv_offers(scl_profile()->dialect);
     if (query == CL_DEVICE_SPIRV_CAPABILITIES)
         return scl_reply_bytes(reply, offers.capabilities, offers.capability_count * sizeof(cl_uint));
     if (query == CL_DEVICE_SPIRV_EXTENSIONS)

@@ -1,6 +1,8 @@
 /* Looks in the program's own copies first, since a name from #line or -s need not be that of any file. */
 #include "runtime/check/source.h"
 
+#include "runtime/program/origin.h"
+
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -54,7 +56,12 @@ char *scl_source_line(const struct scl_module *module, const char *file, uint64_
 {
     struct scl_bytes origins = module->binary.origins;
     char *line = NULL;
-    for (const char *source; !line && *file && (source = scl_record_take(&origins, SCL_BINARY_SOURCE).data);)
-        line = find_in_text(source, strstr(scl_record_text(origins, SCL_BINARY_OPTIONS), file), file, number);
+    for (struct scl_bytes origin; !line && *file && (origin = scl_origin_take(&origins)).size;) {
+        struct scl_record storage = {0};
+        origin = scl_origin_recall(origin, &storage);
+        line = find_in_text(scl_record_find(origin, SCL_BINARY_SOURCE).data,
+                            strstr(scl_record_text(origin, SCL_BINARY_OPTIONS), file), file, number);
+        free(storage.data);
+    }
     return line ? line : find_on_disk(file, number);
 }

@@ -86,13 +86,6 @@ static void append(char *text, size_t room, const char *separator, const char *w
     snprintf(text + used, room - used, "%s%s", used ? separator : "", word);
 }
 
-/* What the full profile of OpenCL 3.0 cannot do without. */
-static bool is_mandatory(enum scl_feature feature)
-{
-    return feature == SCL_HAS_cl_khr_icd || feature == SCL_HAS_cl_khr_byte_addressable_store ||
-           feature == SCL_HAS___opencl_c_int64 || strstr(scl_features[feature].name, "_int32_");
-}
-
 static void choose_features(void)
 {
 #define SCL_FEATURE(name, class, revision, since) " " #name
@@ -102,8 +95,7 @@ static void choose_features(void)
 #undef SCL_FEATURE
     for (int i = 0; i < SCL_FEATURE_COUNT; i++) {
         const struct scl_feature_row *row = &scl_features[i];
-        unsigned since = scl_settings()->extensions ? row->since & ~SCL_ON_REQUEST : row->since;
-        profile.has[i] = since <= profile.version && (!profile.least || is_mandatory(i));
+        profile.has[i] = scl_dialect_has(profile.dialect, i);
         if (profile.has[i] && row->class != SCL_FEATURE_LANGUAGE)
             append(extensions, sizeof extensions, " ", row->name);
     }
@@ -144,6 +136,8 @@ static void make_profile(void)
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
     profile.non_uniform_groups = profile.version >= 200 && !profile.least;
+    profile.dialect = profile.version | (profile.least ? SCL_DIALECT_LEAST : 0) |
+                      (settings->extensions ? SCL_DIALECT_ALL_EXTENSIONS : 0);
     choose_features();
     profile.svm = choose_svm();
 }
@@ -157,6 +151,5 @@ const struct scl_profile *scl_profile(void)
 
 bool scl_profile_has_language(unsigned language)
 {
-    /* OpenCL C 2.0 has no optional features, so only a device with all of them can list it. */
-    return language <= scl_profile()->version && (language != 200 || !profile.least);
+    return scl_dialect_has_language(scl_profile()->dialect, language);
 }

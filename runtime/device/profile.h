@@ -1,16 +1,8 @@
 /* What the devices report and enforce: their version, type, features and limits. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/device/dialect.h"
 #include "runtime/settings.h"
-
-/* Such as SCL_HAS_cl_khr_fp64 and SCL_HAS___opencl_c_images. */
-enum scl_feature {
-#define SCL_FEATURE(name, class, revision, since) SCL_HAS_##name,
-#include "runtime/device/features.def"
-#undef SCL_FEATURE
-    SCL_FEATURE_COUNT,
-};
 
 enum scl_feature_class { SCL_FEATURE_API, SCL_FEATURE_KERNEL, SCL_FEATURE_LANGUAGE };
 
@@ -27,6 +19,7 @@ extern const struct scl_feature_row scl_features[SCL_FEATURE_COUNT];
 
 struct scl_profile {
     unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120, 200, 300 or 310. */
+    scl_dialect dialect;
     cl_device_type type;
     cl_device_exec_capabilities execution;
     cl_command_queue_properties queue_modes;

@@ -1,7 +1,5 @@
-/* Chooses the rows of spirv.def that the profile has the features for. */
+/* Chooses the rows of spirv.def that a dialect has the features for. */
 #include "runtime/device/spirv.h"
-
-#include "runtime/device/profile.h"
 
 #include <spirv/unified1/spirv.h>
 
@@ -18,11 +16,11 @@ static const struct row {
 
 _Static_assert(SCL_COUNT(rows) <= SCL_SPIRV_MOST_OFFERS, "The lists must have room.");
 
-struct scl_spirv_offers scl_spirv_offers(void)
+struct scl_spirv_offers scl_spirv_offers(scl_dialect dialect)
 {
     struct scl_spirv_offers offers = {0};
     for (const struct row *row = rows; row < rows + SCL_COUNT(rows); row++) {
-        if (!scl_profile()->has[SCL_HAS_cl_khr_il_program] || !scl_profile()->has[row->feature])
+        if (!scl_dialect_has(dialect, SCL_HAS_cl_khr_il_program) || !scl_dialect_has(dialect, row->feature))
             continue;
         if (row->instruction_set)
             offers.instruction_sets[offers.instruction_set_count++] = row->instruction_set;

@@ -1,7 +1,7 @@
-/* What the devices accept in SPIR-V under their profile. */
+/* What each dialect accepts in SPIR-V. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/device/dialect.h"
 
 /* Every version from 1.0 to this one. */
 enum { SCL_SPIRV_LAST_MINOR = 6 };
@@ -15,5 +15,5 @@ struct scl_spirv_offers {
     cl_uint capabilities[SCL_SPIRV_MOST_OFFERS];
 };
 
-/* The lists are empty if the devices take no SPIR-V. Their strings last for ever. */
-struct scl_spirv_offers scl_spirv_offers(void);
+/* The lists are empty if it takes no SPIR-V. Their strings last for ever. */
+struct scl_spirv_offers scl_spirv_offers(scl_dialect dialect);

@@ -7,8 +7,8 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "The format is little-endian.");
 
 #define MAGIC "softclPB"
-enum { FORMAT_VERSION = 1 };
-enum { TAG_TYPE = 1, TAG_FLAGS = 2, TAG_BITCODE = 3, TAG_ORIGINS = 4 };
+enum { FORMAT_VERSION = 2 };
+enum { TAG_TYPE = 1, TAG_FLAGS = 2, TAG_BITCODE = 3, TAG_ORIGINS = 4, TAG_DIALECT = 5 };
 
 struct header {
     char magic[8];
@@ -25,6 +25,7 @@ void scl_binary_write(struct scl_record *out, const struct scl_binary *contents)
     scl_record_add_number(out, TAG_FLAGS, contents->flags);
     scl_record_add(out, TAG_BITCODE, contents->bitcode.data, contents->bitcode.size);
     scl_record_add(out, TAG_ORIGINS, contents->origins.data, contents->origins.size);
+    scl_record_add_number(out, TAG_DIALECT, contents->dialect);
     if (out->failed)
         return;
     memcpy(header.magic, MAGIC, sizeof header.magic);
@@ -39,7 +40,7 @@ const char *scl_binary_read(struct scl_bytes bytes, struct scl_binary *contents)
     if (bytes.size < sizeof header || memcmp(bytes.data, MAGIC, sizeof header.magic) != 0)
         return "it is not a softcl program binary";
     memcpy(&header, bytes.data, sizeof header);
-    if (header.version != FORMAT_VERSION)
+    if (header.version < 1 || header.version > FORMAT_VERSION)
         return "its format is from a later release of softcl";
     if (header.body_bytes > bytes.size - sizeof header)
         return "it has been cut short";
@@ -52,6 +53,7 @@ const char *scl_binary_read(struct scl_bytes bytes, struct scl_binary *contents)
         .flags = (uint32_t)scl_record_number(body, TAG_FLAGS),
         .bitcode = scl_record_find(body, TAG_BITCODE),
         .origins = scl_record_find(body, TAG_ORIGINS),
+        .dialect = header.version > 1 ? scl_record_number(body, TAG_DIALECT) : SCL_DIALECT_DEFAULT,
     };
     bool typed = contents->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                  contents->type == CL_PROGRAM_BINARY_TYPE_LIBRARY ||

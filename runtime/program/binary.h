@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/compiler.h"
-#include "runtime/opencl.h"
+#include "runtime/device/dialect.h"
 
 /* The fields that say what a binary was made from. They stand in this order for each unit that was compiled. */
 enum scl_binary_origin_tag {
@@ -13,6 +13,12 @@ enum scl_binary_origin_tag {
     SCL_BINARY_HEADER_TEXT = 19,
     SCL_BINARY_IL = 20, /* In the place of SCL_BINARY_SOURCE. */
     SCL_BINARY_SPECIALIZATION = 21,
+
+    /* In the place of all the above, where the text has stayed behind. */
+    SCL_BINARY_DIGEST = 22,      /* struct scl_cache_key */
+    SCL_BINARY_ACCEPTED_BY = 23, /* A number: a dialect in which the text compiles. It may repeat, as may the next. */
+    SCL_BINARY_REFUSED_BY = 24,
+    SCL_BINARY_LINES = 25, /* The unit's bitcode with debug information. */
 };
 
 /* A binary's contents, which point into its bytes. */
@@ -21,6 +27,7 @@ struct scl_binary {
     uint32_t flags; /* enum scl_program_flag */
     struct scl_bytes bitcode;
     struct scl_bytes origins; /* A record of enum scl_binary_origin_tag. */
+    scl_dialect dialect;      /* In which it was last built. */
 };
 
 /* `out` starts empty, and has failed afterwards if memory ran out. */

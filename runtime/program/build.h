@@ -23,7 +23,7 @@ void scl_build_destroy(struct scl_build *build);
 const char *scl_build_claim(struct scl_build *build, const char *options);
 
 /* Makes the modules, calls back, and destroys the build. With a callback that happens on another thread and the result
- * is CL_SUCCESS; else it is as from scl_job_run. */
+ * is CL_SUCCESS; else it is as from scl_recipe_make. */
 cl_int scl_build_run(struct scl_build *build);
 
 /* Fails the targets with `complaint` in their logs, and destroys the build. There is no callback. */

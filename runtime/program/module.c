@@ -87,6 +87,7 @@ void scl_module_release(struct scl_module *module)
     free(module->definitions);
     free(module->by_name);
     free(module->stored.data);
+    free(module->exported.data);
     free(module->compiled.data);
     free(module->late_log.data);
     free(module);

@@ -1,7 +1,7 @@
 /* What a build produces: a program binary and, for an executable, its kernels.
  *
- * A module is constant but for its kernels' variants and its late log. Programs and launches count references to it,
- * so a program can be built again while commands still run its earlier kernels.
+ * A module is constant but for its kernels' variants, its late log and its exported binary. Programs and launches count
+ * references to it, so a program can be built again while commands still run its earlier kernels.
  */
 #pragma once
 
@@ -12,9 +12,10 @@
 
 struct scl_module {
     atomic_size_t references;
-    struct scl_record stored;           /* The program binary. */
-    struct scl_binary binary;           /* The same, taken apart. */
-    struct scl_record compiled;         /* The compiler's result, which the definitions point into. */
+    struct scl_record stored;   /* A program binary, which has every text that the build had. */
+    struct scl_binary binary;   /* The same, taken apart. */
+    struct scl_record exported; /* What runtime/program/export.h has made of it. Guarded by the program's lock. */
+    struct scl_record compiled; /* The compiler's result, which the definitions point into. */
     struct scl_definition *definitions; /* In the program's order. None until an executable has been built. */
     struct scl_definition **by_name;
     size_t definition_count;

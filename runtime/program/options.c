@@ -8,7 +8,7 @@
 #define BLANKS " \t\n\r\v\f"
 
 enum { COMPILE = SCL_STAGE_COMPILE, BOTH = SCL_STAGE_COMPILE | SCL_STAGE_LINK, LINK = SCL_STAGE_LINK };
-enum { CREATE_LIBRARY = 1 << 16, ENABLE_LINK_OPTIONS = 1 << 17 };
+enum { CREATE_LIBRARY = 1 << 16, ENABLE_LINK_OPTIONS = 1 << 17, KEEP_SOURCE = 1 << 18 };
 
 static const struct option {
     const char *name;
@@ -32,7 +32,7 @@ static const struct option {
     {"-cl-kernel-arg-info", COMPILE, false, SCL_PROGRAM_ARGUMENT_INFO},
     {"-w", COMPILE, true, 0},
     {"-Werror", COMPILE, true, 0},
-    {"-g", COMPILE, false, 0},
+    {"-g", COMPILE, false, KEEP_SOURCE},
     {"-create-library", LINK, false, CREATE_LIBRARY},
     {"-enable-link-options", LINK, false, ENABLE_LINK_OPTIONS},
 };
@@ -167,9 +167,10 @@ cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl
     free(word);
 
     options->create_library = options->flags & CREATE_LIBRARY;
+    options->keeps_source = options->flags & KEEP_SOURCE;
     if (valid && (options->flags & ENABLE_LINK_OPTIONS) && !options->create_library)
         valid = complain(options, "an option needs -create-library", "-enable-link-options");
-    options->flags &= ~(uint32_t)(CREATE_LIBRARY | ENABLE_LINK_OPTIONS);
+    options->flags &= ~(uint32_t)(CREATE_LIBRARY | ENABLE_LINK_OPTIONS | KEEP_SOURCE);
     return !valid ? CL_INVALID_BUILD_OPTIONS : options->for_compiler.failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
 }
 

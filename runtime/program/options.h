@@ -17,6 +17,7 @@ struct scl_options {
     unsigned language; /* -cl-std, times 100, or 0. */
     bool is_cxx;       /* The language is the C++ for OpenCL that is based on that version. */
     bool create_library;
+    bool keeps_source;              /* -g */
     struct scl_record for_compiler; /* Fields of a job. */
     char complaint[200];            /* Why the options are invalid. */
 };

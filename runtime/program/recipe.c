@@ -5,7 +5,9 @@
 #include "runtime/device/spirv.h"
 #include "runtime/kernel/loader.h"
 #include "runtime/program/job.h"
+#include "runtime/program/origin.h"
 #include "runtime/program/sources.h"
+#include "runtime/program/verdict.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -17,17 +19,16 @@ static void start(struct scl_recipe *recipe, enum scl_job_kind kind, cl_program_
     scl_record_add_number(&recipe->job, SCL_TAG_EXECUTABLE, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
 }
 
-void scl_recipe_init_compile(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes source,
-                             const char *options_text, const struct scl_options *options)
+void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                             struct scl_bytes source, const char *options_text, const struct scl_options *options)
 {
-    const struct scl_profile *profile = scl_profile();
-    unsigned default_language = profile->version < 120 ? profile->version : 120;
+    unsigned version = dialect & SCL_DIALECT_VERSION, default_language = version < 120 ? version : 120;
     start(recipe, SCL_JOB_COMPILE, type, options->flags);
     scl_record_add_number(&recipe->job, SCL_TAG_LANGUAGE, options->language ? options->language : default_language);
     scl_record_add_number(&recipe->job, SCL_TAG_CXX, options->is_cxx);
-    scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, profile->version);
+    scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, version);
     for (size_t i = 0; i < SCL_FEATURE_COUNT; i++)
-        if (profile->has[i] && scl_features[i].class != SCL_FEATURE_API)
+        if (scl_dialect_has(dialect, i) && scl_features[i].class != SCL_FEATURE_API)
             scl_record_add_text(&recipe->job, SCL_TAG_FEATURE, scl_features[i].name);
     scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
     scl_record_add(&recipe->job, SCL_TAG_SOURCE, source.data, source.size);
@@ -49,10 +50,10 @@ void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct s
     remember_header(recipe, name, text);
 }
 
-void scl_recipe_init_il(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes il,
-                        const char *options_text, const struct scl_options *options)
+void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                        struct scl_bytes il, const char *options_text, const struct scl_options *options)
 {
-    const struct scl_spirv_offers offers = scl_spirv_offers();
+    const struct scl_spirv_offers offers = scl_spirv_offers(dialect);
     start(recipe, SCL_JOB_READ_IL, type, options->flags);
     for (size_t i = 0; i < offers.instruction_set_count; i++)
         scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.instruction_sets[i]);
@@ -87,8 +88,15 @@ void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *i
         scl_record_append(&recipe->origins, input->origins);
         recipe->flags |= input->flags & SCL_PROGRAM_ARGUMENT_INFO;
         flush &= input->flags;
+        recipe->has_foreign_input |= input->dialect != scl_profile()->dialect;
     }
     recipe->flags |= flush;
+}
+
+void scl_recipe_note_headers(struct scl_recipe *recipe, struct scl_bytes result)
+{
+    for (const char *name; (name = scl_record_take(&result, SCL_TAG_FILE_NAME).data);)
+        remember_header(recipe, name, scl_record_take(&result, SCL_TAG_FILE_TEXT));
 }
 
 void scl_recipe_finish(struct scl_recipe *recipe)
@@ -109,16 +117,15 @@ static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_reco
     struct scl_record stored = {0}, description = {0};
     struct scl_bytes rest = scl_record_bytes(result), bitcode = {0};
     for (struct scl_record_field field; scl_record_next(&rest, &field);) {
-        if (field.tag == SCL_TAG_FILE_NAME)
-            remember_header(recipe, field.bytes.data, scl_record_take(&rest, SCL_TAG_FILE_TEXT));
-        else if (field.tag == SCL_TAG_BITCODE)
+        if (field.tag == SCL_TAG_BITCODE)
             bitcode = field.bytes;
-        else
+        else if (field.tag != SCL_TAG_FILE_NAME && field.tag != SCL_TAG_FILE_TEXT)
             scl_record_add(&description, field.tag, field.bytes.data, field.bytes.size);
     }
+    scl_recipe_note_headers(recipe, scl_record_bytes(result));
     stored.failed = recipe->origins.failed;
-    scl_binary_write(&stored,
-                     &(struct scl_binary){recipe->type, recipe->flags, bitcode, scl_record_bytes(&recipe->origins)});
+    scl_binary_write(&stored, &(struct scl_binary){recipe->type, recipe->flags, bitcode,
+                                                   scl_record_bytes(&recipe->origins), scl_profile()->dialect});
     return scl_module_create(stored, description);
 }
 
@@ -143,6 +150,7 @@ static bool exceeds_variable_limits(struct scl_bytes result, char **log)
 
 cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
 {
+    *log = NULL;
     unsigned language = (unsigned)scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_LANGUAGE);
     if (!scl_profile_has_language(language)) {
         if (asprintf(log, "error: this device does not support OpenCL C %u.%u\n", language / 100, language / 10 % 10) <
@@ -158,14 +166,21 @@ cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, ch
         return CL_BUILD_PROGRAM_FAILURE;
     }
 
+    cl_int status = recipe->has_foreign_input ? scl_verdict_judge(recipe, log) : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        return status;
+
     struct scl_record result;
-    cl_int status = scl_job_run(&recipe->job, &result);
+    status = scl_job_run(&recipe->job, &result);
     if (exceeds_variable_limits(scl_record_bytes(&result), log))
         status = CL_BUILD_PROGRAM_FAILURE;
     else
         *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_SUCCESS)
         *module = wrap_result(recipe, &result);
+    /* A binary of the same text may come from elsewhere. */
+    if (*module && scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_KIND) != SCL_JOB_LINK)
+        scl_origin_remember((*module)->binary.origins);
     if (*module && recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_sources_are_wanted())
         *module = scl_sources_recompile(*module);
     free(result.data);

@@ -9,23 +9,27 @@ struct scl_recipe {
     uint32_t flags;            /* enum scl_program_flag */
     struct scl_record job;     /* Empty when there is nothing to make. */
     struct scl_record origins; /* For the binary. */
+    bool has_foreign_input;    /* It links a binary that was made in another dialect. */
 };
 
-void scl_recipe_init_compile(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes source,
-                             const char *options_text, const struct scl_options *options);
+void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                             struct scl_bytes source, const char *options_text, const struct scl_options *options);
 void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text);
 
-void scl_recipe_init_il(struct scl_recipe *recipe, cl_program_binary_type type, struct scl_bytes il,
-                        const char *options_text, const struct scl_options *options);
+void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                        struct scl_bytes il, const char *options_text, const struct scl_options *options);
 void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_specialization *constant);
 
 void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
                           const struct scl_options *options);
 
+/* Adds the headers that the job has read to the origins. */
+void scl_recipe_note_headers(struct scl_recipe *recipe, struct scl_bytes result);
+
 void scl_recipe_finish(struct scl_recipe *recipe);
 
 bool scl_recipe_equals(const struct scl_recipe *recipe, const struct scl_recipe *other);
 
-/* Returns as scl_job_run does; this is where running out of memory in the calls above shows. Sets `*log`, which the
- * caller frees and which may be NULL, and on success `*module`. */
+/* Returns as scl_job_run does, or CL_INVALID_BINARY; this is where running out of memory in the calls above shows. Sets
+ * `*log`, which the caller frees and which may be NULL, and on success `*module`. */
 cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log);

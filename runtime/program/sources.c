@@ -2,11 +2,12 @@
 #include "runtime/program/sources.h"
 
 #include "runtime/check/checker.h"
+#include "runtime/device/profile.h"
 #include "runtime/kernel/definition.h"
 #include "runtime/log.h"
 #include "runtime/process/folders.h"
 #include "runtime/program/job.h"
-#include "runtime/program/recipe.h"
+#include "runtime/program/origin.h"
 #include "runtime/settings.h"
 
 #include <ctype.h>
@@ -21,17 +22,6 @@
 bool scl_sources_are_wanted(void)
 {
     return scl_settings()->debug || scl_checker_kinds();
-}
-
-/* Takes the fields of one unit that was compiled off the list. */
-static struct scl_bytes take_unit(struct scl_bytes *origins)
-{
-    struct scl_bytes unit = *origins, rest = *origins;
-    for (struct scl_record_field field; scl_record_next(&rest, &field); *origins = rest)
-        if ((field.tag == SCL_BINARY_SOURCE || field.tag == SCL_BINARY_IL) && origins->data != unit.data)
-            break;
-    unit.size -= origins->size;
-    return unit;
 }
 
 /* The folder is the user's alone, since its name can be guessed. */
@@ -80,48 +70,23 @@ static void choose_name(char name[NAME_MAX], const struct scl_module *module, st
     snprintf(name, NAME_MAX, "%.100s.cl", stem);
 }
 
-/* A header that is still on disk is read from there, so that reports point at the real file. */
-static void add_sources(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit)
+/* Starts a recipe whose debug information puts the source in `folder`, by the name that this sets. */
+static bool plan_unit(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit,
+                      const char *folder, char name[NAME_MAX])
 {
-    char folder[PATH_MAX], name[NAME_MAX];
-    struct scl_bytes source = scl_record_find(unit, SCL_BINARY_SOURCE);
-    bool can_save = make_folder(folder, unit);
-    choose_name(name, module, source);
+    const char *obstacle =
+        scl_origin_plan(recipe, unit, scl_profile()->dialect, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    choose_name(name, module, scl_record_find(unit, SCL_BINARY_SOURCE));
     scl_record_add_text(&recipe->job, SCL_TAG_SAVED_FOLDER, folder);
     scl_record_add_text(&recipe->job, SCL_TAG_SAVED_NAME, name);
-    if (can_save)
-        save(folder, name, source);
-    else
-        scl_log(SCL_LOG_ALWAYS, "cannot save a program's source in %s", folder);
-
-    for (const char *header; (header = scl_record_take(&unit, SCL_BINARY_HEADER_NAME).data);) {
-        struct scl_bytes text = scl_record_take(&unit, SCL_BINARY_HEADER_TEXT);
-        if (scl_job_file_holds(header, text))
-            continue;
-        scl_recipe_add_header(recipe, header, text);
-        if (can_save)
-            save(folder, header, text);
-    }
+    return !obstacle;
 }
 
-static bool plan_unit(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit)
+static void save_texts(const char *folder, const char *name, struct scl_bytes job)
 {
-    const char *options_text = scl_record_text(unit, SCL_BINARY_OPTIONS);
-    const cl_program_binary_type type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
-    struct scl_options options;
-    bool valid = scl_options_parse(&options, options_text, SCL_STAGE_COMPILE) == CL_SUCCESS;
-    struct scl_bytes il = scl_record_find(unit, SCL_BINARY_IL);
-    if (il.data) {
-        scl_recipe_init_il(recipe, type, il, options_text, &options);
-        for (struct scl_bytes given; (given = scl_record_take(&unit, SCL_BINARY_SPECIALIZATION)).data;)
-            if (given.size == sizeof(struct scl_specialization))
-                scl_recipe_add_constant(recipe, (const void *)given.data);
-    } else {
-        scl_recipe_init_compile(recipe, type, scl_record_find(unit, SCL_BINARY_SOURCE), options_text, &options);
-        add_sources(recipe, module, unit);
-    }
-    scl_options_finish(&options);
-    return valid;
+    save(folder, name, scl_record_find(job, SCL_TAG_SOURCE));
+    for (const char *header; (header = scl_record_take(&job, SCL_TAG_FILE_NAME).data);)
+        save(folder, header, scl_record_take(&job, SCL_TAG_FILE_TEXT));
 }
 
 static bool run_job(const struct scl_record *job, struct scl_record *result)
@@ -132,16 +97,51 @@ static bool run_job(const struct scl_record *job, struct scl_record *result)
     return succeeded;
 }
 
-static bool add_unit(struct scl_record *link, const struct scl_module *module, struct scl_bytes unit)
+static bool add_from_text(struct scl_record *link, const struct scl_module *module, struct scl_bytes unit)
 {
+    char folder[PATH_MAX] = "", name[NAME_MAX];
+    bool is_source = scl_record_find(unit, SCL_BINARY_SOURCE).data, can_save = is_source && make_folder(folder, unit);
     struct scl_recipe recipe;
     struct scl_record result = {0};
-    bool succeeded = plan_unit(&recipe, module, unit) && run_job(&recipe.job, &result);
+    bool succeeded = plan_unit(&recipe, module, unit, folder, name) && run_job(&recipe.job, &result);
+    if (succeeded && can_save)
+        save_texts(folder, name, scl_record_bytes(&recipe.job));
+    else if (succeeded && is_source)
+        scl_log(SCL_LOG_ALWAYS, "cannot save a program's source in %s", folder);
     struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
     scl_record_add(link, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     free(result.data);
     scl_recipe_finish(&recipe);
     return succeeded;
+}
+
+static bool add_unit(struct scl_record *link, const struct scl_module *module, struct scl_bytes unit)
+{
+    struct scl_record storage = {0};
+    unit = scl_origin_recall(unit, &storage);
+    struct scl_bytes lines = scl_record_find(unit, SCL_BINARY_LINES);
+    if (lines.data)
+        scl_record_add(link, SCL_TAG_BITCODE, lines.data, lines.size);
+    bool succeeded = lines.data || (scl_origin_has_text(unit) && add_from_text(link, module, unit));
+    free(storage.data);
+    return succeeded;
+}
+
+void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes origin)
+{
+    char folder[sizeof SCL_SOURCES_UNSEEN "/12345678"], name[NAME_MAX];
+    snprintf(folder, sizeof folder, SCL_SOURCES_UNSEEN "/%08x", (unsigned)XXH3_64bits(origin.data, origin.size));
+    struct scl_recipe recipe;
+    struct scl_record result = {0};
+    plan_unit(&recipe, module, origin, folder, name);
+    scl_record_add_text(&recipe.job, SCL_TAG_STAND_IN_FOLDER, folder);
+    cl_int status = scl_job_run(&recipe.job, &result);
+    out->failed |= status == CL_OUT_OF_HOST_MEMORY;
+    struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
+    if (status == CL_SUCCESS)
+        scl_record_add(out, SCL_BINARY_LINES, bitcode.data, bitcode.size);
+    free(result.data);
+    scl_recipe_finish(&recipe);
 }
 
 /* The description is made anew too, because Clang may number the kernels of blocks differently this time. */
@@ -151,7 +151,7 @@ struct scl_module *scl_sources_recompile(struct scl_module *module)
     scl_record_add_number(&link, SCL_TAG_KIND, SCL_JOB_LINK);
     scl_record_add_number(&link, SCL_TAG_EXECUTABLE, true);
     bool succeeded = true;
-    for (struct scl_bytes origins = module->binary.origins, unit; succeeded && (unit = take_unit(&origins)).size;)
+    for (struct scl_bytes origins = module->binary.origins, unit; succeeded && (unit = scl_origin_take(&origins)).size;)
         succeeded = add_unit(&link, module, unit);
     succeeded = succeeded && run_job(&link, &result);
     free(link.data);

@@ -4,6 +4,9 @@
 
 #include "runtime/program/module.h"
 
+/* How the folder starts in which debug information puts the files whose text has stayed behind. It exists nowhere. */
+#define SCL_SOURCES_UNSEEN "<binary>"
+
 /* Whether the settings call for debug information. */
 bool scl_sources_are_wanted(void);
 
@@ -11,3 +14,7 @@ bool scl_sources_are_wanted(void);
  * information. Each source that no file holds is saved where that points. If it cannot be done, says so on standard
  * error and returns the module as it was. */
 struct scl_module *scl_sources_recompile(struct scl_module *module);
+
+/* Adds to `out` the bitcode with debug information that serves where the text of `origin`, which is one of the
+ * module's, is not at hand. */
+void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes origin);

@@ -113,7 +113,7 @@ class CacheTest(unittest.TestCase):
             processes = list(pool.map(self.run_kernel, [name] * 4))
         self.assertEqual([process.returncode for process in processes], [0] * 4)
         jobs = sum(process.stderr.count("running the compiler") for process in processes)
-        self.assertEqual(jobs, len(self.entries()))
+        self.assertEqual(jobs + 1, len(self.entries()))  # One entry is the source.
 
     def test_a_killed_writers_draft_is_taken_over(self):
         self.compiles()

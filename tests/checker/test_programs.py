@@ -158,6 +158,8 @@ class Programs(unittest.TestCase):
         self.finds(setup + "record(FILL, buffer, items=5); replay()", "[bounds]")
 
     def test_a_binary_made_without_the_checker_gives_the_same_report(self):
+        self.addCleanup(os.environ.update, SOFTCL_CACHE="off")
+        os.environ["SOFTCL_CACHE"] = "cache"
         self.assertEqual(0, self.start(self.program("""
             program, _ = device.build(FILL.encode(), "")
             size, binary = c_size_t(), ctypes.create_string_buffer(1 << 20)

@@ -19,7 +19,7 @@ program.fill(queue, (5,), None, buffer).wait()
 class PyOpenCL(unittest.TestCase):
     def test_a_binary_from_a_plain_run_gives_the_report(self):
         with tempfile.TemporaryDirectory() as home:
-            environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home}
+            environment = os.environ | {"HOME": home, "XDG_CACHE_HOME": home, "SOFTCL_CACHE": "on"}
             plain, checked = (subprocess.run([os.environ["SOFTCL"], verb, "--", "/usr/bin/python3", "-c", PROGRAM],
                                              env=environment, capture_output=True, text=True)
                               for verb in ("run", "check"))

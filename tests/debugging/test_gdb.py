@@ -89,14 +89,24 @@ class GdbTest(Case):
         self.assert_values(outputs[1:3], "63", "63")
         self.assertRegex(outputs[3], r"^#\d+ .*sum \(p=0x\w+\) at .*/sum.cl:4\n$")
 
-    def test_a_binary_keeps_its_lines_after_its_files_are_gone(self):
+    def debug_binary(self, *options, **settings):
         self.write("include/twice.h", "int twice(int x)\n{\n    return 2 * x;\n}\n")
         self.write("work/it.cl", '#include "twice.h"\nkernel void sum(global int *p) { *p = twice(21); }\n')
-        self.assertEqual(self.call(SOFTCL, "compile", "-o", "it.bin", "work/it.cl", "--", "-Iinclude").returncode, 0)
+        process = self.call(SOFTCL, "compile", "-o", "it.bin", "work/it.cl", "--", "-Iinclude", *options, **settings)
+        self.assertEqual(process.returncode, 0)
         shutil.rmtree(self.folder / "include")
-        outputs = self.debug("break twice.h:3", "run", "up", file="it.bin")
-        self.assertRegex(outputs[1], r"twice \(x=21\) at .*/include/twice.h:3\n3\t    return 2 \* x;")
-        self.assertIn("work/it.cl:2\n2\tkernel void sum", outputs[2])
+        return self.debug("break twice.h:3", "run", "up", file="it.bin", **settings)
+
+    def test_a_binary_keeps_its_text_with_g_or_in_the_cache(self):
+        for outputs in self.debug_binary("-g"), self.debug_binary(CACHE="cache"):
+            self.assertRegex(outputs[1], r"twice \(x=21\) at .*/include/twice.h:3\n3\t    return 2 \* x;")
+            self.assertIn("work/it.cl:2\n2\tkernel void sum", outputs[2])
+
+    def test_a_binary_keeps_its_lines_and_variables_without_its_text(self):
+        outputs = self.debug_binary()
+        self.assertRegex(outputs[1], r"twice \(x=21\) at .*<binary>/\w+/twice.h:3\n")
+        self.assertRegex(outputs[2], r"sum \(p=0x\w+\) at .*<binary>/\w+/it.cl:2\n")
+        self.assertNotIn("return", outputs[1])
 
     def test_a_line_directive_or_an_option_names_the_file(self):
         source = "kernel void sum(global int *p)\n{\n    *p = 1;\n}\n"

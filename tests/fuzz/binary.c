@@ -21,8 +21,8 @@ static void read_and_write(struct scl_bytes bytes)
     struct scl_record written = {0};
     scl_binary_write(&written, &first);
     require(!scl_binary_read(scl_record_bytes(&written), &second) && first.type == second.type &&
-            first.flags == second.flags && are_equal(first.bitcode, second.bitcode) &&
-            are_equal(first.origins, second.origins));
+            first.flags == second.flags && first.dialect == second.dialect &&
+            are_equal(first.bitcode, second.bitcode) && are_equal(first.origins, second.origins));
     free(written.data);
 }
 

@@ -55,7 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require(scl_il_constant_bytes(il, 1) <= sizeof(uint64_t));
     struct scl_recipe recipe;
     struct scl_record result = {0};
-    scl_recipe_init_il(&recipe, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, il, "", &(struct scl_options){0});
+    scl_recipe_init_il(&recipe, SCL_DIALECT_DEFAULT, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, il, "",
+                       &(struct scl_options){0});
     scl_compiler_run(scl_record_bytes(&recipe.job), &result);
     require(scl_record_number(scl_record_bytes(&result), SCL_TAG_SUCCEEDED) ||
             strstr(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG), "error"));
