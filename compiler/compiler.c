@@ -31,7 +31,8 @@ static void add_buffer(struct scl_record *result, enum scl_tag tag, LLVMMemoryBu
 
 static bool deliver_program(struct job *job)
 {
-    if (scl_record_number(job->fields, SCL_TAG_EXECUTABLE) && !scl_describe_program(&job->unit, job->result))
+    if (scl_record_number(job->fields, SCL_TAG_EXECUTABLE) &&
+        !scl_describe_program(&job->unit, job->fields, job->result))
         return false;
     const char *stand_in = scl_record_find(job->fields, SCL_TAG_STAND_IN_FOLDER).data;
     if (stand_in && scl_paths_hide(job->unit.module, stand_in)) {
@@ -39,7 +40,7 @@ static bool deliver_program(struct job *job)
         return true;
     }
     /* A lone input stays the same bytes, so that a program loaded from its binary finds its code in the cache. */
-    if (scl_record_count(job->fields, SCL_TAG_BITCODE) == 1) {
+    if (scl_record_count(job->fields, SCL_TAG_BITCODE) == 1 && !job->unit.is_rewritten) {
         struct scl_bytes bitcode = scl_record_find(job->fields, SCL_TAG_BITCODE);
         scl_record_add(job->result, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     } else {
@@ -102,6 +103,7 @@ static void run(void *argument)
     struct job *job = argument;
     if (!scl_unit_init(&job->unit))
         scl_recovery_abandon("out of memory");
+    job->unit.withheld = scl_record_number(job->fields, SCL_TAG_WITHHELD);
     warn_of_foreign_options(job);
     switch (scl_record_number(job->fields, SCL_TAG_KIND)) {
     case SCL_JOB_COMPILE:

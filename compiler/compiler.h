@@ -15,10 +15,25 @@ enum scl_job_kind {
     SCL_JOB_GENERATE,    /* One kernel of an executable to native code. */
 };
 
+/* What OpenCL does not promise, and the default device accepts because other drivers do. Search for a name to find
+ * where it is granted. docs/programs.md describes each. */
+enum scl_liberty {
+    SCL_LIBERTY_LONG_LONG = 1 << 0,
+    SCL_LIBERTY_EMPTY_ASSEMBLY = 1 << 1,
+    SCL_LIBERTY_CHAINED_COMPARISON = 1 << 2,
+    SCL_LIBERTY_UNALIGNED_VECTORS = 1 << 3,
+    SCL_LIBERTY_C_MATH = 1 << 4,
+    SCL_LIBERTY_FOLDING = 1 << 5,
+    SCL_LIBERTY_ARGUMENT_INFO = 1 << 6,
+    SCL_LIBERTY_BYTES_AFTER_NUL = 1 << 7,
+    SCL_LIBERTY_INNER_BYTE_ORDER_MARK = 1 << 8,
+};
+
 /* A star marks the fields that may repeat. */
 enum scl_tag {
     /* Every job. */
     SCL_TAG_KIND = 1, /* A number: enum scl_job_kind. */
+    SCL_TAG_WITHHELD, /* A number: each enum scl_liberty that is not granted. */
 
     /* Compiling and linking. */
     SCL_TAG_EXECUTABLE,     /* A number: 1 if the product must be a complete program, to be checked and described. */
@@ -58,10 +73,12 @@ enum scl_tag {
     SCL_TAG_LOG,
     SCL_TAG_ABANDONED, /* A number: 1 if the job stopped halfway, and its process has lost the memory that it held. */
     SCL_TAG_SHORTAGE,  /* A number: 1 if it failed for want of something that another try may get. */
-    SCL_TAG_PATH_PRESENT, /* (*) A path that was found but not read. */
-    SCL_TAG_PATH_ABSENT,  /* (*) A path that was tried in vain. */
-    SCL_TAG_OBJECT,       /* An ELF object, as builtins/abi.h describes it. */
-    SCL_TAG_IR,           /* The text of the IR that it is made from. */
+    SCL_TAG_PATH_PRESENT,  /* (*) A path that was found. What it led to follows. */
+    SCL_TAG_PATH_TARGET,   /* struct scl_path_target */
+    SCL_TAG_TIME_WAS_READ, /* A number: 1 if the result holds the present time, or a file's. */
+    SCL_TAG_PATH_ABSENT,   /* (*) A path that was tried in vain. */
+    SCL_TAG_OBJECT,        /* An ELF object, as builtins/abi.h describes it. */
+    SCL_TAG_IR,            /* The text of the IR that it is made from. */
     SCL_TAG_ASSEMBLY,
     SCL_TAG_REMARKS, /* Lines that say why code is slower than it might be. */
 
@@ -75,6 +92,12 @@ enum scl_tag {
     SCL_TAG_PARAMETER,  /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
     SCL_TAG_TYPE,       /* As declared, without qualifiers. */
     SCL_TAG_BASE_TYPE,  /* The same with typedefs resolved. */
+};
+
+/* Clang takes two paths that lead to one file or folder as the same, so a result depends on which of them do. */
+struct scl_path_target {
+    uint64_t device, inode;
+    uint64_t type; /* S_IFREG, S_IFDIR, or 0 for any other. */
 };
 
 /* The value of a specialisation constant. Program binaries store this. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "builtins/count.h"
+#include "compiler/compiler.h"
 
 #include <llvm-c/Core.h>
 #include <stdbool.h>
@@ -25,7 +26,15 @@ struct scl_unit {
     char *log_text;
     size_t log_bytes;
     struct scl_arena_chunk *arena;
+    uint64_t withheld;              /* The job's SCL_TAG_WITHHELD. */
+    bool has_standard_declarations; /* The module is known to give each built-in that it calls its right type. */
+    bool is_rewritten;              /* The module is no longer the one that the job brought. */
 };
+
+static inline bool scl_unit_grants(const struct scl_unit *unit, enum scl_liberty liberty)
+{
+    return !(unit->withheld & liberty);
+}
 
 /* Returns false when memory runs out. The unit must not move afterwards. */
 bool scl_unit_init(struct scl_unit *unit);

@@ -2,6 +2,7 @@
 #include "icd/program.h"
 #include "icd/reply.h"
 #include "runtime/kernel/kernel.h"
+#include "runtime/program/liberties.h"
 #include "runtime/program/options.h"
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes, void *value, size_t *bytes_out)
@@ -66,7 +67,9 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct scl_parameter_tr
 
 static bool check_described(struct scl_call *call, cl_kernel kernel)
 {
-    if (scl_profile()->webcl)
+    /* SPIR-V need not say what its arguments are called. */
+    if (scl_profile()->webcl ||
+        (scl_liberties_include(SCL_LIBERTY_ARGUMENT_INFO) && kernel->program->origin != SCL_ORIGIN_IL))
         return true;
     return scl_check_version(call, 120) &&
            (kernel->definition->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||

@@ -1,11 +1,13 @@
 /* Clang's front end, from source in memory to a module. */
 #include "compiler/bridge/clang.h"
 
+#include "compiler/bridge/overloads.h"
 #include "compiler/bridge/source_limits.h"
+#include "compiler/bridge/tree_mender.h"
 #include "compiler/limits.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -16,6 +18,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <sys/stat.h>
 
 namespace
 {
@@ -74,7 +77,15 @@ class Files : public vfs::ProxyFileSystem
         if (is_in_memory(path.str()))
             return memory.status(path);
         ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
-        report(found ? SCL_CLANG_PRESENT : SCL_CLANG_ABSENT, path);
+        if (!found) {
+            report(SCL_CLANG_ABSENT, path, {});
+            return found;
+        }
+        scl_clang_file file = {};
+        file.device = found->getUniqueID().getDevice();
+        file.inode = found->getUniqueID().getFile();
+        file.type = found->isRegularFile() ? S_IFREG : found->isDirectory() ? S_IFDIR : 0;
+        report(SCL_CLANG_PRESENT, path, file);
         return found;
     }
 
@@ -101,7 +112,10 @@ class Files : public vfs::ProxyFileSystem
         if (!text)
             return text.getError();
         llvm::StringRef bytes = (*text)->getBuffer();
-        report(SCL_CLANG_READ, path, bytes);
+        scl_clang_file file = {};
+        file.text = bytes.data();
+        file.bytes = bytes.size();
+        report(SCL_CLANG_READ, path, file);
         return std::make_unique<ReadFile>(vfs::Status::copyWithNewSize(*found, bytes.size()), std::move(*text));
     }
 
@@ -111,10 +125,10 @@ class Files : public vfs::ProxyFileSystem
         return path.starts_with(SCL_CLANG_FOLDER) || (path.starts_with("/") && memory.exists(path));
     }
 
-    void report(scl_clang_lookup lookup, const llvm::Twine &path, llvm::StringRef text = {})
+    void report(scl_clang_lookup lookup, const llvm::Twine &path, scl_clang_file file)
     {
         std::string name = path.str();
-        const scl_clang_file file = {name.c_str(), text.data(), text.size()};
+        file.path = name.c_str();
         request.observe(request.observer, lookup, &file);
     }
 
@@ -123,24 +137,39 @@ class Files : public vfs::ProxyFileSystem
     uint64_t total_bytes = 0;
 };
 
-// C99 lets a compiler drop the body of a plain `inline` function, which Clang does if no call will be inlined.
-class InlineBodyKeeper : public clang::ASTConsumer
+// Notes whether the program reads the time, and lets it enable any extension whose macro is defined.
+class Directives : public clang::PPCallbacks
 {
-    bool HandleTopLevelDecl(clang::DeclGroupRef group) override
+  public:
+    Directives(clang::Preprocessor &preprocessor, scl_clang_outcome &outcome)
+        : preprocessor(preprocessor), outcome(outcome)
     {
-        for (clang::Decl *declaration : group) {
-            auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-            if (!function || !function->doesThisDeclarationHaveABody() ||
-                !(function->hasAttr<clang::NoInlineAttr>() || function->hasAttr<clang::DeviceKernelAttr>()))
-                continue;
-            clang::ASTContext &context = function->getASTContext();
-            if (context.GetGVALinkageForFunction(function) == clang::GVA_AvailableExternally) {
-                function->addAttr(clang::GNUInlineAttr::CreateImplicit(context));
-                function->addAttr(clang::WeakAttr::CreateImplicit(context));
-            }
-        }
-        return true;
     }
+
+  private:
+    void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange,
+                      const clang::MacroArgs *) override
+    {
+        outcome.time_was_read |=
+            definition.getMacroInfo()->isBuiltinMacro() &&
+            llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName());
+    }
+
+    // Clang would warn if it does not know the extension, or knows it only from a later version of the language.
+    void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo *name,
+                               clang::SourceLocation end, unsigned) override
+    {
+        if (!name->hasMacroDefinition())
+            return;
+        clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+        diagnostics.pushMappings(start);
+        for (unsigned id : {clang::diag::warn_pragma_unknown_extension, clang::diag::warn_pragma_unsupported_extension})
+            diagnostics.setSeverity(id, clang::diag::Severity::Ignored, start);
+        diagnostics.popMappings(end);
+    }
+
+    clang::Preprocessor &preprocessor;
+    scl_clang_outcome &outcome;
 };
 
 // Refuses the program's first use of double where cl_khr_fp64 is not enabled. It watches tokens, because Clang's own
@@ -203,7 +232,7 @@ class EmitModule : public clang::ASTFrontendAction
     {
     }
 
-    std::unique_ptr<llvm::Module> module;
+    scl_clang_outcome outcome = {};
 
   private:
     std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler, llvm::StringRef) override
@@ -220,7 +249,10 @@ class EmitModule : public clang::ASTFrontendAction
             doubles = watch.get();
             preprocessor.addPPCallbacks(std::move(watch));
         }
+        preprocessor.addPPCallbacks(std::make_unique<Directives>(preprocessor, outcome));
+        overloads = scl_overloads_watch(compiler);
         scl_source_limits_enforce(compiler, [&preprocessor, doubles, this](const clang::Token &token) {
+            overloads(token);
             refuse_missing_word(preprocessor, token, request.missing_words);
             if (doubles)
                 doubles->see(preprocessor, token);
@@ -229,18 +261,27 @@ class EmitModule : public clang::ASTFrontendAction
         std::unique_ptr<clang::CodeGenerator> owned = clang::CreateLLVMCodeGen(compiler, request.shown_name, context);
         generator = owned.get();
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<InlineBodyKeeper>());
+        consumers.push_back(scl_tree_mender_create());
         consumers.push_back(std::move(owned));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
     void EndSourceFileAction() override
     {
-        module = generator->ReleaseModule();
+        if (!generator->GetModule())
+            return;
+        outcome.has_standard_declarations = llvm::all_of(*generator->GetModule(), [this](llvm::Function &function) {
+            const clang::Decl *source =
+                function.isDeclaration() ? generator->GetDeclForMangledName(function.getName()) : nullptr;
+            return !source || source->isImplicit() ||
+                   getCompilerInstance().getSourceManager().isInSystemHeader(source->getLocation());
+        });
+        outcome.module = llvm::wrap(generator->ReleaseModule().release());
     }
 
     llvm::LLVMContext &context;
     const scl_clang_request &request;
+    llvm::unique_function<void(const clang::Token &)> overloads;
     clang::CodeGenerator *generator = nullptr;
 };
 
@@ -274,7 +315,7 @@ void clang::EmbedObject(llvm::Module *, const CodeGenOptions &, vfs::FileSystem 
 {
 }
 
-LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request *request, FILE *log)
+scl_clang_outcome scl_clang_compile(LLVMContextRef context, const scl_clang_request *request, FILE *log)
 {
     // Each job has a new stack, and Clang would go on measuring from the first.
     clang::noteBottomOfStack(/*ForceSet=*/true);
@@ -286,7 +327,7 @@ LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request 
                                          new clang::TextDiagnosticPrinter(stream, plain));
     if (!clang::CompilerInvocation::CreateFromArgs(*invocation, {request->arguments, request->argument_count},
                                                    diagnostics))
-        return nullptr;
+        return {};
 
     clang::CompilerInstance compiler(std::move(invocation));
     auto files = llvm::makeIntrusiveRefCnt<Files>(*request);
@@ -295,8 +336,8 @@ LLVMModuleRef scl_clang_compile(LLVMContextRef context, const scl_clang_request 
     compiler.setVerboseOutputStream(stream);
     EmitModule action(*llvm::unwrap(context), *request);
     if (!files->is_too_much() && compiler.ExecuteAction(action))
-        return llvm::wrap(action.module.release());
+        return action.outcome;
     if (files->is_too_much())
         fprintf(log, "error: the source and its headers exceed %d MiB\n", SCL_MOST_SOURCE_MIB);
-    return nullptr;
+    return {};
 }

@@ -4,6 +4,7 @@
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -17,6 +18,7 @@ struct scl_clang_file {
     const char *path; /* Absolute. Of two files with one path, the first counts. */
     const char *text; /* A NUL follows it. */
     size_t bytes;
+    uint64_t device, inode, type; /* Of a path that was found, as in struct scl_path_target. */
 };
 
 enum scl_clang_lookup { SCL_CLANG_ABSENT, SCL_CLANG_PRESENT, SCL_CLANG_READ };
@@ -34,8 +36,14 @@ struct scl_clang_request {
     void *observer;
 };
 
-/* Returns NULL if the source has errors. Diagnostics go to `log`. */
-LLVMModuleRef scl_clang_compile(LLVMContextRef context, const struct scl_clang_request *request, FILE *log);
+struct scl_clang_outcome {
+    LLVMModuleRef module; /* NULL if the source has errors. */
+    bool time_was_read;
+    bool has_standard_declarations; /* Each function that it calls and does not define was declared by Clang or us. */
+};
+
+/* Diagnostics go to `log`. */
+struct scl_clang_outcome scl_clang_compile(LLVMContextRef context, const struct scl_clang_request *request, FILE *log);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -120,6 +121,12 @@ void scl_ir_replace_opaque_types(LLVMModuleRef module)
 void scl_ir_expand_constant_users(LLVMValueRef global)
 {
     convertUsersOfConstantsToInstructions(unwrap<Constant>(global));
+}
+
+LLVMValueRef scl_ir_clone_function(LLVMValueRef function)
+{
+    ValueToValueMapTy values;
+    return wrap(CloneFunction(unwrap<Function>(function), values));
 }
 
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature)

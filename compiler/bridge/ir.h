@@ -21,6 +21,9 @@ void scl_ir_replace_opaque_types(LLVMModuleRef module);
 /* Rewrites each constant expression that uses `global`, directly or not, as instructions. */
 void scl_ir_expand_constant_users(LLVMValueRef global);
 
+/* Adds a copy of a function to its module. */
+LLVMValueRef scl_ir_clone_function(LLVMValueRef function);
+
 /* Declares the overload of an intrinsic that has this signature. */
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
 

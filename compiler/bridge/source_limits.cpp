@@ -21,24 +21,31 @@ class Chains
     unsigned add(tok::TokenKind kind)
     {
         Level &level = levels.back();
-        bool opens_list = kind == tok::l_brace && (level.is_list || previous == tok::equal);
-        previous = kind;
-        if (kind == tok::semi || (kind == tok::comma && level.is_list)) {
+        if (kind == tok::semi) {
+            level.end_chain();
+            level.is_list = level.declares = false;
+        } else if (kind == tok::comma && (level.is_list || level.declares)) {
             level.end_chain();
         } else if (kind == tok::l_paren || kind == tok::l_square || kind == tok::l_brace) {
             level.operators++;
-            levels.push_back({opens_list});
+            levels.push_back({kind == tok::l_brace && may_open_list(), starts_heading(previous)});
         } else if ((kind == tok::r_paren || kind == tok::r_square || kind == tok::r_brace) && levels.size() > 1) {
             close(kind);
         } else if (tok::getPunctuatorSpelling(kind)) {
             level.operators++;
+        } else if (kind == tok::identifier && may_name_type(previous)) {
+            level.declares = true;
         }
+        previous = kind;
         return levels.back().depth();
     }
 
   private:
+    // In a list or a declaration, commas are no operators.
     struct Level {
-        bool is_list = false; // An initialiser, whose commas are no operators.
+        bool is_list = false;    // Of initial values or enumerators. A semicolon shows that it was none.
+        bool is_heading = false; // Parentheses that a block can follow.
+        bool declares = false;
         unsigned operators = 0, deepest_operand = 0, deepest_ended = 0;
 
         unsigned depth() const
@@ -53,18 +60,46 @@ class Chains
         }
     };
 
+    static bool may_name_type(tok::TokenKind kind)
+    {
+        return llvm::is_contained({tok::identifier, tok::kw_bool, tok::kw_char, tok::kw_short, tok::kw_int,
+                                   tok::kw_long, tok::kw_signed, tok::kw_unsigned, tok::kw_half, tok::kw_float,
+                                   tok::kw_double, tok::kw_const},
+                                  kind);
+    }
+
+    static bool starts_heading(tok::TokenKind kind)
+    {
+        return llvm::is_contained({tok::identifier, tok::kw_if, tok::kw_for, tok::kw_while, tok::kw_switch, tok::caret},
+                                  kind);
+    }
+
+    bool may_open_list() const
+    {
+        if (previous == tok::r_paren)
+            return !closed_heading;
+        if (previous == tok::l_brace)
+            return levels.back().is_list;
+        return !llvm::is_contained(
+            {tok::semi, tok::r_brace, tok::kw_else, tok::kw_do, tok::colon, tok::l_paren, tok::caret}, previous);
+    }
+
     void close(tok::TokenKind kind)
     {
         Level inner = levels.pop_back_val(), &outer = levels.back();
         inner.end_chain();
         outer.deepest_operand = std::max(outer.deepest_operand, inner.deepest_ended);
         // Blocks follow each other without semicolons.
-        if (kind == tok::r_brace && !inner.is_list)
+        if (kind == tok::r_brace && !inner.is_list) {
             outer.end_chain();
+            outer.declares = false;
+        }
+        closed_heading = inner.is_heading;
     }
 
     llvm::SmallVector<Level, 32> levels = {{}};
     tok::TokenKind previous = tok::unknown;
+    bool closed_heading = false;
 };
 
 class Limits : public clang::PPCallbacks

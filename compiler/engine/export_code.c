@@ -10,6 +10,12 @@
 /* printf's formatting is the deepest thing that the host does on a kernel's stack. */
 enum { HOST_STACK_BYTES = 32 << 10, FRAME_BYTES = 512 };
 
+/* An alignment beyond the stack's own pads the frame's start and its size, as well as the variable. */
+static uint64_t padding_bytes(uint64_t alignment)
+{
+    return alignment > SCL_MAX_ALIGNMENT ? 3 * alignment : alignment;
+}
+
 /* No frame is larger than its variables and one spill slot for each value, and no function is entered twice. */
 uint64_t scl_engine_stack_bytes(const struct scl_unit *unit)
 {
@@ -18,7 +24,7 @@ uint64_t scl_engine_stack_bytes(const struct scl_unit *unit)
         bytes += FRAME_BYTES;
         SCL_EACH_INSTRUCTION (instruction, function) {
             if (LLVMIsAAllocaInst(instruction))
-                bytes += scl_inspect_alloca_bytes(unit, instruction) + LLVMGetAlignment(instruction);
+                bytes += scl_inspect_alloca_bytes(unit, instruction) + padding_bytes(LLVMGetAlignment(instruction));
             else if (LLVMTypeIsSized(LLVMTypeOf(instruction)))
                 bytes += scl_inspect_bytes(unit, LLVMTypeOf(instruction)) + sizeof(uint64_t);
         }

@@ -130,10 +130,29 @@ static void add_debug_information(struct scl_unit *unit, struct scl_bytes job, s
                                        scl_record_text(job, SCL_TAG_SAVED_NAME)));
 }
 
-static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job)
+static bool has_option(struct scl_bytes job, const char *wanted)
+{
+    for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);)
+        if (strcmp(option, wanted) == 0)
+            return true;
+    return false;
+}
+
+static void add_leniency(const struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
+{
+    if (has_option(job, "-Werror") && !has_option(job, "-w"))
+        return;
+    for (size_t i = 0; i < SCL_COUNT(lenient_arguments); i++)
+        add(arguments, lenient_arguments[i]);
+    if (scl_unit_grants(unit, SCL_LIBERTY_CHAINED_COMPARISON))
+        add(arguments, "-Wno-error=parentheses");
+}
+
+/* `lines` is Clang's option for debug information that the job does not ask for, or NULL. */
+static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job, const char *lines)
 {
     enum { FIXED = SCL_COUNT(fixed_arguments) };
-    enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 17 };
+    enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 18 };
     size_t most =
         FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + 2 * scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
@@ -141,18 +160,20 @@ static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes
     for (size_t i = 0; i < FIXED; i++)
         add(&arguments, fixed_arguments[i]);
     add_features(unit, job, &arguments);
-    bool strict = false, has_lines = scl_record_find(job, SCL_TAG_SAVED_FOLDER).data;
-    if (has_lines)
+    add_leniency(unit, job, &arguments);
+    bool has_lines = scl_record_find(job, SCL_TAG_SAVED_FOLDER).data;
+    if (has_lines) {
         add_debug_information(unit, job, &arguments);
+    } else if (lines) {
+        add(&arguments, lines);
+        add(&arguments, "-fdebug-compilation-dir=.");
+    }
     for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);) {
         /* Headers that have changed or gone since the first compilation come embedded, under their old paths. */
         if (strncmp(option, "-I", 2) == 0 && option[2] != '/' && scl_record_number(job, SCL_TAG_IS_REPEATED))
             add(&arguments, scl_unit_format(unit, "-I" SCL_CLANG_FOLDER "/%s", option + 2));
         add(&arguments, option);
-        strict |= strcmp(option, "-Werror") == 0;
     }
-    for (size_t i = 0; i < LENIENT && !strict; i++)
-        add(&arguments, lenient_arguments[i]);
     add(&arguments, "-I.");
     return arguments;
 }
@@ -162,14 +183,14 @@ static void list_files(struct scl_unit *unit, struct scl_bytes job, struct scl_c
     size_t count = 2 + scl_record_count(job, SCL_TAG_FILE_NAME);
     struct scl_clang_file *files = SCL_NEW(unit, struct scl_clang_file, count);
     struct scl_bytes source = scl_record_find(job, SCL_TAG_SOURCE);
-    files[0] = (struct scl_clang_file){SOURCE_PATH, source.data, source.size};
+    files[0] = (struct scl_clang_file){.path = SOURCE_PATH, .text = source.data, .bytes = source.size};
     const char *header = scl_unit_format(unit, "%s%s", base_header, scl_handles_header);
-    files[1] = (struct scl_clang_file){BASE_HEADER_PATH, header, strlen(header)};
+    files[1] = (struct scl_clang_file){.path = BASE_HEADER_PATH, .text = header, .bytes = strlen(header)};
     for (size_t i = 2; i < count; i++) {
         const char *name = scl_record_take(&job, SCL_TAG_FILE_NAME).data;
         struct scl_bytes text = scl_record_take(&job, SCL_TAG_FILE_TEXT);
         const char *path = name[0] == '/' ? name : scl_unit_format(unit, SCL_CLANG_FOLDER "/%s", name);
-        files[i] = (struct scl_clang_file){path, text.data, text.size};
+        files[i] = (struct scl_clang_file){.path = path, .text = text.data, .bytes = text.size};
     }
     request->files = files;
     request->file_count = count;
@@ -183,6 +204,10 @@ static void record_lookup(void *result, enum scl_clang_lookup lookup, const stru
     scl_record_add_text(result, tags[lookup], file->path);
     if (lookup == SCL_CLANG_READ)
         scl_record_add(result, SCL_TAG_FILE_TEXT, file->text, file->bytes);
+    if (lookup == SCL_CLANG_PRESENT) {
+        const struct scl_path_target target = {file->device, file->inode, file->type};
+        scl_record_add(result, SCL_TAG_PATH_TARGET, &target, sizeof target);
+    }
 }
 
 /* In C99 a plain `inline` function relies on a definition elsewhere, which programs for OpenCL never give. */
@@ -205,9 +230,9 @@ static void hide_constructors(LLVMModuleRef module)
     }
 }
 
-bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
+static bool compile(struct scl_unit *unit, struct scl_bytes job, const char *lines, struct scl_record *result)
 {
-    struct arguments arguments = choose_arguments(unit, job);
+    struct arguments arguments = choose_arguments(unit, job, lines);
     const char *name = scl_record_find(job, SCL_TAG_SOURCE_NAME).data;
     struct scl_clang_request request = {
         .arguments = arguments.list,
@@ -219,11 +244,26 @@ bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_
         .observer = result,
     };
     list_files(unit, job, &request);
-    unit->module = scl_clang_compile(unit->context, &request, unit->log);
-    if (!unit->module)
+    struct scl_clang_outcome outcome = scl_clang_compile(unit->context, &request, unit->log);
+    if (!outcome.module)
         return false;
+    unit->module = outcome.module;
+    unit->has_standard_declarations = outcome.has_standard_declarations;
+    scl_record_add_number(result, SCL_TAG_TIME_WAS_READ, outcome.time_was_read);
     keep_inline_bodies(unit->module);
     hide_constructors(unit->module);
     scl_handles_mend_comparisons(unit);
     return true;
+}
+
+bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
+{
+    /* A link has no source to look for a refusal's line in. */
+    bool is_whole = scl_record_number(job, SCL_TAG_EXECUTABLE);
+    return compile(unit, job, is_whole ? NULL : "-debug-info-kind=line-tables-only", result);
+}
+
+bool scl_compile_with_lines(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
+{
+    return compile(unit, job, "-debug-info-kind=standalone", result);
 }

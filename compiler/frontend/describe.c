@@ -1,12 +1,13 @@
 /* Describes a program's kernels for the runtime, from their types and the metadata that Clang attaches. */
 #include "builtins/abi.h"
+#include "compiler/frontend/fold.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/frontend/survey.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/limits.h"
 
 #include <llvm-c/Target.h>
+#include <sys/param.h>
 
 /* The operands of one piece of metadata. There are none if the kernel lacks it. */
 struct operands {
@@ -139,7 +140,8 @@ static uint32_t parse_qualifiers(const char *of_type, const char *of_access)
            (strstr(of_access, "write") ? SCL_QUALIFIER_WRITE : 0);
 }
 
-static bool describe_parameters(struct scl_unit *unit, LLVMValueRef kernel, struct scl_record *result)
+static void describe_parameters(struct scl_unit *unit, struct scl_refusals *refusals, LLVMValueRef kernel,
+                                struct scl_record *result)
 {
     struct operands names = metadata_of(unit, kernel, "kernel_arg_name");
     struct operands types = metadata_of(unit, kernel, "kernel_arg_type");
@@ -151,14 +153,15 @@ static bool describe_parameters(struct scl_unit *unit, LLVMValueRef kernel, stru
         struct scl_parameter_traits traits = {
             .qualifiers = parse_qualifiers(text_at(unit, qualifiers, i), text_at(unit, access, i))};
         if (!classify(unit, kernel, i, &traits))
-            return scl_unit_error(unit, "parameter '%s' has the type '%s', which this device does not support",
-                                  text_at(unit, names, i), text_at(unit, types, i));
+            scl_refusals_add(refusals, kernel,
+                             scl_unit_format(unit,
+                                             "parameter '%s' has the type '%s', which this device does not support",
+                                             text_at(unit, names, i), text_at(unit, types, i)));
         scl_record_add(result, SCL_TAG_PARAMETER, &traits, sizeof traits);
         scl_record_add_text(result, SCL_TAG_NAME, text_at(unit, names, i));
         scl_record_add_text(result, SCL_TAG_TYPE, text_at(unit, types, i));
         scl_record_add_text(result, SCL_TAG_BASE_TYPE, text_at(unit, base_types, i));
     }
-    return true;
 }
 
 static bool has_uniform_groups(LLVMValueRef kernel)
@@ -183,21 +186,18 @@ static bool has_local_parameter(LLVMValueRef kernel)
 /* A block's kernel is passed to the functions that enqueue it. */
 static bool is_of_block(LLVMValueRef kernel)
 {
-    SCL_EACH_USE (use, kernel)
-        if (LLVMIsAConstantExpr(LLVMGetUser(use)) && LLVMGetFirstUse(LLVMGetUser(use)))
-            return true;
+    SCL_EACH_USE (cast, kernel)
+        SCL_EACH_USE (use, LLVMGetUser(cast))
+            if (LLVMIsAConstantExpr(LLVMGetUser(cast)) && LLVMIsAInstruction(LLVMGetUser(use)))
+                return true;
     return false;
 }
 
-static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LLVMValueRef kernel,
+static void describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LLVMValueRef kernel,
                             struct scl_record *result)
 {
     struct scl_kernel_traits traits = {.parameter_count = LLVMCountParams(kernel)};
-    if (!scl_survey_kernel(survey, kernel, &traits))
-        return false;
-    if (traits.private_bytes > (uint64_t)SCL_MOST_PRIVATE_MIB << 20)
-        return scl_unit_error(unit, "a work-item of kernel '%s' needs more than %d MiB of private memory",
-                              scl_inspect_name(kernel), SCL_MOST_PRIVATE_MIB);
+    scl_survey_describe(unit, survey, kernel, &traits);
     if (has_uniform_groups(kernel))
         traits.flags |= SCL_KERNEL_UNIFORM_GROUPS;
     if (is_of_block(kernel))
@@ -209,15 +209,17 @@ static bool describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
         traits.required_size[i] = number_at(required, i);
     unsigned lanes = required_sub_group_size(unit, kernel);
     if (lanes && (lanes < SCL_MIN_SUB_GROUP_SIZE || lanes > SCL_MAX_SUB_GROUP_SIZE || lanes & (lanes - 1)))
-        return scl_unit_error(unit, "kernel '%s' requires sub-groups of %u, but the sizes are 8, 16, 32 and 64",
-                              scl_inspect_name(kernel), lanes);
+        scl_refusals_add(&survey->refusals, kernel,
+                         scl_unit_format(unit,
+                                         "kernel '%s' requires sub-groups of %u, but the sizes are 8, 16, 32 and 64",
+                                         scl_inspect_name(kernel), lanes));
     traits.required_sub_group_size = lanes;
 
     size_t length;
     scl_record_add(result, SCL_TAG_KERNEL, &traits, sizeof traits);
     scl_record_add_text(result, SCL_TAG_NAME, LLVMGetValueName2(kernel, &length));
     scl_record_add_text(result, SCL_TAG_ATTRIBUTES, list_attributes(unit, kernel));
-    return describe_parameters(unit, kernel, result);
+    describe_parameters(unit, &survey->refusals, kernel, result);
 }
 
 static void describe_variables(struct scl_unit *unit, struct scl_record *result)
@@ -237,38 +239,81 @@ static void describe_variables(struct scl_unit *unit, struct scl_record *result)
     scl_record_add_number(result, SCL_TAG_INITIALISER, needs_initialiser);
 }
 
-/* They are written out in full in each kernel's code. */
-static bool describe_constants(struct scl_unit *unit, struct scl_record *result)
+static void describe_constants(struct scl_unit *unit, struct scl_record *result)
 {
-    uint64_t total_bytes = 0, largest_bytes = 0;
+    uint64_t largest_bytes = 0;
     SCL_EACH_GLOBAL (global, unit->module) {
-        if (LLVMIsDeclaration(global) || scl_inspect_space(global) != SCL_SPACE_CONSTANT)
-            continue;
-        uint64_t bytes = scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
-        total_bytes += bytes;
-        if (total_bytes > (uint64_t)SCL_MOST_CONSTANT_MIB << 20)
-            return scl_unit_error(unit, "the program's constants exceed %d MiB", SCL_MOST_CONSTANT_MIB);
         /* Clang also keeps strings here, and what private arrays start with. */
-        if (LLVMGetLinkage(global) != LLVMPrivateLinkage && bytes > largest_bytes)
-            largest_bytes = bytes;
+        if (!LLVMIsDeclaration(global) && scl_inspect_space(global) == SCL_SPACE_CONSTANT &&
+            LLVMGetLinkage(global) != LLVMPrivateLinkage)
+            largest_bytes = MAX(largest_bytes, scl_inspect_bytes(unit, LLVMGlobalGetValueType(global)));
     }
     scl_record_add_number(result, SCL_TAG_LARGEST_CONSTANT_BYTES, largest_bytes);
-    return true;
 }
 
-bool scl_describe_program(struct scl_unit *unit, struct scl_record *result)
+/* They lie in one object, which spells out all but the variables that start as zeros. */
+static void check_variable_sizes(struct scl_unit *unit, struct scl_refusals *refusals)
 {
+    uint64_t total_bytes = 0, written_bytes = 0;
+    SCL_EACH_GLOBAL (global, unit->module) {
+        if (LLVMIsDeclaration(global) || scl_inspect_space(global) == SCL_SPACE_LOCAL)
+            continue;
+        uint64_t bytes = scl_inspect_bytes(unit, LLVMGlobalGetValueType(global));
+        if (LLVMGetAlignment(global) > SCL_MAX_ALIGNMENT)
+            bytes += LLVMGetAlignment(global);
+        total_bytes += bytes;
+        if (LLVMIsGlobalConstant(global) || !LLVMIsNull(LLVMGetInitializer(global)))
+            written_bytes += bytes;
+        if (written_bytes > (uint64_t)SCL_MOST_CONSTANT_MIB << 20) {
+            scl_refusals_add(refusals, global,
+                             scl_unit_format(unit, "the program's initial values and constants exceed %d MiB",
+                                             SCL_MOST_CONSTANT_MIB));
+            return;
+        }
+        if (total_bytes > (uint64_t)SCL_MOST_VARIABLE_MIB << 20) {
+            scl_refusals_add(refusals, global,
+                             scl_unit_format(unit, "the program's variables exceed %d MiB", SCL_MOST_VARIABLE_MIB));
+            return;
+        }
+    }
+}
+
+static struct scl_refusals describe(struct scl_unit *unit, struct scl_record *result)
+{
+    struct scl_survey survey = scl_survey_program(unit);
+    if (scl_unit_grants(unit, SCL_LIBERTY_FOLDING))
+        survey = scl_fold_refusals(unit, survey);
     size_t assembly_bytes;
     LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);
-    bool valid = assembly_bytes == 0 || scl_unit_error(unit, "inline assembly is not supported");
+    if (assembly_bytes)
+        scl_refusals_add(&survey.refusals, NULL, "inline assembly is not supported");
+    check_variable_sizes(unit, &survey.refusals);
 
-    valid &= describe_constants(unit, result);
+    describe_constants(unit, result);
     describe_variables(unit, result);
-    struct scl_survey *survey = scl_survey_create(unit);
     for (int of_blocks = 0; of_blocks < 2; of_blocks++)
         SCL_EACH_FUNCTION (kernel, unit->module)
-            if (LLVMGetFunctionCallConv(kernel) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(kernel) &&
-                is_of_block(kernel) == of_blocks)
-                valid &= describe_kernel(unit, survey, kernel, result);
-    return valid;
+            if (scl_survey_is_kernel(kernel) && is_of_block(kernel) == of_blocks)
+                describe_kernel(unit, &survey, kernel, result);
+    return survey.refusals;
+}
+
+/* Returns the same refusals in a module that knows their lines. Clang's warnings are in the log already. */
+static struct scl_refusals find_lines(struct scl_unit *unit, struct scl_bytes job, struct scl_refusals refusals)
+{
+    struct scl_record ignored = {0};
+    long log_bytes = ftell(unit->log);
+    struct scl_refusals again = scl_compile_with_lines(unit, job, &ignored) ? describe(unit, &ignored) : refusals;
+    fseek(unit->log, log_bytes, SEEK_SET);
+    free(ignored.data);
+    return again.count ? again : refusals;
+}
+
+bool scl_describe_program(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)
+{
+    struct scl_refusals refusals = describe(unit, result);
+    if (refusals.count && scl_record_number(job, SCL_TAG_KIND) == SCL_JOB_COMPILE)
+        refusals = find_lines(unit, job, refusals);
+    scl_refusals_report(unit, &refusals);
+    return refusals.count == 0;
 }

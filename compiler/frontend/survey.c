@@ -1,17 +1,25 @@
-/* Follows everything that a kernel can reach, to find what it needs and what it may not do. */
+/* Follows everything that a program's kernels and variables can reach, to find what they need and may not do. */
 #include "compiler/frontend/survey.h"
 
 #include "builtins/abi.h"
+#include "compiler/frontend/obstacles.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
+#include "compiler/limits.h"
+
+#include <llvm-c/Analysis.h>
 
 /* A function or a variable. Once it is DONE, the fields below `state` cover all that it reaches. */
 struct symbol {
     LLVMValueRef value;
+    unsigned order; /* In which it was opened. */
+    bool heads_cycle;
     enum { UNSEEN, OPEN, DONE } state;
     uint32_t flags; /* enum scl_kernel_flag */
     uint64_t private_bytes;
-    bool reaches_locals;
+    uint64_t instruction_count; /* With the callees that ask about their work-item, which are always inlined. */
+    bool asks_about_item, reaches_locals, reaches_refusal;
+    struct symbol *comes_back_to; /* The outermost of its callers that it calls in turn. */
     struct edge *edges_to_locals;
     LLVMValueRef counted_for; /* The last kernel whose local memory took this in. */
 };
@@ -21,47 +29,42 @@ struct edge {
     struct edge *next;
 };
 
-struct scl_survey {
+struct walk {
     struct scl_unit *unit;
-    struct scl_map symbols;
-    bool valid;
+    struct scl_survey survey;
+    struct scl_open_shards shards;
+    unsigned opened_count;
+    LLVMValueRef place; /* The instruction or the variable that has led here. */
 };
 
-static struct symbol *symbol_of(struct scl_survey *survey, LLVMValueRef value)
+static struct symbol *symbol_of(struct walk *walk, LLVMValueRef value)
 {
-    struct symbol *symbol = scl_map_get(&survey->symbols, value);
+    struct symbol *symbol = scl_map_get(&walk->survey.symbols, value);
     if (!symbol) {
-        symbol = SCL_NEW(survey->unit, struct symbol, 1);
+        symbol = SCL_NEW(walk->unit, struct symbol, 1);
         symbol->value = value;
-        scl_map_set(survey->unit, &survey->symbols, value, symbol);
+        scl_map_set(walk->unit, &walk->survey.symbols, value, symbol);
     }
     return symbol;
 }
 
-struct scl_survey *scl_survey_create(struct scl_unit *unit)
+static void suspect(struct walk *walk, struct symbol *user)
 {
-    struct scl_survey *survey = SCL_NEW(unit, struct scl_survey, 1);
-    *survey = (struct scl_survey){.unit = unit, .valid = true};
-    return survey;
+    struct scl_list *suspects = &walk->survey.suspects;
+    user->reaches_refusal = true;
+    if (LLVMIsAInstruction(walk->place) && (!suspects->count || suspects->items[suspects->count - 1] != walk->place))
+        scl_list_add(walk->unit, suspects, walk->place);
 }
 
-/* The name that the source used: without the parameters of an overloaded function, or the prefix of a kernel's body. */
-static const char *source_name(struct scl_unit *unit, LLVMValueRef value)
+static void refuse(struct walk *walk, struct symbol *user, const char *text)
 {
-    size_t length;
-    const char *name = LLVMGetValueName2(value, &length);
-    if (strncmp(name, SCL_KERNEL_BODY_PREFIX, strlen(SCL_KERNEL_BODY_PREFIX)) == 0)
-        return name + strlen(SCL_KERNEL_BODY_PREFIX);
-    if (strncmp(name, "_Z", 2) != 0)
-        return name;
-    char *rest;
-    length = strtoul(name + 2, &rest, 10);
-    return length ? scl_unit_format(unit, "%.*s", (int)strnlen(rest, length), rest) : name;
+    scl_refusals_add(&walk->survey.refusals, walk->place, text);
+    suspect(walk, user);
 }
 
-static void refuse(struct scl_survey *survey, const char *problem, LLVMValueRef value)
+static void refuse_named(struct walk *walk, struct symbol *user, const char *problem, LLVMValueRef value)
 {
-    survey->valid = scl_unit_error(survey->unit, "%s '%s'", problem, source_name(survey->unit, value));
+    refuse(walk, user, scl_unit_format(walk->unit, "%s '%s'", problem, scl_refusals_name(walk->unit, value)));
 }
 
 static uint64_t add_sizes(uint64_t a, uint64_t b)
@@ -76,79 +79,107 @@ static bool observes_groups(const char *builtin)
            strstr(builtin, "local_linear_id") || strstr(builtin, "local_size");
 }
 
-/* LLVM would make these into calls of the C library, which kernels cannot reach. */
-static void check_intrinsic(struct scl_survey *survey, LLVMValueRef intrinsic)
+/* Whether it is one of the two that the normaliser lowers, as Clang declares them. */
+static bool is_lowered(LLVMValueRef function)
 {
-    static const char *const names[] = {"acos", "asin", "atan",  "atan2", "cos",    "cosh",    "exp",   "exp10",
-                                        "exp2", "log",  "log10", "log2",  "llrint", "llround", "lrint", "lround",
-                                        "modf", "pow",  "powi",  "sin",   "sincos", "sinh",    "tan",   "tanh"};
-    const char *name = scl_inspect_name(intrinsic) + strlen("llvm.");
-    for (size_t i = 0; i < SCL_COUNT(names); i++)
-        if (strncmp(name, names[i], strlen(names[i])) == 0 && name[strlen(names[i])] == '.')
-            survey->valid =
-                scl_unit_error(survey->unit, "__builtin_%s is not supported: use OpenCL C's own function", names[i]);
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    if (LLVMCountParams(function) != 1)
+        return false;
+    if (strcmp(scl_inspect_name(function), "printf") == 0)
+        return scl_inspect_is(LLVMGetParam(function, 0), LLVMPointerTypeKind) &&
+               LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMIntegerTypeKind;
+    return strcmp(scl_inspect_name(function), "__translate_sampler_initializer") == 0 &&
+           LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMTargetExtTypeKind;
 }
 
-static void visit_declaration(struct scl_survey *survey, struct symbol *function)
+static void visit_declaration(struct walk *walk, struct symbol *function)
 {
-    if (LLVMGetIntrinsicID(function->value)) {
-        check_intrinsic(survey, function->value);
+    if (LLVMGetIntrinsicID(function->value))
         return;
-    }
-    const char *name = source_name(survey->unit, function->value);
-    if (strcmp(name, "printf") == 0)
-        function->flags = SCL_KERNEL_PRINTS;
-    else if (strcmp(name, "__translate_sampler_initializer") != 0 &&
-             !scl_library_provides(survey->unit, function->value))
-        refuse(survey, "undefined function", function->value);
+    const char *name = scl_refusals_name(walk->unit, function->value);
+    if (is_lowered(function->value))
+        function->flags = strcmp(name, "printf") == 0 ? SCL_KERNEL_PRINTS : 0;
+    else if (!scl_library_provides(walk->unit, function->value))
+        refuse_named(walk, function, "undefined function", function->value);
+    else if (!walk->unit->has_standard_declarations && !scl_library_agrees(&walk->shards, function->value))
+        refuse_named(walk, function, "the program gives another type to the built-in function", function->value);
     else if (strstr(name, "enqueue_") || strcmp(name, "get_default_queue") == 0)
         function->flags = SCL_KERNEL_ENQUEUES;
     else if (strstr(name, "sub_group"))
         function->flags = SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_OBSERVES_SUB_GROUPS;
     else if (observes_groups(name))
         function->flags = SCL_KERNEL_OBSERVES_GROUPS;
+    function->asks_about_item = function->flags || strstr(name, "get_global_") || strstr(name, "get_work_dim");
 }
 
-static void visit(struct scl_survey *survey, struct symbol *symbol);
-
-static void depend_on(struct scl_survey *survey, struct symbol *user, struct symbol *used)
+static void note_cycle(struct walk *walk, struct symbol *user, struct symbol *used)
 {
-    if (used->state == OPEN && LLVMIsAFunction(used->value))
-        refuse(survey, "OpenCL C does not allow recursion, as in function", used->value);
-    visit(survey, used);
+    if (used->state == OPEN && LLVMIsAFunction(used->value)) {
+        refuse_named(walk, user, "OpenCL C does not allow recursion, as in function", used->value);
+        used->heads_cycle = true;
+    }
+    struct symbol *head = used->state == OPEN ? used : used->comes_back_to;
+    if (head && head->heads_cycle && head->state == OPEN &&
+        (!user->comes_back_to || head->order < user->comes_back_to->order))
+        user->comes_back_to = head;
+}
+
+static void visit(struct walk *walk, struct symbol *symbol);
+
+static void depend_on(struct walk *walk, struct symbol *user, struct symbol *used)
+{
+    visit(walk, used);
+    note_cycle(walk, user, used);
+    if (used->reaches_refusal)
+        suspect(walk, user);
     user->flags |= used->flags;
     if (used->private_bytes > user->private_bytes)
         user->private_bytes = used->private_bytes;
+    if (used->asks_about_item && used->state == DONE) {
+        user->asks_about_item = true;
+        user->instruction_count = add_sizes(user->instruction_count, used->instruction_count);
+    }
     if (used->reaches_locals) {
-        struct edge *edge = SCL_NEW(survey->unit, struct edge, 1);
+        struct edge *edge = SCL_NEW(walk->unit, struct edge, 1);
         *edge = (struct edge){used, user->edges_to_locals};
         user->edges_to_locals = edge;
         user->reaches_locals = true;
     }
 }
 
-static void visit_operands(struct scl_survey *survey, struct symbol *user, LLVMValueRef value)
+static void visit_function_operand(struct walk *walk, struct symbol *user, LLVMValueRef holder, int index)
+{
+    LLVMValueRef function = LLVMGetOperand(holder, index);
+    /* A block's functions are only named, and a block may enqueue itself. */
+    if (LLVMIsAConstantExpr(holder) && scl_inspect_is(holder, LLVMPointerTypeKind))
+        return;
+    if ((LLVMIsACallInst(holder) && index == LLVMGetNumOperands(holder) - 1) || LLVMIsAGlobalAlias(holder) ||
+        LLVMGetLinkage(user->value) == LLVMAppendingLinkage)
+        depend_on(walk, user, symbol_of(walk, function));
+    else
+        refuse_named(walk, user, "OpenCL C does not allow a pointer to function", function);
+}
+
+static void visit_operands(struct walk *walk, struct symbol *user, LLVMValueRef value)
 {
     for (int i = 0, count = LLVMGetNumOperands(value); i < count; i++) {
         LLVMValueRef operand = LLVMGetOperand(value, i);
         switch (LLVMGetValueKind(operand)) {
         case LLVMFunctionValueKind:
-            /* A block's functions are only named here, and a block may enqueue itself. */
-            if (!LLVMIsAConstantExpr(value))
-                depend_on(survey, user, symbol_of(survey, operand));
+            visit_function_operand(walk, user, value, i);
             break;
         case LLVMGlobalVariableValueKind:
-            depend_on(survey, user, symbol_of(survey, operand));
+            depend_on(walk, user, symbol_of(walk, operand));
             break;
-        case LLVMInlineAsmValueKind:
-            refuse(survey, "inline assembly is not supported, as in function", user->value);
+        case LLVMBlockAddressValueKind:
+            refuse_named(walk, user, "the address of a label is not supported, as in", user->value);
             break;
         case LLVMGlobalAliasValueKind:
         case LLVMConstantExprValueKind:
         case LLVMConstantArrayValueKind:
         case LLVMConstantStructValueKind:
         case LLVMConstantVectorValueKind:
-            visit_operands(survey, user, operand);
+            visit_operands(walk, user, operand);
             break;
         default:
             break;
@@ -170,138 +201,144 @@ static bool may_loop(struct scl_unit *unit, LLVMValueRef function)
     return false;
 }
 
-/* What __builtin_alloca makes has a count, and in a loop grows the stack on each trip. */
-static bool is_plain_variable(LLVMValueRef alloca)
+static void check_alignment(struct walk *walk, struct symbol *user, LLVMValueRef value)
 {
-    int64_t count;
-    return scl_inspect_constant(LLVMGetOperand(alloca, 0), &count) && count == 1 &&
-           LLVMGetInstructionParent(alloca) == LLVMGetEntryBasicBlock(scl_inspect_function(alloca));
+    if (LLVMGetAlignment(value) > SCL_MOST_ALIGNMENT_MIB << 20)
+        refuse(walk, user, scl_unit_format(walk->unit, "an alignment exceeds %d MiB", SCL_MOST_ALIGNMENT_MIB));
 }
 
-/* Units that disagree about a function can be linked. Pointers may differ, since their spaces depend on the language.
- */
-static bool passes_as(LLVMTypeRef given, LLVMTypeRef taken)
+/* Clang takes `long long` for 64 bits in some of its __builtin_ functions, and then makes invalid code. Verifying every
+ * function would slow down every build. */
+static bool is_unusual(LLVMValueRef instruction)
 {
-    LLVMTypeKind kind = LLVMGetTypeKind(given);
-    return given == taken ||
-           (kind == LLVMGetTypeKind(taken) && (kind == LLVMPointerTypeKind || kind == LLVMStructTypeKind));
+    const char *name = scl_inspect_call(instruction, "llvm.");
+    return name && strncmp(name, "lifetime.", strlen("lifetime.")) != 0 &&
+           strncmp(name, "fmuladd.", strlen("fmuladd.")) != 0 && strncmp(name, "mem", strlen("mem")) != 0 &&
+           strncmp(name, "fpto", strlen("fpto")) != 0;
 }
 
-static bool suits_callee(LLVMValueRef call)
-{
-    LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(call));
-    if (!callee || LLVMIsDeclaration(callee))
-        return true;
-    bool suits =
-        LLVMGetNumArgOperands(call) == LLVMCountParams(callee) &&
-        (!LLVMGetFirstUse(call) || passes_as(LLVMGetReturnType(LLVMGlobalGetValueType(callee)), LLVMTypeOf(call)));
-    for (unsigned i = 0; suits && i < LLVMCountParams(callee); i++)
-        suits = passes_as(LLVMTypeOf(LLVMGetOperand(call, i)), LLVMTypeOf(LLVMGetParam(callee, i)));
-    return suits;
-}
-
-/* Names the type of a value on which the instruction would need the C compiler's library; NULL if there is none. */
-static const char *find_foreign_type(LLVMValueRef instruction, LLVMValueRef value)
-{
-    LLVMTypeRef type = LLVMTypeOf(value);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind)
-        type = LLVMGetElementType(type);
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
-    bool is_hard = scl_inspect_is_division(instruction) || opcode == LLVMSIToFP || opcode == LLVMUIToFP ||
-                   opcode == LLVMFPToSI || opcode == LLVMFPToUI;
-    switch (LLVMGetTypeKind(type)) {
-    case LLVMFP128TypeKind:
-        return "long double";
-    case LLVMBFloatTypeKind:
-        return "__bf16";
-    case LLVMIntegerTypeKind:
-        return is_hard && LLVMGetIntTypeWidth(type) > 64 ? "dividing or converting an integer of over 64 bits" : NULL;
-    default:
-        return NULL;
-    }
-}
-
-static void check_types(struct scl_survey *survey, LLVMValueRef function)
-{
-    SCL_EACH_INSTRUCTION (at, function) {
-        const char *type = find_foreign_type(at, at);
-        if (!type && LLVMIsACastInst(at))
-            type = find_foreign_type(at, LLVMGetOperand(at, 0));
-        if (type) {
-            refuse(survey, scl_unit_format(survey->unit, "%s is not supported, as in function", type), function);
-            return;
-        }
-    }
-}
-
-static void visit_body(struct scl_survey *survey, struct symbol *function)
+static void visit_body(struct walk *walk, struct symbol *function)
 {
     uint64_t frame_bytes = 0;
-    check_types(survey, function->value);
-    if (may_loop(survey->unit, function->value))
+    LLVMValueRef unusual = NULL;
+    if (may_loop(walk->unit, function->value))
         function->flags |= SCL_KERNEL_MAY_LOOP;
     SCL_EACH_INSTRUCTION (at, function->value) {
-        if (LLVMIsAAllocaInst(at) && !is_plain_variable(at))
-            refuse(survey, "an array has no constant size in function", function->value);
-        else if (LLVMIsAAllocaInst(at))
-            frame_bytes = add_sizes(frame_bytes, scl_inspect_bytes(survey->unit, LLVMGetAllocatedType(at)));
-        else if (LLVMIsACallInst(at) && LLVMIsAInstruction(LLVMGetCalledValue(at)))
-            refuse(survey, "a call goes through a pointer in function", function->value);
-        else if (LLVMIsACallInst(at) && !suits_callee(at))
-            refuse(survey, "a call has other types than the definition of function", LLVMGetCalledValue(at));
-        visit_operands(survey, function, at);
+        walk->place = at;
+        function->instruction_count = add_sizes(function->instruction_count, 1);
+        const char *obstacle = scl_obstacles_find(walk->unit, at);
+        if (obstacle)
+            refuse(walk, function, obstacle);
+        if (LLVMIsAAllocaInst(at)) {
+            check_alignment(walk, function, at);
+            uint64_t slack = LLVMGetAlignment(at) > SCL_MAX_ALIGNMENT ? LLVMGetAlignment(at) : 0;
+            frame_bytes =
+                add_sizes(frame_bytes, add_sizes(scl_inspect_bytes(walk->unit, LLVMGetAllocatedType(at)), slack));
+        }
+        unusual = !unusual && is_unusual(at) ? at : unusual;
+        visit_operands(walk, function, at);
     }
     function->private_bytes = add_sizes(function->private_bytes, frame_bytes);
-}
-
-static void visit_variable(struct scl_survey *survey, struct symbol *variable)
-{
-    if (LLVMIsDeclaration(variable->value))
-        refuse(survey, "undefined variable", variable->value);
-    if (scl_inspect_space(variable->value) == SCL_SPACE_LOCAL) {
-        if (LLVMGetAlignment(variable->value) > SCL_MAX_LOCAL_ALIGNMENT)
-            survey->valid = scl_unit_error(survey->unit, "local variable '%s' is aligned to more than %d bytes",
-                                           scl_inspect_name(variable->value), SCL_MAX_LOCAL_ALIGNMENT);
-        variable->flags = SCL_KERNEL_OBSERVES_GROUPS;
-        variable->reaches_locals = true;
-    } else {
-        visit_operands(survey, variable, variable->value);
+    if (unusual && LLVMVerifyFunction(function->value, LLVMReturnStatusAction)) {
+        walk->place = unusual;
+        refuse_named(walk, function, "Clang makes invalid code of a __builtin_ in function", function->value);
+        walk->survey.is_invalid = true;
     }
 }
 
-static void visit(struct scl_survey *survey, struct symbol *symbol)
+static void visit_variable(struct walk *walk, struct symbol *variable)
+{
+    if (LLVMIsDeclaration(variable->value)) {
+        refuse_named(walk, variable, "undefined variable", variable->value);
+        return;
+    }
+    walk->place = variable->value;
+    if (scl_inspect_space(variable->value) == SCL_SPACE_LOCAL) {
+        if (LLVMGetAlignment(variable->value) > SCL_MAX_LOCAL_ALIGNMENT)
+            refuse(walk, variable,
+                   scl_unit_format(walk->unit, "local variable '%s' is aligned to more than %d bytes",
+                                   scl_inspect_name(variable->value), SCL_MAX_LOCAL_ALIGNMENT));
+        variable->flags = SCL_KERNEL_OBSERVES_GROUPS;
+        variable->reaches_locals = variable->asks_about_item = true;
+    } else {
+        check_alignment(walk, variable, variable->value);
+        visit_operands(walk, variable, variable->value);
+    }
+}
+
+static void visit(struct walk *walk, struct symbol *symbol)
 {
     if (symbol->state != UNSEEN)
         return;
+    LLVMValueRef place = walk->place;
     symbol->state = OPEN;
-    if (!LLVMIsAFunction(symbol->value))
-        visit_variable(survey, symbol);
-    else if (LLVMIsDeclaration(symbol->value))
-        visit_declaration(survey, symbol);
-    else
-        visit_body(survey, symbol);
+    symbol->order = walk->opened_count++;
+    if (!LLVMIsAFunction(symbol->value)) {
+        visit_variable(walk, symbol);
+    } else if (LLVMIsDeclaration(symbol->value)) {
+        visit_declaration(walk, symbol);
+    } else {
+        check_alignment(walk, symbol, symbol->value);
+        visit_body(walk, symbol);
+        if (symbol->comes_back_to)
+            scl_list_add(walk->unit, symbol->heads_cycle ? &walk->survey.cycle_heads : &walk->survey.cycle_members,
+                         symbol->value);
+    }
     symbol->state = DONE;
+    walk->place = place;
 }
 
-static uint64_t count_local_bytes(struct scl_survey *survey, struct symbol *symbol, LLVMValueRef kernel)
+/* A kernel, or a variable that the program's initialiser defines or whose constructors it runs. */
+static void visit_root(struct walk *walk, LLVMValueRef value)
+{
+    struct scl_unit *unit = walk->unit;
+    struct symbol *root = symbol_of(walk, value);
+    walk->place = value;
+    visit(walk, root);
+    bool is_large = root->private_bytes > (uint64_t)SCL_MOST_PRIVATE_MIB << 20;
+    if (!is_large && root->instruction_count <= SCL_MOST_INLINED_INSTRUCTIONS)
+        return;
+    const char *name =
+        LLVMIsAFunction(value) ? scl_unit_format(unit, "kernel '%s'", scl_inspect_name(value)) : "a constructor";
+    refuse(walk, root,
+           is_large ? scl_unit_format(unit, "a work-item of %s needs more than %d MiB of private memory", name,
+                                      SCL_MOST_PRIVATE_MIB)
+                    : scl_unit_format(unit, "%s has more than %d instructions once its calls are inlined", name,
+                                      SCL_MOST_INLINED_INSTRUCTIONS));
+}
+
+struct scl_survey scl_survey_program(struct scl_unit *unit)
+{
+    struct walk walk = {.unit = unit};
+    scl_shards_init(&walk.shards, unit);
+    SCL_EACH_FUNCTION (function, unit->module)
+        if (scl_survey_is_kernel(function))
+            visit_root(&walk, function);
+    SCL_EACH_GLOBAL (global, unit->module)
+        if (scl_inspect_is_program_variable(global) || strcmp(scl_inspect_name(global), "llvm.global_ctors") == 0)
+            visit_root(&walk, global);
+    scl_shards_finish(&walk.shards);
+    return walk.survey;
+}
+
+static uint64_t count_local_bytes(struct scl_unit *unit, struct symbol *symbol, LLVMValueRef kernel)
 {
     if (symbol->counted_for == kernel || !symbol->reaches_locals)
         return 0;
     symbol->counted_for = kernel;
     if (!symbol->edges_to_locals)
-        return scl_inspect_bytes(survey->unit, LLVMGlobalGetValueType(symbol->value));
+        return scl_inspect_bytes(unit, LLVMGlobalGetValueType(symbol->value));
     uint64_t bytes = 0;
     for (struct edge *edge = symbol->edges_to_locals; edge; edge = edge->next)
-        bytes = add_sizes(bytes, count_local_bytes(survey, edge->target, kernel));
+        bytes = add_sizes(bytes, count_local_bytes(unit, edge->target, kernel));
     return bytes;
 }
 
-bool scl_survey_kernel(struct scl_survey *survey, LLVMValueRef kernel, struct scl_kernel_traits *traits)
+void scl_survey_describe(struct scl_unit *unit, const struct scl_survey *survey, LLVMValueRef kernel,
+                         struct scl_kernel_traits *traits)
 {
-    struct symbol *symbol = symbol_of(survey, kernel);
-    visit(survey, symbol);
+    struct symbol *symbol = scl_map_get(&survey->symbols, kernel);
     traits->flags |= symbol->flags;
     traits->private_bytes = symbol->private_bytes;
-    traits->local_bytes = count_local_bytes(survey, symbol, kernel);
-    return survey->valid;
+    traits->local_bytes = count_local_bytes(unit, symbol, kernel);
 }

@@ -2,6 +2,7 @@
  * its scalar or generic form. */
 #include "compiler/library/library.h"
 
+#include "compiler/library/c_math.h"
 #include "compiler/library/derive.h"
 #include "compiler/library/elements.h"
 #include "compiler/library/family.h"
@@ -79,6 +80,21 @@ bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration)
     return find_recipe(unit, declaration, &recipe);
 }
 
+bool scl_library_agrees(struct scl_open_shards *shards, LLVMValueRef declaration)
+{
+    struct recipe recipe;
+    if (!find_recipe(shards->unit, declaration, &recipe) || recipe.family)
+        return recipe.family != NULL;
+    LLVMValueRef source = scl_shards_open(shards, recipe.overload);
+    if (!source)
+        return false;
+    LLVMTypeRef declared = LLVMGlobalGetValueType(declaration), defined = LLVMGlobalGetValueType(source);
+    if (recipe.is_verbatim)
+        return declared == defined;
+    declared = LLVMGetReturnType(declared);
+    return (recipe.is_elementwise ? LLVMGetElementType(declared) : declared) == LLVMGetReturnType(defined);
+}
+
 static void define(struct scl_unit *unit, const struct recipe *recipe)
 {
     LLVMValueRef function = recipe->function;
@@ -91,20 +107,6 @@ static void define(struct scl_unit *unit, const struct recipe *recipe)
         LLVMBuildRetVoid(unit->builder);
     else
         LLVMBuildRet(unit->builder, result);
-}
-
-/* A program may declare a built-in itself, and with any result. */
-static bool check_result(struct scl_unit *unit, const struct recipe *recipe)
-{
-    LLVMTypeRef declared = LLVMGetReturnType(LLVMGlobalGetValueType(recipe->function));
-    LLVMTypeRef defined = LLVMGlobalGetValueType(recipe->imported);
-    if (recipe->is_verbatim
-            ? LLVMGlobalGetValueType(recipe->function) == defined
-            : (recipe->is_elementwise ? LLVMGetElementType(declared) : declared) == LLVMGetReturnType(defined))
-        return true;
-    return scl_unit_error(unit, "the built-in function '%.*s' is declared with the wrong %s",
-                          (int)recipe->signature.name.length, recipe->signature.name.start,
-                          recipe->is_verbatim ? "type" : "return type");
 }
 
 /* Imports what the module needs, and lists the functions that must still be derived from that. Imports add
@@ -122,7 +124,7 @@ static bool import_all(struct scl_open_shards *shards, struct recipe **to_derive
             continue;
         }
         recipe.imported = scl_shards_import(shards, recipe.overload);
-        if (!recipe.imported || !check_result(unit, &recipe))
+        if (!recipe.imported)
             return false;
         if (recipe.imported != function) {
             recipe.next = *to_derive;
@@ -137,6 +139,7 @@ bool scl_library_link(struct scl_unit *unit)
 {
     struct scl_open_shards shards;
     struct recipe *to_derive = NULL;
+    scl_c_math_replace(unit);
     scl_shards_init(&shards, unit);
     bool imported = import_all(&shards, &to_derive);
     scl_shards_finish(&shards);

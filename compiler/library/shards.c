@@ -148,7 +148,7 @@ static LLVMValueRef import(struct scl_unit *unit, uint32_t shard, LLVMValueRef s
     return function;
 }
 
-LLVMValueRef scl_shards_import(struct scl_open_shards *shards, const struct scl_overload *overload)
+LLVMValueRef scl_shards_open(struct scl_open_shards *shards, const struct scl_overload *overload)
 {
     struct scl_unit *unit = shards->unit;
     const char *name = scl_overload_names + overload->name;
@@ -161,5 +161,11 @@ LLVMValueRef scl_shards_import(struct scl_open_shards *shards, const struct scl_
             return NULL;
         }
     }
-    return import(unit, overload->shard, LLVMGetNamedFunction(*module, name));
+    return LLVMGetNamedFunction(*module, name);
+}
+
+LLVMValueRef scl_shards_import(struct scl_open_shards *shards, const struct scl_overload *overload)
+{
+    LLVMValueRef source = scl_shards_open(shards, overload);
+    return source ? import(shards->unit, overload->shard, source) : NULL;
 }

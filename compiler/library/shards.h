@@ -24,5 +24,8 @@ struct scl_open_shards {
 void scl_shards_init(struct scl_open_shards *shards, struct scl_unit *unit);
 void scl_shards_finish(struct scl_open_shards *shards);
 
+/* Returns the overload in its own shard, with its body unread, or NULL with the reason in the log. */
+LLVMValueRef scl_shards_open(struct scl_open_shards *shards, const struct scl_overload *overload);
+
 /* Returns the overload as an internal function of the unit's module, or NULL with the reason in the log. */
 LLVMValueRef scl_shards_import(struct scl_open_shards *shards, const struct scl_overload *overload);

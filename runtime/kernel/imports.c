@@ -34,6 +34,18 @@ static half double_to_half(double value)
     return (half)value;
 }
 
+/* The C compiler's own routines for integers of 128 bits, which is what Clang makes of `long long`. */
+#define WIDE_ROUTINES(X)                                                                                               \
+    X(divti3)                                                                                                          \
+    X(udivti3)                                                                                                         \
+    X(modti3)                                                                                                          \
+    X(umodti3)                                                                                                         \
+    X(fixsfti) X(fixdfti) X(fixunssfti) X(fixunsdfti) X(floattisf) X(floattidf) X(floatuntisf) X(floatuntidf)          \
+        X(fixhfti) X(fixunshfti) X(floattihf) X(floatuntihf)
+#define DECLARE_ROUTINE(name) void scl_wide_##name(void) __asm__("__" #name);
+WIDE_ROUTINES(DECLARE_ROUTINE)
+
+#define IMPORT_ROUTINE(name) {"__" #name, (void *)scl_wide_##name},
 #define IMPORT(function) {#function, (void *)(function)}
 #define IMPORT_MATH(function) IMPORT(function), IMPORT(function##f)
 
@@ -95,7 +107,7 @@ static const struct {
     {"__extendhfdf2", (void *)half_to_double},
     {"__truncsfhf2", (void *)float_to_half},
     {"__truncdfhf2", (void *)double_to_half},
-};
+    WIDE_ROUTINES(IMPORT_ROUTINE)};
 
 static void *_Atomic sleef; /* Threads that race to open it all store the same handle. */
 

@@ -11,6 +11,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Code reaches its data with 32-bit offsets. */
@@ -29,6 +30,7 @@ struct loader {
     size_t *offsets; /* Each loaded section's, in the mapping. */
     size_t executable_bytes;
     bool lacks_memory;
+    size_t alignment; /* The mapping's: at least a page. */
 };
 
 __attribute__((format(printf, 2, 3))) static bool refuse(struct loader *loader, const char *format, ...)
@@ -87,8 +89,9 @@ static bool place_sections(struct loader *loader, bool writable, size_t *end)
         if (!is_loaded(loader, i) || writable != !!(section->sh_flags & SHF_WRITE))
             continue;
         uint64_t alignment = section->sh_addralign ? section->sh_addralign : 1;
-        if (alignment > page_bytes || section->sh_size > LARGEST_MAPPING_BYTES || *end > LARGEST_MAPPING_BYTES)
-            return refuse(loader, "a section is too large, or is aligned to more than a page");
+        if (MAX(alignment, MAX(section->sh_size, *end)) > LARGEST_MAPPING_BYTES || !powerof2(alignment))
+            return refuse(loader, "a section is too large, or has an impossible alignment");
+        loader->alignment = MAX(loader->alignment, alignment);
         if (section->sh_type != SHT_NOBITS && !contents(loader, section->sh_offset, section->sh_size, 1))
             return refuse(loader, "a section lies outside the object");
         loader->offsets[i] = (*end + alignment - 1) / alignment * alignment;
@@ -191,6 +194,20 @@ static bool make_runnable(struct loader *loader)
            refuse(loader, "this process may not make memory executable (%s)", strerrorname_np(errno));
 }
 
+static char *map_aligned(size_t bytes, size_t alignment)
+{
+    size_t slack = alignment - (size_t)getpagesize();
+    char *start = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)start % alignment;
+    if (before)
+        munmap(start, before);
+    if (before < slack)
+        munmap(start + before + bytes, slack - before);
+    return start + before;
+}
+
 static cl_int load(struct loader *loader)
 {
     if (!read_tables(loader))
@@ -199,6 +216,7 @@ static cl_int load(struct loader *loader)
     if (!loader->offsets)
         return CL_OUT_OF_HOST_MEMORY;
 
+    loader->alignment = (size_t)getpagesize();
     size_t bytes = loader->symbol_count * sizeof(struct scl_stub);
     if (!place_sections(loader, false, &bytes))
         return CL_BUILD_PROGRAM_FAILURE;
@@ -206,8 +224,8 @@ static cl_int load(struct loader *loader)
     if (!place_sections(loader, true, &bytes))
         return CL_BUILD_PROGRAM_FAILURE;
 
-    char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
+    char *mapping = map_aligned(bytes, loader->alignment);
+    if (!mapping)
         return CL_OUT_OF_HOST_MEMORY;
     *loader->loaded = (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes};
     copy_sections(loader);

@@ -4,6 +4,7 @@
 #include "runtime/cache/cache.h"
 #include "runtime/process/clock.h"
 #include "runtime/program/compiler.h"
+#include "runtime/program/liberties.h"
 #include "runtime/trace.h"
 
 #include <stdio.h>
@@ -25,17 +26,63 @@ bool scl_job_file_holds(const char *path, struct scl_bytes text)
     return same;
 }
 
-/* Whether the compiler would see the same files now. */
+/* What one path led to when a result was made, and what it leads to now. */
+struct sighting {
+    struct scl_path_target then, now;
+};
+
+static int compare_then(const void *left, const void *right)
+{
+    return memcmp(&((const struct sighting *)left)->then, &((const struct sighting *)right)->then,
+                  sizeof(struct scl_path_target));
+}
+
+static int compare_now(const void *left, const void *right)
+{
+    return memcmp(&((const struct sighting *)left)->now, &((const struct sighting *)right)->now,
+                  sizeof(struct scl_path_target));
+}
+
+/* Whether the paths that are alike by `first` are alike by `second` too. */
+static bool stay_together(struct sighting *sightings, size_t count, comparison_fn_t first, comparison_fn_t second)
+{
+    qsort(sightings, count, sizeof *sightings, first);
+    for (size_t i = 1; i < count; i++)
+        if (first(&sightings[i - 1], &sightings[i]) == 0 && second(&sightings[i - 1], &sightings[i]) != 0)
+            return false;
+    return true;
+}
+
+static bool sight(struct sighting *sighting, const char *path, struct scl_bytes then)
+{
+    struct stat status;
+    if (then.size != sizeof sighting->then || stat(path, &status) != 0)
+        return false;
+    memcpy(&sighting->then, then.data, then.size);
+    uint64_t type = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? status.st_mode & S_IFMT : 0;
+    sighting->now = (struct scl_path_target){status.st_dev, status.st_ino, type};
+    return type == sighting->then.type;
+}
+
+/* Whether the compiler would see the same files now. They may be copies, as in a fresh checkout. */
 static bool is_current(struct scl_bytes result)
 {
-    for (struct scl_record_field field; scl_record_next(&result, &field);) {
+    struct sighting *sightings = calloc(scl_record_count(result, SCL_TAG_PATH_PRESENT) + 1, sizeof *sightings);
+    size_t count = 0;
+    bool same = sightings;
+    for (struct scl_record_field field; same && scl_record_next(&result, &field);) {
         const char *path = field.bytes.data;
-        if ((field.tag == SCL_TAG_PATH_ABSENT && access(path, F_OK) == 0) ||
-            (field.tag == SCL_TAG_PATH_PRESENT && access(path, F_OK) != 0) ||
-            (field.tag == SCL_TAG_FILE_NAME && !scl_job_file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT))))
-            return false;
+        if (field.tag == SCL_TAG_PATH_ABSENT)
+            same = stat(path, &(struct stat){0}) != 0;
+        else if (field.tag == SCL_TAG_PATH_PRESENT)
+            same = sight(&sightings[count++], path, scl_record_take(&result, SCL_TAG_PATH_TARGET));
+        else if (field.tag == SCL_TAG_FILE_NAME)
+            same = scl_job_file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT));
     }
-    return true;
+    same = same && stay_together(sightings, count, compare_then, compare_now) &&
+           stay_together(sightings, count, compare_now, compare_then);
+    free(sightings);
+    return same;
 }
 
 /* Leaves `result` empty after a miss. */
@@ -63,8 +110,21 @@ static cl_int obtain(const struct scl_record *job, struct scl_record *result, bo
     bool keepable = !find(key, result) && scl_compiler_call(scl_record_bytes(job), result);
     /* A failure is never kept, as it may come from a shortage that passes. */
     bool succeeded = !result->failed && scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED);
+    keepable = keepable && !scl_record_number(scl_record_bytes(result), SCL_TAG_TIME_WAS_READ);
     scl_cache_settle(&claim, keepable && succeeded ? scl_record_bytes(result) : (struct scl_bytes){0});
     return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
+}
+
+static cl_int obtain_for_profile(const struct scl_record *job, struct scl_record *result, bool *was_cached)
+{
+    if (!scl_liberties_withheld())
+        return obtain(job, result, was_cached);
+    struct scl_record strict = {.failed = job->failed};
+    scl_record_add_number(&strict, SCL_TAG_WITHHELD, scl_liberties_withheld());
+    scl_record_append(&strict, scl_record_bytes(job));
+    cl_int status = obtain(&strict, result, was_cached);
+    free(strict.data);
+    return status;
 }
 
 cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
@@ -75,7 +135,7 @@ cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
                                            [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
     uint64_t start_ns = scl_clock_now_ns();
     bool was_cached = false;
-    cl_int status = obtain(job, result, &was_cached);
+    cl_int status = obtain_for_profile(job, result, &was_cached);
     if (scl_tracing && !job->failed)
         scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
                        scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);

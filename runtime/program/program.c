@@ -1,6 +1,8 @@
 /* A program object: its source, and for each of its devices the last build. */
 #include "runtime/program/program.h"
 
+#include "runtime/program/text.h"
+
 static void destroy(struct scl_object *object)
 {
     cl_program program = (cl_program)object;
@@ -42,23 +44,13 @@ cl_program scl_program_create(cl_context context, enum scl_program_origin origin
 cl_program scl_program_create_from_source(cl_context context, cl_uint count, const char **strings,
                                           const size_t *lengths)
 {
-    struct scl_record source = {0};
-    for (cl_uint i = 0; i < count; i++) {
-        size_t length = lengths && lengths[i] ? lengths[i] : strlen(strings[i]);
-        /* A length from `sizeof` counts the closing NUL. */
-        while (length > 0 && strings[i][length - 1] == '\0')
-            length--;
-        scl_record_append(&source, (struct scl_bytes){strings[i], length});
-    }
-    scl_record_append(&source, (struct scl_bytes){"", 1});
-
+    struct scl_record source = scl_text_join(count, strings, lengths);
     cl_program program =
         source.failed ? NULL : scl_program_create(context, SCL_ORIGIN_SOURCE, context->devices, context->device_count);
     if (!program) {
         free(source.data);
         return NULL;
     }
-    source.size--;
     program->source = source;
     return program;
 }

@@ -309,6 +309,48 @@ TEST(a_link_refuses_a_call_that_does_not_suit_the_definition)
     }
 }
 
+TEST(a_link_names_the_line_of_what_it_refuses)
+{
+    cl_program failed = linked("", compiled("int g(void);\n" STORE("g()"), "-s first.cl"),
+                               compiled("int h(void);\n\nint g(void) { return h(); }", "-s second.cl"));
+    assert_int_equal(status, CL_LINK_PROGRAM_FAILURE);
+    assert_string_equal(log_of(failed), "second.cl:3:22: error: undefined function 'h'\n");
+}
+
+TEST(a_refusal_does_not_repeat_the_warnings)
+{
+    cl_program program = make_program("#warning once\nint g(void);" STORE("g()"));
+    assert_fails_with(program, "", "program.cl:2:53: error: undefined function 'g'\n");
+    assert_null(strstr(strstr(log_of(program), "warning: once") + 1, "warning: once"));
+}
+
+TEST(a_link_folds_across_units)
+{
+    cl_program user = compiled("int is_on(void), absent(void);" STORE("is_on() ? absent() : 3"), "");
+    assert_int_equal(result_of(linked("", user, compiled("int is_on(void) { return 0; }", "")), "k"), 3);
+}
+
+TEST(units_of_different_languages_pass_pointers)
+{
+    cl_program user = compiled("int *next(int *); int set(int *);" STORE("0; int a[2]; set(a); *out = *next(a)"), "");
+    cl_program helper = compiled("int *next(int *p) { return p + 1 + get_global_id(0); }"
+                                 "void set(int *p) { p[1] = 5 + get_local_id(0); }",
+                                 "-cl-std=CL2.0");
+    assert_int_equal(result_of(linked("", user, helper), "k"), 5);
+}
+
+TEST(an_overload_from_another_unit_adds_to_the_built_ins_or_replaces_one)
+{
+#define OVERLOAD "__attribute__((overloadable))"
+    cl_program user = compiled(OVERLOAD "int fabs(int);" OVERLOAD "float cbrt(float);" STORE(
+                                   "8 * fabs(*out - 0.25f) + fabs(-10); cbrt(1.0f); extern int calls; *out += calls"),
+                               "-cl-std=CL2.0");
+    cl_program helper = compiled("int calls;" OVERLOAD "int fabs(int a) { return fabs(a / 4.0f) * 4; }" OVERLOAD
+                                 "float cbrt(float a) { calls += 100 * cbrt((float2)a).x; return a; }",
+                                 "-cl-std=CL2.0 -w");
+    assert_int_equal(result_of(linked("", user, helper), "k"), 112);
+}
+
 TEST(a_linked_program_flushes_only_if_every_unit_allows_it)
 {
     const char *flush = "-cl-denorms-are-zero", *helper = "float half_of(volatile float x) { return x / 2; }";

@@ -172,11 +172,12 @@ TEST(a_kernel_serves_more_image_formats_than_it_gets_variants)
     }
 }
 
-TEST(code_that_cannot_be_made_fails_the_event_and_joins_the_log)
+/* Confining a kernel inlines all its calls, which a build does not foresee. */
+TEST(code_that_cannot_be_made_fails_the_event_and_joins_the_log, "SOFTCL_PROFILE=webcl")
 {
     cl_kernel kernel =
         make_kernel("#define LEVEL(f, g) int f(void) { return g() + g() + g() + g() + g() + g() + g() + g(); }\n"
-                    "int a(void) { return get_global_id(0); }\n"
+                    "int a(void) { return clz(1); }\n"
                     "LEVEL(b, a) LEVEL(c, b) LEVEL(d, c) LEVEL(e, d) LEVEL(f, e) LEVEL(g, f) LEVEL(h, g)\n"
                     "LEVEL(i, h) kernel void k(global int *p) { *p = i(); }");
     cl_mem buffer = make_buffer(0, sizeof(int), NULL);

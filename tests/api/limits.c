@@ -55,6 +55,34 @@ TEST(what_generators_write_is_within_the_limits)
     assert_gives(make_nest(40000, "void f(void) {", "{}\n", "}", "", HEAD "*p = 4; }"), 4);
 }
 
+/* `before`, so many items that each hold their number, and `after`. */
+static cl_program make_list(const char *before, const char *prefix, const char *suffix, const char *after)
+{
+    char *source;
+    size_t bytes;
+    FILE *text = open_memstream(&source, &bytes);
+    fputs(before, text);
+    for (int i = 0; i < 40000; i++)
+        fprintf(text, "%s%d%s,\n", prefix, i, suffix);
+    fputs(after, text);
+    fclose(text);
+    cl_program program = make_program(source);
+    free(source);
+    return program;
+}
+
+TEST(a_flat_list_is_no_chain)
+{
+    assert_gives(make_list("constant int *constant t = (constant int[]){", "-", "", "};" HEAD "*p = t[*p + 9]; }"), -9);
+    assert_gives(make_list(HEAD "*p = ((int[][1]){", "{", "}", "})[*p + 7][0]; }"), 7);
+    assert_gives(make_list("enum {", "E", "", "};" HEAD "*p = E39999; }"), 39999);
+    assert_gives(make_list("typedef enum named {", "E", " = 1 + 2", "} e;" HEAD "*p = E5; }"), 3);
+    assert_gives(make_list("static constant uint ", "c", " = 4", "last = 1;" HEAD "*p = c8; }"), 4);
+    cl_program braces = make_list("constant int t[]{", "", "", "};" HEAD "*p = t[*p + 6]; }");
+    assert_ok(clBuildProgram(braces, 0, NULL, "-cl-std=CLC++", NULL, NULL));
+    assert_int_equal(result_of(braces, "k"), 6);
+}
+
 TEST(a_source_or_a_header_that_is_too_large)
 {
     assert_too_much(make_nest(4 << 20, "", "/* a comment. */", "", "", ""), "exceed 64 MiB");

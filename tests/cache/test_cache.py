@@ -83,6 +83,59 @@ class CacheTest(unittest.TestCase):
         (self.folder / "flag.h").unlink()
         self.compiles(head=head, expected=0)
 
+    def write_files(self, **texts):
+        for name, text in texts.items():
+            (self.folder / name).mkdir()
+            (self.folder / name / "v.h").write_text(text)
+
+    def point(self, link, target):
+        (self.folder / link).unlink(missing_ok=True)
+        (self.folder / link).symlink_to(target)
+
+    def test_an_include_folder_that_was_the_same_as_another_is_seen(self):
+        self.write_files(last="#define V 1", other="#define V 2")
+        (self.folder / "empty").mkdir()
+        kernel = {"head": "#include <v.h>", "options": "-I empty -I link -I last"}
+        self.point("link", "empty")
+        self.assertEqual([self.compiles(expected=1, **kernel), self.compiles(expected=1, **kernel)], [True, False])
+        self.point("link", "other")
+        self.compiles(expected=2, **kernel)
+
+    def test_pragma_once_follows_a_link(self):
+        text = "#pragma once\n#ifdef V\n#undef V\n#define V 2\n#else\n#define V 1\n#endif\n"
+        self.write_files(first=text, copy=text)
+        head = '#include "first/v.h"\n#include "link.h"'
+        for target, expected in ("first/v.h", 1), ("copy/v.h", 2), ("first/v.h", 1):
+            self.point("link.h", target)
+            self.compiles(head=head, expected=expected)
+
+    def test_a_folder_that_becomes_a_header_is_seen(self):
+        self.write_files(last="#define V 1")
+        (self.folder / "first/v.h").mkdir(parents=True)
+        kernel = {"head": "#include <v.h>", "options": "-I first -I last"}
+        self.compiles(expected=1, **kernel)
+        (self.folder / "first/v.h").rmdir()
+        (self.folder / "first/v.h").write_text("#define V 2")
+        self.compiles(expected=2, **kernel)
+
+    def test_a_copy_of_the_working_folder_is_a_hit(self):
+        self.write_files(headers="#define V 7")
+        self.compiles(head='#include "headers/v.h"')
+        shutil.copytree(self.folder / "headers", self.folder / "copy/headers")
+        self.folder /= "copy"
+        self.assertFalse(self.compiles(head='#include "headers/v.h"'))
+
+    def test_a_build_that_reads_the_time_is_made_anew(self):
+        for macro in "__DATE__", "__TIME__":
+            head = f"#define V ({macro}[0] > 0)"
+            self.assertEqual([self.compiles(head=head, expected=1) for _ in range(2)], [True, True], macro)
+        self.write_files(headers="constant char stamp[] = __TIMESTAMP__;\n#define V stamp[23] - '0'")
+        for year in 1, 2:
+            os.utime(self.folder / "headers/v.h", (0, (year + 0.5) * 365 * 86400))
+            self.compiles(head='#include "headers/v.h"', expected=year)
+        head = "#define UNUSED __TIME__\n#define V 7"
+        self.assertEqual([self.compiles(head=head), self.compiles(head=head)], [True, False])
+
     def test_damage_is_a_miss_and_is_repaired(self):
         self.compiles()
         other = self.entries()[0].read_bytes()

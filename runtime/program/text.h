@@ -1,0 +1,7 @@
+/* Joins the strings of a program into its source. */
+#pragma once
+
+#include "compiler/record.h"
+
+/* Takes the arguments of clCreateProgramWithSource. A NUL follows the text, and is not counted in its size. */
+struct scl_record scl_text_join(size_t count, const char **strings, const size_t *lengths);
