@@ -2,6 +2,7 @@
 #include "runtime/log.h"
 
 #include "runtime/settings.h"
+#include "runtime/stream.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -24,6 +25,11 @@ void scl_log(enum scl_log_level level, const char *format, ...)
     va_end(arguments);
     if (length < 0)
         return;
-    fprintf(stderr, "softcl: %s\n", message);
+    char *line;
+    length = asprintf(&line, "softcl: %s\n", message);
+    if (length >= 0) {
+        scl_stream_write(stderr, line, (size_t)length);
+        free(line);
+    }
     free(message);
 }

@@ -5,6 +5,7 @@
 #include "runtime/check/leaks.h"
 #include "runtime/check/printable.h"
 #include "runtime/settings.h"
+#include "runtime/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -130,7 +131,8 @@ void scl_checker_deliver(struct scl_bytes report, bool is_error)
         tsearch(identity, &identities, compare_identities);
         /* What `softcl check` gathers, it also judges. */
         if (!leave_in_folder(report)) {
-            fputs(scl_record_text(report, SCL_REPORT_TEXT), stderr);
+            scl_stream_write(stderr, scl_record_text(report, SCL_REPORT_TEXT),
+                             scl_record_find(report, SCL_REPORT_TEXT).size);
             has_erred |= is_error;
         }
     }

@@ -81,6 +81,21 @@ TEST(the_stream_keeps_its_position_and_its_error_flag)
     assert_captured("host kernel ");
 }
 
+TEST(the_message_of_a_failed_launch_reaches_a_wide_stream)
+{
+    cl_kernel kernel = kernel_of("__builtin_trap()");
+    FILE *real_stderr = stderr;
+    capture_in_file();
+    stderr = stdout;
+    fwide(stderr, 1);
+    clEnqueueTask(queue, kernel, 0, NULL, NULL);
+    clFinish(queue);
+    stderr = real_stderr;
+    end_capture();
+    assert_true(pread(captured, text, sizeof text - 1, 0) > 0);
+    assert_non_null(strstr(text, "softcl: kernel k failed"));
+}
+
 TEST(a_stream_in_memory_gets_the_output)
 {
     cl_kernel kernel = kernel_of("printf(\"kernel\")");
