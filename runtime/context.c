@@ -2,6 +2,7 @@
 #include "runtime/context.h"
 
 #include "runtime/log.h"
+#include "runtime/memory/storage.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ static void destroy_context(struct scl_object *object)
         scl_object_drop(&context->devices[i]->object);
     free((void *)context->devices);
     scl_properties_free(context->properties);
+    scl_storage_trim();
 }
 
 cl_context scl_context_create(const cl_device_id *devices, cl_uint device_count, struct scl_properties properties,

@@ -1,18 +1,27 @@
-/* Keeps the lists of mappings. */
+/* Keeps the records of mappings. */
 #include "runtime/memory/mapping.h"
 
 #include "runtime/check/shadow.h"
+#include "runtime/memory/occupancy.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 
-/* In the list of the object's root. */
 struct record {
-    struct scl_link link;
+    const void *pointer;  /* First, so that a pointer alone can be looked up. */
+    struct record *older; /* Another mapping of the object at the same pointer, or NULL. */
     struct scl_mapping mapping;
+    struct scl_occupant written; /* In the root's set, if the mapping is for writing. */
 };
 
-/* Guards every object's list. */
+struct scl_mappings {
+    void *tree; /* The object's newest record for each pointer. */
+    cl_uint count;
+    struct scl_occupancy written; /* Only in a root: what is mapped for writing through any object with its bytes. */
+};
+
+/* Guards every object's mappings. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void reset_lock(void)
@@ -25,21 +34,47 @@ __attribute__((constructor)) static void init(void)
     pthread_atfork(NULL, NULL, reset_lock);
 }
 
-static struct scl_list *list_of(cl_mem memory)
+static int compare(const void *left, const void *right)
 {
-    return &scl_memory_root(memory)->mappings;
+    const char *a = *(const char *const *)left, *b = *(const char *const *)right;
+    return (a > b) - (a < b);
 }
 
-static struct record *record_of(struct scl_link *link)
+static bool writes(const struct record *record)
 {
-    return SCL_ELEMENT(link, struct record, link);
+    return record->mapping.flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION);
 }
 
-static bool conflict(const struct scl_mapping *a, const struct scl_mapping *b)
+static bool prepare(cl_mem memory)
 {
-    const cl_map_flags writing = CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION;
-    return (a->flags & writing) && (b->flags & writing) &&
-           scl_rectangles_overlap(a->rectangle, a->extent, b->rectangle, b->extent);
+    if (!memory->mappings)
+        memory->mappings = calloc(1, sizeof *memory->mappings);
+    return memory->mappings;
+}
+
+static void vacate(struct record *record)
+{
+    if (writes(record))
+        scl_occupancy_remove(&scl_memory_root(record->mapping.memory)->mappings->written, &record->written);
+}
+
+static cl_int add(struct record *record)
+{
+    cl_mem memory = record->mapping.memory, root = scl_memory_root(memory);
+    if (!prepare(memory) || !prepare(root))
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int status = writes(record) ? scl_occupancy_add(&root->mappings->written, &record->written) : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        return status;
+    struct record **newest = (struct record **)tsearch(record, &memory->mappings->tree, compare);
+    if (!newest) {
+        vacate(record);
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+    record->older = *newest == record ? NULL : *newest;
+    *newest = record;
+    memory->mappings->count++;
+    return CL_SUCCESS;
 }
 
 cl_int scl_mapping_add(const struct scl_mapping *mapping)
@@ -47,60 +82,63 @@ cl_int scl_mapping_add(const struct scl_mapping *mapping)
     struct record *record = malloc(sizeof *record);
     if (!record)
         return CL_OUT_OF_HOST_MEMORY;
-    record->mapping = *mapping;
-    struct scl_list *list = list_of(mapping->memory);
+    *record = (struct record){scl_mapping_pointer(mapping), .mapping = *mapping,
+                              .written = {.rectangle = mapping->rectangle, .extent = mapping->extent}};
     pthread_mutex_lock(&lock);
-    struct scl_link *rival = list->first;
-    while (rival && !conflict(mapping, &record_of(rival)->mapping))
-        rival = rival->next;
-    if (rival)
-        free(record);
-    else
-        scl_list_append(list, &record->link);
+    cl_int status = add(record);
     pthread_mutex_unlock(&lock);
-    return rival ? CL_INVALID_OPERATION : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        free(record);
+    return status;
 }
 
 bool scl_mapping_remove(cl_mem memory, const void *pointer, struct scl_mapping *mapping)
 {
-    struct scl_list *list = list_of(memory);
     pthread_mutex_lock(&lock);
-    struct scl_link *link = list->last;
-    while (link &&
-           (record_of(link)->mapping.memory != memory || scl_mapping_pointer(&record_of(link)->mapping) != pointer))
-        link = link->previous;
-    if (link)
-        scl_list_remove(list, link);
+    struct scl_mappings *mappings = memory->mappings;
+    struct record **newest = mappings ? (struct record **)tfind((void *)&pointer, &mappings->tree, compare) : NULL;
+    struct record *record = newest ? *newest : NULL;
+    if (record) {
+        if (record->older)
+            *newest = record->older;
+        else
+            tdelete(record, &mappings->tree, compare);
+        mappings->count--;
+        vacate(record);
+        *mapping = record->mapping;
+    }
     pthread_mutex_unlock(&lock);
-    if (!link)
+    if (!record)
         return false;
-    *mapping = record_of(link)->mapping;
-    free(record_of(link));
+    free(record);
     return true;
 }
 
 cl_uint scl_mapping_count(cl_mem memory)
 {
-    cl_uint count = 0;
     pthread_mutex_lock(&lock);
-    for (struct scl_link *link = list_of(memory)->first; link; link = link->next)
-        count += record_of(link)->mapping.memory == memory;
+    cl_uint count = memory->mappings ? memory->mappings->count : 0;
     pthread_mutex_unlock(&lock);
     return count;
 }
 
+static void discard(void *newest)
+{
+    for (struct record *record = newest, *older; record; record = older) {
+        older = record->older;
+        vacate(record);
+        free(record);
+    }
+}
+
 void scl_mapping_discard_all(cl_mem memory)
 {
-    struct scl_list *list = list_of(memory);
+    if (!memory->mappings)
+        return;
     pthread_mutex_lock(&lock);
-    for (struct scl_link *link = list->first, *next; link; link = next) {
-        next = link->next;
-        if (record_of(link)->mapping.memory == memory) {
-            scl_list_remove(list, link);
-            free(record_of(link));
-        }
-    }
+    tdestroy(memory->mappings->tree, discard);
     pthread_mutex_unlock(&lock);
+    free(memory->mappings);
 }
 
 void *scl_mapping_pointer(const struct scl_mapping *mapping)
@@ -113,8 +151,12 @@ static struct scl_command *create_copy(const struct scl_mapping *mapping, bool t
     struct scl_place data = {mapping->memory, mapping->rectangle}, mirror = {NULL, mapping->rectangle};
     mirror.rectangle.start = scl_mapping_pointer(mapping);
     needed = needed && mirror.rectangle.start != data.rectangle.start;
-    struct scl_command *copy = scl_transfer_create_copy(to_mirror ? mirror : data, to_mirror ? data : mirror,
-                                                        needed ? mapping->extent : (struct scl_extent){0});
+    struct scl_extent extent = needed ? mapping->extent : (struct scl_extent){0};
+    /* The application's memory may be read-only, as long as nothing has changed the object. */
+    struct scl_command *copy = !to_mirror ? scl_transfer_create_copy(data, mirror, extent)
+                               : scl_memory_root(mapping->memory)->flags & CL_MEM_USE_HOST_PTR
+                                   ? scl_transfer_create_update(mirror, data, extent)
+                                   : scl_transfer_create_copy(mirror, data, extent);
     return scl_shadow_follow_mapping(copy, mapping, to_mirror);
 }
 

@@ -28,7 +28,7 @@ struct _cl_mem {
     struct scl_image_view *levels;                   /* Owned. Every level of a mipmapped image, else NULL. */
     cl_uint mip_levels;                              /* As given. */
     struct scl_properties properties;
-    struct scl_list mappings; /* With those of the objects that share its bytes. runtime/memory/mapping.c locks it. */
+    struct scl_mappings *mappings; /* Owned, or NULL. runtime/memory/mapping.c locks it. */
     struct scl_destructors destructors;
     struct scl_shadow *shadow; /* Owned. See runtime/check/shadow.h. */
 };

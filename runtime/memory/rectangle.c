@@ -1,11 +1,16 @@
 /* Copies, fills and compares boxes of bytes. */
 #include "runtime/memory/rectangle.h"
 
+#include "runtime/process/sanitizers.h"
+
+#include <stdint.h>
 #include <string.h>
 #include <sys/param.h>
 
 /* A fill repeats a block of about this size, which stays in the first-level cache. */
 enum { FILL_BLOCK_BYTES = 8 << 10 };
+
+enum { LEAST_PAGE_BYTES = 4096 };
 
 /* A place in a box. */
 struct cursor {
@@ -54,6 +59,25 @@ void scl_rectangle_copy(struct scl_rectangle to, struct scl_rectangle from, stru
     for (struct cursor cursor = seek(extent, first); bytes > 0; next_row(&cursor, extent)) {
         size_t piece = MIN(bytes, extent.row_bytes - cursor.byte);
         memmove(address(to, cursor), address(from, cursor), piece);
+        bytes -= piece;
+    }
+}
+
+static void update_range(char *to, const char *from, size_t bytes)
+{
+    for (size_t done = 0, piece; done < bytes; done += piece) {
+        piece = MIN(bytes - done, LEAST_PAGE_BYTES - (uintptr_t)(to + done) % LEAST_PAGE_BYTES);
+        if (!scl_sanitizers_already_holds(to + done, from + done, piece))
+            memcpy(to + done, from + done, piece);
+    }
+}
+
+void scl_rectangle_update(struct scl_rectangle to, struct scl_rectangle from, struct scl_extent extent, size_t first,
+                          size_t bytes)
+{
+    for (struct cursor cursor = seek(extent, first); bytes > 0; next_row(&cursor, extent)) {
+        size_t piece = MIN(bytes, extent.row_bytes - cursor.byte);
+        update_range(address(to, cursor), address(from, cursor), piece);
         bytes -= piece;
     }
 }

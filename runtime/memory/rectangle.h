@@ -22,9 +22,13 @@ static inline size_t scl_extent_bytes(struct scl_extent extent)
 /* The rectangle in which the rows follow each other without gaps. */
 struct scl_rectangle scl_rectangle_packed(void *start, struct scl_extent extent);
 
-/* These two handle `bytes` of the box from `first` on, counting as if it were packed. */
+/* These three handle `bytes` of the box from `first` on, counting as if it were packed. */
 void scl_rectangle_copy(struct scl_rectangle to, struct scl_rectangle from, struct scl_extent extent, size_t first,
                         size_t bytes);
+
+/* Copies, but writes to no page that already holds the right bytes. The boxes do not overlap. */
+void scl_rectangle_update(struct scl_rectangle to, struct scl_rectangle from, struct scl_extent extent, size_t first,
+                          size_t bytes);
 
 /* Requires: `first`, `bytes` and the rows are multiples of `pattern_bytes`. */
 void scl_rectangle_fill(struct scl_rectangle to, struct scl_extent extent, size_t first, size_t bytes,

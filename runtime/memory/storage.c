@@ -1,13 +1,13 @@
-/* Small allocations come from the heap, and large ones get huge pages. */
+/* Small allocations come from slabs, and large ones get huge pages. */
 #include "runtime/memory/storage.h"
 
 #include "builtins/abi.h"
 #include "runtime/device/profile.h"
+#include "runtime/memory/slab.h"
 #include "runtime/memory/spare.h"
 #include "runtime/shuffle.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
@@ -19,25 +19,20 @@
 #define STAGGER_BYTES ((size_t)4096 + (size_t)5 * SCL_MAX_ALIGNMENT)
 enum { STAGGER_COUNT = 16 };
 
-static void *map_fresh(size_t bytes)
-{
-    for (struct scl_storage spare;; munmap(spare.block, spare.mapped_bytes)) {
-        void *block = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (block != MAP_FAILED || !scl_spare_take(&spare, 0))
-            return block;
-    }
-}
+/* After a large object, and at least as much slack before that. A multiple of every page size. */
+#define GUARD_BYTES ((size_t)64 << 10)
 
 static char *map_huge(struct scl_storage *storage, size_t bytes)
 {
     static atomic_uint turn;
-    size_t stagger = turn++ % STAGGER_COUNT * STAGGER_BYTES;
-    size_t mapped_bytes = HUGE_PAGE_BYTES + roundup(stagger + bytes, HUGE_PAGE_BYTES);
+    size_t stagger = (turn++ % STAGGER_COUNT + 1) * STAGGER_BYTES;
+    size_t mapped_bytes = HUGE_PAGE_BYTES + roundup(stagger + bytes + 2 * GUARD_BYTES, HUGE_PAGE_BYTES);
     if (!scl_spare_take(storage, mapped_bytes)) {
-        void *fresh = map_fresh(mapped_bytes);
+        char *fresh = mmap(NULL, mapped_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         if (fresh == MAP_FAILED)
             return NULL;
-        *storage = (struct scl_storage){fresh, mapped_bytes};
+        mprotect(fresh + mapped_bytes - GUARD_BYTES, GUARD_BYTES, PROT_NONE);
+        *storage = (struct scl_storage){fresh, mapped_bytes, NULL};
     }
     char *block = storage->block;
     char *first_page = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
@@ -51,9 +46,9 @@ static char *allocate(struct scl_storage *storage, size_t bytes)
     *storage = (struct scl_storage){0};
     if (bytes > SIZE_MAX / 2)
         return NULL;
-    if (bytes >= HUGE_PAGE_BYTES)
+    if (bytes >= SCL_SLAB_MOST_BYTES)
         return map_huge(storage, bytes);
-    storage->block = aligned_alloc(SCL_MAX_ALIGNMENT, roundup(bytes, SCL_MAX_ALIGNMENT));
+    storage->block = scl_slab_allocate(bytes, &storage->slab);
     if (storage->block && scl_profile()->confined)
         memset(storage->block, 0, bytes);
     return storage->block;
@@ -62,6 +57,10 @@ static char *allocate(struct scl_storage *storage, size_t bytes)
 char *scl_storage_init(struct scl_storage *storage, size_t bytes)
 {
     char *data = allocate(storage, bytes);
+    if (!data) {
+        scl_storage_trim();
+        data = allocate(storage, bytes);
+    }
     if (data && scl_shuffle_is_on() && !scl_profile()->confined)
         scl_shuffle_fill(data, bytes, scl_shuffle_next_key());
     return data;
@@ -71,12 +70,19 @@ void scl_storage_finish(struct scl_storage *storage)
 {
     if (storage->mapped_bytes)
         scl_spare_give(*storage);
-    else
-        free(storage->block);
+    else if (storage->block)
+        scl_slab_free(storage->slab, storage->block);
 }
 
 void scl_storage_discard(struct scl_storage *storage)
 {
     if (storage->mapped_bytes)
         madvise(storage->block, storage->mapped_bytes, MADV_DONTNEED);
+}
+
+void scl_storage_trim(void)
+{
+    scl_slab_trim();
+    for (struct scl_storage spare; scl_spare_take(&spare, 0);)
+        munmap(spare.block, spare.mapped_bytes);
 }

@@ -18,6 +18,7 @@ struct transfer {
     struct scl_place to, from;
     struct scl_extent extent;
     size_t pattern_bytes; /* 0 for a copy. */
+    bool updates;
     char pattern[];
 };
 
@@ -29,6 +30,8 @@ static cl_int run(struct scl_command *command, uint64_t first_step, uint64_t ste
     if (transfer->pattern_bytes)
         scl_rectangle_fill(transfer->to.rectangle, transfer->extent, first, bytes, transfer->pattern,
                            transfer->pattern_bytes);
+    else if (transfer->updates)
+        scl_rectangle_update(transfer->to.rectangle, transfer->from.rectangle, transfer->extent, first, bytes);
     else
         scl_rectangle_copy(transfer->to.rectangle, transfer->from.rectangle, transfer->extent, first, bytes);
     return CL_COMPLETE;
@@ -62,7 +65,7 @@ static struct scl_command *create(struct scl_place to, struct scl_place from, st
     size_t bytes = scl_extent_bytes(extent);
     struct scl_command command = {&hooks, howmany(bytes, STEP_BYTES),
                                   .cost_ns = bytes / BYTES_PER_NS + extent.rows * extent.slices * ROW_NS};
-    *transfer = (struct transfer){command, to, from, extent, pattern_bytes};
+    *transfer = (struct transfer){command, to, from, extent, pattern_bytes, false};
     if (pattern)
         memcpy(transfer->pattern, pattern, pattern_bytes);
     if (to.memory)
@@ -75,6 +78,14 @@ static struct scl_command *create(struct scl_place to, struct scl_place from, st
 struct scl_command *scl_transfer_create_copy(struct scl_place to, struct scl_place from, struct scl_extent extent)
 {
     return create(to, from, extent, NULL, 0);
+}
+
+struct scl_command *scl_transfer_create_update(struct scl_place to, struct scl_place from, struct scl_extent extent)
+{
+    struct scl_command *command = create(to, from, extent, NULL, 0);
+    if (command)
+        ((struct transfer *)command)->updates = true;
+    return command;
 }
 
 struct scl_command *scl_transfer_create_fill(struct scl_place to, struct scl_extent extent, const void *pattern,

@@ -15,6 +15,9 @@ struct scl_place {
 
 struct scl_command *scl_transfer_create_copy(struct scl_place to, struct scl_place from, struct scl_extent extent);
 
+/* The same, but it writes to no page that already holds the right bytes. */
+struct scl_command *scl_transfer_create_update(struct scl_place to, struct scl_place from, struct scl_extent extent);
+
 /* Copies the pattern, whose size is 3 or a power of two. */
 struct scl_command *scl_transfer_create_fill(struct scl_place to, struct scl_extent extent, const void *pattern,
                                              size_t pattern_bytes);

@@ -1,6 +1,7 @@
 /* Makes the requests of Valgrind and of LeakSanitizer. */
 #include "runtime/process/sanitizers.h"
 
+#include <string.h>
 #include <valgrind/memcheck.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): they exist in a process that has LeakSanitizer.
@@ -26,6 +27,22 @@ void scl_sanitizers_remove_stack(unsigned id)
 void scl_sanitizers_reuse(void *start, size_t bytes)
 {
     VALGRIND_MAKE_MEM_UNDEFINED(start, bytes);
+}
+
+void scl_sanitizers_forbid(void *start, size_t bytes)
+{
+    VALGRIND_MAKE_MEM_NOACCESS(start, bytes);
+}
+
+bool scl_sanitizers_already_holds(void *to, const void *from, size_t bytes)
+{
+    VALGRIND_DISABLE_ERROR_REPORTING;
+    bool is_same = memcmp(to, from, bytes) == 0;
+    VALGRIND_MAKE_MEM_DEFINED(&is_same, sizeof is_same);
+    VALGRIND_ENABLE_ERROR_REPORTING;
+    if (is_same)
+        VALGRIND_MAKE_MEM_DEFINED(to, bytes);
+    return is_same;
 }
 
 void scl_sanitizers_begin_job(const char *top, size_t bytes)

@@ -15,6 +15,12 @@ void scl_sanitizers_remove_stack(unsigned id);
 /* Valgrind forbids the unused part of a stack, until it is told that the memory has another purpose. */
 void scl_sanitizers_reuse(void *start, size_t bytes);
 
+/* Makes any access a report, until the memory is reused. */
+void scl_sanitizers_forbid(void *start, size_t bytes);
+
+/* Whether copying would change nothing. Either side may have bytes that were never set. */
+bool scl_sanitizers_already_holds(void *to, const void *from, size_t bytes);
+
 /* Around a job of the compiler, on the job's stack, of which it may use `bytes` below `top`. Clang copies and tests
  * bits that it never set, and what it allocates is known only to that stack if the process exits meanwhile. */
 void scl_sanitizers_begin_job(const char *top, size_t bytes);

@@ -1,0 +1,18 @@
+/* Room for small memory objects, far from the application's heap. A slab is a mapping between guards, cut into slots of
+ * one size. All that describes it lies elsewhere, so a kernel that overruns a slot can spoil only another. Thread-safe.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#define SCL_SLAB_MOST_BYTES ((size_t)2 << 20)
+
+struct scl_slab;
+
+/* Returns room for `bytes`, at most SCL_SLAB_MOST_BYTES, with slack on both sides, or NULL without memory. It is
+ * aligned to SCL_MAX_ALIGNMENT, and has any contents. */
+char *scl_slab_allocate(size_t bytes, struct scl_slab **slab);
+void scl_slab_free(struct scl_slab *slab, char *slot);
+
+/* Unmaps the empty slabs, of which some are otherwise kept. */
+void scl_slab_trim(void);
