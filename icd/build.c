@@ -111,6 +111,7 @@ static void plan_target(struct scl_recipe *recipe, cl_program program, const str
     } else {
         scl_recipe_init_compile(recipe, scl_profile()->dialect, type, scl_record_bytes(&program->source), options_text,
                                 &request->options);
+        scl_recipe_note_strict_source(recipe, scl_record_bytes(&program->strict_source));
         for (cl_uint i = 0; i < headers->count; i++)
             scl_recipe_add_header(recipe, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
     }

@@ -168,9 +168,10 @@ static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes
         add(&arguments, lines);
         add(&arguments, "-fdebug-compilation-dir=.");
     }
+    bool is_repeated = scl_record_number(job, SCL_TAG_IS_REPEATED);
     for (const char *option; (option = scl_record_take(&job, SCL_TAG_OPTION).data);) {
         /* Headers that have changed or gone since the first compilation come embedded, under their old paths. */
-        if (strncmp(option, "-I", 2) == 0 && option[2] != '/' && scl_record_number(job, SCL_TAG_IS_REPEATED))
+        if (is_repeated && strncmp(option, "-I", 2) == 0 && option[2] != '/')
             add(&arguments, scl_unit_format(unit, "-I" SCL_CLANG_FOLDER "/%s", option + 2));
         add(&arguments, option);
     }

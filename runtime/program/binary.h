@@ -19,6 +19,8 @@ enum scl_binary_origin_tag {
     SCL_BINARY_ACCEPTED_BY = 23, /* A number: a dialect in which the text compiles. It may repeat, as may the next. */
     SCL_BINARY_REFUSED_BY = 24,
     SCL_BINARY_LINES = 25, /* The unit's bitcode with debug information. */
+
+    SCL_BINARY_STRICT_SOURCE = 26, /* After the options: the source as it was given, if joining has mended it. */
 };
 
 /* A binary's contents, which point into its bytes. */

@@ -115,12 +115,14 @@ static cl_int obtain(const struct scl_record *job, struct scl_record *result, bo
     return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
+/* A job for another dialect says itself what is withheld. */
 static cl_int obtain_for_profile(const struct scl_record *job, struct scl_record *result, bool *was_cached)
 {
-    if (!scl_liberties_withheld())
+    uint64_t withheld = scl_liberties_withheld(scl_profile()->dialect);
+    if (!withheld || job->failed || scl_record_find(scl_record_bytes(job), SCL_TAG_WITHHELD).data)
         return obtain(job, result, was_cached);
-    struct scl_record strict = {.failed = job->failed};
-    scl_record_add_number(&strict, SCL_TAG_WITHHELD, scl_liberties_withheld());
+    struct scl_record strict = {0};
+    scl_record_add_number(&strict, SCL_TAG_WITHHELD, withheld);
     scl_record_append(&strict, scl_record_bytes(job));
     cl_int status = obtain(&strict, result, was_cached);
     free(strict.data);

@@ -5,12 +5,12 @@
 #include "compiler/compiler.h"
 #include "runtime/device/profile.h"
 
-static inline uint64_t scl_liberties_withheld(void)
+static inline uint64_t scl_liberties_withheld(scl_dialect dialect)
 {
-    return scl_profile()->version < 310 ? UINT64_MAX : 0;
+    return (dialect & SCL_DIALECT_VERSION) < 310 ? UINT64_MAX : 0;
 }
 
 static inline bool scl_liberties_include(enum scl_liberty liberty)
 {
-    return !(scl_liberties_withheld() & liberty);
+    return !(scl_liberties_withheld(scl_profile()->dialect) & liberty);
 }

@@ -2,6 +2,7 @@
 #include "runtime/program/origin.h"
 
 #include "runtime/program/job.h"
+#include "runtime/program/liberties.h"
 
 static bool starts_origin(uint32_t tag)
 {
@@ -79,8 +80,12 @@ const char *scl_origin_plan(struct scl_recipe *recipe, struct scl_bytes origin, 
             if (given.size == sizeof(struct scl_specialization))
                 scl_recipe_add_constant(recipe, (const void *)given.data);
     } else {
-        scl_recipe_init_compile(recipe, dialect, type, scl_record_find(origin, SCL_BINARY_SOURCE), options_text,
+        struct scl_bytes strict = scl_record_find(origin, SCL_BINARY_STRICT_SOURCE);
+        bool takes_strict = strict.data && scl_liberties_withheld(dialect);
+        scl_recipe_init_compile(recipe, dialect, type,
+                                takes_strict ? strict : scl_record_find(origin, SCL_BINARY_SOURCE), options_text,
                                 &options);
+        scl_recipe_note_strict_source(recipe, strict);
         add_headers(recipe, origin);
     }
     recipe->job.failed |= status == CL_OUT_OF_HOST_MEMORY;

@@ -1,6 +1,7 @@
 /* A program object: its source, and for each of its devices the last build. */
 #include "runtime/program/program.h"
 
+#include "runtime/program/liberties.h"
 #include "runtime/program/text.h"
 
 static void destroy(struct scl_object *object)
@@ -13,6 +14,7 @@ static void destroy(struct scl_object *object)
     }
     free(program->targets);
     free(program->source.data);
+    free(program->strict_source.data);
     free(program->il.data);
     free(program->constants);
     pthread_cond_destroy(&program->build_ended);
@@ -44,14 +46,23 @@ cl_program scl_program_create(cl_context context, enum scl_program_origin origin
 cl_program scl_program_create_from_source(cl_context context, cl_uint count, const char **strings,
                                           const size_t *lengths)
 {
-    struct scl_record source = scl_text_join(count, strings, lengths);
+    struct scl_record source = scl_text_join(count, strings, lengths, scl_liberties_withheld(scl_profile()->dialect));
+    struct scl_record strict = scl_text_join(count, strings, lengths, UINT64_MAX);
+    source.failed |= strict.failed;
+    /* A liberty only ever takes bytes away. */
+    if (source.failed || strict.size == source.size) {
+        free(strict.data);
+        strict = (struct scl_record){0};
+    }
     cl_program program =
         source.failed ? NULL : scl_program_create(context, SCL_ORIGIN_SOURCE, context->devices, context->device_count);
     if (!program) {
         free(source.data);
+        free(strict.data);
         return NULL;
     }
     program->source = source;
+    program->strict_source = strict;
     return program;
 }
 

@@ -20,8 +20,9 @@ struct _cl_program {
     struct scl_object object;
     cl_context context; /* Held. */
     enum scl_program_origin origin;
-    struct scl_record source; /* Plain text, with a NUL after it. */
-    struct scl_record il;     /* Plain bytes. */
+    struct scl_record source;        /* Plain text, with a NUL after it. */
+    struct scl_record strict_source; /* The same without liberties, if that differs. Else its data is NULL. */
+    struct scl_record il;            /* Plain bytes. */
     struct scl_target *targets;
     cl_uint target_count;
 

@@ -5,6 +5,7 @@
 #include "runtime/device/spirv.h"
 #include "runtime/kernel/loader.h"
 #include "runtime/program/job.h"
+#include "runtime/program/liberties.h"
 #include "runtime/program/origin.h"
 #include "runtime/program/sources.h"
 #include "runtime/program/verdict.h"
@@ -12,18 +13,20 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static void start(struct scl_recipe *recipe, enum scl_job_kind kind, cl_program_binary_type type, uint32_t flags)
+static void start(struct scl_recipe *recipe, scl_dialect dialect, enum scl_job_kind kind, cl_program_binary_type type,
+                  uint32_t flags)
 {
     *recipe = (struct scl_recipe){.type = type, .flags = flags};
     scl_record_add_number(&recipe->job, SCL_TAG_KIND, kind);
     scl_record_add_number(&recipe->job, SCL_TAG_EXECUTABLE, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    scl_record_add_number(&recipe->job, SCL_TAG_WITHHELD, scl_liberties_withheld(dialect));
 }
 
 void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
                              struct scl_bytes source, const char *options_text, const struct scl_options *options)
 {
     unsigned version = dialect & SCL_DIALECT_VERSION, default_language = version < 120 ? version : 120;
-    start(recipe, SCL_JOB_COMPILE, type, options->flags);
+    start(recipe, dialect, SCL_JOB_COMPILE, type, options->flags);
     scl_record_add_number(&recipe->job, SCL_TAG_LANGUAGE, options->language ? options->language : default_language);
     scl_record_add_number(&recipe->job, SCL_TAG_CXX, options->is_cxx);
     scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, version);
@@ -35,6 +38,12 @@ void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_
 
     scl_record_add(&recipe->origins, SCL_BINARY_SOURCE, source.data, source.size);
     scl_record_add_text(&recipe->origins, SCL_BINARY_OPTIONS, options_text);
+}
+
+void scl_recipe_note_strict_source(struct scl_recipe *recipe, struct scl_bytes source)
+{
+    if (source.data)
+        scl_record_add(&recipe->origins, SCL_BINARY_STRICT_SOURCE, source.data, source.size);
 }
 
 static void remember_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text)
@@ -54,7 +63,7 @@ void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_progr
                         struct scl_bytes il, const char *options_text, const struct scl_options *options)
 {
     const struct scl_spirv_offers offers = scl_spirv_offers(dialect);
-    start(recipe, SCL_JOB_READ_IL, type, options->flags);
+    start(recipe, dialect, SCL_JOB_READ_IL, type, options->flags);
     for (size_t i = 0; i < offers.instruction_set_count; i++)
         scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.instruction_sets[i]);
     for (size_t i = 0; i < offers.extension_count; i++)
@@ -77,7 +86,7 @@ void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_special
 void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
                           const struct scl_options *options)
 {
-    start(recipe, SCL_JOB_LINK,
+    start(recipe, scl_profile()->dialect, SCL_JOB_LINK,
           options->create_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options->flags);
     scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
     /* A kernel runs in one floating-point mode, and flushing is only ever a permission: every input must give it. */

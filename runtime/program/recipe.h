@@ -14,6 +14,8 @@ struct scl_recipe {
 
 void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
                              struct scl_bytes source, const char *options_text, const struct scl_options *options);
+/* What a dialect that grants no liberty would compile instead. Its data is NULL if that is the same. */
+void scl_recipe_note_strict_source(struct scl_recipe *recipe, struct scl_bytes source);
 void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text);
 
 void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,

@@ -1,7 +1,7 @@
 /* Joins the strings of a program into its source. Each may be a whole file, or a whole buffer that holds one. */
 #include "runtime/program/text.h"
 
-#include "runtime/program/liberties.h"
+#include "compiler/compiler.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -45,7 +45,7 @@ static void cut_at_nul(struct scl_record *source, struct scan *scan)
     }
 }
 
-struct scl_record scl_text_join(size_t count, const char **strings, const size_t *lengths)
+struct scl_record scl_text_join(size_t count, const char **strings, const size_t *lengths, uint64_t withheld)
 {
     enum { MARK_BYTES = sizeof BYTE_ORDER_MARK - 1 };
     struct scl_record source = {0};
@@ -57,10 +57,10 @@ struct scl_record scl_text_join(size_t count, const char **strings, const size_t
             text.size--;
         /* Clang takes the one at the very start. */
         if (source.size && text.size >= MARK_BYTES && memcmp(text.data, BYTE_ORDER_MARK, MARK_BYTES) == 0 &&
-            scl_liberties_include(SCL_LIBERTY_INNER_BYTE_ORDER_MARK))
+            !(withheld & SCL_LIBERTY_INNER_BYTE_ORDER_MARK))
             text = (struct scl_bytes){text.data + MARK_BYTES, text.size - MARK_BYTES};
         scl_record_append(&source, text);
-        if (memchr(text.data, '\0', text.size) && scl_liberties_include(SCL_LIBERTY_BYTES_AFTER_NUL))
+        if (memchr(text.data, '\0', text.size) && !(withheld & SCL_LIBERTY_BYTES_AFTER_NUL))
             cut_at_nul(&source, &scan);
     }
     scl_record_append(&source, (struct scl_bytes){"", 1});

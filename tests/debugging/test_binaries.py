@@ -16,6 +16,11 @@ PROGRAMS = {
     "printf": (kernel('printf(""); *p = 7;'), ""),
     "language": (kernel("*p = 7;"), "-cl-std=CL2.0"),
     "collective": (kernel("*p = work_group_reduce_add(7);"), "-cl-std=CL3.0"),
+    "long long": (kernel("*p = (*p + 49ULL) / 7;"), ""),
+    "comparison": (kernel("*p = 7 * (0 <= *p <= 1);"), ""),
+    "folded call": (kernel("int never = 0; *p = never ? absent() : 7;", "int absent(void);"), ""),
+    "assembly": (kernel('__asm__ volatile("" ::: "memory"); *p = 7;'), ""),
+    "bytes after a NUL": (kernel("*p = 7;") + "\0junk", ""),
     "limit": (kernel("*p = table[*p];", "constant int table[20000] = {7};"), ""),
 }
 
@@ -40,7 +45,7 @@ class BinaryTest(Case):
                 for cache in "seen", "unseen":
                     with self.subTest(name=name, profile=profile, cache=cache):
                         self.assertEqual(self.result("it.bin", PROFILE=profile, CACHE=cache), wanted)
-        self.assertGreater(refusals, 10)
+        self.assertGreater(refusals, 40)
 
     def test_a_text_that_is_at_hand_sees_the_present_macros(self):
         source = kernel("*p = VALUE;", '#include "value.h"')
