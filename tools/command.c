@@ -104,19 +104,6 @@ char *scl_command_read(const char *path, size_t *bytes)
     return text;
 }
 
-char *scl_command_read_text(const char *path)
-{
-    static const char mark[] = "\xef\xbb\xbf";
-    size_t bytes;
-    char *text = scl_command_read(path, &bytes);
-    if (strlen(text) != bytes)
-        scl_command_fail("%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
-    size_t skipped = 0;
-    while (strncmp(text + skipped, mark, strlen(mark)) == 0)
-        skipped += strlen(mark);
-    return memmove(text, text + skipped, bytes - skipped + 1);
-}
-
 void scl_command_protect(const char *input, const char *output)
 {
     struct stat in, out;

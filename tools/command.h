@@ -48,6 +48,3 @@ __attribute__((returns_nonnull)) char *scl_command_make_temporary_folder(const c
 
 /* The whole of a file, with a NUL after it, to be freed. */
 __attribute__((returns_nonnull)) char *scl_command_read(const char *path, size_t *bytes);
-
-/* The same for a file that a user may have saved: without a byte order mark, and refused if it has a NUL. */
-__attribute__((returns_nonnull)) char *scl_command_read_text(const char *path);

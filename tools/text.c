@@ -1,4 +1,4 @@
-/* Other programs' text, made safe for each place where the command puts it. */
+/* Other programs' and users' text: read, and made safe for each place where the command puts it. */
 #include "tools/text.h"
 
 #include "tools/command.h"
@@ -10,6 +10,21 @@
 static bool is_control(unsigned char byte)
 {
     return iscntrl(byte) && byte != '\n' && byte != '\t';
+}
+
+char *scl_text_read(const char *path)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    size_t bytes;
+    char *text = scl_command_read(path, &bytes);
+    if (strlen(text) != bytes) {
+        free(text);
+        scl_command_fail("%s has NUL bytes, as UTF-16 does; save it as UTF-8", path);
+    }
+    size_t skipped = 0;
+    while (strncmp(text + skipped, mark, strlen(mark)) == 0)
+        skipped += strlen(mark);
+    return memmove(text, text + skipped, bytes - skipped + 1);
 }
 
 json_t *scl_text_from_bytes(const char *bytes, size_t count)

@@ -1,8 +1,11 @@
-/* Other programs' text, made safe for each place where the command puts it. */
+/* Other programs' and users' text: read, and made safe for each place where the command puts it. */
 #pragma once
 
 #include <jansson.h>
 #include <stdio.h>
+
+/* The whole of a file that a user may have saved, without a byte order mark, to be freed. A NUL fails the command. */
+__attribute__((returns_nonnull)) char *scl_text_read(const char *path);
 
 /* Any bytes as a JSON string: all but printable ASCII, tabs and newlines are spelled \xNN. */
 json_t *scl_text_from_bytes(const char *bytes, size_t count);

@@ -2,6 +2,7 @@
 #include "tools/check/suppressions.h"
 
 #include "tools/command.h"
+#include "tools/text.h"
 
 #include <fnmatch.h>
 
@@ -58,7 +59,7 @@ void scl_suppressions_read(struct scl_suppression **list, const char *path)
 {
     while (*list)
         list = &(*list)->next;
-    char *text = scl_command_read_text(path), *rest = text;
+    char *text = scl_text_read(path), *rest = text;
     size_t number = 1;
     for (char *line; (line = strsep(&rest, "\n")); number++)
         for (char *rule; (rule = strsep(&line, "\r"));) {

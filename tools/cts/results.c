@@ -79,7 +79,7 @@ static void check_contents(json_t *results, const char *path)
 json_t *scl_results_load(const char *path)
 {
     json_error_t error;
-    char *text = scl_command_read_text(path);
+    char *text = scl_text_read(path);
     json_t *results = json_loads(text, JSON_REJECT_DUPLICATES, &error);
     free(text);
     if (!results)
