@@ -224,6 +224,24 @@ void refuse_missing_word(clang::Preprocessor &preprocessor, const clang::Token &
     }
 }
 
+// spir64 aligns an i128 to 8 bytes, and every CPU to 16. Unless Clang lays structs out with that in mind, retargeting
+// moves their members.
+class WideIntegerAligner : public clang::ASTConsumer
+{
+  public:
+    explicit WideIntegerAligner(llvm::Module &module) : module(module)
+    {
+    }
+
+  private:
+    void Initialize(clang::ASTContext &) override
+    {
+        module.setDataLayout(module.getDataLayoutStr() + "-i128:128");
+    }
+
+    llvm::Module &module;
+};
+
 // Clang's own EmitLLVMOnlyAction would link in, and set up, a whole back end.
 class EmitModule : public clang::ASTFrontendAction
 {
@@ -263,6 +281,7 @@ class EmitModule : public clang::ASTFrontendAction
         std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
         consumers.push_back(scl_tree_mender_create());
         consumers.push_back(std::move(owned));
+        consumers.push_back(std::make_unique<WideIntegerAligner>(*generator->GetModule()));
         return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
     }
 
