@@ -103,9 +103,12 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
     if (!has_images(job))
         add(arguments, "-U__IMAGE_SUPPORT__");
 
-    const char *enabled = "-cl-ext=-all";
+    size_t bytes = sizeof "-cl-ext=-all";
+    for (struct scl_bytes rest = job, name; (name = scl_record_take(&rest, SCL_TAG_FEATURE)).data;)
+        bytes += strlen(",+") + name.size;
+    char *enabled = SCL_NEW(unit, char, bytes), *end = stpcpy(enabled, "-cl-ext=-all");
     for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);) {
-        enabled = scl_unit_format(unit, "%s,+%s", enabled, name);
+        end = stpcpy(stpcpy(end, ",+"), name);
         /* Clang defines the macros of only the features that it has heard of. */
         if (language >= 300 || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
             add(arguments, scl_unit_format(unit, "-D%s=1", name));
@@ -185,7 +188,9 @@ static void list_files(struct scl_unit *unit, struct scl_bytes job, struct scl_c
     struct scl_clang_file *files = SCL_NEW(unit, struct scl_clang_file, count);
     struct scl_bytes source = scl_record_find(job, SCL_TAG_SOURCE);
     files[0] = (struct scl_clang_file){.path = SOURCE_PATH, .text = source.data, .bytes = source.size};
-    const char *header = scl_unit_format(unit, "%s%s", base_header, scl_handles_header);
+    /* Formatting so long a text would take a fifth of a small build's time. */
+    char *header = SCL_NEW(unit, char, strlen(base_header) + strlen(scl_handles_header) + 1);
+    stpcpy(stpcpy(header, base_header), scl_handles_header);
     files[1] = (struct scl_clang_file){.path = BASE_HEADER_PATH, .text = header, .bytes = strlen(header)};
     for (size_t i = 2; i < count; i++) {
         const char *name = scl_record_take(&job, SCL_TAG_FILE_NAME).data;
