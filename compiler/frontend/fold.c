@@ -7,7 +7,9 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/library/library.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #define MARK "scl.reached.%u"
@@ -43,11 +45,12 @@ static void peel(struct scl_unit *unit, LLVMValueRef function)
 /* Shortens each cycle to one function, and makes loops of its tail calls. */
 static void unwind_recursion(struct scl_unit *unit, const struct scl_survey *survey)
 {
+    /* A kernel's body must stay apart from its stub. */
+    SCL_EACH_FUNCTION (function, unit->module)
+        scl_attribute_remove(function, SCL_ON_FUNCTION, "alwaysinline");
     for (unsigned i = 0; i < survey->cycle_members.count; i++) {
-        LLVMValueRef member = survey->cycle_members.items[i];
-        if (scl_attribute_get(member, SCL_ON_FUNCTION, "noinline"))
-            continue;
-        scl_attribute_add(unit, member, SCL_ON_FUNCTION, "alwaysinline", 0);
+        scl_attribute_remove(survey->cycle_members.items[i], SCL_ON_FUNCTION, "noinline");
+        scl_attribute_add(unit, survey->cycle_members.items[i], SCL_ON_FUNCTION, "alwaysinline", 0);
     }
     scl_ir_run_passes(unit->module, "inline-marked", NULL);
     /* Inlining may have deleted functions. */
@@ -90,6 +93,27 @@ static bool is_used(LLVMValueRef symbol)
     return symbol && LLVMGetFirstUse(symbol);
 }
 
+/* An undefined variable may be read, or a function without effects called, for a value that nothing needs. */
+static void define_unused(struct scl_unit *unit, LLVMModuleRef copy)
+{
+    SCL_EACH_GLOBAL (global, unit->module)
+        if (LLVMIsDeclaration(global) && LLVMTypeIsSized(LLVMGlobalGetValueType(global)) &&
+            !is_used(LLVMGetNamedGlobal(copy, scl_inspect_name(global))))
+            LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
+    SCL_EACH_FUNCTION (function, unit->module) {
+        LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+        if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) || !LLVMTypeIsSized(result) ||
+            !scl_attribute_get(function, SCL_ON_FUNCTION, "memory") || scl_library_provides(unit, function) ||
+            is_used(LLVMGetNamedFunction(copy, scl_inspect_name(function))))
+            continue;
+        LLVMSetLinkage(function, LLVMInternalLinkage);
+        LLVMSetSubprogram(function, NULL);
+        LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
+        LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+        LLVMBuildRet(unit->builder, LLVMConstNull(result));
+    }
+}
+
 static void drop_dead_suspects(struct scl_unit *unit, struct scl_list all)
 {
     struct scl_list suspects = {0};
@@ -103,10 +127,7 @@ static void drop_dead_suspects(struct scl_unit *unit, struct scl_list all)
         scl_emit_split_before(unit, suspects.items[i]);
         LLVMBuildUnreachable(unit->builder);
     }
-    SCL_EACH_GLOBAL (global, unit->module)
-        if (LLVMIsDeclaration(global) && LLVMTypeIsSized(LLVMGlobalGetValueType(global)) &&
-            !is_used(LLVMGetNamedGlobal(copy, scl_inspect_name(global))))
-            LLVMSetInitializer(global, LLVMConstNull(LLVMGlobalGetValueType(global)));
+    define_unused(unit, copy);
     LLVMDisposeModule(copy);
     scl_ir_run_passes(unit->module, "function(unreachableblockelim)", NULL);
 }

@@ -35,13 +35,12 @@ static half double_to_half(double value)
 }
 
 /* The C compiler's own routines for integers of 128 bits, which is what Clang makes of `long long`. */
-#define WIDE_ROUTINES(X)                                                                                               \
-    X(divti3)                                                                                                          \
-    X(udivti3)                                                                                                         \
-    X(modti3)                                                                                                          \
-    X(umodti3)                                                                                                         \
-    X(fixsfti) X(fixdfti) X(fixunssfti) X(fixunsdfti) X(floattisf) X(floattidf) X(floatuntisf) X(floatuntidf)          \
-        X(fixhfti) X(fixunshfti) X(floattihf) X(floatuntihf)
+/* clang-format off */
+#define WIDE_ROUTINES(X) \
+    X(divti3) X(udivti3) X(modti3) X(umodti3) \
+    X(fixhfti) X(fixsfti) X(fixdfti) X(fixunshfti) X(fixunssfti) X(fixunsdfti) \
+    X(floattihf) X(floattisf) X(floattidf) X(floatuntihf) X(floatuntisf) X(floatuntidf)
+/* clang-format on */
 #define DECLARE_ROUTINE(name) void scl_wide_##name(void) __asm__("__" #name);
 WIDE_ROUTINES(DECLARE_ROUTINE)
 
@@ -107,7 +106,8 @@ static const struct {
     {"__extendhfdf2", (void *)half_to_double},
     {"__truncsfhf2", (void *)float_to_half},
     {"__truncdfhf2", (void *)double_to_half},
-    WIDE_ROUTINES(IMPORT_ROUTINE)};
+    WIDE_ROUTINES(IMPORT_ROUTINE) /* Each ends with a comma. */
+};
 
 static void *_Atomic sleef; /* Threads that race to open it all store the same handle. */
 

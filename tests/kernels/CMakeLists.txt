@@ -63,7 +63,8 @@ endforeach()
 
 # Code for a debugger skips steps that the others rely on.
 foreach(name builtins/async_copies builtins/image_sampling engine/spin_lock enqueue/events language/cxx_for_opencl
-             language/program_variables pipes/reservations printf/between_barriers sub_groups/divergent_lanes)
+             language/program_variables language/what_folds_away pipes/reservations printf/between_barriers
+             sub_groups/divergent_lanes)
     add_test(NAME kernels/${name}/debug COMMAND "${Python3_EXECUTABLE}" -B run.py ${name}.cl
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(kernels/${name}/debug PROPERTIES LABELS "kernels;debugging" TIMEOUT 120 ENVIRONMENT

@@ -3,6 +3,7 @@
 //! buffer out int [0] * 40 * 6
 //! expect out [[math.gcd(x, 12), math.factorial(x % 8), 1 - x % 2, x ^ x + 1, x, x + x % 32 * 2] for x in range(40)]
 int undefined(int);
+__attribute__((const)) int undefined_and_pure(int);
 extern constant int missing;
 
 int gcd(int a, int b)
@@ -53,7 +54,7 @@ int add_ids(int sum, int count)
 
 kernel void k(global int *out)
 {
-    int x = get_global_id(0), unused = missing;
+    int x = get_global_id(0), unused = missing + undefined_and_pure(x);
     out += 6 * x;
     out[0] = gcd(x, 12);
     out[1] = factorial(x % 8);
