@@ -155,6 +155,13 @@ class Directives : public clang::PPCallbacks
             llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, name.getIdentifierInfo()->getName());
     }
 
+    // `#pragma GCC dependency` warns if one file is older than another.
+    void PragmaDirective(clang::SourceLocation start, clang::PragmaIntroducerKind) override
+    {
+        const char *line = preprocessor.getSourceManager().getCharacterData(start);
+        outcome.time_was_read |= llvm::StringRef(line, strnlen(line, 64)).split('\n').first.contains("dependency");
+    }
+
     // Clang would warn if it does not know the extension, or knows it only from a later version of the language.
     void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo *name,
                                clang::SourceLocation end, unsigned) override

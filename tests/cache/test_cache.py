@@ -133,6 +133,8 @@ class CacheTest(unittest.TestCase):
         for year in 1, 2:
             os.utime(self.folder / "headers/v.h", (0, (year + 0.5) * 365 * 86400))
             self.compiles(head='#include "headers/v.h"', expected=year)
+        head = '#pragma GCC dependency "headers/v.h"\n#define V 7'
+        self.assertEqual([self.compiles(head=head), self.compiles(head=head)], [True, True])
         head = "#define UNUSED __TIME__\n#define V 7"
         self.assertEqual([self.compiles(head=head), self.compiles(head=head)], [True, False])
 
