@@ -46,6 +46,9 @@ SCL_QUERY local void *__scl_group_cell(void);
 SCL_QUERY uint __scl_sub_group_width(void);
 SCL_QUERY uint __scl_sub_group_lane(void);
 
+/* Says that the whole sub-group gets here, or none of it does, whatever paths its work-items take. */
+__attribute__((convergent)) void __scl_all_lanes(void);
+
 /* The __scl_lanes_ functions are called by the active lanes of a sub-group together. The first orders their accesses
  * to memory. The second has a bit for each whose predicate is not 0. */
 __attribute__((convergent)) void __scl_lanes_barrier(void);

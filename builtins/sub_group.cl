@@ -38,6 +38,7 @@ SCL_BUILTIN uint get_sub_group_local_id(void)
 
 SCL_COLLECTIVE void sub_group_barrier(cl_mem_fence_flags)
 {
+    __scl_all_lanes();
     __scl_lanes_barrier();
 }
 
@@ -45,21 +46,22 @@ SCL_COLLECTIVE void sub_group_barrier(cl_mem_fence_flags, memory_scope scope)
 {
     if (scope == memory_scope_device || scope == memory_scope_all_svm_devices)
         __atomic_thread_fence(__ATOMIC_ACQ_REL);
+    __scl_all_lanes();
     __scl_lanes_barrier();
 }
 
-#define VOTES(prefix)                                                                                                  \
+#define VOTES(prefix, arrival)                                                                                         \
     SCL_COLLECTIVE int prefix##all(int predicate)                                                                      \
     {                                                                                                                  \
-        return __scl_lanes_ballot(!predicate) == 0;                                                                    \
+        return arrival, __scl_lanes_ballot(!predicate) == 0;                                                           \
     }                                                                                                                  \
     SCL_COLLECTIVE int prefix##any(int predicate)                                                                      \
     {                                                                                                                  \
-        return __scl_lanes_ballot(predicate) != 0;                                                                     \
+        return arrival, __scl_lanes_ballot(predicate) != 0;                                                            \
     }
 
-VOTES(sub_group_)
-VOTES(sub_group_non_uniform_)
+VOTES(sub_group_, __scl_all_lanes())
+VOTES(sub_group_non_uniform_, (void)0)
 
 SCL_COLLECTIVE int sub_group_elect(void)
 {

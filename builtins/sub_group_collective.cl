@@ -13,7 +13,7 @@ __attribute__((convergent)) gentype PRIMITIVE(shuffle)(gentype, uint);
         return PRIMITIVE(shuffle)(value, lane);                                                                        \
     }
 
-SHUFFLE(broadcast, (gentype value, uint index), index)
+SHUFFLE(broadcast, (gentype value, uint index), (__scl_all_lanes(), index))
 SHUFFLE(non_uniform_broadcast, (gentype value, uint index), index)
 SHUFFLE(broadcast_first, (gentype value), first_active_lane())
 SHUFFLE(shuffle, (gentype value, uint index), index)
@@ -56,7 +56,7 @@ SCL_COLLECTIVE int sub_group_non_uniform_all_equal(gentype value)
 
 #define CORE(name, operation, identity)                                                                                \
     NON_UNIFORM(name, operation, value, identity)                                                                      \
-    FOLDS(sub_group_, name, operation, value, identity)
+    FOLDS(sub_group_, name, operation, (__scl_all_lanes(), value), identity)
 
 #if GENTYPE_IS_REAL
 CORE(add, fadd, 0)

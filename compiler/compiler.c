@@ -74,6 +74,7 @@ static bool generate(struct job *job)
         .form = (enum scl_tag)scl_record_number(job->fields, SCL_TAG_FORM),
         .remarks = open_text(&job->remarks),
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
+        .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
     };
     LLVMContextSetDiscardValueNames(unit->context, !generation.dump);
 

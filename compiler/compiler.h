@@ -66,6 +66,7 @@ enum scl_tag {
     SCL_TAG_VARIANT, /* struct scl_variant */
     SCL_TAG_CPU,     /* struct scl_cpu */
     SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
+    SCL_TAG_VERIFY,  /* A number: 1 to have the IR verified after each step. */
     SCL_TAG_FORM,    /* A number: SCL_TAG_IR or SCL_TAG_ASSEMBLY, to ask for that field in place of the object. */
 
     /* Results. */

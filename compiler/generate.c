@@ -15,9 +15,6 @@
 
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
-/* The form that the vector engine's analysis needs. */
-#define CANONICAL "lower-switch,fix-irreducible,loop-simplify,lcssa"
-
 enum condition {
     ALWAYS,
     IF_HOT,
@@ -28,6 +25,7 @@ enum condition {
     IF_BARRIERS,
     IF_POLLS,
     IF_COOPERATES,
+    IF_IN_LOCKSTEP,
     IF_FILLED,
     IF_CONFINED,
     IF_TRUSTED,
@@ -86,8 +84,10 @@ static const struct step common_pipeline[] = {
     {"bind-formats", .pass = scl_engine_bind_formats},
     {"confine", .pass = scl_safety_confine, .when = IF_CONFINED},
     {"bind-sub-groups", .pass = scl_engine_bind_sub_groups},
-    {"find-loops", .llvm = "function(simplifycfg,instsimplify," CANONICAL ")", .when = IF_POLLS,
-     .for_debugger = "function(unreachableblockelim," CANONICAL ")"},
+    {"keep-meetings", .pass = scl_engine_keep_meetings, .when = IF_IN_LOCKSTEP},
+    {"tidy", .llvm = "function(simplifycfg,instsimplify)", .when = IF_POLLS,
+     .for_debugger = "function(unreachableblockelim)"},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_POLLS},
     {"yields", .pass = scl_engine_place_yields, .when = IF_POLLS},
     {"order-accumulations", .pass = scl_engine_order_accumulations},
     {0},
@@ -101,7 +101,7 @@ static const struct step scalar_pipeline[] = {
     /* The time that instcombine takes can grow with the square of the code. */
     {"simplify", .llvm = "function(early-cse,simplifycfg,sroa)", .when = IF_SWOLLEN,
      .for_debugger = "function(unreachableblockelim)"},
-    {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_COOPERATES},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_COOPERATES},
     {"meetings", .pass = scl_engine_lower_meetings},
     {"expose-item", .pass = scl_debug_expose_item, .when = IF_DEBUGGED},
     {"make-group", .pass = scl_engine_make_scalar_group},
@@ -122,22 +122,24 @@ static const struct step vector_pipeline[] = {
     {"unroll", .when = IF_HOT,
      .llvm = "function(loop(loop-unroll-full),sroa," INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
     {"choose-width", .pass = scl_vector_choose_width},
-    {"find-loops", .llvm = "function(" CANONICAL ")", .when = IF_LONG_VECTORS},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_LONG_VECTORS},
     {"keep-long-vectors", .pass = scl_vector_keep_long_vectors, .when = IF_LONG_VECTORS},
     {"join-scalars", .llvm = "function(slp-vectorizer)", .when = IF_SINGLE_LANES},
     {"expand-copies", .pass = scl_vector_expand_copies, .when = IF_WIDE},
     {"expand-casts", .pass = scl_vector_expand_casts, .when = IF_WIDE},
-    {"scalarise", .when = IF_WIDE,
-     .llvm = "function(scalarizer<load-store>,early-cse," INSTCOMBINE ",simplifycfg," CANONICAL ")"},
+    {"scalarise", .when = IF_WIDE, .llvm = "function(scalarizer<load-store>,early-cse," INSTCOMBINE ",simplifycfg)"},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_WIDE},
     {"choose-gang", .pass = scl_vector_choose_gang},
     {"request-row-unrolling", .pass = scl_vector_request_row_unrolling, .when = IF_HOT},
     {"unroll-rows", .when = IF_OWN_ROWS,
      .llvm = "function(loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,early-cse," INSTCOMBINE
-             ",simplifycfg," CANONICAL ")"},
+             ",simplifycfg)"},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_OWN_ROWS},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"widen", .pass = scl_vector_widen},
     {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},
-    {"canonicalise", .llvm = "function(" INSTCOMBINE ",simplifycfg," CANONICAL ")", .when = IF_BARRIERS},
+    {"canonicalise", .llvm = "function(" INSTCOMBINE ",simplifycfg)", .when = IF_BARRIERS},
+    {"form-loops", .pass = scl_engine_form_loops, .when = IF_BARRIERS},
     {"make-group", .pass = scl_vector_make_group},
     /* Earlier, their loads would look like ones that the whole group agrees on. */
     {"accumulations", .pass = scl_engine_lower_accumulations},
@@ -209,6 +211,8 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
         return polls(lowering->item);
     case IF_COOPERATES:
         return lowering->lanes_cooperate;
+    case IF_IN_LOCKSTEP:
+        return lowering->lanes_cooperate || lowering->variant->engine == SCL_ENGINE_VECTOR;
     case IF_BARRIERS:
         return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
     case IF_DEBUGGED:
@@ -226,14 +230,12 @@ static double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static bool dump_and_verify(struct scl_lowering *lowering, const char *step, double elapsed_ms)
+static void dump(struct scl_lowering *lowering, const char *step, double elapsed_ms)
 {
     char *text = LLVMPrintModuleToString(lowering->unit->module);
     fprintf(lowering->generation->dump, "; ==== after %s (%.2f ms)\n%s\n", step, elapsed_ms, text);
     fflush(lowering->generation->dump);
     LLVMDisposeMessage(text);
-    return scl_unit_verify(lowering->unit, lowering->unit->module,
-                           scl_unit_format(lowering->unit, "the step %s left invalid IR", step));
 }
 
 static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps)
@@ -248,7 +250,11 @@ static bool run_pipeline(struct scl_lowering *lowering, const struct step *steps
                               lowering->machine);
         else if (!step->pass(lowering))
             return false;
-        if (lowering->generation->dump && !dump_and_verify(lowering, step->name, now_ms() - start_ms))
+        if (lowering->generation->dump)
+            dump(lowering, step->name, now_ms() - start_ms);
+        if (lowering->generation->verifies &&
+            !scl_unit_verify(lowering->unit, lowering->unit->module,
+                             scl_unit_format(lowering->unit, "the step %s left invalid IR", step->name)))
             return false;
         if (step->pass == scl_vector_widen && lowering->variant->flags & SCL_VARIANT_EXPLAINED)
             break;

@@ -11,7 +11,8 @@ struct scl_generation {
     const struct scl_cpu *cpu;
     enum scl_tag form; /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
     FILE *remarks;     /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
-    FILE *dump;        /* If not NULL, the module is verified and written here after each step, with the step's time. */
+    FILE *dump;        /* If not NULL, the module is written here after each step, with the step's time. */
+    bool verifies;     /* Invalid IR after any step is an error. */
 };
 
 /* Returns a position-independent ELF object, as builtins/abi.h describes it, or NULL with the reason in the log.

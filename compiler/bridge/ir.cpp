@@ -4,11 +4,14 @@
 #include "compiler/bridge/recovery.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
@@ -145,6 +148,11 @@ bool scl_ir_keeps_scalar_operand(unsigned id, unsigned operand)
     return isVectorIntrinsicWithScalarOpAtArg(id, operand, nullptr);
 }
 
+unsigned scl_ir_operand_number(LLVMUseRef use)
+{
+    return unwrap(use)->getOperandNo();
+}
+
 bool scl_ir_has_side_effects(LLVMValueRef instruction)
 {
     return unwrap<Instruction>(instruction)->mayHaveSideEffects();
@@ -164,6 +172,23 @@ void scl_ir_drop_assumptions(LLVMValueRef instruction)
 {
     unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
     unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
+}
+
+LLVMValueRef scl_ir_demote_value(LLVMValueRef instruction)
+{
+    return wrap(DemoteRegToStack(*unwrap<Instruction>(instruction)));
+}
+
+LLVMValueRef scl_ir_demote_phi(LLVMValueRef phi)
+{
+    return wrap(DemotePHIToStack(unwrap<PHINode>(phi)));
+}
+
+void scl_ir_promote_variables(LLVMValueRef *variables, unsigned count)
+{
+    ArrayRef<AllocaInst *> allocas(unwrap<AllocaInst>(variables, count), count);
+    DominatorTree dominators(*allocas.front()->getFunction());
+    PromoteMemToReg(allocas, dominators);
 }
 
 void scl_ir_clear_fast_math(LLVMValueRef instruction)

@@ -31,6 +31,8 @@ LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTyp
 bool scl_ir_is_elementwise(unsigned id);
 bool scl_ir_keeps_scalar_operand(unsigned id, unsigned operand);
 
+unsigned scl_ir_operand_number(LLVMUseRef use);
+
 bool scl_ir_has_side_effects(LLVMValueRef instruction);
 bool scl_ir_reads_memory(LLVMValueRef instruction);
 bool scl_ir_writes_memory(LLVMValueRef instruction);
@@ -40,6 +42,14 @@ void scl_ir_drop_assumptions(LLVMValueRef instruction);
 
 /* Replaces an atomic instruction by plain ones. */
 void scl_ir_make_plain(LLVMValueRef atomic);
+
+/* Each passes an instruction's value through a new private variable, which it returns; NULL if the value has no use and
+ * was erased. The first serves the uses, and the second replaces the phi itself. */
+LLVMValueRef scl_ir_demote_value(LLVMValueRef instruction);
+LLVMValueRef scl_ir_demote_phi(LLVMValueRef phi);
+
+/* The reverse, for at least one variable of one function. Each is only loaded and stored. */
+void scl_ir_promote_variables(LLVMValueRef *variables, unsigned count);
 
 /* LLVMSetFastMathFlags can only add flags. */
 void scl_ir_clear_fast_math(LLVMValueRef instruction);

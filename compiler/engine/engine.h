@@ -8,6 +8,8 @@ scl_step scl_engine_choose_inlining;
 scl_step scl_engine_bind_queries;
 scl_step scl_engine_bind_formats;
 scl_step scl_engine_bind_sub_groups;
+scl_step scl_engine_keep_meetings;
+scl_step scl_engine_form_loops;
 scl_step scl_engine_place_yields;
 scl_step scl_engine_order_accumulations;
 scl_step scl_engine_lower_meetings;

@@ -2,6 +2,7 @@
 #include "compiler/ir/emit.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/ir/attribute.h"
 
 #include <string.h>
 
@@ -182,6 +183,13 @@ LLVMValueRef scl_emit_total_division(struct scl_unit *unit, LLVMOpcode opcode, L
         traps = LLVMBuildOr(builder, traps, LLVMBuildAnd(builder, negates, is_least, ""), "");
     }
     return LLVMBuildBinOp(builder, opcode, dividend, LLVMBuildSelect(builder, traps, one, divisor, ""), "");
+}
+
+LLVMValueRef scl_emit_convergence(struct scl_unit *unit)
+{
+    LLVMValueRef call = scl_emit_named(unit, "llvm.sideeffect", NULL, NULL, 0);
+    scl_attribute_add(unit, call, SCL_ON_FUNCTION, "convergent", 0);
+    return call;
 }
 
 void scl_emit_replace(LLVMValueRef instruction, LLVMValueRef replacement)

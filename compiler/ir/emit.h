@@ -48,6 +48,9 @@ LLVMValueRef scl_emit_clone(struct scl_unit *unit, LLVMValueRef instruction);
 LLVMValueRef scl_emit_total_division(struct scl_unit *unit, LLVMOpcode opcode, LLVMValueRef dividend,
                                      LLVMValueRef divisor);
 
+/* A call that does nothing, at a place that a whole sub-group passes together. LLVM never copies it. */
+LLVMValueRef scl_emit_convergence(struct scl_unit *unit);
+
 /* Replaces an instruction, and erases it. */
 void scl_emit_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 

@@ -1,6 +1,8 @@
 /* Short questions about IR. */
 #include "compiler/ir/inspect.h"
 
+#include "compiler/bridge/ir.h"
+
 #include <llvm-c/Target.h>
 #include <string.h>
 
@@ -139,6 +141,18 @@ bool scl_inspect_is_plain_access(LLVMValueRef instruction)
 {
     return (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) && !LLVMGetVolatile(instruction) &&
            !LLVMIsAtomic(instruction);
+}
+
+bool scl_inspect_is_convergence(LLVMValueRef instruction)
+{
+    return scl_inspect_call(instruction, "llvm.sideeffect");
+}
+
+LLVMBasicBlockRef scl_inspect_block_of_use(LLVMUseRef use)
+{
+    LLVMValueRef user = LLVMGetUser(use);
+    return LLVMIsAPHINode(user) ? LLVMGetIncomingBlock(user, scl_ir_operand_number(use))
+                                : LLVMGetInstructionParent(user);
 }
 
 bool scl_inspect_is_division(LLVMValueRef value)

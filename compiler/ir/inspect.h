@@ -60,6 +60,9 @@ LLVMTypeRef scl_inspect_accessed_type(LLVMValueRef instruction);
 bool scl_inspect_is_plain_access(LLVMValueRef instruction);
 bool scl_inspect_is_division(LLVMValueRef value);
 
+/* Whether it is what scl_emit_convergence makes. */
+bool scl_inspect_is_convergence(LLVMValueRef instruction);
+
 /* Whether a global is a variable that kernels can change, and that outlives a launch. */
 bool scl_inspect_is_program_variable(LLVMValueRef global);
 
@@ -72,6 +75,9 @@ uint64_t scl_inspect_alloca_bytes(const struct scl_unit *unit, LLVMValueRef allo
 /* Of a vector, an array or a struct. Any other type has no members. */
 uint64_t scl_inspect_member_count(LLVMTypeRef type);
 LLVMTypeRef scl_inspect_member_type(LLVMTypeRef type, unsigned index);
+
+/* The block at whose end, for a phi, or else in which an instruction needs the operand. */
+LLVMBasicBlockRef scl_inspect_block_of_use(LLVMUseRef use);
 
 /* The value that reaches `phi` from `block`. */
 LLVMValueRef scl_inspect_incoming(LLVMValueRef phi, LLVMBasicBlockRef block);

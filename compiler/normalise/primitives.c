@@ -39,6 +39,12 @@ static LLVMValueRef group_cell(struct scl_lowering *lowering, LLVMValueRef call)
     return cell;
 }
 
+static LLVMValueRef all_lanes(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    (void)call;
+    return scl_emit_convergence(lowering->unit);
+}
+
 static LLVMValueRef worker_word(struct scl_unit *unit, size_t offset_bytes)
 {
     LLVMValueRef worker = scl_emit_named(unit, "__scl_worker", scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), NULL, 0);
@@ -78,7 +84,7 @@ static const struct {
     {"__scl_is_local", is_local},        {"__scl_is_private", is_private},
     {"__scl_reinterpret_", reinterpret}, {"__scl_view_", reinterpret},
     {"__scl_sampler_bits", reinterpret}, {"__translate_sampler_initializer", reinterpret},
-    {"__scl_group_cell", group_cell},
+    {"__scl_group_cell", group_cell},    {"__scl_all_lanes", all_lanes},
 };
 
 /* Clang marks every function as convergent, which would keep LLVM from moving or unrolling around the pure ones. */

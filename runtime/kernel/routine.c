@@ -99,6 +99,7 @@ static cl_int generate(const struct scl_definition *definition, const struct scl
     scl_record_add(&job, SCL_TAG_VARIANT, variant, sizeof *variant);
     scl_record_add(&job, SCL_TAG_CPU, &scl_machine()->processor.cpu, sizeof(struct scl_cpu));
     scl_record_add_number(&job, SCL_TAG_DUMP, scl_settings()->dump != NULL);
+    scl_record_add_number(&job, SCL_TAG_VERIFY, scl_settings()->verify || scl_settings()->dump);
     scl_record_add(&job, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     cl_int status = scl_job_run(&job, result);
     free(job.data);
@@ -168,7 +169,8 @@ static cl_int make(struct scl_routine *routine, struct scl_record *log)
 {
     cl_int status = make_with_engine(routine, routine->variant.engine, log);
     if ((status == CL_BUILD_PROGRAM_FAILURE || status == CL_OUT_OF_RESOURCES) &&
-        routine->variant.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET) {
+        routine->variant.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET &&
+        !scl_settings()->verify) {
         log_lines(routine->definition->name, "falling back to the scalar engine: ", as_text(log));
         log->size = 0;
         status = make_with_engine(routine, SCL_ENGINE_SCALAR, log);

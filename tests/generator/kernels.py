@@ -199,6 +199,17 @@ class Writer(Expressions):
                     f"do {{ {step} {label}: {body} }} while ({counter}++ < {limit}); }}")
         return f"for (int {counter} = 0; {counter} < {limit}; {counter}++) {body}"
 
+    def state_machine(self, scope, place):
+        """Cycles with several entries, one inside another. gotos.py has those with barriers and sub-group calls."""
+        labels, fuel = [self.name("state") for _ in range(self.pick(3, 4, 5))], self.name("fuel")
+        inside = replace(place, depth=0, together=False, in_kernel=place.in_kernel and not self.sub_group)
+
+        def jump():
+            return f"if ({fuel}-- > 0 && ({self.condition(scope)})) goto {self.random.choice(labels)};"
+
+        states = "".join(f"{label}: {self.block(scope, inside, 1)}\n{jump()}\n" for label in labels)
+        return f"{{ int {fuel} = 9;\n{jump()}\n{jump()}\n{states}}}"
+
     def branch(self, scope, place):
         together = place.together and self.random.random() < 0.4
         inside = replace(place, depth=place.depth - 1, together=together)
@@ -219,6 +230,8 @@ class Writer(Expressions):
         if self.sub_group and place.in_kernel and self.random.random() < 0.15:
             return self.cooperation(scope)
         roll = self.random.random()
+        if roll < 0.02 and place.depth:
+            return self.state_machine(scope, place)
         if roll < 0.15 and place.depth:
             return self.loop(scope, place)
         if roll < 0.35 and place.depth:

@@ -92,6 +92,7 @@ int main(int argc, char **argv)
     scl_record_add(&generate, SCL_TAG_VARIANT, &variant, sizeof variant);
     scl_record_add(&generate, SCL_TAG_CPU, &cpu, sizeof cpu);
     scl_record_add_number(&generate, SCL_TAG_DUMP, 1);
+    scl_record_add_number(&generate, SCL_TAG_VERIFY, 1);
     scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     struct scl_bytes result = run(&generate, &generated);
     printf("%s%s", scl_record_text(result, SCL_TAG_REMARKS), scl_record_text(result, SCL_TAG_DUMP));

@@ -205,7 +205,7 @@ static bool differs_by_itself(const struct scl_analysis *analysis, LLVMValueRef 
     if (LLVMIsALoadInst(instruction))
         return !analysis->in_lockstep && !scl_inspect_is_plain_access(instruction);
     if (LLVMIsAStoreInst(instruction) || LLVMIsAFenceInst(instruction) ||
-        scl_inspect_call(instruction, "__scl_barrier"))
+        scl_inspect_call(instruction, "__scl_barrier") || scl_inspect_is_convergence(instruction))
         return false;
     return LLVMIsAAllocaInst(instruction) ? !analysis->in_lockstep : scl_ir_writes_memory(instruction);
 }

@@ -42,12 +42,6 @@ static void move_variables(struct scl_lowering *lowering)
     }
 }
 
-/* The block at whose end, for a phi, or in which an operand is needed. */
-static LLVMBasicBlockRef block_of_use(LLVMValueRef user, unsigned operand)
-{
-    return LLVMIsAPHINode(user) ? LLVMGetIncomingBlock(user, operand) : LLVMGetInstructionParent(user);
-}
-
 /* Walks back from the uses to the definition. Adds the value to `live`, if that is given, at each barrier on the way.
  * Returns whether there was any. */
 static bool trace(struct finder *finder, LLVMValueRef value, struct scl_list *live)
@@ -56,11 +50,7 @@ static bool trace(struct finder *finder, LLVMValueRef value, struct scl_list *li
     bool crosses = false;
     finder->visited_for[home] = finder->visited_for[finder->cfg.count] = value;
     SCL_EACH_USE (use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        unsigned operand = 0;
-        while (LLVMGetOperandUse(user, operand) != use)
-            operand++;
-        unsigned b = scl_cfg_index(&finder->cfg, block_of_use(user, operand));
+        unsigned b = scl_cfg_index(&finder->cfg, scl_inspect_block_of_use(use));
         if (finder->visited_for[b] != value)
             finder->visited_for[finder->stack[depth++] = b] = value;
     }
@@ -114,7 +104,7 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(users.items[u]); i++) {
             if (LLVMGetOperand(users.items[u], i) != value)
                 continue;
-            LLVMBasicBlockRef block = block_of_use(users.items[u], i);
+            LLVMBasicBlockRef block = scl_inspect_block_of_use(LLVMGetOperandUse(users.items[u], i));
             if (!scl_map_get(&copies, block)) {
                 LLVMValueRef first = LLVMGetFirstInstruction(block);
                 while (LLVMIsAPHINode(first))
