@@ -97,6 +97,8 @@ static void compare(const char *name, void (*use)(struct host, size_t), size_t c
 int main(void)
 {
     setenv("SOFTCL_CACHE", "off", 1);
+    /* The time and memory of a child would not count. */
+    setenv("SOFTCL_COMPILER", "library", 1);
     compare("events", use_events, 100000);
     compare("buffers", use_buffers, 100000);
     /* Fewer would fit in what the allocator has left over from compiling. */

@@ -162,12 +162,31 @@ static int lock_draft(int shard, const char *name, unsigned patience_ms)
     return -1;
 }
 
+static void identify(int file, uint64_t id[2])
+{
+    struct stat status;
+    bool is_open = file >= 0 && fstat(file, &status) == 0;
+    id[0] = is_open ? status.st_dev : 0;
+    id[1] = is_open ? status.st_ino : 0;
+}
+
+/* A job in the background may outlast the descriptor, if the application closes them all, and its number may be reused.
+ */
+static int if_still_ours(int file, const uint64_t id[2])
+{
+    uint64_t now[2];
+    identify(file, now);
+    return memcmp(now, id, sizeof now) == 0 ? file : -1;
+}
+
 void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key)
 {
     struct entry_name name = name_of(key);
-    *claim = (struct scl_cache_claim){key, open_shard(name.shard, true), -1};
+    *claim = (struct scl_cache_claim){key, open_shard(name.shard, true), .draft = -1};
     if (claim->shard >= 0)
         claim->draft = lock_draft(claim->shard, name.draft, PATIENCE_MS);
+    identify(claim->shard, claim->shard_id);
+    identify(claim->draft, claim->draft_id);
 }
 
 static uint64_t shard_limit_bytes(void)
@@ -201,6 +220,10 @@ static void trim_by_chance(const struct scl_cache_claim *claim, size_t answer_by
 
 void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer)
 {
+    claim->shard = if_still_ours(claim->shard, claim->shard_id);
+    claim->draft = if_still_ours(claim->draft, claim->draft_id);
+    if (claim->shard < 0 && claim->draft >= 0)
+        close_draft(claim->draft);
     if (claim->shard < 0)
         return;
     struct entry_name name = name_of(claim->key);

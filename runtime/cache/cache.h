@@ -28,7 +28,8 @@ bool scl_cache_read(struct scl_cache_key key, struct scl_record *answer);
 /* The intention to make an entry, by which others know to wait for it. */
 struct scl_cache_claim {
     struct scl_cache_key key;
-    int shard, draft; /* Descriptors, or -1. */
+    int shard, draft;                  /* Descriptors, or -1. */
+    uint64_t shard_id[2], draft_id[2]; /* Their devices and inodes. */
 };
 
 /* First waits, for a limited time, while another thread or process has a claim. So the entry may exist afterwards. */

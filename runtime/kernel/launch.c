@@ -13,6 +13,7 @@
 #include "runtime/kernel/worker.h"
 #include "runtime/log.h"
 #include "runtime/process/clock.h"
+#include "runtime/process/stack.h"
 #include "runtime/program/options.h"
 #include "runtime/schedule/queue.h"
 #include "runtime/schedule/spread.h"
@@ -274,7 +275,7 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
         return false;
     guess_cost(launch);
     scl_background_expect(launch->routine);
-    launch->command.stack_bytes = scl_routine_stack_bytes(definition);
+    launch->command.stack_bytes = launch->routine->is_ready ? scl_routine_stack_bytes(definition) : SCL_STACK_ANY;
     return true;
 }
 

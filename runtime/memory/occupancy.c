@@ -60,6 +60,7 @@ cl_int scl_occupancy_add(struct scl_occupancy *occupancy, struct scl_occupant *o
         scl_list_append(&occupancy->few, &occupant->in_few);
         return CL_SUCCESS;
     }
+    // NOLINTNEXTLINE(clang-analyzer-optin.portability.UnixAPI): no box is empty.
     occupant->rows = calloc(extent.rows * extent.slices, sizeof *occupant->rows);
     if (!occupant->rows)
         return CL_OUT_OF_HOST_MEMORY;

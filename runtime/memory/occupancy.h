@@ -1,5 +1,5 @@
-/* A set of boxes of bytes of which no two overlap. Adding or removing one takes about as long however many there are.
- * Not thread-safe. */
+/* A set of boxes of bytes. None is empty, and no two overlap. Adding or removing one takes about as long however many
+ * there are. Not thread-safe. */
 #pragma once
 
 #include "runtime/list.h"

@@ -89,13 +89,9 @@ static void call_on(void *top, bool flush_denormals, void (*function)(void *), v
     scl_arch_restore_float_mode(mode);
 }
 
-bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
-                    struct scl_stack_exit *exit)
+static bool call_on_another(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
+                            struct scl_stack_exit *exit)
 {
-    if (!scl_stack_switches()) {
-        call_on(NULL, flush_denormals, function, argument, exit);
-        return true;
-    }
     struct scl_scratch *stack = scl_scratch_borrow(SCL_SCRATCH_STACK, MAX(bytes, LEAST_BYTES));
     if (!stack)
         return false;
@@ -106,4 +102,23 @@ bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *)
     scl_sanitizers_remove_stack(id);
     scl_scratch_return(stack);
     return true;
+}
+
+bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
+                    struct scl_stack_exit *exit)
+{
+    if (scl_stack_switches())
+        return call_on_another(bytes, flush_denormals, function, argument, exit);
+    call_on(NULL, flush_denormals, function, argument, exit);
+    return true;
+}
+
+bool scl_stack_call_unseen(size_t bytes, void (*function)(void *), void *argument)
+{
+    sigset_t usual;
+    scl_thread_block_signals(&usual);
+    bool called = call_on_another(bytes, false, function, argument, &(struct scl_stack_exit){0});
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
+    scl_scratch_trim();
+    return called;
 }

@@ -34,3 +34,7 @@ struct scl_stack_exit {
  */
 bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
                     struct scl_stack_exit *exit);
+
+/* Makes a long call on a large stack, which is unmapped afterwards. Any thread may, as a last resort where no deputy
+ * can be started: its signals are blocked meanwhile, so a collector finds it only once it is back. */
+bool scl_stack_call_unseen(size_t bytes, void (*function)(void *), void *argument);

@@ -79,16 +79,22 @@ bool scl_thread_set(enum scl_thread_slot slot, void *value, void (*destroy)(void
     return true;
 }
 
+void scl_thread_block_signals(sigset_t *usual)
+{
+    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < SCL_COUNT(synchronous); i++)
+        sigdelset(&blocked, synchronous[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, usual);
+}
+
 /* A new thread inherits its creator's mask of signals and its floating-point mode. An attribute could set the mask, but
  * sanitizers ignore that. */
 static bool create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *), void *argument)
 {
-    static const int synchronous[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGSYS};
-    sigset_t blocked, usual;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < SCL_COUNT(synchronous); i++)
-        sigdelset(&blocked, synchronous[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &usual);
+    sigset_t usual;
+    scl_thread_block_signals(&usual);
     uint64_t mode = scl_arch_enter_float_mode(false);
     bool created = pthread_create(thread, attributes, function, argument) == 0;
     scl_arch_restore_float_mode(mode);
@@ -96,49 +102,28 @@ static bool create(pthread_t *thread, const pthread_attr_t *attributes, void *(*
     return created;
 }
 
-/* A `stack_bytes` of 0 asks for the usual size, or what the application's own threads get if that is more. */
-static bool start(pthread_t *thread, const char *name, size_t stack_bytes, void *(*function)(void *), void *argument)
+bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
 {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
-    if (stack_bytes == 0) {
-        pthread_attr_getstacksize(&attributes, &stack_bytes);
-        stack_bytes = MAX(stack_bytes, USUAL_STACK_BYTES);
-    }
+    size_t stack_bytes = 0;
+    pthread_attr_getstacksize(&attributes, &stack_bytes);
+    stack_bytes = MAX(stack_bytes, USUAL_STACK_BYTES);
     /* The creator may be pinned to one CPU. A child process, though, may have been confined since it was forked. */
     const struct scl_machine *machine = scl_machine();
     bool is_placed = machine->affinity && machine->process == getpid() &&
                      pthread_attr_setaffinity_np(&attributes, machine->affinity_bytes, machine->affinity) == 0;
     pthread_attr_setstacksize(&attributes, stack_bytes + thread_local_bytes + EXTRA_STACK_BYTES);
-    bool started = create(thread, &attributes, function, argument);
+    pthread_t thread;
+    bool started = create(&thread, &attributes, function, argument);
     /* The process may have lost those CPUs, or the right to choose. */
     if (!started && is_placed && pthread_attr_setaffinity_np(&attributes, 0, machine->affinity) == 0)
-        started = create(thread, &attributes, function, argument);
+        started = create(&thread, &attributes, function, argument);
     pthread_attr_destroy(&attributes);
-    if (started)
-        pthread_setname_np(*thread, name);
-    return started;
-}
-
-bool scl_thread_start(const char *name, void *(*function)(void *), void *argument)
-{
-    pthread_t thread;
-    bool started = start(&thread, name, 0, function, argument);
-    if (started)
-        pthread_detach(thread);
-    return started;
-}
-
-bool scl_thread_call(const char *name, size_t stack_bytes, void *(*function)(void *), void *argument)
-{
-    /* The argument is likely to be on the caller's stack. */
-    int cancellation;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    pthread_t thread;
-    bool started = start(&thread, name, stack_bytes, function, argument);
-    if (started)
-        pthread_join(thread, NULL);
-    pthread_setcancelstate(cancellation, NULL);
-    return started;
+    if (!started)
+        return false;
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+    return true;
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/log.h"
 #include "runtime/process/thread.h"
+#include "runtime/program/attendant.h"
 #include "runtime/program/compiler.h"
 
 #include <stdio.h>
@@ -105,6 +106,7 @@ static cl_int make_modules(struct scl_build *build)
 static cl_int complete(struct scl_build *build)
 {
     cl_int status = make_modules(build);
+    scl_attendant_dismiss();
     if (build->callback)
         build->callback(build->program, build->user_data);
     scl_build_destroy(build);
@@ -119,9 +121,8 @@ static void *complete_on_thread(void *build)
 
 cl_int scl_build_run(struct scl_build *build)
 {
-    if (build->callback)
-        scl_compiler_anticipate();
-    if (build->callback && scl_thread_start("softcl-build", complete_on_thread, build))
+    __typeof__(scl_thread_start) *start = scl_compiler_is_at_hand() ? scl_thread_start : scl_attendant_start_thread;
+    if (build->callback && start("softcl-build", complete_on_thread, build))
         return CL_SUCCESS;
     return complete(build);
 }

@@ -10,6 +10,7 @@
 #include "runtime/log.h"
 #include "runtime/process/spawn.h"
 #include "runtime/process/thread.h"
+#include "runtime/program/attendant.h"
 #include "runtime/schedule/bell.h"
 #include "runtime/settings.h"
 
@@ -281,6 +282,7 @@ static void explain(const struct scl_channel_reply *reply, struct scl_record *re
  * use, and sets `*child` to NULL. */
 static bool exchange(struct child **child, struct scl_bytes job, struct scl_record *result)
 {
+    scl_attendant_dismiss();
     struct errand errand = {.job = job, .request.job_bytes = job.size};
     /* For __DATE__ and __TIME__. */
     const char *zone = scl_record_number(job, SCL_TAG_KIND) == SCL_JOB_COMPILE ? getenv("TZ") : NULL;

@@ -3,8 +3,10 @@
 
 #include "runtime/log.h"
 #include "runtime/process/sanitizers.h"
-#include "runtime/process/thread.h"
+#include "runtime/process/stack.h"
+#include "runtime/program/attendant.h"
 #include "runtime/program/child.h"
+#include "runtime/schedule/deputy.h"
 #include "runtime/settings.h"
 
 #include <dlfcn.h>
@@ -19,6 +21,8 @@
 #include <xxhash.h>
 
 #define LIBRARY_NAME "libsoftcl-compiler.so"
+
+enum { OBSTACLE_BYTES = 1024 };
 
 /* Set as the driver is loaded. */
 static char *folder, *library_path, *program_path;
@@ -92,24 +96,24 @@ static void watch_forks(void)
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* Returns NULL, or why it cannot. */
-static const char *load(void)
+/* If it cannot, it writes why in `obstacle`, which has OBSTACLE_BYTES. */
+static void load(void *obstacle)
 {
     if (entry)
-        return NULL;
+        return;
     scl_log(SCL_LOG_DEBUG, "loading the compiler");
     void *library = dlopen(library_path ? library_path : LIBRARY_NAME, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
     void *symbol = library ? dlsym(library, "scl_compiler_run") : NULL;
     Dl_info loaded;
     if (!symbol || !dladdr(symbol, &loaded)) {
         const char *reason = dlerror();
-        return reason ? reason : "out of memory";
+        snprintf(obstacle, OBSTACLE_BYTES, "%s", reason ? reason : "out of memory");
+        return;
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_forks);
     loaded_hash = XXH3_64bits(loaded.dli_fbase, SCL_IDENTIFYING_BYTES);
     entry = (scl_compiler_entry *)symbol;
-    return NULL;
 }
 
 struct call {
@@ -117,7 +121,7 @@ struct call {
     struct scl_record *result;
 };
 
-static void *run(void *argument)
+static void run(void *argument)
 {
     struct call *call = argument;
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), usual = uselocale(plain);
@@ -128,7 +132,13 @@ static void *run(void *argument)
     uselocale(usual);
     if (plain)
         freelocale(plain);
-    return NULL;
+}
+
+static void run_on_large_stack(void *argument)
+{
+    struct call *call = argument;
+    if (!scl_stack_call_unseen(SCL_COMPILER_STACK_BYTES, run, call))
+        call->result->failed = true;
 }
 
 static void refuse(struct scl_record *result, const char *what, const char *reason)
@@ -141,14 +151,16 @@ static void refuse(struct scl_record *result, const char *what, const char *reas
 
 static void call_library(struct scl_bytes job, struct scl_record *result)
 {
-    const char *obstacle = load();
-    if (obstacle) {
+    char obstacle[OBSTACLE_BYTES] = "";
+    scl_attendant_call(load, obstacle);
+    if (obstacle[0]) {
         refuse(result, "cannot be loaded", obstacle);
         return;
     }
     pthread_rwlock_rdlock(&jobs);
-    if (!scl_thread_call("softcl-compile", SCL_COMPILER_STACK_BYTES, run, &(struct call){job, result}))
-        result->failed = true;
+    struct call call = {job, result};
+    if (!scl_deputy_call(SCL_STACK_ANY, run_on_large_stack, &call))
+        run_on_large_stack(&call);
     pthread_rwlock_unlock(&jobs);
 }
 
@@ -175,13 +187,6 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result)
 bool scl_compiler_is_at_hand(void)
 {
     return entry || scl_child_has_worked() || scl_settings()->compiler == SCL_COMPILER_AS_PROCESS;
-}
-
-void scl_compiler_anticipate(void)
-{
-    if (!scl_compiler_is_at_hand() &&
-        (scl_settings()->compiler == SCL_COMPILER_AS_LIBRARY || !program_path || access(program_path, X_OK) != 0))
-        load();
 }
 
 char *scl_compiler_sibling(const char *name)

@@ -14,12 +14,8 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result);
 
 /* Whether a job is unlikely to need dlopen. The application may be inside dlopen itself, in a plug-in's constructor,
  * and then any other thread that calls it waits for ever. So until this holds, jobs belong on the thread that calls the
- * API. */
+ * API, or on one that it attends. */
 bool scl_compiler_is_at_hand(void);
-
-/* For a caller that must leave a job to another thread all the same. Loads the library, if it is plain already that
- * there will be no child. */
-void scl_compiler_anticipate(void);
 
 /* The path of a file in the folder of the driver's libraries, to be freed, or NULL. */
 char *scl_compiler_sibling(const char *name);

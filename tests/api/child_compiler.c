@@ -1,12 +1,11 @@
 /* The compiler's own processes: what they spare the application, and that it cannot tell that they are there. */
+#include "tests/api/sandbox.h"
 #include "tests/api/support.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -226,6 +225,20 @@ TEST(busy_and_idle_children_end_with_their_application)
     }
 }
 
+TEST(a_job_that_outlasts_the_applications_descriptors_leaves_its_new_ones_alone, "SOFTCL_CACHE=" CACHE_FOLDER)
+{
+    enum { COUNT = 8 };
+    begin_endless();
+    pid_t compiler = await_compilers(getpid(), 1);
+    closefrom(3);
+    for (int i = 0; i < COUNT; i++)
+        assert_int_equal(memfd_create("own", 0), 3 + i);
+    kill(compiler, SIGSEGV);
+    await_count(&ended_builds, 1);
+    for (int i = 0; i < COUNT; i++)
+        assert_int_equal(lseek(3 + i, 0, SEEK_END), 0);
+}
+
 TEST(a_hang_fails_the_build, "SOFTCL_COMPILER_SECONDS=1")
 {
     signal(SIGALRM, SIG_IGN);
@@ -319,20 +332,6 @@ TEST(the_time_of_a_build_is_in_the_applications_zone)
     int first = evaluate(source, "");
     setenv("TZ", "BBB-5", 1);
     assert_in_range((evaluate(source, "") + 24 - first) % 24, 5, 6);
-}
-
-/* As a sandbox does it, for this test's own process. */
-static void forbid(unsigned call)
-{
-    struct sock_filter rules[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    assert_ok(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    assert_ok(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC,
-                      &(struct sock_fprog){SCL_COUNT(rules), rules}));
 }
 
 TEST(where_no_program_may_start_the_library_compiles)

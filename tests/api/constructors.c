@@ -1,5 +1,6 @@
 /* Kernels that a plug-in runs from its constructor. Any other thread that needed the loader's lock would wait for ever.
  */
+#include "tests/api/sandbox.h"
 #include "tests/api/support.h"
 
 #include <dlfcn.h>
@@ -68,6 +69,12 @@ TEST(a_constructor_builds_and_launches)
 
 TEST(with_the_compiler_in_the_library, "SOFTCL_COMPILER=library")
 {
+    construct(build_and_launch);
+}
+
+TEST(in_a_sandbox_that_lets_no_program_start)
+{
+    forbid(SYS_execve);
     construct(build_and_launch);
 }
 

@@ -1,4 +1,5 @@
 /* An application's thread stays on its own stack, and the application's code gets a stack of the usual size. */
+#include "tests/api/sandbox.h"
 #include "tests/api/support.h"
 
 #include <pthread.h>
@@ -27,8 +28,10 @@ static void note_stack(int number)
 }
 
 /* As a garbage collector does, to scan from where the handler finds itself. */
-static void stop_this_thread_often(void)
+static timer_t stop_this_thread_often(void)
 {
+    /* A sanitizer has given it one. */
+    assert_ok(sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL));
     pthread_attr_t attributes;
     assert_ok(pthread_getattr_np(pthread_self(), &attributes));
     assert_ok(pthread_attr_getstack(&attributes, (void **)&stack_bottom, &stack_bytes));
@@ -39,6 +42,7 @@ static void stop_this_thread_often(void)
     timer_t timer;
     assert_ok(timer_create(CLOCK_MONOTONIC, &event, &timer));
     assert_ok(timer_settime(timer, 0, &(struct itimerspec){{0, 300000}, {0, 300000}}, NULL));
+    return timer;
 }
 
 static void run_each_kind_of_kernel(void)
@@ -59,8 +63,9 @@ static void run_each_kind_of_kernel(void)
 
 static void assert_thread_stays(void)
 {
-    stop_this_thread_often();
+    timer_t timer = stop_this_thread_often();
     run_each_kind_of_kernel();
+    assert_ok(timer_delete(timer));
     assert_true(stops > 0);
     assert_int_equal(stops_elsewhere, 0);
 }
@@ -78,6 +83,15 @@ TEST(so_it_does_with_fibers_and_the_compiler_in_the_library, "SOFTCL_ENGINE=scal
 TEST(so_it_does_under_the_checker_and_a_shuffle, "SOFTCL_CHECK=bounds", "SOFTCL_SHUFFLE=3")
 {
     assert_thread_stays();
+}
+
+TEST(so_it_does_where_no_more_threads_or_processes_can_start)
+{
+    forbid(SYS_clone);
+    forbid(SYS_clone3);
+    assert_thread_stays();
+    /* LeakSanitizer would need a thread. */
+    _exit(0);
 }
 
 TEST(a_coroutine_can_build_and_launch)
