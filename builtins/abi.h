@@ -32,6 +32,9 @@ enum { SCL_SCOPE_ITEM, SCL_SCOPE_GROUP, SCL_SCOPE_DEVICE, SCL_SCOPE_ALL_DEVICES,
 /* The most work-items in a group, even in one that the driver shaped for a kernel that cannot observe it. */
 #define SCL_MAX_GROUP_ITEMS (1 << 20)
 
+/* The most in a group that a kernel can observe. */
+#define SCL_MAX_WORK_GROUP_SIZE 4096
+
 /* A sub-group has a power of two of consecutive linear ids. */
 #define SCL_MIN_SUB_GROUP_SIZE 8
 #define SCL_MAX_SUB_GROUP_SIZE 64
@@ -70,6 +73,11 @@ struct scl_worker {
     struct scl_reach stack;                              /* The part of the stack that the entry point may use. */
     const struct scl_reach *reaches;                     /* One for each argument, for variants that check bounds. */
     uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
+
+    /* Only for code that may wait. */
+    uint32_t gang, gang_count;  /* Generated code sets them: the one that is running, and those of its group. */
+    struct scl_splits *splits;  /* NULL unless the group is split. */
+    uint64_t stops_after_group; /* The entry point is to begin no further group. */
 };
 
 /* Runs `group_count` (at least one) groups, numbered with dimension 0 varying fastest. */
@@ -90,6 +98,7 @@ struct scl_code {
     /* It has variables on the stack, which a wrong index overruns, or it calls a host function, which may go deep or
      * start fibers. Other code may run on an application's stack. */
     uint64_t needs_guarded_stack;
+    uint64_t may_wait; /* It has a loop whose end depends on what other work-items do meanwhile. */
 };
 
 /* The two symbols that a compiled object exports. */
@@ -148,6 +157,26 @@ void scl_host_yield(struct scl_worker *worker, uint32_t place);
 
 /* Returns when every other fiber of the group has reached a barrier or has ended. */
 void scl_host_barrier(struct scl_worker *worker);
+
+/* On the vector engine, a loop that may wait keeps a *watch*, which starts as `patience` and loses 1 on each trip. When
+ * its low bits reach zero the gang calls this, with the number of lanes that go round again, and with whether it has
+ * other lanes that could go on without them. The result is the new watch, whose top bits are the outcome.
+ *
+ * The call may return twice, once for each of two *splits* of the group. They take turns within the functions below.
+ */
+uint32_t scl_host_spin(struct scl_worker *worker, uint32_t watch, uint32_t patience, uint32_t spinning_count,
+                       uint32_t has_others);
+
+enum { SCL_SPIN_TRIPS = 0xffff, SCL_SPIN_OUTCOME_SHIFT = 30 };
+enum scl_spin_outcome { SCL_SPIN_KEEP_ALL, SCL_SPIN_KEEP_SPINNING, SCL_SPIN_KEEP_OTHERS, SCL_SPIN_LEAVE_GANG };
+
+/* While the group is split, these are called before each gang, and at each barrier and the end. The first returns
+ * whether the gang is to run. `is_last_region` promises that no barrier follows. */
+uint32_t scl_host_spin_enter_gang(struct scl_worker *worker, uint32_t is_last_region);
+void scl_host_spin_end_region(struct scl_worker *worker, uint32_t ends_group);
+
+/* Says that the group may be waiting for another. It is cheap. */
+void scl_host_spin_stall(struct scl_worker *worker);
 
 /* Under SOFTCL_SHUFFLE: the fibers are to leave their next barrier in the order of their ids. */
 void scl_host_line_up(struct scl_worker *worker);

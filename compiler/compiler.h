@@ -118,6 +118,7 @@ enum scl_kernel_flag {
     /* Only other kernels enqueue it. These are described last. */
     SCL_KERNEL_OF_BLOCK = 1 << 5,
     SCL_KERNEL_MAY_LOOP = 1 << 6, /* In the program's own code. */
+    SCL_KERNEL_POLLS = 1 << 7,    /* It uses what an atomic or a volatile access reads, or has a fence. */
 };
 
 struct scl_kernel_traits {

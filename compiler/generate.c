@@ -5,6 +5,7 @@
 #include "compiler/check/check.h"
 #include "compiler/debug/debug.h"
 #include "compiler/engine/engine.h"
+#include "compiler/engine/waiting.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
 #include "compiler/normalise/normalise.h"
@@ -88,7 +89,7 @@ static const struct step common_pipeline[] = {
     {"tidy", .llvm = "function(simplifycfg,instsimplify)", .when = IF_POLLS,
      .for_debugger = "function(unreachableblockelim)"},
     {"form-loops", .pass = scl_engine_form_loops, .when = IF_POLLS},
-    {"yields", .pass = scl_engine_place_yields, .when = IF_POLLS},
+    {"watch-loops", .pass = scl_engine_watch_loops, .when = IF_POLLS},
     {"order-accumulations", .pass = scl_engine_order_accumulations},
     {0},
 };
@@ -161,7 +162,7 @@ static const struct step vector_pipeline[] = {
 static bool polls(LLVMValueRef item)
 {
     SCL_EACH_INSTRUCTION (instruction, item)
-        if (scl_engine_polls(instruction))
+        if (scl_waiting_poll(instruction) != SCL_POLL_NONE)
             return true;
     return false;
 }

@@ -10,7 +10,7 @@ scl_step scl_engine_bind_formats;
 scl_step scl_engine_bind_sub_groups;
 scl_step scl_engine_keep_meetings;
 scl_step scl_engine_form_loops;
-scl_step scl_engine_place_yields;
+scl_step scl_engine_watch_loops;
 scl_step scl_engine_order_accumulations;
 scl_step scl_engine_lower_meetings;
 scl_step scl_engine_make_scalar_group;
@@ -26,11 +26,20 @@ scl_step scl_engine_cut_long_blocks;
 LLVMValueRef scl_engine_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result,
                                      bool unaliased, LLVMValueRef **parameters);
 
-/* A barrier that waits for nobody: the other gangs only get a turn. Its name makes it one of the barriers. */
-#define SCL_YIELD "__scl_barrier.yield"
+/* What stands in a loop that may wait. On the scalar engine, the other work-items get a turn. */
+#define SCL_YIELD "__scl_yield"
 
-/* Whether an instruction reads something that another work-item may be about to change. */
-bool scl_engine_polls(LLVMValueRef instruction);
+/* On the vector engine, the host may set the whole gang aside, or some of its lanes. */
+#define SCL_SPIN "__scl_spin."
+#define SCL_SPIN_OF_GANG SCL_SPIN "gang"
+#define SCL_SPIN_OF_LANES SCL_SPIN "lanes"
+enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE }; /* The operands. */
+
+/* Or, if each trip has a barrier, only other groups can be held up. */
+#define SCL_STALL "scl_host_spin_stall"
+
+/* Replaces the calls of __scl_accumulate_* by code that is right in whatever order the work-items get to it. */
+void scl_engine_accumulate_in_any_order(struct scl_lowering *lowering, struct scl_list calls);
 
 /* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
 bool scl_engine_fits_inlined(struct scl_lowering *lowering);

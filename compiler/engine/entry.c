@@ -137,7 +137,13 @@ static void emit_group_loop(struct scl_lowering *lowering, const LLVMValueRef *e
         carry = LLVMBuildZExt(builder, wraps, type, "");
         LLVMAddIncoming(ids[d], (LLVMValueRef[]){first[d], next}, (LLVMBasicBlockRef[]){before, loop.header}, 2);
     }
-    scl_emit_loop_end(unit, loop, 1, entry[GROUP_COUNT]);
+    LLVMValueRef limit = entry[GROUP_COUNT];
+    if (lowering->code.may_wait) {
+        LLVMValueRef stops =
+            load_at(unit, LLVMTypeOf(limit), entry[WORKER], offsetof(struct scl_worker, stops_after_group));
+        limit = LLVMBuildSelect(builder, LLVMBuildIsNull(builder, stops, ""), limit, scl_emit_i64(unit, 0), "");
+    }
+    scl_emit_loop_end(unit, loop, 1, limit);
 }
 
 bool scl_engine_make_entry(struct scl_lowering *lowering)

@@ -40,7 +40,8 @@ static bool needs_guarded_stack(const struct scl_unit *unit)
 {
     SCL_EACH_FUNCTION (function, unit->module)
         SCL_EACH_INSTRUCTION (instruction, function)
-            if (LLVMIsAAllocaInst(instruction) || scl_inspect_call(instruction, "scl_host_"))
+            if (LLVMIsAAllocaInst(instruction) ||
+                (scl_inspect_call(instruction, "scl_host_") && !scl_inspect_call(instruction, "scl_host_spin")))
                 return true;
     return false;
 }

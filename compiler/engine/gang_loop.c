@@ -67,7 +67,7 @@ struct scl_gang_loop scl_gang_loop_begin(struct scl_lowering *lowering, const LL
     struct scl_unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
     bool flat = lowering->gang.layout == SCL_LAYOUT_FLAT;
-    struct scl_gang_loop loop = {.index = scl_emit_i32(unit, 0)};
+    struct scl_gang_loop loop = {.index = scl_emit_i32(unit, 0), .count = scl_emit_i32(unit, 1)};
     LLVMValueRef ids[3] = {0};
     for (unsigned d = flat ? 1 : 3; d-- > 0;) {
         loop.limits[d] = flat ? scl_gang_group_items(lowering, group) : scl_gang_group_size(lowering, group, d);
@@ -78,6 +78,7 @@ struct scl_gang_loop scl_gang_loop_begin(struct scl_lowering *lowering, const LL
         LLVMValueRef count = LLVMBuildUDiv(builder, rounded, scl_emit_i32(unit, step), "");
         LLVMValueRef place = LLVMBuildExactUDiv(builder, ids[d], scl_emit_i32(unit, step), "");
         loop.index = multiply_add(builder, loop.index, count, place);
+        loop.count = LLVMBuildMul(builder, loop.count, count, "");
     }
     loop.parameters = flat ? copy_parameters(lowering, group) : scl_gang_item_parameters(lowering, group, ids);
     if (flat)

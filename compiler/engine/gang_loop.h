@@ -9,6 +9,7 @@ struct scl_gang_loop {
     LLVMValueRef limits[3];
     LLVMValueRef *parameters; /* The group's, with the ids of the gang's first work-item. */
     LLVMValueRef index;       /* Of the gang in its group, as an i32. */
+    LLVMValueRef count;       /* Of the gangs. */
 };
 
 /* Opens the loops at the builder's position, in a function whose parameters are `group`. In a flat layout wider than

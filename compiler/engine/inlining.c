@@ -9,6 +9,7 @@
 #include "compiler/engine/engine.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/engine/waiting.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 
@@ -48,7 +49,7 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |= scl_engine_needs_item(instruction) || scl_engine_polls(instruction);
+        note->needs_item |= scl_engine_needs_item(instruction) || scl_waiting_poll(instruction) != SCL_POLL_NONE;
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;

@@ -1,165 +1,146 @@
-/* Lets the rest of the group run while a work-item waits in a loop for memory to change.
+/* Lets others run while a work-item waits in a loop for memory to change.
  *
- *     br i1 %again, label %header, label %exit   =>   if (%again) call void @__scl_barrier.yield()
+ * The scalar engine yields before each further trip of a loop that may wait. The vector engine only counts the trips,
+ * and asks the host what to do when there have been many (see scl_host_spin):
+ *
+ *     br i1 %again, label %header, label %exit   =>   if ((--%watch & SCL_SPIN_TRIPS) == 0)
+ *                                                         %watch = call @__scl_spin(%watch, %again, ...)
  *                                                     br i1 %again, label %header, label %exit
  *
- * A loop that reads an atomic or volatile object waits, unless it would end by itself: because a counter ends it, or
- * because it only retries a compare-and-swap that another's progress defeated.
- *
- * Requires: loops are simplified, if anything polls.
+ * Requires: loops are simplified.   Ensures: `code.may_wait` is set.
  */
 #include "compiler/engine/engine.h"
 
+#include "compiler/bridge/ir.h"
+#include "compiler/engine/sub_groups.h"
+#include "compiler/engine/waiting.h"
 #include "compiler/ir/attribute.h"
-#include "compiler/ir/cfg.h"
 #include "compiler/ir/emit.h"
 
-struct loop {
-    struct scl_unit *unit;
-    const struct scl_cfg *cfg;
-    unsigned header, latch;
-    struct scl_map seen; /* By the walk in progress. */
-    bool found_phi;      /* Likewise. */
+/* The trips between two looks of the host. A lock with a limit on its tries must not use them up meanwhile, while a
+ * long loop that takes tickets or watches a flag should hardly notice. */
+static const uint32_t patience[] = {[SCL_POLL_EXCHANGE] = 8, [SCL_POLL_COUNT] = 64, [SCL_POLL_LOAD] = 256};
+
+struct wait {
+    enum scl_poll cause;
+    LLVMValueRef entering, closing; /* The terminators of the preheader and of the latch. */
+    unsigned back_edge;             /* Among the latter's successors. */
+    bool has_barrier;               /* On every trip, so the whole group takes its turns anyway. */
+    unsigned first_after;           /* The first block that can run after a trip. */
 };
 
-/* 1 for an atomic that counts up by a constant, -1 for one that counts down, else 0. */
-static int direction_of(LLVMValueRef instruction)
+static bool has_call(LLVMBasicBlockRef block, const char *prefix)
 {
-    int64_t step;
-    if (!LLVMIsAAtomicRMWInst(instruction) || !scl_inspect_constant(LLVMGetOperand(instruction, 1), &step))
-        return 0;
-    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
-    int sign = (step > 0) - (step < 0);
-    return operation == LLVMAtomicRMWBinOpAdd ? sign : operation == LLVMAtomicRMWBinOpSub ? -sign : 0;
-}
-
-/* A loop that only takes tickets waits for nobody. One that hands them back may be trying a semaphore. */
-bool scl_engine_polls(LLVMValueRef instruction)
-{
-    LLVMValueRef address = scl_inspect_address(instruction);
-    if (!address || scl_inspect_is_plain_access(instruction) || scl_inspect_space(address) == SCL_SPACE_PRIVATE)
-        return false;
-    int direction = direction_of(instruction);
-    return direction ? direction < 0 : LLVMGetFirstUse(instruction) != NULL;
-}
-
-static bool is_inside(const struct loop *loop, LLVMValueRef value)
-{
-    unsigned b = LLVMIsAInstruction(value) ? scl_cfg_index(loop->cfg, LLVMGetInstructionParent(value)) : 0;
-    return b >= loop->header && b <= loop->latch;
-}
-
-/* Whether the walk has yet to look at a value of the loop's. */
-static bool is_new(struct loop *loop, LLVMValueRef value)
-{
-    if (!is_inside(loop, value) || scl_map_get(&loop->seen, value))
-        return false;
-    scl_map_set(loop->unit, &loop->seen, value, value);
-    return true;
-}
-
-/* Whether nothing that is polled can affect the value, through a branch or a private variable either. */
-static bool advances_alone(struct loop *loop, LLVMValueRef value)
-{
-    if (!is_new(loop, value))
-        return true;
-    LLVMValueRef address = scl_inspect_address(value);
-    if (LLVMIsAPHINode(value) ? LLVMGetInstructionParent(value) != loop->cfg->blocks[loop->header].ref
-                              : scl_engine_polls(value) || (address && scl_inspect_space(address) == SCL_SPACE_PRIVATE))
-        return false;
-    loop->found_phi |= LLVMIsAPHINode(value) != NULL;
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-        if (!advances_alone(loop, LLVMGetOperand(value, (unsigned)i)))
-            return false;
-    return true;
-}
-
-/* Whether the value is what was last read from memory, unchanged. */
-static bool is_observation(struct loop *loop, LLVMValueRef value)
-{
-    if (!is_new(loop, value))
-        return !LLVMIsConstant(value);
-    if (LLVMIsALoadInst(value) || LLVMIsAAtomicCmpXchgInst(value))
-        return true;
-    if (!LLVMIsAPHINode(value) && !LLVMIsASelectInst(value) && !LLVMIsABitCastInst(value) &&
-        !LLVMIsAExtractValueInst(value))
-        return false;
-    for (int i = LLVMIsASelectInst(value) != NULL; i < LLVMGetNumOperands(value); i++)
-        if (!is_observation(loop, LLVMGetOperand(value, (unsigned)i)))
-            return false;
-    return true;
-}
-
-static bool swaps_what_it_saw(struct loop *loop, LLVMValueRef instruction)
-{
-    loop->seen = (struct scl_map){0};
-    return LLVMIsAAtomicCmpXchgInst(instruction) && is_inside(loop, LLVMGetOperand(instruction, 1)) &&
-           is_observation(loop, LLVMGetOperand(instruction, 1));
-}
-
-static bool tells_whether_swapped(struct loop *loop, LLVMValueRef condition)
-{
-    if (LLVMIsACmpInst(condition))
-        return is_observation(loop, LLVMGetOperand(condition, 0)) && is_observation(loop, LLVMGetOperand(condition, 1));
-    return LLVMIsAExtractValueInst(condition) && swaps_what_it_saw(loop, LLVMGetOperand(condition, 0));
-}
-
-/* Looks at the blocks that every trip passes. */
-static bool ends_by_itself(struct loop *loop)
-{
-    const struct scl_block *blocks = loop->cfg->blocks;
-    bool swaps = false, ends_with_swap = false;
-    for (unsigned b = loop->latch; b >= loop->header; b = blocks[b].parent) {
-        SCL_EACH_IN_BLOCK (instruction, blocks[b].ref)
-            swaps |= swaps_what_it_saw(loop, instruction);
-        if (blocks[b].successor_count < 2 ||
-            (blocks[b].successors[0] <= loop->latch && blocks[b].successors[1] <= loop->latch))
-            continue;
-        LLVMValueRef condition = LLVMGetCondition(LLVMGetBasicBlockTerminator(blocks[b].ref));
-        loop->seen = (struct scl_map){0};
-        loop->found_phi = false;
-        if (advances_alone(loop, condition) && loop->found_phi)
+    SCL_EACH_IN_BLOCK (instruction, block)
+        if (scl_inspect_call(instruction, prefix))
             return true;
-        loop->seen = (struct scl_map){0};
-        ends_with_swap |= tells_whether_swapped(loop, condition);
-    }
-    return swaps && ends_with_swap;
-}
-
-static bool waits(struct loop *loop)
-{
-    for (unsigned b = loop->header; b <= loop->latch; b++)
-        SCL_EACH_IN_BLOCK (instruction, loop->cfg->blocks[b].ref)
-            if (scl_engine_polls(instruction))
-                return !ends_by_itself(loop);
     return false;
 }
 
-/* Only a work-item that goes round again yields: one that leaves may have just taken a lock. */
-static void yield_before(struct scl_unit *unit, LLVMValueRef branch, unsigned back_edge)
+static struct wait describe(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned header)
 {
-    LLVMBasicBlockRef rest = scl_emit_split_before(unit, branch);
-    if (LLVMIsConditional(branch)) {
-        LLVMBasicBlockRef again = scl_emit_block(unit, "yield");
-        LLVMBuildCondBr(unit->builder, LLVMGetCondition(branch), back_edge ? rest : again, back_edge ? again : rest);
-        LLVMPositionBuilderAtEnd(unit->builder, again);
-    }
-    LLVMValueRef call = scl_emit_named(unit, SCL_YIELD, NULL, NULL, 0);
-    scl_attribute_add(unit, call, SCL_ON_FUNCTION, "convergent", 0);
+    const struct scl_block *blocks = cfg->blocks, *latch = &blocks[blocks[header].end - 1];
+    struct wait wait = {.cause = scl_waiting_cause(unit, cfg, header),
+                        .entering = LLVMGetBasicBlockTerminator(blocks[blocks[header].parent].ref),
+                        .closing = LLVMGetBasicBlockTerminator(latch->ref),
+                        .back_edge = latch->successors[0] != header};
+    if (wait.cause == SCL_POLL_NONE)
+        return wait;
+    for (unsigned b = blocks[header].end - 1; b >= header; b = blocks[b].parent)
+        wait.has_barrier |= has_call(blocks[b].ref, "__scl_barrier");
+    for (unsigned b = header; blocks[b].loop_depth; b = blocks[b].parent)
+        wait.first_after = b;
+    return wait;
+}
+
+static LLVMValueRef goes_round(struct scl_unit *unit, const struct wait *wait)
+{
+    if (!LLVMIsConditional(wait->closing))
+        return LLVMConstAllOnes(scl_emit_int_type(unit, 1));
+    LLVMValueRef condition = LLVMGetCondition(wait->closing);
+    return wait->back_edge ? LLVMBuildNot(unit->builder, condition, "") : condition;
+}
+
+/* Only a work-item that goes round again yields: one that leaves may have just taken a lock. */
+static void add_yield(struct scl_unit *unit, const struct wait *wait)
+{
+    LLVMBasicBlockRef rest = scl_emit_split_before(unit, wait->closing), again = scl_emit_block(unit, "yield");
+    LLVMBuildCondBr(unit->builder, goes_round(unit, wait), again, rest);
+    LLVMPositionBuilderAtEnd(unit->builder, again);
+    scl_attribute_add(unit, scl_emit_named(unit, SCL_YIELD, NULL, NULL, 0), SCL_ON_FUNCTION, "convergent", 0);
     LLVMBuildBr(unit->builder, rest);
 }
 
-bool scl_engine_place_yields(struct scl_lowering *lowering)
+/* Returns the variable of the watch. */
+static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bool lanes_may_part)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef trips = scl_emit_i32(unit, patience[wait->cause]);
+    LLVMPositionBuilderBefore(builder, wait->entering);
+    LLVMValueRef variable = scl_emit_variable(unit, LLVMTypeOf(trips));
+    LLVMBuildStore(builder, trips, variable);
+
+    LLVMBasicBlockRef rest = scl_emit_split_before(unit, wait->closing), spin = scl_emit_block(unit, "spin");
+    LLVMValueRef watch = LLVMBuildSub(builder, scl_emit_read(unit, variable), scl_emit_i32(unit, 1), "");
+    LLVMBuildStore(builder, watch, variable);
+    LLVMValueRef left = LLVMBuildAnd(builder, watch, scl_emit_i32(unit, SCL_SPIN_TRIPS), "");
+    scl_emit_likely_branch(unit, LLVMBuildIsNotNull(builder, left, ""), rest, spin);
+    LLVMPositionBuilderAtEnd(builder, spin);
+    LLVMValueRef arguments[] = {
+        [SCL_SPIN_WATCH] = watch, [SCL_SPIN_AGAIN] = goes_round(unit, wait), [SCL_SPIN_PATIENCE] = trips};
+    LLVMValueRef call = scl_emit_named(unit, lanes_may_part ? SCL_SPIN_OF_LANES : SCL_SPIN_OF_GANG, LLVMTypeOf(watch),
+                                       arguments, SCL_COUNT(arguments));
+    scl_attribute_add(unit, call, SCL_ON_FUNCTION, "convergent", 0);
+    LLVMBuildStore(builder, call, variable);
+    LLVMBuildBr(builder, rest);
+    return variable;
+}
+
+static void add_watches(struct scl_lowering *lowering, const struct scl_cfg *cfg, const struct wait *waits,
+                        unsigned count)
+{
+    struct scl_unit *unit = lowering->unit;
+    unsigned cooperation_end = cfg->count, first_after = cfg->count;
+    while (cooperation_end && !has_call(cfg->blocks[cooperation_end - 1].ref, SCL_LANES_PREFIX))
+        cooperation_end--;
+    for (unsigned i = 0; i < count; i++)
+        if (!waits[i].has_barrier && waits[i].first_after < first_after)
+            first_after = waits[i].first_after;
+    struct scl_list accumulations = {0}, variables = {0};
+    for (unsigned b = first_after; b < cfg->count; b++)
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
+            if (scl_inspect_call(instruction, "__scl_accumulate_"))
+                scl_list_add(unit, &accumulations, instruction);
+
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, waits[i].closing);
+        if (waits[i].has_barrier)
+            scl_emit_named(unit, SCL_STALL, NULL, &worker, 1);
+        else
+            scl_list_add(unit, &variables, add_watch(unit, &waits[i], waits[i].first_after >= cooperation_end));
+    }
+    if (variables.count)
+        scl_ir_promote_variables(variables.items, variables.count);
+    scl_engine_accumulate_in_any_order(lowering, accumulations);
+}
+
+bool scl_engine_watch_loops(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_cfg cfg = scl_cfg_build(unit, lowering->item);
-    bool *yields = SCL_NEW(unit, bool, cfg.count);
+    struct wait *waits = SCL_NEW(unit, struct wait, cfg.count);
+    unsigned count = 0;
     for (unsigned b = 0; b < cfg.count; b++)
-        yields[b] = cfg.blocks[b].is_header && waits(&(struct loop){unit, &cfg, b, cfg.blocks[b].end - 1, {0}, false});
-    for (unsigned b = 0; b < cfg.count; b++) {
-        const struct scl_block *latch = &cfg.blocks[cfg.blocks[b].end - 1];
-        if (yields[b])
-            yield_before(unit, LLVMGetBasicBlockTerminator(latch->ref), latch->successors[0] != b);
-    }
+        if (cfg.blocks[b].is_header) {
+            waits[count] = describe(unit, &cfg, b);
+            count += waits[count].cause != SCL_POLL_NONE;
+        }
+    lowering->code.may_wait = count > 0;
+    if (lowering->variant->engine == SCL_ENGINE_VECTOR)
+        add_watches(lowering, &cfg, waits, count);
+    else
+        for (unsigned i = 0; i < count; i++)
+            add_yield(unit, &waits[i]);
     return true;
 }

@@ -217,6 +217,17 @@ static bool is_unusual(LLVMValueRef instruction)
            strncmp(name, "fpto", strlen("fpto")) != 0;
 }
 
+static bool polls(LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction))
+        return !scl_inspect_is_plain_access(instruction);
+    LLVMValueRef callee = scl_inspect_callee(instruction);
+    if (!callee || !LLVMIsDeclaration(callee))
+        return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+    const char *name = scl_inspect_name(callee);
+    return strstr(name, "fence") || (strstr(name, "atom") && LLVMGetFirstUse(instruction));
+}
+
 static void visit_body(struct walk *walk, struct symbol *function)
 {
     uint64_t frame_bytes = 0;
@@ -235,6 +246,8 @@ static void visit_body(struct walk *walk, struct symbol *function)
             frame_bytes =
                 add_sizes(frame_bytes, add_sizes(scl_inspect_bytes(walk->unit, LLVMGetAllocatedType(at)), slack));
         }
+        if (polls(at))
+            function->flags |= SCL_KERNEL_POLLS;
         unusual = !unusual && is_unusual(at) ? at : unusual;
         visit_operands(walk, function, at);
     }

@@ -180,6 +180,7 @@ const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t plac
 void scl_host_yield(struct scl_worker *worker, uint32_t place)
 {
     struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
+    scl_host_spin_stall(worker);
     fibers->yielded = true;
     wait_at(fibers, place);
 }

@@ -6,6 +6,7 @@
 #include "runtime/check/shadow.h"
 #include "runtime/device/profile.h"
 #include "runtime/kernel/background.h"
+#include "runtime/kernel/dispatcher.h"
 #include "runtime/kernel/failure.h"
 #include "runtime/kernel/output.h"
 #include "runtime/kernel/shape.h"
@@ -30,6 +31,7 @@ struct launch {
     /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
     _Atomic(struct scl_routine *) special;
     uint64_t item_count;
+    unsigned units;
     bool is_cheap;          /* By the guess. */
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
@@ -40,7 +42,9 @@ struct launch {
     struct scl_reach *reaches;         /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
     struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
     struct scl_inspection *inspection; /* Then of the run in progress. */
-    bool has_addresses;       /* The application knows where an argument points, so other pointers may reach it too. */
+    bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
+    bool is_dispatched; /* Its steps only say how many groups to run, and `dispatcher` says which. */
+    struct scl_dispatcher dispatcher;
     cl_command_queue *queues; /* Held. They take the end of `held`. */
     uint32_t held_count, queue_count;
     cl_mem held[];
@@ -121,22 +125,7 @@ void scl_launch_end_run(struct scl_command *command)
     atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
 }
 
-static cl_int prepare(struct scl_command *command)
-{
-    struct launch *launch = (struct launch *)command;
-    if (!launch->routine)
-        return CL_SUCCESS;
-    guess_cost(launch);
-    cl_int status = scl_routine_make_ready(launch->routine, launch->context);
-    command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
-    if (status == CL_SUCCESS && scl_checker_kinds())
-        status = begin_inspection(launch);
-    if (scl_settings()->timeout > 0)
-        launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
-    return status;
-}
-
-static cl_int fail(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
+static void complain(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
 {
     if (!atomic_exchange(&launch->has_complained, true)) {
         char reason[400];
@@ -145,7 +134,6 @@ static cl_int fail(struct launch *launch, const struct scl_groups *groups, const
                                                         launch->held_count});
         scl_context_report_kernel(launch->context, launch->routine->definition->name, reason);
     }
-    return CL_OUT_OF_RESOURCES;
 }
 
 /* On a busy machine, waiting for a CPU would make every kernel look hot. Small launches cannot afford to find out. */
@@ -165,9 +153,9 @@ static bool is_one_step(const struct launch *launch)
     return scl_settings()->debug || launch->shuffle_key;
 }
 
-static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
+static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
 {
-    struct launch *launch = (struct launch *)command;
+    struct launch *launch = argument;
     const struct scl_groups groups = {
         .loaded = &best_routine(launch)->loaded,
         .arguments = launch->block,
@@ -180,6 +168,7 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
         .inspection = launch->inspection,
         .family = &launch->family,
         .shuffle_key = launch->shuffle_key,
+        .runner = runner,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
@@ -188,7 +177,35 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     bool succeeded = scl_worker_run(&groups, &failure);
     if (start_ns)
         atomic_fetch_add_explicit(&launch->routine->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
-    return succeeded ? CL_SUCCESS : fail(launch, &groups, &failure);
+    if (!succeeded)
+        complain(launch, &groups, &failure);
+    return succeeded;
+}
+
+static cl_int prepare(struct scl_command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    if (!launch->routine)
+        return CL_SUCCESS;
+    guess_cost(launch);
+    cl_int status = scl_routine_make_ready(launch->routine, launch->context);
+    command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
+    if (status == CL_SUCCESS && scl_checker_kinds())
+        status = begin_inspection(launch);
+    launch->is_dispatched = status == CL_SUCCESS && launch->routine->loaded.code->may_wait && !is_one_step(launch);
+    if (launch->is_dispatched)
+        scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
+    if (scl_settings()->timeout > 0)
+        launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
+    return status;
+}
+
+static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
+{
+    struct launch *launch = (struct launch *)command;
+    bool succeeded =
+        launch->is_dispatched ? scl_dispatcher_run(&launch->dispatcher, count) : run_groups(launch, NULL, first, count);
+    return succeeded ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
 static bool advance(struct scl_command *command)
@@ -264,6 +281,7 @@ static bool plan(struct launch *launch, struct scl_definition *definition, cl_de
     if (launch->item_count == 0)
         return true;
     launch->command.name = definition->name;
+    launch->units = device->compute_units;
     memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
     scl_shape_choose(range, definition, device->compute_units);
     launch->shuffle_key = scl_shuffle_is_on() ? scl_shuffle_next_key() | 1 : 0;

@@ -51,6 +51,14 @@ static void choose_freely(struct scl_launch *range, uint64_t items, unsigned thr
     local[2] = global[2] == 1 ? 1 : least(global[2], budget / (local[0] * local[1]));
 }
 
+/* Work-items that wait for each other rely on the application's groups staying whole, and on their order. */
+static void join_groups(struct scl_launch *range, uint64_t items, unsigned threads)
+{
+    uint64_t *local = range->local_size, group_items = local[0] * local[1] * local[2];
+    uint64_t joined = divide_up(free_group_items(items, threads, group_items == 1), group_items);
+    local[0] = least(range->global_size[0], joined * local[0]);
+}
+
 /* The largest divisor of `size` that is a multiple of `step` and at most `most`, or 0. */
 static uint64_t largest_divisor(uint64_t size, uint64_t step, uint64_t most)
 {
@@ -75,8 +83,12 @@ void scl_shape_choose(struct scl_launch *range, const struct scl_definition *def
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
     /* The compiler may rely on a required size, and the debugging tools show or reorder the groups. */
-    if (!(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
-        !scl_settings()->debug && !definition->is_checked && !scl_settings()->shuffle)
+    bool is_free = !(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
+                   !scl_settings()->debug && !definition->is_checked && !scl_settings()->shuffle;
+    bool may_wait = definition->traits.flags & SCL_KERNEL_MAY_LOOP && definition->traits.flags & SCL_KERNEL_POLLS;
+    if (is_free && may_wait && range->local_size[0])
+        join_groups(range, items, threads);
+    else if (is_free)
         choose_freely(range, items, threads);
     else if (!range->local_size[0])
         choose_divisors(range, items, threads, definition->largest_group);

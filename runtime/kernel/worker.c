@@ -2,6 +2,7 @@
 #include "runtime/kernel/worker.h"
 
 #include "runtime/check/inspection.h"
+#include "runtime/kernel/splits.h"
 #include "runtime/kernel/worker_state.h"
 #include "runtime/process/scratch.h"
 #include "runtime/process/stack.h"
@@ -87,7 +88,9 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     const struct scl_loaded *loaded = groups->loaded;
     worker->fault = SCL_FAULT_NONE;
     scl_worker_state(worker)->groups = groups;
+    scl_worker_state(worker)->stall = (struct scl_stall){0};
     worker->group = groups->first;
+    worker->stops_after_group = false;
     struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
@@ -99,6 +102,7 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
         return true;
 
     scl_worker_state(worker)->fibers = NULL;
+    scl_splits_discard(worker);
     scl_output_deliver(&scl_worker_state(worker)->output);
     *failure = (struct scl_failure){escape,
                                     worker->group,

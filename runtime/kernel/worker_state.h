@@ -4,11 +4,18 @@
 #include "builtins/abi.h"
 #include "runtime/kernel/output.h"
 
+/* For how long a group has been spinning. */
+struct scl_stall {
+    uint64_t group, since_ns, next_ns;
+    uint32_t calls;
+};
+
 struct scl_worker_state {
     struct scl_worker shared;
     const struct scl_groups *groups; /* Those that are running. */
     struct scl_fibers *fibers;       /* Those that are running, or NULL. */
     struct scl_output output;
+    struct scl_stall stall;
 };
 
 static inline struct scl_worker_state *scl_worker_state(struct scl_worker *worker)

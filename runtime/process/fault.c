@@ -218,3 +218,12 @@ struct scl_escape scl_fault_guard(const struct scl_guarded_call *call)
         run(guard);
     return guard->escape;
 }
+
+void scl_fault_escape(enum scl_escape_cause cause)
+{
+    struct guard *guard = scl_thread_get(SCL_THREAD_GUARD);
+    void *abandoned;
+    guard->escape = (struct scl_escape){.cause = cause};
+    scl_arch_switch_context(&abandoned, guard->exit.context);
+    __builtin_unreachable();
+}

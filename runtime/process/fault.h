@@ -7,13 +7,14 @@
 
 /* How a guarded call ended. */
 struct scl_escape {
-    enum {
+    enum scl_escape_cause {
         SCL_ESCAPE_NONE,
-        SCL_ESCAPE_NO_MEMORY, /* It never began. */
-        SCL_ESCAPE_ADDRESS,   /* It touched `address`. */
-        SCL_ESCAPE_ACCESS,    /* The processor refused an access without telling the address. */
+        SCL_ESCAPE_NO_MEMORY,
+        SCL_ESCAPE_ADDRESS, /* It touched `address`. */
+        SCL_ESCAPE_ACCESS,  /* The processor refused an access without telling the address. */
         SCL_ESCAPE_INSTRUCTION,
         SCL_ESCAPE_TIMEOUT,
+        SCL_ESCAPE_ABANDONED, /* What it waited for has failed. */
     } cause;
     uintptr_t address;
     bool is_near_stack; /* The address is just beyond an end of the call's stack. */
@@ -34,3 +35,6 @@ struct scl_guarded_call {
 /* Calls the function as scl_stack_call does. A fault is caught only if SOFTCL_FAULTS and the application's own
  * handlers, as they stand at the first call, allow it. Calls must not nest. */
 struct scl_escape scl_fault_guard(const struct scl_guarded_call *call);
+
+/* Ends the guarded call that this thread is in. */
+_Noreturn void scl_fault_escape(enum scl_escape_cause cause);

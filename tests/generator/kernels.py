@@ -7,7 +7,8 @@ from random import Random
 from expressions import BITS, INPUTS, SCALARS, VECTORS, Expressions, Index, Scope, element, width
 
 SLOTS = 8  # Words of each output that belong to one work-item.
-COUNTERS = 64
+LOCK, GUARDED, NEVER_SET = 64, 65, 66  # Among the counters.
+COUNTERS = 67
 STRIP_BYTES = 96
 INPUT_PARAMETERS = ", ".join(f"global const {kind} *{name}" for kind, name in INPUTS.items())
 INPUT_ARGUMENTS = ", ".join(INPUTS.values())
@@ -112,6 +113,19 @@ class Writer(Expressions):
             "seen = found;"
             if self.random.random() < 0.1 else f"records[{self.pick(0, 1, 'me & 1')}] = records[sum % 3];")
 
+    def waiting(self, scope):
+        """A loop that waits for other work-items, or one that only might."""
+        word, lock = self.value(scope, "uint", 1), f"(volatile global uint *)counters + {LOCK}"
+        choices = [f"for (uint i = {word} % 700; i > 0 && !((volatile global uint *)counters)[{NEVER_SET}]; i--) "
+                   "sum += i;"]
+        # The work-items of a sub-group that works together cannot wait for each other.
+        if not self.sub_group:
+            take = self.pick(f"atomic_cmpxchg({lock}, 0, 1)", f"atomic_xchg({lock}, 1)",
+                             f"*({lock}) || atomic_cmpxchg({lock}, 0, 1)")
+            choices += [f"{{ uint term = {word}; while ({take}) {{}} counters[{GUARDED}] += term; "
+                        f"atomic_xchg({lock}, 0); }}"] * 2
+        return self.random.choice(choices)
+
     def exchange(self, scope):
         wait, kind = "barrier(CLK_LOCAL_MEM_FENCE);", self.pick("int", "uint", "long", "float")
         word, other = self.value(scope, "uint"), f"(uint){self.index(scope).text} % members"
@@ -126,6 +140,10 @@ class Writer(Expressions):
             choices += [f"sum += {digest(kind, f'work_group_{collective}({operand})')};",
                         f"sum += work_group_broadcast({word}, {middle});",
                         f"sum += work_group_{self.pick('any', 'all')}({self.condition(scope)}) != 0;"]
+        if not self.sub_group and not self.returns_early:
+            turn = "(volatile local uint *)own"
+            choices += [f"{wait} if (slot == 0) own[0] = members - 1; {wait} while (*({turn}) != slot) {{}} "
+                        f"sum += cells[0]; cells[0] = sum; atomic_dec({turn}); {wait}"]
         if self.sub_group and not self.returns_early:
             lane, first = f"{word} % get_sub_group_size()", "slot - get_sub_group_local_id()"
             choices += [f"sum += sub_group_shuffle(sum, {lane});",
@@ -244,6 +262,8 @@ class Writer(Expressions):
             return self.store(scope) if self.random.random() < 0.85 else self.generic_access(scope)
         if 0.7 <= roll < 0.73 and place.in_kernel:
             return self.row_walk(scope)
+        if 0.73 <= roll < 0.745 and place.in_kernel:
+            return self.waiting(scope)
         if roll < 0.78:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"

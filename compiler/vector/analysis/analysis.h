@@ -28,6 +28,7 @@ struct scl_flow {
     bool is_join;         /* Lanes may arrive by different edges, or after different numbers of trips. */
     bool loop_diverges;   /* For a header: some lanes may leave the loop while others go round. */
     bool is_precondition; /* Its branch skips the rest of the kernel, and no lane is expected to take it. */
+    bool parts_lanes;     /* At its end, the host may set aside any of the lanes, whether they are here or not. */
 
     /* From the routing. A target of cfg.count is the end of the function. */
     unsigned mask_owner; /* The block whose mask this one runs under; 0 if all the lanes that entered are here. */

@@ -6,6 +6,7 @@
 #include "compiler/vector/analysis/analysis.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 
@@ -23,6 +24,7 @@ struct router {
     const struct waiting **waiting; /* For each block, where other lanes may be while it runs. */
     bool *deferred;                 /* Whether a block is in any of those lists. */
     unsigned *cost_before;          /* The summed cost of all earlier blocks. */
+    unsigned after_parting;         /* One past the last block so far that parts lanes, or 0. */
 };
 
 static const struct waiting *merge(struct scl_unit *unit, const struct waiting *a, const struct waiting *b)
@@ -136,7 +138,10 @@ static void route_block(struct router *router, unsigned b)
     const struct waiting *waiting = router->waiting[b];
     if (b)
         choose_mask(router, b);
+    flow->may_be_empty |= router->after_parting > block->parent;
     flow->may_be_empty &= waiting != NULL;
+    if (flow->parts_lanes)
+        router->after_parting = b + 1;
     flow->is_guarded =
         flow->may_be_empty &&
         (router->cost_before[block->end] - router->cost_before[b] > WORTH_SKIPPING || needs_lanes(router->analysis, b));
@@ -181,12 +186,13 @@ void scl_analysis_route(struct scl_analysis *analysis)
 {
     unsigned count = analysis->cfg.count;
     struct router router = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count + 1),
-                            SCL_NEW(analysis->unit, bool, count + 1), SCL_NEW(analysis->unit, unsigned, count + 1)};
+                            SCL_NEW(analysis->unit, bool, count + 1), SCL_NEW(analysis->unit, unsigned, count + 1), 0};
     for (unsigned b = 0; b < count; b++) {
         router.cost_before[b + 1] = router.cost_before[b];
         if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
             router.cost_before[b + 1] += WORTH_SKIPPING - 4;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
+            analysis->flows[b].parts_lanes |= scl_inspect_call(instruction, SCL_SPIN_OF_LANES) != NULL;
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
             router.cost_before[b + 1] += slow ? MEMORY_COST : 1;

@@ -3,6 +3,7 @@
 
 #include "builtins/abi.h"
 #include "compiler/bridge/ir.h"
+#include "compiler/engine/engine.h"
 #include "compiler/engine/sub_groups.h"
 #include "compiler/ir/inspect.h"
 
@@ -205,7 +206,8 @@ static bool differs_by_itself(const struct scl_analysis *analysis, LLVMValueRef 
     if (LLVMIsALoadInst(instruction))
         return !analysis->in_lockstep && !scl_inspect_is_plain_access(instruction);
     if (LLVMIsAStoreInst(instruction) || LLVMIsAFenceInst(instruction) ||
-        scl_inspect_call(instruction, "__scl_barrier") || scl_inspect_is_convergence(instruction))
+        scl_inspect_call(instruction, "__scl_barrier") || scl_inspect_call(instruction, SCL_STALL) ||
+        scl_inspect_is_convergence(instruction))
         return false;
     return LLVMIsAAllocaInst(instruction) ? !analysis->in_lockstep : scl_ir_writes_memory(instruction);
 }
@@ -229,7 +231,7 @@ static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruct
 
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
-    if (is_same_for_sub_group(analysis, instruction))
+    if (is_same_for_sub_group(analysis, instruction) || scl_inspect_call(instruction, SCL_SPIN))
         return (struct scl_shape){.kind = SCL_SHAPE_LINEAR, .extends = true};
     if (differs_by_itself(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = true};

@@ -2,7 +2,6 @@
 #include "compiler/vector/finish/crossing.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
 #include "compiler/ir/emit.h"
 
 /* Recomputing more instructions than this costs more than a load. */
@@ -11,7 +10,7 @@ enum { MAX_RECOMPUTED = 12 };
 struct finder {
     struct scl_unit *unit;
     struct scl_cfg cfg;
-    bool *resumes, *yields;
+    bool *resumes;
     LLVMValueRef *visited_for; /* For each block, the last value that was found live there. */
     unsigned *stack;
 };
@@ -124,15 +123,38 @@ static struct finder cut_at_barriers(struct scl_lowering *lowering)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, barriers.items[i]));
     struct finder finder = {.unit = unit, .cfg = scl_cfg_build(unit, lowering->gang_function)};
     finder.resumes = SCL_NEW(unit, bool, finder.cfg.count + 1);
-    finder.yields = SCL_NEW(unit, bool, finder.cfg.count + 1);
     finder.stack = SCL_NEW(unit, unsigned, finder.cfg.count);
     for (unsigned i = 0; i < barriers.count; i++) {
         unsigned b = scl_cfg_index(&finder.cfg, LLVMGetInstructionParent(barriers.items[i]));
         finder.resumes[b] = true;
-        finder.yields[b] = scl_inspect_call(barriers.items[i], SCL_YIELD);
         LLVMInstructionEraseFromParent(barriers.items[i]);
     }
     return finder;
+}
+
+/* Gangs that have waited for a lock read different things at one address, with no race. */
+static void mark_loads_after_spins(const struct finder *finder, struct scl_analysis *analysis)
+{
+    struct scl_list spins = scl_inspect_calls(finder->unit, SCL_LEAVE_GANG_IF);
+    bool *reached = SCL_NEW(finder->unit, bool, finder->cfg.count + 1);
+    unsigned depth = 0;
+    reached[finder->cfg.count] = true;
+    for (unsigned i = 0; i < spins.count; i++) {
+        unsigned b = scl_cfg_index(&finder->cfg, LLVMGetInstructionParent(spins.items[i]));
+        if (!reached[b])
+            reached[finder->stack[depth++] = b] = true;
+    }
+    while (depth) {
+        const struct scl_block *block = &finder->cfg.blocks[finder->stack[--depth]];
+        SCL_EACH_IN_BLOCK (instruction, block->ref)
+            if (scl_ir_reads_memory(instruction) &&
+                !(LLVMIsALoadInst(instruction) &&
+                  scl_inspect_space(LLVMGetOperand(instruction, 0)) == SCL_SPACE_CONSTANT))
+                scl_analysis_set_shape(analysis, instruction, (struct scl_shape){.kind = SCL_SHAPE_VARYING});
+        for (unsigned i = 0; i < block->successor_count; i++)
+            if (!reached[block->successors[i]] && !finder->resumes[block->successors[i]])
+                reached[finder->stack[depth++] = block->successors[i]] = true;
+    }
 }
 
 struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
@@ -149,7 +171,6 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
 
     struct scl_crossings crossings = {.analysis = scl_analysis_begin(unit, function, 1, false),
                                       .resumes = finder.resumes,
-                                      .yields = finder.yields,
                                       .live = SCL_NEW(unit, struct scl_list, finder.cfg.count)};
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
@@ -161,6 +182,7 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
     for (unsigned i = 0; i < SCL_PARAMETER_LANE; i++)
         scl_analysis_set_shape(&crossings.analysis, LLVMGetParam(function, i), varying);
     scl_analysis_set_shape(&crossings.analysis, LLVMGetParam(function, SCL_PARAMETER_PRIVATE_ARENA), varying);
+    mark_loads_after_spins(&finder, &crossings.analysis);
     scl_analysis_solve(&crossings.analysis);
     return crossings;
 }

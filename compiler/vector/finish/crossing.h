@@ -6,7 +6,6 @@
 struct scl_crossings {
     struct scl_analysis analysis; /* Of the gang function, with a group's gangs as its lanes. */
     bool *resumes;                /* For each block, whether it starts just after a barrier. */
-    bool *yields;                 /* Whether that barrier is a yield. */
     struct scl_list *live;        /* For each such block, the values that are needed from before it. */
     struct scl_list values;       /* All of those, each once. */
 };

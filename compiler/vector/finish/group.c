@@ -5,7 +5,7 @@
 #include "compiler/vector/vector.h"
 
 #include "compiler/engine/engine.h"
-#include "compiler/engine/gang_loop.h"
+#include "compiler/vector/finish/turns.h"
 
 static bool group_is_one_gang(const struct scl_lowering *lowering)
 {
@@ -18,11 +18,25 @@ static bool group_is_one_gang(const struct scl_lowering *lowering)
     return size[0] <= scl_gang_width(gang) && size[1] <= scl_gang_height(gang) && size[2] == 1;
 }
 
+/* A gang that is left counts as done. */
+static void return_when_leaving(struct scl_lowering *lowering, LLVMValueRef function)
+{
+    struct scl_unit *unit = lowering->unit;
+    if (!function || !lowering->gangs_may_part)
+        return;
+    LLVMBasicBlockRef exit = LLVMAppendBasicBlockInContext(unit->context, function, "leave");
+    LLVMPositionBuilderAtEnd(unit->builder, exit);
+    LLVMBuildRet(unit->builder,
+                 function == lowering->whole_gang_function ? LLVMConstAllOnes(scl_emit_int_type(unit, 1)) : NULL);
+    scl_turns_lower_leaving(lowering, exit);
+}
+
 static void call_each_gang(struct scl_lowering *lowering, const LLVMValueRef *group)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_gang_loop loop = scl_gang_loop_begin(lowering, group);
     LLVMBasicBlockRef done = scl_emit_block(unit, "gang.done");
+    scl_turns_enter_gang(lowering, group, &loop, true, done);
     if (lowering->whole_gang_function) {
         LLVMBasicBlockRef partial = scl_emit_block(unit, "gang.partial");
         scl_emit_likely_branch(unit, scl_emit_call(unit, lowering->whole_gang_function, loop.parameters), done,
@@ -33,7 +47,10 @@ static void call_each_gang(struct scl_lowering *lowering, const LLVMValueRef *gr
     LLVMBuildBr(unit->builder, done);
     LLVMPositionBuilderAtEnd(unit->builder, done);
     scl_gang_loop_end(lowering, &loop);
+    scl_turns_end_region(lowering, group, LLVMConstAllOnes(scl_emit_int_type(unit, 1)));
     LLVMBuildRetVoid(unit->builder);
+    return_when_leaving(lowering, lowering->gang_function);
+    return_when_leaving(lowering, lowering->whole_gang_function);
 }
 
 bool scl_vector_make_group(struct scl_lowering *lowering)
@@ -42,7 +59,8 @@ bool scl_vector_make_group(struct scl_lowering *lowering)
     struct scl_list barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
     scl_engine_return_at_dead_ends(lowering->unit, lowering->gang_function);
     lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, true, &group);
-    if (barriers.count && !group_is_one_gang(lowering)) {
+    scl_turns_begin_group(lowering, group);
+    if (barriers.count && (lowering->lanes_may_part || !group_is_one_gang(lowering))) {
         scl_vector_split_barriers(lowering, group);
         LLVMDeleteFunction(lowering->gang_function);
         return true;

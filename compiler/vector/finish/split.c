@@ -2,12 +2,11 @@
  *
  * When all gangs provably meet at the same barrier, each region is copied into a loop over the gangs of its own, and a
  * value that they agree on is kept once. Otherwise, or if the copies would be too large, there is one loop around all
- * the code, and each gang notes where it resumes; a gang that has returned holds up no other. While any gang
- * yields, those at barriers stay there.
+ * the code, and each gang notes where it resumes; a gang that has returned holds up no other.
  */
 #include "compiler/vector/finish/crossing.h"
 
-#include "compiler/engine/gang_loop.h"
+#include "compiler/vector/finish/turns.h"
 
 #include <llvm-c/Target.h>
 
@@ -32,7 +31,6 @@ struct splitter {
     bool together;
     /* A point to resume at is a block's index, or cfg->count for the end. */
     LLVMValueRef next_point;     /* A variable with the last gang's, or when apart the last unfinished gang's. */
-    LLVMValueRef yielded;        /* A variable: whether a gang has yielded in this round. */
     uint64_t point_offset_bytes; /* Each gang's own, when they are apart. */
 };
 
@@ -43,6 +41,7 @@ struct region {
     struct scl_map values;
     LLVMValueRef arena; /* The gang's share. */
     LLVMBasicBlockRef next_gang;
+    bool meets_barrier;
 };
 
 static bool starts_region(const struct splitter *splitter, unsigned b)
@@ -70,8 +69,7 @@ static bool can_stay_together(const struct splitter *splitter)
     const struct scl_cfg *cfg = splitter->cfg;
     uint64_t *sizes = SCL_NEW(splitter->unit, uint64_t, cfg->count), original = 0, copied = 0;
     for (unsigned b = 0; b < cfg->count; b++) {
-        if (splitter->crossings.yields[b] ||
-            (starts_region(splitter, b) && splitter->crossings.analysis.flows[b].mask_owner != 0))
+        if (starts_region(splitter, b) && splitter->crossings.analysis.flows[b].mask_owner != 0)
             return false;
         SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
             sizes[b]++;
@@ -143,8 +141,6 @@ static void leave_for(struct splitter *splitter, const struct region *region, un
                        in_arena(splitter, region->arena, splitter->point_offset_bytes));
     if (splitter->together || point < splitter->cfg->count)
         LLVMBuildStore(unit->builder, scl_emit_i32(unit, point), splitter->next_point);
-    if (point < splitter->cfg->count && splitter->crossings.yields[point])
-        LLVMBuildStore(unit->builder, LLVMConstAllOnes(scl_emit_int_type(unit, 1)), splitter->yielded);
     LLVMBuildBr(unit->builder, region->next_gang);
 }
 
@@ -166,6 +162,7 @@ static void copy_block(struct splitter *splitter, struct region *region, unsigne
         /* The block before a barrier has no other successor. */
         if (LLVMIsATerminatorInst(instruction) &&
             (!block->successor_count || starts_region(splitter, block->successors[0]))) {
+            region->meets_barrier |= block->successor_count > 0;
             leave_for(splitter, region, block->successor_count ? block->successors[0] : splitter->cfg->count);
             return;
         }
@@ -252,6 +249,19 @@ static struct region copy_region(struct splitter *splitter, bool *contains, cons
     return region;
 }
 
+/* Closes the loop, and returns whether the group has ended. */
+static LLVMValueRef end_region(struct splitter *splitter, const struct region *region, const struct scl_gang_loop *loop)
+{
+    struct scl_unit *unit = splitter->unit;
+    LLVMPositionBuilderAtEnd(unit->builder, region->next_gang);
+    scl_turns_lower_leaving(splitter->lowering, region->next_gang);
+    scl_gang_loop_end(splitter->lowering, loop);
+    LLVMValueRef ended = LLVMBuildICmp(unit->builder, LLVMIntEQ, scl_emit_read(unit, splitter->next_point),
+                                       scl_emit_i32(unit, splitter->cfg->count), "");
+    scl_turns_end_region(splitter->lowering, splitter->group, ended);
+    return ended;
+}
+
 static void emit_region(struct splitter *splitter, unsigned point, const LLVMBasicBlockRef *starts)
 {
     struct scl_unit *unit = splitter->unit;
@@ -265,9 +275,9 @@ static void emit_region(struct splitter *splitter, unsigned point, const LLVMBas
     }
     struct scl_gang_loop loop = scl_gang_loop_begin(splitter->lowering, splitter->group);
     struct region region = copy_region(splitter, blocks_from(splitter, point), &loop);
+    scl_turns_enter_gang(splitter->lowering, splitter->group, &loop, !region.meets_barrier, region.next_gang);
     resume_at(splitter, &region, point, agreed);
-    LLVMPositionBuilderAtEnd(unit->builder, region.next_gang);
-    scl_gang_loop_end(splitter->lowering, &loop);
+    end_region(splitter, &region, &loop);
 
     LLVMValueRef onwards =
         LLVMBuildSwitch(unit->builder, scl_emit_read(unit, splitter->next_point), starts[cfg->count], 2);
@@ -291,18 +301,6 @@ static void run_together(struct splitter *splitter, LLVMBasicBlockRef end)
             emit_region(splitter, b, starts);
 }
 
-static void stay_at_barrier_if(struct splitter *splitter, const struct region *region, unsigned point,
-                               LLVMValueRef condition)
-{
-    struct scl_unit *unit = splitter->unit;
-    LLVMBasicBlockRef passes = scl_emit_block(unit, "passes"), stays = scl_emit_block(unit, "stays");
-    LLVMBuildCondBr(unit->builder, condition, stays, passes);
-    LLVMPositionBuilderAtEnd(unit->builder, stays);
-    LLVMBuildStore(unit->builder, scl_emit_i32(unit, point), splitter->next_point);
-    LLVMBuildBr(unit->builder, region->next_gang);
-    LLVMPositionBuilderAtEnd(unit->builder, passes);
-}
-
 static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
 {
     struct scl_unit *unit = splitter->unit;
@@ -314,20 +312,16 @@ static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
                    in_arena(splitter, gang_arena(splitter, &loop), splitter->point_offset_bytes));
     scl_gang_loop_end(splitter->lowering, &loop);
 
-    LLVMValueRef no = LLVMConstNull(scl_emit_int_type(unit, 1));
-    splitter->yielded = scl_emit_variable(unit, LLVMTypeOf(no));
-    LLVMBuildStore(builder, no, splitter->yielded);
     LLVMBasicBlockRef round = scl_emit_block(unit, "round");
     LLVMBuildBr(builder, round);
     LLVMPositionBuilderAtEnd(builder, round);
     LLVMBuildStore(builder, finished, splitter->next_point);
-    LLVMValueRef some_lag = scl_emit_read(unit, splitter->yielded);
-    LLVMBuildStore(builder, no, splitter->yielded);
     bool *everything = SCL_NEW(unit, bool, count);
     for (unsigned b = 0; b < count; b++)
         everything[b] = true;
     loop = scl_gang_loop_begin(splitter->lowering, splitter->group);
     struct region region = copy_region(splitter, everything, &loop);
+    scl_turns_enter_gang(splitter->lowering, splitter->group, &loop, false, region.next_gang);
     LLVMValueRef point = scl_emit_load(
         unit, LLVMTypeOf(finished), in_arena(splitter, region.arena, splitter->point_offset_bytes), sizeof(uint32_t));
     LLVMValueRef dispatch = LLVMBuildSwitch(builder, point, region.next_gang, count);
@@ -336,14 +330,9 @@ static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
             LLVMBasicBlockRef resume = scl_emit_block(unit, "resume");
             LLVMAddCase(dispatch, scl_emit_i32(unit, b), resume);
             LLVMPositionBuilderAtEnd(builder, resume);
-            if (!splitter->crossings.yields[b])
-                stay_at_barrier_if(splitter, &region, b, some_lag);
             resume_at(splitter, &region, b, NULL);
         }
-    LLVMPositionBuilderAtEnd(builder, region.next_gang);
-    scl_gang_loop_end(splitter->lowering, &loop);
-    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntEQ, scl_emit_read(unit, splitter->next_point), finished, ""),
-                    end, round);
+    LLVMBuildCondBr(builder, end_region(splitter, &region, &loop), end, round);
 }
 
 void scl_vector_split_barriers(struct scl_lowering *lowering, const LLVMValueRef *group)

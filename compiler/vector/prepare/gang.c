@@ -1,7 +1,6 @@
 /* Chooses the gang: whether lanes pay at all, how many, and in how many parts. */
 #include "compiler/vector/vector.h"
 
-#include "compiler/engine/engine.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/vector/prepare/workload.h"
 
@@ -36,12 +35,6 @@ static uint64_t private_bytes(const struct scl_lowering *lowering)
     return bytes;
 }
 
-bool scl_vector_gang_is_sub_group(const struct scl_lowering *lowering)
-{
-    return lowering->lanes_cooperate ||
-           (lowering->variant->sub_group_size && scl_inspect_calls(lowering->unit, SCL_YIELD).count);
-}
-
 static struct scl_gang sub_group_gang(const struct scl_variant *variant, unsigned lanes)
 {
     unsigned size = variant->sub_group_size;
@@ -55,7 +48,7 @@ bool scl_vector_choose_width(struct scl_lowering *lowering)
     const struct scl_variant *variant = lowering->variant;
     const uint32_t *size = variant->local_size;
     unsigned lanes = lowering->target.vector_bits / 32;
-    if (scl_vector_gang_is_sub_group(lowering)) {
+    if (lowering->lanes_cooperate) {
         lowering->gang = sub_group_gang(variant, lanes);
         return true;
     }
@@ -76,21 +69,6 @@ bool scl_vector_choose_width(struct scl_lowering *lowering)
         lanes /= 2;
     lowering->gang = (struct scl_gang){lanes, 1, short_rows ? SCL_LAYOUT_FLAT : SCL_LAYOUT_ROW};
     return true;
-}
-
-/* A lane that spins for a lock would keep the lane that holds it from ever going on. */
-static bool may_wait_for_others(struct scl_lowering *lowering)
-{
-    if (!scl_inspect_calls(lowering->unit, SCL_YIELD).count)
-        return false;
-    struct scl_analysis analysis = scl_vector_begin_analysis(lowering, lowering->gang);
-    scl_analysis_solve(&analysis);
-    for (unsigned header = 0; header < analysis.cfg.count; header++)
-        for (unsigned b = header; analysis.flows[header].loop_diverges && b < analysis.cfg.blocks[header].end; b++)
-            SCL_EACH_IN_BLOCK (instruction, analysis.cfg.blocks[b].ref)
-                if (scl_inspect_call(instruction, SCL_YIELD))
-                    return true;
-    return false;
 }
 
 /* Collectives need the work-items in the order of their linear ids, which a tile keeps only if it is a row wide. */
@@ -145,12 +123,9 @@ bool scl_vector_choose_gang(struct scl_lowering *lowering)
 {
     if (scl_gang_items(lowering->gang) == 1 || lowering->lanes_cooperate)
         return true;
-    if (may_wait_for_others(lowering))
-        return stay_narrow(lowering, "it may wait for an atomic variable in a loop");
     if (!keeps_order(lowering, lowering->gang))
         lowering->gang.layout = SCL_LAYOUT_ROW;
-    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || !lowering->variant->room_width ||
-        scl_inspect_calls(lowering->unit, SCL_YIELD).count)
+    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || !lowering->variant->room_width)
         return true;
     struct scl_workload workload = scl_workload_measure(lowering);
     if (workload.walks_ragged_rows)

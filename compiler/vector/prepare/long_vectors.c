@@ -112,7 +112,7 @@ static double margin(const struct scl_lowering *lowering, const struct estimate 
 
 bool scl_vector_keep_long_vectors(struct scl_lowering *lowering)
 {
-    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || scl_vector_gang_is_sub_group(lowering))
+    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || lowering->lanes_cooperate)
         return true;
     struct estimate estimate = make_estimate(lowering);
     bool has_parts = !estimate.needs_lanes && lowering->gang.layout == SCL_LAYOUT_ROW;

@@ -238,6 +238,7 @@ static void emit_block(struct emitter *emitter, unsigned b)
     for (unsigned part = 0; b && flow->mask_owner == b && part < widener->parts; part++)
         emitter->masks[b].parts[part] = scl_emit_read(widener->unit, emitter->mask_variables[b].parts[part]);
     widener->mask = emitter->masks[flow->mask_owner];
+    scl_widen_keep_alive(widener, b);
     widener->may_be_empty = flow->may_be_empty;
     if (flow->is_guarded) {
         LLVMBasicBlockRef body = scl_emit_block(widener->unit, "active");
@@ -323,6 +324,7 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
         refuse_unless_all(&emitter, &inside);
     else
         emitter.masks[0] = inside;
+    scl_widen_begin_alive(widener, &emitter.masks[0]);
     LLVMBuildBr(unit->builder, emitter.arrivals[0]);
     for (unsigned b = 0; b < count; b++)
         emit_block(&emitter, b);
@@ -331,11 +333,14 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
 
 bool scl_vector_widen(struct scl_lowering *lowering)
 {
+    lowering->gangs_may_part = scl_inspect_calls(lowering->unit, SCL_SPIN).count;
     if (scl_gang_items(lowering->gang) == 1) {
+        scl_widen_spins_of_item(lowering);
         lowering->gang_function = lowering->item;
         return true;
     }
     scl_engine_return_at_dead_ends(lowering->unit, lowering->item);
+    scl_widen_end_blocks_at_spins(lowering);
     lowering->gang_function = emit_function(lowering, false);
     if (lowering->variant->flags & SCL_VARIANT_HOT && !scl_inspect_calls(lowering->unit, "__scl_barrier").count)
         lowering->whole_gang_function = emit_function(lowering, true);

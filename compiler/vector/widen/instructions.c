@@ -200,6 +200,8 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
 {
     if (scl_inspect_call(instruction, SCL_LANES_PREFIX)) {
         scl_widen_sub_group(widener, instruction);
+    } else if (scl_inspect_call(instruction, SCL_SPIN)) {
+        scl_widen_spin(widener, instruction);
     } else if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) &&
                has_uniform_operands(widener, instruction)) {
         emit_uniform(widener, instruction);

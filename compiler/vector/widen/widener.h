@@ -36,6 +36,8 @@ struct scl_widener {
     struct scl_map streams;   /* From the loads that read ahead, to the distance in bytes. */
     struct scl_mask mask;     /* Of the block being emitted. */
     bool may_be_empty;
+    struct scl_mask alive_variables; /* See spins.c. */
+    unsigned first_after_spin;       /* The first block that needs them. */
 };
 
 /* forms.c */
@@ -101,3 +103,10 @@ bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
 
 /* sub_group.c: emits a call of an __scl_lanes_ primitive. */
 void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
+
+/* spins.c. The first serves a gang of one, and the second prepares the item function for any other. */
+void scl_widen_spins_of_item(struct scl_lowering *lowering);
+void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering);
+void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *lanes);
+void scl_widen_keep_alive(struct scl_widener *widener, unsigned block);
+void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call);

@@ -1,0 +1,121 @@
+/* Lowers the calls of __scl_spin, at which the host may split the gang (see scl_host_spin).
+ *
+ * Each split goes on in the same code, with its own lanes *alive*. Every block that can follow such a call therefore
+ * runs only for those.
+ */
+#include "compiler/vector/widen/widener.h"
+
+#include "compiler/engine/engine.h"
+
+/* Returns the host's outcome, and sets the new watch. */
+static LLVMValueRef ask_host(struct scl_unit *unit, LLVMValueRef worker, LLVMValueRef call, LLVMValueRef *watch,
+                             LLVMValueRef spinning_count, LLVMValueRef has_others)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef word = scl_emit_int_type(unit, 32);
+    LLVMValueRef arguments[] = {worker, *watch, LLVMGetOperand(call, SCL_SPIN_PATIENCE), spinning_count,
+                                LLVMBuildZExt(builder, has_others, word, "")};
+    *watch = scl_emit_named(unit, "scl_host_spin", word, arguments, SCL_COUNT(arguments));
+    LLVMValueRef outcome = LLVMBuildLShr(builder, *watch, scl_emit_i32(unit, SCL_SPIN_OUTCOME_SHIFT), "");
+    LLVMValueRef leaves = LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_LEAVE_GANG), "");
+    scl_emit_named(unit, SCL_LEAVE_GANG_IF, NULL, &leaves, 1);
+    return outcome;
+}
+
+void scl_widen_spins_of_item(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_list calls = scl_inspect_calls(unit, SCL_SPIN);
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMValueRef call = calls.items[i], watch = LLVMGetOperand(call, SCL_SPIN_WATCH);
+        LLVMPositionBuilderBefore(unit->builder, call);
+        ask_host(unit, LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER), call, &watch,
+                 LLVMBuildZExt(unit->builder, LLVMGetOperand(call, SCL_SPIN_AGAIN), LLVMTypeOf(watch), ""),
+                 LLVMConstNull(scl_emit_int_type(unit, 1)));
+        scl_emit_replace(call, watch);
+    }
+}
+
+void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_list calls = scl_inspect_calls(unit, SCL_SPIN_OF_LANES);
+    for (unsigned i = 0; i < calls.count; i++)
+        LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));
+    lowering->lanes_may_part = calls.count;
+}
+
+void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *lanes)
+{
+    const struct scl_cfg *cfg = &widener->analysis.cfg;
+    unsigned first = 0;
+    while (first < cfg->count && !widener->analysis.flows[first].parts_lanes)
+        first++;
+    widener->first_after_spin = first;
+    if (first == cfg->count)
+        return;
+    for (unsigned b = first; cfg->blocks[b].loop_depth; b = cfg->blocks[b].parent)
+        widener->first_after_spin = b;
+    for (unsigned part = 0; part < widener->parts; part++) {
+        LLVMValueRef alive = scl_widen_mask_vector(widener, lanes->parts[part]);
+        widener->alive_variables.parts[part] = scl_emit_variable(widener->unit, LLVMTypeOf(alive));
+        LLVMBuildStore(widener->builder, alive, widener->alive_variables.parts[part]);
+    }
+}
+
+void scl_widen_keep_alive(struct scl_widener *widener, unsigned block)
+{
+    for (unsigned part = 0; block >= widener->first_after_spin && part < widener->parts; part++)
+        widener->mask.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
+                                                   scl_emit_read(widener->unit, widener->alive_variables.parts[part]));
+}
+
+/* The lanes have different watches only where LLVM has merged loops. Then any one's will do. */
+static LLVMValueRef common_watch(struct scl_widener *widener, LLVMValueRef watch)
+{
+    if (scl_shape_is_scalar(scl_widen_shape(widener, watch)))
+        return scl_widen_form(widener, watch, 0).base;
+    LLVMValueRef watches = LLVMConstNull(scl_widen_type(widener, LLVMTypeOf(watch)));
+    for (unsigned part = 0; part < widener->parts; part++)
+        watches = scl_widen_blend(widener, widener->mask.parts[part], scl_widen_vector(widener, watch, part), watches);
+    return scl_emit_named(widener->unit, "llvm.vector.reduce.umax", LLVMTypeOf(watch), &watches, 1);
+}
+
+static LLVMValueRef count_lanes(struct scl_widener *widener, LLVMValueRef mask)
+{
+    LLVMValueRef bits = scl_widen_mask_bits(widener, mask);
+    return LLVMBuildIntCast2(widener->builder, scl_emit_named(widener->unit, "llvm.ctpop", LLVMTypeOf(bits), &bits, 1),
+                             scl_emit_int_type(widener->unit, 32), false, "");
+}
+
+void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
+{
+    struct scl_unit *unit = widener->unit;
+    LLVMBuilderRef builder = widener->builder;
+    bool may_part = scl_inspect_call(call, SCL_SPIN_OF_LANES);
+    struct scl_mask spinning = {0}, others = {0};
+    LLVMValueRef count = scl_emit_i32(unit, 0);
+    for (unsigned part = 0; part < widener->parts; part++) {
+        spinning.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
+                                              scl_widen_vector(widener, LLVMGetOperand(call, SCL_SPIN_AGAIN), part));
+        count = LLVMBuildAdd(builder, count, count_lanes(widener, spinning.parts[part]), "");
+        if (may_part)
+            others.parts[part] = LLVMBuildAnd(builder, scl_emit_read(unit, widener->alive_variables.parts[part]),
+                                              LLVMBuildNot(builder, spinning.parts[part], ""), "");
+    }
+    LLVMValueRef watch = common_watch(widener, LLVMGetOperand(call, SCL_SPIN_WATCH));
+    LLVMValueRef outcome = ask_host(unit, widener->parameters[SCL_PARAMETER_WORKER], call, &watch, count,
+                                    may_part ? scl_widen_any(widener, scl_widen_union(widener, &others))
+                                             : LLVMConstNull(scl_emit_int_type(unit, 1)));
+    scl_widen_define(widener, call)->base = watch;
+    for (unsigned part = 0; may_part && part < widener->parts; part++) {
+        LLVMValueRef variable = widener->alive_variables.parts[part], alive = scl_emit_read(unit, variable);
+        alive = LLVMBuildSelect(
+            builder, LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_KEEP_OTHERS), ""),
+            others.parts[part], alive, "");
+        alive = LLVMBuildSelect(
+            builder, LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_KEEP_SPINNING), ""),
+            spinning.parts[part], alive, "");
+        LLVMBuildStore(builder, alive, variable);
+    }
+}
