@@ -111,6 +111,9 @@ struct scl_code {
 #define SCL_VARIABLES_SYMBOL "scl.variables" /* const struct scl_reach[] */
 #define SCL_VARIABLE_PREFIX "scl.variable."
 
+/* An object defines the constants that it uses as weak symbols, numbered by their place in the program. */
+#define SCL_CONSTANT_PREFIX "scl.constant."
+
 static inline uint64_t scl_code_private_bytes(const struct scl_code *code, const uint64_t local_size[3])
 {
     uint64_t width = code->gang_width, height = code->gang_height;

@@ -48,7 +48,7 @@ struct scl_lowering {
 
     LLVMValueRef kernel;           /* Until it is inlined into `item`. */
     LLVMValueRef variables;        /* The table that the initialiser exports; NULL for any other kernel. */
-    struct scl_map variable_names; /* From each of the program's variables that is imported. */
+    struct scl_map variable_names; /* From each of the program's constants, and variables that are imported. */
     LLVMValueRef item, group;
     LLVMValueRef gang_function;       /* Runs one gang, given its first work-item's ids. */
     LLVMValueRef whole_gang_function; /* If not NULL, tried first: see scl_vector_widen. */

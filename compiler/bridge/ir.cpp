@@ -132,6 +132,17 @@ LLVMValueRef scl_ir_clone_function(LLVMValueRef function)
     return wrap(CloneFunction(unwrap<Function>(function), values));
 }
 
+void scl_ir_make_weak(LLVMValueRef constant)
+{
+    auto *variable = unwrap<GlobalVariable>(constant);
+    variable->setLinkage(GlobalValue::LinkOnceODRLinkage);
+    variable->setVisibility(GlobalValue::DefaultVisibility);
+    variable->setUnnamedAddr(GlobalValue::UnnamedAddr::None);
+    variable->setDSOLocal(false);
+    variable->setComdat(nullptr);
+    variable->setSection("");
+}
+
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature)
 {
     auto *type = unwrap<FunctionType>(signature);

@@ -24,6 +24,9 @@ void scl_ir_expand_constant_users(LLVMValueRef global);
 /* Adds a copy of a function to its module. */
 LLVMValueRef scl_ir_clone_function(LLVMValueRef function);
 
+/* Lets the loader replace a constant by an equal one, at any address. It is dropped if nothing uses it. */
+void scl_ir_make_weak(LLVMValueRef constant);
+
 /* Declares the overload of an intrinsic that has this signature. */
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
 

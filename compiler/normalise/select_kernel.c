@@ -2,7 +2,8 @@
  *
  *     define spir_func i32 @memcpy(i32, i32)   =>   define internal spir_func i32 @cl.memcpy(i32, i32)
  *
- * Ensures: the module is fully read; the kernel is its only external definition, and reaches every other.
+ * Ensures: the module is fully read; the kernel is its only external definition but the constants, and reaches every
+ * other.
  */
 #include "compiler/normalise/normalise.h"
 
@@ -95,7 +96,7 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
     SCL_EACH_GLOBAL (global, unit->module) {
         if (LLVMGetLinkage(global) == LLVMAppendingLinkage)
             LLVMDeleteGlobal(global);
-        else if (global != lowering->variables)
+        else if (global != lowering->variables && !scl_map_get(&lowering->variable_names, global))
             make_internal(unit, global);
     }
     SCL_EACH (LLVMValueRef, alias, LLVMGetFirstGlobalAlias(unit->module), LLVMGetNextGlobalAlias) {

@@ -2,36 +2,38 @@
  *
  *     @count = addrspace(1) global i32 7   =>   @scl.variable.0 = external addrspace(1) global i32
  *
- * The initialiser keeps the definitions instead, lists them, and calls the program's constructors. A constant is
- * shared too if a variable starts out pointing at it, so that its address is the same everywhere.
+ * The initialiser keeps the definitions instead, lists them, and calls the program's constructors. A constant stays in
+ * each kernel, for LLVM to read, as a weak symbol that the loader gives one address.
  */
 #include "compiler/normalise/normalise.h"
 
+#include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
 
 #include <string.h>
 
-static void mark_shared(struct scl_unit *unit, struct scl_map *marks, LLVMValueRef constant)
+static void share_constant(struct scl_lowering *lowering, LLVMValueRef constant, unsigned place)
 {
-    if (LLVMIsAFunction(constant) || !LLVMGetNumOperands(constant) || scl_map_get(marks, constant))
-        return;
-    scl_map_set(unit, marks, constant, constant);
-    for (int i = 0; i < LLVMGetNumOperands(constant); i++)
-        mark_shared(unit, marks, LLVMGetOperand(constant, (unsigned)i));
+    struct scl_unit *unit = lowering->unit;
+    scl_map_set(unit, &lowering->variable_names, constant, scl_unit_format(unit, "%s", scl_inspect_name(constant)));
+    const char *name = scl_unit_format(unit, SCL_CONSTANT_PREFIX "%u", place);
+    LLVMSetValueName2(constant, name, strlen(name));
+    scl_ir_make_weak(constant);
 }
 
-/* In the module's order, which is the same for every kernel. */
-static struct scl_list list_shared(struct scl_unit *unit)
+/* Places follow the module's order, which is the same for every kernel. Returns the variables. */
+static struct scl_list sort_globals(struct scl_lowering *lowering)
 {
-    struct scl_map marks = {0};
-    SCL_EACH_GLOBAL (global, unit->module)
+    struct scl_list variables = {0};
+    unsigned constant_count = 0;
+    SCL_EACH_GLOBAL (global, lowering->unit->module) {
         if (scl_inspect_is_program_variable(global))
-            mark_shared(unit, &marks, global);
-    struct scl_list shared = {0};
-    SCL_EACH_GLOBAL (global, unit->module)
-        if (scl_map_get(&marks, global))
-            scl_list_add(unit, &shared, global);
-    return shared;
+            scl_list_add(lowering->unit, &variables, global);
+        else if (LLVMIsGlobalConstant(global) && !LLVMIsDeclaration(global) &&
+                 LLVMGetLinkage(global) != LLVMAppendingLinkage && scl_inspect_space(global) != SCL_SPACE_LOCAL)
+            share_constant(lowering, global, constant_count++);
+    }
+    return variables;
 }
 
 static void import(struct scl_lowering *lowering, LLVMValueRef variable, unsigned place)
@@ -41,7 +43,6 @@ static void import(struct scl_lowering *lowering, LLVMValueRef variable, unsigne
     LLVMValueRef imported =
         LLVMAddGlobalInAddressSpace(unit->module, LLVMGlobalGetValueType(variable), name, scl_inspect_space(variable));
     LLVMSetAlignment(imported, LLVMGetAlignment(variable));
-    LLVMSetGlobalConstant(imported, LLVMIsGlobalConstant(variable));
     LLVMReplaceAllUsesWith(variable, imported);
     scl_map_set(unit, &lowering->variable_names, imported, scl_unit_format(unit, "%s", scl_inspect_name(variable)));
 }
@@ -79,7 +80,7 @@ static void add_initialiser(struct scl_unit *unit)
 bool scl_normalise_variables(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list variables = list_shared(unit);
+    struct scl_list variables = sort_globals(lowering);
     if (strcmp(lowering->generation->kernel, SCL_INITIALISER_NAME) == 0) {
         lowering->variables = add_table(unit, variables);
         add_initialiser(unit);

@@ -116,7 +116,11 @@ static bool find_variable(const struct scl_inspection *inspection, uint64_t addr
             return true;
         }
     }
-    return false;
+    struct scl_reach constant;
+    if (!scl_constants_find(&inspection->launch.definition->module->constants, address, &constant))
+        return false;
+    *subject = blank("a constant of the program", "", SCL_IN_GLOBAL, constant.start, constant.bytes);
+    return true;
 }
 
 /* Describes whatever lies at an address, outside the kernel's own objects. Returns false if nothing does. */

@@ -21,6 +21,7 @@ struct loader {
     struct scl_bytes object;
     struct scl_loaded *loaded;
     const struct scl_loaded *initialiser;
+    struct scl_constants *constants;
     struct scl_record *log;
     const Elf64_Shdr *sections;
     size_t section_count;
@@ -135,6 +136,25 @@ static void note_export(struct scl_loaded *loaded, const char *name, void *addre
     }
 }
 
+/* If the symbol is a constant that an earlier object has defined, changes `address` to that. */
+static bool share_constant(struct loader *loader, const char *name, uint64_t bytes, uintptr_t *address)
+{
+    enum { MOST_PLACES = 1 << 25 }; /* More than a program has tokens. */
+    if (strncmp(name, SCL_CONSTANT_PREFIX, strlen(SCL_CONSTANT_PREFIX)) != 0)
+        return true;
+    unsigned long place = strtoul(name + strlen(SCL_CONSTANT_PREFIX), NULL, 10);
+    if (place >= MOST_PLACES)
+        return refuse(loader, "the program has no constant '%.100s'", name);
+    loader->lacks_memory = !scl_constants_reserve(loader->constants, place);
+    if (loader->lacks_memory)
+        return false;
+    struct scl_reach *constant = &loader->constants->by_place[place];
+    if (!constant->start)
+        *constant = (struct scl_reach){*address, bytes};
+    *address = constant->start;
+    return true;
+}
+
 static bool bind_symbols(struct loader *loader)
 {
     struct scl_loaded *loaded = loader->loaded;
@@ -153,6 +173,8 @@ static bool bind_symbols(struct loader *loader)
             char *place = loaded->mapping + loader->offsets[symbol->st_shndx] + symbol->st_value;
             note_export(loaded, name, place, symbol->st_size);
             address = (uintptr_t)place;
+            if (!share_constant(loader, name, symbol->st_size, &address))
+                return false;
         }
         scl_arch_write_stub((struct scl_stub *)loaded->mapping + i, address);
     }
@@ -229,15 +251,21 @@ static cl_int load(struct loader *loader)
         return CL_OUT_OF_HOST_MEMORY;
     *loader->loaded = (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes};
     copy_sections(loader);
-    if (bind_symbols(loader) && make_runnable(loader))
+    pthread_mutex_lock(&loader->constants->lock);
+    bool is_runnable = bind_symbols(loader) && make_runnable(loader);
+    if (!is_runnable)
+        scl_constants_withdraw(loader->constants, mapping, bytes);
+    pthread_mutex_unlock(&loader->constants->lock);
+    if (is_runnable)
         return CL_SUCCESS;
     return loader->lacks_memory ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
 cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,
-                       struct scl_record *log)
+                       struct scl_constants *constants, struct scl_record *log)
 {
-    struct loader loader = {.object = object, .loaded = loaded, .initialiser = initialiser, .log = log};
+    struct loader loader = {
+        .object = object, .loaded = loaded, .initialiser = initialiser, .constants = constants, .log = log};
     *loaded = (struct scl_loaded){0};
     cl_int status = load(&loader);
     if (status == CL_SUCCESS)

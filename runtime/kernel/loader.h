@@ -3,6 +3,7 @@
 
 #include "builtins/checks.h"
 #include "compiler/compiler.h"
+#include "runtime/kernel/constants.h"
 #include "runtime/opencl.h"
 
 struct scl_loaded {
@@ -17,10 +18,11 @@ struct scl_loaded {
 };
 
 /* `object` is aligned to 8 bytes, and is not needed afterwards. `initialiser` has the variables that it imports, or is
- * NULL. Returns CL_SUCCESS, CL_OUT_OF_HOST_MEMORY, or CL_BUILD_PROGRAM_FAILURE with a line of text added to `log`. A
- * failure leaves `loaded` as zeros. Thread-safe. */
+ * NULL. `constants` may come to point into the object, which must then stay loaded. Returns CL_SUCCESS,
+ * CL_OUT_OF_HOST_MEMORY, or CL_BUILD_PROGRAM_FAILURE with a line of text added to `log`. A failure leaves `loaded` as
+ * zeros. Thread-safe. */
 cl_int scl_loader_load(struct scl_loaded *loaded, struct scl_bytes object, const struct scl_loaded *initialiser,
-                       struct scl_record *log);
+                       struct scl_constants *constants, struct scl_record *log);
 
 /* Returns NULL, or a line for the build log if this process may not make any memory executable. */
 const char *scl_loader_obstacle(void);

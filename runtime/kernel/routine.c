@@ -127,8 +127,9 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
     cl_int status = generate(routine->definition, &variant, &result);
     const struct scl_routine *initialiser = routine->definition->module->initialiser;
     if (status == CL_SUCCESS)
-        status = scl_loader_load(&routine->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
-                                 initialiser ? &initialiser->loaded : NULL, log);
+        status =
+            scl_loader_load(&routine->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
+                            initialiser ? &initialiser->loaded : NULL, &routine->definition->module->constants, log);
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_BUILD_PROGRAM_FAILURE && scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE))

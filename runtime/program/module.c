@@ -58,8 +58,11 @@ struct scl_module *scl_module_create(struct scl_record stored, struct scl_record
         free(compiled.data);
         return NULL;
     }
-    *module =
-        (struct scl_module){.references = 1, .stored = stored, .compiled = compiled, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *module = (struct scl_module){.references = 1,
+                                  .stored = stored,
+                                  .compiled = compiled,
+                                  .constants.lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER};
     scl_binary_read(scl_record_bytes(&stored), &module->binary);
     if (read_definitions(module) && add_initialiser(module))
         return module;
@@ -84,6 +87,7 @@ void scl_module_release(struct scl_module *module)
         scl_definition_finish(definition);
         free(definition);
     }
+    free(module->constants.by_place);
     free(module->definitions);
     free(module->by_name);
     free(module->stored.data);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/kernel/constants.h"
 #include "runtime/program/binary.h"
 
 #include <pthread.h>
@@ -23,6 +24,7 @@ struct scl_module {
     size_t block_count;                          /* The kernels of blocks follow the others, in both arrays. */
     struct scl_routine *initialiser;             /* Defines the program's variables. NULL if it has none. */
     _Atomic(struct scl_routine *) last_expected; /* Exchanged by each new launch whose code is not ready. */
+    struct scl_constants constants;
 
     pthread_mutex_t lock;
     struct scl_record late_log; /* What generating code has added to the build log. Guarded by `lock`. */

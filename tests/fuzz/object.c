@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct scl_loaded loaded;
     struct scl_record log = {0};
-    cl_int status = scl_loader_load(&loaded, (struct scl_bytes){(const char *)data, size}, NULL, &log);
+    struct scl_constants constants = {.lock = PTHREAD_MUTEX_INITIALIZER};
+    cl_int status = scl_loader_load(&loaded, (struct scl_bytes){(const char *)data, size}, NULL, &constants, &log);
+    free(constants.by_place);
     if (status == CL_SUCCESS)
         require(is_within(&loaded, (const void *)loaded.entry, 0) &&
                 is_within(&loaded, loaded.code, sizeof *loaded.code));
