@@ -70,6 +70,9 @@ static struct usage run_period(uint64_t end_ns, unsigned *turn)
         least = (struct usage){MIN(least.kib, now.kib), MIN(least.threads, now.threads),
                                MIN(least.descriptors, now.descriptors)};
     } while (scl_clock_now_ns() < end_ns);
+    /* Threads that were started because jobs overlapped end once they have been idle for two seconds. */
+    sleep(3);
+    least.threads = process_figure("Threads:");
     return least;
 }
 

@@ -79,11 +79,11 @@ static const char *allocate(cl_mem memory, void *host_pointer)
         memory->data = memory->mirror = host_pointer;
         return NULL;
     }
-    memory->data = scl_storage_init(&memory->data_storage, memory->bytes);
+    memory->data = scl_storage_init(&memory->data_storage, memory->bytes, false);
     if (uses_host)
         memory->mirror = host_pointer;
     else if (profile->separate_memory)
-        memory->mirror = scl_storage_init(&memory->mirror_storage, memory->bytes);
+        memory->mirror = scl_storage_init(&memory->mirror_storage, memory->bytes, false);
     else
         memory->mirror = memory->data;
     return memory->data && memory->mirror ? NULL : "the system has no memory left for the object";

@@ -68,7 +68,7 @@ static struct allocation *create_allocation(const struct scl_shared *request, si
     if (!allocation)
         return NULL;
     size_t padding = alignment > SCL_MAX_ALIGNMENT ? alignment : 0;
-    char *room = scl_storage_init(&allocation->storage, request->bytes + padding);
+    char *room = scl_storage_init(&allocation->storage, request->bytes + padding, true);
     allocation->shared = *request;
     allocation->shared.start = room && padding ? room + -(uintptr_t)room % alignment : room;
     if (room && add(allocation))

@@ -45,9 +45,9 @@ struct scl_slab {
 };
 
 static struct {
-    pthread_mutex_t lock; /* Guards the rest, and every slab. */
-    struct size_class classes[CLASS_COUNT];
-    struct scl_list empty; /* Longest empty first. */
+    pthread_mutex_t lock;                      /* Guards the rest, and every slab. */
+    struct size_class classes[2][CLASS_COUNT]; /* By `is_shared`. */
+    struct scl_list empty;                     /* Longest empty first. */
     size_t empty_bytes, object_count;
 } slabs = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -68,12 +68,12 @@ __attribute__((constructor(200))) static void init(void)
 }
 
 /* Slots are an odd multiple of the alignment, or the same index of several buffers would meet in one set of a cache. */
-static struct size_class *classify(size_t bytes, size_t *slot_bytes)
+static struct size_class *classify(size_t bytes, bool is_shared, size_t *slot_bytes)
 {
     int power = 63 - __builtin_clzll(bytes - 1);
     size_t step = ((size_t)1 << power) / CLASSES_PER_DOUBLING, steps = howmany(bytes, step);
     *slot_bytes = roundup(steps * step, SCL_MAX_ALIGNMENT) | SCL_MAX_ALIGNMENT;
-    return &slabs.classes[(size_t)(power - 1) * CLASSES_PER_DOUBLING + steps - 1];
+    return &slabs.classes[is_shared][(size_t)(power - 1) * CLASSES_PER_DOUBLING + steps - 1];
 }
 
 static bool is_empty(const struct scl_slab *slab)
@@ -137,12 +137,12 @@ static void trim_to(size_t bytes)
     }
 }
 
-static struct scl_slab *find_room(size_t bytes)
+static struct scl_slab *find_room(size_t bytes, bool is_shared)
 {
     size_t slot_bytes, slack_bytes = slabs.object_count < WIDE_SLACK_COUNT
                                          ? WIDE_SLACK_BYTES
                                          : MIN(LEAST_SLACK_BYTES + bytes / 4, WIDE_SLACK_BYTES);
-    struct size_class *size_class = classify(bytes + slack_bytes, &slot_bytes);
+    struct size_class *size_class = classify(bytes + slack_bytes, is_shared, &slot_bytes);
     if (!size_class->open.last)
         return create_slab(size_class, slot_bytes);
     struct scl_slab *slab = SCL_ELEMENT(size_class->open.last, struct scl_slab, in_open);
@@ -151,11 +151,11 @@ static struct scl_slab *find_room(size_t bytes)
     return slab;
 }
 
-char *scl_slab_allocate(size_t bytes, struct scl_slab **slab_out)
+char *scl_slab_allocate(size_t bytes, bool is_shared, struct scl_slab **slab_out)
 {
     char *slot = NULL;
     lock_slabs();
-    struct scl_slab *slab = *slab_out = find_room(bytes);
+    struct scl_slab *slab = *slab_out = find_room(bytes, is_shared);
     if (slab) {
         uint32_t index = slab->freed_count ? slab->freed[--slab->freed_count] : slab->used_count++;
         slot = slab->start + WIDE_SLACK_BYTES + index * slab->slot_bytes;

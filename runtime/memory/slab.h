@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define SCL_SLAB_MOST_BYTES ((size_t)2 << 20)
@@ -10,8 +11,11 @@
 struct scl_slab;
 
 /* Returns room for `bytes`, at most SCL_SLAB_MOST_BYTES, with slack on both sides, or NULL without memory. It is
- * aligned to SCL_MAX_ALIGNMENT, and has any contents. */
-char *scl_slab_allocate(size_t bytes, struct scl_slab **slab);
+ * aligned to SCL_MAX_ALIGNMENT, and has any contents.
+ *
+ * Shared allocations have slabs of their own. They keep their slots long after they are freed, and would otherwise keep
+ * ever more pages that other objects have touched. */
+char *scl_slab_allocate(size_t bytes, bool is_shared, struct scl_slab **slab);
 void scl_slab_free(struct scl_slab *slab, char *slot);
 
 /* Unmaps the empty slabs, of which some are otherwise kept. */

@@ -41,25 +41,25 @@ static char *map_huge(struct scl_storage *storage, size_t bytes)
     return first_page + stagger;
 }
 
-static char *allocate(struct scl_storage *storage, size_t bytes)
+static char *allocate(struct scl_storage *storage, size_t bytes, bool is_shared)
 {
     *storage = (struct scl_storage){0};
     if (bytes > SIZE_MAX / 2)
         return NULL;
     if (bytes >= SCL_SLAB_MOST_BYTES)
         return map_huge(storage, bytes);
-    storage->block = scl_slab_allocate(bytes, &storage->slab);
+    storage->block = scl_slab_allocate(bytes, is_shared, &storage->slab);
     if (storage->block && scl_profile()->confined)
         memset(storage->block, 0, bytes);
     return storage->block;
 }
 
-char *scl_storage_init(struct scl_storage *storage, size_t bytes)
+char *scl_storage_init(struct scl_storage *storage, size_t bytes, bool is_shared)
 {
-    char *data = allocate(storage, bytes);
+    char *data = allocate(storage, bytes, is_shared);
     if (!data) {
         scl_storage_trim();
-        data = allocate(storage, bytes);
+        data = allocate(storage, bytes, is_shared);
     }
     if (data && scl_shuffle_is_on() && !scl_profile()->confined)
         scl_shuffle_fill(data, bytes, scl_shuffle_next_key());

@@ -2,6 +2,7 @@
  * that a kernel's small overrun spoils nothing. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Zeroed, it is empty. */
@@ -11,8 +12,9 @@ struct scl_storage {
     struct scl_slab *slab; /* Then its slab. */
 };
 
-/* Returns room for `bytes`, aligned to SCL_MAX_ALIGNMENT and with any contents, or NULL without memory. */
-char *scl_storage_init(struct scl_storage *storage, size_t bytes);
+/* Returns room for `bytes`, aligned to SCL_MAX_ALIGNMENT and with any contents, or NULL without memory. `is_shared`
+ * is for SVM and USM. */
+char *scl_storage_init(struct scl_storage *storage, size_t bytes, bool is_shared);
 void scl_storage_finish(struct scl_storage *storage);
 
 /* Gives the system back what it can of the memory, but keeps the addresses. They must not be used again. */
