@@ -19,6 +19,7 @@
 enum condition {
     ALWAYS,
     IF_HOT,
+    IF_HOT_WITH_FEW_BARRIERS,
     IF_WIDE,
     IF_LONG_VECTORS,
     IF_SINGLE_LANES,
@@ -149,7 +150,7 @@ static const struct step vector_pipeline[] = {
     {"make-entry", .pass = scl_engine_make_entry},
     {"merge",
      .llvm = "inline-marked,function(sroa,early-cse<memssa>," INSTCOMBINE ",simplifycfg,loop-mssa(licm)),globaldce"},
-    {"optimise", .when = IF_HOT,
+    {"optimise", .when = IF_HOT_WITH_FEW_BARRIERS,
      .llvm = "function(gvn,loop-mssa(licm),loop(indvars,loop-deletion),dse," INSTCOMBINE ",simplifycfg)"},
     {"divisions", .pass = scl_vector_lower_divisions},
     {"widen-masks", .pass = scl_vector_widen_masks},
@@ -185,6 +186,8 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     switch (when) {
     case IF_HOT:
         return hot;
+    case IF_HOT_WITH_FEW_BARRIERS:
+        return hot && !lowering->has_many_barriers;
     case IF_WIDE:
         return wide;
     case IF_LONG_VECTORS:

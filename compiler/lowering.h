@@ -61,7 +61,8 @@ struct scl_lowering {
     bool lanes_cooperate; /* The kernel has operations that a sub-group performs together. */
     bool gangs_may_part;  /* The host may set a gang aside while it spins, */
     bool lanes_may_part;  /* or some of its lanes. */
-    bool walks_own_rows;  /* Some loops are marked by scl_vector_request_row_unrolling. */
+    bool has_many_barriers;
+    bool walks_own_rows; /* Some loops are marked by scl_vector_request_row_unrolling. */
     struct scl_gang gang;
     struct scl_code code;
 };

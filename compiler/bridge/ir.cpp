@@ -143,6 +143,14 @@ void scl_ir_make_weak(LLVMValueRef constant)
     variable->setSection("");
 }
 
+void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValueRef call), void *argument)
+{
+    InlineFunctionInfo information;
+    InlineFunction(*unwrap<CallBase>(call), information, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false);
+    for (CallBase *added : information.InlinedCallSites)
+        note(argument, wrap(added));
+}
+
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature)
 {
     auto *type = unwrap<FunctionType>(signature);

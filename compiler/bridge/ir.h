@@ -27,6 +27,9 @@ LLVMValueRef scl_ir_clone_function(LLVMValueRef function);
 /* Lets the loader replace a constant by an equal one, at any address. It is dropped if nothing uses it. */
 void scl_ir_make_weak(LLVMValueRef constant);
 
+/* Inlines a direct call, and gives each call that this adds to note(argument, call). */
+void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValueRef call), void *argument);
+
 /* Declares the overload of an intrinsic that has this signature. */
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
 

@@ -11,6 +11,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/engine/engine.h"
 #include "compiler/ir/attribute.h"
+#include "compiler/ir/flatten.h"
 #include "compiler/library/shards.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -258,5 +259,6 @@ bool scl_check_choose_inlining(struct scl_lowering *lowering)
     if (!scl_engine_fits_inlined(lowering))
         return false;
     inline_with_callees(lowering->unit, lowering->kernel);
+    scl_flatten_deep_calls(lowering->unit);
     return true;
 }

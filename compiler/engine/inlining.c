@@ -11,6 +11,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/engine/waiting.h"
 #include "compiler/ir/attribute.h"
+#include "compiler/ir/flatten.h"
 #include "compiler/ir/inspect.h"
 
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
@@ -116,5 +117,6 @@ bool scl_engine_choose_inlining(struct scl_lowering *lowering)
         if (function != lowering->item && !scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
             scl_attribute_add(graph.unit, function, SCL_ON_FUNCTION, note->inlined ? "alwaysinline" : "noinline", 0);
     }
+    scl_flatten_deep_calls(lowering->unit);
     return true;
 }

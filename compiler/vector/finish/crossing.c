@@ -7,12 +7,16 @@
 /* Recomputing more instructions than this costs more than a load. */
 enum { MAX_RECOMPUTED = 12 };
 
+/* A value that crosses more barriers is not moved at each, or the code would grow with the square of the kernel. */
+enum { MOST_CROSSINGS = 24 };
+
 struct finder {
     struct scl_unit *unit;
     struct scl_cfg cfg;
     bool *resumes;
     LLVMValueRef *visited_for; /* For each block, the last value that was found live there. */
     unsigned *stack;
+    unsigned crossed[MOST_CROSSINGS + 1]; /* By the last value that was traced. */
 };
 
 uint64_t scl_crossing_reserve(struct scl_lowering *lowering, uint64_t bytes, unsigned alignment)
@@ -41,29 +45,27 @@ static void move_variables(struct scl_lowering *lowering)
     }
 }
 
-/* Walks back from the uses to the definition. Adds the value to `live`, if that is given, at each barrier on the way.
- * Returns whether there was any. */
-static bool trace(struct finder *finder, LLVMValueRef value, struct scl_list *live)
+/* Walks back from the uses to the definition, and returns the number of barriers on the way, or one over the most. */
+static unsigned trace(struct finder *finder, LLVMValueRef value)
 {
     unsigned home = scl_cfg_index(&finder->cfg, LLVMGetInstructionParent(value)), depth = 0;
-    bool crosses = false;
+    unsigned count = 0;
     finder->visited_for[home] = finder->visited_for[finder->cfg.count] = value;
     SCL_EACH_USE (use, value) {
         unsigned b = scl_cfg_index(&finder->cfg, scl_inspect_block_of_use(use));
         if (finder->visited_for[b] != value)
             finder->visited_for[finder->stack[depth++] = b] = value;
     }
-    while (depth) {
+    while (depth && count <= MOST_CROSSINGS) {
         unsigned b = finder->stack[--depth];
-        crosses |= finder->resumes[b];
-        if (finder->resumes[b] && live)
-            scl_list_add(finder->unit, &live[b], value);
+        if (finder->resumes[b])
+            finder->crossed[count++] = b;
         const struct scl_block *block = &finder->cfg.blocks[b];
         for (unsigned i = 0; i < block->predecessor_count; i++)
             if (finder->visited_for[block->predecessors[i]] != value)
                 finder->visited_for[finder->stack[depth++] = block->predecessors[i]] = value;
     }
-    return crosses;
+    return count;
 }
 
 /* Takes the cost of computing `value` from the parameters out of `budget`, and returns whether it sufficed. */
@@ -132,6 +134,17 @@ static struct finder cut_at_barriers(struct scl_lowering *lowering)
     return finder;
 }
 
+static void note_crossings(struct finder *finder, struct scl_crossings *crossings, LLVMValueRef value)
+{
+    unsigned count = trace(finder, value);
+    if (count)
+        scl_list_add(finder->unit, &crossings->values, value);
+    if (count > MOST_CROSSINGS)
+        scl_map_set(finder->unit, &crossings->long_lived, value, value);
+    for (unsigned i = 0; i < count && count <= MOST_CROSSINGS; i++)
+        scl_list_add(finder->unit, &crossings->live[finder->crossed[i]], value);
+}
+
 /* Gangs that have waited for a lock read different things at one address, with no race. */
 static void mark_loads_after_spins(const struct finder *finder, struct scl_analysis *analysis)
 {
@@ -166,7 +179,7 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            if (trace(&finder, value, NULL) && is_cheap(value, &(int){MAX_RECOMPUTED}))
+            if (trace(&finder, value) && is_cheap(value, &(int){MAX_RECOMPUTED}))
                 recompute_at_uses(unit, value);
 
     struct scl_crossings crossings = {.analysis = scl_analysis_begin(unit, function, 1, false),
@@ -175,8 +188,7 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            if (trace(&finder, value, crossings.live))
-                scl_list_add(unit, &crossings.values, value);
+            note_crossings(&finder, &crossings, value);
 
     const struct scl_shape varying = {.kind = SCL_SHAPE_VARYING};
     for (unsigned i = 0; i < SCL_PARAMETER_LANE; i++)

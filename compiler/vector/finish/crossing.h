@@ -7,7 +7,8 @@ struct scl_crossings {
     struct scl_analysis analysis; /* Of the gang function, with a group's gangs as its lanes. */
     bool *resumes;                /* For each block, whether it starts just after a barrier. */
     struct scl_list *live;        /* For each such block, the values that are needed from before it. */
-    struct scl_list values;       /* All of those, each once. */
+    struct scl_list values;       /* All of those, each once, and the next. */
+    struct scl_map long_lived;    /* Those that cross too many barriers to be listed at each. */
 };
 
 /* Changes the gang function: each barrier gives way to the start of a block, private variables move to the start of

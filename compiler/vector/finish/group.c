@@ -7,6 +7,9 @@
 #include "compiler/engine/engine.h"
 #include "compiler/vector/finish/turns.h"
 
+/* With more, the time to optimise a loop over the gangs for each, or loads across them, grows with their square. */
+enum { MANY_BARRIERS = 80 };
+
 static bool group_is_one_gang(const struct scl_lowering *lowering)
 {
     const uint32_t *size = lowering->variant->local_size;
@@ -57,6 +60,7 @@ bool scl_vector_make_group(struct scl_lowering *lowering)
 {
     LLVMValueRef *group;
     struct scl_list barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
+    lowering->has_many_barriers = barriers.count > MANY_BARRIERS;
     scl_engine_return_at_dead_ends(lowering->unit, lowering->gang_function);
     lowering->group = scl_engine_add_function(lowering, "scl.group", NULL, true, &group);
     scl_turns_begin_group(lowering, group);

@@ -1,8 +1,8 @@
 /* Splits the gang function at its barriers. A *region* is the code that can run from one barrier to the next ones.
  *
  * When all gangs provably meet at the same barrier, each region is copied into a loop over the gangs of its own, and a
- * value that they agree on is kept once. Otherwise, or if the copies would be too large, there is one loop around all
- * the code, and each gang notes where it resumes; a gang that has returned holds up no other.
+ * value that they agree on is kept once. Otherwise, or if the copies would be too large or many, there is one loop
+ * around all the code, and each gang notes where it resumes; a gang that has returned holds up no other.
  */
 #include "compiler/vector/finish/crossing.h"
 
@@ -15,7 +15,7 @@ enum { MAX_GROWTH = 2, SPARE_INSTRUCTIONS = 2000 };
 
 /* Where a value that crosses a barrier is kept. */
 struct home {
-    LLVMValueRef current;  /* A variable, for the gang that is running. */
+    LLVMValueRef current;  /* A variable, for the gang that is running. NULL if the value stays in the arena. */
     LLVMValueRef shared;   /* A variable for the whole group; or NULL, and then it is in the gang's arena, */
     uint64_t offset_bytes; /* here. */
     unsigned alignment;
@@ -91,8 +91,9 @@ static void assign_homes(struct splitter *splitter)
         LLVMValueRef value = splitter->crossings.values.items[i];
         LLVMTypeRef type = LLVMTypeOf(value);
         struct home *home = SCL_NEW(unit, struct home, 1);
-        home->current = scl_emit_variable(unit, type);
-        if (splitter->together && scl_shape_is_scalar(scl_analysis_shape(&splitter->crossings.analysis, value))) {
+        home->current = scl_map_get(&splitter->crossings.long_lived, value) ? NULL : scl_emit_variable(unit, type);
+        if (home->current && splitter->together &&
+            scl_shape_is_scalar(scl_analysis_shape(&splitter->crossings.analysis, value))) {
             home->shared = scl_emit_variable(unit, type);
         } else {
             unsigned alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(unit->module), type);
@@ -115,8 +116,11 @@ static LLVMValueRef in_arena(struct splitter *splitter, LLVMValueRef arena, uint
 static LLVMValueRef translate(struct splitter *splitter, const struct region *region, LLVMValueRef value)
 {
     const struct home *home = scl_map_get(&splitter->homes, value);
-    if (home)
+    if (home && home->current)
         return scl_emit_read(splitter->unit, home->current);
+    if (home)
+        return scl_emit_load(splitter->unit, LLVMTypeOf(value), in_arena(splitter, region->arena, home->offset_bytes),
+                             home->alignment);
     LLVMValueRef copy = scl_map_get(&region->values, value);
     return copy ? copy : value;
 }
@@ -147,8 +151,11 @@ static void leave_for(struct splitter *splitter, const struct region *region, un
 static void keep_if_crossing(struct splitter *splitter, const struct region *region, LLVMValueRef value)
 {
     const struct home *home = scl_map_get(&splitter->homes, value);
-    if (home)
+    if (home && home->current)
         LLVMBuildStore(splitter->unit->builder, scl_map_get(&region->values, value), home->current);
+    else if (home)
+        scl_emit_store(splitter->unit, scl_map_get(&region->values, value),
+                       in_arena(splitter, region->arena, home->offset_bytes), home->alignment);
 }
 
 static void copy_block(struct splitter *splitter, struct region *region, unsigned b)
@@ -341,7 +348,7 @@ void scl_vector_split_barriers(struct scl_lowering *lowering, const LLVMValueRef
     struct splitter splitter = {
         .lowering = lowering, .unit = unit, .group = group, .crossings = scl_crossing_find(lowering)};
     splitter.cfg = &splitter.crossings.analysis.cfg;
-    splitter.together = can_stay_together(&splitter);
+    splitter.together = !lowering->has_many_barriers && can_stay_together(&splitter);
 
     LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(lowering->group));
     assign_homes(&splitter);
