@@ -136,15 +136,23 @@ static cl_int run_inner(struct scl_command *command, uint64_t first, uint64_t co
     return inner->hooks->run(inner, first, count);
 }
 
+static bool end_if_same(struct scl_shadow *shadow, struct scl_link *link, const struct scl_mapping *mapping)
+{
+    struct follower *map = SCL_ELEMENT(link, struct follower, link);
+    if (map->mapping.rectangle.start != mapping->rectangle.start || map->mapping.flags != mapping->flags)
+        return false;
+    scl_list_remove(&shadow->mappings, link);
+    free(map);
+    return true;
+}
+
+/* Applications unmap in the order of their maps, or in the reverse. */
 static void end_mapping(struct scl_shadow *shadow, const struct scl_mapping *mapping)
 {
-    for (struct scl_link *link = shadow->mappings.last; link; link = link->previous) {
-        struct follower *map = SCL_ELEMENT(link, struct follower, link);
-        if (map->mapping.rectangle.start == mapping->rectangle.start && map->mapping.flags == mapping->flags) {
-            scl_list_remove(&shadow->mappings, link);
-            free(map);
-            return;
-        }
+    struct scl_link *newer = shadow->mappings.last, *older = shadow->mappings.first;
+    while (newer && !end_if_same(shadow, newer, mapping) && !end_if_same(shadow, older, mapping)) {
+        newer = newer->previous;
+        older = older->next;
     }
 }
 

@@ -1,6 +1,7 @@
 /* Runs the API tests of one program, each in a child process. */
 #include "tests/api/support.h"
 
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,9 +22,8 @@ static struct test {
 } tests[MAX_TESTS];
 static int test_count;
 
-static FILE *real_stderr;
-static char *captured, *at_startup;
-static size_t captured_bytes;
+static int real_stderr, capture_file;
+static char captured[1 << 16], *at_startup;
 
 void add_test(const char *name, void (*function)(void), const char *const *environment)
 {
@@ -32,17 +32,21 @@ void add_test(const char *name, void (*function)(void), const char *const *envir
     tests[test_count++] = (struct test){name, function, environment};
 }
 
+/* By its descriptor, since a worker may be using the stream. */
 void capture_log(void)
 {
-    free(captured);
-    real_stderr = stderr;
-    stderr = open_memstream(&captured, &captured_bytes);
+    real_stderr = dup(STDERR_FILENO);
+    capture_file = memfd_create("log", 0);
+    dup2(capture_file, STDERR_FILENO);
 }
 
 static void end_capture(void)
 {
-    fclose(stderr);
-    stderr = real_stderr;
+    dup2(real_stderr, STDERR_FILENO);
+    ssize_t bytes = pread(capture_file, captured, sizeof captured - 1, 0);
+    captured[bytes > 0 ? bytes : 0] = '\0';
+    close(capture_file);
+    close(real_stderr);
 }
 
 void expect_refusal(cl_int result, cl_int code, const char *reason, const char *call, const char *file, int line)
