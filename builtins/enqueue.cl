@@ -1,4 +1,4 @@
-/* Enqueueing kernels, and their events. The host does the work: builtins/abi.h describes its functions.
+/* Enqueueing kernels, and their events. The host does the work: abi/kernel.h describes its functions.
  *
  * Clang gives plain names to the functions that take a block, and passes them its kernel and its literal. By now the
  * kernel's name stands in for its address.

@@ -4,7 +4,7 @@
  */
 #include "builtins/builtin.h"
 
-#include "builtins/pipe.h"
+#include "abi/pipe.h"
 
 typedef global struct scl_pipe *ring;
 enum { READ, WRITE };

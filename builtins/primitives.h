@@ -70,5 +70,5 @@ __attribute__((convergent)) ulong __scl_lanes_ballot(int predicate);
 /* The view's `format`, which is a constant when the variant knows the image. */
 SCL_QUERY uint __scl_image_format(global const void *view);
 
-/* A sampler's bits, as builtins/image.h describes them. */
+/* A sampler's bits, as abi/image.h describes them. */
 SCL_QUERY ulong __scl_sampler_bits(sampler_t sampler);

@@ -1,10 +1,10 @@
 /* The compiler's entry point: runs one job in a unit of its own. */
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 #include "compiler/bridge/paths.h"
 #include "compiler/bridge/recovery.h"
 #include "compiler/frontend/frontend.h"
-#include "compiler/generate.h"
+#include "compiler/pipeline/generate.h"
 #include "compiler/spirv/spirv.h"
 
 #include <llvm-c/BitReader.h>

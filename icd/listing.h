@@ -1,7 +1,7 @@
 /* The functions that the driver offers its own command alone. They may change with any release. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "runtime/opencl.h"
 
 #define SCL_LISTING_FUNCTION "clListKernelSOFTCL"

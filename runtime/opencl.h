@@ -36,7 +36,7 @@
 
 #include "runtime/opencl_recent.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <stdbool.h>
 #include <stddef.h>

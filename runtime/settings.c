@@ -1,7 +1,7 @@
 /* Reads the settings from the environment. */
 #include "runtime/settings.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 #include "runtime/log.h"
 #include "runtime/spelling.h"
 

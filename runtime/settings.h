@@ -1,7 +1,7 @@
 /* The settings of runtime/settings.def. This is the only place where the driver reads its environment. */
 #pragma once
 
-#include "compiler/variant.h"
+#include "abi/variant.h"
 
 #include <stdbool.h>
 

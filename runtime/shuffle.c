@@ -1,7 +1,7 @@
 /* Derives orders and noise from the seed of SOFTCL_SHUFFLE. */
 #include "runtime/shuffle.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/settings.h"
 
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* Reads words and numbers as people type them. */
 #include "runtime/spelling.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <locale.h>
 #include <stdlib.h>

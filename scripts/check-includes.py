@@ -5,21 +5,20 @@ import re
 import sys
 from pathlib import Path
 
-COMPILER_INTERFACE = r"compiler/(compiler|record|variant|channel)\.h"
-
 # The first folder that a path starts with applies. Each may also include its own top folder.
 ALLOWED = {
-    "icd/": rf"runtime/|CL/|builtins/\w+\.h|{COMPILER_INTERFACE}",
-    "runtime/": rf"CL/|builtins/\w+\.h|{COMPILER_INTERFACE}",
-    "compiler/bridge/": r"llvm/|llvm-c/|clang/",
-    "compiler/": r"llvm-c/|builtins/\w+\.h",
-    "builtins/": r"builtins/",
-    "tools/": rf"CL/|builtins/count\.h|icd/listing\.h|{COMPILER_INTERFACE}"
+    "icd/": r"runtime/|CL/|abi/",
+    "runtime/": r"CL/|abi/",
+    "compiler/bridge/": r"llvm/|llvm-c/|clang/|abi/",
+    "compiler/": r"llvm-c/|abi/|builtins/index\.h",
+    "abi/": r"abi/",
+    "builtins/": r"abi/",
+    "tools/": r"CL/|abi/|icd/listing\.h"
               r"|runtime/(opencl\.h|settings\.(h|def)|cache/cache\.h|check/(exchange\.h|printable\.h|kinds\.def))",
     "examples/": r"CL/",
 }
 
-ROOTS = "icd|runtime|compiler|builtins|tools|tests|CL|llvm|llvm-c|clang"
+ROOTS = "abi|icd|runtime|compiler|builtins|tools|tests|CL|llvm|llvm-c|clang"
 INCLUDE = re.compile(rf'\s*#\s*include\s*["<]((?:{ROOTS})/[^">]+)')
 
 

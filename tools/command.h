@@ -1,7 +1,7 @@
 /* What the subcommands of `softcl` share. Unlike the driver, the command owns its process, and ends it on an error. */
 #pragma once
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <stddef.h>
 

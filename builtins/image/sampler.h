@@ -1,8 +1,8 @@
 /* Turns coordinates into the indices of texels, one axis at a time. No coordinate reaches outside the image. */
 #pragma once
 
+#include "abi/image.h"
 #include "builtins/builtin.h"
-#include "builtins/image.h"
 
 enum { ADDRESS_MASK = 0xe };
 

@@ -1,8 +1,8 @@
 /* Moves texels between memory and colours. Every branch is on the format, so it is uniform, and mostly folds away. */
 #pragma once
 
+#include "abi/image.h"
 #include "builtins/builtin.h"
-#include "builtins/image.h"
 
 typedef global const struct scl_image_view *view_pointer;
 

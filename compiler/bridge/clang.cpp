@@ -1,10 +1,10 @@
 /* Clang's front end, from source in memory to a module. */
 #include "compiler/bridge/clang.h"
 
+#include "abi/limits.h"
 #include "compiler/bridge/overloads.h"
 #include "compiler/bridge/source_limits.h"
 #include "compiler/bridge/tree_mender.h"
-#include "compiler/limits.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/DiagnosticParse.h>

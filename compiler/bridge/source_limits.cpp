@@ -1,8 +1,8 @@
 /* Watches tokens, since whatever makes Clang recurse or allocate has first to pass through its preprocessor. */
 #include "compiler/bridge/source_limits.h"
 
+#include "abi/limits.h"
 #include "compiler/bridge/recovery.h"
-#include "compiler/limits.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>

@@ -1,4 +1,4 @@
-/* Holds Clang's preprocessor and parser to the limits of compiler/limits.h. For the bridge's C++ only. */
+/* Holds Clang's preprocessor and parser to the limits of abi/limits.h. For the bridge's C++ only. */
 #pragma once
 
 #include <llvm/ADT/FunctionExtras.h>

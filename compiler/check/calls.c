@@ -49,7 +49,7 @@ static bool check_second_result(struct scl_checker *checker, LLVMValueRef call)
     if (!scl_signature_parse(&signature, scl_check_mangled(call)) || signature.count < 2)
         return false;
     unsigned last = signature.count - 1;
-    const struct scl_parameter *output = &signature.parameters[last];
+    const struct scl_signature_type *output = &signature.parameters[last];
     if (!output->is_pointer || !scl_scalar_is_number(output->scalar))
         return false;
     LLVMTypeRef type = scl_scalar_type(checker->unit->context, output->scalar, output->width);

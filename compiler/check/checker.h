@@ -1,7 +1,7 @@
 /* The state of the pass that instruments the item function, and what its files share. */
 #pragma once
 
-#include "builtins/checks.h"
+#include "abi/checks.h"
 #include "compiler/check/check.h"
 #include "compiler/ir/components.h"
 #include "compiler/ir/emit.h"
@@ -20,9 +20,9 @@ struct scl_taint {
     LLVMValueRef bits, origin;
 };
 
-/* One of the tables of builtins/checks.h, as its words. */
+/* One of the tables of abi/checks.h, as its words. */
 struct scl_table {
-    struct scl_list words;
+    struct scl_values words;
     unsigned count;
 };
 

@@ -1,4 +1,4 @@
-/* Makes the item function check what it does, by calling the functions of builtins/checks.h.
+/* Makes the item function check what it does, by calling the functions of abi/checks.h.
  *
  * Requires: the program's own functions are inlined, every block can be reached, and no pass has run that assumes the
  * kernel to be correct.   Ensures: no mark remains.
@@ -9,21 +9,21 @@
 #include <stddef.h>
 
 /* Each instruction comes after those whose results it uses, unless it is a phi. */
-static struct scl_list list_in_order(struct scl_unit *unit, LLVMValueRef function)
+static struct scl_values list_in_order(struct scl_unit *unit, LLVMValueRef function)
 {
-    struct scl_list ordered = {0}, pending = {0};
+    struct scl_values ordered = {0}, pending = {0};
     struct scl_map seen = {0};
-    scl_list_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetEntryBasicBlock(function)));
+    scl_values_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetEntryBasicBlock(function)));
     /* A block is only reached through its dominators. */
     while (pending.count) {
         LLVMBasicBlockRef block = LLVMValueAsBasicBlock(pending.items[--pending.count]);
         SCL_EACH_IN_BLOCK (instruction, block)
-            scl_list_add(unit, &ordered, instruction);
+            scl_values_add(unit, &ordered, instruction);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
         for (unsigned i = LLVMGetNumSuccessors(branch); i-- > 0;)
             if (!scl_map_get(&seen, LLVMGetSuccessor(branch, i))) {
                 scl_map_set(unit, &seen, LLVMGetSuccessor(branch, i), branch);
-                scl_list_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetSuccessor(branch, i)));
+                scl_values_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetSuccessor(branch, i)));
             }
     }
     return ordered;
@@ -46,13 +46,11 @@ static void begin_item(struct scl_checker *checker)
     LLVMValueRef item = checker->lowering->item, group = LLVMConstNull(checker->word);
     LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(item)));
     for (unsigned d = 3; d-- > 0;) {
-        group = LLVMBuildMul(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_GROUP_COUNT + d)),
-                             "");
-        group =
-            LLVMBuildAdd(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_GROUP_ID + d)), "");
+        group = LLVMBuildMul(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_ITEM_GROUP_COUNT + d)), "");
+        group = LLVMBuildAdd(builder, group, scl_check_word(checker, LLVMGetParam(item, SCL_ITEM_GROUP_ID + d)), "");
     }
-    LLVMValueRef arguments[] = {LLVMGetParam(item, SCL_PARAMETER_WORKER), group,
-                                scl_check_word(checker, LLVMGetParam(item, SCL_PARAMETER_LINEAR_ID))};
+    LLVMValueRef arguments[] = {LLVMGetParam(item, SCL_ITEM_WORKER), group,
+                                scl_check_word(checker, LLVMGetParam(item, SCL_ITEM_LINEAR_ID))};
     checker->item = scl_emit_named(checker->unit, "scl_host_check_begin", checker->word, arguments, 3);
     checker->scratch = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, scratch));
     checker->private_delta = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, private_delta));
@@ -164,8 +162,8 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     struct scl_unit *unit = lowering->unit;
     scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
     scl_bounds_settle(lowering);
-    struct scl_list instructions = list_in_order(unit, lowering->item), phis = {0};
-    struct scl_list marks = scl_inspect_calls(unit, SCL_MARK_UNSET);
+    struct scl_values instructions = list_in_order(unit, lowering->item), phis = {0};
+    struct scl_values marks = scl_inspect_calls(unit, SCL_MARK_UNSET);
     struct scl_checker checker = {.lowering = lowering,
                                   .unit = unit,
                                   .builder = unit->builder,
@@ -178,7 +176,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     for (unsigned i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
         if (LLVMIsAPHINode(instruction))
-            scl_list_add(unit, &phis, instruction);
+            scl_values_add(unit, &phis, instruction);
         LLVMPositionBuilderBefore(unit->builder, instruction);
         if (lowering->variant->flags & SCL_VARIANT_CHECKS_ARITHMETIC)
             scl_check_arithmetic(&checker, instruction);

@@ -9,10 +9,10 @@
 
 #include "compiler/bridge/debug.h"
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/flatten.h"
 #include "compiler/library/shards.h"
+#include "compiler/lower/lower.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
@@ -149,7 +149,7 @@ static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
 }
 
 /* A pointer that is returned may be to a variable whose life ends here. */
-static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const struct scl_list *variables,
+static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const struct scl_values *variables,
                           LLVMValueRef exit)
 {
     if (LLVMGetNumOperands(exit) == 0 || !scl_inspect_is(LLVMGetOperand(exit, 0), LLVMPointerTypeKind))
@@ -169,7 +169,7 @@ static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMVa
             mark_member(unit, instruction);
     if (is_zeroed)
         return;
-    struct scl_list variables = scl_inspect_variables(unit, function);
+    struct scl_values variables = scl_inspect_variables(unit, function);
     SCL_EACH_INSTRUCTION (call, function) {
         if (scl_inspect_call(call, "llvm.memcpy."))
             LLVMSetMetadata(call, scl_attribute_metadata(unit, SCL_FIELDS_METADATA),
@@ -256,7 +256,7 @@ static void inline_with_callees(struct scl_unit *unit, LLVMValueRef function)
 
 bool scl_check_choose_inlining(struct scl_lowering *lowering)
 {
-    if (!scl_engine_fits_inlined(lowering))
+    if (!scl_lower_fits_inlined(lowering))
         return false;
     inline_with_callees(lowering->unit, lowering->kernel);
     scl_flatten_deep_calls(lowering->unit);

@@ -2,8 +2,8 @@
  * bodies ignore. */
 #include "compiler/check/checker.h"
 
-#include "compiler/engine/sub_groups.h"
 #include "compiler/library/signature.h"
+#include "compiler/lower/sub_groups.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -56,8 +56,7 @@ static void check_source_item(struct scl_checker *checker, LLVMValueRef call)
 {
     for (unsigned d = 0; d + 1 < LLVMGetNumArgOperands(call); d++) {
         LLVMValueRef source = LLVMGetOperand(call, d + 1);
-        LLVMValueRef size =
-            scl_check_word(checker, LLVMGetParam(checker->lowering->item, SCL_PARAMETER_LOCAL_SIZE + d));
+        LLVMValueRef size = scl_check_word(checker, LLVMGetParam(checker->lowering->item, SCL_ITEM_LOCAL_SIZE + d));
         report_source_if(checker, call, source, LLVMBuildICmp(checker->builder, LLVMIntUGE, source, size, ""),
                          "work_group_broadcast names a work-item that the group does not have");
     }

@@ -1,4 +1,4 @@
-/* Builds the tables of builtins/checks.h. */
+/* Builds the tables of abi/checks.h. */
 #include "compiler/check/checker.h"
 
 #include "compiler/debug/debug.h"
@@ -44,7 +44,7 @@ static LLVMValueRef add_row(struct scl_checker *checker, struct scl_table *table
                             size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        scl_list_add(checker->unit, &table->words, words[i]);
+        scl_values_add(checker->unit, &table->words, words[i]);
     return number(checker, table->count++);
 }
 
@@ -135,7 +135,7 @@ static struct scl_check_object describe_global(struct scl_checker *checker, LLVM
     struct scl_check_object object = {.kind = LLVMIsGlobalConstant(global) ? SCL_OBJECT_CONSTANT : SCL_OBJECT_VARIABLE,
                                       .name = global_name(checker, global),
                                       .bytes = scl_inspect_bytes(checker->unit, LLVMGlobalGetValueType(global))};
-    unsigned first_local = lowering->parameter_count - SCL_PARAMETER_ARGUMENTS - lowering->locals.count;
+    unsigned first_local = lowering->parameter_count - SCL_ITEM_ARGUMENTS - lowering->locals.count;
     for (unsigned i = 0; i < lowering->locals.count; i++)
         if (lowering->locals.items[i] == global) {
             object.kind = SCL_OBJECT_LOCAL;
@@ -152,15 +152,15 @@ static struct scl_check_object describe(struct scl_checker *checker, LLVMValueRe
                                          .bytes = scl_inspect_alloca_bytes(checker->unit, value)};
     if (LLVMIsAGlobalVariable(value))
         return describe_global(checker, value);
-    for (unsigned i = SCL_PARAMETER_ARGUMENTS; i < lowering->parameter_count - lowering->locals.count; i++)
+    for (unsigned i = SCL_ITEM_ARGUMENTS; i < lowering->parameter_count - lowering->locals.count; i++)
         if (LLVMGetParam(lowering->item, i) == value)
-            return (struct scl_check_object){SCL_OBJECT_ARGUMENT, "", .start = i - SCL_PARAMETER_ARGUMENTS};
+            return (struct scl_check_object){SCL_OBJECT_ARGUMENT, "", .start = i - SCL_ITEM_ARGUMENTS};
     return (struct scl_check_object){SCL_OBJECT_UNUSED, .name = ""};
 }
 
 void scl_check_list_objects(struct scl_checker *checker, unsigned register_count)
 {
-    const struct scl_list *values = &checker->finder.objects;
+    const struct scl_values *values = &checker->finder.objects;
     checker->objects = SCL_NEW(checker->unit, struct scl_check_object, values->count + register_count);
     for (; checker->object_count < values->count; checker->object_count++) {
         checker->objects[checker->object_count] = describe(checker, values->items[checker->object_count]);

@@ -67,7 +67,7 @@ static LLVMValueRef word_of(struct scl_lowering *lowering, unsigned parameter)
 static LLVMValueRef worker_field(struct scl_lowering *lowering, size_t offset_bytes)
 {
     struct scl_unit *unit = lowering->unit;
-    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER);
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_ITEM_WORKER);
     return scl_emit_load(unit, scl_emit_int_type(unit, 64),
                          scl_emit_offset(unit, worker, scl_emit_i64(unit, (int64_t)offset_bytes)), sizeof(uint64_t));
 }
@@ -76,8 +76,8 @@ static LLVMValueRef worker_field(struct scl_lowering *lowering, size_t offset_by
 static LLVMValueRef emit_record(struct scl_lowering *lowering)
 {
     static const enum scl_item_parameter triples[] = {
-        SCL_PARAMETER_GLOBAL_ID,     SCL_PARAMETER_LOCAL_ID,    SCL_PARAMETER_GROUP_ID,     SCL_PARAMETER_LOCAL_SIZE,
-        SCL_PARAMETER_ENQUEUED_SIZE, SCL_PARAMETER_GLOBAL_SIZE, SCL_PARAMETER_GLOBAL_OFFSET};
+        SCL_ITEM_GLOBAL_ID,     SCL_ITEM_LOCAL_ID,    SCL_ITEM_GROUP_ID,     SCL_ITEM_LOCAL_SIZE,
+        SCL_ITEM_ENQUEUED_SIZE, SCL_ITEM_GLOBAL_SIZE, SCL_ITEM_GLOBAL_OFFSET};
     enum { ID_WORDS = SCL_COUNT(triples) * 3, WORDS = ID_WORDS + 2 };
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef words[WORDS];

@@ -1,7 +1,7 @@
 /* The steps that carry a program's debug information through to code that gdb can follow. */
 #pragma once
 
-#include "compiler/lowering.h"
+#include "compiler/lower/lowering.h"
 
 /* Keeps the information true to the source while the kernel becomes the item function.
  *

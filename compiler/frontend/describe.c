@@ -1,10 +1,10 @@
 /* Describes a program's kernels for the runtime, from their types and the metadata that Clang attaches. */
-#include "builtins/abi.h"
+#include "abi/kernel.h"
+#include "abi/limits.h"
 #include "compiler/frontend/fold.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
-#include "compiler/limits.h"
 
 #include <llvm-c/Target.h>
 #include <sys/param.h>

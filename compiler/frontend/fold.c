@@ -14,7 +14,7 @@
 
 #define MARK "scl.reached.%u"
 
-static void run_on_each(struct scl_list functions, const char *passes)
+static void run_on_each(struct scl_values functions, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     for (unsigned i = 0; i < functions.count; i++)
@@ -26,7 +26,7 @@ static void run_on_each(struct scl_list functions, const char *passes)
 static void peel(struct scl_unit *unit, LLVMValueRef function)
 {
     LLVMValueRef copy = NULL;
-    struct scl_list users = scl_inspect_users(unit, function);
+    struct scl_values users = scl_inspect_users(unit, function);
     for (unsigned i = 0; i < users.count; i++) {
         LLVMValueRef call = users.items[i];
         if (scl_inspect_callee(call) != function || scl_inspect_function(call) != function)
@@ -54,7 +54,7 @@ static void unwind_recursion(struct scl_unit *unit, const struct scl_survey *sur
     }
     scl_ir_run_passes(unit->module, "inline-marked", NULL);
     /* Inlining may have deleted functions. */
-    struct scl_list heads = scl_survey_program(unit).cycle_heads;
+    struct scl_values heads = scl_survey_program(unit).cycle_heads;
     run_on_each(heads, "sroa,early-cse,simplifycfg");
     /* This learns that a result is only ever 0 or 1, as that of `n && f(n - 1)` is. */
     scl_ir_run_passes(unit->module, "ipsccp", NULL);
@@ -68,12 +68,12 @@ static void unwind_recursion(struct scl_unit *unit, const struct scl_survey *sur
 }
 
 /* Returns an optimised copy of the module, in which each suspect that may run still has a call of its mark. */
-static LLVMModuleRef optimise_copy(struct scl_unit *unit, struct scl_list suspects)
+static LLVMModuleRef optimise_copy(struct scl_unit *unit, struct scl_values suspects)
 {
-    struct scl_list marks = {0};
+    struct scl_values marks = {0};
     for (unsigned i = 0; i < suspects.count; i++) {
         LLVMPositionBuilderBefore(unit->builder, suspects.items[i]);
-        scl_list_add(unit, &marks, scl_emit_named(unit, scl_unit_format(unit, MARK, i), NULL, NULL, 0));
+        scl_values_add(unit, &marks, scl_emit_named(unit, scl_unit_format(unit, MARK, i), NULL, NULL, 0));
     }
     LLVMModuleRef copy = LLVMCloneModule(unit->module);
     for (unsigned i = 0; i < marks.count; i++) {
@@ -114,12 +114,12 @@ static void define_unused(struct scl_unit *unit, LLVMModuleRef copy)
     }
 }
 
-static void drop_dead_suspects(struct scl_unit *unit, struct scl_list all)
+static void drop_dead_suspects(struct scl_unit *unit, struct scl_values all)
 {
-    struct scl_list suspects = {0};
+    struct scl_values suspects = {0};
     for (unsigned i = 0; i < all.count; i++)
         if (!LLVMIsAPHINode(all.items[i]))
-            scl_list_add(unit, &suspects, all.items[i]);
+            scl_values_add(unit, &suspects, all.items[i]);
     LLVMModuleRef copy = optimise_copy(unit, suspects);
     for (unsigned i = 0; i < suspects.count; i++) {
         if (is_used(LLVMGetNamedFunction(copy, scl_unit_format(unit, MARK, i))))

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "compiler/compiler.h"
-#include "compiler/unit.h"
+#include "abi/job.h"
+#include "compiler/ir/unit.h"
 
 /* Sets unit->module from a job's source, and adds to `result` what it saw of the file system. */
 bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result);

@@ -1,7 +1,7 @@
 /* Collects the reasons why a program cannot be run, and writes them to the log with their lines. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* Starts as zeros. Only the first few are kept, and no text twice. */
 struct scl_refusals {

@@ -1,11 +1,11 @@
 /* Follows everything that a program's kernels and variables can reach, to find what they need and may not do. */
 #include "compiler/frontend/survey.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
+#include "abi/limits.h"
 #include "compiler/frontend/obstacles.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/library/library.h"
-#include "compiler/limits.h"
 
 #include <llvm-c/Analysis.h>
 
@@ -50,10 +50,10 @@ static struct symbol *symbol_of(struct walk *walk, LLVMValueRef value)
 
 static void suspect(struct walk *walk, struct symbol *user)
 {
-    struct scl_list *suspects = &walk->survey.suspects;
+    struct scl_values *suspects = &walk->survey.suspects;
     user->reaches_refusal = true;
     if (LLVMIsAInstruction(walk->place) && (!suspects->count || suspects->items[suspects->count - 1] != walk->place))
-        scl_list_add(walk->unit, suspects, walk->place);
+        scl_values_add(walk->unit, suspects, walk->place);
 }
 
 static void refuse(struct walk *walk, struct symbol *user, const char *text)
@@ -294,8 +294,8 @@ static void visit(struct walk *walk, struct symbol *symbol)
         check_alignment(walk, symbol, symbol->value);
         visit_body(walk, symbol);
         if (symbol->comes_back_to)
-            scl_list_add(walk->unit, symbol->heads_cycle ? &walk->survey.cycle_heads : &walk->survey.cycle_members,
-                         symbol->value);
+            scl_values_add(walk->unit, symbol->heads_cycle ? &walk->survey.cycle_heads : &walk->survey.cycle_members,
+                           symbol->value);
     }
     symbol->state = DONE;
     walk->place = place;

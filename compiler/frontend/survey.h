@@ -1,17 +1,17 @@
 /* Follows everything that a program's kernels and variables can reach, to find what they need and may not do. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "compiler/frontend/refusals.h"
 #include "compiler/ir/table.h"
 
 /* It lives as long as its unit, and holds until the module changes. */
 struct scl_survey {
     struct scl_refusals refusals;
-    struct scl_list suspects;      /* The instructions that are refused, or that lead to something which is. */
-    struct scl_list cycle_heads;   /* The functions that a recursive call comes back to. */
-    struct scl_list cycle_members; /* The others that it passes through. */
-    bool is_invalid;               /* No pass may run on the module. */
+    struct scl_values suspects;      /* The instructions that are refused, or that lead to something which is. */
+    struct scl_values cycle_heads;   /* The functions that a recursive call comes back to. */
+    struct scl_values cycle_members; /* The others that it passes through. */
+    bool is_invalid;                 /* No pass may run on the module. */
     struct scl_map symbols;
 };
 

@@ -1,7 +1,7 @@
 /* Takes an address apart into a root pointer, scaled integers and a constant, so that two can be compared. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 #include <stdint.h>
 

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 #include <stdint.h>
 

@@ -14,15 +14,15 @@
 
 struct member {
     const struct scl_cycle_block *block;
-    struct scl_list carried; /* At a target: the live values and the phis, and later their variables. */
-    struct scl_map sources;  /* From the slots that it uses to those variables. */
+    struct scl_values carried; /* At a target: the live values and the phis, and later their variables. */
+    struct scl_map sources;    /* From the slots that it uses to those variables. */
 };
 
 struct builder {
     struct scl_unit *unit;
-    struct scl_list *variables;
+    struct scl_values *variables;
     struct scl_map members; /* By block. */
-    struct scl_list slots, added;
+    struct scl_values slots, added;
     struct scl_map slots_by_type; /* To lists. */
     LLVMValueRef choice, branch;
     LLVMBasicBlockRef header;
@@ -36,20 +36,20 @@ static bool is_target(const struct member *member)
 static LLVMValueRef keep_variable(struct builder *builder, LLVMValueRef variable)
 {
     if (variable)
-        scl_list_add(builder->unit, builder->variables, variable);
+        scl_values_add(builder->unit, builder->variables, variable);
     return variable;
 }
 
 /* Walks back from the value's uses to its block, and lists it at each target on the way. Returns whether there was
  * any. `visited` maps each block to the last value that was live there. */
 static bool note_where_live(struct builder *builder, LLVMValueRef value, struct scl_map *visited,
-                            struct scl_list *stack)
+                            struct scl_values *stack)
 {
     struct scl_unit *unit = builder->unit;
     bool is_carried = false;
     scl_map_set(unit, visited, LLVMGetInstructionParent(value), value);
     SCL_EACH_USE (use, value)
-        scl_list_add(unit, stack, LLVMBasicBlockAsValue(scl_inspect_block_of_use(use)));
+        scl_values_add(unit, stack, LLVMBasicBlockAsValue(scl_inspect_block_of_use(use)));
     while (stack->count) {
         LLVMBasicBlockRef block = LLVMValueAsBasicBlock(stack->items[--stack->count]);
         if (scl_map_get(visited, block) == value)
@@ -57,11 +57,11 @@ static bool note_where_live(struct builder *builder, LLVMValueRef value, struct 
         scl_map_set(unit, visited, block, value);
         struct member *member = scl_map_get(&builder->members, block);
         if (is_target(member)) {
-            scl_list_add(unit, &member->carried, value);
+            scl_values_add(unit, &member->carried, value);
             is_carried = true;
         }
         SCL_EACH_USE (edge, LLVMBasicBlockAsValue(block))
-            scl_list_add(unit, stack, LLVMBasicBlockAsValue(LLVMGetInstructionParent(LLVMGetUser(edge))));
+            scl_values_add(unit, stack, LLVMBasicBlockAsValue(LLVMGetInstructionParent(LLVMGetUser(edge))));
     }
     return is_carried;
 }
@@ -69,22 +69,22 @@ static bool note_where_live(struct builder *builder, LLVMValueRef value, struct 
 static void demote_what_is_carried(struct builder *builder, struct member *members, unsigned count)
 {
     struct scl_unit *unit = builder->unit;
-    struct scl_list values = {0}, stack = {0};
+    struct scl_values values = {0}, stack = {0};
     struct scl_map visited = {0}, variables = {0};
     for (unsigned m = 0; m < count; m++)
         SCL_EACH_IN_BLOCK (value, members[m].block->ref)
             if (note_where_live(builder, value, &visited, &stack))
-                scl_list_add(unit, &values, value);
+                scl_values_add(unit, &values, value);
     for (unsigned i = 0; i < values.count; i++)
         scl_map_set(unit, &variables, values.items[i], keep_variable(builder, scl_ir_demote_value(values.items[i])));
     for (unsigned m = 0; m < count; m++) {
-        struct scl_list *carried = &members[m].carried;
+        struct scl_values *carried = &members[m].carried;
         for (unsigned i = 0; i < carried->count; i++)
             carried->items[i] = scl_map_get(&variables, carried->items[i]);
         for (LLVMValueRef phi; is_target(&members[m]) && (phi = scl_inspect_first_phi(members[m].block->ref));) {
             LLVMValueRef variable = keep_variable(builder, scl_ir_demote_phi(phi));
             if (variable)
-                scl_list_add(unit, carried, variable);
+                scl_values_add(unit, carried, variable);
         }
     }
 }
@@ -96,14 +96,14 @@ static void assign_slots(struct builder *builder, struct member *target)
     for (unsigned i = 0; i < target->carried.count; i++) {
         LLVMTypeRef type = LLVMGetAllocatedType(target->carried.items[i]);
         if (!scl_map_get(&builder->slots_by_type, type))
-            scl_map_set(unit, &builder->slots_by_type, type, SCL_NEW(unit, struct scl_list, 1));
+            scl_map_set(unit, &builder->slots_by_type, type, SCL_NEW(unit, struct scl_values, 1));
         if (!scl_map_get(&taken, type))
             scl_map_set(unit, &taken, type, SCL_NEW(unit, unsigned, 1));
-        struct scl_list *slots = scl_map_get(&builder->slots_by_type, type);
+        struct scl_values *slots = scl_map_get(&builder->slots_by_type, type);
         unsigned *count = scl_map_get(&taken, type);
         if (*count == slots->count) {
-            scl_list_add(unit, slots, keep_variable(builder, scl_emit_variable(unit, type)));
-            scl_list_add(unit, &builder->slots, slots->items[*count]);
+            scl_values_add(unit, slots, keep_variable(builder, scl_emit_variable(unit, type)));
+            scl_values_add(unit, &builder->slots, slots->items[*count]);
         }
         scl_map_set(unit, &target->sources, slots->items[(*count)++], target->carried.items[i]);
     }
@@ -113,7 +113,7 @@ static LLVMBasicBlockRef begin_block(struct builder *builder, const char *name)
 {
     LLVMBasicBlockRef block = scl_emit_block(builder->unit, name);
     LLVMPositionBuilderAtEnd(builder->unit->builder, block);
-    scl_list_add(builder->unit, &builder->added, LLVMBasicBlockAsValue(block));
+    scl_values_add(builder->unit, &builder->added, LLVMBasicBlockAsValue(block));
     return block;
 }
 
@@ -156,7 +156,7 @@ static LLVMBasicBlockRef add_arrival(struct builder *builder, const struct membe
 static void reroute(struct builder *builder, const struct member *target)
 {
     const struct scl_cycle_block *block = target->block;
-    struct scl_list branches = scl_inspect_users(builder->unit, LLVMBasicBlockAsValue(block->ref));
+    struct scl_values branches = scl_inspect_users(builder->unit, LLVMBasicBlockAsValue(block->ref));
     LLVMValueRef choice = add_case(builder, add_arrival(builder, target));
     LLVMBasicBlockRef from_inside = block->is_cut ? add_departure(builder, target, choice) : block->ref;
     if (block->waits_first)
@@ -170,7 +170,7 @@ static void reroute(struct builder *builder, const struct member *target)
     }
 }
 
-struct scl_list scl_dispatch_add(struct scl_unit *unit, const struct scl_cycle *cycle, struct scl_list *variables)
+struct scl_values scl_dispatch_add(struct scl_unit *unit, const struct scl_cycle *cycle, struct scl_values *variables)
 {
     struct builder builder = {.unit = unit, .variables = variables};
     struct member *members = SCL_NEW(unit, struct member, cycle->count);

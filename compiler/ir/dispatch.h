@@ -16,4 +16,4 @@ struct scl_cycle {
 };
 
 /* Returns the new blocks. Adds to `variables` the allocas that now stand in for values, to be promoted. */
-struct scl_list scl_dispatch_add(struct scl_unit *unit, const struct scl_cycle *cycle, struct scl_list *variables);
+struct scl_values scl_dispatch_add(struct scl_unit *unit, const struct scl_cycle *cycle, struct scl_values *variables);

@@ -219,7 +219,7 @@ LLVMBasicBlockRef scl_emit_split_before(struct scl_unit *unit, LLVMValueRef inst
     /* Moving the head instead of the tail leaves the phis of the successors right. */
     LLVMBasicBlockRef tail = LLVMGetInstructionParent(instruction);
     LLVMBasicBlockRef head = LLVMInsertBasicBlockInContext(unit->context, tail, "");
-    struct scl_list branches = scl_inspect_users(unit, LLVMBasicBlockAsValue(tail));
+    struct scl_values branches = scl_inspect_users(unit, LLVMBasicBlockAsValue(tail));
     for (unsigned i = 0; i < branches.count; i++)
         for (unsigned j = 0; j < LLVMGetNumSuccessors(branches.items[i]); j++)
             if (LLVMGetSuccessor(branches.items[i], j) == tail)

@@ -37,14 +37,14 @@ static unsigned depth_of(struct scl_unit *unit, struct scl_map *depths, LLVMValu
 struct pending {
     struct scl_unit *unit;
     const struct scl_map *depths;
-    struct scl_list calls;
+    struct scl_values calls;
 };
 
 static void add_if_marked(void *argument, LLVMValueRef call)
 {
     struct pending *pending = argument;
     if (marked_callee(call) && *(unsigned *)scl_map_get(pending->depths, marked_callee(call)) != RECURSIVE)
-        scl_list_add(pending->unit, &pending->calls, call);
+        scl_values_add(pending->unit, &pending->calls, call);
 }
 
 static bool is_root(LLVMValueRef function)

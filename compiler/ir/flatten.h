@@ -1,7 +1,7 @@
 /* Inlines long chains of calls in linear time. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* If the calls of `alwaysinline` functions nest deeply, inlines them all. Otherwise leaves them to `inline-marked`,
  * which keeps more of what `restrict` promises. Calls within a cycle stay. */

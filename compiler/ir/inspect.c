@@ -69,38 +69,38 @@ const char *scl_inspect_call(LLVMValueRef value, const char *prefix)
     return callee ? after_prefix(callee, prefix) : NULL;
 }
 
-struct scl_list scl_inspect_calls(struct scl_unit *unit, const char *prefix)
+struct scl_values scl_inspect_calls(struct scl_unit *unit, const char *prefix)
 {
-    struct scl_list calls = {0};
+    struct scl_values calls = {0};
     SCL_EACH_FUNCTION (function, unit->module) {
         if (!after_prefix(function, prefix))
             continue;
         SCL_EACH_USE (use, function)
             if (scl_inspect_callee(LLVMGetUser(use)) == function)
-                scl_list_add(unit, &calls, LLVMGetUser(use));
+                scl_values_add(unit, &calls, LLVMGetUser(use));
     }
     return calls;
 }
 
-struct scl_list scl_inspect_variables(struct scl_unit *unit, LLVMValueRef function)
+struct scl_values scl_inspect_variables(struct scl_unit *unit, LLVMValueRef function)
 {
-    struct scl_list variables = {0};
+    struct scl_values variables = {0};
     SCL_EACH_INSTRUCTION (instruction, function)
         if (LLVMIsAAllocaInst(instruction))
-            scl_list_add(unit, &variables, instruction);
+            scl_values_add(unit, &variables, instruction);
     return variables;
 }
 
-struct scl_list scl_inspect_users(struct scl_unit *unit, LLVMValueRef value)
+struct scl_values scl_inspect_users(struct scl_unit *unit, LLVMValueRef value)
 {
-    struct scl_list users = {0};
+    struct scl_values users = {0};
     SCL_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         unsigned first = 0;
         while (LLVMGetOperand(user, first) != value)
             first++;
         if (LLVMGetOperandUse(user, first) == use)
-            scl_list_add(unit, &users, user);
+            scl_values_add(unit, &users, user);
     }
     return users;
 }

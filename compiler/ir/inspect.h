@@ -41,13 +41,13 @@ LLVMValueRef scl_inspect_callee(LLVMValueRef value);
 const char *scl_inspect_call(LLVMValueRef value, const char *prefix);
 
 /* The calls of every function whose name starts with `prefix`. */
-struct scl_list scl_inspect_calls(struct scl_unit *unit, const char *prefix);
+struct scl_values scl_inspect_calls(struct scl_unit *unit, const char *prefix);
 
 /* The allocas of a function. */
-struct scl_list scl_inspect_variables(struct scl_unit *unit, LLVMValueRef function);
+struct scl_values scl_inspect_variables(struct scl_unit *unit, LLVMValueRef function);
 
 /* The distinct users of a value. The list stays valid while they are changed. */
-struct scl_list scl_inspect_users(struct scl_unit *unit, LLVMValueRef value);
+struct scl_values scl_inspect_users(struct scl_unit *unit, LLVMValueRef value);
 
 /* Whether `value` is an integer constant of at most 64 bits, and if so its value, sign-extended. */
 bool scl_inspect_constant(LLVMValueRef value, int64_t *constant);

@@ -1,7 +1,7 @@
 /* The operations that atomics and accumulations fold into a cell. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 struct scl_operation {
     const char *name; /* As in __scl_accumulate_NAME_T and llvm.vector.reduce.NAME. */

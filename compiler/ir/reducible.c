@@ -40,7 +40,7 @@ struct graph {
     bool as_written;
     struct scl_map nodes; /* Blocks that cannot be reached have none. */
     struct region *pending;
-    struct scl_list variables; /* Stand in for values until a level of cycles is done. */
+    struct scl_values variables; /* Stand in for values until a level of cycles is done. */
 };
 
 static struct node *add_node(struct graph *graph, LLVMBasicBlockRef block)
@@ -180,7 +180,7 @@ static void add_dispatch(struct graph *graph, const struct region *cycle, enum m
     for (const struct node *node = cycle->first; node; node = node->next)
         described.blocks[described.count++] = (struct scl_cycle_block){
             node->block, node->is_entry, node->is_cut, .waits_first = meeting && node->is_cut && node->is_entry};
-    struct scl_list added = scl_dispatch_add(graph->unit, &described, &graph->variables);
+    struct scl_values added = scl_dispatch_add(graph->unit, &described, &graph->variables);
     for (unsigned i = 0; i < added.count; i++)
         add_node(graph, LLVMValueAsBasicBlock(added.items[i]));
 }

@@ -1,7 +1,7 @@
 /* Gives every cycle of a function one way in, so that it is a loop. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* With `as_written`, the function's loops have not yet been given one latch each, and several back edges may be
  * separate loops of the source that share a label.

@@ -8,7 +8,7 @@ struct scl_map_slot {
     void *value;
 };
 
-void scl_list_add(struct scl_unit *unit, struct scl_list *list, LLVMValueRef value)
+void scl_values_add(struct scl_unit *unit, struct scl_values *list, LLVMValueRef value)
 {
     if (list->count == list->capacity) {
         list->capacity = list->capacity ? 2 * list->capacity : 8;

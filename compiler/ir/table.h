@@ -1,14 +1,14 @@
 /* A list of values, and a map keyed by pointers. Both start as zeros, and grow in their unit's memory. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
-struct scl_list {
+struct scl_values {
     LLVMValueRef *items;
     unsigned count, capacity;
 };
 
-void scl_list_add(struct scl_unit *unit, struct scl_list *list, LLVMValueRef value);
+void scl_values_add(struct scl_unit *unit, struct scl_values *list, LLVMValueRef value);
 
 struct scl_map {
     struct scl_map_slot *slots;

@@ -4,7 +4,7 @@
  * A compilation runs a tenth of LLVM's code, but from nearly every page. With those functions linked side by side, the
  * compiler starts in less than half the memory.
  */
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 #include <err.h>
 #include <signal.h>
@@ -121,9 +121,9 @@ int main(int argc, char **argv)
     static const struct scl_cpu cpus[] = {{.features = "+avx2,+fma,+f16c"},
                                           {.features = "+avx2,+fma,+f16c,+avx512f,+avx512vl,+avx512bw,+avx512dq"}};
     for (size_t i = 0; i < 2; i++)
-        compile(straight, SCL_VARIANT_BRIEF, &cpus[i]);
+        compile(straight, SCL_VARIANT_BASELINE, &cpus[i]);
     for (size_t i = 0; i < 4; i++)
-        compile(looping, i < 2 ? 0 : SCL_VARIANT_HOT, &cpus[i % 2]);
+        compile(looping, i < 2 ? 0 : SCL_VARIANT_OPTIMISED, &cpus[i % 2]);
 
     FILE *order = argc == 2 ? fopen(argv[1], "we") : NULL;
     for (size_t i = 0; order && i < called_count; i++)

@@ -1,7 +1,7 @@
 /* Serves Clang's __builtin_sinf and its like with OpenCL C's own functions. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* Whether an intrinsic is one that scl_c_math_replace removes. */
 bool scl_c_math_covers(LLVMValueRef intrinsic);

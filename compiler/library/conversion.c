@@ -3,7 +3,7 @@
 #include "compiler/library/conversion.h"
 
 #include "compiler/library/elements.h"
-#include "compiler/library/family.h"
+#include "compiler/library/overload_set.h"
 
 #include <stdint.h>
 
@@ -215,7 +215,7 @@ static bool parse(const struct scl_signature *signature, struct scl_conversion *
     static const char *const names[] = {"char", "uchar", "short", "ushort", "int",   "uint",
                                         "long", "ulong", "half",  "float",  "double"};
     struct scl_word name = signature->name;
-    const struct scl_parameter *source = signature->parameters;
+    const struct scl_signature_type *source = signature->parameters;
     if (!scl_word_take(&name, "convert_") || signature->count != 1 || source->is_pointer)
         return false;
     *c = (struct scl_conversion){.from = source->scalar};
@@ -240,4 +240,4 @@ static LLVMValueRef emit(struct scl_unit *unit, const struct scl_signature *sign
     return scl_conversion_emit(unit, c, LLVMGetParam(function, 0));
 }
 
-const struct scl_family scl_conversion_family = {match, emit};
+const struct scl_overload_set scl_conversion_overloads = {match, emit};

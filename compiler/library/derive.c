@@ -133,7 +133,7 @@ static LLVMValueRef apply(struct scl_unit *unit, LLVMValueRef function, LLVMValu
 
 /* Each call gets a pointer to its own element of the output. */
 static LLVMValueRef apply_with_output(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef *arguments,
-                                      const struct scl_parameter *output)
+                                      const struct scl_signature_type *output)
 {
     unsigned last = LLVMCountParams(function) - 1;
     LLVMTypeRef pointee = scl_scalar_type(unit->context, output->scalar, 1);
@@ -154,7 +154,7 @@ LLVMValueRef scl_derive_emit(struct scl_unit *unit, const struct scl_signature *
                              LLVMValueRef element)
 {
     LLVMValueRef arguments[SCL_MAX_PARAMETERS] = {0};
-    const struct scl_parameter *output = NULL;
+    const struct scl_signature_type *output = NULL;
     for (unsigned i = 0; i < signature->count; i++) {
         arguments[i] = LLVMGetParam(function, i);
         if (signature->parameters[i].is_pointer) {

@@ -1,19 +1,19 @@
-/* Decides where each built-in's body comes from: a family that emits it, a shard that has it, or a shard that has
- * its scalar or generic form. */
+/* Decides where each built-in's body comes from: an overload set that emits it, a shard that has it, or a shard that
+ * has its scalar or generic form. */
 #include "compiler/library/library.h"
 
 #include "compiler/library/c_math.h"
 #include "compiler/library/derive.h"
 #include "compiler/library/elements.h"
-#include "compiler/library/family.h"
+#include "compiler/library/overload_set.h"
 #include "compiler/library/shards.h"
 
 #include <string.h>
 
-/* How to define one function. It has either a family or an overload. */
+/* How to define one function. It has either an overload set or an overload. */
 struct recipe {
     struct scl_signature signature;
-    const struct scl_family *family;
+    const struct scl_overload_set *set;
     const struct scl_overload *overload;
     bool is_elementwise;
     bool is_verbatim; /* The shard has this very symbol, whose name gives no signature. */
@@ -28,7 +28,7 @@ static const struct scl_overload *find_element(struct scl_signature signature, L
     unsigned width = scl_elements_count(result);
     bool has_vector = false;
     for (unsigned i = 0; i < signature.count; i++) {
-        struct scl_parameter *parameter = &signature.parameters[i];
+        struct scl_signature_type *parameter = &signature.parameters[i];
         if (parameter->scalar == SCL_SCALAR_NAMED || (parameter->width != 1 && parameter->width != width) ||
             (parameter->is_pointer && (parameter->width != width || i != signature.count - 1)))
             return NULL;
@@ -48,7 +48,8 @@ static const struct scl_overload *find_element(struct scl_signature signature, L
 
 static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct recipe *recipe)
 {
-    static const struct scl_family *const families[] = {&scl_conversion_family, &scl_vload_family, &scl_shuffle_family};
+    static const struct scl_overload_set *const sets[] = {&scl_conversion_overloads, &scl_vload_overloads,
+                                                          &scl_shuffle_overloads};
     struct scl_word name;
     name.start = LLVMGetValueName2(declaration, &name.length);
     scl_word_take(&name, SCL_IMPORT_PREFIX);
@@ -61,9 +62,9 @@ static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct 
         return recipe->overload != NULL;
     }
 
-    for (size_t i = 0; i < SCL_COUNT(families); i++)
-        if (families[i]->match(unit->context, &recipe->signature) == result) {
-            recipe->family = families[i];
+    for (size_t i = 0; i < SCL_COUNT(sets); i++)
+        if (sets[i]->match(unit->context, &recipe->signature) == result) {
+            recipe->set = sets[i];
             return true;
         }
     recipe->overload = scl_shards_find(&recipe->signature);
@@ -83,8 +84,8 @@ bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration)
 bool scl_library_agrees(struct scl_open_shards *shards, LLVMValueRef declaration)
 {
     struct recipe recipe;
-    if (!find_recipe(shards->unit, declaration, &recipe) || recipe.family)
-        return recipe.family != NULL;
+    if (!find_recipe(shards->unit, declaration, &recipe) || recipe.set)
+        return recipe.set != NULL;
     LLVMValueRef source = scl_shards_open(shards, recipe.overload);
     if (!source)
         return false;
@@ -101,8 +102,8 @@ static void define(struct scl_unit *unit, const struct recipe *recipe)
     LLVMSetLinkage(function, LLVMInternalLinkage);
     LLVMPositionBuilderAtEnd(unit->builder, LLVMAppendBasicBlockInContext(unit->context, function, ""));
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
-    LLVMValueRef result = recipe->family ? recipe->family->emit(unit, &recipe->signature, function)
-                                         : scl_derive_emit(unit, &recipe->signature, function, recipe->imported);
+    LLVMValueRef result = recipe->set ? recipe->set->emit(unit, &recipe->signature, function)
+                                      : scl_derive_emit(unit, &recipe->signature, function, recipe->imported);
     if (LLVMGetTypeKind(LLVMTypeOf(result)) == LLVMVoidTypeKind)
         LLVMBuildRetVoid(unit->builder);
     else
@@ -119,7 +120,7 @@ static bool import_all(struct scl_open_shards *shards, struct recipe **to_derive
         struct recipe recipe;
         if (!LLVMIsDeclaration(function) || !LLVMGetFirstUse(function) || !find_recipe(unit, function, &recipe))
             continue;
-        if (recipe.family) {
+        if (recipe.set) {
             define(unit, &recipe);
             continue;
         }

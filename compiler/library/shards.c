@@ -9,7 +9,7 @@
 #include <llvm-c/BitReader.h>
 #include <string.h>
 
-static bool accepts(const struct scl_parameter *formal, const struct scl_parameter *actual)
+static bool accepts(const struct scl_signature_type *formal, const struct scl_signature_type *actual)
 {
     if (formal->scalar != actual->scalar || formal->width != actual->width || formal->is_pointer != actual->is_pointer)
         return false;

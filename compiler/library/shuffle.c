@@ -1,6 +1,6 @@
 /* shuffle and shuffle2. With a constant mask, the element-wise form folds to one shufflevector. */
 #include "compiler/library/elements.h"
-#include "compiler/library/family.h"
+#include "compiler/library/overload_set.h"
 
 static LLVMTypeRef match(LLVMContextRef context, const struct scl_signature *signature)
 {
@@ -10,8 +10,8 @@ static LLVMTypeRef match(LLVMContextRef context, const struct scl_signature *sig
     unsigned sources = scl_word_take(&name, "2") ? 2 : 1;
     if (name.length > 0 || signature->count != sources + 1)
         return NULL;
-    const struct scl_parameter *first = signature->parameters, *mask = first + sources, *last = mask - 1;
-    for (const struct scl_parameter *parameter = first; parameter <= mask; parameter++)
+    const struct scl_signature_type *first = signature->parameters, *mask = first + sources, *last = mask - 1;
+    for (const struct scl_signature_type *parameter = first; parameter <= mask; parameter++)
         if (parameter->is_pointer || parameter->width == 1 || parameter->width == 3)
             return NULL;
     if (first->scalar != last->scalar || first->width != last->width || !scl_scalar_is_integer(mask->scalar))
@@ -34,4 +34,4 @@ static LLVMValueRef emit(struct scl_unit *unit, const struct scl_signature *sign
     return result;
 }
 
-const struct scl_family scl_shuffle_family = {match, emit};
+const struct scl_overload_set scl_shuffle_overloads = {match, emit};

@@ -7,7 +7,7 @@ enum { MAX_SUBSTITUTIONS = 4 * SCL_MAX_PARAMETERS };
 
 struct parser {
     struct scl_word rest;
-    struct scl_parameter substitutions[MAX_SUBSTITUTIONS]; /* The compound types so far: S_, S0_, S1_... */
+    struct scl_signature_type substitutions[MAX_SUBSTITUTIONS]; /* The compound types so far: S_, S0_, S1_... */
     unsigned substitution_count;
 };
 
@@ -61,7 +61,7 @@ static bool take_scalar(struct scl_word *word, enum scl_scalar *scalar)
     return false;
 }
 
-static bool remember(struct parser *parser, const struct scl_parameter *type)
+static bool remember(struct parser *parser, const struct scl_signature_type *type)
 {
     if (parser->substitution_count == MAX_SUBSTITUTIONS)
         return false;
@@ -69,10 +69,10 @@ static bool remember(struct parser *parser, const struct scl_parameter *type)
     return true;
 }
 
-static bool parse_value(struct parser *parser, struct scl_parameter *type)
+static bool parse_value(struct parser *parser, struct scl_signature_type *type)
 {
     struct scl_word *rest = &parser->rest;
-    *type = (struct scl_parameter){.width = 1};
+    *type = (struct scl_signature_type){.width = 1};
     if (scl_word_take(rest, "S")) {
         size_t index = 0;
         if (take_number(rest, &index))
@@ -95,7 +95,7 @@ static bool parse_value(struct parser *parser, struct scl_parameter *type)
     return take_name(rest, &type->name) && remember(parser, type);
 }
 
-static bool parse_parameter(struct parser *parser, struct scl_parameter *type)
+static bool parse_parameter(struct parser *parser, struct scl_signature_type *type)
 {
     struct scl_word *rest = &parser->rest;
     if (!scl_word_take(rest, "P"))
@@ -136,7 +136,7 @@ bool scl_signature_parse(struct scl_signature *signature, const char *mangled)
     return signature->count > 0 && parser.rest.length == 0;
 }
 
-static bool describes(const struct scl_parameter *parameter, LLVMTypeRef type)
+static bool describes(const struct scl_signature_type *parameter, LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (parameter->is_pointer)

@@ -1,7 +1,7 @@
 /* What a built-in function's mangled name says. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* Integers come in pairs, signed then unsigned, and each pair is twice the size of the one before. */
 enum scl_scalar {
@@ -27,7 +27,7 @@ struct scl_word {
 };
 
 /* A value, or a pointer to one. Qualifiers are dropped, _Atomic too. */
-struct scl_parameter {
+struct scl_signature_type {
     enum scl_scalar scalar;
     unsigned width; /* 1 unless it is a vector. */
     bool is_pointer;
@@ -40,7 +40,7 @@ enum { SCL_MAX_PARAMETERS = 13 };
 struct scl_signature {
     struct scl_word name;
     unsigned count;
-    struct scl_parameter parameters[SCL_MAX_PARAMETERS];
+    struct scl_signature_type parameters[SCL_MAX_PARAMETERS];
 };
 
 /* Returns false if no built-in could have this name. The signature points into `mangled`. */

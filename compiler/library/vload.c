@@ -1,7 +1,7 @@
 /* The vector data load and store functions, and those that keep floats in memory as halves. */
 #include "compiler/library/conversion.h"
 #include "compiler/library/elements.h"
-#include "compiler/library/family.h"
+#include "compiler/library/overload_set.h"
 
 struct access {
     bool stores;
@@ -23,7 +23,8 @@ static bool parse(const struct scl_signature *signature, struct access *access)
     if (access->stores && converts)
         access->rounding = scl_conversion_take_rounding(&name);
 
-    const struct scl_parameter *data = signature->parameters, *offset = data + access->stores, *pointer = offset + 1;
+    const struct scl_signature_type *data = signature->parameters, *offset = data + access->stores,
+                                    *pointer = offset + 1;
     access->in_memory = pointer->scalar;
     access->in_register = access->stores ? data->scalar : converts ? SCL_SCALAR_FLOAT : pointer->scalar;
     if (name.length > 0 || offset->scalar != SCL_SCALAR_ULONG || offset->width > 1 || offset->is_pointer ||
@@ -68,4 +69,4 @@ static LLVMValueRef emit(struct scl_unit *unit, const struct scl_signature *sign
     return scl_conversion_emit(unit, (struct scl_conversion){.from = access.in_memory, .to = access.in_register}, data);
 }
 
-const struct scl_family scl_vload_family = {match, emit};
+const struct scl_overload_set scl_vload_overloads = {match, emit};

@@ -1,7 +1,7 @@
 /* Inline assembly that has no effect of its own. Programs write it to keep a compiler from moving or folding code. */
 #pragma once
 
-#include "compiler/unit.h"
+#include "compiler/ir/unit.h"
 
 /* Both take a call of inline assembly. */
 bool scl_assembly_is_empty(LLVMValueRef call);

@@ -49,7 +49,7 @@ static void contract_sum(const struct scl_lowering *lowering, LLVMValueRef sum)
 bool scl_normalise_floating_point(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list calls = scl_inspect_calls(unit, "llvm.fmuladd.");
+    struct scl_values calls = scl_inspect_calls(unit, "llvm.fmuladd.");
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i];
         LLVMPositionBuilderBefore(unit->builder, call);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "compiler/lowering.h"
+#include "compiler/lower/lowering.h"
 
 scl_step scl_normalise_variables;
 scl_step scl_normalise_select_kernel;

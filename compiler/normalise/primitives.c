@@ -90,7 +90,7 @@ static const struct {
 /* Clang marks every function as convergent, which would keep LLVM from moving or unrolling around the pure ones. */
 static void allow_motion(struct scl_unit *unit, const char *prefix)
 {
-    struct scl_list calls = scl_inspect_calls(unit, prefix);
+    struct scl_values calls = scl_inspect_calls(unit, prefix);
     for (unsigned i = 0; i < calls.count; i++) {
         scl_attribute_remove(calls.items[i], SCL_ON_FUNCTION, "convergent");
         scl_attribute_remove(scl_inspect_callee(calls.items[i]), SCL_ON_FUNCTION, "convergent");
@@ -101,7 +101,7 @@ bool scl_normalise_primitives(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     for (size_t p = 0; p < SCL_COUNT(primitives); p++) {
-        struct scl_list calls = scl_inspect_calls(unit, primitives[p].prefix);
+        struct scl_values calls = scl_inspect_calls(unit, primitives[p].prefix);
         for (unsigned i = 0; i < calls.count; i++) {
             LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
             scl_emit_replace(calls.items[i], primitives[p].lower(lowering, calls.items[i]));

@@ -1,4 +1,4 @@
-/* Packs printf's arguments into the record that builtins/abi.h describes.
+/* Packs printf's arguments into the record that abi/kernel.h describes.
  *
  *     call i32 (ptr, ...) @printf(ptr %format, i32 %x)   =>   store the header and %x to %record
  *                                                             call i32 @scl_host_printf(worker, %format, %record, 16)
@@ -61,7 +61,7 @@ static void lower_call(struct scl_unit *unit, LLVMValueRef call)
 
 bool scl_normalise_printf(struct scl_lowering *lowering)
 {
-    struct scl_list calls = scl_inspect_calls(lowering->unit, "printf");
+    struct scl_values calls = scl_inspect_calls(lowering->unit, "printf");
     for (unsigned i = 0; i < calls.count; i++)
         lower_call(lowering->unit, calls.items[i]);
     return true;

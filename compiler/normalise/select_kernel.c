@@ -17,7 +17,7 @@
 struct search {
     struct scl_unit *unit;
     struct scl_map seen;
-    struct scl_list pending;
+    struct scl_values pending;
 };
 
 static void visit_operands(struct search *search, LLVMValueRef user)
@@ -29,14 +29,14 @@ static void visit_operands(struct search *search, LLVMValueRef user)
         if (!LLVMIsAConstant(operand) || LLVMIsAConstantInt(operand) || scl_map_get(&search->seen, operand))
             continue;
         scl_map_set(search->unit, &search->seen, operand, operand);
-        scl_list_add(search->unit, &search->pending, operand);
+        scl_values_add(search->unit, &search->pending, operand);
     }
 }
 
 static void read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
 {
     struct search search = {.unit = unit};
-    scl_list_add(unit, &search.pending, kernel);
+    scl_values_add(unit, &search.pending, kernel);
     while (search.pending.count) {
         LLVMValueRef value = search.pending.items[--search.pending.count];
         if (!LLVMIsAFunction(value)) {
@@ -53,7 +53,7 @@ static void read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
 /* Only blocks take the addresses of functions, and only so that the runtime can find their kernels. */
 static void replace_address_by_name(struct scl_unit *unit, LLVMValueRef function)
 {
-    struct scl_list users = scl_inspect_users(unit, function);
+    struct scl_values users = scl_inspect_users(unit, function);
     for (unsigned i = 0; i < users.count; i++) {
         LLVMValueRef cast = LLVMIsAConstantExpr(users.items[i]);
         if (!cast || !scl_inspect_is(cast, LLVMPointerTypeKind))

@@ -1,4 +1,4 @@
-/* Gives a program's variables one home that all its kernels and their variants share (see builtins/abi.h).
+/* Gives a program's variables one home that all its kernels and their variants share (see abi/kernel.h).
  *
  *     @count = addrspace(1) global i32 7   =>   @scl.variable.0 = external addrspace(1) global i32
  *
@@ -22,13 +22,13 @@ static void share_constant(struct scl_lowering *lowering, LLVMValueRef constant,
 }
 
 /* Places follow the module's order, which is the same for every kernel. Returns the variables. */
-static struct scl_list sort_globals(struct scl_lowering *lowering)
+static struct scl_values sort_globals(struct scl_lowering *lowering)
 {
-    struct scl_list variables = {0};
+    struct scl_values variables = {0};
     unsigned constant_count = 0;
     SCL_EACH_GLOBAL (global, lowering->unit->module) {
         if (scl_inspect_is_program_variable(global))
-            scl_list_add(lowering->unit, &variables, global);
+            scl_values_add(lowering->unit, &variables, global);
         else if (LLVMIsGlobalConstant(global) && !LLVMIsDeclaration(global) &&
                  LLVMGetLinkage(global) != LLVMAppendingLinkage && scl_inspect_space(global) != SCL_SPACE_LOCAL)
             share_constant(lowering, global, constant_count++);
@@ -47,7 +47,7 @@ static void import(struct scl_lowering *lowering, LLVMValueRef variable, unsigne
     scl_map_set(unit, &lowering->variable_names, imported, scl_unit_format(unit, "%s", scl_inspect_name(variable)));
 }
 
-static LLVMValueRef add_table(struct scl_unit *unit, struct scl_list variables)
+static LLVMValueRef add_table(struct scl_unit *unit, struct scl_values variables)
 {
     LLVMTypeRef word = scl_emit_int_type(unit, 64);
     uint64_t word_count = (uint64_t)2 * variables.count;
@@ -80,7 +80,7 @@ static void add_initialiser(struct scl_unit *unit)
 bool scl_normalise_variables(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list variables = sort_globals(lowering);
+    struct scl_values variables = sort_globals(lowering);
     if (strcmp(lowering->generation->kernel, SCL_INITIALISER_NAME) == 0) {
         lowering->variables = add_table(unit, variables);
         add_initialiser(unit);

@@ -1,7 +1,7 @@
 /* Traces pointers back to their objects. */
 #include "compiler/safety/bounds.h"
 
-#include "builtins/image.h"
+#include "abi/image.h"
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
 
@@ -45,14 +45,14 @@ static struct scl_bounds *add_object(struct scl_bounds_finder *finder, LLVMValue
 {
     struct scl_unit *unit = finder->lowering->unit;
     struct scl_bounds bounds = {address_of(unit, pointer), bytes, scl_emit_i32(unit, finder->objects.count)};
-    scl_list_add(unit, &finder->objects, pointer);
+    scl_values_add(unit, &finder->objects, pointer);
     return remember(finder, pointer, bounds);
 }
 
 static LLVMValueRef load_reach(struct scl_lowering *lowering, unsigned argument, size_t field_bytes)
 {
     struct scl_unit *unit = lowering->unit;
-    LLVMValueRef table = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER),
+    LLVMValueRef table = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
                                          scl_emit_i64(unit, offsetof(struct scl_worker, reaches)));
     table = scl_emit_load(unit, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), table, sizeof(uint64_t));
     LLVMValueRef offset = scl_emit_i64(unit, (int64_t)(argument * sizeof(struct scl_reach) + field_bytes));
@@ -64,7 +64,7 @@ static void add_input(struct scl_bounds_finder *finder, unsigned index)
     struct scl_lowering *lowering = finder->lowering;
     struct scl_unit *unit = lowering->unit;
     const struct scl_input *input = &lowering->inputs[index];
-    LLVMValueRef parameter = LLVMGetParam(lowering->item, SCL_PARAMETER_ARGUMENTS + index);
+    LLVMValueRef parameter = LLVMGetParam(lowering->item, SCL_ITEM_ARGUMENTS + index);
     if (input->kind == SCL_INPUT_STRUCT || input->kind == SCL_INPUT_LOCAL_VARIABLE) {
         add_object(finder, parameter, scl_emit_i64(unit, (int64_t)input->bytes));
     } else if (lowering->is_image[index]) {
@@ -90,13 +90,13 @@ struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_bounds_finder finder = {.lowering = lowering};
-    struct scl_list variables = scl_inspect_variables(unit, lowering->item);
+    struct scl_values variables = scl_inspect_variables(unit, lowering->item);
     LLVMBasicBlockRef body = scl_emit_split_before(unit, scl_inspect_first(lowering->item));
     for (unsigned i = 0; i < variables.count; i++) {
         LLVMInstructionRemoveFromParent(variables.items[i]);
         LLVMInsertIntoBuilder(unit->builder, variables.items[i]);
     }
-    for (unsigned i = 0; i < lowering->parameter_count - SCL_PARAMETER_ARGUMENTS; i++)
+    for (unsigned i = 0; i < lowering->parameter_count - SCL_ITEM_ARGUMENTS; i++)
         add_input(&finder, i);
     for (unsigned i = 0; i < variables.count; i++)
         add_object(&finder, variables.items[i],
@@ -104,7 +104,7 @@ struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
     SCL_EACH_GLOBAL (global, unit->module)
         add_object(&finder, global,
                    scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, LLVMGlobalGetValueType(global))));
-    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER);
+    LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_ITEM_WORKER);
     remember(&finder, worker,
              (struct scl_bounds){address_of(unit, worker), scl_emit_i64(unit, sizeof(struct scl_worker)),
                                  scl_emit_i32(unit, -1)});

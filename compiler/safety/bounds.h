@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "compiler/lowering.h"
+#include "compiler/lower/lowering.h"
 
 /* ptr (ptr, i64 bytes): the same pointer, which may reach only so many bytes from there. */
 #define SCL_MARK_MEMBER "scl.mark.member"
@@ -17,7 +17,7 @@ struct scl_bounds {
 
 struct scl_bounds_finder {
     struct scl_lowering *lowering;
-    struct scl_list objects; /* Parameters, private variables and constants. */
+    struct scl_values objects; /* Parameters, private variables and constants. */
     struct scl_map known;
     /* If set, this finds the objects other than private variables, by emitting code. */
     struct scl_bounds (*look_elsewhere)(void *context, LLVMValueRef pointer);

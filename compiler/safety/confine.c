@@ -48,13 +48,13 @@ static LLVMValueRef is_inside(struct scl_bounds_finder *finder, LLVMValueRef acc
 }
 
 struct guards {
-    struct scl_list accesses, conditions;
+    struct scl_values accesses, conditions;
 };
 
 static void add_guard(struct scl_unit *unit, struct guards *guards, LLVMValueRef access, LLVMValueRef condition)
 {
-    scl_list_add(unit, &guards->accesses, access);
-    scl_list_add(unit, &guards->conditions, condition);
+    scl_values_add(unit, &guards->accesses, access);
+    scl_values_add(unit, &guards->conditions, condition);
 }
 
 static void guard_block_operation(struct scl_bounds_finder *finder, struct guards *guards, LLVMValueRef call)
@@ -95,11 +95,11 @@ static void guard_access(struct scl_bounds_finder *finder, struct guards *guards
 bool scl_safety_confine(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list accesses = {0};
+    struct scl_values accesses = {0};
     scl_bounds_settle(lowering);
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
         if (scl_inspect_address(instruction) || is_copy(instruction) || scl_inspect_call(instruction, "llvm.memset."))
-            scl_list_add(unit, &accesses, instruction);
+            scl_values_add(unit, &accesses, instruction);
     struct scl_bounds_finder finder = scl_bounds_begin(lowering);
     struct guards guards = {0};
     for (unsigned i = 0; i < accesses.count; i++)

@@ -25,7 +25,7 @@ bool scl_safety_fill_privates(struct scl_lowering *lowering)
     bool zeroes = lowering->variant->flags & SCL_VARIANT_ZEROED;
     int32_t count = 0;
     SCL_EACH_FUNCTION (function, unit->module) {
-        struct scl_list variables = scl_inspect_variables(unit, function);
+        struct scl_values variables = scl_inspect_variables(unit, function);
         for (unsigned i = 0; i < variables.count; i++) {
             LLVMValueRef variable = variables.items[i], after = variable;
             while (LLVMIsAAllocaInst(after))

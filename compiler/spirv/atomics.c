@@ -1,7 +1,7 @@
 /* Atomic instructions, barriers and fences. Scopes and semantics need not be constant, so code translates them. */
 #include "compiler/spirv/reader.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 
 enum { POINTER, SCOPE, SEMANTICS, VALUE };
 

@@ -1,7 +1,7 @@
 /* Walks a module: checks what it asks of the device, and hands each instruction to its rule. */
 #include "compiler/spirv/spirv.h"
 
-#include "compiler/limits.h"
+#include "abi/limits.h"
 #include "compiler/spirv/reader.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "compiler/ir/emit.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 /* The vector engine's steps, in their order. Each file opens with the contract of its step. */
 #pragma once
 
-#include "compiler/lowering.h"
+#include "compiler/lower/lowering.h"
 #include "compiler/vector/analysis/analysis.h"
 
 /* prepare/ works on the item function. */
@@ -18,11 +18,9 @@ scl_step scl_vector_spread_privates;
 /* widen/ makes the gang function from it. */
 scl_step scl_vector_widen;
 
-/* finish/ makes the group function, and suits the code to the CPU. */
+/* barriers/ makes the group function. */
 scl_step scl_vector_lower_local_atomics;
 scl_step scl_vector_make_group;
-scl_step scl_vector_lower_divisions;
-scl_step scl_vector_widen_masks;
 
 /* Whether any value of the item function fills at least half of a vector register by itself. */
 bool scl_vector_has_long_vectors(const struct scl_lowering *lowering);

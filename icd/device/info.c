@@ -1,5 +1,5 @@
 /* clGetDeviceInfo. */
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "icd/check.h"
 #include "icd/device/device.h"
 #include "icd/device/identity.h"

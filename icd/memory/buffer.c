@@ -1,5 +1,5 @@
 /* Making buffers and sub-buffers. */
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "icd/check.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"

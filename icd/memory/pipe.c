@@ -1,5 +1,5 @@
 /* The entry points of pipes. */
-#include "builtins/pipe.h"
+#include "abi/pipe.h"
 #include "icd/check.h"
 #include "icd/memory/memory.h"
 #include "icd/reply.h"

@@ -1,7 +1,7 @@
 /* What each architecture's folder provides. */
 #pragma once
 
-#include "compiler/variant.h"
+#include "abi/variant.h"
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 /* An entry is the file FOLDER/S/KEY, where KEY has this many hexadecimal digits and S is the first of them. A longer
  * name that starts with a key is a write that has not finished. */

@@ -1,7 +1,7 @@
 /* What SOFTCL_CHECK asks for, and where its reports go. Thread-safe. */
 #pragma once
 
-#include "compiler/record.h"
+#include "abi/record.h"
 
 enum scl_bug {
 #define SCL_BUG(enumerator, name, is_default, summary) SCL_BUG_##enumerator,

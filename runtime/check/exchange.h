@@ -6,7 +6,7 @@
 /* A uint64_t that every process maps, and adds its checked launches to. Each holds a shared flock on it. */
 #define SCL_EXCHANGE_LAUNCHES "launches"
 
-/* Each report is a file whose name starts with this. It holds a record (compiler/record.h). */
+/* Each report is a file whose name starts with this. It holds a record (abi/record.h). */
 #define SCL_EXCHANGE_PREFIX "report."
 
 enum scl_report_tag {

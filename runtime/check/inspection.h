@@ -1,7 +1,7 @@
 /* The checking of one run of a launch. */
 #pragma once
 
-#include "builtins/checks.h"
+#include "abi/checks.h"
 #include "runtime/kernel/kernel.h"
 
 struct scl_inspection;

@@ -2,7 +2,7 @@
  * them all, as with a linker's weak symbols. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* One kernel function of a built module, as the compiler described it. */
 #include "runtime/kernel/definition.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/kernel/routine.h"

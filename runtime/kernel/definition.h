@@ -17,7 +17,7 @@ struct scl_definition {
     const char *name, *attributes;
     struct scl_kernel_traits traits;
     struct scl_parameter *parameters;
-    size_t block_bytes;   /* The block of arguments that builtins/abi.h describes. */
+    size_t block_bytes;   /* The block of arguments that abi/kernel.h describes. */
     size_t largest_group; /* CL_KERNEL_WORK_GROUP_SIZE */
     uint32_t sub_group_size;
     bool is_checked;

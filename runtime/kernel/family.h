@@ -1,7 +1,7 @@
 /* What a launch needs in order to enqueue children, and what a child owes when it finishes. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/kernel/definition.h"
 
 struct scl_family {

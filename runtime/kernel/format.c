@@ -3,8 +3,8 @@
  * The C library's printf is no use here, since an application can register its own handler for any conversion. */
 #include "runtime/kernel/format.h"
 
-#include "builtins/abi.h"
-#include "builtins/count.h"
+#include "abi/count.h"
+#include "abi/kernel.h"
 
 #include <fenv.h>
 #include <locale.h>

@@ -10,7 +10,7 @@ struct scl_printed {
     size_t bytes, room_bytes;
 };
 
-/* Appends one call's text, whatever the state of the process. The arguments are packed as builtins/abi.h says.
+/* Appends one call's text, whatever the state of the process. The arguments are packed as abi/kernel.h says.
  *
  * An argument that does not fit its conversion is printed as its own type. A conversion that is invalid or has no
  * argument is printed as it stands. Either makes this return false, as does a lack of memory. */

@@ -1,7 +1,7 @@
 /* Everything that generated code may call outside itself. */
 #include "runtime/kernel/imports.h"
 
-#include "builtins/checks.h"
+#include "abi/checks.h"
 #include "runtime/opencl.h"
 #include "runtime/process/library.h"
 

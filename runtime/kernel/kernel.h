@@ -23,7 +23,7 @@ struct _cl_kernel {
     cl_program program;                /* Held. It counts this kernel, and so keeps its modules. */
     struct scl_definition *definition; /* From the program's first executable. */
     struct scl_argument *arguments;
-    char *block; /* As builtins/abi.h lays it out, but for the offsets of local arguments. */
+    char *block; /* As abi/kernel.h lays it out, but for the offsets of local arguments. */
     uint32_t unset_count;
     bool has_execution_info; /* So it may reach memory that no argument names. */
 };

@@ -11,8 +11,8 @@ cl_int scl_listing_make(const struct scl_definition *definition, enum scl_tag fo
     struct scl_variant variant = {.engine = SCL_ENGINE_SCALAR};
     bool explains = form == SCL_TAG_REMARKS;
     if (explains || scl_settings()->engine != SCL_ENGINE_SETTING_SCALAR)
-        variant =
-            (struct scl_variant){SCL_ENGINE_VECTOR, SCL_VARIANT_HOT, .room_width = SCL_MAX_LANES, .room_height = 1};
+        variant = (struct scl_variant){SCL_ENGINE_VECTOR, SCL_VARIANT_OPTIMISED, .usable_width = SCL_MAX_LANES,
+                                       .usable_height = 1};
     if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         variant.sub_group_size = definition->sub_group_size;
 

@@ -1,8 +1,8 @@
 /* Maps a compiled object so that it can run. It is ours so that a hit in the cache never loads LLVM. */
 #pragma once
 
-#include "builtins/checks.h"
-#include "compiler/compiler.h"
+#include "abi/checks.h"
+#include "abi/job.h"
 #include "runtime/kernel/constants.h"
 #include "runtime/opencl.h"
 

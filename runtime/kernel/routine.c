@@ -135,7 +135,7 @@ static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engi
     if (status == CL_BUILD_PROGRAM_FAILURE && scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE))
         status = CL_OUT_OF_RESOURCES;
     if (status == CL_SUCCESS)
-        scl_announce_to_profiler(&routine->loaded, routine->definition->name, variant.flags & SCL_VARIANT_HOT);
+        scl_announce_to_profiler(&routine->loaded, routine->definition->name, variant.flags & SCL_VARIANT_OPTIMISED);
     free(result.data);
     return status;
 }

@@ -1,7 +1,7 @@
 /* Decides the shape of a launch's work-groups. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/kernel/definition.h"
 
 /* Sets the range's local size and its counts of groups, for a device of `threads` compute units.

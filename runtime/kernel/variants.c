@@ -7,7 +7,7 @@
  */
 #include "runtime/kernel/variants.h"
 
-#include "builtins/image.h"
+#include "abi/image.h"
 #include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/program/options.h"
@@ -115,10 +115,10 @@ static void suit_to_length(struct scl_variant *variant, const struct scl_definit
     bool may_loop = definition->traits.flags & SCL_KERNEL_MAY_LOOP;
     bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
     if (is_small && !may_loop) {
-        variant->flags |= SCL_VARIANT_BRIEF;
+        variant->flags |= SCL_VARIANT_BASELINE;
     } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
-        variant->room_width = SCL_MAX_LANES;
-        variant->room_height = 1;
+        variant->usable_width = SCL_MAX_LANES;
+        variant->usable_height = 1;
     }
 }
 
@@ -153,7 +153,7 @@ struct scl_routine *scl_variants_choose(struct scl_definition *definition, const
 
 bool scl_variants_is_hot(const struct scl_routine *general)
 {
-    uint64_t hot_ns = general->variant.flags & SCL_VARIANT_BRIEF ? BRIEF_HOT_NS : HOT_NS;
+    uint64_t hot_ns = general->variant.flags & SCL_VARIANT_BASELINE ? BRIEF_HOT_NS : HOT_NS;
     return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= hot_ns;
 }
 
@@ -179,12 +179,12 @@ struct scl_routine *scl_variants_specialise(struct scl_routine *general, const s
     if (!can_specialise(&general->variant))
         return general;
     struct scl_variant loose = general->variant;
-    loose.flags &= ~(uint32_t)SCL_VARIANT_BRIEF;
-    loose.flags |= SCL_VARIANT_HOT | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
+    loose.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;
+    loose.flags |= SCL_VARIANT_OPTIMISED | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         loose.flags |= SCL_VARIANT_UNCACHED;
-    loose.room_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
-    loose.room_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
+    loose.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
+    loose.usable_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
     struct scl_variant exact = loose;
     know_launch(&exact, definition, range, block);
 

@@ -1,7 +1,7 @@
 /* The whole of a worker, for the host functions that generated code calls. Only its own thread uses it. */
 #pragma once
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/kernel/output.h"
 
 /* For how long a group has been spinning. */

@@ -1,7 +1,7 @@
 /* Where the mipmap levels of an image lie. They follow each other without gaps, the finest first. */
 #pragma once
 
-#include "builtins/image.h"
+#include "abi/image.h"
 #include "runtime/opencl.h"
 
 /* Gives the view the least pitches that its size allows. */

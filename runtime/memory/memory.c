@@ -1,7 +1,7 @@
 /* Makes memory objects, and decides where their bytes live. */
 #include "runtime/memory/memory.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/check/shadow.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "builtins/image.h"
+#include "abi/image.h"
 #include "runtime/context.h"
 #include "runtime/list.h"
 #include "runtime/memory/storage.h"

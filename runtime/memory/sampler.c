@@ -1,7 +1,7 @@
 /* Makes samplers. */
 #include "runtime/memory/sampler.h"
 
-#include "builtins/image.h"
+#include "abi/image.h"
 
 /* The values of OpenCL C's CLK_ constants. The addressing modes go up in twos, in the order of the API's. */
 enum { NORMALIZED_BIT = 1, ADDRESSING_STEP = 2, NEAREST_BIT = 0x10, LINEAR_BIT = 0x20 };

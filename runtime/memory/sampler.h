@@ -14,7 +14,7 @@ struct _cl_sampler {
     struct scl_object object;
     cl_context context; /* Held. */
     struct scl_sampler_modes modes;
-    uint64_t bits; /* The same, as a kernel receives them (builtins/image.h). */
+    uint64_t bits; /* The same, as a kernel receives them (abi/image.h). */
     struct scl_properties properties;
 };
 

@@ -1,7 +1,7 @@
 /* Keeps the table of shared allocations. */
 #include "runtime/memory/shared.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/list.h"
 #include "runtime/memory/memory.h"
 

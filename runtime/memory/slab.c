@@ -1,7 +1,7 @@
 /* Keeps the slabs of each class of size. */
 #include "runtime/memory/slab.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/list.h"
 #include "runtime/process/sanitizers.h"
 

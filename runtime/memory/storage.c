@@ -1,7 +1,7 @@
 /* Small allocations come from slabs, and large ones get huge pages. */
 #include "runtime/memory/storage.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/device/profile.h"
 #include "runtime/memory/slab.h"
 #include "runtime/memory/spare.h"

@@ -1,7 +1,7 @@
 /* The driver's signal handlers. They act only on a thread that is inside scl_fault_guard, and pass on all else. */
 #include "runtime/process/fault.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 #include "runtime/arch/arch.h"
 #include "runtime/log.h"
 #include "runtime/process/clock.h"

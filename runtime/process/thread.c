@@ -1,7 +1,7 @@
 /* Starts the driver's threads, and keeps each thread's slots. */
 #include "runtime/process/thread.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 #include "runtime/device/machine.h"
 
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "runtime/device/dialect.h"
 
 /* The fields that say what a binary was made from. They stand in this order for each unit that was compiled. */

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "compiler/channel.h"
-#include "compiler/compiler.h"
+#include "abi/channel.h"
+#include "abi/job.h"
 
 /* Runs the job in `program`, which loads `library`. A crash, or a cap that is passed, gives a result that has not
  * succeeded, with a log.

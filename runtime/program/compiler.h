@@ -2,7 +2,7 @@
  * job. Thread-safe. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 /* Differs between builds of the driver and its compiler. Does not load the compiler. */
 uint64_t scl_compiler_identity(void);

@@ -1,7 +1,7 @@
 /* The little that the runtime reads of a SPIR-V module, so that only a build needs the compiler. */
 #pragma once
 
-#include "compiler/record.h"
+#include "abi/record.h"
 
 /* Returns NULL if the bytes are the header of a version that we take, and then whole instructions. Else says what is
  * wrong. They need no alignment, here and below. */

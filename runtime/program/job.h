@@ -1,7 +1,7 @@
 /* Gets the result of a compiler's job: from the cache if it can, else from the compiler. Thread-safe. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "runtime/opencl.h"
 
 /* Fills `result`, whose data the caller frees in any case. Returns CL_SUCCESS, CL_OUT_OF_HOST_MEMORY (also for a job

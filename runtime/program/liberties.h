@@ -2,7 +2,7 @@
  * grant none, so that tests find what would not be portable. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "runtime/device/profile.h"
 
 static inline uint64_t scl_liberties_withheld(scl_dialect dialect)

@@ -1,7 +1,7 @@
 /* The options of clBuildProgram, clCompileProgram and clLinkProgram. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "runtime/opencl.h"
 
 /* What options ask of a program's kernels when they run. Program binaries store these values. */

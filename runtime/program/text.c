@@ -1,7 +1,7 @@
 /* Joins the strings of a program into its source. Each may be a whole file, or a whole buffer that holds one. */
 #include "runtime/program/text.h"
 
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

@@ -1,7 +1,7 @@
 /* Joins the strings of a program into its source. */
 #pragma once
 
-#include "compiler/record.h"
+#include "abi/record.h"
 
 /* Takes the arguments of clCreateProgramWithSource, and each enum scl_liberty that is not granted. A NUL follows the
  * text, and is not counted in its size. */

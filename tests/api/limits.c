@@ -1,5 +1,5 @@
 /* Input past the compiler's limits fails its build and says why, under a cap on memory and time. */
-#include "compiler/compiler.h"
+#include "abi/job.h"
 #include "tests/api/support.h"
 
 #include <fcntl.h>

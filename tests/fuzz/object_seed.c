@@ -1,5 +1,5 @@
 /* Compiled to the seed of object.c: it has code, constants, variables, imports and several kinds of relocation. */
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The formats of printf. An input is a format, a line's end, and the packed arguments. */
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "runtime/kernel/format.h"
 #include "tests/fuzz/target.h"
 

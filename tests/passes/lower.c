@@ -2,7 +2,7 @@
  *
  * The words choose the variant and the CPU, which need not be this machine's.
  */
-#include "compiler/compiler.h"
+#include "abi/job.h"
 
 #include <dlfcn.h>
 #include <err.h>
@@ -14,7 +14,7 @@ static const struct {
     uint32_t flags;
     const char *features;
 } words[] = {
-    {"hot", SCL_VARIANT_HOT | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
+    {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
@@ -37,8 +37,8 @@ static void apply(const char *word, struct scl_variant *variant, struct scl_cpu 
     }
     /* NOLINTEND(bugprone-unchecked-string-to-number-conversion) */
     if (!strcmp(word, "roomy")) {
-        variant->room_width = SCL_MAX_LANES;
-        variant->room_height = SCL_MAX_PARTS;
+        variant->usable_width = SCL_MAX_LANES;
+        variant->usable_height = SCL_MAX_PARTS;
         return;
     }
     if (!strcmp(word, "scalar")) {

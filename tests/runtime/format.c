@@ -1,8 +1,8 @@
 /* Kernels' printf formats as the C library does. */
 #include "runtime/kernel/format.h"
 
-#include "builtins/abi.h"
-#include "builtins/count.h"
+#include "abi/count.h"
+#include "abi/kernel.h"
 #include "tests/testing.h"
 
 #include <float.h>

@@ -1,7 +1,7 @@
 /* The reports that checked processes left in a folder. Errors fail the command. */
 #pragma once
 
-#include "compiler/record.h"
+#include "abi/record.h"
 #include "runtime/check/exchange.h"
 
 #include <stdio.h>

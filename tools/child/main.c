@@ -1,8 +1,8 @@
-/* softcl-compiler LIBRARY MIB SECONDS APPLICATION: the driver's child. One thread runs jobs, as compiler/channel.h
+/* softcl-compiler LIBRARY MIB SECONDS APPLICATION: the driver's child. One thread runs jobs, as abi/channel.h
  * describes, and the other ends the process as soon as the driver has gone. */
-#include "builtins/count.h"
-#include "compiler/channel.h"
-#include "compiler/compiler.h"
+#include "abi/channel.h"
+#include "abi/count.h"
+#include "abi/job.h"
 #include "tools/child/paths.h"
 
 #include <dlfcn.h>

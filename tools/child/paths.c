@@ -3,7 +3,7 @@
 
 #include "tools/child/paths.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -3,7 +3,7 @@
 #include "tools/cts/results.h"
 #include "tools/text.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <string.h>
 

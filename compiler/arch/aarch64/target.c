@@ -1,5 +1,5 @@
 /* Describes an AArch64 CPU to the rest of the compiler. Vectors are NEON's, which every such CPU has. */
-#include "compiler/target.h"
+#include "compiler/arch/target.h"
 
 #include <llvm-c/Target.h>
 #include <pthread.h>

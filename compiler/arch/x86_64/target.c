@@ -1,5 +1,5 @@
 /* Describes an x86-64 CPU to the rest of the compiler. */
-#include "compiler/target.h"
+#include "compiler/arch/target.h"
 
 #include <llvm-c/Target.h>
 #include <pthread.h>

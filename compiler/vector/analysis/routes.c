@@ -6,9 +6,9 @@
 #include "compiler/vector/analysis/analysis.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/lower/lower.h"
 
 /* Code that costs less than this is cheaper to run for no lane than to branch around. */
 enum { WORTH_SKIPPING = 16, MEMORY_COST = 6 };

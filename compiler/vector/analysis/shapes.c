@@ -1,11 +1,11 @@
 /* The rules that give an instruction's shape. compiler/vector/widen/linear.c emits what each of them promises. */
 #include "compiler/vector/analysis/analysis.h"
 
-#include "builtins/abi.h"
+#include "abi/kernel.h"
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
-#include "compiler/engine/sub_groups.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/lower/lower.h"
+#include "compiler/lower/sub_groups.h"
 
 #include <stdlib.h>
 

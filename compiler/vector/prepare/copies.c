@@ -83,7 +83,7 @@ bool scl_vector_expand_copies(struct scl_lowering *lowering)
 {
     static const char *const prefixes[] = {"llvm.memcpy.", "llvm.memset."};
     for (unsigned p = 0; p < 2; p++) {
-        struct scl_list calls = scl_inspect_calls(lowering->unit, prefixes[p]);
+        struct scl_values calls = scl_inspect_calls(lowering->unit, prefixes[p]);
         for (unsigned i = 0; i < calls.count; i++) {
             int64_t length;
             if (scl_inspect_function(calls.items[i]) == lowering->item &&

@@ -93,7 +93,7 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
     if (workload->streams_out && workload->streamed_words * parts > MOST_STREAMED_WORDS)
         parts = MIN(parts, 2);
     uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
-    unsigned most = lowering->variant->flags & SCL_VARIANT_HOT ? SCL_MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
+    unsigned most = lowering->variant->flags & SCL_VARIANT_OPTIMISED ? SCL_MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
     while (parts > 1 && (parts * workload->operations > most || parts * part_bytes > CACHED_PRIVATE_BYTES))
         parts /= 2;
     return parts;
@@ -111,8 +111,8 @@ static void add_parts(struct scl_lowering *lowering, const struct scl_workload *
         gang->parts = parts;
         return;
     }
-    struct scl_gang row = {gang->lanes, MIN(parts, MAX(variant->room_width / gang->lanes, 1)), SCL_LAYOUT_ROW};
-    struct scl_gang tile = {gang->lanes, MIN(parts, variant->room_height), SCL_LAYOUT_TILE};
+    struct scl_gang row = {gang->lanes, MIN(parts, MAX(variant->usable_width / gang->lanes, 1)), SCL_LAYOUT_ROW};
+    struct scl_gang tile = {gang->lanes, MIN(parts, variant->usable_height), SCL_LAYOUT_TILE};
     /* Neighbours in a tile are nearer than in a long row, so they tend to take the same branches. */
     bool prefers_tile = workload->shared_rows || workload->has_divergent_loop;
     bool tiles = tile.parts > 1 && tile.parts + prefers_tile > row.parts && keeps_order(lowering, tile);
@@ -125,7 +125,7 @@ bool scl_vector_choose_gang(struct scl_lowering *lowering)
         return true;
     if (!keeps_order(lowering, lowering->gang))
         lowering->gang.layout = SCL_LAYOUT_ROW;
-    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || !lowering->variant->room_width)
+    if (lowering->variant->gang.lanes || lowering->gang.lanes == 1 || !lowering->variant->usable_width)
         return true;
     struct scl_workload workload = scl_workload_measure(lowering);
     if (workload.walks_ragged_rows)

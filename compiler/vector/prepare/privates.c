@@ -12,7 +12,7 @@
 
 /* The pointers derived from one variable. */
 struct family {
-    struct scl_list members;
+    struct scl_values members;
     struct scl_map is_member;
     uint64_t element_bytes;
 };
@@ -22,7 +22,7 @@ static void adopt(struct scl_unit *unit, struct family *family, LLVMValueRef poi
     if (scl_map_get(&family->is_member, pointer))
         return;
     scl_map_set(unit, &family->is_member, pointer, pointer);
-    scl_list_add(unit, &family->members, pointer);
+    scl_values_add(unit, &family->members, pointer);
 }
 
 static bool admit_use(struct scl_unit *unit, struct family *family, LLVMValueRef pointer, LLVMValueRef user)
@@ -93,14 +93,14 @@ static void spread(struct scl_lowering *lowering, LLVMValueRef variable)
     LLVMValueRef all = scl_emit_variable(unit, scl_emit_bytes_type(unit, bytes * width));
     LLVMSetAlignment(all, alignment > SCL_CACHE_LINE_BYTES ? alignment : SCL_CACHE_LINE_BYTES);
     LLVMValueRef lane =
-        LLVMBuildSExt(unit->builder, LLVMGetParam(lowering->item, SCL_PARAMETER_LANE), scl_emit_int_type(unit, 64), "");
+        LLVMBuildSExt(unit->builder, LLVMGetParam(lowering->item, SCL_ITEM_LANE), scl_emit_int_type(unit, 64), "");
     LLVMTypeRef step = scl_emit_bytes_type(unit, interleaved ? family.element_bytes : bytes);
     scl_emit_replace(variable, LLVMBuildGEP2(unit->builder, step, all, &lane, 1, ""));
 }
 
 bool scl_vector_spread_privates(struct scl_lowering *lowering)
 {
-    struct scl_list variables = scl_inspect_variables(lowering->unit, lowering->item);
+    struct scl_values variables = scl_inspect_variables(lowering->unit, lowering->item);
     for (unsigned i = 0; i < variables.count && scl_gang_items(lowering->gang) > 1; i++)
         spread(lowering, variables.items[i]);
     return true;

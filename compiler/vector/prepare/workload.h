@@ -1,7 +1,7 @@
 /* What a kernel spends its time on, as far as that decides its gang. */
 #pragma once
 
-#include "compiler/lowering.h"
+#include "compiler/lower/lowering.h"
 
 enum {
     SCL_MOST_PARTS = 4,              /* That a gang is given unasked. */

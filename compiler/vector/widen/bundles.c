@@ -27,9 +27,9 @@ struct candidate {
 static bool is_unaliased(const struct scl_widener *widener, LLVMValueRef root)
 {
     const struct scl_lowering *lowering = widener->lowering;
-    for (unsigned i = SCL_PARAMETER_ARGUMENTS; LLVMIsAArgument(root) && i < lowering->parameter_count; i++)
+    for (unsigned i = SCL_ITEM_ARGUMENTS; LLVMIsAArgument(root) && i < lowering->parameter_count; i++)
         if (LLVMGetParam(lowering->item, i) == root)
-            return lowering->inputs[i - SCL_PARAMETER_ARGUMENTS].unaliased;
+            return lowering->inputs[i - SCL_ITEM_ARGUMENTS].unaliased;
     return LLVMIsAAllocaInst(root);
 }
 
@@ -131,10 +131,10 @@ static void record(struct scl_widener *widener, const struct candidate *candidat
 
 static struct access *list_accesses(struct scl_widener *widener, LLVMBasicBlockRef block, unsigned *count)
 {
-    struct scl_list found = {0};
+    struct scl_values found = {0};
     SCL_EACH_IN_BLOCK (instruction, block)
         if (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction))
-            scl_list_add(widener->unit, &found, instruction);
+            scl_values_add(widener->unit, &found, instruction);
     struct access *accesses = SCL_NEW(widener->unit, struct access, found.count);
     for (unsigned i = 0; i < found.count; i++) {
         LLVMValueRef instruction = accesses[i].instruction = found.items[i];

@@ -11,7 +11,7 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
+#include "compiler/lower/lower.h"
 
 struct emitter {
     struct scl_widener widener;
@@ -302,7 +302,7 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
     struct scl_widener *widener = &emitter.widener;
     LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
     LLVMValueRef function =
-        scl_engine_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
+        scl_lower_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
     struct scl_mask inside = scl_widen_parameters(widener);
     if (whole && !mark_preconditions(&widener->analysis) && !inside.parts[0]) {
         LLVMDeleteFunction(function);
@@ -339,10 +339,10 @@ bool scl_vector_widen(struct scl_lowering *lowering)
         lowering->gang_function = lowering->item;
         return true;
     }
-    scl_engine_return_at_dead_ends(lowering->unit, lowering->item);
+    scl_lower_return_at_dead_ends(lowering->unit, lowering->item);
     scl_widen_end_blocks_at_spins(lowering);
     lowering->gang_function = emit_function(lowering, false);
-    if (lowering->variant->flags & SCL_VARIANT_HOT && !scl_inspect_calls(lowering->unit, "__scl_barrier").count)
+    if (lowering->variant->flags & SCL_VARIANT_OPTIMISED && !scl_inspect_calls(lowering->unit, "__scl_barrier").count)
         lowering->whole_gang_function = emit_function(lowering, true);
     LLVMDeleteFunction(lowering->item);
     lowering->item = NULL;

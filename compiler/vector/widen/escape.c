@@ -115,7 +115,7 @@ void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction)
     struct scl_form *forms = scl_widen_define(widener, instruction);
     LLVMValueRef address = scl_inspect_address(instruction);
     bool is_cheap = address ? scl_inspect_space(address) == SCL_SPACE_LOCAL : scl_operation_of(instruction) != NULL;
-    bool unroll = is_cheap && widener->lowering->variant->flags & SCL_VARIANT_HOT;
+    bool unroll = is_cheap && widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED;
     for (unsigned part = 0; part < scl_widen_form_count(widener, instruction); part++) {
         LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, part);
         if (LLVMGetFirstUse(instruction)) {

@@ -1,14 +1,14 @@
 /* Works out the ids of a gang's work-items from those of its first, for each layout. */
 #include "compiler/vector/widen/widener.h"
 
-#include "compiler/engine/gang_loop.h"
+#include "compiler/lower/gang_loop.h"
 
 struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter)
 {
     struct scl_shape shape = {.kind = SCL_SHAPE_LINEAR, .extends = true};
-    if (parameter >= SCL_PARAMETER_GROUP_ID)
+    if (parameter >= SCL_ITEM_GROUP_ID)
         return shape;
-    bool is_linear_id = parameter >= SCL_PARAMETER_LINEAR_ID;
+    bool is_linear_id = parameter >= SCL_ITEM_LINEAR_ID;
     unsigned dimension = parameter % 3;
     if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = gang.parts > 1};
@@ -21,7 +21,7 @@ struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, str
 {
     struct scl_analysis analysis = scl_analysis_begin(lowering->unit, lowering->item, gang.lanes, true);
     analysis.sub_group_size = lowering->variant->sub_group_size;
-    for (unsigned i = 0; i < SCL_PARAMETER_GROUP_ID; i++)
+    for (unsigned i = 0; i < SCL_ITEM_GROUP_ID; i++)
         scl_analysis_set_shape(&analysis, LLVMGetParam(lowering->item, i), scl_vector_parameter_shape(gang, i));
     return analysis;
 }
@@ -30,9 +30,9 @@ struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, str
 static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, unsigned part)
 {
     LLVMTypeRef type = LLVMTypeOf(widener->parameters[parameter]);
-    if (widener->lowering->gang.layout != SCL_LAYOUT_TILE || parameter == SCL_PARAMETER_LANE)
+    if (widener->lowering->gang.layout != SCL_LAYOUT_TILE || parameter == SCL_ITEM_LANE)
         return scl_emit_integer(type, (int64_t)part * widener->lanes);
-    if (parameter != SCL_PARAMETER_LINEAR_ID)
+    if (parameter != SCL_ITEM_LINEAR_ID)
         return scl_emit_integer(type, part);
     return LLVMBuildNSWMul(widener->builder, scl_gang_group_size(widener->lowering, widener->parameters, 0),
                            scl_emit_integer(type, part), "");
@@ -74,7 +74,7 @@ static void define_flat(struct scl_widener *widener, unsigned part)
 {
     LLVMBuilderRef builder = widener->builder;
     LLVMValueRef item = widener->lowering->item;
-    LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_PARAMETER_LINEAR_ID), part);
+    LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_ITEM_LINEAR_ID), part);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef local = rest, size = scl_gang_group_size(widener->lowering, widener->parameters, d);
         if (d < 2) {
@@ -83,10 +83,9 @@ static void define_flat(struct scl_widener *widener, unsigned part)
                 LLVMBuildSub(builder, local,
                              LLVMBuildMul(builder, rest, scl_emit_splat(widener->unit, size, widener->lanes), ""), "");
         }
-        LLVMValueRef first =
-            scl_emit_splat(widener->unit, widener->parameters[SCL_PARAMETER_GLOBAL_ID + d], widener->lanes);
-        scl_widen_define(widener, LLVMGetParam(item, SCL_PARAMETER_LOCAL_ID + d))[part].vector = local;
-        scl_widen_define(widener, LLVMGetParam(item, SCL_PARAMETER_GLOBAL_ID + d))[part].vector =
+        LLVMValueRef first = scl_emit_splat(widener->unit, widener->parameters[SCL_ITEM_GLOBAL_ID + d], widener->lanes);
+        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_LOCAL_ID + d))[part].vector = local;
+        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_GLOBAL_ID + d))[part].vector =
             LLVMBuildAdd(builder, first, LLVMBuildZExtOrBitCast(builder, local, LLVMTypeOf(first), ""), "");
     }
 }
@@ -114,15 +113,15 @@ struct scl_mask scl_widen_parameters(struct scl_widener *widener)
     for (unsigned part = 0; part < widener->parts; part++) {
         if (gang.layout == SCL_LAYOUT_FLAT) {
             define_flat(widener, part);
-            mask.parts[part] = inside(widener, SCL_PARAMETER_LINEAR_ID, part,
+            mask.parts[part] = inside(widener, SCL_ITEM_LINEAR_ID, part,
                                       scl_gang_group_items(lowering, widener->parameters), scl_gang_width(gang));
             continue;
         }
         for (unsigned d = 0; d < 2; d++) {
             LLVMValueRef size = scl_gang_group_size(lowering, widener->parameters, d);
             unsigned extent = d ? scl_gang_height(gang) : scl_gang_width(gang);
-            mask.parts[part] = scl_widen_both(widener, mask.parts[part],
-                                              inside(widener, SCL_PARAMETER_LOCAL_ID + d, part, size, extent));
+            mask.parts[part] =
+                scl_widen_both(widener, mask.parts[part], inside(widener, SCL_ITEM_LOCAL_ID + d, part, size, extent));
         }
     }
     return mask;

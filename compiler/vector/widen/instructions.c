@@ -2,8 +2,8 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/engine/engine.h"
-#include "compiler/engine/sub_groups.h"
+#include "compiler/lower/lower.h"
+#include "compiler/lower/sub_groups.h"
 
 static bool has_only_scalars(LLVMValueRef instruction)
 {
@@ -74,7 +74,7 @@ static LLVMValueRef widen_call(struct scl_widener *widener, LLVMValueRef call, u
                            ? narrowest(widener, LLVMGetOperand(call, i), part)
                            : scl_widen_vector(widener, LLVMGetOperand(call, i), part);
     if (!id)
-        return scl_engine_call_sleef(widener->lowering, call, arguments);
+        return scl_lower_call_sleef(widener->lowering, call, arguments);
     return scl_emit_intrinsic(widener->unit, id, scl_widen_type(widener, LLVMTypeOf(call)), arguments, count);
 }
 

@@ -63,7 +63,7 @@ LLVMValueRef scl_widen_safe_address(struct scl_widener *widener, LLVMValueRef po
         return pointer;
     struct scl_unit *unit = widener->unit;
     bool is_vector = scl_inspect_is(pointer, LLVMVectorTypeKind);
-    LLVMValueRef sink = scl_emit_offset(unit, widener->parameters[SCL_PARAMETER_WORKER],
+    LLVMValueRef sink = scl_emit_offset(unit, widener->parameters[SCL_ITEM_WORKER],
                                         scl_emit_i64(unit, offsetof(struct scl_worker, sink)));
     sink = LLVMBuildPointerCast(widener->builder, sink,
                                 is_vector ? LLVMGetElementType(LLVMTypeOf(pointer)) : LLVMTypeOf(pointer), "");

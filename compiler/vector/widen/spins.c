@@ -5,7 +5,7 @@
  */
 #include "compiler/vector/widen/widener.h"
 
-#include "compiler/engine/engine.h"
+#include "compiler/lower/lower.h"
 
 /* Returns the host's outcome, and sets the new watch. */
 static LLVMValueRef ask_host(struct scl_unit *unit, LLVMValueRef worker, LLVMValueRef call, LLVMValueRef *watch,
@@ -25,11 +25,11 @@ static LLVMValueRef ask_host(struct scl_unit *unit, LLVMValueRef worker, LLVMVal
 void scl_widen_spins_of_item(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list calls = scl_inspect_calls(unit, SCL_SPIN);
+    struct scl_values calls = scl_inspect_calls(unit, SCL_SPIN);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i], watch = LLVMGetOperand(call, SCL_SPIN_WATCH);
         LLVMPositionBuilderBefore(unit->builder, call);
-        ask_host(unit, LLVMGetParam(lowering->item, SCL_PARAMETER_WORKER), call, &watch,
+        ask_host(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER), call, &watch,
                  LLVMBuildZExt(unit->builder, LLVMGetOperand(call, SCL_SPIN_AGAIN), LLVMTypeOf(watch), ""),
                  LLVMConstNull(scl_emit_int_type(unit, 1)));
         scl_emit_replace(call, watch);
@@ -39,7 +39,7 @@ void scl_widen_spins_of_item(struct scl_lowering *lowering)
 void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_list calls = scl_inspect_calls(unit, SCL_SPIN_OF_LANES);
+    struct scl_values calls = scl_inspect_calls(unit, SCL_SPIN_OF_LANES);
     for (unsigned i = 0; i < calls.count; i++)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));
     lowering->lanes_may_part = calls.count;
@@ -104,7 +104,7 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
                                               LLVMBuildNot(builder, spinning.parts[part], ""), "");
     }
     LLVMValueRef watch = common_watch(widener, LLVMGetOperand(call, SCL_SPIN_WATCH));
-    LLVMValueRef outcome = ask_host(unit, widener->parameters[SCL_PARAMETER_WORKER], call, &watch, count,
+    LLVMValueRef outcome = ask_host(unit, widener->parameters[SCL_ITEM_WORKER], call, &watch, count,
                                     may_part ? scl_widen_any(widener, scl_widen_union(widener, &others))
                                              : LLVMConstNull(scl_emit_int_type(unit, 1)));
     scl_widen_define(widener, call)->base = watch;

@@ -20,9 +20,9 @@ enum {
 /* How much `value` grows from one group to the next in a row. What is not a sum of ids counts as constant. */
 static uint64_t growth(const struct scl_lowering *lowering, LLVMValueRef value, unsigned *visits)
 {
-    if (value == LLVMGetParam(lowering->item, SCL_PARAMETER_GLOBAL_ID))
+    if (value == LLVMGetParam(lowering->item, SCL_ITEM_GLOBAL_ID))
         return MAX(lowering->variant->local_size[0], 1);
-    if (value == LLVMGetParam(lowering->item, SCL_PARAMETER_GROUP_ID))
+    if (value == LLVMGetParam(lowering->item, SCL_ITEM_GROUP_ID))
         return 1;
     if (++*visits > MOST_VISITS || (!LLVMIsACastInst(value) && !LLVMIsABinaryOperator(value)))
         return 0;

@@ -1,7 +1,7 @@
 /* Emits an operation of a sub-group's lanes. The gang is that sub-group, so its parts are joined and split again. */
 #include "compiler/vector/widen/widener.h"
 
-#include "compiler/engine/sub_groups.h"
+#include "compiler/lower/sub_groups.h"
 
 static LLVMValueRef whole_operand(struct scl_widener *widener, LLVMValueRef call, unsigned index)
 {

@@ -222,7 +222,7 @@ void scl_transfer_scattered(struct scl_transfer *transfer, bool is_rare)
                   (transfer->element_bytes == 4 || transfer->element_bytes == 8);
     /* Addresses at fixed distances need no vector, and plain accesses then beat the CPU's gathers and scatters. */
     bool is_regular = scl_widen_shape(widener, transfer->address).kind == SCL_SHAPE_LINEAR && !transfer->mask &&
-                      widener->lowering->variant->flags & SCL_VARIANT_HOT;
+                      widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED;
     if (!native || (!is_rare && (transfer->span > 2 || is_regular))) {
         move_each_lane(transfer);
         return;

@@ -1,7 +1,7 @@
 /* Asks the kernel what the processor can do. */
 #include "runtime/arch/arch.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <stdio.h>
 #include <string.h>

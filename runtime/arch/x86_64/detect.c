@@ -1,7 +1,7 @@
 /* Asks the processor what it can do. */
 #include "runtime/arch/arch.h"
 
-#include "builtins/count.h"
+#include "abi/count.h"
 
 #include <cpuid.h>
 #include <limits.h>

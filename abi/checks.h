@@ -1,0 +1,147 @@
+/* What the host and a checked kernel share: the tables that describe the kernel, and the functions that it calls.
+ *
+ * Every field and every argument here is 8 bytes. Memory has a *shadow* of the same size, whose set bits are the unset
+ * bits of the memory.
+ */
+#pragma once
+
+#include "abi/kernel.h"
+
+#define SCL_CHECKS_SYMBOL "scl.checks" /* const struct scl_check_tables */
+
+/* No index. As an object's, it is that of a pointer into nothing. */
+#define SCL_CHECK_NONE UINT32_MAX
+
+struct scl_check_place {
+    const char *file, *function;
+    uint64_t line, column;
+    uint64_t caller; /* Another place, or SCL_CHECK_NONE. */
+};
+
+enum scl_site_flag {
+    SCL_SITE_READS = 1 << 0,
+    SCL_SITE_WRITES = 1 << 1,
+    SCL_SITE_ATOMIC = 1 << 2,
+    SCL_SITE_MERGES = 1 << 3,      /* It loads a vector that is not read for its own sake. */
+    SCL_SITE_COPIES = 1 << 4,      /* It is half of a copy, which scl_host_check_copy completes. */
+    SCL_SITE_MAY_BE_NULL = 1 << 5, /* Its pointer, and then there is no access. */
+    /* Of an image. */
+    SCL_SITE_HAS_ROWS = 1 << 6,
+    SCL_SITE_HAS_SLICES = 1 << 7,
+    SCL_SITE_HAS_LAYERS = 1 << 8,
+    SCL_SITE_SAMPLES = 1 << 9,
+    SCL_SITE_HAS_REALS = 1 << 10, /* As its coordinates. */
+    /* Of an access through a pointer. */
+    SCL_SITE_IS_STAGED = 1 << 11,   /* The bytes that it will store are at the start of the scratch memory. */
+    SCL_SITE_IS_INDIRECT = 1 << 12, /* Its address may depend on what was read from memory. */
+};
+
+/* One check in the code. */
+struct scl_check_site {
+    uint64_t place;
+    uint64_t flags; /* enum scl_site_flag */
+    uint64_t bytes; /* 0 if scl_check_item.bytes gives them. */
+    uint64_t alignment;
+    uint64_t element_bytes; /* What the source would count an index in. */
+    const char *what;       /* The function that is called, or the rest of a sentence. */
+    /* For a copy of a known type, whether each byte is other than padding. For an access to some of a vector's
+     * components, whether it is in one of those. Else NULL. */
+    const char *is_data;
+};
+
+enum scl_object_kind {
+    SCL_OBJECT_UNUSED,
+    SCL_OBJECT_ARGUMENT,
+    SCL_OBJECT_PRIVATE,
+    SCL_OBJECT_LOCAL,
+    SCL_OBJECT_CONSTANT,
+    SCL_OBJECT_VARIABLE,
+};
+
+struct scl_check_object {
+    uint64_t kind;    /* An enum scl_object_kind. */
+    const char *name; /* "" if it has none. */
+    uint64_t start;   /* An argument's index, a local variable's offset, or a constant's or a variable's address. */
+    uint64_t bytes;
+    uint64_t is_written;
+    uint64_t granule_bytes; /* A power of two that divides the address and the size of each access to it. */
+};
+
+struct scl_check_tables {
+    const struct scl_check_place *places;
+    const struct scl_check_site *sites;
+    const struct scl_check_object *objects;
+    uint64_t site_count, object_count;
+    uint64_t is_any_written, least_granule_bytes; /* Of what is reached through pointers that were loaded. */
+};
+
+/* Where an unset value was read: a site, an object, and the offset in it. */
+enum { SCL_ORIGIN_SITE_SHIFT = 46, SCL_ORIGIN_OBJECT_SHIFT = 32, SCL_ORIGIN_OBJECT_MASK = (1 << 14) - 1 };
+
+/* A suppressed access is made to this much memory instead. */
+#define SCL_CHECK_SCRATCH_BYTES (64 << 10)
+
+/* The state of one work-item. The runtime embeds it in a larger struct. */
+struct scl_check_item {
+    uint64_t scratch;
+    uint64_t private_delta; /* From an address in private memory to its shadow. */
+    uint64_t should_stop;   /* A debugger waits at the bug that the last call found. The kernel resets this. */
+    /* Further arguments of the next call. */
+    uint64_t value; /* What a fill repeats, or a digest of what a built-in writes. */
+    uint64_t bytes;
+    uint64_t scope; /* An atomic access's memory_scope. */
+};
+
+/* An object's extent, and its number. */
+struct scl_check_extent {
+    uint64_t start, bytes, object;
+};
+
+struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t group, uint64_t local_id);
+
+/* The object, other than a private one, that an address lies in or just past. */
+const struct scl_check_extent *scl_host_check_find(struct scl_check_item *item, uint64_t address);
+
+/* Checks an access through a pointer that may reach `bytes` from `start`. Returns the address of its shadow; or 0 to
+ * suppress it, having cleared enough of the scratch memory. */
+uint64_t scl_host_check_access(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                               uint64_t bytes, uint64_t address);
+
+/* Copies scl_check_item.bytes and their shadow, as the two checks before allow. Without `from`, fills them with
+ * scl_check_item.value. */
+void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t object, char *to, char *to_shadow,
+                         const char *from, const char *from_shadow, uint64_t origin);
+
+/* An unset value is used, or else has been stored to the object. */
+void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);
+void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t origin, uint64_t object, char *shadow);
+
+/* Each reports the bug that the site's `what` describes. */
+void scl_host_check_arithmetic(struct scl_check_item *item, uint64_t site);
+void scl_host_check_divergence(struct scl_check_item *item, uint64_t site);
+
+/* Checks a read or a write of an image, whose coordinates are doubles. `unset_channels` has a bit for each of the
+ * colour's components. Returns the origin of a texel that is unset, or 0. */
+uint64_t scl_host_check_image(struct scl_check_item *item, uint64_t site, const void *views, uint64_t sampler,
+                              uint64_t level, uint64_t x, uint64_t y, uint64_t z, uint64_t unset_channels,
+                              uint64_t origin);
+
+/* These come before an atomic operation that writes, and after one that reads. */
+void scl_host_check_release(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,
+                            uint64_t reads_too);
+void scl_host_check_acquire(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope);
+void scl_host_check_fence(struct scl_check_item *item, uint64_t flags, uint64_t order, uint64_t scope);
+
+/* Follows a ballot that gave `lanes`. */
+void scl_host_check_sub_group(struct scl_check_item *item, uint64_t site, uint64_t lanes, uint64_t flags);
+
+/* Each of the next three includes scl_host_barrier. `agreed` is a digest of what all work-items must pass alike. */
+void scl_host_barrier_checked(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t flags,
+                              uint64_t scope);
+
+/* With a count of UINT64_MAX it is a fence between copies, and has no events. */
+void scl_host_barrier_wait(struct scl_check_item *item, uint64_t site, uint64_t count, const uint64_t *events);
+
+/* Until scl_host_check_copied, accesses are those of an asynchronous copy. Returns its event. */
+uint64_t scl_host_barrier_copy(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t event);
+void scl_host_check_copied(struct scl_check_item *item);

@@ -1,0 +1,124 @@
+/* Marks the functions that are inlined into the item function.
+ *
+ * A function that asks about its work-item, synchronises, polls or names a local variable is always inlined, since only
+ * the item function has the answers. So is every other, until the code would outgrow a budget; then the largest stay
+ * calls.
+ *
+ * Requires: no recursion.
+ */
+#include "compiler/lower/lower.h"
+
+#include "abi/limits.h"
+#include "compiler/bridge/ir.h"
+#include "compiler/ir/attribute.h"
+#include "compiler/ir/flatten.h"
+#include "compiler/ir/inspect.h"
+#include "compiler/lower/waiting.h"
+
+/* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
+enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, CHECKED_LIMIT = 500000 };
+
+struct note {
+    uint64_t size; /* With its inlined callees. */
+    unsigned call_count;
+    bool needs_item, inlined;
+};
+
+struct graph {
+    struct scl_unit *unit;
+    struct scl_map notes;
+    struct scl_values bottom_up;
+    bool inlines_all; /* Bounds travel beside their pointers only within one function. */
+};
+
+bool scl_lower_needs_item(LLVMValueRef call)
+{
+    return scl_inspect_call(call, "__scl_") && !scl_inspect_call(call, "__scl_sleef_");
+}
+
+static struct note *visit(struct graph *graph, LLVMValueRef function)
+{
+    struct note *note = scl_map_get(&graph->notes, function);
+    if (note)
+        return note;
+    note = SCL_NEW(graph->unit, struct note, 1);
+    note->needs_item = graph->inlines_all;
+    scl_map_set(graph->unit, &graph->notes, function, note);
+    SCL_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef callee = scl_inspect_callee(instruction);
+        if (callee && !LLVMIsDeclaration(callee)) {
+            struct note *inner = visit(graph, callee);
+            inner->call_count++;
+            note->needs_item |= inner->needs_item;
+        }
+        note->needs_item |= scl_lower_needs_item(instruction) || scl_waiting_poll(instruction) != SCL_POLL_NONE;
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+            LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
+            note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;
+        }
+    }
+    scl_values_add(graph->unit, &graph->bottom_up, function);
+    return note;
+}
+
+/* Inlines what is no larger than `limit`, and returns the size of all the code that results. */
+static uint64_t plan(struct graph *graph, uint64_t limit)
+{
+    uint64_t total = 0;
+    for (unsigned i = 0; i < graph->bottom_up.count; i++) {
+        LLVMValueRef function = graph->bottom_up.items[i];
+        struct note *note = scl_map_get(&graph->notes, function);
+        note->size = 0;
+        SCL_EACH_INSTRUCTION (instruction, function) {
+            LLVMValueRef callee = scl_inspect_callee(instruction);
+            const struct note *inner = callee ? scl_map_get(&graph->notes, callee) : NULL;
+            note->size += inner && inner->inlined ? inner->size : 1;
+        }
+        note->size = note->size < UINT32_MAX ? note->size : UINT32_MAX;
+        note->inlined = note->call_count && (note->needs_item || note->call_count == 1 || note->size <= limit);
+        total += note->inlined ? 0 : note->size;
+    }
+    return total;
+}
+
+static bool fits(struct scl_lowering *lowering, uint64_t size)
+{
+    return size <= SCL_MOST_INLINED_INSTRUCTIONS ||
+           scl_unit_error(lowering->unit, "kernel %s grows to %llu instructions; the limit is %d",
+                          lowering->generation->kernel, (unsigned long long)size, SCL_MOST_INLINED_INSTRUCTIONS);
+}
+
+bool scl_lower_fits_inlined(struct scl_lowering *lowering)
+{
+    struct graph graph = {.unit = lowering->unit, .inlines_all = true};
+    visit(&graph, lowering->item);
+    uint64_t size = plan(&graph, BUDGET);
+    return size <= CHECKED_LIMIT ||
+           scl_unit_error(lowering->unit,
+                          "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
+                          "limit is %d. softcl check --kernels can leave it out",
+                          lowering->generation->kernel, (unsigned long long)size, CHECKED_LIMIT);
+}
+
+bool scl_lower_choose_inlining(struct scl_lowering *lowering)
+{
+    struct graph graph = {.unit = lowering->unit, .inlines_all = lowering->variant->flags & SCL_VARIANT_CONFINED};
+    for (unsigned i = 0; i < lowering->locals.count; i++)
+        scl_ir_expand_constant_users(lowering->locals.items[i]);
+    visit(&graph, lowering->item);
+
+    uint64_t limit = BUDGET, size = plan(&graph, limit);
+    while (size > BUDGET && limit > ALWAYS_WORTH_IT)
+        size = plan(&graph, limit /= 2);
+    if (!fits(lowering, size))
+        return false;
+
+    for (unsigned i = 0; i < graph.bottom_up.count; i++) {
+        LLVMValueRef function = graph.bottom_up.items[i];
+        const struct note *note = scl_map_get(&graph.notes, function);
+        if (function != lowering->item && !scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
+            scl_attribute_add(graph.unit, function, SCL_ON_FUNCTION, note->inlined ? "alwaysinline" : "noinline", 0);
+    }
+    scl_flatten_deep_calls(lowering->unit);
+    return true;
+}

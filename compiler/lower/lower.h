@@ -1,0 +1,49 @@
+/* The steps that both engines take. Each file opens with the contract of its step. */
+#pragma once
+
+#include "compiler/lower/lowering.h"
+
+scl_step scl_lower_make_item;
+scl_step scl_lower_choose_inlining;
+scl_step scl_lower_bind_queries;
+scl_step scl_lower_bind_formats;
+scl_step scl_lower_bind_sub_groups;
+scl_step scl_lower_keep_meetings;
+scl_step scl_lower_form_loops;
+scl_step scl_lower_watch_loops;
+scl_step scl_lower_order_accumulations;
+scl_step scl_lower_accumulations;
+scl_step scl_lower_sleef;
+scl_step scl_lower_make_entry;
+
+/* Adds an empty function with the item function's parameters, which is always inlined, and moves the builder into it.
+ * `parameters` receives them. With `unaliased`, it promises what the inputs do, so it must hold no barrier. */
+LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result, bool unaliased,
+                                    LLVMValueRef **parameters);
+
+/* What stands in a loop that may wait. On the scalar engine, the other work-items get a turn. */
+#define SCL_YIELD "__scl_yield"
+
+/* On the vector engine, the host may set the whole gang aside, or some of its lanes. */
+#define SCL_SPIN "__scl_spin."
+#define SCL_SPIN_OF_GANG SCL_SPIN "gang"
+#define SCL_SPIN_OF_LANES SCL_SPIN "lanes"
+enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE }; /* The operands. */
+
+/* Or, if each trip has a barrier, only other groups can be held up. */
+#define SCL_STALL "scl_host_spin_stall"
+
+/* Replaces the calls of __scl_accumulate_* by code that is right in whatever order the work-items get to it. */
+void scl_lower_accumulate_in_any_order(struct scl_lowering *lowering, struct scl_values calls);
+
+/* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
+bool scl_lower_fits_inlined(struct scl_lowering *lowering);
+
+/* Whether a call is of a primitive that only the item function can answer. */
+bool scl_lower_needs_item(LLVMValueRef call);
+
+/* Makes each `unreachable` a return. */
+void scl_lower_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
+
+/* Calls the form of a __scl_sleef_* function that fits the arguments, which may be vectors of any length. */
+LLVMValueRef scl_lower_call_sleef(struct scl_lowering *lowering, LLVMValueRef call, LLVMValueRef *arguments);

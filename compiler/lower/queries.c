@@ -1,0 +1,142 @@
+/* Answers what the work-item asks about its launch, from the item function's parameters or from the variant.
+ *
+ *     call i64 @__scl_local_id(i32 1)   =>   zext nneg i32 %local_id.1 to i64
+ *     ptr addrspace(3) @tile            =>   ptr addrspace(3) %tile
+ *
+ * Requires: inlining is done.   Ensures: no local variable remains, and the item function ends only by returning.
+ */
+#include "compiler/lower/lower.h"
+
+#include "compiler/bridge/ir.h"
+#include "compiler/ir/emit.h"
+
+#include <stddef.h>
+
+static const struct {
+    const char *name;
+    enum scl_item_parameter parameter;
+} queries[] = {
+    {"__scl_global_id", SCL_ITEM_GLOBAL_ID},
+    {"__scl_global_size", SCL_ITEM_GLOBAL_SIZE},
+    {"__scl_global_offset", SCL_ITEM_GLOBAL_OFFSET},
+    {"__scl_group_id", SCL_ITEM_GROUP_ID},
+    {"__scl_group_count", SCL_ITEM_GROUP_COUNT},
+    {"__scl_local_id", SCL_ITEM_LOCAL_ID},
+    {"__scl_local_size", SCL_ITEM_LOCAL_SIZE},
+    {"__scl_enqueued_local_size", SCL_ITEM_ENQUEUED_SIZE},
+    {"__scl_local_linear_id", SCL_ITEM_LINEAR_ID},
+    {"__scl_dimensions", SCL_ITEM_DIMENSIONS},
+    {"__scl_worker", SCL_ITEM_WORKER},
+};
+
+static LLVMValueRef parameter_as(struct scl_lowering *lowering, unsigned parameter, LLVMTypeRef type)
+{
+    LLVMValueRef value = LLVMGetParam(lowering->item, parameter);
+    return LLVMTypeOf(value) == type ? value : LLVMBuildZExt(lowering->unit->builder, value, type, "");
+}
+
+static LLVMValueRef answer(struct scl_lowering *lowering, LLVMValueRef call, unsigned parameter)
+{
+    LLVMBuilderRef builder = lowering->unit->builder;
+    LLVMTypeRef type = LLVMTypeOf(call);
+    int64_t constant = 0;
+    if (!LLVMGetNumArgOperands(call) || (scl_inspect_constant(LLVMGetOperand(call, 0), &constant) && constant < 3))
+        return parameter_as(lowering, parameter + (constant > 0 ? (unsigned)constant : 0), type);
+    /* An optimiser may have merged the calls for several dimensions. */
+    LLVMValueRef dimension = LLVMGetOperand(call, 0), result = parameter_as(lowering, parameter, type);
+    for (unsigned d = 1; d < 3; d++) {
+        LLVMValueRef chosen = LLVMBuildICmp(builder, LLVMIntEQ, dimension, scl_emit_i32(lowering->unit, d), "");
+        result = LLVMBuildSelect(builder, chosen, parameter_as(lowering, parameter + d, type), result, "");
+    }
+    return result;
+}
+
+static void bind_failures(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_values calls = scl_inspect_calls(unit, "__scl_fail");
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+        LLVMValueRef fault = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
+                                             scl_emit_i64(unit, offsetof(struct scl_worker, fault)));
+        scl_emit_store(unit, scl_emit_i64(unit, SCL_FAULT_TRAP), fault, sizeof(uint64_t));
+        LLVMInstructionEraseFromParent(calls.items[i]);
+    }
+    scl_lower_return_at_dead_ends(unit, lowering->item);
+}
+
+void scl_lower_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function)
+{
+    SCL_EACH_BLOCK (block, function) {
+        if (!LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block)))
+            continue;
+        LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(block));
+        LLVMPositionBuilderAtEnd(unit->builder, block);
+        LLVMBuildRetVoid(unit->builder);
+    }
+}
+
+static void fix_parameter(struct scl_lowering *lowering, unsigned parameter, uint64_t value)
+{
+    LLVMValueRef old = LLVMGetParam(lowering->item, parameter);
+    LLVMTypeRef type = LLVMTypeOf(old);
+    LLVMReplaceAllUsesWith(old, scl_inspect_is(old, LLVMPointerTypeKind)
+                                    ? LLVMConstIntToPtr(scl_emit_i64(lowering->unit, (int64_t)value), type)
+                                    : scl_emit_integer(type, (int64_t)value));
+}
+
+static void bind_variant(struct scl_lowering *lowering)
+{
+    const struct scl_variant *variant = lowering->variant;
+    for (unsigned d = 0; d < 3; d++) {
+        uint32_t size = variant->flags & SCL_VARIANT_SINGLE_ITEMS ? 1 : variant->local_size[d];
+        if (size) {
+            fix_parameter(lowering, SCL_ITEM_LOCAL_SIZE + d, size);
+            fix_parameter(lowering, SCL_ITEM_ENQUEUED_SIZE + d, size);
+        }
+        if (size == 1)
+            fix_parameter(lowering, SCL_ITEM_LOCAL_ID + d, 0);
+    }
+    for (unsigned i = 0; i < variant->known_count; i++)
+        if (!lowering->is_image[variant->known[i].index])
+            fix_parameter(lowering, SCL_ITEM_ARGUMENTS + (unsigned)variant->known[i].index, variant->known[i].value);
+}
+
+/* This step and later ones answer each call of a primitive with the item function's parameters, which would corrupt any
+ * other function. */
+static bool only_item_asks(struct scl_lowering *lowering)
+{
+    struct scl_values calls = scl_inspect_calls(lowering->unit, "__scl_");
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMValueRef caller = scl_inspect_function(calls.items[i]);
+        if (caller != lowering->item && scl_lower_needs_item(calls.items[i]))
+            return scl_unit_error(lowering->unit, "%s calls %s, but was not inlined into kernel %s",
+                                  scl_inspect_name(caller), scl_inspect_call(calls.items[i], ""),
+                                  lowering->generation->kernel);
+    }
+    return true;
+}
+
+bool scl_lower_bind_queries(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    if (!only_item_asks(lowering))
+        return false;
+    for (size_t q = 0; q < SCL_COUNT(queries); q++) {
+        struct scl_values calls = scl_inspect_calls(unit, queries[q].name);
+        for (unsigned i = 0; i < calls.count; i++) {
+            LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+            scl_emit_replace(calls.items[i], answer(lowering, calls.items[i], queries[q].parameter));
+        }
+    }
+    for (unsigned i = 0; i < lowering->locals.count; i++) {
+        LLVMValueRef variable = lowering->locals.items[i];
+        LLVMValueRef parameter = LLVMGetParam(lowering->item, lowering->parameter_count - lowering->locals.count + i);
+        scl_ir_expand_constant_users(variable);
+        LLVMReplaceAllUsesWith(variable, parameter);
+        LLVMDeleteGlobal(variable);
+    }
+    bind_failures(lowering);
+    bind_variant(lowering);
+    return true;
+}
