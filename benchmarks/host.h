@@ -1,8 +1,8 @@
 /* What the benchmarks share. Any error ends the process. */
 #pragma once
 
-#include "runtime/opencl.h"
-#include "runtime/process/clock.h"
+#include "runtime/base/opencl.h"
+#include "runtime/base/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

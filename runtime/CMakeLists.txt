@@ -8,7 +8,7 @@ list(FILTER sources EXCLUDE REGEX "/debugger/")
 add_library(softcl_runtime OBJECT ${sources})
 target_link_libraries(softcl_runtime PUBLIC PkgConfig::HWLOC Threads::Threads m ${CMAKE_DL_LIBS})
 
-add_library(softcl_debug MODULE debugger/interface.c)
+add_library(softcl_debug MODULE diagnose/debugger/interface.c)
 set_target_properties(softcl_debug PROPERTIES OUTPUT_NAME softcl-debug)
 target_link_options(softcl_debug PRIVATE LINKER:-Bsymbolic)
 install(TARGETS softcl_debug LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")

@@ -13,8 +13,8 @@ ALLOWED = {
     "compiler/": r"llvm-c/|abi/|builtins/index\.h",
     "abi/": r"abi/",
     "builtins/": r"abi/",
-    "tools/": r"CL/|abi/|icd/listing\.h"
-              r"|runtime/(opencl\.h|settings\.(h|def)|cache/cache\.h|check/(exchange\.h|printable\.h|kinds\.def))",
+    "tools/": r"CL/|abi/|icd/kernel/listing\.h"
+              r"|runtime/(base/(opencl\.h|settings\.(h|def))|cache/cache\.h|check/(exchange\.h|printable\.h))",
     "examples/": r"CL/",
 }
 

@@ -12,7 +12,7 @@ scl_bench_kernels:\n${entries}\n.byte 0\n")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/kernels.S" PROPERTIES OBJECT_DEPENDS "${kernels}")
 
 add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S"
-               ../runtime/settings.c ../runtime/spelling.c ../runtime/log.c ../runtime/stream.c)
+               ../runtime/base/settings.c ../runtime/base/spelling.c ../runtime/base/log.c ../runtime/base/stream.c)
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
 set_target_properties(softcl_command PROPERTIES

@@ -1,6 +1,6 @@
 /* `softcl cache`: measures or clears the disk cache. */
 #include "runtime/cache/cache.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "tools/command.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 #include "tools/command.h"
 
 #include "runtime/check/printable.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 #include <errno.h>
 #include <getopt.h>

@@ -1,5 +1,5 @@
 /* `softcl compile`: builds a file with no host program, and writes what that gives. */
-#include "icd/listing.h"
+#include "icd/kernel/listing.h"
 #include "runtime/check/printable.h"
 #include "tools/command.h"
 #include "tools/device.h"

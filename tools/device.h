@@ -1,7 +1,7 @@
 /* A driver's first device, reached without an ICD loader. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 struct scl_device {
     const cl_icd_dispatch *api;

@@ -23,7 +23,7 @@ static void print_help(FILE *out)
         fprintf(out, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softcl COMMAND --help' says more, and 'softcl --version' gives the version.\n\nsettings:\n", out);
 #define SCL_SETTING(field, variable, type, values, help) fprintf(out, "  %s=%s\n      %s\n", variable, values, help);
-#include "runtime/settings.def"
+#include "runtime/base/settings.def"
 #undef SCL_SETTING
 }
 

@@ -1,5 +1,5 @@
 /* `softcl run`: becomes another program, which sees this driver and no other. */
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "tools/command.h"
 #include "tools/driver.h"
 

@@ -6,7 +6,7 @@
 #include "compiler/library/c_math.h"
 #include "compiler/normalise/assembly.h"
 
-/* For these, LLVM needs no function that runtime/kernel/imports.c lacks. Each stands for the names that go on with a
+/* For these, LLVM needs no function that runtime/loader/imports.c lacks. Each stands for the names that go on with a
  * dot. */
 static const char intrinsics[] =
     " lifetime memcpy fmuladd fptosi.sat fptoui.sat memset memmove"

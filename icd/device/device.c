@@ -1,9 +1,9 @@
 /* Finding devices, counting references to them, and their clocks. */
 #include "icd/device/device.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "runtime/device/device.h"
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 
 cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type)
 {
@@ -11,7 +11,7 @@ cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type)
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     if (type != CL_DEVICE_TYPE_ALL && (type == 0 || type & ~known))
         return scl_refuse(call, CL_INVALID_DEVICE_TYPE, "device_type (%#lx) is not a set of device types", type);
-    if (!scl_check_allocated(call, scl_platform()))
+    if (!scl_validate_allocated(call, scl_platform()))
         return 0;
     if (type & scl_profile()->type)
         return scl_platform()->device_count;
@@ -25,9 +25,9 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint num_
                       cl_uint *num_devices)
 {
     struct scl_call call = {.name = __func__};
-    if ((platform && !scl_check_platform(&call, platform)) ||
-        !scl_check_list_out(&call, "devices", num_entries, devices) ||
-        !(devices || scl_check_pointer(&call, "num_devices", num_devices)))
+    if ((platform && !scl_validate_platform(&call, platform)) ||
+        !scl_validate_list_out(&call, "devices", num_entries, devices) ||
+        !(devices || scl_validate_pointer(&call, "num_devices", num_devices)))
         return call.status;
     cl_uint count = scl_device_count_of_type(&call, type);
     for (cl_uint i = 0; devices && i < count && i < num_entries; i++)
@@ -40,7 +40,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint num_
 cl_int clRetainDevice(cl_device_id device)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_device(&call, device) && scl_check_version(&call, 120) && device->parent)
+    if (scl_validate_device(&call, device) && scl_validate_version(&call, 120) && device->parent)
         scl_object_retain(&device->object);
     return call.status;
 }
@@ -48,17 +48,17 @@ cl_int clRetainDevice(cl_device_id device)
 cl_int clReleaseDevice(cl_device_id device)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_device(&call, device) && scl_check_version(&call, 120) && device->parent)
+    if (scl_validate_device(&call, device) && scl_validate_version(&call, 120) && device->parent)
         return scl_release(&call, &device->object);
     return call.status;
 }
 
 static bool check_timer(struct scl_call *call, cl_device_id device, const cl_ulong *host_timestamp)
 {
-    return scl_check_device(call, device) && scl_check_version(call, 210) &&
+    return scl_validate_device(call, device) && scl_validate_version(call, 210) &&
            (!scl_profile()->least ||
             scl_refuse(call, CL_INVALID_OPERATION, "under SOFTCL_PROFILE the platform has no host timer")) &&
-           scl_check_pointer(call, "host_timestamp", host_timestamp);
+           scl_validate_pointer(call, "host_timestamp", host_timestamp);
 }
 
 cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
@@ -72,7 +72,7 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
 cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp, cl_ulong *host_timestamp)
 {
     struct scl_call call = {.name = __func__};
-    if (check_timer(&call, device, host_timestamp) && scl_check_pointer(&call, "device_timestamp", device_timestamp))
+    if (check_timer(&call, device, host_timestamp) && scl_validate_pointer(&call, "device_timestamp", device_timestamp))
         *device_timestamp = *host_timestamp = scl_clock_now_ns();
     return call.status;
 }

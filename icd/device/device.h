@@ -1,7 +1,7 @@
 /* What the entry points of devices share with those of contexts and with the info query. */
 #pragma once
 
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 
 /* Returns how many of the platform's devices, from its first on, have the type. If none do, refuses the call. */
 cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type);

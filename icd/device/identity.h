@@ -1,7 +1,7 @@
 /* What the platform and the devices both say of themselves. */
 #pragma once
 
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 
 #define SCL_VENDOR "softcl"
 

@@ -1,12 +1,12 @@
 /* clGetDeviceInfo. */
 #include "abi/kernel.h"
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/device/device.h"
 #include "icd/device/identity.h"
-#include "icd/device_queue.h"
+#include "icd/queue/device_queue.h"
 #include "runtime/device/device.h"
 #include "runtime/device/topology.h"
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -303,7 +303,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room_by
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_device(&call, device) || !scl_reply_since(&reply, query, version_of(query)))
+    if (!scl_validate_device(&call, device) || !scl_reply_since(&reply, query, version_of(query)))
         return call.status;
 
     size_t group = scl_profile()->limits.work_group;

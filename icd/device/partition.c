@@ -1,5 +1,5 @@
 /* Sub-devices. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/device/device.h"
 #include "runtime/device/device.h"
 #include "runtime/device/topology.h"
@@ -113,7 +113,7 @@ static bool create_parts(struct scl_call *call, const struct scheme *scheme, cl_
         if (!parts[i]) {
             while (i-- > 0)
                 scl_object_release(&parts[i]->object);
-            return scl_check_allocated(call, NULL);
+            return scl_validate_allocated(call, NULL);
         }
     }
     return true;
@@ -124,8 +124,8 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
 {
     struct scl_call call = {.name = __func__};
     struct scheme scheme = {.parent = device, .words = properties};
-    if (!scl_check_device(&call, device) || !scl_check_version(&call, 120) ||
-        !scl_check_pointer(&call, "properties", properties) || !check_scheme(&call, &scheme))
+    if (!scl_validate_device(&call, device) || !scl_validate_version(&call, 120) ||
+        !scl_validate_pointer(&call, "properties", properties) || !check_scheme(&call, &scheme))
         return call.status;
 
     cl_uint count = 0;

@@ -1,15 +1,15 @@
 /* The platform's entry points. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/device/identity.h"
 #include "runtime/device/device.h"
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_list_out(&call, "platforms", num_entries, platforms) ||
-        !(platforms || scl_check_pointer(&call, "num_platforms", num_platforms)) ||
-        !scl_check_allocated(&call, scl_platform()))
+    if (!scl_validate_list_out(&call, "platforms", num_entries, platforms) ||
+        !(platforms || scl_validate_pointer(&call, "num_platforms", num_platforms)) ||
+        !scl_validate_allocated(&call, scl_platform()))
         return call.status;
     if (platforms)
         *platforms = scl_platform();
@@ -23,7 +23,7 @@ SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info qu
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (platform && !scl_check_platform(&call, platform))
+    if (platform && !scl_validate_platform(&call, platform))
         return call.status;
     const bool *has = scl_profile()->has;
     bool is_numeric = query == CL_PLATFORM_NUMERIC_VERSION || query == CL_PLATFORM_EXTENSIONS_WITH_VERSION;

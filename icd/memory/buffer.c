@@ -1,6 +1,6 @@
 /* Making buffers and sub-buffers. */
 #include "abi/kernel.h"
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/region.h"
@@ -48,7 +48,7 @@ static cl_mem create_buffer(struct scl_call *call, const cl_mem_properties *prop
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context))
+    if (!scl_validate_context(&call, context))
         return scl_return(&call, NULL, status_out);
     return scl_return(&call, create_buffer(&call, NULL, flags, size, host_ptr), status_out);
 }
@@ -57,7 +57,7 @@ cl_mem clCreateBufferWithProperties(cl_context context, const cl_mem_properties 
                                     size_t size, void *host_ptr, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_version(&call, 300))
+    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 300))
         return scl_return(&call, NULL, status_out);
     return scl_return(&call, create_buffer(&call, properties, flags, size, host_ptr), status_out);
 }
@@ -69,7 +69,7 @@ static bool check_part(struct scl_call *call, cl_mem buffer, cl_buffer_create_ty
     if (type != CL_BUFFER_CREATE_TYPE_REGION)
         return scl_refuse(call, CL_INVALID_VALUE, "buffer_create_type (%#x) is unknown", type);
     struct scl_place place;
-    return scl_check_pointer(call, "buffer_create_info", region) &&
+    return scl_validate_pointer(call, "buffer_create_info", region) &&
            scl_region_of_range(call, buffer, region->origin, region->size, &place) &&
            scl_memory_check_size(call, region->size) &&
            (region->origin % SCL_MAX_ALIGNMENT == 0 ||
@@ -83,7 +83,7 @@ cl_mem clCreateSubBuffer(cl_mem buffer, cl_mem_flags flags, cl_buffer_create_typ
     struct scl_call call = {.name = __func__};
     struct scl_memory_request request = {.parent = buffer, .type = CL_MEM_OBJECT_BUFFER, .flags = flags};
     const cl_buffer_region *region = info;
-    if (!scl_check_buffer(&call, "buffer", buffer) || !scl_flags_check_request(&call, &request) ||
+    if (!scl_validate_buffer(&call, "buffer", buffer) || !scl_flags_check_request(&call, &request) ||
         !check_part(&call, buffer, type, region))
         return scl_return(&call, NULL, status_out);
     request.context = buffer->context;

@@ -1,8 +1,8 @@
 /* Reading, writing, copying and filling buffers. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/transfers.h"
-#include "icd/submit.h"
+#include "icd/base/submit.h"
 
 /* The two ends of a read or a write. */
 struct ends {
@@ -21,14 +21,14 @@ static bool check_range(struct scl_call *call, cl_mem buffer, size_t offset, siz
 {
     ends->extent = (struct scl_extent){size, 1, 1};
     ends->host = (struct scl_place){NULL, scl_rectangle_packed((void *)ptr, ends->extent)};
-    return scl_check_buffer(call, "buffer", buffer) && scl_region_of_range(call, buffer, offset, size, &ends->buffer) &&
-           check_size(call, size) && scl_check_pointer(call, "ptr", ptr);
+    return scl_validate_buffer(call, "buffer", buffer) && scl_region_of_range(call, buffer, offset, size, &ends->buffer) &&
+           check_size(call, size) && scl_validate_pointer(call, "ptr", ptr);
 }
 
 static bool check_rectangle(struct scl_call *call, cl_mem buffer, struct scl_region_end in_buffer, const void *ptr,
                             struct scl_region_end in_host, const size_t *region, struct ends *ends)
 {
-    return scl_check_buffer(call, "buffer", buffer) && scl_region_extent(call, region, &ends->extent) &&
+    return scl_validate_buffer(call, "buffer", buffer) && scl_region_extent(call, region, &ends->extent) &&
            scl_region_of_buffer(call, buffer, in_buffer, ends->extent, &ends->buffer) &&
            scl_region_of_host(call, ptr, in_host, ends->extent, &ends->host);
 }
@@ -37,7 +37,7 @@ static cl_int submit(struct scl_call *call, cl_command_queue queue, cl_command_t
                      cl_bool blocking, cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
     bool reads = type == CL_COMMAND_READ_BUFFER || type == CL_COMMAND_READ_BUFFER_RECT;
-    if (!scl_check_wait_list(call, wait_count, wait_list) ||
+    if (!scl_validate_wait_list(call, wait_count, wait_list) ||
         !scl_flags_check_host_access(call, ends->buffer.memory, reads ? CL_MAP_READ : CL_MAP_WRITE))
         return call->status;
     struct scl_command *copy =
@@ -50,7 +50,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
 {
     struct scl_call call = {.name = __func__};
     struct ends ends;
-    if (!scl_check_queue(&call, queue) || !check_range(&call, buffer, offset, size, ptr, &ends))
+    if (!scl_validate_queue(&call, queue) || !check_range(&call, buffer, offset, size, ptr, &ends))
         return call.status;
     return submit(&call, queue, CL_COMMAND_READ_BUFFER, &ends, blocking, wait_count, wait_list, event_out);
 }
@@ -60,7 +60,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 {
     struct scl_call call = {.name = __func__};
     struct ends ends;
-    if (!scl_check_queue(&call, queue) || !check_range(&call, buffer, offset, size, ptr, &ends))
+    if (!scl_validate_queue(&call, queue) || !check_range(&call, buffer, offset, size, ptr, &ends))
         return call.status;
     return submit(&call, queue, CL_COMMAND_WRITE_BUFFER, &ends, blocking, wait_count, wait_list, event_out);
 }
@@ -74,7 +74,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
     struct scl_region_end from = {"buffer_", buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct scl_region_end to = {"host_", host_origin, host_row_pitch, host_slice_pitch};
     struct ends ends;
-    if (!scl_check_queue(&call, queue) || !check_rectangle(&call, buffer, from, ptr, to, region, &ends))
+    if (!scl_validate_queue(&call, queue) || !check_rectangle(&call, buffer, from, ptr, to, region, &ends))
         return call.status;
     return submit(&call, queue, CL_COMMAND_READ_BUFFER_RECT, &ends, blocking, wait_count, wait_list, event_out);
 }
@@ -88,7 +88,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
     struct scl_region_end to = {"buffer_", buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     struct scl_region_end from = {"host_", host_origin, host_row_pitch, host_slice_pitch};
     struct ends ends;
-    if (!scl_check_queue(&call, queue) || !check_rectangle(&call, buffer, to, ptr, from, region, &ends))
+    if (!scl_validate_queue(&call, queue) || !check_rectangle(&call, buffer, to, ptr, from, region, &ends))
         return call.status;
     return submit(&call, queue, CL_COMMAND_WRITE_BUFFER_RECT, &ends, blocking, wait_count, wait_list, event_out);
 }
@@ -98,8 +98,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem src_buffer, cl_mem dst
                            cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !check_size(&call, size) ||
-        !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !check_size(&call, size) ||
+        !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_command *command =
         scl_transfers_copy_buffer(&call, src_buffer, dst_buffer, src_offset, dst_offset, size);
@@ -112,7 +112,7 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem
                                const cl_event *wait_list, cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_region_end source = {"src_", src_origin, src_row_pitch, src_slice_pitch};
     struct scl_region_end destination = {"dst_", dst_origin, dst_row_pitch, dst_slice_pitch};
@@ -126,8 +126,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 120) ||
-        !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_version(&call, 120) ||
+        !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_command *command = scl_transfers_fill_buffer(&call, buffer, pattern, pattern_size, offset, size);
     return scl_submit(&call, queue, CL_COMMAND_FILL_BUFFER, command, wait_count, wait_list, event_out);

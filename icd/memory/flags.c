@@ -1,7 +1,7 @@
 /* The rules for cl_mem_flags. */
 #include "icd/memory/flags.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 
 #define KERNEL_ACCESS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
 #define HOST_ACCESS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
@@ -44,11 +44,11 @@ static bool take_properties(struct scl_call *call, struct scl_memory_request *re
         if (pair[0] != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT || request->type != CL_MEM_OBJECT_BUFFER || pair[1] > CL_TRUE)
             return scl_refuse(call, CL_INVALID_PROPERTY, "the property %#lx is not supported, or not as %#lx", pair[0],
                               pair[1]);
-        if (!scl_check_feature(call, SCL_HAS_cl_ext_buffer_device_address))
+        if (!scl_validate_feature(call, SCL_HAS_cl_ext_buffer_device_address))
             return false;
         request->has_address = pair[1];
     }
-    return scl_check_distinct_properties(call, request->properties, CL_INVALID_PROPERTY);
+    return scl_validate_distinct_properties(call, request->properties, CL_INVALID_PROPERTY);
 }
 
 static bool check_immutability(struct scl_call *call, const struct scl_memory_request *request)

@@ -1,7 +1,7 @@
 /* The checks of a memory object's flags. */
 #pragma once
 
-#include "icd/call.h"
+#include "icd/base/call.h"
 #include "runtime/memory/memory.h"
 
 /* Refuses unknown bits, but those of `extra`, and bits that exclude each other. */

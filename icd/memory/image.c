@@ -1,5 +1,5 @@
 /* Making images. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/image_rules.h"
 #include "icd/memory/memory.h"
@@ -55,7 +55,7 @@ static cl_mem create_image(struct scl_call *call, const cl_mem_properties *prope
         .host_pointer = host_ptr,
         .properties = scl_properties_borrow(properties),
     };
-    if (!scl_check_image_support(call) || !scl_flags_check(call, flags, 0) ||
+    if (!scl_validate_image_support(call) || !scl_flags_check(call, flags, 0) ||
         !scl_image_check_format(call, format, &request.view.format) || !scl_image_check_type(call, shape, &request) ||
         !scl_image_check_parent(call, shape, &request) || !scl_flags_check_request(call, &request) ||
         !scl_image_check_size(call, shape, &request) || !check_layout(call, shape, &request, pitch_refusal))
@@ -67,7 +67,7 @@ cl_mem clCreateImage(cl_context context, cl_mem_flags flags, const cl_image_form
                      void *host_ptr, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_version(&call, 120))
+    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 120))
         return scl_return(&call, NULL, status_out);
     cl_mem image = create_image(&call, NULL, flags, format, shape, host_ptr, CL_INVALID_IMAGE_DESCRIPTOR);
     return scl_return(&call, image, status_out);
@@ -78,7 +78,7 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
                                    cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_version(&call, 300))
+    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 300))
         return scl_return(&call, NULL, status_out);
     cl_mem image = create_image(&call, properties, flags, format, shape, host_ptr, CL_INVALID_IMAGE_DESCRIPTOR);
     return scl_return(&call, image, status_out);
@@ -88,7 +88,7 @@ cl_mem clCreateImage2D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        size_t height, size_t row_pitch, void *host_ptr, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context))
+    if (!scl_validate_context(&call, context))
         return scl_return(&call, NULL, status_out);
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, width, height, .image_row_pitch = row_pitch};
     cl_mem image = create_image(&call, NULL, flags, format, &shape, host_ptr, CL_INVALID_IMAGE_SIZE);
@@ -100,7 +100,7 @@ cl_mem clCreateImage3D(cl_context context, cl_mem_flags flags, const cl_image_fo
                        cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) ||
+    if (!scl_validate_context(&call, context) ||
         !(depth > 1 || scl_refuse(&call, CL_INVALID_IMAGE_SIZE, "image_depth (%zu) must be at least 2", depth)))
         return scl_return(&call, NULL, status_out);
     cl_image_desc shape = {CL_MEM_OBJECT_IMAGE3D, width, height, depth, .image_row_pitch = row_pitch, slice_pitch};

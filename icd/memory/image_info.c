@@ -1,9 +1,9 @@
 /* Asking about images and their formats. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/image_rules.h"
 #include "icd/memory/region.h"
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 
 static cl_uint list_formats(cl_mem_object_type image_type, cl_uint room, cl_image_format *formats)
 {
@@ -23,10 +23,10 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
 {
     struct scl_call call = {.name = __func__};
     const struct scl_profile *profile = scl_profile();
-    if (!scl_check_context(&call, context) ||
+    if (!scl_validate_context(&call, context) ||
         !scl_flags_check(&call, flags, profile->version >= 200 ? CL_MEM_KERNEL_READ_AND_WRITE : 0) ||
         !(scl_image_is_type(type) || scl_refuse(&call, CL_INVALID_VALUE, "image_type (%#x) is unknown", type)) ||
-        !scl_check_list_out(&call, "image_formats", num_entries, formats))
+        !scl_validate_list_out(&call, "image_formats", num_entries, formats))
         return call.status;
     bool offered = profile->has[SCL_HAS___opencl_c_images];
     cl_uint count = offered ? list_formats(type, formats ? num_entries : 0, formats) : 0;
@@ -39,7 +39,7 @@ cl_int clGetImageInfo(cl_mem image, cl_image_info query, size_t room_bytes, void
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_image(&call, "image", image) ||
+    if (!scl_validate_image(&call, "image", image) ||
         (query >= CL_IMAGE_ARRAY_SIZE && query <= CL_IMAGE_NUM_SAMPLES && !scl_reply_since(&reply, query, 120)))
         return call.status;
 

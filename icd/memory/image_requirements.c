@@ -1,9 +1,9 @@
 /* cl_ext_image_requirements_info: what an image would need, before it is made. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/image_rules.h"
 #include "icd/memory/region.h"
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 #include "runtime/memory/levels.h"
 
 #include <sys/param.h>
@@ -59,7 +59,7 @@ cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
     struct scl_memory_request request = {0};
-    if (!scl_check_context(&call, context) || !scl_flags_check(&call, flags, CL_MEM_KERNEL_READ_AND_WRITE) ||
+    if (!scl_validate_context(&call, context) || !scl_flags_check(&call, flags, CL_MEM_KERNEL_READ_AND_WRITE) ||
         (properties && *properties &&
          !scl_refuse(&call, CL_INVALID_PROPERTY, "the property %#lx is not supported", *properties)) ||
         (format && !scl_image_check_format(&call, format, &request.view.format)))

@@ -1,7 +1,7 @@
 /* Checks the descriptions of images. */
 #include "icd/memory/image_rules.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/region.h"
 #include "runtime/memory/levels.h"
 

@@ -1,7 +1,7 @@
 /* The formats and shapes that an image may have. Each check returns true, or refuses the call and returns false. */
 #pragma once
 
-#include "icd/call.h"
+#include "icd/base/call.h"
 #include "runtime/memory/memory.h"
 
 bool scl_image_is_type(cl_mem_object_type type);

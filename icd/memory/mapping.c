@@ -1,10 +1,10 @@
 /* Mapping and unmapping. */
 #include "runtime/memory/mapping.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/region.h"
-#include "icd/submit.h"
+#include "icd/base/submit.h"
 
 static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags)
 {
@@ -14,7 +14,7 @@ static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags
 static void *map(struct scl_call *call, cl_command_queue queue, struct scl_mapping mapping, cl_bool blocking,
                  cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
-    if (!scl_check_wait_list(call, wait_count, wait_list))
+    if (!scl_validate_wait_list(call, wait_count, wait_list))
         return NULL;
     cl_int status = scl_mapping_add(&mapping);
     if (status == CL_INVALID_OPERATION)
@@ -36,7 +36,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 {
     struct scl_call call = {.name = __func__};
     struct scl_place place;
-    if (!scl_check_queue(&call, queue) || !scl_check_buffer(&call, "buffer", buffer) ||
+    if (!scl_validate_queue(&call, queue) || !scl_validate_buffer(&call, "buffer", buffer) ||
         !scl_region_of_range(&call, buffer, offset, size, &place) ||
         !(size > 0 || scl_refuse(&call, CL_INVALID_VALUE, "size is 0")) || !check_flags(&call, buffer, flags))
         return scl_return(&call, NULL, status_out);
@@ -51,10 +51,10 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     struct scl_call call = {.name = __func__};
     struct scl_extent extent;
     struct scl_place place;
-    if (!scl_check_queue(&call, queue) || !scl_check_image_support(&call) || !scl_check_image(&call, "image", image) ||
+    if (!scl_validate_queue(&call, queue) || !scl_validate_image_support(&call) || !scl_validate_image(&call, "image", image) ||
         !scl_region_of_image(&call, image, origin, region, &place, &extent) || !check_flags(&call, image, flags) ||
-        !scl_check_pointer(&call, "image_row_pitch", row_pitch) ||
-        (scl_region_has_slices(image->type) && !scl_check_pointer(&call, "image_slice_pitch", slice_pitch)))
+        !scl_validate_pointer(&call, "image_row_pitch", row_pitch) ||
+        (scl_region_has_slices(image->type) && !scl_validate_pointer(&call, "image_slice_pitch", slice_pitch)))
         return scl_return(&call, NULL, status_out);
     *row_pitch = place.rectangle.row_pitch;
     if (slice_pitch)
@@ -68,8 +68,8 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *mapp
 {
     struct scl_call call = {.name = __func__};
     struct scl_mapping mapping;
-    if (!scl_check_queue(&call, queue) || !scl_check_memory(&call, "memobj", memory) ||
-        !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_memory(&call, "memobj", memory) ||
+        !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     if (!scl_mapping_remove(memory, mapped_ptr, &mapping)) {
         scl_refuse(&call, CL_INVALID_VALUE, "mapped_ptr (%p) is not a mapping of memobj", mapped_ptr);

@@ -1,10 +1,10 @@
 /* The entry points that take any memory object. */
 #include "icd/memory/memory.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
-#include "icd/reply.h"
-#include "icd/submit.h"
+#include "icd/base/reply.h"
+#include "icd/base/submit.h"
 #include "runtime/memory/mapping.h"
 
 #include <stdlib.h>
@@ -52,7 +52,7 @@ bool scl_memory_free_or_refuse(struct scl_call *call, void *pointer)
 cl_int clRetainMemObject(cl_mem memory)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_memory(&call, "memobj", memory))
+    if (scl_validate_memory(&call, "memobj", memory))
         scl_object_retain(&memory->object);
     return call.status;
 }
@@ -60,15 +60,15 @@ cl_int clRetainMemObject(cl_mem memory)
 cl_int clReleaseMemObject(cl_mem memory)
 {
     struct scl_call call = {.name = __func__};
-    return scl_check_memory(&call, "memobj", memory) ? scl_release(&call, &memory->object) : call.status;
+    return scl_validate_memory(&call, "memobj", memory) ? scl_release(&call, &memory->object) : call.status;
 }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callback)(cl_mem, void *), void *user_data)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_memory(&call, "memobj", memory) && scl_check_pointer(&call, "pfn_notify", (const void *)callback) &&
+    if (scl_validate_memory(&call, "memobj", memory) && scl_validate_pointer(&call, "pfn_notify", (const void *)callback) &&
         !scl_destructors_push(&memory->destructors, (void (*)(void))callback, user_data))
-        scl_check_allocated(&call, NULL);
+        scl_validate_allocated(&call, NULL);
     return call.status;
 }
 
@@ -81,7 +81,7 @@ static cl_int reply_addresses(struct scl_reply *reply, cl_mem memory)
     cl_uint count = memory->context->device_count;
     cl_ulong *addresses = calloc(count, sizeof *addresses);
     if (!addresses) {
-        scl_check_allocated(reply->call, NULL);
+        scl_validate_allocated(reply->call, NULL);
         return reply->call->status;
     }
     for (cl_uint i = 0; i < count; i++)
@@ -95,7 +95,7 @@ cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t room_bytes, v
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_memory(&call, "memobj", memory) ||
+    if (!scl_validate_memory(&call, "memobj", memory) ||
         (query == CL_MEM_USES_SVM_POINTER && !scl_reply_since(&reply, query, 200)) ||
         (query == CL_MEM_PROPERTIES && !scl_reply_since(&reply, query, 300)))
         return call.status;
@@ -135,7 +135,7 @@ static bool check_migration(struct scl_call *call, cl_uint count, const cl_mem *
     if (count == 0 || !objects)
         return scl_refuse(call, CL_INVALID_VALUE, "mem_objects is empty");
     for (cl_uint i = 0; i < count; i++)
-        if (!scl_check_memory(call, "an element of mem_objects", objects[i]))
+        if (!scl_validate_memory(call, "an element of mem_objects", objects[i]))
             return false;
     return scl_flags_check_migration(call, flags);
 }
@@ -145,8 +145,8 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
                                   cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !scl_check_version(&call, 120) ||
-        !check_migration(&call, count, objects, flags) || !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_version(&call, 120) ||
+        !check_migration(&call, count, objects, flags) || !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     return scl_submit_nothing(&call, queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, false, wait_count, wait_list, event_out);
 }

@@ -1,7 +1,7 @@
 /* What the entry points that make buffers, images and shared allocations have in common. */
 #pragma once
 
-#include "icd/call.h"
+#include "icd/base/call.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/shared.h"
 

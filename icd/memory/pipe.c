@@ -1,8 +1,8 @@
 /* The entry points of pipes. */
 #include "abi/pipe.h"
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/memory.h"
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 
 #define PIPE_FLAGS (CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS)
 
@@ -25,7 +25,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_bytes
                     const cl_pipe_properties *properties, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_feature(&call, SCL_HAS___opencl_c_pipes) ||
+    if (!scl_validate_context(&call, context) || !scl_validate_feature(&call, SCL_HAS___opencl_c_pipes) ||
         !check_request(&call, flags, packet_bytes, max_packets, properties))
         return scl_return(&call, NULL, status_out);
     uint64_t slot_count = 1;
@@ -48,7 +48,7 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info query, size_t room_bytes, void *v
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_pipe(&call, "pipe", pipe))
+    if (!scl_validate_pipe(&call, "pipe", pipe))
         return call.status;
     const struct scl_pipe *header = (const struct scl_pipe *)pipe->data;
     switch (query) {

@@ -1,7 +1,7 @@
 /* The bounds of ranges, rectangles and parts of images. */
 #include "icd/memory/region.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "runtime/memory/shared.h"
 
 #include <string.h>
@@ -47,7 +47,7 @@ bool scl_region_of_address(struct scl_call *call, const char *name, const void *
                            struct scl_place *place)
 {
     *place = (struct scl_place){NULL, {(char *)pointer, size, size}};
-    if (!scl_check_pointer(call, name, pointer))
+    if (!scl_validate_pointer(call, name, pointer))
         return false;
     struct scl_shared shared;
     size_t room_bytes = scl_shared_find(pointer, &shared)
@@ -62,7 +62,7 @@ bool scl_region_of_address(struct scl_call *call, const char *name, const void *
 
 bool scl_region_extent(struct scl_call *call, const size_t region[3], struct scl_extent *extent)
 {
-    if (!scl_check_pointer(call, "region", region))
+    if (!scl_validate_pointer(call, "region", region))
         return false;
     *extent = (struct scl_extent){region[0], region[1], region[2]};
     return (region[0] > 0 && region[1] > 0 && region[2] > 0) ||
@@ -114,7 +114,7 @@ bool scl_region_of_host(struct scl_call *call, const void *pointer, struct scl_r
                         struct scl_place *place)
 {
     *place = (struct scl_place){NULL, {.start = (char *)pointer}};
-    return scl_check_pointer(call, "ptr", pointer) && locate(call, end, extent, room_after(pointer), &place->rectangle);
+    return scl_validate_pointer(call, "ptr", pointer) && locate(call, end, extent, room_after(pointer), &place->rectangle);
 }
 
 /* Splits an origin into a level and the coordinates within it. */
@@ -140,7 +140,7 @@ bool scl_region_of_image(struct scl_call *call, cl_mem image, const size_t *give
 {
     size_t origin[3];
     const struct scl_image_view *view;
-    if (!scl_check_pointer(call, "origin", given_origin) || !scl_region_extent(call, region, extent) ||
+    if (!scl_validate_pointer(call, "origin", given_origin) || !scl_region_extent(call, region, extent) ||
         !find_level(call, image, given_origin, origin, &view))
         return false;
     int row = image->type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 2 : 1, slice = 3 - row;
@@ -164,7 +164,7 @@ bool scl_region_of_host_image(struct scl_call *call, cl_mem image, const void *p
     if (slice_pitch != 0 && !scl_region_has_slices(image->type))
         return scl_refuse(call, CL_INVALID_VALUE, "slice_pitch (%zu) must be 0 for a 1D or 2D image", slice_pitch);
     *place = (struct scl_place){NULL, {.start = (char *)pointer}};
-    return scl_check_pointer(call, "ptr", pointer) &&
+    return scl_validate_pointer(call, "ptr", pointer) &&
            find_pitches(call, (struct scl_region_end){"", NULL, row_pitch, slice_pitch}, extent, &place->rectangle) &&
            (span_of(place->rectangle, extent) <= room_after(pointer) ||
             scl_refuse(call, CL_INVALID_VALUE, "the pitches (%zu, %zu) reach past all memory", row_pitch, slice_pitch));

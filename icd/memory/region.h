@@ -2,7 +2,7 @@
  * Each returns true, or refuses the call and returns false. */
 #pragma once
 
-#include "icd/call.h"
+#include "icd/base/call.h"
 #include "runtime/memory/transfer.h"
 
 /* `size` bytes of a checked buffer. */

@@ -1,8 +1,8 @@
 /* The entry points of samplers. */
 #include "runtime/memory/sampler.h"
 
-#include "icd/check.h"
-#include "icd/reply.h"
+#include "icd/base/validate.h"
+#include "icd/base/reply.h"
 
 #include <float.h>
 #include <math.h>
@@ -52,9 +52,9 @@ cl_sampler clCreateSampler(cl_context context, cl_bool normalized, cl_addressing
 {
     struct scl_call call = {.name = __func__};
     struct scl_sampler_modes modes = defaults;
-    if (!scl_check_context(&call, context) || !set_mode(&call, &modes, CL_SAMPLER_NORMALIZED_COORDS, normalized) ||
+    if (!scl_validate_context(&call, context) || !set_mode(&call, &modes, CL_SAMPLER_NORMALIZED_COORDS, normalized) ||
         !set_mode(&call, &modes, CL_SAMPLER_ADDRESSING_MODE, addressing) ||
-        !set_mode(&call, &modes, CL_SAMPLER_FILTER_MODE, filter) || !scl_check_image_support(&call))
+        !set_mode(&call, &modes, CL_SAMPLER_FILTER_MODE, filter) || !scl_validate_image_support(&call))
         return scl_return(&call, NULL, status_out);
     return scl_return(&call, scl_sampler_create(context, modes, (struct scl_properties){0}), status_out);
 }
@@ -65,7 +65,7 @@ static cl_sampler create_from_list(struct scl_call *call, struct scl_properties 
     for (const uint64_t *pair = properties.words; pair && *pair; pair += 2)
         if (!set_mode(call, &modes, pair[0], pair[1]))
             return NULL;
-    if (!scl_check_distinct_properties(call, properties, CL_INVALID_VALUE) || !scl_check_image_support(call))
+    if (!scl_validate_distinct_properties(call, properties, CL_INVALID_VALUE) || !scl_validate_image_support(call))
         return NULL;
     return scl_sampler_create(call->context, modes, properties);
 }
@@ -73,7 +73,7 @@ static cl_sampler create_from_list(struct scl_call *call, struct scl_properties 
 cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_properties *list, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_version(&call, 200))
+    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 200))
         return scl_return(&call, NULL, status_out);
     return scl_return(&call, create_from_list(&call, scl_properties_borrow(list)), status_out);
 }
@@ -81,7 +81,7 @@ cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_pr
 cl_int clRetainSampler(cl_sampler sampler)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_sampler(&call, sampler))
+    if (scl_validate_sampler(&call, sampler))
         scl_object_retain(&sampler->object);
     return call.status;
 }
@@ -89,14 +89,14 @@ cl_int clRetainSampler(cl_sampler sampler)
 cl_int clReleaseSampler(cl_sampler sampler)
 {
     struct scl_call call = {.name = __func__};
-    return scl_check_sampler(&call, sampler) ? scl_release(&call, &sampler->object) : call.status;
+    return scl_validate_sampler(&call, sampler) ? scl_release(&call, &sampler->object) : call.status;
 }
 
 cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info query, size_t room_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_sampler(&call, sampler) || (query == CL_SAMPLER_PROPERTIES && !scl_reply_since(&reply, query, 300)))
+    if (!scl_validate_sampler(&call, sampler) || (query == CL_SAMPLER_PROPERTIES && !scl_reply_since(&reply, query, 300)))
         return call.status;
     if (query >= CL_SAMPLER_MIP_FILTER_MODE && query <= CL_SAMPLER_LOD_MAX &&
         !scl_profile()->has[SCL_HAS_cl_khr_mipmap_image])

@@ -1,9 +1,9 @@
 /* The entry points of shared virtual memory. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
-#include "icd/submit.h"
+#include "icd/base/submit.h"
 #include "runtime/memory/freeing.h"
 
 static bool check_flags(struct scl_call *call, cl_svm_mem_flags flags)
@@ -20,7 +20,7 @@ static bool check_flags(struct scl_call *call, cl_svm_mem_flags flags)
 void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !scl_check_svm_support(&call) || !check_flags(&call, flags))
+    if (!scl_validate_context(&call, context) || !scl_validate_svm_support(&call) || !check_flags(&call, flags))
         return NULL;
     struct scl_shared request = {.bytes = size, .context = context, .type = SCL_SHARED_SVM, .flags = flags};
     return scl_memory_allocate_or_refuse(&call, &request, alignment);
@@ -29,14 +29,14 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
 void clSVMFree(cl_context context, void *pointer)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_context(&call, context))
+    if (scl_validate_context(&call, context))
         scl_memory_free_or_refuse(&call, pointer);
 }
 
 static bool check_command(struct scl_call *call, cl_command_queue queue, cl_uint wait_count, const cl_event *wait_list)
 {
-    return scl_check_queue(call, queue) && scl_check_svm_support(call) &&
-           scl_check_wait_list(call, wait_count, wait_list);
+    return scl_validate_queue(call, queue) && scl_validate_svm_support(call) &&
+           scl_validate_wait_list(call, wait_count, wait_list);
 }
 
 cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[], scl_freeing_function function,
@@ -44,7 +44,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[],
 {
     struct scl_call call = {.name = __func__};
     if (!check_command(&call, queue, wait_count, wait_list) ||
-        !scl_check_list(&call, "svm_pointers", count, (const void *)pointers))
+        !scl_validate_list(&call, "svm_pointers", count, (const void *)pointers))
         return call.status;
     struct scl_command *freeing = scl_freeing_create(queue, count, pointers, function, user_data);
     return scl_submit(&call, queue, CL_COMMAND_SVM_FREE, freeing, wait_count, wait_list, event_out);
@@ -110,7 +110,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void 
                               cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!check_command(&call, queue, wait_count, wait_list) || !scl_check_version(&call, 210) ||
+    if (!check_command(&call, queue, wait_count, wait_list) || !scl_validate_version(&call, 210) ||
         !check_ranges(&call, count, pointers, sizes) || !scl_flags_check_migration(&call, flags))
         return call.status;
     return scl_submit_nothing(&call, queue, CL_COMMAND_SVM_MIGRATE_MEM, false, wait_count, wait_list, event_out);

@@ -1,7 +1,7 @@
 /* Checks and makes the copies and fills within the device's memory. */
 #include "icd/memory/transfers.h"
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 
 static struct scl_command *copy(struct scl_call *call, struct scl_place to, struct scl_place from,
@@ -16,7 +16,7 @@ struct scl_command *scl_transfers_copy_buffer(struct scl_call *call, cl_mem src_
                                               size_t src_offset, size_t dst_offset, size_t size)
 {
     struct scl_place from, to;
-    if (!scl_check_buffer(call, "src_buffer", src_buffer) || !scl_check_buffer(call, "dst_buffer", dst_buffer) ||
+    if (!scl_validate_buffer(call, "src_buffer", src_buffer) || !scl_validate_buffer(call, "dst_buffer", dst_buffer) ||
         !scl_region_of_range(call, src_buffer, src_offset, size, &from) ||
         !scl_region_of_range(call, dst_buffer, dst_offset, size, &to))
         return NULL;
@@ -37,7 +37,7 @@ struct scl_command *scl_transfers_copy_rectangle(struct scl_call *call, cl_mem s
 {
     struct scl_extent extent;
     struct scl_place from, to;
-    if (!scl_check_buffer(call, "src_buffer", src_buffer) || !scl_check_buffer(call, "dst_buffer", dst_buffer) ||
+    if (!scl_validate_buffer(call, "src_buffer", src_buffer) || !scl_validate_buffer(call, "dst_buffer", dst_buffer) ||
         !scl_region_extent(call, region, &extent) || !scl_region_of_buffer(call, src_buffer, source, extent, &from) ||
         !scl_region_of_buffer(call, dst_buffer, destination, extent, &to) || !check_same_pitches(call, to, from))
         return NULL;
@@ -52,14 +52,14 @@ static bool check_pattern(struct scl_call *call, const void *pattern, size_t pat
     if ((offset | size) & (pattern_size - 1))
         return scl_refuse(call, CL_INVALID_VALUE, "offset (%zu) and size (%zu) must be multiples of pattern_size (%zu)",
                           offset, size, pattern_size);
-    return scl_check_pointer(call, "pattern", pattern);
+    return scl_validate_pointer(call, "pattern", pattern);
 }
 
 struct scl_command *scl_transfers_fill_buffer(struct scl_call *call, cl_mem buffer, const void *pattern,
                                               size_t pattern_size, size_t offset, size_t size)
 {
     struct scl_place to;
-    if (!scl_check_buffer(call, "buffer", buffer) || !scl_region_of_range(call, buffer, offset, size, &to) ||
+    if (!scl_validate_buffer(call, "buffer", buffer) || !scl_region_of_range(call, buffer, offset, size, &to) ||
         !check_pattern(call, pattern, pattern_size, offset, size) || !scl_flags_check_mutable(call, buffer))
         return NULL;
     return scl_transfer_create_fill(to, (struct scl_extent){size, 1, 1}, pattern, pattern_size);
@@ -84,7 +84,7 @@ struct scl_command *scl_transfers_copy_image(struct scl_call *call, cl_mem src_i
 {
     struct scl_extent extent;
     struct scl_place from, to;
-    if (!scl_check_image(call, "src_image", src_image) || !scl_check_image(call, "dst_image", dst_image) ||
+    if (!scl_validate_image(call, "src_image", src_image) || !scl_validate_image(call, "dst_image", dst_image) ||
         !check_same_format(call, src_image->view.format, dst_image->view.format) ||
         !scl_region_of_image(call, src_image, src_origin, region, &from, &extent) ||
         !scl_region_of_image(call, dst_image, dst_origin, region, &to, &extent))
@@ -112,7 +112,7 @@ struct scl_command *scl_transfers_copy_image_to_buffer(struct scl_call *call, cl
 {
     struct scl_extent extent;
     struct scl_place from, to = {0};
-    if (!scl_check_image(call, "src_image", src_image) || !scl_check_buffer(call, "dst_buffer", dst_buffer) ||
+    if (!scl_validate_image(call, "src_image", src_image) || !scl_validate_buffer(call, "dst_buffer", dst_buffer) ||
         !scl_region_of_image(call, src_image, src_origin, region, &from, &extent) ||
         !find_pixels(call, dst_buffer, dst_offset, src_image, extent, &to))
         return NULL;
@@ -125,7 +125,7 @@ struct scl_command *scl_transfers_copy_buffer_to_image(struct scl_call *call, cl
 {
     struct scl_extent extent;
     struct scl_place from = {0}, to;
-    if (!scl_check_buffer(call, "src_buffer", src_buffer) || !scl_check_image(call, "dst_image", dst_image) ||
+    if (!scl_validate_buffer(call, "src_buffer", src_buffer) || !scl_validate_image(call, "dst_image", dst_image) ||
         !scl_region_of_image(call, dst_image, dst_origin, region, &to, &extent) ||
         !find_pixels(call, src_buffer, src_offset, dst_image, extent, &from))
         return NULL;
@@ -137,7 +137,7 @@ struct scl_command *scl_transfers_fill_image(struct scl_call *call, cl_mem image
 {
     struct scl_extent extent;
     struct scl_place to;
-    if (!scl_check_image(call, "image", image) || !scl_check_pointer(call, "fill_color", fill_color) ||
+    if (!scl_validate_image(call, "image", image) || !scl_validate_pointer(call, "fill_color", fill_color) ||
         !scl_region_of_image(call, image, origin, region, &to, &extent) || !scl_flags_check_mutable(call, image))
         return NULL;
     return scl_transfer_create_color_fill(to, extent, fill_color);

@@ -1,10 +1,10 @@
 /* The entry points of cl_intel_unified_shared_memory. Its three kinds of allocation differ only in their queries. */
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
-#include "icd/reply.h"
-#include "icd/submit.h"
+#include "icd/base/reply.h"
+#include "icd/base/submit.h"
 
 static bool take_properties(struct scl_call *call, struct scl_shared *request, struct scl_properties properties)
 {
@@ -17,7 +17,7 @@ static bool take_properties(struct scl_call *call, struct scl_shared *request, s
                               pair[1]);
         request->flags = pair[1];
     }
-    return scl_check_distinct_properties(call, properties, CL_INVALID_PROPERTY);
+    return scl_validate_distinct_properties(call, properties, CL_INVALID_PROPERTY);
 }
 
 static void *allocate(struct scl_call *call, struct scl_shared *request, const cl_mem_properties_intel *properties,
@@ -33,7 +33,7 @@ void *clHostMemAllocINTEL(cl_context context, const cl_mem_properties_intel *pro
 {
     struct scl_call call = {.name = __func__};
     struct scl_shared request = {.bytes = size, .context = context, .type = CL_MEM_TYPE_HOST_INTEL};
-    bool valid = scl_check_context(&call, context);
+    bool valid = scl_validate_context(&call, context);
     return scl_return(&call, valid ? allocate(&call, &request, properties, alignment) : NULL, status_out);
 }
 
@@ -42,7 +42,7 @@ void *clDeviceMemAllocINTEL(cl_context context, cl_device_id device, const cl_me
 {
     struct scl_call call = {.name = __func__};
     struct scl_shared request = {.bytes = size, .context = context, .device = device, .type = CL_MEM_TYPE_DEVICE_INTEL};
-    bool valid = scl_check_context(&call, context) && scl_check_context_device(&call, device);
+    bool valid = scl_validate_context(&call, context) && scl_validate_context_device(&call, device);
     return scl_return(&call, valid ? allocate(&call, &request, properties, alignment) : NULL, status_out);
 }
 
@@ -51,14 +51,14 @@ void *clSharedMemAllocINTEL(cl_context context, cl_device_id device, const cl_me
 {
     struct scl_call call = {.name = __func__};
     struct scl_shared request = {.bytes = size, .context = context, .device = device, .type = CL_MEM_TYPE_SHARED_INTEL};
-    bool valid = scl_check_context(&call, context) && (!device || scl_check_context_device(&call, device));
+    bool valid = scl_validate_context(&call, context) && (!device || scl_validate_context_device(&call, device));
     return scl_return(&call, valid ? allocate(&call, &request, properties, alignment) : NULL, status_out);
 }
 
 cl_int clMemFreeINTEL(cl_context context, void *pointer)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_context(&call, context))
+    if (scl_validate_context(&call, context))
         scl_memory_free_or_refuse(&call, pointer);
     return call.status;
 }
@@ -67,7 +67,7 @@ cl_int clMemFreeINTEL(cl_context context, void *pointer)
 cl_int clMemBlockingFreeINTEL(cl_context context, void *pointer)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_context(&call, context) || !pointer)
+    if (!scl_validate_context(&call, context) || !pointer)
         return call.status;
     scl_queue_wait_for_all(context);
     scl_memory_free_or_refuse(&call, pointer);
@@ -79,7 +79,7 @@ cl_int clGetMemAllocInfoINTEL(cl_context context, const void *pointer, cl_mem_in
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_context(&call, context))
+    if (!scl_validate_context(&call, context))
         return call.status;
     struct scl_shared shared;
     if (!scl_shared_find(pointer, &shared) || shared.is_freed || shared.context != context ||
@@ -106,7 +106,7 @@ cl_int clEnqueueMemFillINTEL(cl_command_queue queue, void *dst_ptr, const void *
                              size_t size, cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_command *command = scl_transfers_fill_memory(&call, dst_ptr, pattern, pattern_size, size);
     return scl_submit(&call, queue, CL_COMMAND_MEMFILL_INTEL, command, wait_count, wait_list, event_out);
@@ -123,7 +123,7 @@ cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void *dst_
                             cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list))
+    if (!scl_validate_queue(&call, queue) || !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_command *command = scl_transfers_copy_memory(&call, dst_ptr, src_ptr, size);
     return scl_submit_blocking(&call, queue, CL_COMMAND_MEMCPY_INTEL, command, blocking, wait_count, wait_list,
@@ -135,7 +135,7 @@ cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *ptr, size_t 
 {
     struct scl_call call = {.name = __func__};
     struct scl_place place;
-    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list) ||
+    if (!scl_validate_queue(&call, queue) || !scl_validate_wait_list(&call, wait_count, wait_list) ||
         !scl_region_of_address(&call, "ptr", ptr, size, &place) || !scl_flags_check_migration(&call, flags))
         return call.status;
     return scl_submit_nothing(&call, queue, CL_COMMAND_MIGRATEMEM_INTEL, false, wait_count, wait_list, event_out);
@@ -146,7 +146,7 @@ cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *ptr, size_t s
 {
     struct scl_call call = {.name = __func__};
     struct scl_place place;
-    if (!scl_check_queue(&call, queue) || !scl_check_wait_list(&call, wait_count, wait_list) ||
+    if (!scl_validate_queue(&call, queue) || !scl_validate_wait_list(&call, wait_count, wait_list) ||
         !scl_region_of_address(&call, "ptr", ptr, size, &place) ||
         !(advice == 0 || scl_refuse(&call, CL_INVALID_VALUE, "advice (%#x) is not supported", advice)))
         return call.status;

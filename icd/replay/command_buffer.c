@@ -1,21 +1,21 @@
 /* The entry points that make, finalise, enqueue and describe command buffers. */
 #include "icd/replay/command_buffer.h"
 
-#include "icd/reply.h"
-#include "icd/submit.h"
+#include "icd/base/reply.h"
+#include "icd/base/submit.h"
 #include "runtime/replay/replay.h"
 
-bool scl_check_command_buffer(struct scl_call *call, cl_command_buffer_khr buffer)
+bool scl_validate_command_buffer(struct scl_call *call, cl_command_buffer_khr buffer)
 {
-    return scl_check_handle(call, "command_buffer", buffer, SCL_KIND_COMMAND_BUFFER) &&
-           scl_check_same_context(call, "command_buffer", buffer->queue->context);
+    return scl_validate_handle(call, "command_buffer", buffer, SCL_KIND_COMMAND_BUFFER) &&
+           scl_validate_same_context(call, "command_buffer", buffer->queue->context);
 }
 
 static bool check_one_queue(struct scl_call *call, cl_uint queue_count, const cl_command_queue *queues)
 {
     if (queue_count != 1)
         return scl_refuse(call, CL_INVALID_VALUE, "num_queues (%u) must be 1", queue_count);
-    return scl_check_pointer(call, "queues", (const void *)queues) && scl_check_queue(call, queues[0]);
+    return scl_validate_pointer(call, "queues", (const void *)queues) && scl_validate_queue(call, queues[0]);
 }
 
 static bool check_properties(struct scl_call *call, struct scl_properties properties)
@@ -28,7 +28,7 @@ static bool check_properties(struct scl_call *call, struct scl_properties proper
             return scl_refuse(call, CL_INVALID_VALUE, "the property %#lx is not supported, or not as %#lx", pair[0],
                               pair[1]);
     }
-    return scl_check_distinct_properties(call, properties, CL_INVALID_VALUE);
+    return scl_validate_distinct_properties(call, properties, CL_INVALID_VALUE);
 }
 
 cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queue_count, const cl_command_queue *queues,
@@ -44,7 +44,7 @@ cl_command_buffer_khr clCreateCommandBufferKHR(cl_uint queue_count, const cl_com
 cl_int clRetainCommandBufferKHR(cl_command_buffer_khr buffer)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_command_buffer(&call, buffer))
+    if (scl_validate_command_buffer(&call, buffer))
         scl_object_retain(&buffer->object);
     return call.status;
 }
@@ -52,13 +52,13 @@ cl_int clRetainCommandBufferKHR(cl_command_buffer_khr buffer)
 cl_int clReleaseCommandBufferKHR(cl_command_buffer_khr buffer)
 {
     struct scl_call call = {.name = __func__};
-    return scl_check_command_buffer(&call, buffer) ? scl_release(&call, &buffer->object) : call.status;
+    return scl_validate_command_buffer(&call, buffer) ? scl_release(&call, &buffer->object) : call.status;
 }
 
 cl_int clFinalizeCommandBufferKHR(cl_command_buffer_khr buffer)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_check_command_buffer(&call, buffer) && !scl_command_buffer_finalise(buffer))
+    if (scl_validate_command_buffer(&call, buffer) && !scl_command_buffer_finalise(buffer))
         scl_refuse(&call, CL_INVALID_OPERATION, "command_buffer has already been finalised");
     return call.status;
 }
@@ -85,9 +85,9 @@ cl_int clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues, 
                                  cl_uint wait_count, const cl_event *wait_list, cl_event *event_out)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_command_buffer(&call, buffer) || !check_executable(&call, buffer) ||
+    if (!scl_validate_command_buffer(&call, buffer) || !check_executable(&call, buffer) ||
         ((queue_count > 0 || queues) && !check_substitute(&call, buffer, queue_count, queues)) ||
-        !scl_check_wait_list(&call, wait_count, wait_list))
+        !scl_validate_wait_list(&call, wait_count, wait_list))
         return call.status;
     struct scl_command *replay = scl_replay_create(scl_command_buffer_recording(buffer));
     return scl_submit(&call, queues ? queues[0] : buffer->queue, CL_COMMAND_COMMAND_BUFFER_KHR, replay, wait_count,
@@ -99,7 +99,7 @@ cl_int clGetCommandBufferInfoKHR(cl_command_buffer_khr buffer, cl_command_buffer
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_command_buffer(&call, buffer))
+    if (!scl_validate_command_buffer(&call, buffer))
         return call.status;
 
     switch (query) {

@@ -1,14 +1,14 @@
-/* What the entry points of command buffers share, in the manner of icd/check.h. */
+/* What the entry points of command buffers share, in the manner of icd/base/validate.h. */
 #pragma once
 
-#include "icd/check.h"
+#include "icd/base/validate.h"
 #include "runtime/replay/command_buffer.h"
 
 #define SCL_UPDATABLE_FIELDS                                                                                           \
     (CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR | CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR |                                     \
      CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR | CL_MUTABLE_DISPATCH_ARGUMENTS_KHR | CL_MUTABLE_DISPATCH_EXEC_INFO_KHR)
 
-bool scl_check_command_buffer(struct scl_call *call, cl_command_buffer_khr buffer);
+bool scl_validate_command_buffer(struct scl_call *call, cl_command_buffer_khr buffer);
 
 static inline bool scl_command_buffer_is_mutable(cl_command_buffer_khr buffer)
 {

@@ -1,8 +1,8 @@
 /* The entry points that record commands. A sync point can only name an earlier command, and replays keep the order of
  * recording, so wait lists are checked and not kept. */
-#include "icd/launch.h"
+#include "icd/kernel/launch.h"
 #include "icd/memory/transfers.h"
-#include "icd/program.h"
+#include "icd/program/program.h"
 #include "icd/replay/command_buffer.h"
 
 static bool check_sync_points(struct scl_call *call, cl_command_buffer_khr buffer, cl_uint count,
@@ -26,7 +26,7 @@ static bool refuse_finalised(struct scl_call *call)
 static bool check_any(struct scl_call *call, cl_command_buffer_khr buffer, cl_command_queue queue, cl_uint wait_count,
                       const cl_sync_point_khr *wait_list)
 {
-    return scl_check_command_buffer(call, buffer) &&
+    return scl_validate_command_buffer(call, buffer) &&
            (!queue || scl_refuse(call, CL_INVALID_COMMAND_QUEUE, "command_queue must be NULL")) &&
            (buffer->state == CL_COMMAND_BUFFER_STATE_RECORDING_KHR || refuse_finalised(call)) &&
            check_sync_points(call, buffer, wait_count, wait_list);
@@ -51,7 +51,7 @@ static cl_int add(struct scl_call *call, cl_command_buffer_khr buffer, struct sc
     if (status == CL_INVALID_OPERATION)
         refuse_finalised(call);
     else if (status != CL_SUCCESS)
-        scl_check_allocated(call, NULL);
+        scl_validate_allocated(call, NULL);
     else if (point_out)
         *point_out = point;
     return call->status;
@@ -61,7 +61,7 @@ static cl_int add_transfer(struct scl_call *call, cl_command_buffer_khr buffer, 
                            cl_sync_point_khr *point_out)
 {
     struct scl_recorded *recorded = command ? scl_recorded_create(command, &(struct scl_dispatch){0}) : NULL;
-    if (call->status != CL_SUCCESS || !scl_check_allocated(call, recorded))
+    if (call->status != CL_SUCCESS || !scl_validate_allocated(call, recorded))
         return call->status;
     return add(call, buffer, recorded, NULL, point_out);
 }
@@ -104,7 +104,7 @@ cl_int clCommandCopyBufferToImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_buffer,
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_image_support(&call))
+        !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(
         &call, command_buffer,
@@ -116,7 +116,7 @@ cl_int clCommandCopyImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, cl_mem d
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_image_support(&call))
+        !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer,
                         scl_transfers_copy_image(&call, src_image, dst_image, src_origin, dst_origin, region),
@@ -129,7 +129,7 @@ cl_int clCommandCopyImageToBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, 
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_image_support(&call))
+        !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(
         &call, command_buffer,
@@ -151,7 +151,7 @@ cl_int clCommandFillImageKHR(SCL_RECORDING_PARAMETERS(cl_mem image, const void *
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_image_support(&call))
+        !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer, scl_transfers_fill_image(&call, image, fill_color, origin, region),
                         point_out);
@@ -161,7 +161,7 @@ cl_int clCommandSVMMemcpyKHR(SCL_RECORDING_PARAMETERS(void *dst_ptr, const void 
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_svm_support(&call))
+        !scl_validate_svm_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer, scl_transfers_copy_memory(&call, dst_ptr, src_ptr, size), point_out);
 }
@@ -171,7 +171,7 @@ cl_int clCommandSVMMemFillKHR(SCL_RECORDING_PARAMETERS(void *svm_ptr, const void
 {
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
-        !scl_check_svm_support(&call))
+        !scl_validate_svm_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer, scl_transfers_fill_memory(&call, svm_ptr, pattern, pattern_size, size),
                         point_out);
@@ -189,7 +189,7 @@ static bool check_launch_properties(struct scl_call *call, cl_command_buffer_khr
     }
     bool asserts = scl_properties_find(properties, CL_MUTABLE_DISPATCH_ASSERTS_KHR, 0) ||
                    scl_properties_find(buffer->properties, CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR, 0);
-    return scl_check_distinct_properties(call, properties, CL_INVALID_VALUE) &&
+    return scl_validate_distinct_properties(call, properties, CL_INVALID_VALUE) &&
            (!asserts || local ||
             scl_refuse(call, CL_INVALID_VALUE, "an assertion about the number of groups needs local_work_size"));
 }
@@ -206,7 +206,7 @@ struct scl_recorded *scl_command_buffer_record_launch(struct scl_call *call, con
         return NULL;
     }
     struct scl_recorded *recorded = scl_recorded_create(launch, dispatch);
-    scl_check_allocated(call, recorded);
+    scl_validate_allocated(call, recorded);
     return recorded;
 }
 
@@ -219,7 +219,7 @@ static struct scl_recorded *record_kernel(struct scl_call *call, cl_command_buff
     if (!dispatch.definition)
         return NULL;
     dispatch.kernel = scl_kernel_clone(kernel);
-    if (!scl_check_allocated(call, dispatch.kernel))
+    if (!scl_validate_allocated(call, dispatch.kernel))
         return NULL;
     bool arguments_can_follow = scl_command_buffer_is_mutable(buffer) &&
                                 scl_command_buffer_fields(properties) & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR;
@@ -231,7 +231,7 @@ cl_int clCommandNDRangeKernelKHR(SCL_RECORDING_PARAMETERS(cl_kernel kernel, cl_u
 {
     struct scl_call call = {.name = __func__};
     struct scl_properties list = scl_properties_borrow(properties);
-    if (!check_any(&call, command_buffer, queue, wait_count, wait_list) || !scl_check_kernel(&call, kernel) ||
+    if (!check_any(&call, command_buffer, queue, wait_count, wait_list) || !scl_validate_kernel(&call, kernel) ||
         !check_launch_properties(&call, command_buffer, list, local))
         return call.status;
     struct scl_recorded *recorded =
@@ -239,7 +239,7 @@ cl_int clCommandNDRangeKernelKHR(SCL_RECORDING_PARAMETERS(cl_kernel kernel, cl_u
     if (!recorded)
         return call.status;
     cl_mutable_command_khr handle = handle_out ? scl_command_buffer_create_handle(kernel, list) : NULL;
-    if (handle_out && !scl_check_allocated(&call, handle))
+    if (handle_out && !scl_validate_allocated(&call, handle))
         scl_recorded_release(recorded);
     else if (add(&call, command_buffer, recorded, handle, point_out) == CL_SUCCESS && handle_out)
         *handle_out = handle;

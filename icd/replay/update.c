@@ -1,8 +1,8 @@
 /* The entry points of cl_khr_command_buffer_mutable_dispatch. */
-#include "icd/launch.h"
-#include "icd/program.h"
+#include "icd/kernel/launch.h"
+#include "icd/program/program.h"
 #include "icd/replay/command_buffer.h"
-#include "icd/reply.h"
+#include "icd/base/reply.h"
 
 static bool check_fields(struct scl_call *call, const struct scl_dispatch_config *config)
 {
@@ -23,13 +23,13 @@ static bool check_config(struct scl_call *call, cl_command_buffer_khr buffer, cl
 {
     if (type != CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR)
         return scl_refuse(call, CL_INVALID_VALUE, "the type of a config (%u) is unknown", type);
-    return scl_check_pointer(call, "an element of configs", config) &&
-           scl_check_handle(call, "command", config->command, SCL_KIND_MUTABLE_COMMAND) &&
+    return scl_validate_pointer(call, "an element of configs", config) &&
+           scl_validate_handle(call, "command", config->command, SCL_KIND_MUTABLE_COMMAND) &&
            (config->command->buffer == buffer ||
             scl_refuse(call, CL_INVALID_MUTABLE_COMMAND_KHR, "command is another command buffer's")) &&
-           check_fields(call, config) && scl_check_list(call, "arg_list", config->num_args, config->arg_list) &&
-           scl_check_list(call, "arg_svm_list", config->num_svm_args, config->arg_svm_list) &&
-           scl_check_list(call, "exec_info_list", config->num_exec_infos, config->exec_info_list);
+           check_fields(call, config) && scl_validate_list(call, "arg_list", config->num_args, config->arg_list) &&
+           scl_validate_list(call, "arg_svm_list", config->num_svm_args, config->arg_svm_list) &&
+           scl_validate_list(call, "exec_info_list", config->num_exec_infos, config->exec_info_list);
 }
 
 static bool is_uniform(const struct scl_launch *range)
@@ -70,7 +70,7 @@ static bool change_arguments(struct scl_call *call, cl_kernel kernel, const stru
             scl_argument_set_svm(call, kernel, config->arg_svm_list[i].arg_index, config->arg_svm_list[i].arg_value);
     for (cl_uint i = 0; valid && i < config->num_exec_infos; i++) {
         const cl_mutable_dispatch_exec_info_khr *info = &config->exec_info_list[i];
-        valid = scl_check_exec_info(call, info->param_name, info->param_value_size, info->param_value);
+        valid = scl_validate_exec_info(call, info->param_name, info->param_value_size, info->param_value);
         kernel->has_execution_info = true;
     }
     return valid;
@@ -83,7 +83,7 @@ static bool apply(struct scl_call *call, struct scl_recording *recording, const 
     if (!change_range(call, &dispatch, config))
         return false;
     dispatch.kernel = scl_kernel_clone(dispatch.kernel);
-    if (!scl_check_allocated(call, dispatch.kernel))
+    if (!scl_validate_allocated(call, dispatch.kernel))
         return false;
     if (!change_arguments(call, dispatch.kernel, config)) {
         scl_object_release(&dispatch.kernel->object);
@@ -101,7 +101,7 @@ static bool apply(struct scl_call *call, struct scl_recording *recording, const 
 static bool try_update(struct scl_call *call, cl_command_buffer_khr buffer, cl_uint count, const void **configs)
 {
     struct scl_recording *original = scl_command_buffer_recording(buffer), *changed = scl_recording_create(original);
-    bool valid = scl_check_allocated(call, changed);
+    bool valid = scl_validate_allocated(call, changed);
     for (cl_uint i = 0; valid && i < count; i++)
         valid = apply(call, changed, configs[i]);
     bool done = !valid || scl_command_buffer_replace(buffer, original, changed);
@@ -122,9 +122,9 @@ cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr command_buffer, cl_uint 
                                   const void **configs)
 {
     struct scl_call call = {.name = __func__};
-    if (!scl_check_command_buffer(&call, command_buffer) || !check_updatable(&call, command_buffer) ||
-        !scl_check_list(&call, "config_types", count, types) ||
-        !scl_check_list(&call, "configs", count, (const void *)configs))
+    if (!scl_validate_command_buffer(&call, command_buffer) || !check_updatable(&call, command_buffer) ||
+        !scl_validate_list(&call, "config_types", count, types) ||
+        !scl_validate_list(&call, "configs", count, (const void *)configs))
         return call.status;
     for (cl_uint i = 0; i < count; i++)
         if (!check_config(&call, command_buffer, types[i], configs[i]))
@@ -139,7 +139,7 @@ cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command, cl_mutable_com
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_check_handle(&call, "command", command, SCL_KIND_MUTABLE_COMMAND))
+    if (!scl_validate_handle(&call, "command", command, SCL_KIND_MUTABLE_COMMAND))
         return call.status;
     call.context = command->buffer->queue->context;
     const struct scl_launch range = scl_command_buffer_range(command);

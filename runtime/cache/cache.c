@@ -2,10 +2,10 @@
 #include "runtime/cache/cache.h"
 
 #include "runtime/cache/trim.h"
-#include "runtime/log.h"
-#include "runtime/process/clock.h"
+#include "runtime/base/log.h"
+#include "runtime/base/clock.h"
 #include "runtime/process/folders.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

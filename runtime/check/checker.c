@@ -4,8 +4,8 @@
 #include "runtime/check/exchange.h"
 #include "runtime/check/leaks.h"
 #include "runtime/check/printable.h"
-#include "runtime/settings.h"
-#include "runtime/stream.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +24,7 @@
 
 const char *const scl_bug_names[SCL_BUG_COUNT] = {
 #define SCL_BUG(enumerator, name, is_default, summary) name,
-#include "runtime/check/kinds.def"
+#include "abi/bug_kinds.def"
 #undef SCL_BUG
 };
 

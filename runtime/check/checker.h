@@ -5,7 +5,7 @@
 
 enum scl_bug {
 #define SCL_BUG(enumerator, name, is_default, summary) SCL_BUG_##enumerator,
-#include "runtime/check/kinds.def"
+#include "abi/bug_kinds.def"
 #undef SCL_BUG
     SCL_BUG_COUNT,
 };

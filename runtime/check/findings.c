@@ -1,7 +1,7 @@
 /* Gathers the hits of a launch into one finding for each bug, and drops those that only follow from others. */
 #include "runtime/check/state.h"
 
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/checks.h"
-#include "runtime/kernel/kernel.h"
+#include "runtime/launch/kernel.h"
 
 struct scl_inspection;
 

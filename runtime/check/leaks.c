@@ -3,7 +3,7 @@
 
 #include "runtime/check/checker.h"
 #include "runtime/check/exchange.h"
-#include "runtime/kernel/kernel.h"
+#include "runtime/launch/kernel.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Looks in the program's own copies first, since a name from #line or -s need not be that of any file. */
 #include "runtime/check/source.h"
 
-#include "runtime/program/origin.h"
+#include "runtime/program/provenance.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

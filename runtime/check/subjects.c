@@ -2,7 +2,7 @@
 #include "runtime/check/state.h"
 
 #include "runtime/check/shadow.h"
-#include "runtime/kernel/routine.h"
+#include "runtime/code/variant.h"
 #include "runtime/memory/shared.h"
 
 #include <sys/mman.h>

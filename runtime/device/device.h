@@ -1,10 +1,10 @@
 /* The platform, its devices, and their sub-devices. All are constant once made, and all run the same code. */
 #pragma once
 
-#include "runtime/device/machine.h"
+#include "runtime/process/machine.h"
 #include "runtime/device/profile.h"
-#include "runtime/object.h"
-#include "runtime/properties.h"
+#include "runtime/base/object.h"
+#include "runtime/base/properties.h"
 
 struct _cl_platform_id {
     struct scl_object object;

@@ -1,7 +1,7 @@
 /* A dialect: the part of a profile that decides which programs compile, and what macros they see. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 /* Such as SCL_HAS_cl_khr_fp64 and SCL_HAS___opencl_c_images. */
 enum scl_feature {

@@ -1,7 +1,7 @@
 /* Works out the profile from the machine and the settings. */
 #include "runtime/device/profile.h"
 
-#include "runtime/device/machine.h"
+#include "runtime/process/machine.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ static const struct limit {
     const char *columns[COLUMN_COUNT];
 } limits[] = {
 #define SCL_LIMIT(field, name, ...) {offsetof(struct scl_limits, field), {__VA_ARGS__}},
-#include "runtime/device/limits.def"
+#include "runtime/base/limits.def"
 #undef SCL_LIMIT
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/device/dialect.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 enum scl_feature_class { SCL_FEATURE_API, SCL_FEATURE_KERNEL, SCL_FEATURE_LANGUAGE };
 

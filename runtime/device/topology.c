@@ -1,8 +1,8 @@
 /* Loads the topology and answers from it. */
 #include "runtime/device/topology.h"
 
-#include "runtime/device/machine.h"
-#include "runtime/schedule/deputy.h"
+#include "runtime/process/machine.h"
+#include "runtime/process/proxy.h"
 
 #include <hwloc.h>
 #include <hwloc/glibc-sched.h>

@@ -2,7 +2,7 @@
  * the first call here, which only queries and partitioning make. Thread-safe. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 struct scl_cache {
     uint64_t bytes;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/image.h"
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 /* Gives the view the least pitches that its size allows. */
 void scl_levels_pack(struct scl_image_view *view);

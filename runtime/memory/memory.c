@@ -5,7 +5,7 @@
 #include "runtime/check/shadow.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -5,9 +5,9 @@
 #pragma once
 
 #include "abi/image.h"
-#include "runtime/context.h"
-#include "runtime/list.h"
-#include "runtime/memory/storage.h"
+#include "runtime/context/context.h"
+#include "runtime/base/list.h"
+#include "runtime/storage/storage.h"
 
 struct _cl_mem {
     struct scl_object object;

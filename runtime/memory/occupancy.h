@@ -2,9 +2,9 @@
  * there are. Not thread-safe. */
 #pragma once
 
-#include "runtime/list.h"
+#include "runtime/base/list.h"
 #include "runtime/memory/rectangle.h"
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 /* Zeroed, it is empty. */
 struct scl_occupancy {

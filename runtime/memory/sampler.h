@@ -1,7 +1,7 @@
 /* A sampler. Constant once made. */
 #pragma once
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 struct scl_sampler_modes {
     cl_bool normalized;

@@ -2,7 +2,7 @@
 #include "runtime/memory/shared.h"
 
 #include "abi/kernel.h"
-#include "runtime/list.h"
+#include "runtime/base/list.h"
 #include "runtime/memory/memory.h"
 
 #include <pthread.h>

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 
 /* The type of what clSVMAlloc gives. The others are the CL_MEM_TYPE_..._INTEL. */
 #define SCL_SHARED_SVM 0

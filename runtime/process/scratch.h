@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/list.h"
+#include "runtime/base/list.h"
 
 /* A multiple of every page size. */
 #define SCL_SCRATCH_GUARD_BYTES ((size_t)64 << 10)

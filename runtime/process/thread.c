@@ -2,7 +2,7 @@
 #include "runtime/process/thread.h"
 
 #include "abi/count.h"
-#include "runtime/device/machine.h"
+#include "runtime/process/machine.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

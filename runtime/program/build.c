@@ -1,10 +1,10 @@
 /* One call of clBuildProgram, clCompileProgram or clLinkProgram, from its start to its callback. */
 #include "runtime/program/build.h"
 
-#include "runtime/log.h"
+#include "runtime/base/log.h"
 #include "runtime/process/thread.h"
-#include "runtime/program/attendant.h"
-#include "runtime/program/compiler.h"
+#include "runtime/process/upcall.h"
+#include "runtime/jobs/compiler.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/program/program.h"
-#include "runtime/program/recipe.h"
+#include "runtime/program/build_request.h"
 
 typedef void(CL_CALLBACK *scl_build_callback)(cl_program program, void *user_data);
 

@@ -1,11 +1,11 @@
 /* Makes the binary that an application is given. */
 #include "runtime/program/export.h"
 
-#include "runtime/program/compiler.h"
-#include "runtime/program/job.h"
-#include "runtime/program/origin.h"
+#include "runtime/jobs/compiler.h"
+#include "runtime/jobs/job.h"
+#include "runtime/program/provenance.h"
 #include "runtime/program/sources.h"
-#include "runtime/program/verdict.h"
+#include "runtime/program/compatibility.h"
 
 /* Whether the origin has a text that must stay behind. */
 static bool is_private(struct scl_bytes origin)

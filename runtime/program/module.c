@@ -1,7 +1,7 @@
 /* What a build produces: a program binary and, for an executable, its kernels. */
 #include "runtime/program/module.h"
 
-#include "runtime/kernel/routine.h"
+#include "runtime/code/variant.h"
 
 static int compare_name(const void *name, const void *definition)
 {

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/constants.h"
+#include "runtime/loader/constants.h"
 #include "runtime/program/binary.h"
 
 #include <pthread.h>

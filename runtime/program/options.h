@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/job.h"
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 /* What options ask of a program's kernels when they run. Program binaries store these values. */
 enum scl_program_flag {

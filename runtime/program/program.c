@@ -1,7 +1,7 @@
 /* A program object: its source, and for each of its devices the last build. */
 #include "runtime/program/program.h"
 
-#include "runtime/program/liberties.h"
+#include "runtime/jobs/liberties.h"
 #include "runtime/program/text.h"
 
 static void destroy(struct scl_object *object)

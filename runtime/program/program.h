@@ -1,7 +1,7 @@
 /* A program object: its source, and for each of its devices the last build. */
 #pragma once
 
-#include "runtime/context.h"
+#include "runtime/context/context.h"
 #include "runtime/program/module.h"
 
 enum scl_program_origin { SCL_ORIGIN_SOURCE, SCL_ORIGIN_IL, SCL_ORIGIN_BINARY, SCL_ORIGIN_LINK };

@@ -3,12 +3,12 @@
 
 #include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
-#include "runtime/kernel/definition.h"
-#include "runtime/log.h"
+#include "runtime/program/kernel_info.h"
+#include "runtime/base/log.h"
 #include "runtime/process/folders.h"
-#include "runtime/program/job.h"
-#include "runtime/program/origin.h"
-#include "runtime/settings.h"
+#include "runtime/jobs/job.h"
+#include "runtime/program/provenance.h"
+#include "runtime/base/settings.h"
 
 #include <ctype.h>
 #include <limits.h>

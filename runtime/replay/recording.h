@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "runtime/kernel/launch.h"
+#include "runtime/launch/launch.h"
 
 /* What a launch is made from. */
 struct scl_dispatch {

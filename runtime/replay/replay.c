@@ -2,8 +2,8 @@
  * stretch of cheap ones is a single step, so they need no event, lock or clock each. */
 #include "runtime/replay/replay.h"
 
-#include "runtime/kernel/routine.h"
-#include "runtime/schedule/spread.h"
+#include "runtime/code/variant.h"
+#include "runtime/schedule/parallel_for.h"
 
 #include <sys/param.h>
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 struct scl_command;
 

@@ -2,11 +2,11 @@
  * only offered to the threads, even when all that is left of it is to fail. */
 #include "runtime/schedule/event.h"
 
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/schedule/callback.h"
-#include "runtime/schedule/spread.h"
+#include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/workers.h"
-#include "runtime/trace.h"
+#include "runtime/diagnose/trace.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Calls a command's hooks, and decides whether its steps are worth sharing. */
 #include "runtime/schedule/execute.h"
 
-#include "runtime/process/clock.h"
-#include "runtime/schedule/spread.h"
+#include "runtime/base/clock.h"
+#include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/workers.h"
-#include "runtime/trace.h"
+#include "runtime/diagnose/trace.h"
 
 #include <stdlib.h>
 

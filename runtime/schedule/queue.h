@@ -1,9 +1,9 @@
 /* A command queue, which only decides what each new event must wait for. */
 #pragma once
 
-#include "runtime/context.h"
-#include "runtime/list.h"
-#include "runtime/schedule/mishap.h"
+#include "runtime/context/context.h"
+#include "runtime/base/list.h"
+#include "runtime/schedule/pending_error.h"
 
 struct _cl_command_queue {
     struct scl_object object;

@@ -1,14 +1,14 @@
 /* Matches threads with offered events. */
 #include "runtime/schedule/workers.h"
 
-#include "runtime/process/clock.h"
+#include "runtime/base/clock.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
-#include "runtime/schedule/bell.h"
-#include "runtime/schedule/deputy.h"
+#include "runtime/base/futex.h"
+#include "runtime/process/proxy.h"
 #include "runtime/schedule/execute.h"
-#include "runtime/schedule/spread.h"
-#include "runtime/shuffle.h"
+#include "runtime/schedule/parallel_for.h"
+#include "runtime/diagnose/shuffle.h"
 
 #include <pthread.h>
 #include <sys/param.h>

@@ -267,7 +267,7 @@ TEST(every_entry_point_has_a_row)
         ;
     const char *const entries[] = {
 #define SCL_ENTRY(name) NAME(name),
-#include "icd/entry_points.def"
+#include "icd/dispatch/entry_points.def"
 #undef SCL_ENTRY
     };
     for (size_t i = 0; i < SCL_COUNT(entries); i++)

@@ -1,7 +1,7 @@
 /* What the API tests share: an open device, ways to make things that fail the test if they cannot, and assertions. */
 #pragma once
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 #include "tests/testing.h"
 
 #include <stdatomic.h>

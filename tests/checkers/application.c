@@ -1,6 +1,6 @@
 /* A correct application, for AddressSanitizer and Valgrind to find nothing in. Given an argument it leaks, which shows
  * that they are looking. */
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 #include <pthread.h>
 #include <stdio.h>

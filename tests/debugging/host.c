@@ -7,7 +7,7 @@
  * "+block" blocks every signal, "+reopen" puts the file "own" in the place of the low descriptors, and "+crash" faults
  * in the application's own code.
  */
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 #include <fcntl.h>
 #include <locale.h>

@@ -1,6 +1,6 @@
 /* Prints what the driver chose where it is free to: the order of commands in each kind of queue, and a fresh buffer's
  * first bytes. Last, it polls a command for which it never waits. */
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 
 #include <sched.h>
 #include <stdio.h>

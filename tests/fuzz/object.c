@@ -1,5 +1,5 @@
 /* The objects in the cache: one is loaded within its own mapping, or refused with a reason. None is run. */
-#include "runtime/kernel/loader.h"
+#include "runtime/loader/loader.h"
 #include "tests/fuzz/target.h"
 
 static bool is_within(const struct scl_loaded *loaded, const void *start, size_t bytes)

@@ -1,6 +1,6 @@
 /* The formats of printf. An input is a format, a line's end, and the packed arguments. */
 #include "abi/kernel.h"
-#include "runtime/kernel/format.h"
+#include "runtime/host/format.h"
 #include "tests/fuzz/target.h"
 
 /* A kernel's pointers are its own responsibility, so all of them are made to point at a string. */

@@ -1,6 +1,6 @@
 /* SPIR-V, through the runtime's glance, the validator and the reader: it gives a program, or an error in the log. */
 #include "runtime/program/il.h"
-#include "runtime/program/recipe.h"
+#include "runtime/program/build_request.h"
 #include "tests/fuzz/target.h"
 
 enum { HEADER_WORDS = 5, COUNT_SHIFT = 16 };

@@ -1,5 +1,5 @@
 /* Kernels' printf formats as the C library does. */
-#include "runtime/kernel/format.h"
+#include "runtime/host/format.h"
 
 #include "abi/count.h"
 #include "abi/kernel.h"

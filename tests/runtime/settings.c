@@ -1,5 +1,5 @@
 /* Settings are read as people type them. Each case runs in a child, since a process reads its settings once. */
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 
 #include "tests/testing.h"
 

@@ -1,5 +1,5 @@
 /* docs/settings.md agrees with the tables of settings and of limits. */
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 #include "tests/testing.h"
 
 #include <stdio.h>
@@ -40,7 +40,7 @@ static void each_setting_has_one_row_with_its_values(void **state)
     (void)state;
     const char *const rows[] = {
 #define SCL_SETTING(field, variable, type, values, help) "\n| `" variable "` | `" values "` |",
-#include "runtime/settings.def"
+#include "runtime/base/settings.def"
 #undef SCL_SETTING
     };
     assert_rows(rows, SCL_COUNT(rows), "\n| `SOFTCL_");
@@ -52,7 +52,7 @@ static void each_limit_has_one_row_with_its_amounts(void **state)
     const char *const rows[] = {
 #define SCL_LIMIT(field, name, least, own, gpu, minimal)                                                               \
     "\n| `" name "=` | " least " | " own " | " gpu " | " minimal " |",
-#include "runtime/device/limits.def"
+#include "runtime/base/limits.def"
 #undef SCL_LIMIT
     };
     assert_rows(rows, SCL_COUNT(rows), "=` | ");

@@ -1,7 +1,7 @@
 /* Fails each of the driver's allocations in turn, each in a new process, across all that an application does. Either a
  * call reports the shortage or the result is right; then every object dies, nothing has leaked, and the driver works.
  */
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 #include "tests/shortage/failing.h"
 
 #include <setjmp.h>

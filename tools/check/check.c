@@ -1,5 +1,5 @@
 /* `softcl check`: runs a program under the checker, and sums up what all its processes found. */
-#include "runtime/settings.h"
+#include "runtime/base/settings.h"
 #include "tools/check/descendants.h"
 #include "tools/check/suppressions.h"
 #include "tools/command.h"
@@ -19,7 +19,7 @@ static const char help[] =
     "\n"
     "The kinds are:\n"
 #define SCL_BUG(enumerator, name, is_default, summary) "  " name ": " summary "\n"
-#include "runtime/check/kinds.def"
+#include "abi/bug_kinds.def"
 #undef SCL_BUG
     "\n"
     "The exit status is 66 if a bug was found; else the program's, if that is not 0; else 1 if no launch was checked.\n"

@@ -78,7 +78,7 @@ void scl_reports_write_sarif(const struct scl_reports *reports, FILE *file)
     json_t *rules = json_array(), *results = json_array();
 #define SCL_BUG(enumerator, name, is_default, summary)                                                                 \
     json_array_append_new(rules, json_pack("{ss s{ss}}", "id", name, "shortDescription", "text", summary));
-#include "runtime/check/kinds.def"
+#include "abi/bug_kinds.def"
     SCL_BUG(, SCL_WARNING_REFUSAL, , "A call of the API that returned an error")
     SCL_BUG(, SCL_WARNING_LEAK, , "Objects that were never released")
 #undef SCL_BUG

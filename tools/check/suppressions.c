@@ -16,7 +16,7 @@ static const char *find_kind(const char *word)
         SCL_WARNING_LEAK,
         SCL_WARNING_REFUSAL,
 #define SCL_BUG(enumerator, name, is_default, summary) name,
-#include "runtime/check/kinds.def"
+#include "abi/bug_kinds.def"
 #undef SCL_BUG
     };
     for (size_t i = 0; i < SCL_COUNT(kinds); i++)

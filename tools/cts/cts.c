@@ -69,7 +69,7 @@ static json_t *read_settings(void)
 {
     static const char *const variables[] = {
 #define SCL_SETTING(field, variable, type, values, help) variable,
-#include "runtime/settings.def"
+#include "runtime/base/settings.def"
 #undef SCL_SETTING
     };
     json_t *settings = json_object();

@@ -1,7 +1,7 @@
 /* Learns from the dynamic linker which libraries a process uses. */
 #include "tools/doctor/observation.h"
 
-#include "runtime/opencl.h"
+#include "runtime/base/opencl.h"
 #include "tools/command.h"
 
 #include <dlfcn.h>

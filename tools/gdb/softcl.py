@@ -26,7 +26,7 @@ CONTEXTS = {
     "aarch64": ([""] * 8 + [f"x{number}" for number in range(19, 30)] + ["pc"], "sp"),
 }
 
-# struct fiber of runtime/kernel/fibers.c, which lies at the top of its stack: its context, and where it waits.
+# struct fiber of runtime/host/fibers.c, which lies at the top of its stack: its context, and where it waits.
 FIBER = struct.Struct("Q12xI8x")
 FIBER_ENDED = 0xFFFFFFFF
 

@@ -1,0 +1,58 @@
+/* Wraps each entry point for the trace, so that an application that does not trace pays nothing.
+ *
+ * Every parameter and result in the API is an integer or a pointer, and the ABIs that we run on give each its own
+ * register or stack slot, which the caller clears away. So one signature, as long as the longest, forwards them all.
+ */
+#include "icd/dispatch/traced.h"
+
+#include "icd/base/validate.h"
+#include "runtime/base/clock.h"
+#include "runtime/diagnose/trace.h"
+
+#include <string.h>
+
+typedef uintptr_t word;
+#define PARAMETERS                                                                                                     \
+    word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, word l, word m, word n,    \
+        word o, word p
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
+
+static word forward(const char *name, void *function, const word *with)
+{
+    uint64_t start_ns = scl_clock_now_ns();
+    word result =
+        ((word (*)(PARAMETERS))function)(with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7],
+                                         with[8], with[9], with[10], with[11], with[12], with[13], with[14], with[15]);
+    scl_trace_span("api", name, NULL, start_ns);
+    return result;
+}
+
+#define WRAP(wrapper, name, function)                                                                                  \
+    static word wrapper(PARAMETERS)                                                                                    \
+    {                                                                                                                  \
+        return forward(#name, (void *)(function), (word[]){ARGUMENTS});                                                \
+    }
+#define SCL_ENTRY(name) WRAP(core_##name, name, name)
+#define SCL_EXTENSION_ENTRY(unused, name, function) WRAP(extension_##name, name, function)
+#include "icd/dispatch/entry_points.def"
+#include "icd/dispatch/extension_entry_points.def"
+SCL_ENTRY(clGetKernelSuggestedLocalWorkSize)
+#undef SCL_ENTRY
+#undef SCL_EXTENSION_ENTRY
+
+void *scl_traced_find(const char *name)
+{
+    static const struct {
+        const char *name;
+        word (*wrapper)(PARAMETERS);
+    } wrappers[] = {
+#define SCL_ENTRY(name) {#name, core_##name},
+#define SCL_EXTENSION_ENTRY(unused, name, function) {#name, extension_##name},
+#include "icd/dispatch/entry_points.def"
+#include "icd/dispatch/extension_entry_points.def"
+        SCL_ENTRY(clGetKernelSuggestedLocalWorkSize)};
+    size_t place = 0;
+    while (place + 1 < SCL_COUNT(wrappers) && strcmp(wrappers[place].name, name) != 0)
+        place++;
+    return (void *)wrappers[place].wrapper;
+}

@@ -1,0 +1,73 @@
+/* The settings of runtime/base/settings.def. This is the only place where the driver reads its environment. */
+#pragma once
+
+#include "abi/variant.h"
+
+#include <stdbool.h>
+
+/* The values of the field `engine`. */
+enum { SCL_ENGINE_SETTING_UNSET, SCL_ENGINE_SETTING_SCALAR, SCL_ENGINE_SETTING_VECTOR };
+
+/* The values of the field `specialise`. */
+enum { SCL_SPECIALISE_WHEN_HOT, SCL_SPECIALISE_NEVER, SCL_SPECIALISE_ALWAYS };
+
+/* The values of the field `compiler`. */
+enum { SCL_COMPILER_AS_LIBRARY = 1, SCL_COMPILER_AS_PROCESS };
+
+/* The values of the field `faults`. */
+enum { SCL_FAULTS_UNLESS_HANDLED, SCL_FAULTS_ALWAYS, SCL_FAULTS_NEVER };
+
+/* The bits of the field `profile`. */
+enum {
+    SCL_PROFILE_1_1 = 1 << 0,
+    SCL_PROFILE_1_2 = 1 << 1,
+    SCL_PROFILE_2_0 = 1 << 2,
+    SCL_PROFILE_3_0 = 1 << 3,
+    SCL_PROFILE_MINIMAL = 1 << 4,
+    SCL_PROFILE_GPU = 1 << 5,
+    SCL_PROFILE_WEBCL = 1 << 6,
+};
+
+/* Each field is the answer to the device query of a like name. Those of groups and images hold for each dimension. */
+struct scl_limits {
+#define SCL_LIMIT(field, name, least, own, gpu, minimal) uint64_t field;
+#include "runtime/base/limits.def"
+#undef SCL_LIMIT
+};
+
+struct scl_cache_setting {
+    bool is_off;
+    const char *folder;
+};
+
+typedef unsigned scl_setting_CHOICE, scl_setting_SET, scl_setting_KINDS;
+typedef unsigned scl_setting_COUNT, scl_setting_ORDINAL, scl_setting_MIB, scl_setting_SECONDS;
+typedef double scl_setting_TIME;
+typedef const char *scl_setting_TEXT, *scl_setting_SEED, *scl_setting_PATH;
+typedef struct scl_cache_setting scl_setting_CACHE;
+typedef struct scl_limits scl_setting_LIMITS;
+typedef struct scl_gang scl_setting_GANG;
+
+struct scl_settings {
+#define SCL_SETTING(field, variable, type, values, help) scl_setting_##type field;
+#include "runtime/base/settings.def"
+#undef SCL_SETTING
+    /* The folder that `cache` or its default names, which may not exist yet. NULL when there is to be no cache. */
+    const char *cache_folder;
+    const char *temporary_folder;
+};
+
+/* Read on the first call, and constant afterwards. Thread-safe. */
+const struct scl_settings *scl_settings(void);
+
+/* Takes the place of the first call of scl_settings, in a program with one thread. Each setting that makes no sense
+ * goes to `complain`, in one line, and not to the log. */
+typedef void scl_settings_complaint(const char *text);
+void scl_settings_check(scl_settings_complaint *complain);
+
+/* Reads a value of SOFTCL_CHECK as a bit for each row of abi/bug_kinds.def. Returns false if it makes no sense.
+ */
+bool scl_settings_parse_kinds(const char *list, unsigned *kinds);
+
+/* An amount as runtime/base/limits.def writes it. */
+uint64_t scl_settings_amount(const char *text);

@@ -1,0 +1,13 @@
+/* Makes code on threads of its own: at most one for each compute unit, of which one sleeps between requests. */
+#pragma once
+
+#include "runtime/code/variant.h"
+
+/* Has the code made, once, and returns at once. If that fails, it stays unready, but after a shortage a later
+ * request tries again. Thread-safe, as is the next. */
+void scl_background_request(struct scl_routine *routine);
+
+/* Notes that a new launch needs the code. If an earlier launch of the same program still waits for other code, both are
+ * made at once, although the launches may run one after the other. Until the compiler is at hand, the code is made
+ * here and now. */
+void scl_background_expect(struct scl_routine *routine);

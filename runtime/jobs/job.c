@@ -1,0 +1,145 @@
+/* Gets the result of a compiler's job: from the cache if it can, else from the compiler. */
+#include "runtime/jobs/job.h"
+
+#include "runtime/cache/cache.h"
+#include "runtime/base/clock.h"
+#include "runtime/jobs/compiler.h"
+#include "runtime/jobs/liberties.h"
+#include "runtime/diagnose/trace.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool scl_job_file_holds(const char *path, struct scl_bytes text)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || (size_t)status.st_size != text.size)
+        return false;
+    FILE *file = fopen(path, "re");
+    char *found = malloc(text.size + 1);
+    bool same = file && found && fread(found, 1, text.size + 1, file) == text.size &&
+                (!text.data || memcmp(found, text.data, text.size) == 0);
+    free(found);
+    if (file)
+        fclose(file);
+    return same;
+}
+
+/* What one path led to when a result was made, and what it leads to now. */
+struct sighting {
+    struct scl_path_target then, now;
+};
+
+static int compare_then(const void *left, const void *right)
+{
+    return memcmp(&((const struct sighting *)left)->then, &((const struct sighting *)right)->then,
+                  sizeof(struct scl_path_target));
+}
+
+static int compare_now(const void *left, const void *right)
+{
+    return memcmp(&((const struct sighting *)left)->now, &((const struct sighting *)right)->now,
+                  sizeof(struct scl_path_target));
+}
+
+/* Whether the paths that are alike by `first` are alike by `second` too. */
+static bool stay_together(struct sighting *sightings, size_t count, comparison_fn_t first, comparison_fn_t second)
+{
+    qsort(sightings, count, sizeof *sightings, first);
+    for (size_t i = 1; i < count; i++)
+        if (first(&sightings[i - 1], &sightings[i]) == 0 && second(&sightings[i - 1], &sightings[i]) != 0)
+            return false;
+    return true;
+}
+
+static bool sight(struct sighting *sighting, const char *path, struct scl_bytes then)
+{
+    struct stat status;
+    if (then.size != sizeof sighting->then || stat(path, &status) != 0)
+        return false;
+    memcpy(&sighting->then, then.data, then.size);
+    uint64_t type = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? status.st_mode & S_IFMT : 0;
+    sighting->now = (struct scl_path_target){status.st_dev, status.st_ino, type};
+    return type == sighting->then.type;
+}
+
+/* Whether the compiler would see the same files now. They may be copies, as in a fresh checkout. */
+static bool is_current(struct scl_bytes result)
+{
+    struct sighting *sightings = calloc(scl_record_count(result, SCL_TAG_PATH_PRESENT) + 1, sizeof *sightings);
+    size_t count = 0;
+    bool same = sightings;
+    for (struct scl_record_field field; same && scl_record_next(&result, &field);) {
+        const char *path = field.bytes.data;
+        if (field.tag == SCL_TAG_PATH_ABSENT)
+            same = stat(path, &(struct stat){0}) != 0;
+        else if (field.tag == SCL_TAG_PATH_PRESENT)
+            same = sight(&sightings[count++], path, scl_record_take(&result, SCL_TAG_PATH_TARGET));
+        else if (field.tag == SCL_TAG_FILE_NAME)
+            same = scl_job_file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT));
+    }
+    same = same && stay_together(sightings, count, compare_then, compare_now) &&
+           stay_together(sightings, count, compare_now, compare_then);
+    free(sightings);
+    return same;
+}
+
+/* Leaves `result` empty after a miss. */
+static bool find(struct scl_cache_key key, struct scl_record *result)
+{
+    if (scl_cache_read(key, result) && is_current(scl_record_bytes(result)))
+        return true;
+    free(result->data);
+    *result = (struct scl_record){0};
+    return false;
+}
+
+static cl_int obtain(const struct scl_record *job, struct scl_record *result, bool *was_cached)
+{
+    *result = (struct scl_record){0};
+    if (job->failed)
+        return CL_OUT_OF_HOST_MEMORY;
+    struct scl_cache_key key = scl_cache_key(scl_record_bytes(job), scl_compiler_identity());
+    *was_cached = find(key, result);
+    if (*was_cached)
+        return CL_SUCCESS;
+
+    struct scl_cache_claim claim;
+    scl_cache_claim(&claim, key);
+    bool keepable = !find(key, result) && scl_compiler_call(scl_record_bytes(job), result);
+    /* A failure is never kept, as it may come from a shortage that passes. */
+    bool succeeded = !result->failed && scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED);
+    keepable = keepable && !scl_record_number(scl_record_bytes(result), SCL_TAG_TIME_WAS_READ);
+    scl_cache_settle(&claim, keepable && succeeded ? scl_record_bytes(result) : (struct scl_bytes){0});
+    return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
+}
+
+/* A job for another dialect says itself what is withheld. */
+static cl_int obtain_for_profile(const struct scl_record *job, struct scl_record *result, bool *was_cached)
+{
+    uint64_t withheld = scl_liberties_withheld(scl_profile()->dialect);
+    if (!withheld || job->failed || scl_record_find(scl_record_bytes(job), SCL_TAG_WITHHELD).data)
+        return obtain(job, result, was_cached);
+    struct scl_record strict = {0};
+    scl_record_add_number(&strict, SCL_TAG_WITHHELD, withheld);
+    scl_record_append(&strict, scl_record_bytes(job));
+    cl_int status = obtain(&strict, result, was_cached);
+    free(strict.data);
+    return status;
+}
+
+cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+{
+    static const char *const names[][2] = {[SCL_JOB_COMPILE] = {"compile", "compile (cached)"},
+                                           [SCL_JOB_LINK] = {"link", "link (cached)"},
+                                           [SCL_JOB_READ_IL] = {"read SPIR-V", "read SPIR-V (cached)"},
+                                           [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
+    uint64_t start_ns = scl_clock_now_ns();
+    bool was_cached = false;
+    cl_int status = obtain_for_profile(job, result, &was_cached);
+    if (scl_tracing && !job->failed)
+        scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
+                       scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);
+    return status;
+}

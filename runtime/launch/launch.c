@@ -1,0 +1,364 @@
+/* The command that runs a kernel over an NDRange, a work-group a step. */
+#include "runtime/launch/launch.h"
+
+#include "runtime/check/checker.h"
+#include "runtime/check/inspection.h"
+#include "runtime/check/shadow.h"
+#include "runtime/device/profile.h"
+#include "runtime/code/background.h"
+#include "runtime/host/dispatcher.h"
+#include "runtime/host/failure.h"
+#include "runtime/host/output.h"
+#include "runtime/launch/local_size.h"
+#include "runtime/code/tiers.h"
+#include "runtime/host/worker.h"
+#include "runtime/base/log.h"
+#include "runtime/base/clock.h"
+#include "runtime/process/stack.h"
+#include "runtime/program/options.h"
+#include "runtime/schedule/queue.h"
+#include "runtime/schedule/parallel_for.h"
+#include "runtime/base/settings.h"
+#include "runtime/diagnose/shuffle.h"
+
+struct launch {
+    struct scl_command command;
+    struct scl_launch range;
+    struct scl_family family;
+    cl_context context;          /* The event holds it. */
+    struct scl_module *module;   /* Retained. */
+    struct scl_routine *routine; /* NULL for an empty range. */
+    /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
+    _Atomic(struct scl_routine *) special;
+    uint64_t item_count;
+    unsigned units;
+    bool is_cheap;          /* By the guess. */
+    uint64_t asked_size[3]; /* The local size before it was planned. */
+    uint64_t deadline_ns;
+    uint64_t shuffle_key; /* Or 0. */
+    uint64_t local_argument_bytes;
+    atomic_bool has_complained;        /* Set by the first thread to fail. */
+    char *block;                       /* Follows `held`. */
+    struct scl_reach *reaches;         /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
+    struct scl_inspection *inspection; /* Then of the run in progress. */
+    bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
+    bool is_dispatched; /* Its steps only say how many groups to run, and `dispatcher` says which. */
+    struct scl_dispatcher dispatcher;
+    cl_command_queue *queues; /* Held. They take the end of `held`. */
+    uint32_t held_count, queue_count;
+    cl_mem held[];
+};
+
+static void guess_cost(struct launch *launch)
+{
+    uint64_t cost_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
+    launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
+    launch->is_cheap = launch->command.cost_ns < SCL_SPREAD_NS;
+}
+
+static void remember_cost(struct launch *launch)
+{
+    if (launch->is_cheap && !launch->special)
+        atomic_fetch_add_explicit(&launch->routine->spent_ns, launch->command.cost_ns, memory_order_relaxed);
+    uint64_t cost_ps = launch->command.cost_ns * 1000 / launch->item_count + 1;
+    uint64_t earlier_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    /* Other threads read the same cache line for each launch, so a small change is not worth a store. */
+    if (cost_ps > earlier_ps + earlier_ps / 4 || cost_ps < earlier_ps - earlier_ps / 4)
+        atomic_store_explicit(&launch->routine->item_cost_ps, cost_ps, memory_order_relaxed);
+}
+
+static bool buffers_are_disjoint(const struct launch *launch)
+{
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        for (uint32_t j = 0; j < i; j++) {
+            uintptr_t a = (uintptr_t)launch->held[i]->data, b = (uintptr_t)launch->held[j]->data;
+            if (a < b + launch->held[j]->bytes && b < a + launch->held[i]->bytes)
+                return false;
+        }
+    /* A variable of the program may have kept a pointer from an earlier launch. */
+    return !launch->has_addresses && !launch->module->initialiser;
+}
+
+static struct scl_routine *specialise(const struct launch *launch)
+{
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        bytes += launch->held[i]->bytes;
+    return scl_variants_specialise(launch->routine, &launch->range, launch->block, buffers_are_disjoint(launch), bytes);
+}
+
+/* Groups are independent, so a launch can change to better code between any two. */
+static const struct scl_routine *best_routine(struct launch *launch)
+{
+    struct scl_routine *special = atomic_load_explicit(&launch->special, memory_order_acquire);
+    if (!special && scl_variants_is_hot(launch->routine)) {
+        special = specialise(launch);
+        if (special && special != launch->routine)
+            scl_background_request(special);
+        atomic_store_explicit(&launch->special, special, memory_order_release);
+    }
+    return special && atomic_load_explicit(&special->is_ready, memory_order_acquire) ? special : launch->routine;
+}
+
+/* The checker cannot tell what a kernel that it does not watch leaves unset. */
+static cl_int begin_inspection(struct launch *launch)
+{
+    const struct scl_routine *routine = launch->routine;
+    if (!routine->loaded.checks) {
+        for (uint32_t i = 0; i < launch->held_count; i++)
+            scl_shadow_write_all(launch->held[i]);
+        return CL_SUCCESS;
+    }
+    launch->inspection = scl_inspection_create(
+        &(struct scl_inspected){routine->definition, routine->loaded.checks, routine->loaded.code, &launch->range,
+                                launch->arguments, launch->block, launch->has_addresses});
+    return launch->inspection ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+}
+
+void scl_launch_end_run(struct scl_command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    scl_inspection_conclude(launch->inspection);
+    launch->inspection = NULL;
+    atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
+}
+
+static void complain(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
+{
+    if (!atomic_exchange(&launch->has_complained, true)) {
+        char reason[400];
+        scl_failure_explain(reason, sizeof reason, groups, failure,
+                            &(struct scl_failure_scene){launch->routine->definition, launch->asked_size, launch->held,
+                                                        launch->held_count});
+        scl_context_report_kernel(launch->context, launch->routine->definition->name, reason);
+    }
+}
+
+/* On a busy machine, waiting for a CPU would make every kernel look hot. Small launches cannot afford to find out. */
+static uint64_t meter_ns(const struct launch *launch)
+{
+    return launch->item_count > 1 << 14 ? scl_clock_thread_ns() : scl_clock_now_ns();
+}
+
+static uint64_t group_count(const struct scl_launch *range)
+{
+    return range->group_count[0] * range->group_count[1] * range->group_count[2];
+}
+
+/* A debugger needs one thread to run all the groups, and so does an order that can be repeated. */
+static bool is_one_step(const struct launch *launch)
+{
+    return scl_settings()->debug || launch->shuffle_key;
+}
+
+static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
+{
+    struct launch *launch = argument;
+    const struct scl_groups groups = {
+        .loaded = &best_routine(launch)->loaded,
+        .arguments = launch->block,
+        .range = &launch->range,
+        .first = first,
+        .count = is_one_step(launch) ? group_count(&launch->range) : count,
+        .deadline_ns = launch->deadline_ns,
+        .local_argument_bytes = launch->local_argument_bytes,
+        .reaches = launch->inspection ? scl_inspection_reaches(launch->inspection) : launch->reaches,
+        .inspection = launch->inspection,
+        .family = &launch->family,
+        .shuffle_key = launch->shuffle_key,
+        .runner = runner,
+        .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
+    };
+    /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
+    uint64_t start_ns = launch->special || launch->is_cheap ? 0 : meter_ns(launch);
+    struct scl_failure failure;
+    bool succeeded = scl_worker_run(&groups, &failure);
+    if (start_ns)
+        atomic_fetch_add_explicit(&launch->routine->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
+    if (!succeeded)
+        complain(launch, &groups, &failure);
+    return succeeded;
+}
+
+static cl_int prepare(struct scl_command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    if (!launch->routine)
+        return CL_SUCCESS;
+    guess_cost(launch);
+    cl_int status = scl_routine_make_ready(launch->routine, launch->context);
+    command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
+    if (status == CL_SUCCESS && scl_checker_kinds())
+        status = begin_inspection(launch);
+    launch->is_dispatched = status == CL_SUCCESS && launch->routine->loaded.code->may_wait && !is_one_step(launch);
+    if (launch->is_dispatched)
+        scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
+    if (scl_settings()->timeout > 0)
+        launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
+    return status;
+}
+
+static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
+{
+    struct launch *launch = (struct launch *)command;
+    bool succeeded =
+        launch->is_dispatched ? scl_dispatcher_run(&launch->dispatcher, count) : run_groups(launch, NULL, first, count);
+    return succeeded ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+}
+
+static bool advance(struct scl_command *command)
+{
+    scl_launch_end_run(command);
+    return false;
+}
+
+static void finish(struct scl_command *command, cl_int status)
+{
+    struct launch *launch = (struct launch *)command;
+    if (status == CL_COMPLETE && launch->routine)
+        remember_cost(launch);
+    scl_launch_end_run(command);
+    free(launch->arguments);
+    for (uint32_t i = 0; i < launch->held_count; i++)
+        scl_object_drop(&launch->held[i]->object);
+    for (uint32_t i = 0; i < launch->queue_count; i++)
+        scl_object_drop(&launch->queues[i]->object);
+    scl_family_finish(&launch->family);
+    scl_module_release(launch->module);
+    free(launch);
+}
+
+static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish, .advance = advance};
+
+static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
+{
+    memcpy(launch->block + parameter->offset, &launch->local_argument_bytes, sizeof(uint64_t));
+    launch->local_argument_bytes += (bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
+}
+
+/* Returns NULL, or the parameter whose memory object is gone. */
+static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
+{
+    const struct scl_definition *definition = kernel->definition;
+    memcpy(launch->block, kernel->block, definition->block_bytes);
+    launch->has_addresses = kernel->has_execution_info;
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        const struct scl_argument *argument = &kernel->arguments[i];
+        if (launch->reaches)
+            launch->reaches[i] = (struct scl_reach){0, argument->local_bytes};
+        launch->has_addresses |= argument->is_address;
+        if (argument->memory) {
+            if (!scl_object_try_hold(&argument->memory->object, argument->serial))
+                return &definition->parameters[i];
+            launch->held[launch->held_count++] = argument->memory;
+            launch->has_addresses |= argument->memory->uses_svm || argument->memory->has_address;
+            if (launch->reaches)
+                launch->reaches[i] = (struct scl_reach){(uintptr_t)argument->memory->data, argument->memory->bytes};
+        } else if (definition->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
+            place_local_argument(launch, &definition->parameters[i], argument->local_bytes);
+        } else if (argument->queue && scl_object_try_hold(&argument->queue->object, argument->serial)) {
+            *--launch->queues = argument->queue;
+            launch->queue_count++;
+        }
+    }
+    return NULL;
+}
+
+/* Returns false without memory. */
+static bool make_room_for_arguments(struct launch *launch, const struct scl_definition *definition)
+{
+    if (definition->is_checked)
+        launch->arguments = calloc(definition->traits.parameter_count + 1, sizeof *launch->arguments);
+    return launch->arguments || !definition->is_checked;
+}
+
+static bool plan(struct launch *launch, struct scl_definition *definition, cl_device_id device)
+{
+    struct scl_launch *range = &launch->range;
+    launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (launch->item_count == 0)
+        return true;
+    launch->command.name = definition->name;
+    launch->units = device->compute_units;
+    memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
+    scl_shape_choose(range, definition, device->compute_units);
+    launch->shuffle_key = scl_shuffle_is_on() ? scl_shuffle_next_key() | 1 : 0;
+    launch->command.step_count = is_one_step(launch) ? 1 : group_count(range);
+    launch->routine = scl_variants_choose(definition, range, launch->block);
+    if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
+        launch->special = launch->routine = specialise(launch);
+    if (!launch->routine)
+        return false;
+    guess_cost(launch);
+    scl_background_expect(launch->routine);
+    launch->command.stack_bytes = launch->routine->is_ready ? scl_routine_stack_bytes(definition) : SCL_STACK_ANY;
+    return true;
+}
+
+struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
+                                      const struct scl_launch *range, const struct scl_parameter **released)
+{
+    uint32_t parameter_count = definition->traits.parameter_count;
+    size_t reaches_bytes = scl_profile()->confined ? parameter_count * sizeof(struct scl_reach) : 0;
+    struct launch *launch =
+        malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + reaches_bytes + definition->block_bytes);
+    if (!launch)
+        return NULL;
+    *launch = (struct launch){
+        .command = {.hooks = &hooks},
+        .range = *range,
+        .context = kernel->program->context,
+        .module = scl_module_retain(definition->module),
+        .reaches = reaches_bytes ? (struct scl_reach *)(launch->held + parameter_count) : NULL,
+        .queues = (cl_command_queue *)(launch->held + parameter_count),
+        .block = (char *)(launch->held + parameter_count) + reaches_bytes,
+    };
+    launch->family = (struct scl_family){.command = &launch->command, .module = launch->module};
+    if (definition->traits.flags & SCL_KERNEL_PRINTS)
+        scl_output_expect();
+    if (definition->traits.flags & SCL_KERNEL_ENQUEUES)
+        launch->family.default_queue = scl_queue_hold_default(launch->context, device);
+    *released = take_arguments(launch, kernel);
+    bool has_room = make_room_for_arguments(launch, definition);
+    if (launch->arguments)
+        memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
+    if (!*released && has_room && plan(launch, definition, device))
+        return &launch->command;
+    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
+    return NULL;
+}
+
+struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
+                                            const struct scl_launch *range, const uint64_t *local_bytes)
+{
+    struct launch *launch = malloc(sizeof *launch + definition->block_bytes);
+    if (!launch) {
+        scl_family_finish(family);
+        return NULL;
+    }
+    *launch = (struct launch){
+        .command = {.hooks = &hooks},
+        .range = *range,
+        .family = *family,
+        .context = family->queue->context,
+        .module = scl_module_retain(definition->module),
+        .block = (char *)launch->held,
+        .has_addresses = true,
+    };
+    launch->family.command = &launch->command;
+    launch->family.module = launch->module;
+    memcpy(launch->block, (const void *)&family->literal, sizeof family->literal);
+    for (uint32_t i = 1; i < definition->traits.parameter_count; i++)
+        place_local_argument(launch, &definition->parameters[i], local_bytes[i - 1]);
+    bool has_room = make_room_for_arguments(launch, definition);
+    for (uint32_t i = 0; launch->arguments && i < definition->traits.parameter_count; i++)
+        launch->arguments[i] =
+            i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
+              : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)family->literal)->bytes};
+    if (has_room && plan(launch, definition, family->queue->device))
+        return &launch->command;
+    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
+    return NULL;
+}

@@ -1,0 +1,104 @@
+/* Decides the shape of a launch's work-groups. */
+#include "runtime/launch/local_size.h"
+
+#include "runtime/base/settings.h"
+
+enum {
+    VECTOR_ITEMS = 16,      /* The lanes of the widest vector of floats. */
+    GANG_ITEMS = 64,        /* Rows of a multiple of this fill every gang. */
+    FREE_ITEMS = 4096,      /* In a larger group, the cost of starting it has long ceased to matter. */
+    FREE_ROWS = 8,          /* Neighbouring rows often read the same memory. */
+    OBSERVED_ITEMS = 256,   /* What kernels that leave the size open tend to expect. */
+    GROUPS_PER_THREAD = 16, /* Enough to even out work-items that take different times. */
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return a <= b ? 1 : (a - 1) / b + 1;
+}
+
+static uint64_t round_up(uint64_t a, uint64_t multiple)
+{
+    return divide_up(a, multiple) * multiple;
+}
+
+/* In a small range, using every thread comes before filling every lane. */
+static uint64_t free_group_items(uint64_t items, uint64_t threads, bool asked_for_single_items)
+{
+    uint64_t share = divide_up(items, threads);
+    if (share < VECTOR_ITEMS)
+        return asked_for_single_items ? 1 : share;
+    if (share < GANG_ITEMS)
+        return round_up(share, VECTOR_ITEMS);
+    return round_up(least(share / GROUPS_PER_THREAD, FREE_ITEMS), GANG_ITEMS);
+}
+
+// NOLINTBEGIN(clang-analyzer-core.DivideZero): a range that gets a shape has no size of 0.
+/* The kernel cannot tell, so groups need not divide the range, and the application's size is only a hint. */
+static void choose_freely(struct scl_launch *range, uint64_t items, unsigned threads)
+{
+    uint64_t *local = range->local_size;
+    const uint64_t *global = range->global_size;
+    uint64_t budget = free_group_items(items, threads, local[0] * local[1] * local[2] == 1);
+    uint64_t rows = least(global[1], FREE_ROWS);
+    local[0] = least(global[0], rows == 1 || budget <= GANG_ITEMS ? budget : round_up(budget / rows, GANG_ITEMS));
+    local[1] = global[1] == 1 ? 1 : least(global[1], budget / local[0]);
+    local[2] = global[2] == 1 ? 1 : least(global[2], budget / (local[0] * local[1]));
+}
+
+/* Work-items that wait for each other rely on the application's groups staying whole, and on their order. */
+static void join_groups(struct scl_launch *range, uint64_t items, unsigned threads)
+{
+    uint64_t *local = range->local_size, group_items = local[0] * local[1] * local[2];
+    uint64_t joined = divide_up(free_group_items(items, threads, group_items == 1), group_items);
+    local[0] = least(range->global_size[0], joined * local[0]);
+}
+
+/* The largest divisor of `size` that is a multiple of `step` and at most `most`, or 0. */
+static uint64_t largest_divisor(uint64_t size, uint64_t step, uint64_t most)
+{
+    uint64_t divisor = size % step ? 0 : least(size, most) / step * step;
+    while (divisor && size % divisor)
+        divisor -= step;
+    return divisor;
+}
+
+static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned threads, uint64_t largest)
+{
+    uint64_t budget = least(least(round_up(items / threads / 4, GANG_ITEMS), OBSERVED_ITEMS), largest);
+    for (int i = 0; i < 3; i++) {
+        uint64_t whole_vectors = i == 0 ? largest_divisor(range->global_size[i], VECTOR_ITEMS, budget) : 0;
+        range->local_size[i] = whole_vectors ? whole_vectors : largest_divisor(range->global_size[i], 1, budget);
+        budget /= range->local_size[i];
+    }
+}
+// NOLINTEND(clang-analyzer-core.DivideZero)
+
+void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
+{
+    uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    /* The compiler may rely on a required size, and the debugging tools show or reorder the groups. */
+    bool is_free = !(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
+                   !scl_settings()->debug && !definition->is_checked && !scl_settings()->shuffle;
+    bool may_wait = definition->traits.flags & SCL_KERNEL_MAY_LOOP && definition->traits.flags & SCL_KERNEL_POLLS;
+    if (is_free && may_wait && range->local_size[0])
+        join_groups(range, items, threads);
+    else if (is_free)
+        choose_freely(range, items, threads);
+    else if (!range->local_size[0])
+        choose_divisors(range, items, threads, definition->largest_group);
+    for (int i = 0; i < 3; i++)
+        range->group_count[i] = divide_up(range->global_size[i], range->local_size[i]);
+}
+
+void scl_shape_suggest(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
+{
+    uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (!range->local_size[0])
+        choose_divisors(range, items, threads, definition->largest_group);
+}

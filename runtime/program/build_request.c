@@ -1,0 +1,197 @@
+/* Turns a request to compile or link into the compiler's job, and its result into a module. */
+#include "runtime/program/build_request.h"
+
+#include "runtime/device/profile.h"
+#include "runtime/device/spirv.h"
+#include "runtime/loader/loader.h"
+#include "runtime/jobs/job.h"
+#include "runtime/jobs/liberties.h"
+#include "runtime/program/provenance.h"
+#include "runtime/program/sources.h"
+#include "runtime/program/compatibility.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void start(struct scl_recipe *recipe, scl_dialect dialect, enum scl_job_kind kind, cl_program_binary_type type,
+                  uint32_t flags)
+{
+    *recipe = (struct scl_recipe){.type = type, .flags = flags};
+    scl_record_add_number(&recipe->job, SCL_TAG_KIND, kind);
+    scl_record_add_number(&recipe->job, SCL_TAG_EXECUTABLE, type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
+    scl_record_add_number(&recipe->job, SCL_TAG_WITHHELD, scl_liberties_withheld(dialect));
+}
+
+void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                             struct scl_bytes source, const char *options_text, const struct scl_options *options)
+{
+    unsigned version = dialect & SCL_DIALECT_VERSION, default_language = version < 120 ? version : 120;
+    start(recipe, dialect, SCL_JOB_COMPILE, type, options->flags);
+    scl_record_add_number(&recipe->job, SCL_TAG_LANGUAGE, options->language ? options->language : default_language);
+    scl_record_add_number(&recipe->job, SCL_TAG_CXX, options->is_cxx);
+    scl_record_add_number(&recipe->job, SCL_TAG_DEVICE_VERSION, version);
+    for (size_t i = 0; i < SCL_FEATURE_COUNT; i++)
+        if (scl_dialect_has(dialect, i) && scl_features[i].class != SCL_FEATURE_API)
+            scl_record_add_text(&recipe->job, SCL_TAG_FEATURE, scl_features[i].name);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
+    scl_record_add(&recipe->job, SCL_TAG_SOURCE, source.data, source.size);
+
+    scl_record_add(&recipe->origins, SCL_BINARY_SOURCE, source.data, source.size);
+    scl_record_add_text(&recipe->origins, SCL_BINARY_OPTIONS, options_text);
+}
+
+void scl_recipe_note_strict_source(struct scl_recipe *recipe, struct scl_bytes source)
+{
+    if (source.data)
+        scl_record_add(&recipe->origins, SCL_BINARY_STRICT_SOURCE, source.data, source.size);
+}
+
+static void remember_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text)
+{
+    scl_record_add_text(&recipe->origins, SCL_BINARY_HEADER_NAME, name);
+    scl_record_add(&recipe->origins, SCL_BINARY_HEADER_TEXT, text.data, text.size);
+}
+
+void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text)
+{
+    scl_record_add_text(&recipe->job, SCL_TAG_FILE_NAME, name);
+    scl_record_add(&recipe->job, SCL_TAG_FILE_TEXT, text.data, text.size);
+    remember_header(recipe, name, text);
+}
+
+void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
+                        struct scl_bytes il, const char *options_text, const struct scl_options *options)
+{
+    const struct scl_spirv_offers offers = scl_spirv_offers(dialect);
+    start(recipe, dialect, SCL_JOB_READ_IL, type, options->flags);
+    for (size_t i = 0; i < offers.instruction_set_count; i++)
+        scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.instruction_sets[i]);
+    for (size_t i = 0; i < offers.extension_count; i++)
+        scl_record_add_text(&recipe->job, SCL_TAG_IL_EXTENSION, offers.extensions[i]);
+    for (size_t i = 0; i < offers.capability_count; i++)
+        scl_record_add(&recipe->job, SCL_TAG_IL_CAPABILITY, &offers.capabilities[i], sizeof *offers.capabilities);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
+    scl_record_add(&recipe->job, SCL_TAG_IL, il.data, il.size);
+
+    scl_record_add(&recipe->origins, SCL_BINARY_IL, il.data, il.size);
+    scl_record_add_text(&recipe->origins, SCL_BINARY_OPTIONS, options_text);
+}
+
+void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_specialization *constant)
+{
+    scl_record_add(&recipe->job, SCL_TAG_SPECIALIZATION, constant, sizeof *constant);
+    scl_record_add(&recipe->origins, SCL_BINARY_SPECIALIZATION, constant, sizeof *constant);
+}
+
+void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
+                          const struct scl_options *options)
+{
+    start(recipe, scl_profile()->dialect, SCL_JOB_LINK,
+          options->create_library ? CL_PROGRAM_BINARY_TYPE_LIBRARY : CL_PROGRAM_BINARY_TYPE_EXECUTABLE, options->flags);
+    scl_record_append(&recipe->job, scl_record_bytes(&options->for_compiler));
+    /* A kernel runs in one floating-point mode, and flushing is only ever a permission: every input must give it. */
+    uint32_t flush = SCL_PROGRAM_FLUSH_DENORMALS;
+    for (size_t i = 0; i < input_count; i++) {
+        const struct scl_binary *input = &inputs[i]->binary;
+        scl_record_add(&recipe->job, SCL_TAG_BITCODE, input->bitcode.data, input->bitcode.size);
+        scl_record_append(&recipe->origins, input->origins);
+        recipe->flags |= input->flags & SCL_PROGRAM_ARGUMENT_INFO;
+        flush &= input->flags;
+        recipe->has_foreign_input |= input->dialect != scl_profile()->dialect;
+    }
+    recipe->flags |= flush;
+}
+
+void scl_recipe_note_headers(struct scl_recipe *recipe, struct scl_bytes result)
+{
+    for (const char *name; (name = scl_record_take(&result, SCL_TAG_FILE_NAME).data);)
+        remember_header(recipe, name, scl_record_take(&result, SCL_TAG_FILE_TEXT));
+}
+
+void scl_recipe_finish(struct scl_recipe *recipe)
+{
+    free(recipe->job.data);
+    free(recipe->origins.data);
+}
+
+bool scl_recipe_equals(const struct scl_recipe *recipe, const struct scl_recipe *other)
+{
+    return recipe->type == other->type && recipe->flags == other->flags && !recipe->job.failed && !other->job.failed &&
+           recipe->job.size == other->job.size && memcmp(recipe->job.data, other->job.data, recipe->job.size) == 0;
+}
+
+/* The module keeps only the description, as its binary holds the rest. */
+static struct scl_module *wrap_result(struct scl_recipe *recipe, struct scl_record *result)
+{
+    struct scl_record stored = {0}, description = {0};
+    struct scl_bytes rest = scl_record_bytes(result), bitcode = {0};
+    for (struct scl_record_field field; scl_record_next(&rest, &field);) {
+        if (field.tag == SCL_TAG_BITCODE)
+            bitcode = field.bytes;
+        else if (field.tag != SCL_TAG_FILE_NAME && field.tag != SCL_TAG_FILE_TEXT)
+            scl_record_add(&description, field.tag, field.bytes.data, field.bytes.size);
+    }
+    scl_recipe_note_headers(recipe, scl_record_bytes(result));
+    stored.failed = recipe->origins.failed;
+    scl_binary_write(&stored, &(struct scl_binary){recipe->type, recipe->flags, bitcode,
+                                                   scl_record_bytes(&recipe->origins), scl_profile()->dialect});
+    return scl_module_create(stored, description);
+}
+
+/* If so, sets the log. */
+static bool exceeds_limit(const char *what, uint64_t bytes, uint64_t limit, char **log)
+{
+    if (bytes <= limit || !scl_profile()->is_strict)
+        return false;
+    if (asprintf(log, "error: %s takes %" PRIu64 " bytes; the device's limit is %" PRIu64 "\n", what, bytes, limit) < 0)
+        *log = NULL;
+    return true;
+}
+
+static bool exceeds_variable_limits(struct scl_bytes result, char **log)
+{
+    const struct scl_limits *limits = &scl_profile()->limits;
+    return exceeds_limit("a program-scope variable", scl_record_number(result, SCL_TAG_LARGEST_VARIABLE_BYTES),
+                         limits->variable_bytes, log) ||
+           exceeds_limit("a constant variable", scl_record_number(result, SCL_TAG_LARGEST_CONSTANT_BYTES),
+                         limits->constant_bytes, log);
+}
+
+cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log)
+{
+    *log = NULL;
+    unsigned language = (unsigned)scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_LANGUAGE);
+    if (!scl_profile_has_language(language)) {
+        if (asprintf(log, "error: this device does not support OpenCL C %u.%u\n", language / 100, language / 10 % 10) <
+            0)
+            *log = NULL;
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+
+    /* Code is loaded only at a launch, but it is after a failed build that applications show the log. */
+    const char *obstacle = recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? scl_loader_obstacle() : NULL;
+    if (obstacle) {
+        *log = strdup(obstacle);
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
+
+    cl_int status = recipe->has_foreign_input ? scl_verdict_judge(recipe, log) : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        return status;
+
+    struct scl_record result;
+    status = scl_job_run(&recipe->job, &result);
+    if (exceeds_variable_limits(scl_record_bytes(&result), log))
+        status = CL_BUILD_PROGRAM_FAILURE;
+    else
+        *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (status == CL_SUCCESS)
+        *module = wrap_result(recipe, &result);
+    /* A binary of the same text may come from elsewhere. */
+    if (*module && scl_record_number(scl_record_bytes(&recipe->job), SCL_TAG_KIND) != SCL_JOB_LINK)
+        scl_origin_remember((*module)->binary.origins);
+    if (*module && recipe->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_sources_are_wanted())
+        *module = scl_sources_recompile(*module);
+    free(result.data);
+    return status == CL_SUCCESS && !*module ? CL_OUT_OF_HOST_MEMORY : status;
+}

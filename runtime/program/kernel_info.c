@@ -1,0 +1,113 @@
+/* One kernel function of a built module, as the compiler described it. */
+#include "runtime/program/kernel_info.h"
+
+#include "abi/kernel.h"
+#include "runtime/check/checker.h"
+#include "runtime/device/profile.h"
+#include "runtime/code/variant.h"
+#include "runtime/base/settings.h"
+
+/* The same on every CPU, since programs can see it. */
+enum { DEFAULT_SUB_GROUP_SIZE = 16 };
+
+/* The work-items of a group that synchronises all need their private memory at once. */
+#define GROUP_PRIVATE_BYTES ((uint64_t)1 << 30)
+
+static size_t find_largest_group(const struct scl_kernel_traits *traits)
+{
+    size_t largest = scl_profile()->limits.work_group;
+    const uint64_t *required = traits->required_size;
+    if (required[0]) {
+        double items = (double)required[0] * (double)required[1] * (double)required[2];
+        return items < (double)largest ? (size_t)items : largest;
+    }
+    if (traits->flags & SCL_KERNEL_OBSERVES_GROUPS)
+        while (largest > 1 && traits->private_bytes > GROUP_PRIVATE_BYTES / largest)
+            largest /= 2;
+    return largest;
+}
+
+static uint32_t find_sub_group_size(const struct scl_kernel_traits *traits)
+{
+    if (traits->required_sub_group_size)
+        return (uint32_t)traits->required_sub_group_size;
+    unsigned choice = scl_settings()->sub_group_size;
+    return choice ? SCL_MIN_SUB_GROUP_SIZE << (choice - 1) : DEFAULT_SUB_GROUP_SIZE;
+}
+
+static const char *find_exceeded_limit(const struct scl_definition *definition)
+{
+    uint64_t bytes = 0, constants = 0, samplers = 0, read_images = 0, write_images = 0;
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        const struct scl_parameter_traits *parameter = &definition->parameters[i].traits;
+        bool writes = parameter->qualifiers & SCL_QUALIFIER_WRITE;
+        bytes += parameter->bytes;
+        constants += parameter->kind == SCL_PARAMETER_CONSTANT;
+        samplers += parameter->kind == SCL_PARAMETER_SAMPLER;
+        read_images += parameter->kind == SCL_PARAMETER_IMAGE && !writes;
+        write_images += parameter->kind == SCL_PARAMETER_IMAGE && writes;
+    }
+    const struct scl_limits *limits = &scl_profile()->limits;
+    return bytes > limits->parameter_bytes          ? "CL_DEVICE_MAX_PARAMETER_SIZE"
+           : constants > limits->constant_arguments ? "CL_DEVICE_MAX_CONSTANT_ARGS"
+           : samplers > limits->samplers            ? "CL_DEVICE_MAX_SAMPLERS"
+           : read_images > limits->read_images      ? "CL_DEVICE_MAX_READ_IMAGE_ARGS"
+           : write_images > limits->write_images    ? "CL_DEVICE_MAX_WRITE_IMAGE_ARGS"
+                                                    : NULL;
+}
+
+bool scl_definition_init(struct scl_definition *definition, struct scl_module *module, struct scl_bytes *description)
+{
+    *definition = (struct scl_definition){.module = module};
+    const struct scl_kernel_traits *traits = (const void *)scl_record_take(description, SCL_TAG_KERNEL).data;
+    if (!traits)
+        return false;
+    definition->traits = *traits;
+    definition->name = scl_record_take(description, SCL_TAG_NAME).data;
+    definition->attributes = scl_record_take(description, SCL_TAG_ATTRIBUTES).data;
+    definition->parameters = calloc(definition->traits.parameter_count + 1, sizeof *definition->parameters);
+    if (!definition->parameters)
+        return false;
+
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        struct scl_parameter *parameter = &definition->parameters[i];
+        const struct scl_parameter_traits *given = (const void *)scl_record_take(description, SCL_TAG_PARAMETER).data;
+        if (!given) {
+            free(definition->parameters);
+            return false;
+        }
+        parameter->traits = *given;
+        parameter->name = scl_record_take(description, SCL_TAG_NAME).data;
+        parameter->type = scl_record_take(description, SCL_TAG_TYPE).data;
+        parameter->base_type = scl_record_take(description, SCL_TAG_BASE_TYPE).data;
+        parameter->offset = definition->block_bytes;
+        definition->block_bytes += (parameter->traits.bytes + SCL_ARGUMENT_ALIGNMENT - 1) & -SCL_ARGUMENT_ALIGNMENT;
+    }
+    definition->largest_group = find_largest_group(&definition->traits);
+    definition->sub_group_size = find_sub_group_size(&definition->traits);
+    definition->is_checked = scl_checker_covers(definition->name);
+    definition->exceeded_limit = find_exceeded_limit(definition);
+    return true;
+}
+
+void scl_definition_finish(struct scl_definition *definition)
+{
+    for (struct scl_routine *routine = definition->routines, *next; routine; routine = next) {
+        next = routine->next;
+        scl_routine_destroy(routine);
+    }
+    free(definition->parameters);
+}
+
+bool scl_definition_matches(const struct scl_definition *definition, const struct scl_definition *other)
+{
+    if (definition->traits.parameter_count != other->traits.parameter_count)
+        return false;
+    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+        const struct scl_parameter *a = &definition->parameters[i], *b = &other->parameters[i];
+        if (a->traits.kind != b->traits.kind || a->traits.bytes != b->traits.bytes ||
+            strcmp(a->base_type, b->base_type) != 0)
+            return false;
+    }
+    return true;
+}

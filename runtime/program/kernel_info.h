@@ -1,0 +1,34 @@
+/* One kernel function of a built module: what it takes, what it needs, and the code that it has so far. */
+#pragma once
+
+#include "runtime/program/module.h"
+
+struct scl_parameter {
+    struct scl_parameter_traits traits;
+    size_t offset; /* In the block of arguments. */
+    const char *name, *type, *base_type;
+    /* What runtime/code/tiers.c has seen of an integer argument. Only hints: any order will do. */
+    _Atomic enum { SCL_HISTORY_NONE, SCL_HISTORY_IGNORED, SCL_HISTORY_STABLE } history;
+    _Atomic uint64_t first_value;
+};
+
+struct scl_definition {
+    struct scl_module *module; /* Which owns this. */
+    const char *name, *attributes;
+    struct scl_kernel_traits traits;
+    struct scl_parameter *parameters;
+    size_t block_bytes;   /* The block of arguments that abi/kernel.h describes. */
+    size_t largest_group; /* CL_KERNEL_WORK_GROUP_SIZE */
+    uint32_t sub_group_size;
+    bool is_checked;
+    const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
+    /* Only grows, at its head, under the module's lock. Read without it. */
+    _Atomic(struct scl_routine *) routines;
+};
+
+/* Reads the next kernel of the compiler's description. Returns false without memory, and then needs no finishing. */
+bool scl_definition_init(struct scl_definition *definition, struct scl_module *module, struct scl_bytes *description);
+void scl_definition_finish(struct scl_definition *definition);
+
+/* Whether the same arguments suit both. */
+bool scl_definition_matches(const struct scl_definition *definition, const struct scl_definition *other);

@@ -1,0 +1,56 @@
+/* Keeps the largest of the mappings that it is given. */
+#include "runtime/storage/spare.h"
+
+#include "runtime/device/profile.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+/* Together they hold at most a quarter of the device's memory. */
+enum { SPARE_COUNT = 4, SHARE_OF_MEMORY = 4 * SPARE_COUNT };
+
+/* A spare starts with its own description. Whoever exchanges it out of its slot owns it. */
+static struct scl_storage *_Atomic slots[SPARE_COUNT];
+
+static void keep(struct scl_storage *spare)
+{
+    for (size_t i = 0; spare && i < SPARE_COUNT; i++) {
+        struct scl_storage *other = atomic_exchange(&slots[i], NULL);
+        bool is_larger = !other || spare->mapped_bytes > other->mapped_bytes;
+        struct scl_storage *intruder = atomic_exchange(&slots[i], is_larger ? spare : other);
+        if (intruder)
+            munmap(intruder, intruder->mapped_bytes);
+        spare = is_larger ? other : spare;
+    }
+    if (spare)
+        munmap(spare, spare->mapped_bytes);
+}
+
+void scl_spare_give(struct scl_storage storage)
+{
+    const struct scl_profile *profile = scl_profile();
+    if (profile->confined || storage.mapped_bytes > profile->limits.global_bytes / SHARE_OF_MEMORY ||
+        madvise(storage.block, storage.mapped_bytes, MADV_FREE) != 0) {
+        munmap(storage.block, storage.mapped_bytes);
+        return;
+    }
+    /* A store takes its page off the system's list again. */
+    struct scl_storage *spare = storage.block;
+    *spare = storage;
+    keep(spare);
+}
+
+bool scl_spare_take(struct scl_storage *storage, size_t bytes)
+{
+    /* The smallest tend to be last. */
+    for (size_t i = SPARE_COUNT; i-- > 0;) {
+        struct scl_storage *spare = atomic_exchange(&slots[i], NULL);
+        if (spare && spare->mapped_bytes >= bytes) {
+            *storage = *spare;
+            return true;
+        }
+        struct scl_storage *intruder = atomic_exchange(&slots[i], spare);
+        keep(intruder);
+    }
+    return false;
+}
