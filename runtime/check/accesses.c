@@ -17,7 +17,7 @@ static const char *bytes_of(uint64_t count)
 }
 
 static struct scl_hit hit_at(const struct scl_item *item, enum scl_bug kind, uint64_t site,
-                             const struct scl_subject *subject, struct scl_reach reach, uint64_t address)
+                             const struct scl_memory_object *subject, struct scl_reach reach, uint64_t address)
 {
     return (struct scl_hit){kind,
                             site,
@@ -35,7 +35,7 @@ static bool has_unset_address(const struct scl_item *item, const struct scl_chec
 }
 
 /* What it would have written inside is not left to be reported as unset. */
-static void report_outside(struct scl_item *item, uint64_t site, const struct scl_subject *subject,
+static void report_outside(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject,
                            struct scl_reach reach, uint64_t address, uint64_t bytes)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
@@ -62,7 +62,7 @@ static void report_outside(struct scl_item *item, uint64_t site, const struct sc
         memset((char *)(address + subject->shadow_delta), 0, reach.start + reach.bytes - address);
 }
 
-static const struct scl_mapping *find_mapping(const struct scl_subject *subject, bool writes, uint64_t address,
+static const struct scl_mapping *find_mapping(const struct scl_memory_object *subject, bool writes, uint64_t address,
                                               uint64_t bytes)
 {
     struct scl_extent extent = {bytes, 1, 1};
@@ -76,8 +76,8 @@ static const struct scl_mapping *find_mapping(const struct scl_subject *subject,
     return NULL;
 }
 
-static bool is_permitted(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
-                         uint64_t bytes)
+static bool is_permitted(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject,
+                         uint64_t address, uint64_t bytes)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
     bool writes = access->flags & SCL_SITE_WRITES,
@@ -105,7 +105,7 @@ static bool is_permitted(struct scl_item *item, uint64_t site, const struct scl_
            (!subject->is_freed && !scl_looks_for(SCL_BUG_ACCESS) && subject->space != SCL_IN_CONSTANT);
 }
 
-bool scl_access_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
+bool scl_access_inspect(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t address,
                         uint64_t bytes)
 {
     if (item->inspector->sites[site].flags & subject->watched && !is_permitted(item, site, subject, address, bytes))
@@ -115,17 +115,17 @@ bool scl_access_inspect(struct scl_item *item, uint64_t site, const struct scl_s
     return true;
 }
 
-static const struct scl_subject *subject_at(const struct scl_inspector *inspector, uint64_t object)
+static const struct scl_memory_object *subject_at(const struct scl_thread_state *inspector, uint64_t object)
 {
     return &inspector->subjects[(int32_t)object];
 }
 
 static void report_unset(struct scl_item *item, uint64_t site, uint64_t origin, const char *what, const char *where)
 {
-    const struct scl_inspector *inspector = item->inspector;
+    const struct scl_thread_state *inspector = item->inspector;
     uint64_t read_site = origin >> SCL_ORIGIN_SITE_SHIFT,
              object = origin >> SCL_ORIGIN_OBJECT_SHIFT & SCL_ORIGIN_OBJECT_MASK;
-    const struct scl_subject *subject = object < inspector->subject_count ? &inspector->subjects[object] : NULL;
+    const struct scl_memory_object *subject = object < inspector->subject_count ? &inspector->subjects[object] : NULL;
     struct scl_hit hit = {SCL_BUG_UNINITIALIZED, site, subject, .cause = subject ? 0 : site};
     if (subject && read_site > 0 && read_site < inspector->inspection->launch.tables->site_count) {
         hit.offset_bytes = (uint32_t)origin;
@@ -147,7 +147,7 @@ void scl_host_check_use(struct scl_check_item *shared, uint64_t site, uint64_t o
     report_unset(item, site, origin, what ? what : "is written to an image", "");
 }
 
-static bool is_global(const struct scl_subject *subject)
+static bool is_global(const struct scl_memory_object *subject)
 {
     return subject->space == SCL_IN_GLOBAL || subject->space == SCL_IN_IMAGE;
 }
@@ -156,7 +156,7 @@ static bool is_global(const struct scl_subject *subject)
 void scl_host_check_stored(struct scl_check_item *shared, uint64_t site, uint64_t origin, uint64_t object, char *shadow)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    const struct scl_subject *subject = subject_at(item->inspector, object);
+    const struct scl_memory_object *subject = subject_at(item->inspector, object);
     if (!shadow || !is_global(subject))
         return;
     report_unset(item, site, origin, "is stored to ", scl_report_title(subject).text);
@@ -171,7 +171,7 @@ static bool has_unset(const char *shadow, uint64_t bytes, const char *is_data)
     return false;
 }
 
-static void consume(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t offset,
+static void consume(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t offset,
                     char *shadow)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
@@ -193,7 +193,7 @@ static uint64_t suppress(struct scl_item *item, uint64_t bytes)
 
 /* All that an ordinary access needs none of. */
 __attribute__((noinline)) static uint64_t check_closely(struct scl_item *item, uint64_t site,
-                                                        const struct scl_subject *subject, struct scl_reach reach,
+                                                        const struct scl_memory_object *subject, struct scl_reach reach,
                                                         uint64_t address)
 {
     // NOLINTBEGIN(performance-no-int-to-ptr)
@@ -233,7 +233,7 @@ uint64_t scl_host_check_access(struct scl_check_item *shared, uint64_t site, uin
 {
     struct scl_item *item = (struct scl_item *)shared;
     const struct scl_check_site *access = &item->inspector->sites[site];
-    const struct scl_subject *subject = subject_at(item->inspector, object);
+    const struct scl_memory_object *subject = subject_at(item->inspector, object);
     if (access->bytes > bytes || address - start > bytes - access->bytes || address & (access->alignment - 1) ||
         access->flags & (subject->watched | SCL_SITE_COPIES | SCL_SITE_ATOMIC | SCL_SITE_MAY_BE_NULL) ||
         !subject->shadow_delta)
@@ -248,7 +248,7 @@ void scl_host_check_copy(struct scl_check_item *shared, uint64_t site, uint64_t 
                          const char *from, const char *from_shadow, uint64_t origin)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    const struct scl_subject *subject = subject_at(item->inspector, object);
+    const struct scl_memory_object *subject = subject_at(item->inspector, object);
     const char *is_data = item->inspector->sites[site].is_data;
     uint64_t bytes = shared->bytes;
     item->inspector->source = NULL;

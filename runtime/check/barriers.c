@@ -5,7 +5,7 @@
 
 static void report_apart(struct scl_item *item, uint64_t site, uint64_t agreed)
 {
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     const struct scl_gathering *gathering = &inspector->gathering;
     struct scl_hit hit = {SCL_BUG_DIVERGENCE, gathering->site, .cause = gathering->site, .item_count = 1};
     const char *name = inspector->sites[gathering->site].what;
@@ -25,7 +25,7 @@ static void report_apart(struct scl_item *item, uint64_t site, uint64_t agreed)
 /* Returns true for the first work-item to leave. A group that has diverged is reported once. */
 static bool gather(struct scl_item *item, uint64_t site, uint64_t agreed)
 {
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     struct scl_gathering *gathering = &inspector->gathering;
     uint32_t round = inspector->barrier_count;
     if (gathering->count++ == 0) {
@@ -61,7 +61,7 @@ void scl_host_barrier_checked(struct scl_check_item *shared, uint64_t site, uint
                               uint64_t scope)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     if (!gather(item, site, agreed))
         return;
     order(inspector->barrier_time, flags, inspector->now);
@@ -75,7 +75,7 @@ void scl_host_barrier_checked(struct scl_check_item *shared, uint64_t site, uint
 void scl_host_check_sub_group(struct scl_check_item *shared, uint64_t site, uint64_t lanes, uint64_t flags)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     uint32_t size = inspector->inspection->launch.definition->sub_group_size, first = item->local_id & -size;
     uint32_t count = MIN(size, inspector->item_count - first), present = (uint32_t)__builtin_popcountll(lanes);
     /* The lowest lane goes on first, so it acts for all. */
@@ -105,7 +105,7 @@ void scl_host_check_divergence(struct scl_check_item *shared, uint64_t site)
 uint64_t scl_host_barrier_copy(struct scl_check_item *shared, uint64_t site, uint64_t agreed, uint64_t event)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     if (gather(item, site, agreed)) {
         inspector->copy_time = inspector->now;
         if (inspector->copy_count < SCL_MOST_PENDING_COPIES)
@@ -124,7 +124,7 @@ void scl_host_check_copied(struct scl_check_item *shared)
 void scl_host_barrier_wait(struct scl_check_item *shared, uint64_t site, uint64_t count, const uint64_t *events)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     if (!gather(item, site, count))
         return;
     unsigned kept = 0;
@@ -138,7 +138,7 @@ void scl_host_barrier_wait(struct scl_check_item *shared, uint64_t site, uint64_
     inspector->copy_count = kept;
 }
 
-void scl_barriers_end_group(struct scl_inspector *inspector)
+void scl_barriers_end_group(struct scl_thread_state *inspector)
 {
     if (inspector->copy_count == 0)
         return;

@@ -20,7 +20,7 @@ struct scl_finding {
     _Atomic uint64_t item_count;
     _Atomic uint64_t item; /* The lowest that has hit it, which the rest describes. */
     struct scl_hit hit;
-    struct scl_subject subject;
+    struct scl_memory_object subject;
     char message[256], remark[200];
     uint64_t first_ns;
 };
@@ -34,7 +34,7 @@ struct scl_hitters {
 };
 
 /* The two sides of a race may know the same memory by two names. */
-static const struct scl_subject *distinguishing_subject(const struct scl_hit *hit)
+static const struct scl_memory_object *distinguishing_subject(const struct scl_hit *hit)
 {
     return hit->kind == SCL_BUG_RACE ? NULL : hit->subject;
 }
@@ -47,11 +47,11 @@ static uint64_t variety_of(const struct scl_hit *hit)
     return (uint64_t)hit->kind << 2 | (uint64_t)hit->is_before << 1 | hit->is_consequence;
 }
 
-static uint64_t identify(const struct scl_inspection *inspection, const struct scl_hit *hit)
+static uint64_t identify(const struct scl_launch_state *inspection, const struct scl_hit *hit)
 {
     const struct scl_check_tables *tables = inspection->launch.tables;
     const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
-    const struct scl_subject *subject = distinguishing_subject(hit);
+    const struct scl_memory_object *subject = distinguishing_subject(hit);
     const char *texts[] = {inspection->launch.definition->name, place->file, subject ? subject->name : ""};
     uint64_t identity = place->line * VARIETY_COUNT + variety_of(hit);
     for (size_t i = 0; i < SCL_COUNT(texts); i++)
@@ -62,7 +62,7 @@ static uint64_t identify(const struct scl_inspection *inspection, const struct s
 }
 
 /* Returns NULL without memory. */
-static struct scl_finding *find(struct scl_inspection *inspection, const struct scl_hit *hit)
+static struct scl_finding *find(struct scl_launch_state *inspection, const struct scl_hit *hit)
 {
     uint64_t identity = identify(inspection, hit);
     pthread_mutex_lock(&inspection->lock);
@@ -80,7 +80,7 @@ static struct scl_finding *find(struct scl_inspection *inspection, const struct 
     return finding;
 }
 
-static size_t item_words(const struct scl_inspector *inspector)
+static size_t item_words(const struct scl_thread_state *inspector)
 {
     return (UINT64_C(1) << inspector->inspection->local_bits) / 64 + 1;
 }
@@ -91,10 +91,10 @@ static bool are_for(const struct scl_hitters *hitters, const char *file, uint64_
 }
 
 /* Returns NULL without memory. */
-static struct scl_hitters *hitters_of(struct scl_inspector *inspector, const struct scl_hit *hit)
+static struct scl_hitters *hitters_of(struct scl_thread_state *inspector, const struct scl_hit *hit)
 {
     const struct scl_check_tables *tables = inspector->inspection->launch.tables;
-    const struct scl_subject *subject = distinguishing_subject(hit);
+    const struct scl_memory_object *subject = distinguishing_subject(hit);
     const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
     uint64_t key = (place->line << 32 | (subject ? subject->extent.object : 0)) * VARIETY_COUNT + variety_of(hit);
     size_t slot = 0;
@@ -114,7 +114,7 @@ static struct scl_hitters *hitters_of(struct scl_inspector *inspector, const str
     return hitters->finding ? hitters : NULL;
 }
 
-void scl_findings_forget_hitters(struct scl_inspector *inspector)
+void scl_findings_forget_hitters(struct scl_thread_state *inspector)
 {
     for (size_t slot = 0; slot < SCL_REMEMBERED_HITS; slot++)
         free(inspector->hitters[slot]);
@@ -125,7 +125,7 @@ static bool is_news(const struct scl_hit *hit, uint64_t identity)
     return !hit->is_consequence && scl_looks_for(hit->kind) && !scl_checker_knows(identity);
 }
 
-static void deliver(const struct scl_inspection *inspection, struct scl_finding *finding)
+static void deliver(const struct scl_launch_state *inspection, struct scl_finding *finding)
 {
     if (finding->item == UINT64_MAX || !is_news(&finding->hit, finding->identity))
         return;
@@ -151,7 +151,7 @@ static void describe(struct scl_finding *finding, uint64_t item, const struct sc
 
 void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const char *format, ...)
 {
-    struct scl_inspection *inspection = item->inspector->inspection;
+    struct scl_launch_state *inspection = item->inspector->inspection;
     struct scl_hitters *hitters = hitters_of(item->inspector, hit);
     if (!hitters)
         return;
@@ -178,7 +178,7 @@ void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const ch
 }
 
 /* One index that strays to both sides of its object is one bug. */
-static bool is_other_side(const struct scl_inspection *inspection, const struct scl_hit *hit,
+static bool is_other_side(const struct scl_launch_state *inspection, const struct scl_hit *hit,
                           const struct scl_hit *other)
 {
     const struct scl_check_tables *tables = inspection->launch.tables;
@@ -190,7 +190,7 @@ static bool is_other_side(const struct scl_inspection *inspection, const struct 
 }
 
 /* After a divergence nothing is where it should be. A store that came late or was suppressed leaves memory unset. */
-static bool follows_from(const struct scl_inspection *inspection, const struct scl_hit *hit,
+static bool follows_from(const struct scl_launch_state *inspection, const struct scl_hit *hit,
                          const struct scl_hit *cause)
 {
     if (!scl_looks_for(cause->kind))
@@ -208,7 +208,7 @@ static bool follows_from(const struct scl_inspection *inspection, const struct s
            !strcmp(hit->subject->name, cause->subject->name);
 }
 
-void scl_findings_deliver(struct scl_inspection *inspection)
+void scl_findings_deliver(struct scl_launch_state *inspection)
 {
     for (struct scl_finding *finding = inspection->findings; finding; finding = finding->next) {
         const struct scl_finding *cause = inspection->findings;

@@ -17,7 +17,7 @@ static uint64_t stored_channels(uint32_t format)
     return order == SCL_ORDER_INTENSITY || order == SCL_ORDER_LUMINANCE || order == SCL_ORDER_DEPTH ? 1 : channels;
 }
 
-static void report_outside(struct scl_item *item, uint64_t site, const struct scl_subject *image, uint64_t level,
+static void report_outside(struct scl_item *item, uint64_t site, const struct scl_memory_object *image, uint64_t level,
                            const double at[3])
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
@@ -58,7 +58,7 @@ uint64_t scl_host_check_image(struct scl_check_item *shared, uint64_t site, cons
 {
     struct scl_item *item = (struct scl_item *)shared;
     const struct scl_check_site *access = &item->inspector->sites[site];
-    const struct scl_subject *image = scl_subjects_find_image(item->inspector, views);
+    const struct scl_memory_object *image = scl_memory_objects_find_image(item->inspector, views);
     double at[3];
     memcpy(at, (uint64_t[]){x, y, z}, sizeof at);
     if (!image)

@@ -43,7 +43,7 @@ static void learn(struct scl_knowledge *known, struct scl_knowledge more)
 }
 
 /* Requires the inspection's lock. Returns NULL without memory. */
-static struct publication *add_publication(struct scl_inspection *inspection, uint64_t group)
+static struct publication *add_publication(struct scl_launch_state *inspection, uint64_t group)
 {
     if (!inspection->publications)
         inspection->publications =
@@ -64,7 +64,7 @@ static struct publication *add_publication(struct scl_inspection *inspection, ui
 }
 
 /* A run of atomic operations by one work-item shares the number of the first. */
-static struct publication *find_extensible(const struct scl_inspection *inspection, const struct scl_item *item,
+static struct publication *find_extensible(const struct scl_launch_state *inspection, const struct scl_item *item,
                                            bool to_device)
 {
     struct scl_publications *all = inspection->publications ? inspection->publications[item->inspector->group] : NULL;
@@ -77,8 +77,8 @@ static struct publication *find_extensible(const struct scl_inspection *inspecti
 /* Returns what acquiring the release teaches. */
 static struct scl_knowledge publish(struct scl_item *item, bool to_device)
 {
-    struct scl_inspector *inspector = item->inspector;
-    struct scl_inspection *inspection = inspector->inspection;
+    struct scl_thread_state *inspector = item->inspector;
+    struct scl_launch_state *inspection = inspector->inspection;
     const uint32_t *passed = inspector->barrier_time;
     pthread_mutex_lock(&inspection->lock);
     uint32_t number = inspection->release_count += inspection->release_count < UINT32_MAX;
@@ -101,7 +101,7 @@ static struct scl_knowledge publish(struct scl_item *item, bool to_device)
 
 bool scl_ordering_is_published(const struct scl_item *item, uint64_t id, uint32_t time)
 {
-    struct scl_inspection *inspection = item->inspector->inspection;
+    struct scl_launch_state *inspection = item->inspector->inspection;
     uint64_t group = id >> inspection->local_bits, local_id = id - (group << inspection->local_bits);
     bool is_own_group = group == item->inspector->group, is_published = false;
     uint32_t known = MAX(item->known.device, is_own_group ? item->known.group : 0), within_group = UINT32_MAX;
@@ -144,7 +144,7 @@ void scl_host_check_release(struct scl_check_item *shared, uint64_t address, uin
                             uint64_t reads_too)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     if (!inspector->inspection->last_time)
         return;
     struct scl_knowledge released = item->fenced;
@@ -167,7 +167,7 @@ void scl_host_check_release(struct scl_check_item *shared, uint64_t address, uin
 void scl_host_check_acquire(struct scl_check_item *shared, uint64_t address, uint64_t order, uint64_t scope)
 {
     struct scl_item *item = (struct scl_item *)shared;
-    struct scl_inspector *inspector = item->inspector;
+    struct scl_thread_state *inspector = item->inspector;
     struct scl_knowledge found = item->released_before;
     if (inspector->released_at && !item->released.group)
         found = inspector->released_at[slot_of(address)];
@@ -211,7 +211,7 @@ void scl_ordering_share(struct scl_item *items, uint32_t count, uint64_t flags)
     }
 }
 
-void scl_ordering_finish(struct scl_inspection *inspection)
+void scl_ordering_finish(struct scl_launch_state *inspection)
 {
     for (uint64_t group = 0; inspection->publications && group < inspection->group_count; group++)
         free(inspection->publications[group]);

@@ -9,8 +9,8 @@ enum { WRITES = 1, IS_ATOMIC = 2, IS_NARROW = 4, IS_ASYNCHRONOUS = 8, FLAG_BITS 
 
 struct access {
     struct scl_item *item;
-    const struct scl_inspection *inspection;
-    const struct scl_subject *subject;
+    const struct scl_launch_state *inspection;
+    const struct scl_memory_object *subject;
     uint64_t stamp, address;
 };
 
@@ -31,7 +31,7 @@ static bool is_from_group(const struct access *access, uint64_t stamp)
 
 static bool is_copy_done(const struct scl_item *item, uint32_t time)
 {
-    const struct scl_inspector *inspector = item->inspector;
+    const struct scl_thread_state *inspector = item->inspector;
     for (unsigned i = 0; i < inspector->copy_count; i++)
         if (inspector->copies[i].time == time)
             return time == item->copy_time;
@@ -96,7 +96,7 @@ static const char *reason_for(const struct access *access, uint64_t stamp, uint6
 
 static struct scl_hit describe(const struct access *access, uint64_t stamp, uint64_t earlier)
 {
-    const struct scl_subject *subject = access->subject;
+    const struct scl_memory_object *subject = access->subject;
     uint64_t site = site_of(access, stamp), other = site_of(access, earlier);
     /* One missing barrier sets one write against any number of reads. */
     bool blames_earlier = (earlier ^ stamp) & WRITES ? earlier & WRITES : other < site;
@@ -125,7 +125,7 @@ __attribute__((noinline)) static void report(const struct access *access, uint64
 __attribute__((noinline)) static void report_rivals(const struct access *access, uint64_t writer, uint64_t rival)
 {
     struct scl_hit hit = describe(access, writer, rival);
-    const struct scl_inspector *inspector = access->item->inspector;
+    const struct scl_thread_state *inspector = access->item->inspector;
     const struct scl_check_place *place =
         &access->inspection->launch.tables->places[inspector->sites[site_of(access, access->stamp)].place];
     struct scl_item author = *access->item;
@@ -240,11 +240,11 @@ digest_unstaged(const struct scl_item *item, const struct scl_check_site *site, 
     return digest(bytes, count);
 }
 
-void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
+void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t address,
                        uint64_t bytes)
 {
-    const struct scl_inspector *inspector = item->inspector;
-    const struct scl_inspection *inspection = inspector->inspection;
+    const struct scl_thread_state *inspector = item->inspector;
+    const struct scl_launch_state *inspection = inspector->inspection;
     uint64_t flags = inspector->sites[site].flags, granule_bytes = UINT64_C(1) << subject->granule_shift;
     if ((address | bytes) & (granule_bytes - 1) || inspector->now > inspection->last_time)
         return;

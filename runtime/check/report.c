@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-struct scl_title scl_report_title(const struct scl_subject *subject)
+struct scl_title scl_report_title(const struct scl_memory_object *subject)
 {
     struct scl_title title;
     size_t length = strnlen(*subject->name ? subject->name : subject->noun, sizeof title.text - 3);
@@ -23,7 +23,7 @@ struct scl_title scl_report_title(const struct scl_subject *subject)
     return title;
 }
 
-static const struct scl_check_place *place_of(const struct scl_inspection *inspection, uint64_t site)
+static const struct scl_check_place *place_of(const struct scl_launch_state *inspection, uint64_t site)
 {
     return &inspection->launch.tables->places[inspection->launch.tables->sites[site].place];
 }
@@ -36,7 +36,7 @@ static void write_place(FILE *out, const struct scl_check_place *place)
     fprintf(out, ":%lu:%lu", place->line, place->column);
 }
 
-static void write_line(FILE *out, const struct scl_inspection *inspection, const struct scl_check_place *place)
+static void write_line(FILE *out, const struct scl_launch_state *inspection, const struct scl_check_place *place)
 {
     char *line = scl_source_line(inspection->launch.definition->module, place->file, place->line);
     if (!line)
@@ -50,7 +50,7 @@ static void write_line(FILE *out, const struct scl_inspection *inspection, const
     free(line);
 }
 
-static void write_callers(FILE *out, const struct scl_inspection *inspection, const struct scl_check_place *place)
+static void write_callers(FILE *out, const struct scl_launch_state *inspection, const struct scl_check_place *place)
 {
     while (place->caller != SCL_CHECK_NONE) {
         const struct scl_check_place *caller = &inspection->launch.tables->places[place->caller];
@@ -69,7 +69,7 @@ static void write_ids(FILE *out, const char *label, const uint64_t ids[3], uint6
     fputc(')', out);
 }
 
-static void write_item(FILE *out, const struct scl_inspection *inspection, uint64_t id)
+static void write_item(FILE *out, const struct scl_launch_state *inspection, uint64_t id)
 {
     const struct scl_launch *range = inspection->launch.range;
     uint64_t groups = id >> inspection->local_bits, locals = id - (groups << inspection->local_bits), global[3],
@@ -90,7 +90,7 @@ static void write_item(FILE *out, const struct scl_inspection *inspection, uint6
 
 static void write_subject(FILE *out, const struct scl_hit *hit)
 {
-    const struct scl_subject *subject = hit->subject;
+    const struct scl_memory_object *subject = hit->subject;
     int64_t step = (int64_t)hit->element_bytes;
     if (!*subject->name && !step && !hit->remark)
         return;
@@ -109,7 +109,7 @@ static void write_subject(FILE *out, const struct scl_hit *hit)
     fputc('\n', out);
 }
 
-static void write_note(FILE *out, const struct scl_inspection *inspection, const struct scl_hit *hit)
+static void write_note(FILE *out, const struct scl_launch_state *inspection, const struct scl_hit *hit)
 {
     const struct scl_check_place *place = place_of(inspection, hit->other_site), *own = place_of(inspection, hit->site);
     if (hit->other_item == SCL_NO_ITEM && place->line == own->line && place->file == own->file)
@@ -125,7 +125,7 @@ static void write_note(FILE *out, const struct scl_inspection *inspection, const
     write_callers(out, inspection, place);
 }
 
-static void write_report(FILE *out, const struct scl_inspection *inspection, const struct scl_hit *hit, uint64_t item,
+static void write_report(FILE *out, const struct scl_launch_state *inspection, const struct scl_hit *hit, uint64_t item,
                          const char *message)
 {
     const struct scl_check_place *place = place_of(inspection, hit->site);
@@ -142,7 +142,7 @@ static void write_report(FILE *out, const struct scl_inspection *inspection, con
         write_note(out, inspection, hit);
 }
 
-void scl_report_deliver(const struct scl_inspection *inspection, const struct scl_hit *hit, uint64_t item,
+void scl_report_deliver(const struct scl_launch_state *inspection, const struct scl_hit *hit, uint64_t item,
                         const char *message, uint64_t identity)
 {
     char *text = NULL;

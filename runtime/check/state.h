@@ -5,7 +5,7 @@
 #pragma once
 
 #include "runtime/check/checker.h"
-#include "runtime/check/inspection.h"
+#include "runtime/check/launch_state.h"
 #include "runtime/memory/mapping.h"
 
 #include <pthread.h>
@@ -23,7 +23,7 @@ struct scl_cell {
 };
 
 /* An object, as one thread sees it. */
-struct scl_subject {
+struct scl_memory_object {
     struct scl_check_extent extent;
     uint64_t shadow_delta;  /* 0 if it has no shadow, and is all set. */
     struct scl_cell *cells; /* The first is that of `cells_start`. NULL if it cannot have a race. */
@@ -57,9 +57,10 @@ struct scl_knowledge {
     uint32_t device, group;
 };
 
-struct scl_inspection {
-    struct scl_inspected launch;
-    struct scl_subject *subjects; /* One for each object of the tables, as far as it is the same on every thread. */
+struct scl_launch_state {
+    struct scl_checked_launch launch;
+    struct scl_memory_object
+        *subjects; /* One for each object of the tables, as far as it is the same on every thread. */
     struct scl_reach *reaches;
     uint64_t group_count;
     unsigned time_shift, item_shift, local_bits;
@@ -78,7 +79,7 @@ struct scl_inspection {
 
 struct scl_item {
     struct scl_check_item shared;
-    struct scl_inspector *inspector;
+    struct scl_thread_state *inspector;
     uint64_t id; /* The group's number, then `local_bits` for the local id. */
     uint32_t local_id;
     uint32_t copy_time;                         /* Of the asynchronous copy that it is doing its share of, or 0. */
@@ -105,11 +106,12 @@ struct scl_gathering {
 
 enum { SCL_MOST_PENDING_COPIES = 64, SCL_REMEMBERED_HITS = 16 };
 
-struct scl_inspector {
-    struct scl_inspection *inspection;
+struct scl_thread_state {
+    struct scl_launch_state *inspection;
     const struct scl_check_site *sites;
     struct scl_worker *worker;
-    struct scl_subject *subjects; /* Element -1 is nothing. Those that were found by address follow the tables'. */
+    struct scl_memory_object
+        *subjects; /* Element -1 is nothing. Those that were found by address follow the tables'. */
     size_t subject_count, subject_capacity;
     struct scl_item *items;
     char *local_shadow;
@@ -144,22 +146,23 @@ static inline bool scl_looks_for(enum scl_bug kind)
     return scl_checker_kinds() & 1U << kind;
 }
 
-/* subjects.c */
-bool scl_subjects_describe(struct scl_inspection *inspection);
-void scl_subjects_finish(struct scl_inspection *inspection);
+/* memory_objects.c */
+bool scl_memory_objects_describe(struct scl_launch_state *inspection);
+void scl_memory_objects_finish(struct scl_launch_state *inspection);
 
 /* Gives a thread its own, with the local and private ones placed. */
-bool scl_subjects_place(struct scl_inspector *inspector);
+bool scl_memory_objects_place(struct scl_thread_state *inspector);
 
 /* The image whose views these are, or NULL. Like scl_host_check_find, it may move the inspector's subjects. */
-const struct scl_subject *scl_subjects_find_image(struct scl_inspector *inspector, const struct scl_image_view *views);
+const struct scl_memory_object *scl_memory_objects_find_image(struct scl_thread_state *inspector,
+                                                              const struct scl_image_view *views);
 
 /* accesses.c: all that follows a check of bounds. Returns whether the access may be made. */
-bool scl_access_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
+bool scl_access_inspect(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t address,
                         uint64_t bytes);
 
 /* races.c */
-void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_subject *subject, uint64_t address,
+void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t address,
                        uint64_t bytes);
 
 /* ordering.c */
@@ -169,18 +172,18 @@ bool scl_ordering_is_published(const struct scl_item *item, uint64_t id, uint32_
 
 /* The work-items have met at a barrier that orders memory if `flags` is not 0. */
 void scl_ordering_share(struct scl_item *items, uint32_t count, uint64_t flags);
-void scl_ordering_finish(struct scl_inspection *inspection);
+void scl_ordering_finish(struct scl_launch_state *inspection);
 
 /* barriers.c */
-void scl_barriers_end_group(struct scl_inspector *inspector);
+void scl_barriers_end_group(struct scl_thread_state *inspector);
 
 /* findings.c */
 struct scl_hit {
     enum scl_bug kind;
     uint64_t site;
-    const struct scl_subject *subject; /* Or NULL. */
-    uint64_t cause;                    /* The site whose line, with the subject, tells this bug from others. */
-    uint64_t item_count;               /* If not 0, so many work-items are at fault, in place of this one. */
+    const struct scl_memory_object *subject; /* Or NULL. */
+    uint64_t cause;                          /* The site whose line, with the subject, tells this bug from others. */
+    uint64_t item_count;                     /* If not 0, so many work-items are at fault, in place of this one. */
     bool is_before;      /* It is before the subject's start, which is another bug than one past the end. */
     bool is_consequence; /* Of a bug that is reported. It is not shown, and nor is what follows from it. */
     /* Where in the subject, if `element_bytes` is not 0. */
@@ -198,8 +201,8 @@ struct scl_hit {
 /* Counts a work-item's meeting with a bug. The message is only formatted if this is the one to be shown. */
 void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-void scl_findings_forget_hitters(struct scl_inspector *inspector);
-void scl_findings_deliver(struct scl_inspection *inspection);
+void scl_findings_forget_hitters(struct scl_thread_state *inspector);
+void scl_findings_deliver(struct scl_launch_state *inspection);
 
 /* report.c */
 
@@ -207,6 +210,6 @@ void scl_findings_deliver(struct scl_inspection *inspection);
 struct scl_title {
     char text[96];
 };
-struct scl_title scl_report_title(const struct scl_subject *subject);
-void scl_report_deliver(const struct scl_inspection *inspection, const struct scl_hit *hit, uint64_t item,
+struct scl_title scl_report_title(const struct scl_memory_object *subject);
+void scl_report_deliver(const struct scl_launch_state *inspection, const struct scl_hit *hit, uint64_t item,
                         const char *message, uint64_t identity);

@@ -2,10 +2,10 @@
 #include "runtime/host/fibers.h"
 
 #include "runtime/arch/arch.h"
+#include "runtime/diagnose/shuffle.h"
 #include "runtime/host/worker.h"
 #include "runtime/host/worker_state.h"
 #include "runtime/process/sanitizers.h"
-#include "runtime/diagnose/shuffle.h"
 
 #include <stdalign.h>
 #include <sys/param.h>
@@ -153,7 +153,7 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     if (groups->shuffle_key) {
         fibers.key = scl_shuffle_mix(groups->shuffle_key, worker->group) | 1;
         /* The checker relies on a sub-group's lowest lane to go on first. */
-        fibers.shuffles_lanes = width > 1 && !groups->inspection;
+        fibers.shuffles_lanes = width > 1 && !groups->checking;
     }
     for (uint32_t i = 0; i < count; i++) {
         struct fiber *fiber = fiber_at(&fibers, i);

@@ -14,7 +14,7 @@ struct scl_groups {
     const struct scl_reach *reaches;   /* As in struct scl_worker. */
     const struct scl_family *family;   /* NULL for the initialiser. */
     uint64_t deadline_ns;              /* By scl_clock_now_ns, or 0. */
-    struct scl_inspection *inspection; /* NULL unless the code is checked. */
+    struct scl_launch_state *checking; /* NULL unless the code is checked. */
     uint64_t shuffle_key;              /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
     struct scl_runner *runner;         /* NULL unless a dispatcher hands the groups out. */
     bool flush_denormals;

@@ -1,25 +1,25 @@
 /* The command that runs a kernel over an NDRange, a work-group a step. */
 #include "runtime/launch/launch.h"
 
+#include "runtime/base/clock.h"
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
 #include "runtime/check/checker.h"
-#include "runtime/check/inspection.h"
+#include "runtime/check/launch_state.h"
 #include "runtime/check/shadow.h"
-#include "runtime/device/profile.h"
 #include "runtime/code/background.h"
+#include "runtime/code/tiers.h"
+#include "runtime/device/profile.h"
+#include "runtime/diagnose/shuffle.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/failure.h"
 #include "runtime/host/output.h"
-#include "runtime/launch/local_size.h"
-#include "runtime/code/tiers.h"
 #include "runtime/host/worker.h"
-#include "runtime/base/log.h"
-#include "runtime/base/clock.h"
+#include "runtime/launch/local_size.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
-#include "runtime/schedule/queue.h"
 #include "runtime/schedule/parallel_for.h"
-#include "runtime/base/settings.h"
-#include "runtime/diagnose/shuffle.h"
+#include "runtime/schedule/queue.h"
 
 struct launch {
     struct scl_command command;
@@ -41,7 +41,7 @@ struct launch {
     char *block;                       /* Follows `held`. */
     struct scl_reach *reaches;         /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
     struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
-    struct scl_inspection *inspection; /* Then of the run in progress. */
+    struct scl_launch_state *checking; /* Then of the run in progress. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     bool is_dispatched; /* Its steps only say how many groups to run, and `dispatcher` says which. */
     struct scl_dispatcher dispatcher;
@@ -103,7 +103,7 @@ static const struct scl_routine *best_routine(struct launch *launch)
 }
 
 /* The checker cannot tell what a kernel that it does not watch leaves unset. */
-static cl_int begin_inspection(struct launch *launch)
+static cl_int begin_checking(struct launch *launch)
 {
     const struct scl_routine *routine = launch->routine;
     if (!routine->loaded.checks) {
@@ -111,17 +111,17 @@ static cl_int begin_inspection(struct launch *launch)
             scl_shadow_write_all(launch->held[i]);
         return CL_SUCCESS;
     }
-    launch->inspection = scl_inspection_create(
-        &(struct scl_inspected){routine->definition, routine->loaded.checks, routine->loaded.code, &launch->range,
-                                launch->arguments, launch->block, launch->has_addresses});
-    return launch->inspection ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    launch->checking = scl_launch_state_create(
+        &(struct scl_checked_launch){routine->definition, routine->loaded.checks, routine->loaded.code, &launch->range,
+                                     launch->arguments, launch->block, launch->has_addresses});
+    return launch->checking ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 void scl_launch_end_run(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
-    scl_inspection_conclude(launch->inspection);
-    launch->inspection = NULL;
+    scl_launch_state_conclude(launch->checking);
+    launch->checking = NULL;
     atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
 }
 
@@ -164,8 +164,8 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
         .count = is_one_step(launch) ? group_count(&launch->range) : count,
         .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
-        .reaches = launch->inspection ? scl_inspection_reaches(launch->inspection) : launch->reaches,
-        .inspection = launch->inspection,
+        .reaches = launch->checking ? scl_launch_state_reaches(launch->checking) : launch->reaches,
+        .checking = launch->checking,
         .family = &launch->family,
         .shuffle_key = launch->shuffle_key,
         .runner = runner,
@@ -191,7 +191,7 @@ static cl_int prepare(struct scl_command *command)
     cl_int status = scl_routine_make_ready(launch->routine, launch->context);
     command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
     if (status == CL_SUCCESS && scl_checker_kinds())
-        status = begin_inspection(launch);
+        status = begin_checking(launch);
     launch->is_dispatched = status == CL_SUCCESS && launch->routine->loaded.code->may_wait && !is_one_step(launch);
     if (launch->is_dispatched)
         scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);

@@ -1,6 +1,6 @@
 # The ordinary build of the driver, under the tools that its users run their own programs with.
 
-# The checkers are this machine's.
+# The tools are this machine's.
 if(CMAKE_CROSSCOMPILING)
     return()
 endif()
@@ -17,15 +17,15 @@ target_link_options(application_sanitized PRIVATE -fsanitize=address)
 set(valgrind valgrind --quiet --error-exitcode=1 --leak-check=full --fair-sched=yes
              "--suppressions=${PROJECT_SOURCE_DIR}/tools/valgrind.supp" $<TARGET_FILE:application_plain>)
 foreach(engine scalar vector)
-    add_test(NAME checkers/address/${engine} COMMAND application_sanitized)
-    add_test(NAME checkers/valgrind/${engine} COMMAND ${valgrind})
-    set_tests_properties(checkers/address/${engine} checkers/valgrind/${engine} PROPERTIES TIMEOUT 900
+    add_test(NAME sanitizers/address/${engine} COMMAND application_sanitized)
+    add_test(NAME sanitizers/valgrind/${engine} COMMAND ${valgrind})
+    set_tests_properties(sanitizers/address/${engine} sanitizers/valgrind/${engine} PROPERTIES TIMEOUT 900
         FAIL_REGULAR_EXPRESSION "==[0-9]+=="
         ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=${engine}")
 endforeach()
-set_tests_properties(checkers/valgrind/vector PROPERTIES LABELS full)
+set_tests_properties(sanitizers/valgrind/vector PROPERTIES LABELS full)
 
-add_test(NAME checkers/address/leak COMMAND application_sanitized leak)
-set_tests_properties(checkers/address/leak PROPERTIES TIMEOUT 900
+add_test(NAME sanitizers/address/leak COMMAND application_sanitized leak)
+set_tests_properties(sanitizers/address/leak PROPERTIES TIMEOUT 900
     PASS_REGULAR_EXPRESSION "4321 byte.s. leaked in 1 allocation"
     ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")

@@ -4,10 +4,10 @@
 #include "abi/checks.h"
 #include "runtime/launch/kernel.h"
 
-struct scl_inspection;
+struct scl_launch_state;
 
 /* All of these outlast the inspection. */
-struct scl_inspected {
+struct scl_checked_launch {
     const struct scl_definition *definition;
     const struct scl_check_tables *tables;
     const struct scl_code *code;
@@ -18,14 +18,14 @@ struct scl_inspected {
 };
 
 /* Returns NULL without memory. */
-struct scl_inspection *scl_inspection_create(const struct scl_inspected *launch);
+struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch *launch);
 
 /* Delivers the reports, once no thread runs the launch. Accepts NULL. */
-void scl_inspection_conclude(struct scl_inspection *inspection);
+void scl_launch_state_conclude(struct scl_launch_state *inspection);
 
 /* For struct scl_worker. */
-const struct scl_reach *scl_inspection_reaches(const struct scl_inspection *inspection);
+const struct scl_reach *scl_launch_state_reaches(const struct scl_launch_state *inspection);
 
 /* These two go around each call of the entry point, on its thread. The first returns false without memory. */
-bool scl_inspection_enter(struct scl_inspection *inspection, struct scl_worker *worker);
-void scl_inspection_leave(bool has_ended_well);
+bool scl_launch_state_enter(struct scl_launch_state *inspection, struct scl_worker *worker);
+void scl_launch_state_leave(bool has_ended_well);

@@ -12,15 +12,15 @@
 enum { LEAST_ADDRESS = 1 << 16 };
 #define HOST_MEMORY ((struct scl_check_extent){LEAST_ADDRESS, UINT64_C(1) << 62, 0})
 
-static struct scl_subject blank(const char *noun, const char *name, enum scl_memory_space space, uint64_t start,
-                                uint64_t bytes)
+static struct scl_memory_object blank(const char *noun, const char *name, enum scl_memory_space space, uint64_t start,
+                                      uint64_t bytes)
 {
-    return (struct scl_subject){.extent = {start, bytes, 0},
-                                .watched = space == SCL_IN_CONSTANT ? SCL_SITE_WRITES : 0,
-                                .space = space,
-                                .noun = noun,
-                                .name = name,
-                                .argument = -1};
+    return (struct scl_memory_object){.extent = {start, bytes, 0},
+                                      .watched = space == SCL_IN_CONSTANT ? SCL_SITE_WRITES : 0,
+                                      .space = space,
+                                      .noun = noun,
+                                      .name = name,
+                                      .argument = -1};
 }
 
 static size_t cells_bytes(uint64_t bytes, uint64_t granule_bytes)
@@ -29,8 +29,8 @@ static size_t cells_bytes(uint64_t bytes, uint64_t granule_bytes)
 }
 
 /* Requires the inspection's lock while the launch runs, as does the next. Returns NULL without memory. */
-static struct scl_region *join_region(struct scl_inspection *inspection, cl_mem memory, struct scl_check_extent extent,
-                                      bool is_written, uint64_t granule_bytes)
+static struct scl_region *join_region(struct scl_launch_state *inspection, cl_mem memory,
+                                      struct scl_check_extent extent, bool is_written, uint64_t granule_bytes)
 {
     cl_mem root = memory ? scl_memory_root(memory) : NULL;
     struct scl_shared shared;
@@ -59,7 +59,7 @@ static struct scl_region *join_region(struct scl_inspection *inspection, cl_mem 
 }
 
 /* Memory that nothing writes has no race. Without room for its cells, neither has any other. */
-static void give_cells(const struct scl_inspection *inspection, struct scl_subject *subject)
+static void give_cells(const struct scl_launch_state *inspection, struct scl_memory_object *subject)
 {
     struct scl_region *region = (struct scl_region *)subject->region;
     if (!region)
@@ -75,25 +75,26 @@ static void give_cells(const struct scl_inspection *inspection, struct scl_subje
     subject->granule_shift = (unsigned)__builtin_ctzll(region->granule_bytes);
 }
 
-static void restrict_by(struct scl_subject *subject, cl_mem_flags flags)
+static void restrict_by(struct scl_memory_object *subject, cl_mem_flags flags)
 {
     subject->flags = flags;
     subject->watched |=
         (flags & CL_MEM_READ_ONLY ? SCL_SITE_WRITES : 0) | (flags & CL_MEM_WRITE_ONLY ? SCL_SITE_READS : 0);
 }
 
-static struct scl_subject of_memory(cl_mem memory)
+static struct scl_memory_object of_memory(cl_mem memory)
 {
     bool is_image = scl_memory_is_image(memory);
-    struct scl_subject subject = blank(is_image ? "an image" : "a buffer", "", is_image ? SCL_IN_IMAGE : SCL_IN_GLOBAL,
-                                       (uintptr_t)memory->data, memory->bytes);
+    struct scl_memory_object subject =
+        blank(is_image ? "an image" : "a buffer", "", is_image ? SCL_IN_IMAGE : SCL_IN_GLOBAL, (uintptr_t)memory->data,
+              memory->bytes);
     subject.shadow_delta = scl_shadow_open(memory);
     subject.views = is_image ? scl_memory_view(memory) : NULL;
     restrict_by(&subject, memory->flags);
     return subject;
 }
 
-static bool find_shared(uint64_t address, struct scl_subject *subject)
+static bool find_shared(uint64_t address, struct scl_memory_object *subject)
 {
     struct scl_shared shared;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
@@ -106,7 +107,8 @@ static bool find_shared(uint64_t address, struct scl_subject *subject)
     return true;
 }
 
-static bool find_variable(const struct scl_inspection *inspection, uint64_t address, struct scl_subject *subject)
+static bool find_variable(const struct scl_launch_state *inspection, uint64_t address,
+                          struct scl_memory_object *subject)
 {
     const struct scl_routine *initialiser = inspection->launch.definition->module->initialiser;
     for (size_t i = 0; initialiser && i < initialiser->loaded.variable_count; i++) {
@@ -124,8 +126,8 @@ static bool find_variable(const struct scl_inspection *inspection, uint64_t addr
 }
 
 /* Describes whatever lies at an address, outside the kernel's own objects. Returns false if nothing does. */
-static bool find_elsewhere(struct scl_inspection *inspection, uint64_t address, bool is_written, uint64_t granule_bytes,
-                           struct scl_subject *subject)
+static bool find_elsewhere(struct scl_launch_state *inspection, uint64_t address, bool is_written,
+                           uint64_t granule_bytes, struct scl_memory_object *subject)
 {
     cl_mem memory = NULL;
     if (!find_shared(address, subject) && !find_variable(inspection, address, subject)) {
@@ -140,13 +142,13 @@ static bool find_elsewhere(struct scl_inspection *inspection, uint64_t address, 
     return subject->region != NULL;
 }
 
-static struct scl_subject of_argument(struct scl_inspection *inspection, const struct scl_check_object *object)
+static struct scl_memory_object of_argument(struct scl_launch_state *inspection, const struct scl_check_object *object)
 {
     const struct scl_parameter *parameter = &inspection->launch.definition->parameters[object->start];
     const struct scl_argument *argument = &inspection->launch.arguments[object->start];
     uint64_t word = 0;
     memcpy(&word, inspection->launch.block + parameter->offset, MIN(sizeof word, parameter->traits.bytes));
-    struct scl_subject subject = blank("a null pointer", "", SCL_IN_GLOBAL, 0, 0);
+    struct scl_memory_object subject = blank("a null pointer", "", SCL_IN_GLOBAL, 0, 0);
     if (parameter->traits.kind == SCL_PARAMETER_VALUE) {
         subject = blank("a struct", "", SCL_IN_PRIVATE, 0, parameter->traits.bytes);
     } else if (parameter->traits.kind == SCL_PARAMETER_LOCAL) {
@@ -173,9 +175,9 @@ static struct scl_subject of_argument(struct scl_inspection *inspection, const s
 }
 
 /* A local one starts at its offset, until it is placed. */
-static struct scl_subject describe(struct scl_inspection *inspection, const struct scl_check_object *object)
+static struct scl_memory_object describe(struct scl_launch_state *inspection, const struct scl_check_object *object)
 {
-    struct scl_subject subject;
+    struct scl_memory_object subject;
     switch (object->kind) {
     case SCL_OBJECT_ARGUMENT:
         return of_argument(inspection, object);
@@ -198,7 +200,7 @@ static uint64_t texel_granule(cl_mem image)
     return common & -common;
 }
 
-bool scl_subjects_describe(struct scl_inspection *inspection)
+bool scl_memory_objects_describe(struct scl_launch_state *inspection)
 {
     const struct scl_check_tables *tables = inspection->launch.tables;
     const struct scl_definition *definition = inspection->launch.definition;
@@ -221,7 +223,7 @@ bool scl_subjects_describe(struct scl_inspection *inspection)
     return true;
 }
 
-void scl_subjects_finish(struct scl_inspection *inspection)
+void scl_memory_objects_finish(struct scl_launch_state *inspection)
 {
     for (struct scl_region *region = inspection->regions, *next; region; region = next) {
         next = region->next;
@@ -235,7 +237,7 @@ void scl_subjects_finish(struct scl_inspection *inspection)
     free(inspection->reaches);
 }
 
-static void place_local(struct scl_inspector *inspector, struct scl_subject *subject, uint64_t granule_bytes,
+static void place_local(struct scl_thread_state *inspector, struct scl_memory_object *subject, uint64_t granule_bytes,
                         char **cells)
 {
     uint64_t arena = (uintptr_t)inspector->worker->local_arena;
@@ -247,15 +249,15 @@ static void place_local(struct scl_inspector *inspector, struct scl_subject *sub
     *cells += cells_bytes(subject->extent.bytes, granule_bytes);
 }
 
-bool scl_subjects_place(struct scl_inspector *inspector)
+bool scl_memory_objects_place(struct scl_thread_state *inspector)
 {
-    const struct scl_inspection *inspection = inspector->inspection;
+    const struct scl_launch_state *inspection = inspector->inspection;
     const struct scl_check_object *objects = inspection->launch.tables->objects;
     size_t count = inspection->launch.tables->object_count, local_cells_bytes = 1;
     for (size_t i = 0; i < count; i++)
         if (inspection->subjects[i].space == SCL_IN_LOCAL)
             local_cells_bytes += cells_bytes(inspection->subjects[i].extent.bytes, objects[i].granule_bytes);
-    struct scl_subject *subjects = malloc((count + 1) * sizeof *subjects);
+    struct scl_memory_object *subjects = malloc((count + 1) * sizeof *subjects);
     char *cells = calloc(1, local_cells_bytes);
     inspector->local_cells = (struct scl_cell *)cells;
     if (!subjects)
@@ -273,11 +275,11 @@ bool scl_subjects_place(struct scl_inspector *inspector)
 }
 
 /* Returns NULL without memory. */
-static struct scl_subject *remember(struct scl_inspector *inspector, struct scl_subject subject)
+static struct scl_memory_object *remember(struct scl_thread_state *inspector, struct scl_memory_object subject)
 {
     if (inspector->subject_count == inspector->subject_capacity) {
         size_t capacity = 2 * inspector->subject_capacity + 4;
-        struct scl_subject *grown = reallocarray(inspector->subjects - 1, capacity + 1, sizeof *grown);
+        struct scl_memory_object *grown = reallocarray(inspector->subjects - 1, capacity + 1, sizeof *grown);
         if (!grown)
             return NULL;
         inspector->subjects = grown + 1;
@@ -288,11 +290,11 @@ static struct scl_subject *remember(struct scl_inspector *inspector, struct scl_
     return &inspector->subjects[inspector->subject_count++];
 }
 
-static const struct scl_subject *discover(struct scl_inspector *inspector, uint64_t address, bool is_written,
-                                          uint64_t granule_bytes)
+static const struct scl_memory_object *discover(struct scl_thread_state *inspector, uint64_t address, bool is_written,
+                                                uint64_t granule_bytes)
 {
-    struct scl_inspection *inspection = inspector->inspection;
-    struct scl_subject subject;
+    struct scl_launch_state *inspection = inspector->inspection;
+    struct scl_memory_object subject;
     pthread_mutex_lock(&inspection->lock);
     bool exists = find_elsewhere(inspection, address, is_written, granule_bytes, &subject);
     if (exists)
@@ -303,11 +305,11 @@ static const struct scl_subject *discover(struct scl_inspector *inspector, uint6
 
 const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared, uint64_t address)
 {
-    struct scl_inspector *inspector = ((struct scl_item *)shared)->inspector;
-    const struct scl_inspected *launch = &inspector->inspection->launch;
+    struct scl_thread_state *inspector = ((struct scl_item *)shared)->inspector;
+    const struct scl_checked_launch *launch = &inspector->inspection->launch;
     size_t ends_there = SIZE_MAX, host = SIZE_MAX;
     for (size_t i = 0; i < inspector->subject_count; i++) {
-        const struct scl_subject *subject = &inspector->subjects[i];
+        const struct scl_memory_object *subject = &inspector->subjects[i];
         uint64_t offset = address - subject->extent.start;
         if (subject->extent.bytes == HOST_MEMORY.bytes)
             host = i;
@@ -322,7 +324,7 @@ const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared
         return &inspector->subjects[-1].extent;
     if (ends_there != SIZE_MAX)
         return &inspector->subjects[ends_there].extent;
-    const struct scl_subject *found =
+    const struct scl_memory_object *found =
         discover(inspector, address, launch->tables->is_any_written, launch->tables->least_granule_bytes);
     if (!found && host != SIZE_MAX)
         found = &inspector->subjects[host];
@@ -332,9 +334,10 @@ const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared
     return found ? &found->extent : &inspector->subjects[-1].extent;
 }
 
-const struct scl_subject *scl_subjects_find_image(struct scl_inspector *inspector, const struct scl_image_view *views)
+const struct scl_memory_object *scl_memory_objects_find_image(struct scl_thread_state *inspector,
+                                                              const struct scl_image_view *views)
 {
-    struct scl_inspection *inspection = inspector->inspection;
+    struct scl_launch_state *inspection = inspector->inspection;
     for (size_t i = inspection->launch.tables->object_count; i < inspector->subject_count; i++)
         if (inspector->subjects[i].views == views)
             return &inspector->subjects[i];
@@ -343,7 +346,7 @@ const struct scl_subject *scl_subjects_find_image(struct scl_inspector *inspecto
         cl_mem image = inspection->launch.arguments[i].memory;
         if (definition->parameters[i].traits.kind != SCL_PARAMETER_IMAGE || scl_memory_view(image) != views)
             continue;
-        struct scl_subject subject = of_memory(image);
+        struct scl_memory_object subject = of_memory(image);
         subject.name = definition->parameters[i].name;
         subject.argument = (int)i;
         pthread_mutex_lock(&inspection->lock);
@@ -353,7 +356,8 @@ const struct scl_subject *scl_subjects_find_image(struct scl_inspector *inspecto
         return remember(inspector, subject);
     }
     /* A block has captured it. */
-    struct scl_subject *found = (struct scl_subject *)discover(inspector, (uintptr_t)views->texels, true, 1);
+    struct scl_memory_object *found =
+        (struct scl_memory_object *)discover(inspector, (uintptr_t)views->texels, true, 1);
     if (found)
         found->views = views;
     return found;

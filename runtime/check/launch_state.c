@@ -19,7 +19,7 @@ static uint64_t group_items(const struct scl_launch *range)
 }
 
 /* From its lowest bit, a stamp has flags, a site, a time and a work-item. */
-static void lay_out_stamps(struct scl_inspection *inspection)
+static void lay_out_stamps(struct scl_launch_state *inspection)
 {
     const struct scl_launch *range = inspection->launch.range;
     inspection->group_count = range->group_count[0] * range->group_count[1] * range->group_count[2];
@@ -33,55 +33,55 @@ static void lay_out_stamps(struct scl_inspection *inspection)
     inspection->last_time = (UINT32_C(1) << time_bits) - 1;
 }
 
-struct scl_inspection *scl_inspection_create(const struct scl_inspected *launch)
+struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch *launch)
 {
-    struct scl_inspection *inspection = malloc(sizeof *inspection);
+    struct scl_launch_state *inspection = malloc(sizeof *inspection);
     if (!inspection)
         return NULL;
     *inspection =
-        (struct scl_inspection){.launch = *launch, .stops = scl_checker_stops(), .lock = PTHREAD_MUTEX_INITIALIZER};
+        (struct scl_launch_state){.launch = *launch, .stops = scl_checker_stops(), .lock = PTHREAD_MUTEX_INITIALIZER};
     lay_out_stamps(inspection);
     inspection->released_at = calloc(SCL_SYNC_SLOTS, sizeof *inspection->released_at);
-    if (!inspection->released_at || !scl_subjects_describe(inspection)) {
-        scl_inspection_conclude(inspection);
+    if (!inspection->released_at || !scl_memory_objects_describe(inspection)) {
+        scl_launch_state_conclude(inspection);
         return NULL;
     }
     scl_checker_count_launch();
     return inspection;
 }
 
-void scl_inspection_conclude(struct scl_inspection *inspection)
+void scl_launch_state_conclude(struct scl_launch_state *inspection)
 {
     if (!inspection)
         return;
     scl_findings_deliver(inspection);
     scl_ordering_finish(inspection);
-    scl_subjects_finish(inspection);
+    scl_memory_objects_finish(inspection);
     free((void *)inspection->released_at);
     free(inspection);
 }
 
-const struct scl_reach *scl_inspection_reaches(const struct scl_inspection *inspection)
+const struct scl_reach *scl_launch_state_reaches(const struct scl_launch_state *inspection)
 {
     return inspection->reaches;
 }
 
 static void destroy_inspector(void *argument)
 {
-    struct scl_inspector *inspector = argument;
+    struct scl_thread_state *inspector = argument;
     if (inspector->private_shadow)
         munmap(inspector->private_shadow, inspector->private_shadow_bytes);
     free(inspector);
 }
 
-static struct scl_inspector *own_inspector(void)
+static struct scl_thread_state *own_inspector(void)
 {
-    struct scl_inspector *inspector = scl_thread_get(SCL_THREAD_CHECKER);
+    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
     if (inspector)
         return inspector;
-    inspector = aligned_alloc(alignof(struct scl_inspector), sizeof *inspector);
+    inspector = aligned_alloc(alignof(struct scl_thread_state), sizeof *inspector);
     if (inspector)
-        memset(inspector, 0, offsetof(struct scl_inspector, scratch));
+        memset(inspector, 0, offsetof(struct scl_thread_state, scratch));
     if (inspector && scl_thread_set(SCL_THREAD_CHECKER, inspector, destroy_inspector))
         return inspector;
     free(inspector);
@@ -89,7 +89,7 @@ static struct scl_inspector *own_inspector(void)
 }
 
 /* Private variables are all on the stack, or with fibers, all in the arena. */
-static bool shadow_private_memory(struct scl_inspector *inspector, const struct scl_worker *worker)
+static bool shadow_private_memory(struct scl_thread_state *inspector, const struct scl_worker *worker)
 {
     struct scl_reach reach = worker->private_bytes
                                  ? (struct scl_reach){(uintptr_t)worker->private_arena, worker->private_bytes}
@@ -108,24 +108,24 @@ static bool shadow_private_memory(struct scl_inspector *inspector, const struct 
     return true;
 }
 
-bool scl_inspection_enter(struct scl_inspection *inspection, struct scl_worker *worker)
+bool scl_launch_state_enter(struct scl_launch_state *inspection, struct scl_worker *worker)
 {
-    struct scl_inspector *inspector = own_inspector();
+    struct scl_thread_state *inspector = own_inspector();
     if (!inspector)
         return false;
-    memset(inspector, 0, offsetof(struct scl_inspector, private_shadow));
+    memset(inspector, 0, offsetof(struct scl_thread_state, private_shadow));
     inspector->inspection = inspection;
     inspector->sites = inspection->launch.tables->sites;
     inspector->worker = worker;
     inspector->items = malloc(group_items(inspection->launch.range) * sizeof *inspector->items);
     inspector->local_shadow = malloc(worker->local_bytes + 1);
     return inspector->items && inspector->local_shadow && shadow_private_memory(inspector, worker) &&
-           scl_subjects_place(inspector);
+           scl_memory_objects_place(inspector);
 }
 
-void scl_inspection_leave(bool has_ended_well)
+void scl_launch_state_leave(bool has_ended_well)
 {
-    struct scl_inspector *inspector = scl_thread_get(SCL_THREAD_CHECKER);
+    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
     if (!inspector || !inspector->inspection)
         return;
     if (inspector->has_group && has_ended_well)
@@ -139,7 +139,7 @@ void scl_inspection_leave(bool has_ended_well)
     inspector->inspection = NULL;
 }
 
-static void begin_group(struct scl_inspector *inspector, uint64_t group)
+static void begin_group(struct scl_thread_state *inspector, uint64_t group)
 {
     const struct scl_launch *range = inspector->inspection->launch.range;
     if (inspector->has_group)
@@ -170,7 +170,7 @@ static void begin_group(struct scl_inspector *inspector, uint64_t group)
 struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t group, uint64_t local_id)
 {
     (void)worker;
-    struct scl_inspector *inspector = scl_thread_get(SCL_THREAD_CHECKER);
+    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
     if (!inspector->has_group || inspector->group != group)
         begin_group(inspector, group);
     return &inspector->items[local_id].shared;
