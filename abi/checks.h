@@ -76,7 +76,11 @@ struct scl_check_tables {
 };
 
 /* Where an unset value was read: a site, an object, and the offset in it. */
-enum { SCL_ORIGIN_SITE_SHIFT = 46, SCL_ORIGIN_OBJECT_SHIFT = 32, SCL_ORIGIN_OBJECT_MASK = (1 << 14) - 1 };
+enum {
+    SCL_PROGRAM_FROM_SITE_SHIFT = 46,
+    SCL_PROGRAM_FROM_OBJECT_SHIFT = 32,
+    SCL_PROGRAM_FROM_OBJECT_MASK = (1 << 14) - 1
+};
 
 /* A suppressed access is made to this much memory instead. */
 #define SCL_CHECK_SCRATCH_BYTES (64 << 10)

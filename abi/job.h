@@ -63,7 +63,7 @@ enum scl_tag {
 
     /* Generating. */
     SCL_TAG_NAME,    /* The kernel's. */
-    SCL_TAG_VARIANT, /* struct scl_variant */
+    SCL_TAG_VARIANT, /* struct scl_variant_key */
     SCL_TAG_CPU,     /* struct scl_cpu */
     SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
     SCL_TAG_VERIFY,  /* A number: 1 to have the IR verified after each step. */

@@ -57,7 +57,7 @@ enum scl_fault {
 
 /* The bytes that an argument lets a kernel reach: a buffer's, or an image's texels. A local argument has only a size.
  */
-struct scl_reach {
+struct scl_span {
     uint64_t start;
     uint64_t bytes;
 };
@@ -70,8 +70,8 @@ struct scl_worker {
     uint64_t group;      /* The number of the one that is running. Generated code sets it, for the report of a fault. */
     uint64_t local_bytes;                                /* All that the launch uses of the local arena. */
     uint64_t private_bytes;                              /* Likewise. */
-    struct scl_reach stack;                              /* The part of the stack that the entry point may use. */
-    const struct scl_reach *reaches;                     /* One for each argument, for variants that check bounds. */
+    struct scl_span stack;                               /* The part of the stack that the entry point may use. */
+    const struct scl_span *spans;                        /* One for each argument, for variants that check bounds. */
     uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
 
     /* Only for code that may wait. */
@@ -108,7 +108,7 @@ struct scl_code {
 /* A program's variables are defined once, by the object of a kernel that the compiler makes up, and that constructs
  * them when it runs. Each other object imports those that it uses, by their place in the table. */
 #define SCL_INITIALISER_NAME "scl.initialise"
-#define SCL_VARIABLES_SYMBOL "scl.variables" /* const struct scl_reach[] */
+#define SCL_VARIABLES_SYMBOL "scl.variables" /* const struct scl_span[] */
 #define SCL_VARIABLE_PREFIX "scl.variable."
 
 /* An object defines the constants that it uses as weak symbols, numbered by their place in the program. */
@@ -146,14 +146,14 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
                          uint32_t count, uint64_t stack_bytes, uint32_t width);
 
 /* The lanes that met, a bit each, and the word that each brought. */
-struct scl_meeting {
+struct scl_rendezvous {
     uint64_t lanes;
     uint64_t words[SCL_MAX_SUB_GROUP_SIZE];
 };
 
 /* Returns when no lane of the sub-group runs, or waits at a lower place. The result lasts until the fiber next waits.
  */
-const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word);
+const struct scl_rendezvous *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word);
 
 /* Waits likewise, but also until the other sub-groups have had a turn. */
 void scl_host_yield(struct scl_worker *worker, uint32_t place);

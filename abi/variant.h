@@ -55,7 +55,7 @@ static inline uint32_t scl_gang_items(struct scl_gang gang)
     return gang.lanes * gang.parts;
 }
 
-struct scl_variant {
+struct scl_variant_key {
     uint32_t engine; /* An enum scl_engine. */
     uint32_t flags;  /* enum scl_variant_flag */
     /* Zeros, or the size of every group, the last of each dimension included. */

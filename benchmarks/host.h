@@ -1,8 +1,8 @@
 /* What the benchmarks share. Any error ends the process. */
 #pragma once
 
-#include "runtime/base/opencl.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/opencl.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* What the subcommands of `softcl` share. */
 #include "tools/command.h"
 
-#include "runtime/check/printable.h"
 #include "runtime/base/settings.h"
+#include "runtime/check/printable.h"
 
 #include <errno.h>
 #include <getopt.h>

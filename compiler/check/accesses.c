@@ -59,11 +59,11 @@ static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_ch
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef offset = LLVMBuildSub(builder, scl_check_word(checker, pointer), bounds.start, "");
-    LLVMValueRef object =
-        LLVMBuildAnd(builder, scl_check_word(checker, bounds.object), scl_emit_i64(unit, SCL_ORIGIN_OBJECT_MASK), "");
+    LLVMValueRef object = LLVMBuildAnd(builder, scl_check_word(checker, bounds.object),
+                                       scl_emit_i64(unit, SCL_PROGRAM_FROM_OBJECT_MASK), "");
     LLVMValueRef upper =
-        LLVMBuildOr(builder, LLVMBuildShl(builder, access->site, scl_emit_i64(unit, SCL_ORIGIN_SITE_SHIFT), ""),
-                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_ORIGIN_OBJECT_SHIFT), ""), "");
+        LLVMBuildOr(builder, LLVMBuildShl(builder, access->site, scl_emit_i64(unit, SCL_PROGRAM_FROM_SITE_SHIFT), ""),
+                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_PROGRAM_FROM_OBJECT_SHIFT), ""), "");
     return LLVMBuildOr(builder, LLVMBuildAnd(builder, offset, scl_emit_i64(unit, UINT32_MAX), ""), upper, "");
 }
 

@@ -102,7 +102,7 @@ struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value
 void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint);
 
 /* The origin of a value that is unset for a reason that cannot be named. */
-#define SCL_NO_ORIGIN ((uint64_t)SCL_ORIGIN_OBJECT_MASK << SCL_ORIGIN_OBJECT_SHIFT)
+#define SCL_NO_ORIGIN ((uint64_t)SCL_PROGRAM_FROM_OBJECT_MASK << SCL_PROGRAM_FROM_OBJECT_SHIFT)
 
 /* The i1 that says whether any bit is set. */
 LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits);

@@ -89,10 +89,11 @@ static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
 
 static void begin_unset(struct scl_checker *checker, LLVMValueRef mark)
 {
-    uint64_t object = scl_check_add_register(checker, mark) & SCL_ORIGIN_OBJECT_MASK;
-    scl_check_set_taint(checker, mark,
-                        (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
-                                           scl_emit_i64(checker->unit, (int64_t)(object << SCL_ORIGIN_OBJECT_SHIFT))});
+    uint64_t object = scl_check_add_register(checker, mark) & SCL_PROGRAM_FROM_OBJECT_MASK;
+    scl_check_set_taint(
+        checker, mark,
+        (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
+                           scl_emit_i64(checker->unit, (int64_t)(object << SCL_PROGRAM_FROM_OBJECT_SHIFT))});
 }
 
 static void forget(struct scl_checker *checker, LLVMValueRef mark)

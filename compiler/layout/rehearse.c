@@ -92,7 +92,7 @@ static void compile(const char *source, uint32_t flags, const struct scl_cpu *cp
     scl_record_add_text(&front, SCL_TAG_SOURCE, source);
     struct scl_bytes bitcode = scl_record_find(run(&front, &portable), SCL_TAG_BITCODE);
 
-    const struct scl_variant variant = {.engine = SCL_ENGINE_VECTOR, .flags = flags};
+    const struct scl_variant_key variant = {.engine = SCL_ENGINE_VECTOR, .flags = flags};
     scl_record_add_number(&back, SCL_TAG_KIND, SCL_JOB_GENERATE);
     scl_record_add_text(&back, SCL_TAG_NAME, "k");
     scl_record_add(&back, SCL_TAG_VARIANT, &variant, sizeof variant);

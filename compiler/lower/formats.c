@@ -10,7 +10,7 @@
 
 static LLVMValueRef format_of(struct scl_lowering *lowering, LLVMValueRef view)
 {
-    const struct scl_variant *variant = lowering->variant;
+    const struct scl_variant_key *variant = lowering->variant;
     LLVMValueRef image = view;
     while (LLVMIsAAddrSpaceCastInst(image))
         image = LLVMGetOperand(image, 0);

@@ -14,7 +14,7 @@
 /* What is asked for. */
 struct scl_generation {
     const char *kernel;
-    const struct scl_variant *variant;
+    const struct scl_variant_key *variant;
     const struct scl_cpu *cpu;
     enum scl_tag form; /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
     FILE *remarks;     /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
@@ -53,7 +53,7 @@ struct scl_input {
 struct scl_lowering {
     struct scl_unit *unit;
     const struct scl_generation *generation;
-    const struct scl_variant *variant;
+    const struct scl_variant_key *variant;
     struct scl_target target;
     LLVMTargetMachineRef machine;
 

@@ -87,7 +87,7 @@ static void fix_parameter(struct scl_lowering *lowering, unsigned parameter, uin
 
 static void bind_variant(struct scl_lowering *lowering)
 {
-    const struct scl_variant *variant = lowering->variant;
+    const struct scl_variant_key *variant = lowering->variant;
     for (unsigned d = 0; d < 3; d++) {
         uint32_t size = variant->flags & SCL_VARIANT_SINGLE_ITEMS ? 1 : variant->local_size[d];
         if (size) {

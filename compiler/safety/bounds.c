@@ -49,13 +49,13 @@ static struct scl_bounds *add_object(struct scl_bounds_finder *finder, LLVMValue
     return remember(finder, pointer, bounds);
 }
 
-static LLVMValueRef load_reach(struct scl_lowering *lowering, unsigned argument, size_t field_bytes)
+static LLVMValueRef load_span(struct scl_lowering *lowering, unsigned argument, size_t field_bytes)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef table = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
-                                         scl_emit_i64(unit, offsetof(struct scl_worker, reaches)));
+                                         scl_emit_i64(unit, offsetof(struct scl_worker, spans)));
     table = scl_emit_load(unit, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), table, sizeof(uint64_t));
-    LLVMValueRef offset = scl_emit_i64(unit, (int64_t)(argument * sizeof(struct scl_reach) + field_bytes));
+    LLVMValueRef offset = scl_emit_i64(unit, (int64_t)(argument * sizeof(struct scl_span) + field_bytes));
     return scl_emit_load(unit, scl_emit_int_type(unit, 64), scl_emit_offset(unit, table, offset), sizeof(uint64_t));
 }
 
@@ -74,15 +74,15 @@ static void add_input(struct scl_bounds_finder *finder, unsigned index)
                                      scl_emit_i64(unit, sizeof(struct scl_image_view[SCL_MAX_MIP_LEVELS])),
                                      scl_emit_i32(unit, -1)});
         LLVMValueRef texels =
-            LLVMBuildIntToPtr(unit->builder, load_reach(lowering, index, offsetof(struct scl_reach, start)),
+            LLVMBuildIntToPtr(unit->builder, load_span(lowering, index, offsetof(struct scl_span, start)),
                               scl_emit_pointer_type(unit, SCL_SPACE_GLOBAL), "");
-        add_object(finder, texels, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+        add_object(finder, texels, load_span(lowering, index, offsetof(struct scl_span, bytes)));
     } else if (scl_inspect_is(parameter, LLVMPointerTypeKind) && scl_inspect_space(parameter) != SCL_SPACE_PRIVATE) {
         struct scl_bounds *bounds =
-            add_object(finder, parameter, load_reach(lowering, index, offsetof(struct scl_reach, bytes)));
+            add_object(finder, parameter, load_span(lowering, index, offsetof(struct scl_span, bytes)));
         /* A pointer to shared virtual memory may start inside its object. */
         if (input->kind == SCL_INPUT_VALUE)
-            bounds->start = load_reach(lowering, index, offsetof(struct scl_reach, start));
+            bounds->start = load_span(lowering, index, offsetof(struct scl_span, start));
     }
 }
 

@@ -40,7 +40,7 @@ static LLVMValueRef exchange(struct scl_lowering *lowering, LLVMValueRef call, u
 
     LLVMValueRef mask = scl_emit_load(unit, scl_emit_int_type(unit, width), meeting, sizeof(uint64_t));
     mask = LLVMBuildBitCast(builder, mask, LLVMVectorType(scl_emit_int_type(unit, 1), width), "");
-    LLVMValueRef all = scl_emit_offset(unit, meeting, scl_emit_i64(unit, offsetof(struct scl_meeting, words)));
+    LLVMValueRef all = scl_emit_offset(unit, meeting, scl_emit_i64(unit, offsetof(struct scl_rendezvous, words)));
     all = scl_emit_load(unit, LLVMVectorType(word, width), all, sizeof(uint64_t));
     all = LLVMBuildTruncOrBitCast(builder, all, LLVMVectorType(bits, width), "");
     operands[0] = LLVMBuildBitCast(builder, all, LLVMVectorType(type, width), "");

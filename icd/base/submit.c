@@ -11,7 +11,7 @@ cl_int scl_submit_event(struct scl_call *call, struct scl_submission *submission
         return call->status;
     if (submission->awaited) {
         scl_workers_wait(event);
-        cl_int status = scl_event_tell_status(event);
+        cl_int status = scl_event_report_status(event);
         if (status < CL_COMPLETE) {
             scl_refuse(call, status,
                        status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST

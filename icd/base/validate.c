@@ -83,7 +83,8 @@ bool scl_validate_sampler(struct scl_call *call, cl_sampler sampler)
 
 bool scl_validate_memory(struct scl_call *call, const char *name, cl_mem memory)
 {
-    return scl_validate_handle(call, name, memory, SCL_KIND_MEMORY) && scl_validate_same_context(call, name, memory->context);
+    return scl_validate_handle(call, name, memory, SCL_KIND_MEMORY) &&
+           scl_validate_same_context(call, name, memory->context);
 }
 
 static const char *kind_of(cl_mem memory)

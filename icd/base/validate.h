@@ -6,9 +6,9 @@
 #pragma once
 
 #include "icd/base/call.h"
-#include "runtime/device/profile.h"
 #include "runtime/base/object.h"
 #include "runtime/base/properties.h"
+#include "runtime/device/profile.h"
 
 /* Refuses with the kind's own code, such as CL_INVALID_PROGRAM. It leaves call->context alone. */
 bool scl_validate_handle(struct scl_call *call, const char *name, const void *handle, enum scl_kind kind);

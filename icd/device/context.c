@@ -1,9 +1,9 @@
 /* The entry points of contexts. */
 #include "runtime/context/context.h"
 
+#include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/device/device.h"
-#include "icd/base/reply.h"
 
 #include <string.h>
 

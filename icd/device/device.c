@@ -2,8 +2,8 @@
 #include "icd/device/device.h"
 
 #include "icd/base/validate.h"
-#include "runtime/device/device.h"
 #include "runtime/base/clock.h"
+#include "runtime/device/device.h"
 
 cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type)
 {

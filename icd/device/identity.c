@@ -49,10 +49,10 @@ cl_int scl_identity_reply_spirv(struct scl_reply *reply, cl_device_info query)
         return reply_spirv_versions(reply, query == CL_DEVICE_IL_VERSION);
     if (!scl_profile()->has[SCL_HAS_cl_khr_spirv_queries])
         return scl_reply_unknown(reply, query);
-    const struct scl_spirv_offers offers = scl_spirv_offers(scl_profile()->dialect);
+    const struct scl_spirv_support support = scl_spirv_support(scl_profile()->dialect);
     if (query == CL_DEVICE_SPIRV_CAPABILITIES)
-        return scl_reply_bytes(reply, offers.capabilities, offers.capability_count * sizeof(cl_uint));
+        return scl_reply_bytes(reply, support.capabilities, support.capability_count * sizeof(cl_uint));
     if (query == CL_DEVICE_SPIRV_EXTENSIONS)
-        return scl_reply_bytes(reply, offers.extensions, offers.extension_count * sizeof(char *));
-    return scl_reply_bytes(reply, offers.instruction_sets, offers.instruction_set_count * sizeof(char *));
+        return scl_reply_bytes(reply, support.extensions, support.extension_count * sizeof(char *));
+    return scl_reply_bytes(reply, support.instruction_sets, support.instruction_set_count * sizeof(char *));
 }

@@ -4,9 +4,9 @@
 #include "icd/device/device.h"
 #include "icd/device/identity.h"
 #include "icd/queue/device_queue.h"
+#include "runtime/base/clock.h"
 #include "runtime/device/device.h"
 #include "runtime/device/topology.h"
-#include "runtime/base/clock.h"
 
 #include <stdio.h>
 #include <sys/param.h>

@@ -1,8 +1,8 @@
 /* The platform's entry points. */
 #include "icd/base/validate.h"
 #include "icd/device/identity.h"
-#include "runtime/device/device.h"
 #include "runtime/base/clock.h"
+#include "runtime/device/device.h"
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
 {

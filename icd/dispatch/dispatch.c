@@ -1,7 +1,7 @@
 /* The table through which an ICD loader calls the driver, and the functions by which it finds the table. */
 #include "icd/base/validate.h"
-#include "icd/kernel/listing.h"
 #include "icd/dispatch/traced.h"
+#include "icd/kernel/listing.h"
 #include "runtime/device/profile.h"
 #include "runtime/diagnose/trace.h"
 

@@ -16,24 +16,24 @@ struct setting {
 
 bool scl_validate_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint index)
 {
-    const struct scl_definition *definition = kernel->definition;
-    return index < definition->traits.parameter_count ||
-           scl_refuse(call, CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments", index,
-                      definition->name, definition->traits.parameter_count);
+    const struct scl_kernel_info *info = kernel->info;
+    return index < info->traits.parameter_count ||
+           scl_refuse(call, CL_INVALID_ARG_INDEX, "arg_index is %u, but kernel %s has %u arguments", index, info->name,
+                      info->traits.parameter_count);
 }
 
 static bool refuse(const struct setting *setting, cl_int status, const char *problem)
 {
     return scl_refuse(setting->call, status, "argument %u (%s %s) of kernel %s %s", setting->index,
-                      setting->parameter->type, setting->parameter->name, setting->kernel->definition->name, problem);
+                      setting->parameter->type, setting->parameter->name, setting->kernel->info->name, problem);
 }
 
 static bool check_size(const struct setting *setting, size_t expected)
 {
     return setting->size == expected ||
            scl_refuse(setting->call, CL_INVALID_ARG_SIZE, "argument %u (%s %s) of kernel %s takes %zu bytes, not %zu",
-                      setting->index, setting->parameter->type, setting->parameter->name,
-                      setting->kernel->definition->name, expected, setting->size);
+                      setting->index, setting->parameter->type, setting->parameter->name, setting->kernel->info->name,
+                      expected, setting->size);
 }
 
 static void *handle_of(const struct setting *setting)
@@ -143,7 +143,7 @@ bool scl_argument_set(struct scl_call *call, cl_kernel kernel, cl_uint index, si
     };
     if (!scl_validate_argument_index(call, kernel, index))
         return false;
-    const struct scl_parameter *parameter = &kernel->definition->parameters[index];
+    const struct scl_parameter *parameter = &kernel->info->parameters[index];
     setters[parameter->traits.kind](&(struct setting){call, kernel, index, parameter, size, value});
     return call->status == CL_SUCCESS;
 }

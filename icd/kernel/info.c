@@ -1,8 +1,8 @@
 /* The queries about kernels and their arguments. None of them makes code be generated. */
-#include "icd/program/program.h"
 #include "icd/base/reply.h"
-#include "runtime/launch/kernel.h"
+#include "icd/program/program.h"
 #include "runtime/jobs/liberties.h"
+#include "runtime/launch/kernel.h"
 #include "runtime/program/options.h"
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes, void *value, size_t *bytes_out)
@@ -14,9 +14,9 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes
 
     switch (query) {
     case CL_KERNEL_FUNCTION_NAME:
-        return scl_reply_string(&reply, kernel->definition->name);
+        return scl_reply_string(&reply, kernel->info->name);
     case CL_KERNEL_NUM_ARGS:
-        return SCL_REPLY(&reply, cl_uint, kernel->definition->traits.parameter_count);
+        return SCL_REPLY(&reply, cl_uint, kernel->info->traits.parameter_count);
     case CL_KERNEL_REFERENCE_COUNT:
         return SCL_REPLY(&reply, cl_uint, scl_object_references(&kernel->object));
     case CL_KERNEL_CONTEXT:
@@ -27,7 +27,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes
         if (scl_profile()->version < 120)
             return scl_reply_unknown(&reply, query);
         return scl_reply_string(&reply,
-                                kernel->program->origin == SCL_ORIGIN_BINARY ? "" : kernel->definition->attributes);
+                                kernel->program->input == SCL_PROGRAM_FROM_BINARY ? "" : kernel->info->attributes);
     default:
         return scl_reply_unknown(&reply, query);
     }
@@ -69,10 +69,10 @@ static bool check_described(struct scl_call *call, cl_kernel kernel)
 {
     /* SPIR-V need not say what its arguments are called. */
     if (scl_profile()->webcl ||
-        (scl_liberties_include(SCL_LIBERTY_ARGUMENT_INFO) && kernel->program->origin != SCL_ORIGIN_IL))
+        (scl_liberties_include(SCL_LIBERTY_ARGUMENT_INFO) && kernel->program->input != SCL_PROGRAM_FROM_IL))
         return true;
     return scl_validate_version(call, 120) &&
-           (kernel->definition->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||
+           (kernel->info->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||
             scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the build needs -cl-kernel-arg-info"));
 }
 
@@ -84,7 +84,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
     if (!scl_validate_kernel(&call, kernel) || !check_described(&call, kernel) ||
         !scl_validate_argument_index(&call, kernel, index))
         return call.status;
-    const struct scl_parameter *parameter = &kernel->definition->parameters[index];
+    const struct scl_parameter *parameter = &kernel->info->parameters[index];
 
     switch (query) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:
@@ -102,22 +102,22 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
     }
 }
 
-const struct scl_definition *scl_validate_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device)
+const struct scl_kernel_info *scl_validate_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device)
 {
-    if (!device && kernel->program->target_count == 1)
-        return kernel->definition;
+    if (!device && kernel->program->device_count == 1)
+        return kernel->info;
     if (!scl_validate_program_device(call, kernel->program, device))
         return NULL;
-    const struct scl_definition *definition = scl_kernel_definition(kernel, device);
-    if (!definition)
+    const struct scl_kernel_info *info = scl_kernel_built_for(kernel, device);
+    if (!info)
         scl_refuse(call, CL_INVALID_DEVICE, "the kernel's program was not built for the device");
-    return definition;
+    return info;
 }
 
-static size_t preferred_multiple(const struct scl_definition *definition)
+static size_t preferred_multiple(const struct scl_kernel_info *info)
 {
     size_t lanes = scl_machine()->processor.vector_bytes / sizeof(float);
-    return lanes < definition->largest_group ? lanes : definition->largest_group;
+    return lanes < info->largest_group ? lanes : info->largest_group;
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
@@ -125,23 +125,23 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    const struct scl_definition *definition =
+    const struct scl_kernel_info *info =
         scl_validate_kernel(&call, kernel) ? scl_validate_kernel_device(&call, kernel, device) : NULL;
-    if (!definition)
+    if (!info)
         return call.status;
-    const uint64_t *required = definition->traits.required_size;
+    const uint64_t *required = info->traits.required_size;
 
     switch (query) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return SCL_REPLY(&reply, size_t, definition->largest_group);
+        return SCL_REPLY(&reply, size_t, info->largest_group);
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return scl_reply_bytes(&reply, (size_t[]){required[0], required[1], required[2]}, sizeof(size_t[3]));
     case CL_KERNEL_LOCAL_MEM_SIZE:
-        return SCL_REPLY(&reply, cl_ulong, scl_kernel_local_bytes(kernel, definition));
+        return SCL_REPLY(&reply, cl_ulong, scl_kernel_local_bytes(kernel, info));
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return SCL_REPLY(&reply, size_t, preferred_multiple(definition));
+        return SCL_REPLY(&reply, size_t, preferred_multiple(info));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
-        return SCL_REPLY(&reply, cl_ulong, definition->traits.private_bytes);
+        return SCL_REPLY(&reply, cl_ulong, info->traits.private_bytes);
     case CL_KERNEL_GLOBAL_WORK_SIZE:
         scl_refuse(&call, CL_INVALID_VALUE, "CL_KERNEL_GLOBAL_WORK_SIZE is only for built-in kernels");
         return call.status;

@@ -9,14 +9,14 @@ bool scl_validate_kernel(struct scl_call *call, cl_kernel kernel)
 }
 
 /* Whether every executable of the program has the kernel, with the same parameters. Hold the program's lock. */
-static bool is_defined_alike(cl_program program, const struct scl_definition *definition)
+static bool is_defined_alike(cl_program program, const struct scl_kernel_info *info)
 {
-    for (cl_uint i = 0; i < program->target_count; i++) {
-        const struct scl_module *module = scl_target_executable(&program->targets[i]);
-        if (!module || module == definition->module)
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        const struct scl_module *module = scl_device_build_executable(&program->device_builds[i]);
+        if (!module || module == info->module)
             continue;
-        const struct scl_definition *other = scl_module_find(module, definition->name);
-        if (!other || !scl_definition_matches(definition, other))
+        const struct scl_kernel_info *other = scl_module_find(module, info->name);
+        if (!other || !scl_kernel_info_matches(info, other))
             return false;
     }
     return true;
@@ -37,15 +37,15 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status_ou
 
     scl_program_lock_idle(program);
     const struct scl_module *module = scl_program_executable(program);
-    struct scl_definition *definition = module ? scl_module_find(module, name) : NULL;
-    bool is_alike = definition && is_defined_alike(program, definition);
-    cl_kernel kernel = is_alike ? scl_kernel_create(program, definition) : NULL;
+    struct scl_kernel_info *info = module ? scl_module_find(module, name) : NULL;
+    bool is_alike = info && is_defined_alike(program, info);
+    cl_kernel kernel = is_alike ? scl_kernel_create(program, info) : NULL;
     pthread_mutex_unlock(&program->lock);
 
     if (check_built(&call, module != NULL) && !is_alike)
-        scl_refuse(&call, definition ? CL_INVALID_KERNEL_DEFINITION : CL_INVALID_KERNEL_NAME,
-                   definition ? "kernel '%.200s' differs between the program's devices"
-                              : "the program has no kernel named '%.200s'",
+        scl_refuse(&call, info ? CL_INVALID_KERNEL_DEFINITION : CL_INVALID_KERNEL_NAME,
+                   info ? "kernel '%.200s' differs between the program's devices"
+                        : "the program has no kernel named '%.200s'",
                    name);
     return scl_return(&call, kernel, status_out);
 }
@@ -54,11 +54,11 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status_ou
 static cl_uint create_kernels(cl_program program, const struct scl_module *module, cl_kernel *kernels, cl_uint room)
 {
     cl_uint count = 0;
-    for (size_t i = 0; i < module->definition_count; i++) {
-        if (!is_defined_alike(program, &module->definitions[i]))
+    for (size_t i = 0; i < module->kernel_count; i++) {
+        if (!is_defined_alike(program, &module->kernels[i]))
             continue;
         if (count < room)
-            kernels[count] = scl_kernel_create(program, &module->definitions[i]);
+            kernels[count] = scl_kernel_create(program, &module->kernels[i]);
         count++;
     }
     return count;

@@ -1,11 +1,11 @@
 /* The entry points that launch kernels. */
 #include "icd/kernel/launch.h"
 
-#include "icd/program/program.h"
 #include "icd/base/submit.h"
+#include "icd/program/program.h"
+#include "runtime/base/settings.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/schedule/queue.h"
-#include "runtime/base/settings.h"
 
 #include <inttypes.h>
 
@@ -32,25 +32,24 @@ static bool read_global_range(struct scl_call *call, const struct scl_ndrange *r
     return !too_many || scl_refuse(call, CL_INVALID_GLOBAL_WORK_SIZE, "the range has 2^64 work-items or more");
 }
 
-static bool check_local_size(struct scl_call *call, const struct scl_definition *definition,
-                             const struct scl_launch *range)
+static bool check_local_size(struct scl_call *call, const struct scl_kernel_info *info, const struct scl_launch *range)
 {
-    const uint64_t *local = range->local_size, *required = definition->traits.required_size;
+    const uint64_t *local = range->local_size, *required = info->traits.required_size;
     uint64_t limit = scl_profile()->limits.work_group;
     if (required[0] && memcmp(local, required, sizeof range->local_size) != 0)
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
-                          "kernel %s requires groups of %" PRIu64 " x %" PRIu64 " x %" PRIu64, definition->name,
-                          required[0], required[1], required[2]);
+                          "kernel %s requires groups of %" PRIu64 " x %" PRIu64 " x %" PRIu64, info->name, required[0],
+                          required[1], required[2]);
     for (int i = 0; i < 3; i++)
         if (local[i] > limit)
             return scl_refuse(call, CL_INVALID_WORK_ITEM_SIZE, "local_work_size[%d] (%" PRIu64 ") exceeds %" PRIu64, i,
                               local[i], limit);
     uint64_t items = local[0] * local[1] * local[2];
-    if (items == 0 || items > definition->largest_group)
+    if (items == 0 || items > info->largest_group)
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
-                          "a group has %" PRIu64 " work-items, but kernel %s takes 1 to %zu", items, definition->name,
-                          definition->largest_group);
-    bool must_divide = !scl_profile()->non_uniform_groups || definition->traits.flags & SCL_KERNEL_UNIFORM_GROUPS;
+                          "a group has %" PRIu64 " work-items, but kernel %s takes 1 to %zu", items, info->name,
+                          info->largest_group);
+    bool must_divide = !scl_profile()->non_uniform_groups || info->traits.flags & SCL_KERNEL_UNIFORM_GROUPS;
     for (int i = 0; i < 3 && must_divide; i++)
         if (local[i] > 1 && range->global_size[i] % local[i])
             return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
@@ -61,72 +60,68 @@ static bool check_local_size(struct scl_call *call, const struct scl_definition 
 
 /* Leaves zeros when the size is the driver's to choose. */
 static bool read_local_size(struct scl_call *call, const struct scl_ndrange *request,
-                            const struct scl_definition *definition, struct scl_launch *range)
+                            const struct scl_kernel_info *info, struct scl_launch *range)
 {
-    if (!request->local && !definition->traits.required_size[0])
+    if (!request->local && !info->traits.required_size[0])
         return true;
     for (cl_uint i = 0; i < 3; i++)
-        range->local_size[i] = !request->local           ? definition->traits.required_size[i]
+        range->local_size[i] = !request->local           ? info->traits.required_size[i]
                                : i < request->dimensions ? request->local[i]
                                                          : 1;
-    return check_local_size(call, definition, range);
+    return check_local_size(call, info, range);
 }
 
-static bool check_arguments(struct scl_call *call, cl_kernel kernel, const struct scl_definition *definition)
+static bool check_arguments(struct scl_call *call, cl_kernel kernel, const struct scl_kernel_info *info)
 {
     for (cl_uint i = 0; kernel->unset_count; i++)
         if (!kernel->arguments[i].is_set)
             return scl_refuse(call, CL_INVALID_KERNEL_ARGS, "argument %u (%s) of kernel %s has not been set", i,
-                              definition->parameters[i].name, definition->name);
-    if (definition->exceeded_limit)
-        return scl_refuse(call, CL_OUT_OF_RESOURCES, "the arguments of kernel %s exceed %s", definition->name,
-                          definition->exceeded_limit);
-    uint64_t local_bytes = scl_kernel_local_bytes(kernel, definition), limit = scl_profile()->limits.local_bytes;
+                              info->parameters[i].name, info->name);
+    if (info->exceeded_limit)
+        return scl_refuse(call, CL_OUT_OF_RESOURCES, "the arguments of kernel %s exceed %s", info->name,
+                          info->exceeded_limit);
+    uint64_t local_bytes = scl_kernel_local_bytes(kernel, info), limit = scl_profile()->limits.local_bytes;
     return local_bytes <= limit ||
            scl_refuse(call, CL_OUT_OF_RESOURCES,
-                      "kernel %s needs %" PRIu64 " bytes of local memory, but the device has %" PRIu64,
-                      definition->name, local_bytes, limit);
+                      "kernel %s needs %" PRIu64 " bytes of local memory, but the device has %" PRIu64, info->name,
+                      local_bytes, limit);
 }
 
 /* A CPU has no such limit of its own, so it is only enforced for those who ask to test against another device's. */
-static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const struct scl_definition *definition)
+static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const struct scl_kernel_info *info)
 {
     if (!scl_profile()->is_strict)
         return true;
     uint64_t limit = scl_profile()->limits.constant_bytes;
-    for (cl_uint i = 0; i < definition->traits.parameter_count; i++)
-        if (definition->parameters[i].traits.kind == SCL_PARAMETER_CONSTANT &&
-            kernel->arguments[i].memory_bytes > limit)
+    for (cl_uint i = 0; i < info->traits.parameter_count; i++)
+        if (info->parameters[i].traits.kind == SCL_PARAMETER_CONSTANT && kernel->arguments[i].memory_bytes > limit)
             return scl_refuse(call, CL_OUT_OF_RESOURCES,
                               "constant argument %s of kernel %s has %zu bytes, but the device takes %" PRIu64,
-                              definition->parameters[i].name, definition->name, kernel->arguments[i].memory_bytes,
-                              limit);
+                              info->parameters[i].name, info->name, kernel->arguments[i].memory_bytes, limit);
     return true;
 }
 
-struct scl_definition *scl_launch_read_range(struct scl_call *call, cl_kernel kernel, cl_device_id device,
-                                             const struct scl_ndrange *request, struct scl_launch *range)
+struct scl_kernel_info *scl_launch_read_range(struct scl_call *call, cl_kernel kernel, cl_device_id device,
+                                              const struct scl_ndrange *request, struct scl_launch *range)
 {
-    struct scl_definition *definition = scl_kernel_definition(kernel, device);
-    if (!definition) {
+    struct scl_kernel_info *info = scl_kernel_built_for(kernel, device);
+    if (!info) {
         scl_refuse(call, CL_INVALID_PROGRAM_EXECUTABLE, "the kernel's program was not built for the queue's device");
         return NULL;
     }
-    return read_global_range(call, request, range) && read_local_size(call, request, definition, range) ? definition
-                                                                                                        : NULL;
+    return read_global_range(call, request, range) && read_local_size(call, request, info, range) ? info : NULL;
 }
 
-struct scl_command *scl_launch_create_or_refuse(struct scl_call *call, cl_kernel kernel,
-                                                struct scl_definition *definition, cl_device_id device,
-                                                const struct scl_launch *range)
+struct scl_command *scl_launch_create_or_refuse(struct scl_call *call, cl_kernel kernel, struct scl_kernel_info *info,
+                                                cl_device_id device, const struct scl_launch *range)
 {
-    if (!check_arguments(call, kernel, definition) || !check_constant_sizes(call, kernel, definition))
+    if (!check_arguments(call, kernel, info) || !check_constant_sizes(call, kernel, info))
         return NULL;
     const struct scl_parameter *released = NULL;
-    struct scl_command *launch = scl_launch_create(kernel, definition, device, range, &released);
+    struct scl_command *launch = scl_launch_create(kernel, info, device, range, &released);
     if (released)
         scl_refuse(call, CL_INVALID_KERNEL_ARGS, "the memory object in argument %s of kernel %s has been released",
-                   released->name, definition->name);
+                   released->name, info->name);
     else
         scl_validate_allocated(call, launch);
     return launch;
@@ -139,10 +134,10 @@ static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel k
     if (!scl_validate_queue(call, queue) || !scl_validate_kernel(call, kernel))
         return call->status;
     struct scl_launch range = {0};
-    struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
-    if (!definition || !scl_validate_wait_list(call, wait_count, wait_list))
+    struct scl_kernel_info *info = scl_launch_read_range(call, kernel, queue->device, request, &range);
+    if (!info || !scl_validate_wait_list(call, wait_count, wait_list))
         return call->status;
-    struct scl_command *launch = scl_launch_create_or_refuse(call, kernel, definition, queue->device, &range);
+    struct scl_command *launch = scl_launch_create_or_refuse(call, kernel, info, queue->device, &range);
     return scl_submit(call, queue, type, launch, wait_count, wait_list, event_out);
 }
 
@@ -168,15 +163,15 @@ static cl_int suggest(struct scl_call *call, cl_command_queue queue, cl_kernel k
     if (!scl_validate_queue(call, queue) || !scl_validate_kernel(call, kernel))
         return call->status;
     struct scl_launch range = {0};
-    const struct scl_definition *definition = scl_launch_read_range(call, kernel, queue->device, request, &range);
-    if (!definition || !check_arguments(call, kernel, definition) ||
+    const struct scl_kernel_info *info = scl_launch_read_range(call, kernel, queue->device, request, &range);
+    if (!info || !check_arguments(call, kernel, info) ||
         !scl_validate_pointer(call, "suggested_local_work_size", local_out))
         return call->status;
     if (!range.global_size[0] || !range.global_size[1] || !range.global_size[2]) {
         scl_refuse(call, CL_INVALID_GLOBAL_WORK_SIZE, "global_work_size is NULL or holds a 0");
         return call->status;
     }
-    scl_shape_suggest(&range, definition, queue->device->compute_units);
+    scl_local_size_suggest(&range, info, queue->device->compute_units);
     for (cl_uint i = 0; i < request->dimensions; i++)
         local_out[i] = range.local_size[i];
     return CL_SUCCESS;

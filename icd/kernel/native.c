@@ -1,8 +1,8 @@
 /* clEnqueueNativeKernel. */
 #include "runtime/launch/native.h"
 
-#include "icd/base/validate.h"
 #include "icd/base/submit.h"
+#include "icd/base/validate.h"
 
 static bool check_arguments(struct scl_call *call, const void *args, size_t cb_args)
 {

@@ -7,11 +7,11 @@ static bool set_pointer(struct scl_call *call, cl_kernel kernel, cl_uint index, 
 {
     if (!scl_validate_argument_index(call, kernel, index))
         return false;
-    const struct scl_parameter *parameter = &kernel->definition->parameters[index];
+    const struct scl_parameter *parameter = &kernel->info->parameters[index];
     if (parameter->traits.kind != SCL_PARAMETER_GLOBAL && parameter->traits.kind != SCL_PARAMETER_CONSTANT)
         return scl_refuse(call, CL_INVALID_ARG_VALUE,
                           "argument %u (%s %s) of kernel %s is not a global or constant pointer", index,
-                          parameter->type, parameter->name, kernel->definition->name);
+                          parameter->type, parameter->name, kernel->info->name);
     scl_kernel_set_address(kernel, index, (uintptr_t)pointer);
     return true;
 }
@@ -42,11 +42,11 @@ cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong 
     struct scl_call call = {.name = __func__};
     if (!scl_validate_kernel(&call, kernel) || !scl_validate_argument_index(&call, kernel, index))
         return call.status;
-    if (kernel->definition->parameters[index].traits.kind == SCL_PARAMETER_GLOBAL)
+    if (kernel->info->parameters[index].traits.kind == SCL_PARAMETER_GLOBAL)
         scl_kernel_set_address(kernel, index, address);
     else
         scl_refuse(&call, CL_INVALID_ARG_INDEX, "argument %u of kernel %s is not a global pointer", index,
-                   kernel->definition->name);
+                   kernel->info->name);
     return call.status;
 }
 

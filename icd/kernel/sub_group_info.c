@@ -1,6 +1,6 @@
 /* The queries about a kernel's sub-groups. */
-#include "icd/program/program.h"
 #include "icd/base/reply.h"
+#include "icd/program/program.h"
 #include "runtime/launch/kernel.h"
 
 /* The input that some queries take: sizes, which may have any alignment. */
@@ -25,20 +25,20 @@ static bool read_product(struct scl_call *call, struct input input, size_t most,
     return true;
 }
 
-static size_t count_sub_groups(const struct scl_definition *definition, size_t items)
+static size_t count_sub_groups(const struct scl_kernel_info *info, size_t items)
 {
-    return items / definition->sub_group_size + (items % definition->sub_group_size != 0);
+    return items / info->sub_group_size + (items % info->sub_group_size != 0);
 }
 
 /* The answer has as many dimensions as there is room for. */
-static cl_int reply_local_size(struct scl_reply *reply, const struct scl_definition *definition, size_t count)
+static cl_int reply_local_size(struct scl_reply *reply, const struct scl_kernel_info *info, size_t count)
 {
-    const uint64_t *required = definition->traits.required_size;
+    const uint64_t *required = info->traits.required_size;
     size_t sizes[3] = {0}, dimensions = reply->room_bytes / sizeof(size_t);
-    if (required[0] && count * definition->sub_group_size == required[0] * required[1] * required[2])
+    if (required[0] && count * info->sub_group_size == required[0] * required[1] * required[2])
         memcpy(sizes, required, sizeof sizes);
-    else if (!required[0] && count > 0 && count <= definition->largest_group / definition->sub_group_size)
-        memcpy(sizes, (size_t[]){count * definition->sub_group_size, 1, 1}, sizeof sizes);
+    else if (!required[0] && count > 0 && count <= info->largest_group / info->sub_group_size)
+        memcpy(sizes, (size_t[]){count * info->sub_group_size, 1, 1}, sizeof sizes);
     if ((dimensions == 1 && sizes[1] > 1) || (dimensions > 0 && dimensions < 3 && sizes[2] > 1))
         memset(sizes, 0, sizeof sizes);
     return scl_reply_bytes(reply, sizes, (dimensions == 0 ? 1 : dimensions < 3 ? dimensions : 3) * sizeof(size_t));
@@ -48,9 +48,9 @@ static cl_int answer(struct scl_reply *reply, cl_kernel kernel, cl_device_id dev
                      struct input input)
 {
     struct scl_call *call = reply->call;
-    const struct scl_definition *definition =
+    const struct scl_kernel_info *info =
         scl_validate_kernel(call, kernel) ? scl_validate_kernel_device(call, kernel, device) : NULL;
-    if (!definition)
+    if (!info)
         return call->status;
     if (!scl_profile()->has[SCL_HAS___opencl_c_subgroups]) {
         scl_refuse(call, CL_INVALID_OPERATION, "the device has no sub-groups");
@@ -59,19 +59,18 @@ static cl_int answer(struct scl_reply *reply, cl_kernel kernel, cl_device_id dev
     size_t number = 0;
     switch (query) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:
-        return read_product(call, input, 3, &number) ? SCL_REPLY(reply, size_t, definition->sub_group_size)
-                                                     : call->status;
+        return read_product(call, input, 3, &number) ? SCL_REPLY(reply, size_t, info->sub_group_size) : call->status;
     case CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE:
-        return read_product(call, input, 3, &number) ? SCL_REPLY(reply, size_t, count_sub_groups(definition, number))
+        return read_product(call, input, 3, &number) ? SCL_REPLY(reply, size_t, count_sub_groups(info, number))
                                                      : call->status;
     case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
-        return read_product(call, input, 1, &number) ? reply_local_size(reply, definition, number) : call->status;
+        return read_product(call, input, 1, &number) ? reply_local_size(reply, info, number) : call->status;
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-        return SCL_REPLY(reply, size_t, count_sub_groups(definition, definition->largest_group));
+        return SCL_REPLY(reply, size_t, count_sub_groups(info, info->largest_group));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
         return SCL_REPLY(reply, size_t, 0);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
-        return SCL_REPLY(reply, size_t, definition->traits.required_sub_group_size);
+        return SCL_REPLY(reply, size_t, info->traits.required_sub_group_size);
     default:
         return scl_reply_unknown(reply, query);
     }

@@ -1,8 +1,8 @@
 /* Reading, writing, copying and filling buffers. */
+#include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/transfers.h"
-#include "icd/base/submit.h"
 
 /* The two ends of a read or a write. */
 struct ends {
@@ -21,8 +21,9 @@ static bool check_range(struct scl_call *call, cl_mem buffer, size_t offset, siz
 {
     ends->extent = (struct scl_extent){size, 1, 1};
     ends->host = (struct scl_place){NULL, scl_rectangle_packed((void *)ptr, ends->extent)};
-    return scl_validate_buffer(call, "buffer", buffer) && scl_region_of_range(call, buffer, offset, size, &ends->buffer) &&
-           check_size(call, size) && scl_validate_pointer(call, "ptr", ptr);
+    return scl_validate_buffer(call, "buffer", buffer) &&
+           scl_region_of_range(call, buffer, offset, size, &ends->buffer) && check_size(call, size) &&
+           scl_validate_pointer(call, "ptr", ptr);
 }
 
 static bool check_rectangle(struct scl_call *call, cl_mem buffer, struct scl_region_end in_buffer, const void *ptr,

@@ -1,8 +1,8 @@
 /* Reading, writing, copying and filling images. */
+#include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/transfers.h"
-#include "icd/base/submit.h"
 
 static bool check_queue(struct scl_call *call, cl_command_queue queue)
 {
@@ -19,7 +19,8 @@ cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem image, cl_bool blocking
     if (!check_queue(&call, queue) || !scl_validate_image(&call, "image", image) ||
         !scl_region_of_image(&call, image, origin, region, &from, &extent) ||
         !scl_region_of_host_image(&call, image, ptr, row_pitch, slice_pitch, extent, &to) ||
-        !scl_validate_wait_list(&call, wait_count, wait_list) || !scl_flags_check_host_access(&call, image, CL_MAP_READ))
+        !scl_validate_wait_list(&call, wait_count, wait_list) ||
+        !scl_flags_check_host_access(&call, image, CL_MAP_READ))
         return call.status;
     struct scl_command *copy = scl_transfer_create_copy(to, from, extent);
     return scl_submit_blocking(&call, queue, CL_COMMAND_READ_IMAGE, copy, blocking, wait_count, wait_list, event_out);
@@ -35,7 +36,8 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem image, cl_bool blockin
     if (!check_queue(&call, queue) || !scl_validate_image(&call, "image", image) ||
         !scl_region_of_image(&call, image, origin, region, &to, &extent) ||
         !scl_region_of_host_image(&call, image, ptr, row_pitch, slice_pitch, extent, &from) ||
-        !scl_validate_wait_list(&call, wait_count, wait_list) || !scl_flags_check_host_access(&call, image, CL_MAP_WRITE))
+        !scl_validate_wait_list(&call, wait_count, wait_list) ||
+        !scl_flags_check_host_access(&call, image, CL_MAP_WRITE))
         return call.status;
     struct scl_command *copy = scl_transfer_create_copy(to, from, extent);
     return scl_submit_blocking(&call, queue, CL_COMMAND_WRITE_IMAGE, copy, blocking, wait_count, wait_list, event_out);

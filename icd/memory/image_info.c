@@ -1,9 +1,9 @@
 /* Asking about images and their formats. */
+#include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/image_rules.h"
 #include "icd/memory/region.h"
-#include "icd/base/reply.h"
 
 static cl_uint list_formats(cl_mem_object_type image_type, cl_uint room, cl_image_format *formats)
 {

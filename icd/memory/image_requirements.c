@@ -1,9 +1,9 @@
 /* cl_ext_image_requirements_info: what an image would need, before it is made. */
+#include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/image_rules.h"
 #include "icd/memory/region.h"
-#include "icd/base/reply.h"
 #include "runtime/memory/levels.h"
 
 #include <sys/param.h>

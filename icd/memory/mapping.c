@@ -1,10 +1,10 @@
 /* Mapping and unmapping. */
 #include "runtime/memory/mapping.h"
 
+#include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/region.h"
-#include "icd/base/submit.h"
 
 static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags)
 {
@@ -51,7 +51,8 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
     struct scl_call call = {.name = __func__};
     struct scl_extent extent;
     struct scl_place place;
-    if (!scl_validate_queue(&call, queue) || !scl_validate_image_support(&call) || !scl_validate_image(&call, "image", image) ||
+    if (!scl_validate_queue(&call, queue) || !scl_validate_image_support(&call) ||
+        !scl_validate_image(&call, "image", image) ||
         !scl_region_of_image(&call, image, origin, region, &place, &extent) || !check_flags(&call, image, flags) ||
         !scl_validate_pointer(&call, "image_row_pitch", row_pitch) ||
         (scl_region_has_slices(image->type) && !scl_validate_pointer(&call, "image_slice_pitch", slice_pitch)))

@@ -1,10 +1,10 @@
 /* The entry points that take any memory object. */
 #include "icd/memory/memory.h"
 
-#include "icd/base/validate.h"
-#include "icd/memory/flags.h"
 #include "icd/base/reply.h"
 #include "icd/base/submit.h"
+#include "icd/base/validate.h"
+#include "icd/memory/flags.h"
 #include "runtime/memory/mapping.h"
 
 #include <stdlib.h>
@@ -66,7 +66,8 @@ cl_int clReleaseMemObject(cl_mem memory)
 cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callback)(cl_mem, void *), void *user_data)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_validate_memory(&call, "memobj", memory) && scl_validate_pointer(&call, "pfn_notify", (const void *)callback) &&
+    if (scl_validate_memory(&call, "memobj", memory) &&
+        scl_validate_pointer(&call, "pfn_notify", (const void *)callback) &&
         !scl_destructors_push(&memory->destructors, (void (*)(void))callback, user_data))
         scl_validate_allocated(&call, NULL);
     return call.status;

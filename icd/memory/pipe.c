@@ -1,8 +1,8 @@
 /* The entry points of pipes. */
 #include "abi/pipe.h"
+#include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/memory/memory.h"
-#include "icd/base/reply.h"
 
 #define PIPE_FLAGS (CL_MEM_READ_WRITE | CL_MEM_HOST_NO_ACCESS)
 

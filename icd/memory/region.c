@@ -114,7 +114,8 @@ bool scl_region_of_host(struct scl_call *call, const void *pointer, struct scl_r
                         struct scl_place *place)
 {
     *place = (struct scl_place){NULL, {.start = (char *)pointer}};
-    return scl_validate_pointer(call, "ptr", pointer) && locate(call, end, extent, room_after(pointer), &place->rectangle);
+    return scl_validate_pointer(call, "ptr", pointer) &&
+           locate(call, end, extent, room_after(pointer), &place->rectangle);
 }
 
 /* Splits an origin into a level and the coordinates within it. */

@@ -1,8 +1,8 @@
 /* The entry points of samplers. */
 #include "runtime/memory/sampler.h"
 
-#include "icd/base/validate.h"
 #include "icd/base/reply.h"
+#include "icd/base/validate.h"
 
 #include <float.h>
 #include <math.h>
@@ -96,7 +96,8 @@ cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info query, size_t room_b
 {
     struct scl_call call = {.name = __func__};
     struct scl_reply reply = {&call, room_bytes, value, bytes_out};
-    if (!scl_validate_sampler(&call, sampler) || (query == CL_SAMPLER_PROPERTIES && !scl_reply_since(&reply, query, 300)))
+    if (!scl_validate_sampler(&call, sampler) ||
+        (query == CL_SAMPLER_PROPERTIES && !scl_reply_since(&reply, query, 300)))
         return call.status;
     if (query >= CL_SAMPLER_MIP_FILTER_MODE && query <= CL_SAMPLER_LOD_MAX &&
         !scl_profile()->has[SCL_HAS_cl_khr_mipmap_image])

@@ -1,9 +1,9 @@
 /* The entry points of shared virtual memory. */
+#include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
-#include "icd/base/submit.h"
 #include "runtime/memory/freeing.h"
 
 static bool check_flags(struct scl_call *call, cl_svm_mem_flags flags)

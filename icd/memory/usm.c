@@ -1,10 +1,10 @@
 /* The entry points of cl_intel_unified_shared_memory. Its three kinds of allocation differ only in their queries. */
+#include "icd/base/reply.h"
+#include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
-#include "icd/base/reply.h"
-#include "icd/base/submit.h"
 
 static bool take_properties(struct scl_call *call, struct scl_shared *request, struct scl_properties properties)
 {

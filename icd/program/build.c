@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* The arguments that the three calls share, and the codes by which they differ. */
-struct request {
+struct arguments {
     cl_uint device_count;
     const cl_device_id *devices;
     const char *options_text;
@@ -24,114 +24,115 @@ struct headers {
     const char **names;
 };
 
-static bool check_request(struct scl_call *call, const struct request *request)
+static bool check_request(struct scl_call *call, const struct arguments *asked)
 {
-    return scl_validate_device_list(call, request->device_count, request->devices) &&
-           (request->callback || !request->user_data ||
+    return scl_validate_device_list(call, asked->device_count, asked->devices) &&
+           (asked->callback || !asked->user_data ||
             scl_refuse(call, CL_INVALID_VALUE, "pfn_notify is NULL, but user_data is not"));
 }
 
-static bool check_own_devices(struct scl_call *call, cl_program program, const struct request *request)
+static bool check_own_devices(struct scl_call *call, cl_program program, const struct arguments *asked)
 {
-    for (cl_uint i = 0; i < request->device_count; i++)
-        if (!scl_validate_program_device(call, program, request->devices[i]))
+    for (cl_uint i = 0; i < asked->device_count; i++)
+        if (!scl_validate_program_device(call, program, asked->devices[i]))
             return false;
     return true;
 }
 
-static bool names_target(const struct request *request, cl_program program, const struct scl_target *target)
+static bool names_device(const struct arguments *asked, cl_program program, const struct scl_device_build *device_build)
 {
-    for (cl_uint i = 0; i < request->device_count; i++)
-        if (scl_program_target(program, request->devices[i]) == target)
+    for (cl_uint i = 0; i < asked->device_count; i++)
+        if (scl_program_device_build(program, asked->devices[i]) == device_build)
             return true;
-    return request->device_count == 0;
+    return asked->device_count == 0;
 }
 
-static void parse_options(struct request *request, enum scl_stage stage)
+static void parse_options(struct arguments *asked, enum scl_stage stage)
 {
-    if (!request->options_text)
-        request->options_text = "";
+    if (!asked->options_text)
+        asked->options_text = "";
     const char *more = stage == SCL_STAGE_COMPILE ? scl_settings()->build_options : NULL;
-    if (asprintf(&request->all_options_text, "%s%s%s", request->options_text, more ? " " : "", more ? more : "") < 0) {
-        request->all_options_text = NULL;
-        request->options_status = CL_OUT_OF_HOST_MEMORY;
+    if (asprintf(&asked->all_options_text, "%s%s%s", asked->options_text, more ? " " : "", more ? more : "") < 0) {
+        asked->all_options_text = NULL;
+        asked->options_status = CL_OUT_OF_HOST_MEMORY;
     } else {
-        request->options_status = scl_options_parse(&request->options, request->all_options_text, stage);
+        asked->options_status = scl_options_parse(&asked->options, asked->all_options_text, stage);
     }
 }
 
-static void finish_options(struct request *request)
+static void finish_options(struct arguments *asked)
 {
-    scl_options_finish(&request->options);
-    free(request->all_options_text);
+    scl_options_finish(&asked->options);
+    free(asked->all_options_text);
 }
 
-static bool check_options(struct scl_call *call, const struct request *request)
+static bool check_options(struct scl_call *call, const struct arguments *asked)
 {
-    if (request->options_status == CL_INVALID_BUILD_OPTIONS)
-        return scl_refuse(call, request->invalid_options, "%s", request->options.complaint);
-    return request->options_status == CL_SUCCESS || scl_validate_allocated(call, NULL);
+    if (asked->options_status == CL_INVALID_BUILD_OPTIONS)
+        return scl_refuse(call, asked->invalid_options, "%s", asked->options.complaint);
+    return asked->options_status == CL_SUCCESS || scl_validate_allocated(call, NULL);
 }
 
-/* Takes the build, whose recipes are ready. */
-static void start(struct scl_call *call, const struct request *request, struct scl_build *build)
+/* Takes the build, whose requests are ready. */
+static void start(struct scl_call *call, const struct arguments *asked, struct scl_build *build)
 {
-    const char *obstacle = scl_build_claim(build, request->options_text);
+    const char *obstacle = scl_build_claim(build, asked->options_text);
     if (obstacle) {
         scl_build_destroy(build);
         scl_refuse(call, CL_INVALID_OPERATION, "%s", obstacle);
-    } else if (request->options_status != CL_SUCCESS) {
+    } else if (asked->options_status != CL_SUCCESS) {
         /* Applications show the log after any error, so it too says what is wrong with the options. */
-        scl_build_reject(build, request->options.complaint[0] ? request->options.complaint : "out of memory");
-        check_options(call, request);
+        scl_build_reject(build, asked->options.complaint[0] ? asked->options.complaint : "out of memory");
+        check_options(call, asked);
     } else {
         cl_int status = scl_build_run(build);
         /* Only clBuildProgram has this status, on which applications fall back to their source. */
-        if (status == CL_INVALID_BINARY && request->failure == CL_BUILD_PROGRAM_FAILURE)
+        if (status == CL_INVALID_BINARY && asked->failure == CL_BUILD_PROGRAM_FAILURE)
             scl_refuse(call, status, "the binary was made under another profile");
         else if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY)
-            scl_refuse(call, request->failure, "the program has errors, which its build log lists");
+            scl_refuse(call, asked->failure, "the program has errors, which its build log lists");
         else if (status != CL_SUCCESS)
             scl_validate_allocated(call, NULL);
     }
 }
 
 /* Hold the program's lock. */
-static void plan_target(struct scl_recipe *recipe, cl_program program, const struct scl_target *target,
-                        const struct request *request, cl_program_binary_type type, const struct headers *headers)
+static void plan_device(struct scl_build_request *request, cl_program program,
+                        const struct scl_device_build *device_build, const struct arguments *asked,
+                        cl_program_binary_type type, const struct headers *headers)
 {
-    const char *options_text = request->all_options_text ? request->all_options_text : "";
-    if (program->origin == SCL_ORIGIN_BINARY) {
-        scl_recipe_init_link(recipe, &target->module, 1, &request->options);
-    } else if (program->origin == SCL_ORIGIN_IL) {
-        scl_recipe_init_il(recipe, scl_profile()->dialect, type, scl_record_bytes(&program->il), options_text,
-                           &request->options);
+    const char *options_text = asked->all_options_text ? asked->all_options_text : "";
+    if (program->input == SCL_PROGRAM_FROM_BINARY) {
+        scl_build_request_init_link(request, &device_build->module, 1, &asked->options);
+    } else if (program->input == SCL_PROGRAM_FROM_IL) {
+        scl_build_request_init_il(request, scl_profile()->dialect, type, scl_record_bytes(&program->il), options_text,
+                                  &asked->options);
         for (size_t i = 0; i < program->constant_count; i++)
-            scl_recipe_add_constant(recipe, &program->constants[i]);
+            scl_build_request_add_constant(request, &program->constants[i]);
     } else {
-        scl_recipe_init_compile(recipe, scl_profile()->dialect, type, scl_record_bytes(&program->source), options_text,
-                                &request->options);
-        scl_recipe_note_strict_source(recipe, scl_record_bytes(&program->strict_source));
+        scl_build_request_init_compile(request, scl_profile()->dialect, type, scl_record_bytes(&program->source),
+                                       options_text, &asked->options);
+        scl_build_request_note_strict_source(request, scl_record_bytes(&program->strict_source));
         for (cl_uint i = 0; i < headers->count; i++)
-            scl_recipe_add_header(recipe, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
+            scl_build_request_add_header(request, headers->names[i], scl_record_bytes(&headers->programs[i]->source));
     }
 }
 
-static cl_int rebuild(struct scl_call *call, cl_program program, struct request *request, cl_program_binary_type type,
+static cl_int rebuild(struct scl_call *call, cl_program program, struct arguments *asked, cl_program_binary_type type,
                       const struct headers *headers)
 {
-    struct scl_build *build = scl_build_create(program, request->callback, request->user_data);
+    struct scl_build *build = scl_build_create(program, asked->callback, asked->user_data);
     if (!scl_validate_allocated(call, build))
         return call->status;
-    parse_options(request, SCL_STAGE_COMPILE);
+    parse_options(asked, SCL_STAGE_COMPILE);
 
     pthread_mutex_lock(&program->lock);
-    for (cl_uint i = 0; i < program->target_count; i++)
-        if (names_target(request, program, &program->targets[i]))
-            plan_target(&build->recipes[i], program, &program->targets[i], request, type, headers);
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (names_device(asked, program, &program->device_builds[i]))
+            plan_device(&build->requests[i], program, &program->device_builds[i], asked, type, headers);
     pthread_mutex_unlock(&program->lock);
-    start(call, request, build);
-    finish_options(request);
+    start(call, asked, build);
+    finish_options(asked);
     return call->status;
 }
 
@@ -139,26 +140,27 @@ cl_int clBuildProgram(cl_program program, cl_uint device_count, const cl_device_
                       scl_build_callback callback, void *user_data)
 {
     struct scl_call call = {.name = __func__};
-    struct request request = {device_count,
+    struct arguments asked = {device_count,
                               devices,
                               options,
                               callback,
                               user_data,
                               .invalid_options = CL_INVALID_BUILD_OPTIONS,
                               .failure = CL_BUILD_PROGRAM_FAILURE};
-    if (!scl_validate_program(&call, "program", program) || !check_request(&call, &request) ||
-        !check_own_devices(&call, program, &request))
+    if (!scl_validate_program(&call, "program", program) || !check_request(&call, &asked) ||
+        !check_own_devices(&call, program, &asked))
         return call.status;
-    if (program->origin == SCL_ORIGIN_LINK) {
+    if (program->input == SCL_PROGRAM_FROM_LINK) {
         scl_refuse(&call, CL_INVALID_OPERATION, "the program was made by clLinkProgram");
         return call.status;
     }
-    return rebuild(&call, program, &request, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, &(struct headers){0});
+    return rebuild(&call, program, &asked, CL_PROGRAM_BINARY_TYPE_EXECUTABLE, &(struct headers){0});
 }
 
 static bool check_has_source(struct scl_call *call, const char *name, cl_program program)
 {
-    return program->origin == SCL_ORIGIN_SOURCE || scl_refuse(call, CL_INVALID_OPERATION, "%s has no source", name);
+    return program->input == SCL_PROGRAM_FROM_SOURCE ||
+           scl_refuse(call, CL_INVALID_OPERATION, "%s has no source", name);
 }
 
 static bool check_headers(struct scl_call *call, const struct headers *headers)
@@ -180,7 +182,7 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                         scl_build_callback callback, void *user_data)
 {
     struct scl_call call = {.name = __func__};
-    struct request request = {device_count,
+    struct arguments asked = {device_count,
                               devices,
                               options,
                               callback,
@@ -189,13 +191,13 @@ cl_int clCompileProgram(cl_program program, cl_uint device_count, const cl_devic
                               .failure = CL_COMPILE_PROGRAM_FAILURE};
     const struct headers headers = {header_count, header_programs, header_names};
     if (!scl_validate_program(&call, "program", program) || !scl_validate_version(&call, 120) ||
-        !check_request(&call, &request) || !check_own_devices(&call, program, &request))
+        !check_request(&call, &asked) || !check_own_devices(&call, program, &asked))
         return call.status;
     /* With SPIR-V, the arguments about headers are ignored. */
-    if (program->origin != SCL_ORIGIN_IL &&
+    if (program->input != SCL_PROGRAM_FROM_IL &&
         (!check_headers(&call, &headers) || !check_has_source(&call, "the program", program)))
         return call.status;
-    return rebuild(&call, program, &request, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &headers);
+    return rebuild(&call, program, &asked, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, &headers);
 }
 
 static bool check_inputs(struct scl_call *call, cl_uint input_count, const cl_program *inputs)
@@ -211,20 +213,20 @@ static bool check_inputs(struct scl_call *call, cl_uint input_count, const cl_pr
 /* Returns the program's object or library for the device, retained, or NULL. */
 static struct scl_module *linkable_module(cl_program program, cl_device_id device, bool *is_busy)
 {
-    if (!scl_program_target(program, device))
+    if (!scl_program_device_build(program, device))
         return NULL;
     pthread_mutex_lock(&program->lock);
-    const struct scl_target *target = scl_program_serving_target(program, device);
-    *is_busy |= target->status == CL_BUILD_IN_PROGRESS;
-    bool linkable = target->module && target->module->binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    struct scl_module *module = linkable ? scl_module_retain(target->module) : NULL;
+    const struct scl_device_build *device_build = scl_program_serving_build(program, device);
+    *is_busy |= device_build->status == CL_BUILD_IN_PROGRESS;
+    bool linkable = device_build->module && device_build->module->binary.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    struct scl_module *module = linkable ? scl_module_retain(device_build->module) : NULL;
     pthread_mutex_unlock(&program->lock);
     return module;
 }
 
-/* Leaves the recipe empty for a device that none of the inputs has anything for. */
-static bool plan_link(struct scl_call *call, const struct request *request, cl_device_id device, cl_uint input_count,
-                      const cl_program *inputs, struct scl_recipe *recipe)
+/* Leaves the request empty for a device that none of the inputs has anything for. */
+static bool plan_link(struct scl_call *call, const struct arguments *asked, cl_device_id device, cl_uint input_count,
+                      const cl_program *inputs, struct scl_build_request *request)
 {
     struct scl_module **modules = calloc(input_count, sizeof(struct scl_module *));
     if (!modules)
@@ -238,7 +240,7 @@ static bool plan_link(struct scl_call *call, const struct request *request, cl_d
     if (is_busy)
         scl_refuse(call, CL_INVALID_OPERATION, "the compilation of an input program has not finished");
     else if (found == input_count)
-        scl_recipe_init_link(recipe, modules, input_count, &request->options);
+        scl_build_request_init_link(request, modules, input_count, &asked->options);
     else if (found > 0)
         scl_refuse(call, CL_INVALID_OPERATION, "only %u of the %u input programs are compiled objects or libraries",
                    found, input_count);
@@ -249,19 +251,19 @@ static bool plan_link(struct scl_call *call, const struct request *request, cl_d
 }
 
 /* Returns NULL if linking cannot begin. A link that fails still gives a program, which holds the log. */
-static cl_program link_program(struct scl_call *call, const struct request *request, cl_uint input_count,
+static cl_program link_program(struct scl_call *call, const struct arguments *asked, cl_uint input_count,
                                const cl_program *inputs)
 {
     cl_context context = call->context;
-    cl_program program = request->devices
-                             ? scl_program_create(context, SCL_ORIGIN_LINK, request->devices, request->device_count)
-                             : scl_program_create(context, SCL_ORIGIN_LINK, context->devices, context->device_count);
-    struct scl_build *build = program ? scl_build_create(program, request->callback, request->user_data) : NULL;
+    cl_program program =
+        asked->devices ? scl_program_create(context, SCL_PROGRAM_FROM_LINK, asked->devices, asked->device_count)
+                       : scl_program_create(context, SCL_PROGRAM_FROM_LINK, context->devices, context->device_count);
+    struct scl_build *build = program ? scl_build_create(program, asked->callback, asked->user_data) : NULL;
     bool planned = build != NULL;
-    for (cl_uint i = 0; planned && i < program->target_count; i++)
-        planned = plan_link(call, request, program->targets[i].device, input_count, inputs, &build->recipes[i]);
+    for (cl_uint i = 0; planned && i < program->device_count; i++)
+        planned = plan_link(call, asked, program->device_builds[i].device, input_count, inputs, &build->requests[i]);
     if (planned) {
-        start(call, request, build);
+        start(call, asked, build);
         if (call->status != CL_OUT_OF_HOST_MEMORY)
             return program;
     } else if (build) {
@@ -277,19 +279,19 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
                          cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    struct request request = {device_count,
+    struct arguments asked = {device_count,
                               devices,
                               options,
                               callback,
                               user_data,
                               .invalid_options = CL_INVALID_LINKER_OPTIONS,
                               .failure = CL_LINK_PROGRAM_FAILURE};
-    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 120) || !check_request(&call, &request) ||
+    if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 120) || !check_request(&call, &asked) ||
         !check_inputs(&call, input_count, inputs))
         return scl_return(&call, NULL, status_out);
-    parse_options(&request, SCL_STAGE_LINK);
-    cl_program program = check_options(&call, &request) ? link_program(&call, &request, input_count, inputs) : NULL;
-    finish_options(&request);
+    parse_options(&asked, SCL_STAGE_LINK);
+    cl_program program = check_options(&call, &asked) ? link_program(&call, &asked, input_count, inputs) : NULL;
+    finish_options(&asked);
     return scl_return(&call, program, status_out);
 }
 

@@ -28,7 +28,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
 
 static bool check_constant(struct scl_call *call, cl_program program, cl_uint id, size_t size)
 {
-    if (program->origin != SCL_ORIGIN_IL)
+    if (program->input != SCL_PROGRAM_FROM_IL)
         return scl_refuse(call, CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
     size_t bytes = scl_il_constant_bytes(scl_record_bytes(&program->il), id);
     if (bytes == 0)

@@ -1,8 +1,8 @@
 /* The queries about programs and their builds. */
-#include "icd/program/program.h"
 #include "icd/base/reply.h"
-#include "runtime/program/kernel_info.h"
+#include "icd/program/program.h"
 #include "runtime/program/export.h"
+#include "runtime/program/kernel_info.h"
 #include "runtime/program/program.h"
 
 /* Answers are gathered under the program's lock and given after it, because a refusal calls the application. */
@@ -29,8 +29,8 @@ static void gather_text(struct scl_record *answer, const char *text)
 static cl_int reply_devices(struct scl_reply *reply, cl_program program)
 {
     struct scl_record answer = {0};
-    for (cl_uint i = 0; i < program->target_count; i++)
-        gather(&answer, &program->targets[i].device, sizeof(cl_device_id));
+    for (cl_uint i = 0; i < program->device_count; i++)
+        gather(&answer, &program->device_builds[i].device, sizeof(cl_device_id));
     return reply_gathered(reply, &answer);
 }
 
@@ -39,7 +39,8 @@ static cl_int reply_binary_sizes(struct scl_reply *reply, cl_program program)
 {
     struct scl_record answer = {0};
     scl_program_lock_idle(program);
-    for (const struct scl_target *at = program->targets; at < program->targets + program->target_count; at++) {
+    for (const struct scl_device_build *at = program->device_builds;
+         at < program->device_builds + program->device_count; at++) {
         struct scl_bytes binary = at->module ? scl_export_binary(at->module) : (struct scl_bytes){"", 0};
         answer.failed |= !binary.data;
         gather(&answer, &binary.size, sizeof binary.size);
@@ -51,7 +52,7 @@ static cl_int reply_binary_sizes(struct scl_reply *reply, cl_program program)
 /* The application's buffer is an input here: it says where each binary goes. */
 static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
 {
-    size_t bytes = program->target_count * sizeof(unsigned char *);
+    size_t bytes = program->device_count * sizeof(unsigned char *);
     unsigned char **destinations = reply->value;
     if (destinations && reply->room_bytes < bytes) {
         scl_refuse(reply->call, CL_INVALID_VALUE, "param_value_size (%zu) must be at least %zu", reply->room_bytes,
@@ -62,10 +63,10 @@ static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
         *reply->bytes_out = bytes;
     scl_program_lock_idle(program);
     struct scl_bytes binary = {"", 0};
-    for (cl_uint i = 0; destinations && binary.data && i < program->target_count; i++) {
-        if (!program->targets[i].module || !destinations[i])
+    for (cl_uint i = 0; destinations && binary.data && i < program->device_count; i++) {
+        if (!program->device_builds[i].module || !destinations[i])
             continue;
-        binary = scl_export_binary(program->targets[i].module);
+        binary = scl_export_binary(program->device_builds[i].module);
         if (binary.data)
             memcpy(destinations[i], binary.data, binary.size);
     }
@@ -80,11 +81,11 @@ static cl_int reply_about_executable(struct scl_reply *reply, cl_program program
     scl_program_lock_idle(program);
     const struct scl_module *module = scl_program_executable(program);
     if (module && query == CL_PROGRAM_NUM_KERNELS) {
-        gather(&answer, &module->definition_count, sizeof(size_t));
+        gather(&answer, &module->kernel_count, sizeof(size_t));
     } else if (module && query == CL_PROGRAM_KERNEL_NAMES) {
-        for (size_t i = 0; i < module->definition_count; i++) {
+        for (size_t i = 0; i < module->kernel_count; i++) {
             gather_text(&answer, i ? ";" : "");
-            gather_text(&answer, module->definitions[i].name);
+            gather_text(&answer, module->kernels[i].name);
         }
         gather(&answer, "", 1);
     } else if (module) {
@@ -111,7 +112,7 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room_b
     case CL_PROGRAM_CONTEXT:
         return SCL_REPLY(&reply, cl_context, program->context);
     case CL_PROGRAM_NUM_DEVICES:
-        return SCL_REPLY(&reply, cl_uint, program->target_count);
+        return SCL_REPLY(&reply, cl_uint, program->device_count);
     case CL_PROGRAM_DEVICES:
         return reply_devices(&reply, program);
     case CL_PROGRAM_BINARY_SIZES:
@@ -147,19 +148,20 @@ static void shorten_log(struct scl_record *log)
 }
 
 /* Returns false for an unknown query. Hold the program's lock. */
-static bool gather_build_info(struct scl_record *answer, const struct scl_target *target, cl_program_build_info query)
+static bool gather_build_info(struct scl_record *answer, const struct scl_device_build *device_build,
+                              cl_program_build_info query)
 {
-    struct scl_module *module = target->module;
+    struct scl_module *module = device_build->module;
     switch (query) {
     case CL_PROGRAM_BUILD_STATUS:
-        gather(answer, &target->status, sizeof target->status);
+        gather(answer, &device_build->status, sizeof device_build->status);
         return true;
     case CL_PROGRAM_BUILD_OPTIONS:
-        gather_text(answer, target->options);
+        gather_text(answer, device_build->options);
         gather(answer, "", 1);
         return true;
     case CL_PROGRAM_BUILD_LOG:
-        gather_text(answer, target->log);
+        gather_text(answer, device_build->log);
         if (module) {
             pthread_mutex_lock(&module->lock);
             scl_record_append(answer, scl_record_bytes(&module->late_log));
@@ -193,7 +195,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
 
     struct scl_record answer = {0};
     pthread_mutex_lock(&program->lock);
-    bool known = gather_build_info(&answer, scl_program_serving_target(program, device), query);
+    bool known = gather_build_info(&answer, scl_program_serving_build(program, device), query);
     pthread_mutex_unlock(&program->lock);
     if (known)
         return reply_gathered(&reply, &answer);

@@ -23,7 +23,7 @@ bool scl_validate_device_list(struct scl_call *call, cl_uint device_count, const
 bool scl_validate_program_device(struct scl_call *call, cl_program program, cl_device_id device)
 {
     return scl_validate_device(call, device) &&
-           (scl_program_target(program, device) ||
+           (scl_program_device_build(program, device) ||
             scl_refuse(call, CL_INVALID_DEVICE, "the device is not one of the program's"));
 }
 

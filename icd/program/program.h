@@ -15,7 +15,7 @@ bool scl_validate_program_device(struct scl_call *call, cl_program program, cl_d
 bool scl_validate_argument_index(struct scl_call *call, cl_kernel kernel, cl_uint index);
 
 /* The kernel as it was built for the device, which may be NULL if the program has only one. NULL after a refusal. */
-const struct scl_definition *scl_validate_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device);
+const struct scl_kernel_info *scl_validate_kernel_device(struct scl_call *call, cl_kernel kernel, cl_device_id device);
 
 /* The work of clSetKernelArg, clSetKernelArgSVMPointer and clSetKernelExecInfo, for a kernel that is valid. */
 bool scl_argument_set(struct scl_call *call, cl_kernel kernel, cl_uint index, size_t size, const void *value);

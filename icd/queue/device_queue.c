@@ -37,7 +37,8 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device, c
 {
     struct scl_call call = {.name = __func__};
     if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 210) ||
-        !scl_validate_context_device(&call, device) || !scl_validate_feature(&call, SCL_HAS___opencl_c_device_enqueue) ||
+        !scl_validate_context_device(&call, device) ||
+        !scl_validate_feature(&call, SCL_HAS___opencl_c_device_enqueue) ||
         !scl_validate_handle(&call, "command_queue", queue, SCL_KIND_QUEUE))
         return call.status;
     if (queue->context != context || queue->device != device || !(queue->mode & CL_QUEUE_ON_DEVICE))

@@ -1,8 +1,8 @@
 /* The entry points of events. */
 #include "runtime/schedule/event.h"
 
-#include "icd/base/validate.h"
 #include "icd/base/reply.h"
+#include "icd/base/validate.h"
 #include "runtime/schedule/callback.h"
 #include "runtime/schedule/workers.h"
 
@@ -52,7 +52,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
         scl_object_hold(&event_list[i]->object);
     for (cl_uint i = 0; i < num_events; i++) {
         scl_workers_wait(event_list[i]);
-        cl_int status = scl_event_tell_status(event_list[i]);
+        cl_int status = scl_event_report_status(event_list[i]);
         if (status < CL_COMPLETE && call.status == CL_SUCCESS)
             scl_refuse(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                        "event_list[%u] failed with %d, or follows a command that did", i, status);
@@ -90,7 +90,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room_bytes, vo
     case CL_EVENT_COMMAND_TYPE:
         return SCL_REPLY(&reply, cl_command_type, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return SCL_REPLY(&reply, cl_int, scl_event_tell_status(event));
+        return SCL_REPLY(&reply, cl_int, scl_event_report_status(event));
     case CL_EVENT_REFERENCE_COUNT:
         return SCL_REPLY(&reply, cl_uint, scl_object_references(&event->object));
     default:

@@ -1,6 +1,6 @@
 /* Markers and barriers: events with nothing to run. */
-#include "icd/base/validate.h"
 #include "icd/base/submit.h"
+#include "icd/base/validate.h"
 
 static cl_int submit(struct scl_call *call, cl_command_queue queue, cl_command_type type, cl_uint wait_count,
                      const cl_event *wait_list, cl_event *event_out)

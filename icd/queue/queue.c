@@ -1,9 +1,9 @@
 /* The entry points of command queues. */
 #include "runtime/schedule/queue.h"
 
+#include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/queue/device_queue.h"
-#include "icd/base/reply.h"
 #include "runtime/schedule/workers.h"
 
 #define HOST_MODES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)

@@ -1,8 +1,8 @@
 /* The entry points of cl_khr_semaphore. */
 #include "runtime/schedule/semaphore.h"
 
-#include "icd/base/validate.h"
 #include "icd/base/reply.h"
+#include "icd/base/validate.h"
 
 #include <string.h>
 

@@ -199,8 +199,8 @@ struct scl_recorded *scl_command_buffer_record_launch(struct scl_call *call, con
 {
     struct scl_command *launch = NULL;
     if (!may_lack_arguments || dispatch->kernel->unset_count == 0)
-        launch = scl_launch_create_or_refuse(call, dispatch->kernel, dispatch->definition, dispatch->device,
-                                             &dispatch->range);
+        launch =
+            scl_launch_create_or_refuse(call, dispatch->kernel, dispatch->info, dispatch->device, &dispatch->range);
     if (call->status != CL_SUCCESS) {
         scl_object_release(&dispatch->kernel->object);
         return NULL;
@@ -215,8 +215,8 @@ static struct scl_recorded *record_kernel(struct scl_call *call, cl_command_buff
                                           const struct scl_ndrange *request)
 {
     struct scl_dispatch dispatch = {.device = buffer->queue->device};
-    dispatch.definition = scl_launch_read_range(call, kernel, dispatch.device, request, &dispatch.range);
-    if (!dispatch.definition)
+    dispatch.info = scl_launch_read_range(call, kernel, dispatch.device, request, &dispatch.range);
+    if (!dispatch.info)
         return NULL;
     dispatch.kernel = scl_kernel_clone(kernel);
     if (!scl_validate_allocated(call, dispatch.kernel))

@@ -1,8 +1,8 @@
 /* The entry points of cl_khr_command_buffer_mutable_dispatch. */
+#include "icd/base/reply.h"
 #include "icd/kernel/launch.h"
 #include "icd/program/program.h"
 #include "icd/replay/command_buffer.h"
-#include "icd/base/reply.h"
 
 static bool check_fields(struct scl_call *call, const struct scl_dispatch_config *config)
 {

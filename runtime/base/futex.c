@@ -1,4 +1,4 @@
-/* A bell is a futex. */
+/* A futex is a futex. */
 #include "runtime/base/futex.h"
 
 #include "runtime/arch/arch.h"
@@ -8,24 +8,24 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { SILENT, SLEPT_ON, RUNG };
+enum { CLEAR, SLEPT_ON, SET };
 enum { TURNS_BETWEEN_CLOCKS = 32 };
 
-void scl_bell_silence(struct scl_bell *bell)
+void scl_futex_reset(struct scl_futex *futex)
 {
-    atomic_store_explicit(&bell->state, SILENT, memory_order_relaxed);
+    atomic_store_explicit(&futex->state, CLEAR, memory_order_relaxed);
 }
 
-bool scl_bell_has_rung(const struct scl_bell *bell)
+bool scl_futex_is_set(const struct scl_futex *futex)
 {
-    return bell->state == RUNG;
+    return futex->state == SET;
 }
 
-bool scl_bell_spin(struct scl_bell *bell, uint64_t limit_ns)
+bool scl_futex_spin(struct scl_futex *futex, uint64_t limit_ns)
 {
     for (uint64_t end_ns = scl_clock_now_ns() + limit_ns; scl_clock_now_ns() < end_ns;) {
         for (int turn = 0; turn < TURNS_BETWEEN_CLOCKS; turn++) {
-            if (scl_bell_has_rung(bell))
+            if (scl_futex_is_set(futex))
                 return true;
             scl_arch_relax();
         }
@@ -33,33 +33,33 @@ bool scl_bell_spin(struct scl_bell *bell, uint64_t limit_ns)
     return false;
 }
 
-void scl_bell_sleep(struct scl_bell *bell, uint64_t limit_ns)
+void scl_futex_sleep(struct scl_futex *futex, uint64_t limit_ns)
 {
-    unsigned state = SILENT;
-    if (!atomic_compare_exchange_strong(&bell->state, &state, SLEPT_ON) && state == RUNG)
+    unsigned state = CLEAR;
+    if (!atomic_compare_exchange_strong(&futex->state, &state, SLEPT_ON) && state == SET)
         return;
     struct timespec limit = {.tv_nsec = (long)limit_ns};
-    syscall(SYS_futex, &bell->state, FUTEX_WAIT_PRIVATE, SLEPT_ON, limit_ns ? &limit : NULL);
+    syscall(SYS_futex, &futex->state, FUTEX_WAIT_PRIVATE, SLEPT_ON, limit_ns ? &limit : NULL);
 }
 
-bool scl_bell_ring(struct scl_bell *bell)
+bool scl_futex_set(struct scl_futex *futex)
 {
-    return atomic_exchange(&bell->state, RUNG) == SLEPT_ON;
+    return atomic_exchange(&futex->state, SET) == SLEPT_ON;
 }
 
-void scl_bell_wake(struct scl_bell *bell)
+void scl_futex_wake(struct scl_futex *futex)
 {
-    syscall(SYS_futex, &bell->state, FUTEX_WAKE_PRIVATE, 1);
+    syscall(SYS_futex, &futex->state, FUTEX_WAKE_PRIVATE, 1);
 }
 
-void scl_bell_ring_now(struct scl_bell *bell)
+void scl_futex_signal(struct scl_futex *futex)
 {
-    if (scl_bell_ring(bell))
-        scl_bell_wake(bell);
+    if (scl_futex_set(futex))
+        scl_futex_wake(futex);
 }
 
-void scl_bell_await(struct scl_bell *bell)
+void scl_futex_wait(struct scl_futex *futex)
 {
-    while (!scl_bell_has_rung(bell))
-        scl_bell_sleep(bell, 0);
+    while (!scl_futex_is_set(futex))
+        scl_futex_sleep(futex, 0);
 }

@@ -1,4 +1,5 @@
-/* What the driver offers and older OpenCL headers lack. It is part of runtime/base/opencl.h, and agrees with newer ones. */
+/* What the driver offers and older OpenCL headers lack. It is part of runtime/base/opencl.h, and agrees with newer
+ * ones. */
 #pragma once
 
 #include <CL/cl_ext.h>

@@ -1,11 +1,11 @@
 /* Reads and writes the entries of the disk cache. */
 #include "runtime/cache/cache.h"
 
-#include "runtime/cache/trim.h"
-#include "runtime/base/log.h"
 #include "runtime/base/clock.h"
-#include "runtime/process/folders.h"
+#include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/cache/trim.h"
+#include "runtime/process/folders.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -17,7 +17,7 @@ static const char *bytes_of(uint64_t count)
 }
 
 static struct scl_hit hit_at(const struct scl_item *item, enum scl_bug kind, uint64_t site,
-                             const struct scl_memory_object *subject, struct scl_reach reach, uint64_t address)
+                             const struct scl_memory_object *subject, struct scl_span reach, uint64_t address)
 {
     return (struct scl_hit){kind,
                             site,
@@ -36,7 +36,7 @@ static bool has_unset_address(const struct scl_item *item, const struct scl_chec
 
 /* What it would have written inside is not left to be reported as unset. */
 static void report_outside(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject,
-                           struct scl_reach reach, uint64_t address, uint64_t bytes)
+                           struct scl_span reach, uint64_t address, uint64_t bytes)
 {
     const struct scl_check_site *access = &item->inspector->sites[site];
     if (has_unset_address(item, access))
@@ -83,7 +83,7 @@ static bool is_permitted(struct scl_item *item, uint64_t site, const struct scl_
     bool writes = access->flags & SCL_SITE_WRITES,
          reads = (access->flags & (SCL_SITE_READS | SCL_SITE_MERGES)) == SCL_SITE_READS;
     struct scl_hit hit = hit_at(item, subject->is_freed ? SCL_BUG_BOUNDS : SCL_BUG_ACCESS, site, subject,
-                                (struct scl_reach){subject->extent.start, subject->extent.bytes}, address);
+                                (struct scl_span){subject->extent.start, subject->extent.bytes}, address);
     const char *objection = subject->is_freed                             ? "has been freed"
                             : writes && subject->space == SCL_IN_CONSTANT ? "is constant"
                             : writes && subject->flags & CL_MEM_READ_ONLY ? "is CL_MEM_READ_ONLY"
@@ -120,15 +120,15 @@ static const struct scl_memory_object *subject_at(const struct scl_thread_state 
     return &inspector->subjects[(int32_t)object];
 }
 
-static void report_unset(struct scl_item *item, uint64_t site, uint64_t origin, const char *what, const char *where)
+static void report_unset(struct scl_item *item, uint64_t site, uint64_t provenance, const char *what, const char *where)
 {
     const struct scl_thread_state *inspector = item->inspector;
-    uint64_t read_site = origin >> SCL_ORIGIN_SITE_SHIFT,
-             object = origin >> SCL_ORIGIN_OBJECT_SHIFT & SCL_ORIGIN_OBJECT_MASK;
+    uint64_t read_site = provenance >> SCL_PROGRAM_FROM_SITE_SHIFT,
+             object = provenance >> SCL_PROGRAM_FROM_OBJECT_SHIFT & SCL_PROGRAM_FROM_OBJECT_MASK;
     const struct scl_memory_object *subject = object < inspector->subject_count ? &inspector->subjects[object] : NULL;
     struct scl_hit hit = {SCL_BUG_UNINITIALIZED, site, subject, .cause = subject ? 0 : site};
     if (subject && read_site > 0 && read_site < inspector->inspection->launch.tables->site_count) {
-        hit.offset_bytes = (uint32_t)origin;
+        hit.offset_bytes = (uint32_t)provenance;
         hit.extent_bytes = subject->extent.bytes;
         hit.element_bytes = subject->views ? 0 : inspector->sites[read_site].element_bytes;
         hit.note = "it was read here";
@@ -139,12 +139,12 @@ static void report_unset(struct scl_item *item, uint64_t site, uint64_t origin, 
                      subject ? scl_report_title(subject).text : "", what, where);
 }
 
-void scl_host_check_use(struct scl_check_item *shared, uint64_t site, uint64_t origin)
+void scl_host_check_use(struct scl_check_item *shared, uint64_t site, uint64_t provenance)
 {
     struct scl_item *item = (struct scl_item *)shared;
     const char *what = item->inspector->sites[site].what;
     item->unset_use = (uint32_t)site;
-    report_unset(item, site, origin, what ? what : "is written to an image", "");
+    report_unset(item, site, provenance, what ? what : "is written to an image", "");
 }
 
 static bool is_global(const struct scl_memory_object *subject)
@@ -153,13 +153,14 @@ static bool is_global(const struct scl_memory_object *subject)
 }
 
 /* It counts as set from then on, so that no later launch reports it again. */
-void scl_host_check_stored(struct scl_check_item *shared, uint64_t site, uint64_t origin, uint64_t object, char *shadow)
+void scl_host_check_stored(struct scl_check_item *shared, uint64_t site, uint64_t provenance, uint64_t object,
+                           char *shadow)
 {
     struct scl_item *item = (struct scl_item *)shared;
     const struct scl_memory_object *subject = subject_at(item->inspector, object);
     if (!shadow || !is_global(subject))
         return;
-    report_unset(item, site, origin, "is stored to ", scl_report_title(subject).text);
+    report_unset(item, site, provenance, "is stored to ", scl_report_title(subject).text);
     memset(shadow, 0, item->inspector->sites[site].bytes);
 }
 
@@ -177,10 +178,10 @@ static void consume(struct scl_item *item, uint64_t site, const struct scl_memor
     const struct scl_check_site *access = &item->inspector->sites[site];
     if (!has_unset(shadow, access->bytes, NULL))
         return;
-    uint64_t origin =
-        site << SCL_ORIGIN_SITE_SHIFT | subject->extent.object << SCL_ORIGIN_OBJECT_SHIFT | (uint32_t)offset;
+    uint64_t provenance = site << SCL_PROGRAM_FROM_SITE_SHIFT |
+                          subject->extent.object << SCL_PROGRAM_FROM_OBJECT_SHIFT | (uint32_t)offset;
     if (access->flags & SCL_SITE_READS)
-        report_unset(item, site, origin, "is used by an atomic operation", "");
+        report_unset(item, site, provenance, "is used by an atomic operation", "");
     memset(shadow, 0, access->bytes);
 }
 
@@ -193,7 +194,7 @@ static uint64_t suppress(struct scl_item *item, uint64_t bytes)
 
 /* All that an ordinary access needs none of. */
 __attribute__((noinline)) static uint64_t check_closely(struct scl_item *item, uint64_t site,
-                                                        const struct scl_memory_object *subject, struct scl_reach reach,
+                                                        const struct scl_memory_object *subject, struct scl_span reach,
                                                         uint64_t address)
 {
     // NOLINTBEGIN(performance-no-int-to-ptr)
@@ -237,7 +238,7 @@ uint64_t scl_host_check_access(struct scl_check_item *shared, uint64_t site, uin
     if (access->bytes > bytes || address - start > bytes - access->bytes || address & (access->alignment - 1) ||
         access->flags & (subject->watched | SCL_SITE_COPIES | SCL_SITE_ATOMIC | SCL_SITE_MAY_BE_NULL) ||
         !subject->shadow_delta)
-        return check_closely(item, site, subject, (struct scl_reach){start, bytes}, address);
+        return check_closely(item, site, subject, (struct scl_span){start, bytes}, address);
     uint64_t shadow = address + subject->shadow_delta;
     if (subject->cells)
         scl_races_inspect(item, site, subject, address, access->bytes);
@@ -245,7 +246,7 @@ uint64_t scl_host_check_access(struct scl_check_item *shared, uint64_t site, uin
 }
 
 void scl_host_check_copy(struct scl_check_item *shared, uint64_t site, uint64_t object, char *to, char *to_shadow,
-                         const char *from, const char *from_shadow, uint64_t origin)
+                         const char *from, const char *from_shadow, uint64_t provenance)
 {
     struct scl_item *item = (struct scl_item *)shared;
     const struct scl_memory_object *subject = subject_at(item->inspector, object);
@@ -263,7 +264,7 @@ void scl_host_check_copy(struct scl_check_item *shared, uint64_t site, uint64_t 
     /* Without its type, only a copy that has no set byte is sure to be more than padding. */
     if (from_shadow && is_global(subject) &&
         (is_data ? has_unset(from_shadow, bytes, is_data) : !memchr(from_shadow, 0, bytes)))
-        report_unset(item, site, origin, "is stored to ", scl_report_title(subject).text);
+        report_unset(item, site, provenance, "is stored to ", scl_report_title(subject).text);
     if (to_shadow != all_set && from_shadow && !is_global(subject))
         memmove(to_shadow, from_shadow, bytes);
     else if (to_shadow != all_set)

@@ -76,7 +76,7 @@ void scl_host_check_sub_group(struct scl_check_item *shared, uint64_t site, uint
 {
     struct scl_item *item = (struct scl_item *)shared;
     struct scl_thread_state *inspector = item->inspector;
-    uint32_t size = inspector->inspection->launch.definition->sub_group_size, first = item->local_id & -size;
+    uint32_t size = inspector->inspection->launch.info->sub_group_size, first = item->local_id & -size;
     uint32_t count = MIN(size, inspector->item_count - first), present = (uint32_t)__builtin_popcountll(lanes);
     /* The lowest lane goes on first, so it acts for all. */
     if (item->local_id != first + (uint32_t)__builtin_ctzll(lanes))

@@ -1,11 +1,11 @@
 /* Reads the checker's settings, delivers its reports, and gives the process its exit status. */
 #include "runtime/check/checker.h"
 
+#include "runtime/base/settings.h"
+#include "runtime/base/stream.h"
 #include "runtime/check/exchange.h"
 #include "runtime/check/leaks.h"
 #include "runtime/check/printable.h"
-#include "runtime/base/settings.h"
-#include "runtime/base/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -52,7 +52,7 @@ static uint64_t identify(const struct scl_launch_state *inspection, const struct
     const struct scl_check_tables *tables = inspection->launch.tables;
     const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
     const struct scl_memory_object *subject = distinguishing_subject(hit);
-    const char *texts[] = {inspection->launch.definition->name, place->file, subject ? subject->name : ""};
+    const char *texts[] = {inspection->launch.info->name, place->file, subject ? subject->name : ""};
     uint64_t identity = place->line * VARIETY_COUNT + variety_of(hit);
     for (size_t i = 0; i < SCL_COUNT(texts); i++)
         identity = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), identity);

@@ -54,7 +54,7 @@ static bool locate(const struct scl_check_site *access, const struct scl_image_v
 
 uint64_t scl_host_check_image(struct scl_check_item *shared, uint64_t site, const void *views, uint64_t sampler,
                               uint64_t level, uint64_t x, uint64_t y, uint64_t z, uint64_t unset_channels,
-                              uint64_t origin)
+                              uint64_t provenance)
 {
     struct scl_item *item = (struct scl_item *)shared;
     const struct scl_check_site *access = &item->inspector->sites[site];
@@ -76,9 +76,10 @@ uint64_t scl_host_check_image(struct scl_check_item *shared, uint64_t site, cons
         return 0;
     char *shadow = (char *)(address + image->shadow_delta); // NOLINT(performance-no-int-to-ptr)
     if (access->flags & SCL_SITE_READS)
-        return *shadow ? site << SCL_ORIGIN_SITE_SHIFT | image->extent.object << SCL_ORIGIN_OBJECT_SHIFT : 0;
+        return *shadow ? site << SCL_PROGRAM_FROM_SITE_SHIFT | image->extent.object << SCL_PROGRAM_FROM_OBJECT_SHIFT
+                       : 0;
     if (unset_channels & stored_channels(view->format))
-        scl_host_check_use(shared, site, origin);
+        scl_host_check_use(shared, site, provenance);
     memset(shadow, 0, bytes);
     return 0;
 }

@@ -61,9 +61,9 @@ void scl_launch_state_conclude(struct scl_launch_state *inspection)
     free(inspection);
 }
 
-const struct scl_reach *scl_launch_state_reaches(const struct scl_launch_state *inspection)
+const struct scl_span *scl_launch_state_reaches(const struct scl_launch_state *inspection)
 {
-    return inspection->reaches;
+    return inspection->spans;
 }
 
 static void destroy_inspector(void *argument)
@@ -91,9 +91,9 @@ static struct scl_thread_state *own_inspector(void)
 /* Private variables are all on the stack, or with fibers, all in the arena. */
 static bool shadow_private_memory(struct scl_thread_state *inspector, const struct scl_worker *worker)
 {
-    struct scl_reach reach = worker->private_bytes
-                                 ? (struct scl_reach){(uintptr_t)worker->private_arena, worker->private_bytes}
-                                 : worker->stack;
+    struct scl_span reach = worker->private_bytes
+                                ? (struct scl_span){(uintptr_t)worker->private_arena, worker->private_bytes}
+                                : worker->stack;
     if (reach.bytes > inspector->private_shadow_bytes) {
         char *mapping =
             mmap(NULL, reach.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -157,7 +157,7 @@ static void begin_group(struct scl_thread_state *inspector, uint64_t group)
     inspector->barrier_count = inspector->copy_count = 0;
     inspector->has_synchronised = inspector->has_diverged = false;
     inspector->gathering = (struct scl_gathering){0};
-    bool is_zeroed = inspector->inspection->launch.definition->module->zeroes_memory || scl_profile()->confined;
+    bool is_zeroed = inspector->inspection->launch.info->module->zeroes_memory || scl_profile()->confined;
     memset(inspector->local_shadow, is_zeroed ? 0 : -1, inspector->worker->local_bytes);
     for (uint32_t i = 0; i < inspector->item_count; i++)
         inspector->items[i] = (struct scl_item){

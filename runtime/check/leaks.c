@@ -24,7 +24,7 @@ static void count(struct scl_object *object, void *argument)
     else if (object->kind == SCL_KIND_MEMORY)
         snprintf(tally->names + used, room, "%s%zu bytes", separator, ((cl_mem)object)->bytes);
     else if (object->kind == SCL_KIND_KERNEL)
-        snprintf(tally->names + used, room, "%s%.50s", separator, ((cl_kernel)object)->definition->name);
+        snprintf(tally->names + used, room, "%s%.50s", separator, ((cl_kernel)object)->info->name);
 }
 
 void scl_leaks_warn(void)

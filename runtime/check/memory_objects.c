@@ -110,16 +110,16 @@ static bool find_shared(uint64_t address, struct scl_memory_object *subject)
 static bool find_variable(const struct scl_launch_state *inspection, uint64_t address,
                           struct scl_memory_object *subject)
 {
-    const struct scl_routine *initialiser = inspection->launch.definition->module->initialiser;
+    const struct scl_variant *initialiser = inspection->launch.info->module->initialiser;
     for (size_t i = 0; initialiser && i < initialiser->loaded.variable_count; i++) {
-        const struct scl_reach *variable = &initialiser->loaded.variables[i];
+        const struct scl_span *variable = &initialiser->loaded.variables[i];
         if (address - variable->start < variable->bytes) {
             *subject = blank("a variable of the program", "", SCL_IN_GLOBAL, variable->start, variable->bytes);
             return true;
         }
     }
-    struct scl_reach constant;
-    if (!scl_constants_find(&inspection->launch.definition->module->constants, address, &constant))
+    struct scl_span constant;
+    if (!scl_constants_find(&inspection->launch.info->module->constants, address, &constant))
         return false;
     *subject = blank("a constant of the program", "", SCL_IN_GLOBAL, constant.start, constant.bytes);
     return true;
@@ -144,7 +144,7 @@ static bool find_elsewhere(struct scl_launch_state *inspection, uint64_t address
 
 static struct scl_memory_object of_argument(struct scl_launch_state *inspection, const struct scl_check_object *object)
 {
-    const struct scl_parameter *parameter = &inspection->launch.definition->parameters[object->start];
+    const struct scl_parameter *parameter = &inspection->launch.info->parameters[object->start];
     const struct scl_argument *argument = &inspection->launch.arguments[object->start];
     uint64_t word = 0;
     memcpy(&word, inspection->launch.block + parameter->offset, MIN(sizeof word, parameter->traits.bytes));
@@ -154,7 +154,7 @@ static struct scl_memory_object of_argument(struct scl_launch_state *inspection,
     } else if (parameter->traits.kind == SCL_PARAMETER_LOCAL) {
         subject =
             blank("local memory", "", SCL_IN_LOCAL, inspection->launch.code->local_bytes + word, argument->local_bytes);
-    } else if (inspection->launch.definition->traits.flags & SCL_KERNEL_OF_BLOCK) {
+    } else if (inspection->launch.info->traits.flags & SCL_KERNEL_OF_BLOCK) {
         subject = blank("what the block captured", "", SCL_IN_CONSTANT, word, argument->memory_bytes);
     } else if (argument->memory) {
         subject = of_memory(argument->memory);
@@ -170,7 +170,7 @@ static struct scl_memory_object of_argument(struct scl_launch_state *inspection,
     }
     subject.name = parameter->name;
     subject.argument = (int)object->start;
-    inspection->reaches[object->start] = (struct scl_reach){subject.extent.start, subject.extent.bytes};
+    inspection->spans[object->start] = (struct scl_span){subject.extent.start, subject.extent.bytes};
     return subject;
 }
 
@@ -203,13 +203,13 @@ static uint64_t texel_granule(cl_mem image)
 bool scl_memory_objects_describe(struct scl_launch_state *inspection)
 {
     const struct scl_check_tables *tables = inspection->launch.tables;
-    const struct scl_definition *definition = inspection->launch.definition;
+    const struct scl_kernel_info *info = inspection->launch.info;
     inspection->subjects = calloc(tables->object_count + 1, sizeof *inspection->subjects);
-    inspection->reaches = calloc(definition->traits.parameter_count + 1, sizeof *inspection->reaches);
-    if (!inspection->subjects || !inspection->reaches)
+    inspection->spans = calloc(info->traits.parameter_count + 1, sizeof *inspection->spans);
+    if (!inspection->subjects || !inspection->spans)
         return false;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
-        const struct scl_parameter_traits *traits = &definition->parameters[i].traits;
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
+        const struct scl_parameter_traits *traits = &info->parameters[i].traits;
         cl_mem image = inspection->launch.arguments[i].memory;
         if (traits->kind == SCL_PARAMETER_IMAGE)
             join_region(inspection, image, HOST_MEMORY, traits->qualifiers & SCL_QUALIFIER_WRITE, texel_granule(image));
@@ -234,7 +234,7 @@ void scl_memory_objects_finish(struct scl_launch_state *inspection)
         free(region);
     }
     free(inspection->subjects);
-    free(inspection->reaches);
+    free(inspection->spans);
 }
 
 static void place_local(struct scl_thread_state *inspector, struct scl_memory_object *subject, uint64_t granule_bytes,
@@ -341,13 +341,13 @@ const struct scl_memory_object *scl_memory_objects_find_image(struct scl_thread_
     for (size_t i = inspection->launch.tables->object_count; i < inspector->subject_count; i++)
         if (inspector->subjects[i].views == views)
             return &inspector->subjects[i];
-    const struct scl_definition *definition = inspection->launch.definition;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+    const struct scl_kernel_info *info = inspection->launch.info;
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
         cl_mem image = inspection->launch.arguments[i].memory;
-        if (definition->parameters[i].traits.kind != SCL_PARAMETER_IMAGE || scl_memory_view(image) != views)
+        if (info->parameters[i].traits.kind != SCL_PARAMETER_IMAGE || scl_memory_view(image) != views)
             continue;
         struct scl_memory_object subject = of_memory(image);
-        subject.name = definition->parameters[i].name;
+        subject.name = info->parameters[i].name;
         subject.argument = (int)i;
         pthread_mutex_lock(&inspection->lock);
         subject.region = join_region(inspection, image, subject.extent, false, texel_granule(image));

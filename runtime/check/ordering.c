@@ -117,7 +117,7 @@ bool scl_ordering_is_published(const struct scl_item *item, uint64_t id, uint32_
         const struct publication *release = &all->list[i];
         if (release->local_id == local_id || release->barrier_time > time || release->known_in_group >= within_group ||
             (release->sub_group_time > time &&
-             (release->local_id ^ local_id) < inspection->launch.definition->sub_group_size)) {
+             (release->local_id ^ local_id) < inspection->launch.info->sub_group_size)) {
             within_group = MIN(within_group, release->number);
             is_published = is_own_group || release->reaches_device;
         }

@@ -56,7 +56,7 @@ static inline bool is_ordered(const struct access *access, uint64_t earlier)
     } else if (time < item->inspector->barrier_time[space] || (id == item->id && !item->copy_time) ||
                (time < item->sub_group_time[space] && !item->copy_time &&
                 ((id ^ item->id) & ((UINT64_C(1) << access->inspection->local_bits) - 1)) <
-                    access->inspection->launch.definition->sub_group_size)) {
+                    access->inspection->launch.info->sub_group_size)) {
         return true;
     }
     return (item->known.device | item->known.group) && scl_ordering_is_published(item, id, time);

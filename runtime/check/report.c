@@ -38,7 +38,7 @@ static void write_place(FILE *out, const struct scl_check_place *place)
 
 static void write_line(FILE *out, const struct scl_launch_state *inspection, const struct scl_check_place *place)
 {
-    char *line = scl_source_line(inspection->launch.definition->module, place->file, place->line);
+    char *line = scl_source_line(inspection->launch.info->module, place->file, place->line);
     if (!line)
         return;
     fprintf(out, "%5lu | %s\n      | ", place->line, line);
@@ -134,7 +134,7 @@ static void write_report(FILE *out, const struct scl_launch_state *inspection, c
     write_line(out, inspection, place);
     if (hit->subject)
         write_subject(out, hit);
-    fprintf(out, "  in kernel %s, ", inspection->launch.definition->name);
+    fprintf(out, "  in kernel %s, ", inspection->launch.info->name);
     write_item(out, inspection, item);
     fprintf(out, "; %lu %s in all\n", hit->item_count, hit->item_count == 1 ? "work-item" : "work-items");
     write_callers(out, inspection, place);
@@ -157,7 +157,7 @@ void scl_report_deliver(const struct scl_launch_state *inspection, const struct 
     const struct scl_check_place *place = place_of(inspection, hit->site);
     struct scl_record report = {0};
     scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_names[hit->kind]);
-    scl_record_add_text(&report, SCL_REPORT_KERNEL, inspection->launch.definition->name);
+    scl_record_add_text(&report, SCL_REPORT_KERNEL, inspection->launch.info->name);
     scl_record_add_text(&report, SCL_REPORT_FILE, place->file);
     scl_record_add_number(&report, SCL_REPORT_LINE, place->line);
     scl_record_add_number(&report, SCL_REPORT_COLUMN, place->column);

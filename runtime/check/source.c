@@ -54,13 +54,13 @@ static char *find_on_disk(const char *file, uint64_t wanted)
 
 char *scl_source_line(const struct scl_module *module, const char *file, uint64_t number)
 {
-    struct scl_bytes origins = module->binary.origins;
+    struct scl_bytes provenances = module->binary.provenances;
     char *line = NULL;
-    for (struct scl_bytes origin; !line && *file && (origin = scl_origin_take(&origins)).size;) {
+    for (struct scl_bytes provenance; !line && *file && (provenance = scl_provenance_take(&provenances)).size;) {
         struct scl_record storage = {0};
-        origin = scl_origin_recall(origin, &storage);
-        line = find_in_text(scl_record_find(origin, SCL_BINARY_SOURCE).data,
-                            strstr(scl_record_text(origin, SCL_BINARY_OPTIONS), file), file, number);
+        provenance = scl_provenance_recall(provenance, &storage);
+        line = find_in_text(scl_record_find(provenance, SCL_BINARY_SOURCE).data,
+                            strstr(scl_record_text(provenance, SCL_BINARY_OPTIONS), file), file, number);
         free(storage.data);
     }
     return line ? line : find_on_disk(file, number);

@@ -61,7 +61,7 @@ struct scl_launch_state {
     struct scl_checked_launch launch;
     struct scl_memory_object
         *subjects; /* One for each object of the tables, as far as it is the same on every thread. */
-    struct scl_reach *reaches;
+    struct scl_span *spans;
     uint64_t group_count;
     unsigned time_shift, item_shift, local_bits;
     uint32_t last_time; /* That a stamp can hold. 0 if races are not looked for. */

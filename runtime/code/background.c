@@ -1,12 +1,12 @@
 /* The queue of code to be made in the background, and its threads. */
 #include "runtime/code/background.h"
 
-#include "runtime/process/machine.h"
-#include "runtime/loader/imports.h"
 #include "runtime/base/clock.h"
+#include "runtime/jobs/compiler.h"
+#include "runtime/loader/imports.h"
+#include "runtime/process/machine.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
-#include "runtime/jobs/compiler.h"
 
 /* After a shortage, code is left alone for this long, and for so many times what the try took. */
 enum { PAUSE_NS = 100000000, PAUSE_FACTOR = 10 };
@@ -33,7 +33,7 @@ __attribute__((constructor)) static void init(void)
 
 /* After NULL, the calling thread no longer counts. The last one stays, because threads that come and go move between
  * glibc's arenas, and leave megabytes of freed memory resident in each. */
-static struct scl_routine *take_request(void)
+static struct scl_variant *take_request(void)
 {
     pthread_mutex_lock(&background.lock);
     while (!background.requests.first && background.thread_count == 1) {
@@ -46,31 +46,31 @@ static struct scl_routine *take_request(void)
     else
         background.thread_count--;
     pthread_mutex_unlock(&background.lock);
-    return link ? SCL_ELEMENT(link, struct scl_routine, in_requests) : NULL;
+    return link ? SCL_ELEMENT(link, struct scl_variant, in_requests) : NULL;
 }
 
-static void allow_retry(struct scl_routine *routine, uint64_t start_ns)
+static void allow_retry(struct scl_variant *variant, uint64_t start_ns)
 {
     uint64_t now_ns = scl_clock_now_ns();
-    routine->retry_ns = now_ns + PAUSE_NS + (now_ns - start_ns) * PAUSE_FACTOR;
-    routine->is_requested = false;
+    variant->retry_ns = now_ns + PAUSE_NS + (now_ns - start_ns) * PAUSE_FACTOR;
+    variant->is_requested = false;
 }
 
 static void *serve_requests(void *unused)
 {
-    for (struct scl_routine *routine; (routine = take_request());) {
+    for (struct scl_variant *variant; (variant = take_request());) {
         uint64_t start_ns = scl_clock_now_ns();
-        if (!scl_routine_try(routine))
-            allow_retry(routine, start_ns);
-        scl_module_release(routine->definition->module);
+        if (!scl_variant_try(variant))
+            allow_retry(variant, start_ns);
+        scl_module_release(variant->info->module);
     }
     return unused;
 }
 
-void scl_background_request(struct scl_routine *routine)
+void scl_background_request(struct scl_variant *variant)
 {
-    if (atomic_load_explicit(&routine->is_requested, memory_order_relaxed) ||
-        (routine->retry_ns && scl_clock_now_ns() < routine->retry_ns) || atomic_exchange(&routine->is_requested, true))
+    if (atomic_load_explicit(&variant->is_requested, memory_order_relaxed) ||
+        (variant->retry_ns && scl_clock_now_ns() < variant->retry_ns) || atomic_exchange(&variant->is_requested, true))
         return;
     unsigned most_threads = scl_machine()->compute_units;
     pthread_mutex_lock(&background.lock);
@@ -81,26 +81,26 @@ void scl_background_request(struct scl_routine *routine)
         background.thread_count++;
     }
     if (background.thread_count > 0) {
-        scl_module_retain(routine->definition->module);
-        scl_list_append(&background.requests, &routine->in_requests);
+        scl_module_retain(variant->info->module);
+        scl_list_append(&background.requests, &variant->in_requests);
     } else {
-        allow_retry(routine, scl_clock_now_ns());
+        allow_retry(variant, scl_clock_now_ns());
     }
     pthread_mutex_unlock(&background.lock);
 }
 
-void scl_background_expect(struct scl_routine *routine)
+void scl_background_expect(struct scl_variant *variant)
 {
-    if (atomic_load_explicit(&routine->is_ready, memory_order_relaxed))
+    if (atomic_load_explicit(&variant->is_ready, memory_order_relaxed))
         return;
     /* Whatever needs dlopen happens on the application's thread, which may hold its lock. */
     if (!scl_stack_switches()) {
         scl_imports_load();
-        if (!scl_compiler_is_at_hand() && scl_routine_make_ready(routine, NULL) == CL_SUCCESS)
+        if (!scl_compiler_is_at_hand() && scl_variant_make_ready(variant, NULL) == CL_SUCCESS)
             return;
     }
-    struct scl_module *module = routine->definition->module;
-    struct scl_routine *earlier = atomic_exchange(&module->last_expected, routine);
-    if (earlier && earlier != routine && !earlier->is_ready && (!module->initialiser || module->initialiser->is_ready))
-        scl_background_request(routine);
+    struct scl_module *module = variant->info->module;
+    struct scl_variant *earlier = atomic_exchange(&module->last_expected, variant);
+    if (earlier && earlier != variant && !earlier->is_ready && (!module->initialiser || module->initialiser->is_ready))
+        scl_background_request(variant);
 }

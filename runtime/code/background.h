@@ -5,9 +5,9 @@
 
 /* Has the code made, once, and returns at once. If that fails, it stays unready, but after a shortage a later
  * request tries again. Thread-safe, as is the next. */
-void scl_background_request(struct scl_routine *routine);
+void scl_background_request(struct scl_variant *variant);
 
 /* Notes that a new launch needs the code. If an earlier launch of the same program still waits for other code, both are
  * made at once, although the launches may run one after the other. Until the compiler is at hand, the code is made
  * here and now. */
-void scl_background_expect(struct scl_routine *routine);
+void scl_background_expect(struct scl_variant *variant);

@@ -8,35 +8,35 @@
 #include "runtime/code/tiers.h"
 
 #include "abi/image.h"
+#include "runtime/base/settings.h"
 #include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/program/options.h"
-#include "runtime/base/settings.h"
 
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
 /* Brief code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
-enum { HOT_NS = 80000000, BRIEF_HOT_NS = 10000000 };
+enum { HOT_NS = 80000000, BASELINE_HOT_NS = 10000000 };
 
 enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
-static uint32_t flags_for(const struct scl_definition *definition, const struct scl_launch *range)
+static uint32_t flags_for(const struct scl_kernel_info *info, const struct scl_launch *range)
 {
-    uint32_t flags = definition->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0;
+    uint32_t flags = info->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0;
     if (scl_profile()->confined)
-        flags |= SCL_VARIANT_ZEROED | (definition->is_checked ? 0 : SCL_VARIANT_CONFINED);
+        flags |= SCL_VARIANT_ZEROED | (info->is_checked ? 0 : SCL_VARIANT_CONFINED);
     if (scl_settings()->shuffle)
         flags |= SCL_VARIANT_SHUFFLED;
-    if (definition->is_checked)
+    if (info->is_checked)
         flags |=
             SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
     for (int i = 0; i < 3; i++)
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;
     bool has_rows = range->local_size[1] * range->local_size[2] > 1;
-    bool splits_sub_groups = definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS &&
-                             (range->local_size[0] | range->global_size[0]) % definition->sub_group_size;
+    bool splits_sub_groups = info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS &&
+                             (range->local_size[0] | range->global_size[0]) % info->sub_group_size;
     if (has_rows && (range->local_size[0] < SCL_SHORT_ROW || splits_sub_groups))
         flags |= SCL_VARIANT_SHORT_ROWS;
     if (!has_rows && range->local_size[0] == 1)
@@ -44,17 +44,15 @@ static uint32_t flags_for(const struct scl_definition *definition, const struct 
     return flags;
 }
 
-static void know_images_and_samplers(struct scl_variant *variant, const struct scl_definition *definition,
-                                     const char *block)
+static void know_images_and_samplers(struct scl_variant_key *key, const struct scl_kernel_info *info, const char *block)
 {
-    for (uint32_t i = 0; i < definition->traits.parameter_count && variant->known_count < SCL_MAX_KNOWN_ARGUMENTS;
-         i++) {
-        const struct scl_parameter *parameter = &definition->parameters[i];
+    for (uint32_t i = 0; i < info->traits.parameter_count && key->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++) {
+        const struct scl_parameter *parameter = &info->parameters[i];
         const void *argument = block + parameter->offset;
         if (parameter->traits.kind == SCL_PARAMETER_SAMPLER)
-            variant->known[variant->known_count++] = (struct scl_known_argument){i, *(const uint64_t *)argument};
+            key->known[key->known_count++] = (struct scl_known_argument){i, *(const uint64_t *)argument};
         else if (parameter->traits.kind == SCL_PARAMETER_IMAGE)
-            variant->known[variant->known_count++] =
+            key->known[key->known_count++] =
                 (struct scl_known_argument){i, (*(const struct scl_image_view *const *)argument)->format};
     }
 }
@@ -73,10 +71,10 @@ static uint64_t integer_value(const struct scl_parameter *parameter, const char 
     return *(const uint64_t *)(block + parameter->offset) & UINT64_MAX >> (64 - 8 * parameter->traits.bytes);
 }
 
-static void watch_integers(struct scl_definition *definition, const char *block)
+static void watch_integers(struct scl_kernel_info *info, const char *block)
 {
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
-        struct scl_parameter *parameter = &definition->parameters[i];
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
+        struct scl_parameter *parameter = &info->parameters[i];
         if (parameter->history == SCL_HISTORY_NONE) {
             bool watched = is_integer(parameter);
             parameter->first_value = watched ? integer_value(parameter, block) : 0;
@@ -88,17 +86,17 @@ static void watch_integers(struct scl_definition *definition, const char *block)
     }
 }
 
-static unsigned count_variants(struct scl_definition *definition)
+static unsigned count_variants(struct scl_kernel_info *info)
 {
     unsigned count = 0;
-    for (const struct scl_routine *routine = definition->routines; routine; routine = routine->next)
+    for (const struct scl_variant *variant = info->variants; variant; variant = variant->next)
         count++;
     return count;
 }
 
-static bool can_specialise(const struct scl_variant *variant)
+static bool can_specialise(const struct scl_variant_key *key)
 {
-    return variant->engine == SCL_ENGINE_VECTOR && scl_settings()->specialise != SCL_SPECIALISE_NEVER;
+    return key->engine == SCL_ENGINE_VECTOR && scl_settings()->specialise != SCL_SPECIALISE_NEVER;
 }
 
 /* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
@@ -109,86 +107,83 @@ static uint32_t fitting_extent(uint64_t size, uint32_t most)
     return most;
 }
 
-static void suit_to_length(struct scl_variant *variant, const struct scl_definition *definition,
+static void suit_to_length(struct scl_variant_key *key, const struct scl_kernel_info *info,
                            const struct scl_launch *range)
 {
-    bool may_loop = definition->traits.flags & SCL_KERNEL_MAY_LOOP;
+    bool may_loop = info->traits.flags & SCL_KERNEL_MAY_LOOP;
     bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
     if (is_small && !may_loop) {
-        variant->flags |= SCL_VARIANT_BASELINE;
+        key->flags |= SCL_VARIANT_BASELINE;
     } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
-        variant->usable_width = SCL_MAX_LANES;
-        variant->usable_height = 1;
+        key->usable_width = SCL_MAX_LANES;
+        key->usable_height = 1;
     }
 }
 
-struct scl_routine *scl_variants_choose(struct scl_definition *definition, const struct scl_launch *range,
-                                        const char *block)
+struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
 {
-    struct scl_variant variant;
-    memset(&variant, 0, offsetof(struct scl_variant, known));
-    variant.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ||
-                             scl_settings()->shuffle || definition->is_checked
-                         ? SCL_ENGINE_SCALAR
-                         : SCL_ENGINE_VECTOR;
-    variant.flags = flags_for(definition, range);
-    if (definition->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
-        variant.sub_group_size = definition->sub_group_size;
+    struct scl_variant_key key;
+    memset(&key, 0, offsetof(struct scl_variant_key, known));
+    key.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ||
+                         scl_settings()->shuffle || info->is_checked
+                     ? SCL_ENGINE_SCALAR
+                     : SCL_ENGINE_VECTOR;
+    key.flags = flags_for(info, range);
+    if (info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
+        key.sub_group_size = info->sub_group_size;
     if (scl_settings()->gang.lanes)
-        variant.gang = scl_settings()->gang;
-    know_images_and_samplers(&variant, definition, block);
-    watch_integers(definition, block);
+        key.gang = scl_settings()->gang;
+    know_images_and_samplers(&key, info, block);
+    watch_integers(info, block);
 
-    struct scl_routine *routine = scl_routine_find(definition, &variant);
-    if (!routine && can_specialise(&variant)) {
-        suit_to_length(&variant, definition, range);
-        routine = scl_routine_find(definition, &variant);
+    struct scl_variant *variant = scl_variant_find(info, &key);
+    if (!variant && can_specialise(&key)) {
+        suit_to_length(&key, info, range);
+        variant = scl_variant_find(info, &key);
     }
-    if (routine)
-        return routine;
-    if (count_variants(definition) >= MOST_VARIANTS)
-        variant.known_count = 0;
-    return scl_routine_get(definition, &variant);
+    if (variant)
+        return variant;
+    if (count_variants(info) >= MOST_VARIANTS)
+        key.known_count = 0;
+    return scl_variant_get(info, &key);
 }
 
-bool scl_variants_is_hot(const struct scl_routine *general)
+bool scl_tiers_is_hot(const struct scl_variant *general)
 {
-    uint64_t hot_ns = general->variant.flags & SCL_VARIANT_BASELINE ? BRIEF_HOT_NS : HOT_NS;
+    uint64_t hot_ns = general->key.flags & SCL_VARIANT_BASELINE ? BASELINE_HOT_NS : HOT_NS;
     return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= hot_ns;
 }
 
-static void know_launch(struct scl_variant *variant, const struct scl_definition *definition,
-                        const struct scl_launch *range, const char *block)
+static void know_launch(struct scl_variant_key *key, const struct scl_kernel_info *info, const struct scl_launch *range,
+                        const char *block)
 {
     /* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
-    bool fixed = definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS || definition->traits.required_size[0];
+    bool fixed = info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS || info->traits.required_size[0];
     for (int i = 0; i < 3; i++)
         fixed = fixed && range->group_count[i] * range->local_size[i] == range->global_size[i];
     for (int i = 0; i < 3 && fixed; i++)
-        variant->local_size[i] = (uint32_t)range->local_size[i];
-    for (uint32_t i = 0; i < definition->traits.parameter_count && variant->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++)
-        if (definition->parameters[i].history == SCL_HISTORY_STABLE)
-            variant->known[variant->known_count++] =
-                (struct scl_known_argument){i, integer_value(&definition->parameters[i], block)};
+        key->local_size[i] = (uint32_t)range->local_size[i];
+    for (uint32_t i = 0; i < info->traits.parameter_count && key->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++)
+        if (info->parameters[i].history == SCL_HISTORY_STABLE)
+            key->known[key->known_count++] = (struct scl_known_argument){i, integer_value(&info->parameters[i], block)};
 }
 
-struct scl_routine *scl_variants_specialise(struct scl_routine *general, const struct scl_launch *range,
-                                            const char *block, bool buffers_are_disjoint, size_t buffer_bytes)
+struct scl_variant *scl_tiers_specialise(struct scl_variant *general, const struct scl_launch *range, const char *block,
+                                         bool buffers_are_disjoint, size_t buffer_bytes)
 {
-    struct scl_definition *definition = general->definition;
-    if (!can_specialise(&general->variant))
+    struct scl_kernel_info *info = general->info;
+    if (!can_specialise(&general->key))
         return general;
-    struct scl_variant loose = general->variant;
+    struct scl_variant_key loose = general->key;
     loose.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;
     loose.flags |= SCL_VARIANT_OPTIMISED | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         loose.flags |= SCL_VARIANT_UNCACHED;
     loose.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
     loose.usable_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
-    struct scl_variant exact = loose;
-    know_launch(&exact, definition, range, block);
+    struct scl_variant_key exact = loose;
+    know_launch(&exact, info, range, block);
 
-    struct scl_routine *routine = scl_routine_find(definition, &exact);
-    return routine ? routine
-                   : scl_routine_get(definition, count_variants(definition) < MOST_VARIANTS ? &exact : &loose);
+    struct scl_variant *variant = scl_variant_find(info, &exact);
+    return variant ? variant : scl_variant_get(info, count_variants(info) < MOST_VARIANTS ? &exact : &loose);
 }

@@ -4,13 +4,12 @@
 #include "runtime/code/variant.h"
 
 /* `block` holds the launch's arguments. The code may not be ready yet. Returns NULL without memory. Thread-safe. */
-struct scl_routine *scl_variants_choose(struct scl_definition *definition, const struct scl_launch *range,
-                                        const char *block);
+struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block);
 
-/* Whether a routine from scl_variants_choose has run for long enough to be worth specialising. */
-bool scl_variants_is_hot(const struct scl_routine *general);
+/* Whether a routine from scl_tiers_choose has run for long enough to be worth specialising. */
+bool scl_tiers_is_hot(const struct scl_variant *general);
 
 /* The routine made for launches like this one, which may not be ready, or `general` if there is to be none. It gives
  * the same results. `buffer_bytes` is the size of its buffers together. Returns NULL without memory. Thread-safe. */
-struct scl_routine *scl_variants_specialise(struct scl_routine *general, const struct scl_launch *range,
-                                            const char *block, bool buffers_are_disjoint, size_t buffer_bytes);
+struct scl_variant *scl_tiers_specialise(struct scl_variant *general, const struct scl_launch *range, const char *block,
+                                         bool buffers_are_disjoint, size_t buffer_bytes);

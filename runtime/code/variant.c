@@ -1,68 +1,67 @@
 /* Has one variant of a kernel generated, and loads it. */
 #include "runtime/code/variant.h"
 
-#include "runtime/context/context.h"
-#include "runtime/loader/announce.h"
-#include "runtime/host/failure.h"
 #include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/context/context.h"
+#include "runtime/host/failure.h"
+#include "runtime/jobs/job.h"
+#include "runtime/loader/announce.h"
 #include "runtime/process/scratch.h"
 #include "runtime/process/stack.h"
-#include "runtime/jobs/job.h"
-#include "runtime/base/settings.h"
 
 #include <stdio.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static size_t used_bytes(const struct scl_variant *variant)
+static size_t used_bytes(const struct scl_variant_key *key)
 {
-    return offsetof(struct scl_variant, known) + variant->known_count * sizeof *variant->known;
+    return offsetof(struct scl_variant_key, known) + key->known_count * sizeof *key->known;
 }
 
-struct scl_routine *scl_routine_find(struct scl_definition *definition, const struct scl_variant *variant)
+struct scl_variant *scl_variant_find(struct scl_kernel_info *info, const struct scl_variant_key *key)
 {
-    struct scl_routine *routine = atomic_load_explicit(&definition->routines, memory_order_acquire);
-    while (routine && memcmp(&routine->variant, variant, used_bytes(variant)) != 0)
-        routine = routine->next;
-    return routine;
+    struct scl_variant *variant = atomic_load_explicit(&info->variants, memory_order_acquire);
+    while (variant && memcmp(&variant->key, key, used_bytes(key)) != 0)
+        variant = variant->next;
+    return variant;
 }
 
-struct scl_routine *scl_routine_get(struct scl_definition *definition, const struct scl_variant *variant)
+struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct scl_variant_key *key)
 {
-    struct scl_routine *routine = scl_routine_find(definition, variant);
-    if (routine)
-        return routine;
-    pthread_mutex_lock(&definition->module->lock);
-    routine = scl_routine_find(definition, variant);
-    if (!routine) {
-        routine = malloc(sizeof *routine);
-        if (routine) {
-            *routine = (struct scl_routine){
-                .next = definition->routines, .definition = definition, .making = PTHREAD_MUTEX_INITIALIZER};
-            memcpy(&routine->variant, variant, used_bytes(variant));
-            atomic_store_explicit(&definition->routines, routine, memory_order_release);
+    struct scl_variant *variant = scl_variant_find(info, key);
+    if (variant)
+        return variant;
+    pthread_mutex_lock(&info->module->lock);
+    variant = scl_variant_find(info, key);
+    if (!variant) {
+        variant = malloc(sizeof *variant);
+        if (variant) {
+            *variant = (struct scl_variant){.next = info->variants, .info = info, .making = PTHREAD_MUTEX_INITIALIZER};
+            memcpy(&variant->key, key, used_bytes(key));
+            atomic_store_explicit(&info->variants, variant, memory_order_release);
         }
     }
-    pthread_mutex_unlock(&definition->module->lock);
-    return routine;
+    pthread_mutex_unlock(&info->module->lock);
+    return variant;
 }
 
-size_t scl_routine_stack_bytes(const struct scl_definition *definition)
+size_t scl_variant_stack_bytes(const struct scl_kernel_info *info)
 {
     size_t most = 0;
-    for (const struct scl_routine *routine = definition->routines; routine; routine = routine->next)
-        if (atomic_load_explicit(&routine->is_ready, memory_order_acquire))
-            most = MAX(most, scl_worker_stack_bytes(routine->loaded.code));
+    for (const struct scl_variant *variant = info->variants; variant; variant = variant->next)
+        if (atomic_load_explicit(&variant->is_ready, memory_order_acquire))
+            most = MAX(most, scl_worker_stack_bytes(variant->loaded.code));
     return most ? most : SCL_STACK_ANY;
 }
 
-void scl_routine_destroy(struct scl_routine *routine)
+void scl_variant_destroy(struct scl_variant *variant)
 {
     scl_scratch_trim();
-    scl_loader_unload(&routine->loaded);
-    free(routine->untold.data);
-    free(routine);
+    scl_loader_unload(&variant->loaded);
+    free(variant->unreported.data);
+    free(variant);
 }
 
 /* The name may come from a program binary, so only what an identifier can hold goes into the path. */
@@ -89,14 +88,13 @@ static void log_lines(const char *kernel, const char *prefix, const char *text)
     }
 }
 
-static cl_int generate(const struct scl_definition *definition, const struct scl_variant *variant,
-                       struct scl_record *result)
+static cl_int generate(const struct scl_kernel_info *info, const struct scl_variant_key *key, struct scl_record *result)
 {
-    const struct scl_bytes bitcode = scl_module_bitcode(definition->module);
+    const struct scl_bytes bitcode = scl_module_bitcode(info->module);
     struct scl_record job = {0};
     scl_record_add_number(&job, SCL_TAG_KIND, SCL_JOB_GENERATE);
-    scl_record_add_text(&job, SCL_TAG_NAME, definition->name);
-    scl_record_add(&job, SCL_TAG_VARIANT, variant, sizeof *variant);
+    scl_record_add_text(&job, SCL_TAG_NAME, info->name);
+    scl_record_add(&job, SCL_TAG_VARIANT, key, sizeof *key);
     scl_record_add(&job, SCL_TAG_CPU, &scl_machine()->processor.cpu, sizeof(struct scl_cpu));
     scl_record_add_number(&job, SCL_TAG_DUMP, scl_settings()->dump != NULL);
     scl_record_add_number(&job, SCL_TAG_VERIFY, scl_settings()->verify || scl_settings()->dump);
@@ -104,38 +102,37 @@ static cl_int generate(const struct scl_definition *definition, const struct scl
     cl_int status = scl_job_run(&job, result);
     free(job.data);
 
-    log_lines(definition->name, "", scl_record_text(scl_record_bytes(result), SCL_TAG_REMARKS));
+    log_lines(info->name, "", scl_record_text(scl_record_bytes(result), SCL_TAG_REMARKS));
     if (scl_settings()->dump) {
         static atomic_uint dump_count; /* Only makes names differ. */
         unsigned number = atomic_fetch_add(&dump_count, 1);
-        dump(definition->name, number, "ll", scl_record_find(scl_record_bytes(result), SCL_TAG_DUMP));
-        dump(definition->name, number, "o", scl_record_find(scl_record_bytes(result), SCL_TAG_OBJECT));
+        dump(info->name, number, "ll", scl_record_find(scl_record_bytes(result), SCL_TAG_DUMP));
+        dump(info->name, number, "o", scl_record_find(scl_record_bytes(result), SCL_TAG_OBJECT));
     }
     return status;
 }
 
 /* Adds the reason for a failure to `log`. Returns CL_BUILD_PROGRAM_FAILURE only if another try would fail too. */
-static cl_int make_with_engine(struct scl_routine *routine, enum scl_engine engine, struct scl_record *log)
+static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engine, struct scl_record *log)
 {
-    struct scl_variant variant = routine->variant;
-    variant.engine = engine;
+    struct scl_variant_key key = variant->key;
+    key.engine = engine;
     if (scl_settings()->debug) {
-        variant.flags |= SCL_VARIANT_DEBUG;
-        variant.known_count = 0;
+        key.flags |= SCL_VARIANT_DEBUG;
+        key.known_count = 0;
     }
     struct scl_record result;
-    cl_int status = generate(routine->definition, &variant, &result);
-    const struct scl_routine *initialiser = routine->definition->module->initialiser;
+    cl_int status = generate(variant->info, &key, &result);
+    const struct scl_variant *initialiser = variant->info->module->initialiser;
     if (status == CL_SUCCESS)
-        status =
-            scl_loader_load(&routine->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
-                            initialiser ? &initialiser->loaded : NULL, &routine->definition->module->constants, log);
+        status = scl_loader_load(&variant->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
+                                 initialiser ? &initialiser->loaded : NULL, &variant->info->module->constants, log);
     else
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_BUILD_PROGRAM_FAILURE && scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE))
         status = CL_OUT_OF_RESOURCES;
     if (status == CL_SUCCESS)
-        scl_announce_to_profiler(&routine->loaded, routine->definition->name, variant.flags & SCL_VARIANT_OPTIMISED);
+        scl_announce_to_profiler(&variant->loaded, variant->info->name, key.flags & SCL_VARIANT_OPTIMISED);
     free(result.data);
     return status;
 }
@@ -146,7 +143,7 @@ static const char *as_text(struct scl_record *log)
     return log->failed ? "error: out of memory\n" : log->data;
 }
 
-static cl_int construct_variables(struct scl_routine *initialiser, struct scl_record *log)
+static cl_int construct_variables(struct scl_variant *initialiser, struct scl_record *log)
 {
     static const struct scl_launch one_item = {{1, 1, 1}, {0}, {1, 1, 1}, {1, 1, 1}, 1};
     const struct scl_groups groups = {.loaded = &initialiser->loaded, .range = &one_item, .count = 1};
@@ -158,57 +155,56 @@ static cl_int construct_variables(struct scl_routine *initialiser, struct scl_re
         return CL_OUT_OF_HOST_MEMORY;
     }
     char reason[256], line[sizeof reason + 64];
-    scl_failure_explain(
-        reason, sizeof reason, &groups, &failure,
-        &(struct scl_failure_scene){.definition = initialiser->definition, .asked_size = one_item.local_size});
+    scl_failure_explain(reason, sizeof reason, &groups, &failure,
+                        &(struct scl_failure_scene){.info = initialiser->info, .asked_size = one_item.local_size});
     snprintf(line, sizeof line, "error: the program's variables cannot be constructed: %s\n", reason);
     scl_record_append(log, (struct scl_bytes){line, strlen(line)});
     return CL_BUILD_PROGRAM_FAILURE;
 }
 
-static cl_int make(struct scl_routine *routine, struct scl_record *log)
+static cl_int make(struct scl_variant *variant, struct scl_record *log)
 {
-    cl_int status = make_with_engine(routine, routine->variant.engine, log);
+    cl_int status = make_with_engine(variant, variant->key.engine, log);
     if ((status == CL_BUILD_PROGRAM_FAILURE || status == CL_OUT_OF_RESOURCES) &&
-        routine->variant.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET &&
+        variant->key.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET &&
         !scl_settings()->verify) {
-        log_lines(routine->definition->name, "falling back to the scalar engine: ", as_text(log));
+        log_lines(variant->info->name, "falling back to the scalar engine: ", as_text(log));
         log->size = 0;
-        status = make_with_engine(routine, SCL_ENGINE_SCALAR, log);
+        status = make_with_engine(variant, SCL_ENGINE_SCALAR, log);
     }
-    if (status == CL_SUCCESS && routine == routine->definition->module->initialiser)
-        status = construct_variables(routine, log);
+    if (status == CL_SUCCESS && variant == variant->info->module->initialiser)
+        status = construct_variables(variant, log);
     if (status == CL_SUCCESS) {
-        atomic_store_explicit(&routine->is_ready, true, memory_order_release);
+        atomic_store_explicit(&variant->is_ready, true, memory_order_release);
     } else if (status == CL_BUILD_PROGRAM_FAILURE) {
-        struct scl_module *module = routine->definition->module;
+        struct scl_module *module = variant->info->module;
         pthread_mutex_lock(&module->lock);
         scl_record_append(&module->late_log, scl_record_bytes(log));
         pthread_mutex_unlock(&module->lock);
-        status = routine->failure = CL_INVALID_PROGRAM_EXECUTABLE;
+        status = variant->failure = CL_INVALID_PROGRAM_EXECUTABLE;
     }
     return status;
 }
 
-cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
+cl_int scl_variant_make_ready(struct scl_variant *variant, cl_context context)
 {
-    if (atomic_load_explicit(&routine->is_ready, memory_order_acquire))
+    if (atomic_load_explicit(&variant->is_ready, memory_order_acquire))
         return CL_SUCCESS;
-    struct scl_routine *initialiser = routine->definition->module->initialiser;
-    cl_int status = initialiser && initialiser != routine ? scl_routine_make_ready(initialiser, context) : CL_SUCCESS;
+    struct scl_variant *initialiser = variant->info->module->initialiser;
+    cl_int status = initialiser && initialiser != variant ? scl_variant_make_ready(initialiser, context) : CL_SUCCESS;
     if (status != CL_SUCCESS)
         return status;
     struct scl_record log = {0};
-    pthread_mutex_lock(&routine->making);
-    status = routine->is_ready || routine->failure ? routine->failure : make(routine, &log);
-    if (routine->failure && (context ? routine->untold.size : log.size)) {
-        struct scl_record untold = routine->untold;
-        routine->untold = log;
-        log = untold;
+    pthread_mutex_lock(&variant->making);
+    status = variant->is_ready || variant->failure ? variant->failure : make(variant, &log);
+    if (variant->failure && (context ? variant->unreported.size : log.size)) {
+        struct scl_record unreported = variant->unreported;
+        variant->unreported = log;
+        log = unreported;
     }
-    pthread_mutex_unlock(&routine->making);
+    pthread_mutex_unlock(&variant->making);
     if (status != CL_SUCCESS && context)
-        scl_context_report_kernel(context, routine->definition->name,
+        scl_context_report_kernel(context, variant->info->name,
                                   log.size                          ? as_text(&log)
                                   : status == CL_OUT_OF_HOST_MEMORY ? "there is no memory for its code"
                                                                     : "it has no code: see the build log");
@@ -216,19 +212,19 @@ cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context)
     return status;
 }
 
-bool scl_routine_try(struct scl_routine *routine)
+bool scl_variant_try(struct scl_variant *variant)
 {
     struct scl_record log = {0};
     cl_int status = CL_SUCCESS;
-    pthread_mutex_lock(&routine->making);
-    if (!routine->is_ready && !routine->failure) {
-        status = make_with_engine(routine, routine->variant.engine, &log);
+    pthread_mutex_lock(&variant->making);
+    if (!variant->is_ready && !variant->failure) {
+        status = make_with_engine(variant, variant->key.engine, &log);
         if (status == CL_SUCCESS)
-            atomic_store_explicit(&routine->is_ready, true, memory_order_release);
+            atomic_store_explicit(&variant->is_ready, true, memory_order_release);
         else
-            log_lines(routine->definition->name, "no code from the background: ", as_text(&log));
+            log_lines(variant->info->name, "no code from the background: ", as_text(&log));
     }
-    pthread_mutex_unlock(&routine->making);
+    pthread_mutex_unlock(&variant->making);
     free(log.data);
     return status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE;
 }

@@ -1,18 +1,18 @@
 /* The native code of one variant of a kernel. It is made when a launch first needs it, and lives with its module. */
 #pragma once
 
-#include "runtime/program/kernel_info.h"
-#include "runtime/loader/loader.h"
 #include "runtime/base/list.h"
+#include "runtime/loader/loader.h"
+#include "runtime/program/kernel_info.h"
 
-struct scl_routine {
-    struct scl_routine *next; /* In the definition's list. Constant once it is there, as is the next. */
-    struct scl_definition *definition;
+struct scl_variant {
+    struct scl_variant *next; /* In the definition's list. Constant once it is there, as is the next. */
+    struct scl_kernel_info *info;
 
-    pthread_mutex_t making;   /* Held while the code is made. Guards the next two. */
-    cl_int failure;           /* Not set by a shortage, which may pass. */
-    struct scl_record untold; /* The reason for `failure`, until a context has heard it. */
-    _Atomic bool is_ready;    /* Stored with release order, after `loaded` has been set for good. */
+    pthread_mutex_t making;       /* Held while the code is made. Guards the next two. */
+    cl_int failure;               /* Not set by a shortage, which may pass. */
+    struct scl_record unreported; /* The reason for `failure`, until a context has heard it. */
+    _Atomic bool is_ready;        /* Stored with release order, after `loaded` has been set for good. */
     struct scl_loaded loaded;
 
     _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
@@ -20,25 +20,25 @@ struct scl_routine {
     _Atomic bool is_requested;     /* Set by whoever starts making the code in the background. */
     _Atomic uint64_t retry_ns;     /* When that may be tried again after a shortage, by scl_clock_now_ns, or 0. */
     struct scl_link in_requests;   /* Guarded by the lock in background.c. */
-    struct scl_variant variant;    /* Constant. */
+    struct scl_variant_key key;    /* Constant. */
 };
 
 /* Returns the definition's native code for the variant, listing it first if it is new: then it is not ready. Bytes of
- * `variant` past its known arguments are not read. Returns NULL without memory. Takes no lock on a hit. */
-struct scl_routine *scl_routine_get(struct scl_definition *definition, const struct scl_variant *variant);
+ * `key` past its known arguments are not read. Returns NULL without memory. Takes no lock on a hit. */
+struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct scl_variant_key *key);
 
 /* The same, but returns NULL if the variant is new. */
-struct scl_routine *scl_routine_find(struct scl_definition *definition, const struct scl_variant *variant);
+struct scl_variant *scl_variant_find(struct scl_kernel_info *info, const struct scl_variant_key *key);
 
 /* Makes the code ready, from the cache or the compiler, or waits for the thread that is doing so. A failure joins the
  * build log, and `context` hears of it: if that is NULL, the next caller's. Thread-safe. */
-cl_int scl_routine_make_ready(struct scl_routine *routine, cl_context context);
+cl_int scl_variant_make_ready(struct scl_variant *variant, cl_context context);
 
 /* The same, but a failure leaves no trace, so the code simply stays unready. Returns false after a shortage.
  * Requires: the program's variables are ready. */
-bool scl_routine_try(struct scl_routine *routine);
+bool scl_variant_try(struct scl_variant *variant);
 
 /* The most that any of the kernel's ready code needs, by scl_worker_stack_bytes, or SCL_STACK_ANY if none is ready. */
-size_t scl_routine_stack_bytes(const struct scl_definition *definition);
+size_t scl_variant_stack_bytes(const struct scl_kernel_info *info);
 
-void scl_routine_destroy(struct scl_routine *routine);
+void scl_variant_destroy(struct scl_variant *variant);

@@ -1,8 +1,8 @@
 /* A context: some devices, and where to tell the application what went wrong. Constant, but for its queues. */
 #pragma once
 
-#include "runtime/device/device.h"
 #include "runtime/base/list.h"
+#include "runtime/device/device.h"
 
 typedef void(CL_CALLBACK *scl_context_callback)(const char *message, const void *details, size_t details_bytes,
                                                 void *user_data);

@@ -1,8 +1,8 @@
 /* Makes the platform and the devices. */
 #include "runtime/device/device.h"
 
-#include "runtime/loader/announce.h"
 #include "runtime/base/settings.h"
+#include "runtime/loader/announce.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* The platform, its devices, and their sub-devices. All are constant once made, and all run the same code. */
 #pragma once
 
-#include "runtime/process/machine.h"
-#include "runtime/device/profile.h"
 #include "runtime/base/object.h"
 #include "runtime/base/properties.h"
+#include "runtime/device/profile.h"
+#include "runtime/process/machine.h"
 
 struct _cl_platform_id {
     struct scl_object object;

@@ -1,8 +1,8 @@
 /* What the devices report and enforce: their version, type, features and limits. */
 #pragma once
 
-#include "runtime/device/dialect.h"
 #include "runtime/base/settings.h"
+#include "runtime/device/dialect.h"
 
 enum scl_feature_class { SCL_FEATURE_API, SCL_FEATURE_KERNEL, SCL_FEATURE_LANGUAGE };
 

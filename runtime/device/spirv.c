@@ -14,20 +14,20 @@ static const struct row {
 #include "runtime/device/spirv.def"
 };
 
-_Static_assert(SCL_COUNT(rows) <= SCL_SPIRV_MOST_OFFERS, "The lists must have room.");
+_Static_assert(SCL_COUNT(rows) <= SCL_SPIRV_MOST_ROWS, "The lists must have room.");
 
-struct scl_spirv_offers scl_spirv_offers(scl_dialect dialect)
+struct scl_spirv_support scl_spirv_support(scl_dialect dialect)
 {
-    struct scl_spirv_offers offers = {0};
+    struct scl_spirv_support support = {0};
     for (const struct row *row = rows; row < rows + SCL_COUNT(rows); row++) {
         if (!scl_dialect_has(dialect, SCL_HAS_cl_khr_il_program) || !scl_dialect_has(dialect, row->feature))
             continue;
         if (row->instruction_set)
-            offers.instruction_sets[offers.instruction_set_count++] = row->instruction_set;
+            support.instruction_sets[support.instruction_set_count++] = row->instruction_set;
         else if (row->extension)
-            offers.extensions[offers.extension_count++] = row->extension;
+            support.extensions[support.extension_count++] = row->extension;
         else
-            offers.capabilities[offers.capability_count++] = row->capability;
+            support.capabilities[support.capability_count++] = row->capability;
     }
-    return offers;
+    return support;
 }

@@ -7,13 +7,13 @@
 enum { SCL_SPIRV_LAST_MINOR = 6 };
 
 /* Each list has room for every row of spirv.def. */
-enum { SCL_SPIRV_MOST_OFFERS = 80 };
+enum { SCL_SPIRV_MOST_ROWS = 80 };
 
-struct scl_spirv_offers {
+struct scl_spirv_support {
     size_t instruction_set_count, extension_count, capability_count;
-    const char *instruction_sets[SCL_SPIRV_MOST_OFFERS], *extensions[SCL_SPIRV_MOST_OFFERS];
-    cl_uint capabilities[SCL_SPIRV_MOST_OFFERS];
+    const char *instruction_sets[SCL_SPIRV_MOST_ROWS], *extensions[SCL_SPIRV_MOST_ROWS];
+    cl_uint capabilities[SCL_SPIRV_MOST_ROWS];
 };
 
 /* The lists are empty if it takes no SPIR-V. Their strings last for ever. */
-struct scl_spirv_offers scl_spirv_offers(scl_dialect dialect);
+struct scl_spirv_support scl_spirv_support(scl_dialect dialect);

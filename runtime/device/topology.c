@@ -43,7 +43,7 @@ static void load(void *unused)
 
 static void load_with_room(void)
 {
-    scl_deputy_call(LOADING_STACK_BYTES, load, NULL);
+    scl_proxy_call(LOADING_STACK_BYTES, load, NULL);
 }
 
 /* The units are spread evenly over the CPUs when a quota or SOFTCL_THREADS makes their numbers differ. */
@@ -57,12 +57,12 @@ static hwloc_obj_t cpu_of(cl_uint unit)
     return hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, (unsigned)(unit * cpus / scl_machine()->compute_units));
 }
 
-struct scl_cache scl_topology_cache(void)
+struct scl_cpu_cache scl_topology_cache(void)
 {
-    struct scl_cache cache = {0};
+    struct scl_cpu_cache cache = {0};
     for (hwloc_obj_t object = cpu_of(0); object; object = object->parent)
         if (hwloc_obj_type_is_dcache(object->type))
-            cache = (struct scl_cache){object->attr->cache.size, object->attr->cache.linesize};
+            cache = (struct scl_cpu_cache){object->attr->cache.size, object->attr->cache.linesize};
     return cache;
 }
 

@@ -4,13 +4,13 @@
 
 #include "runtime/base/opencl.h"
 
-struct scl_cache {
+struct scl_cpu_cache {
     uint64_t bytes;
     unsigned line_bytes;
 };
 
 /* The outermost data cache. */
-struct scl_cache scl_topology_cache(void);
+struct scl_cpu_cache scl_topology_cache(void);
 
 /* How many compute units from `first` on, at most `count`, share the NUMA node or the cache of unit `first`.
  * `domain` is one of the CL_DEVICE_AFFINITY_DOMAIN_ bits, but not NEXT_PARTITIONABLE. */

@@ -1,8 +1,8 @@
 /* Writes the timeline. The file is a whole JSON array after each write, and processes that run at once share it. */
 #include "runtime/diagnose/trace.h"
 
-#include "runtime/base/log.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 
 #include <errno.h>

@@ -14,7 +14,7 @@ struct scl_runner {
     struct scl_runner *starter; /* Of a helper. It waits for the helper to end. */
     unsigned helper_count;
     uint64_t first, end; /* Its run. `first` is exact only once it has stalled. */
-    uint64_t offer_first, offer_end;
+    uint64_t returned_first, returned_end;
     bool has_stalled; /* In this run. */
 };
 
@@ -34,12 +34,13 @@ static struct scl_runner *runner_at(struct scl_link *link)
     return SCL_ELEMENT(link, struct scl_runner, link);
 }
 
-static struct scl_runner *earliest_offer(const struct scl_dispatcher *dispatcher)
+static struct scl_runner *earliest_giver(const struct scl_dispatcher *dispatcher)
 {
     struct scl_runner *earliest = NULL;
-    for (struct scl_link *link = dispatcher->runners.first; link && dispatcher->offer_count; link = link->next) {
+    for (struct scl_link *link = dispatcher->runners.first; link && dispatcher->giver_count; link = link->next) {
         struct scl_runner *runner = runner_at(link);
-        if (runner->offer_first < runner->offer_end && (!earliest || runner->offer_first < earliest->offer_first))
+        if (runner->returned_first < runner->returned_end &&
+            (!earliest || runner->returned_first < earliest->returned_first))
             earliest = runner;
     }
     return earliest;
@@ -49,12 +50,12 @@ static struct scl_runner *earliest_offer(const struct scl_dispatcher *dispatcher
 static bool take_run(struct scl_runner *runner, uint64_t *left)
 {
     struct scl_dispatcher *dispatcher = runner->dispatcher;
-    struct scl_runner *offer = earliest_offer(dispatcher);
+    struct scl_runner *giver = earliest_giver(dispatcher);
     runner->has_stalled = false;
-    if (offer) {
-        runner->first = offer->offer_first++;
+    if (giver) {
+        runner->first = giver->returned_first++;
         runner->end = runner->first + 1;
-        dispatcher->offer_count -= offer->offer_first == offer->offer_end;
+        dispatcher->giver_count -= giver->returned_first == giver->returned_end;
         return true;
     }
     uint64_t count =
@@ -114,8 +115,8 @@ static void *help(void *argument)
 
 static bool needs_helper(const struct scl_dispatcher *dispatcher)
 {
-    const struct scl_runner *offer = earliest_offer(dispatcher);
-    uint64_t wanted = offer ? offer->offer_first : dispatcher->next_group;
+    const struct scl_runner *giver = earliest_giver(dispatcher);
+    uint64_t wanted = giver ? giver->returned_first : dispatcher->next_group;
     unsigned earlier = 0;
     for (struct scl_link *link = dispatcher->runners.first; link; link = link->next)
         earlier += runner_at(link)->first < wanted;
@@ -143,9 +144,9 @@ bool scl_dispatcher_stall(struct scl_runner *runner, uint64_t group)
     struct scl_dispatcher *dispatcher = runner->dispatcher;
     pthread_mutex_lock(&dispatcher->lock);
     if (group + 1 < runner->end) {
-        runner->offer_first = group + 1;
-        runner->offer_end = runner->end;
-        dispatcher->offer_count++;
+        runner->returned_first = group + 1;
+        runner->returned_end = runner->end;
+        dispatcher->giver_count++;
     }
     runner->first = group;
     runner->end = group + 1;

@@ -27,7 +27,7 @@ struct scl_dispatcher {
     pthread_cond_t helper_ended;
     uint64_t next_group;
     struct scl_list runners;
-    unsigned offer_count; /* Runners that have given back groups which nobody has taken yet. */
+    unsigned giver_count; /* Runners that have given back groups which nobody has taken yet. */
     bool has_stalled;     /* From then on, groups go out one by one. */
     bool has_failed;
 };

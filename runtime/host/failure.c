@@ -10,13 +10,13 @@
 struct neighbour {
     const char *name; /* An argument's, or NULL for the group's own memory. */
     const char *kind;
-    struct scl_reach reach;
+    struct scl_span span;
     uint64_t distance;
 };
 
 static void consider(struct neighbour *nearest, uintptr_t address, struct neighbour other)
 {
-    uint64_t start = other.reach.start, end = start + other.reach.bytes;
+    uint64_t start = other.span.start, end = start + other.span.bytes;
     other.distance = address < start ? start - address : address >= end ? address - end : 0;
     if (!nearest->kind || other.distance < nearest->distance)
         *nearest = other;
@@ -27,16 +27,16 @@ static struct neighbour find_nearest(const struct scl_groups *groups, const stru
 {
     struct neighbour nearest = {0};
     uintptr_t address = failure->escape.address;
-    for (uint32_t i = 0; i < scene->definition->traits.parameter_count; i++) {
-        const struct scl_parameter *parameter = &scene->definition->parameters[i];
+    for (uint32_t i = 0; i < scene->info->traits.parameter_count; i++) {
+        const struct scl_parameter *parameter = &scene->info->parameters[i];
         if (parameter->traits.kind != SCL_PARAMETER_GLOBAL && parameter->traits.kind != SCL_PARAMETER_CONSTANT)
             continue;
-        struct scl_reach reach = {*(const uint64_t *)((const char *)groups->arguments + parameter->offset), 0};
+        struct scl_span span = {*(const uint64_t *)((const char *)groups->arguments + parameter->offset), 0};
         for (uint32_t h = 0; h < scene->held_count; h++)
-            if ((uintptr_t)scene->held[h]->data == reach.start)
-                reach.bytes = MAX(reach.bytes, scene->held[h]->bytes);
-        const char *kind = reach.bytes ? "buffer" : reach.start ? "pointer" : "NULL pointer";
-        consider(&nearest, address, (struct neighbour){parameter->name, kind, reach, 0});
+            if ((uintptr_t)scene->held[h]->data == span.start)
+                span.bytes = MAX(span.bytes, scene->held[h]->bytes);
+        const char *kind = span.bytes ? "buffer" : span.start ? "pointer" : "NULL pointer";
+        consider(&nearest, address, (struct neighbour){parameter->name, kind, span, 0});
     }
     if (failure->local.bytes)
         consider(&nearest, address, (struct neighbour){NULL, "the group's local memory", failure->local, 0});
@@ -57,15 +57,15 @@ static void explain_address(FILE *out, const struct scl_groups *groups, const st
     struct neighbour nearest = find_nearest(groups, failure, scene);
     if (!nearest.kind)
         return;
-    if (address - nearest.reach.start < nearest.reach.bytes)
-        fprintf(out, ", %" PRIu64 " bytes into %s", address - nearest.reach.start, nearest.kind);
+    if (address - nearest.span.start < nearest.span.bytes)
+        fprintf(out, ", %" PRIu64 " bytes into %s", address - nearest.span.start, nearest.kind);
     else
-        fprintf(out, ", %" PRIu64 " bytes %s %s", nearest.distance, address < nearest.reach.start ? "before" : "after",
+        fprintf(out, ", %" PRIu64 " bytes %s %s", nearest.distance, address < nearest.span.start ? "before" : "after",
                 nearest.kind);
     if (nearest.name)
         fprintf(out, " '%.100s'", nearest.name);
-    if (nearest.reach.bytes)
-        fprintf(out, " (%" PRIu64 " bytes at 0x%" PRIx64 ")", nearest.reach.bytes, nearest.reach.start);
+    if (nearest.span.bytes)
+        fprintf(out, " (%" PRIu64 " bytes at 0x%" PRIx64 ")", nearest.span.bytes, nearest.span.start);
 }
 
 /* The driver may have run the application's groups in larger or smaller ones of its own. */

@@ -1,13 +1,13 @@
 /* Says why a launch failed, in terms of the application's work-groups and arguments. */
 #pragma once
 
-#include "runtime/program/kernel_info.h"
 #include "runtime/host/worker.h"
 #include "runtime/memory/memory.h"
+#include "runtime/program/kernel_info.h"
 
 /* The launch, beyond what its worker saw. */
 struct scl_failure_scene {
-    const struct scl_definition *definition;
+    const struct scl_kernel_info *info;
     const uint64_t *asked_size; /* The local size that the application gave, or zeros. */
     const cl_mem *held;
     uint32_t held_count;

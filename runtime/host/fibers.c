@@ -41,7 +41,7 @@ struct scl_fibers {
     bool some_lag;        /* Some sub-group has yielded in this round. */
     bool barrier_is_open; /* None had in the round before. */
     uint32_t ended_count;
-    struct scl_meeting meeting;
+    struct scl_rendezvous rendezvous;
 
     /* Under SOFTCL_SHUFFLE; else `key` is 0. */
     uint64_t key;
@@ -65,10 +65,10 @@ static void release(struct scl_fibers *fibers, uint32_t last_place)
         if (fiber->place > last_place)
             continue;
         fibers->released = (fiber->place < last_place ? 0 : fibers->released) | UINT64_C(1) << lane;
-        fibers->meeting.words[lane] = fiber->word;
+        fibers->rendezvous.words[lane] = fiber->word;
         last_place = fiber->place;
     }
-    fibers->meeting.lanes = fibers->released;
+    fibers->rendezvous.lanes = fibers->released;
 }
 
 static uint64_t draw(struct scl_fibers *fibers)
@@ -169,12 +169,12 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     scl_sanitizers_reuse(fibers.stacks, count * stack_bytes);
 }
 
-const struct scl_meeting *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word)
+const struct scl_rendezvous *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word)
 {
     struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
     fibers->running->word = word;
     wait_at(fibers, place);
-    return &fibers->meeting;
+    return &fibers->rendezvous;
 }
 
 void scl_host_yield(struct scl_worker *worker, uint32_t place)

@@ -1,9 +1,9 @@
 /* Gathers what kernels print, and takes it to standard output. */
 #include "runtime/host/output.h"
 
+#include "runtime/base/stream.h"
 #include "runtime/host/fibers.h"
 #include "runtime/host/worker_state.h"
-#include "runtime/base/stream.h"
 
 #include <stdlib.h>
 

@@ -10,9 +10,9 @@
 #include "runtime/host/splits.h"
 
 #include "runtime/arch/arch.h"
+#include "runtime/base/list.h"
 #include "runtime/host/worker.h"
 #include "runtime/host/worker_state.h"
-#include "runtime/base/list.h"
 #include "runtime/process/sanitizers.h"
 
 #include <stdlib.h>

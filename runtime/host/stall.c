@@ -1,8 +1,8 @@
 /* Notices that a group has been spinning for a while, and lets other groups and threads run. */
+#include "runtime/base/clock.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/worker.h"
 #include "runtime/host/worker_state.h"
-#include "runtime/base/clock.h"
 
 #include <sched.h>
 #include <sys/param.h>

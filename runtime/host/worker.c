@@ -70,8 +70,8 @@ static void enter(void *argument)
     struct scl_worker_state *state = argument;
     const struct scl_groups *groups = state->groups;
     uint64_t stack_bytes = groups->loaded->code->stack_bytes;
-    state->shared.stack = (struct scl_reach){(uintptr_t)__builtin_frame_address(0) - stack_bytes, stack_bytes};
-    state->shared.reaches = groups->reaches;
+    state->shared.stack = (struct scl_span){(uintptr_t)__builtin_frame_address(0) - stack_bytes, stack_bytes};
+    state->shared.spans = groups->spans;
     if (groups->checking && !scl_launch_state_enter(groups->checking, &state->shared)) {
         state->shared.fault = SCL_FAULT_NO_MEMORY;
         return;
@@ -143,6 +143,6 @@ bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure
 {
     struct run run = {groups, failure, false};
     *failure = (struct scl_failure){.escape.cause = SCL_ESCAPE_NO_MEMORY};
-    scl_deputy_call(scl_worker_stack_bytes(groups->loaded->code), run_here, &run);
+    scl_proxy_call(scl_worker_stack_bytes(groups->loaded->code), run_here, &run);
     return run.succeeded;
 }

@@ -11,24 +11,24 @@ struct scl_groups {
     const struct scl_launch *range;
     uint64_t first, count;
     uint64_t local_argument_bytes;
-    const struct scl_reach *reaches;   /* As in struct scl_worker. */
-    const struct scl_family *family;   /* NULL for the initialiser. */
-    uint64_t deadline_ns;              /* By scl_clock_now_ns, or 0. */
-    struct scl_launch_state *checking; /* NULL unless the code is checked. */
-    uint64_t shuffle_key;              /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
-    struct scl_runner *runner;         /* NULL unless a dispatcher hands the groups out. */
+    const struct scl_span *spans;             /* As in struct scl_worker. */
+    const struct scl_device_enqueue *enqueue; /* NULL for the initialiser. */
+    uint64_t deadline_ns;                     /* By scl_clock_now_ns, or 0. */
+    struct scl_launch_state *checking;        /* NULL unless the code is checked. */
+    uint64_t shuffle_key;                     /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
+    struct scl_runner *runner;                /* NULL unless a dispatcher hands the groups out. */
     bool flush_denormals;
 };
 
 struct scl_failure {
     struct scl_escape escape; /* With no cause, a work-item reached a trap. */
     uint64_t group;           /* That was running. */
-    struct scl_reach local, private;
+    struct scl_span local, private;
 };
 
 /* How much of its own stack an application's thread needs to run the code itself, or SCL_STACK_ANY if it must not. */
 size_t scl_worker_stack_bytes(const struct scl_code *code);
 
-/* Runs the groups, through a deputy if this thread cannot, and writes what they print to standard output. Returns
+/* Runs the groups, through a proxy thread if this thread cannot, and writes what they print to standard output. Returns
  * false, and sets `failure`, if they fail. */
 bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure);

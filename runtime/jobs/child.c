@@ -1,18 +1,19 @@
 /* Keeps the child compilers, and tells what became of a job.
  *
- * Each child has a courier: the one thread that has its socket. The thread with the job gives the courier errands, and
- * does all the allocating, since a profiler of the heap would miss its own descriptors on the courier's thread.
+ * Each child has a courier: the one thread that has its socket. The thread with the job gives the courier transfers to
+ * make, and does all the allocating, since a profiler of the heap would miss its own descriptors on the courier's
+ * thread.
  */
 #include "runtime/jobs/child.h"
 
-#include "runtime/process/machine.h"
+#include "runtime/base/futex.h"
 #include "runtime/base/list.h"
 #include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/process/machine.h"
 #include "runtime/process/spawn.h"
 #include "runtime/process/thread.h"
 #include "runtime/process/upcall.h"
-#include "runtime/base/futex.h"
-#include "runtime/base/settings.h"
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -30,7 +31,7 @@ enum {
 };
 
 /* What a child inherits, and must not keep once the application has changed it. */
-struct heritage {
+struct inherited {
     uid_t user;
     gid_t group;
     dev_t root_device;
@@ -38,33 +39,33 @@ struct heritage {
     rlim_t memory_limits[2];
 };
 
-/* It lives on the stack of the thread with the job, until `done` rings. */
-struct errand {
-    bool (*function)(int socket, struct errand *errand); /* Returns whether the child is still there. */
+/* It lives on the stack of the thread with the job, until `done` is set. */
+struct transfer {
+    bool (*function)(int socket, struct transfer *transfer); /* Returns whether the child is still there. */
     struct scl_bytes job;
     struct scl_channel_request request;
     struct scl_channel_reply reply;
     char *result;
     bool succeeded;
-    struct scl_bell done;
+    struct scl_futex done;
 };
 
 /* It lives on its courier's stack. Whoever takes it out of `idle` owns it, until it is put back or dismissed. */
 struct child {
     struct scl_link in_idle;
     bool is_idle; /* Guarded by the lock. */
-    struct heritage heritage;
+    struct inherited inherited;
     struct scl_channel_greeting greeting;
-    struct errand *errand; /* NULL to dismiss it. Set before `called` rings. */
-    struct scl_bell called;
+    struct transfer *transfer; /* NULL to dismiss it. Set before `called` is set. */
+    struct scl_futex called;
 };
 
-/* It lives on the stack of the thread with the job, until `done` rings. */
-struct birth {
+/* It lives on the stack of the thread with the job, until `done` is set. */
+struct startup {
     char *arguments[6], *environment[2];
     struct scl_channel_greeting *greeting;
     struct child *child; /* NULL if there is none. */
-    struct scl_bell done;
+    struct scl_futex done;
 };
 
 static struct children {
@@ -114,15 +115,15 @@ static bool leave_if_spare(struct child *child)
 }
 
 /* Returns NULL if the child is to end. */
-static struct errand *await_errand(struct child *child)
+static struct transfer *await_transfer(struct child *child)
 {
-    for (int turn = 0; turn < IDLE_TURNS && !scl_bell_has_rung(&child->called); turn++)
-        scl_bell_sleep(&child->called, TURN_NS);
-    if (!scl_bell_has_rung(&child->called) && leave_if_spare(child))
+    for (int turn = 0; turn < IDLE_TURNS && !scl_futex_is_set(&child->called); turn++)
+        scl_futex_sleep(&child->called, TURN_NS);
+    if (!scl_futex_is_set(&child->called) && leave_if_spare(child))
         return NULL;
-    scl_bell_await(&child->called);
-    scl_bell_silence(&child->called);
-    return child->errand;
+    scl_futex_wait(&child->called);
+    scl_futex_reset(&child->called);
+    return child->transfer;
 }
 
 static void say_why_not(struct scl_channel_greeting *greeting, int error)
@@ -133,28 +134,28 @@ static void say_why_not(struct scl_channel_greeting *greeting, int error)
 
 static void *be_courier(void *argument)
 {
-    struct birth *birth = argument;
+    struct startup *startup = argument;
     struct child child = {0};
     struct scl_spawn spawn;
-    spawn.arguments = birth->arguments;
-    spawn.environment = birth->environment;
+    spawn.arguments = startup->arguments;
+    spawn.environment = startup->environment;
     int error = scl_spawn_start(&spawn);
     if (error || !scl_channel_receive(spawn.socket, &child.greeting, sizeof child.greeting))
         say_why_not(&child.greeting, error ? error : spawn.error);
-    *birth->greeting = child.greeting;
-    birth->child = child.greeting.is_ready ? &child : NULL;
-    scl_bell_ring_now(&birth->done);
+    *startup->greeting = child.greeting;
+    startup->child = child.greeting.is_ready ? &child : NULL;
+    scl_futex_signal(&startup->done);
 
-    for (struct errand *errand; child.greeting.is_ready && (errand = await_errand(&child));) {
-        errand->succeeded = errand->function(spawn.socket, errand);
-        scl_bell_ring_now(&errand->done);
+    for (struct transfer *transfer; child.greeting.is_ready && (transfer = await_transfer(&child));) {
+        transfer->succeeded = transfer->function(spawn.socket, transfer);
+        scl_futex_signal(&transfer->done);
     }
     if (!error)
         scl_spawn_finish(&spawn);
     return NULL;
 }
 
-static struct child *start_child(const char *program, const char *library, const struct heritage *heritage,
+static struct child *start_child(const char *program, const char *library, const struct inherited *inherited,
                                  struct scl_channel_greeting *greeting)
 {
     scl_log(SCL_LOG_DEBUG, "loading the compiler in a child process");
@@ -162,37 +163,37 @@ static struct child *start_child(const char *program, const char *library, const
     snprintf(mib, sizeof mib, "%u", allowed_mib());
     snprintf(seconds, sizeof seconds, "%u", allowed_seconds());
     snprintf(host, sizeof host, "%d", getpid());
-    struct birth birth = {
+    struct startup startup = {
         {(char *)program, (char *)library, mib, seconds, host}, {library_search}, .greeting = greeting};
-    if (scl_thread_start("softcl-courier", be_courier, &birth))
-        scl_bell_await(&birth.done);
+    if (scl_thread_start("softcl-courier", be_courier, &startup))
+        scl_futex_wait(&startup.done);
     else
         say_why_not(greeting, EAGAIN);
-    if (birth.child) {
-        birth.child->heritage = *heritage;
+    if (startup.child) {
+        startup.child->inherited = *inherited;
         children.has_worked = true;
     }
-    return birth.child;
+    return startup.child;
 }
 
 static void dismiss(struct child *child)
 {
-    child->errand = NULL;
-    scl_bell_ring_now(&child->called);
+    child->transfer = NULL;
+    scl_futex_signal(&child->called);
 }
 
-static struct heritage read_heritage(void)
+static struct inherited read_inherited(void)
 {
     struct stat root = {0};
     struct rlimit space = {0}, data = {0};
     stat("/", &root);
     getrlimit(RLIMIT_AS, &space);
     getrlimit(RLIMIT_DATA, &data);
-    return (struct heritage){geteuid(), getegid(), root.st_dev, root.st_ino, {space.rlim_cur, data.rlim_cur}};
+    return (struct inherited){geteuid(), getegid(), root.st_dev, root.st_ino, {space.rlim_cur, data.rlim_cur}};
 }
 
 /* A child may have more memory than the application has now, but not less. */
-static bool still_serves(const struct heritage *then, const struct heritage *now)
+static bool still_serves(const struct inherited *then, const struct inherited *now)
 {
     return then->user == now->user && then->group == now->group && then->root_device == now->root_device &&
            then->root_inode == now->root_inode && then->memory_limits[0] >= now->memory_limits[0] &&
@@ -200,7 +201,7 @@ static bool still_serves(const struct heritage *then, const struct heritage *now
 }
 
 /* Waits until the caller may have a child, and returns an idle one if there is any. */
-static struct child *begin_turn(const struct heritage *heritage)
+static struct child *begin_turn(const struct inherited *inherited)
 {
     unsigned most = 2 * scl_machine()->compute_units + EXTRA_CHILDREN;
     struct child *child = NULL;
@@ -212,7 +213,7 @@ static struct child *begin_turn(const struct heritage *heritage)
         child = SCL_ELEMENT(children.idle.last, struct child, in_idle);
         scl_list_remove(&children.idle, &child->in_idle);
         child->is_idle = false;
-        if (!still_serves(&child->heritage, heritage)) {
+        if (!still_serves(&child->inherited, inherited)) {
             dismiss(child);
             child = NULL;
         }
@@ -234,31 +235,31 @@ static void end_turn(struct child *child)
     pthread_mutex_unlock(&children.lock);
 }
 
-static bool ask(int socket, struct errand *errand)
+static bool ask(int socket, struct transfer *transfer)
 {
     int folder = (int)syscall(SYS_openat, AT_FDCWD, ".", O_PATH | O_DIRECTORY | O_CLOEXEC);
-    bool is_sent = scl_channel_move(socket, true, &errand->request, sizeof errand->request, &folder);
+    bool is_sent = scl_channel_move(socket, true, &transfer->request, sizeof transfer->request, &folder);
     if (folder >= 0)
         syscall(SYS_close, folder);
     /* A child that had no room for the job has replied all the same. */
     if (is_sent)
-        scl_channel_send(socket, errand->job.data, errand->job.size);
-    return is_sent && scl_channel_receive(socket, &errand->reply, sizeof errand->reply);
+        scl_channel_send(socket, transfer->job.data, transfer->job.size);
+    return is_sent && scl_channel_receive(socket, &transfer->reply, sizeof transfer->reply);
 }
 
-static bool fetch(int socket, struct errand *errand)
+static bool fetch(int socket, struct transfer *transfer)
 {
-    return scl_channel_receive(socket, errand->result, errand->reply.result_bytes);
+    return scl_channel_receive(socket, transfer->result, transfer->reply.result_bytes);
 }
 
-static bool send_on(struct child *child, struct errand *errand, bool (*function)(int, struct errand *))
+static bool send_on(struct child *child, struct transfer *transfer, bool (*function)(int, struct transfer *))
 {
-    errand->function = function;
-    scl_bell_silence(&errand->done);
-    child->errand = errand;
-    scl_bell_ring_now(&child->called);
-    scl_bell_await(&errand->done);
-    return errand->succeeded;
+    transfer->function = function;
+    scl_futex_reset(&transfer->done);
+    child->transfer = transfer;
+    scl_futex_signal(&child->called);
+    scl_futex_wait(&transfer->done);
+    return transfer->succeeded;
 }
 
 static void explain(const struct scl_channel_reply *reply, struct scl_record *result)
@@ -282,22 +283,22 @@ static void explain(const struct scl_channel_reply *reply, struct scl_record *re
  * use, and sets `*child` to NULL. */
 static bool exchange(struct child **child, struct scl_bytes job, struct scl_record *result)
 {
-    scl_attendant_dismiss();
-    struct errand errand = {.job = job, .request.job_bytes = job.size};
+    scl_upcall_forgo();
+    struct transfer transfer = {.job = job, .request.job_bytes = job.size};
     /* For __DATE__ and __TIME__. */
     const char *zone = scl_record_number(job, SCL_TAG_KIND) == SCL_JOB_COMPILE ? getenv("TZ") : NULL;
     if (zone)
-        snprintf(errand.request.time_zone, sizeof errand.request.time_zone, "TZ=%s", zone);
-    bool has_replied = send_on(*child, &errand, ask);
-    if (has_replied && errand.reply.outcome > SCL_CHANNEL_SPENT) {
-        explain(&errand.reply, result);
+        snprintf(transfer.request.time_zone, sizeof transfer.request.time_zone, "TZ=%s", zone);
+    bool has_replied = send_on(*child, &transfer, ask);
+    if (has_replied && transfer.reply.outcome > SCL_CHANNEL_SPENT) {
+        explain(&transfer.reply, result);
     } else if (has_replied) {
-        errand.result = scl_record_extend(result, errand.reply.result_bytes);
-        has_replied = !errand.result || send_on(*child, &errand, fetch);
+        transfer.result = scl_record_extend(result, transfer.reply.result_bytes);
+        has_replied = !transfer.result || send_on(*child, &transfer, fetch);
     }
     if (!has_replied)
         result->size = 0;
-    if (!has_replied || result->failed || errand.reply.outcome != SCL_CHANNEL_DONE) {
+    if (!has_replied || result->failed || transfer.reply.outcome != SCL_CHANNEL_DONE) {
         dismiss(*child);
         *child = NULL;
     }
@@ -309,13 +310,13 @@ void scl_child_run(const char *program, const char *library, struct scl_bytes jo
 {
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    struct heritage heritage = read_heritage();
-    struct child *child = begin_turn(&heritage);
+    struct inherited inherited = read_inherited();
+    struct child *child = begin_turn(&inherited);
     if (child)
         *greeting = child->greeting;
     /* One that was idle may have been killed meanwhile. */
     if (!child || !exchange(&child, job, result)) {
-        child = start_child(program, library, &heritage, greeting);
+        child = start_child(program, library, &inherited, greeting);
         if (child && !exchange(&child, job, result)) {
             scl_record_add_text(result, SCL_TAG_LOG,
                                 "error: the compiler's process was killed, perhaps for want of memory\n");

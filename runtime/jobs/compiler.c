@@ -2,12 +2,12 @@
 #include "runtime/jobs/compiler.h"
 
 #include "runtime/base/log.h"
+#include "runtime/base/settings.h"
+#include "runtime/jobs/child.h"
+#include "runtime/process/proxy.h"
 #include "runtime/process/sanitizers.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/upcall.h"
-#include "runtime/jobs/child.h"
-#include "runtime/process/proxy.h"
-#include "runtime/base/settings.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -152,14 +152,14 @@ static void refuse(struct scl_record *result, const char *what, const char *reas
 static void call_library(struct scl_bytes job, struct scl_record *result)
 {
     char obstacle[OBSTACLE_BYTES] = "";
-    scl_attendant_call(load, obstacle);
+    scl_upcall_run(load, obstacle);
     if (obstacle[0]) {
         refuse(result, "cannot be loaded", obstacle);
         return;
     }
     pthread_rwlock_rdlock(&jobs);
     struct call call = {job, result};
-    if (!scl_deputy_call(SCL_STACK_ANY, run_on_large_stack, &call))
+    if (!scl_proxy_call(SCL_STACK_ANY, run_on_large_stack, &call))
         run_on_large_stack(&call);
     pthread_rwlock_unlock(&jobs);
 }

@@ -1,11 +1,11 @@
 /* Gets the result of a compiler's job: from the cache if it can, else from the compiler. */
 #include "runtime/jobs/job.h"
 
-#include "runtime/cache/cache.h"
 #include "runtime/base/clock.h"
+#include "runtime/cache/cache.h"
+#include "runtime/diagnose/trace.h"
 #include "runtime/jobs/compiler.h"
 #include "runtime/jobs/liberties.h"
-#include "runtime/diagnose/trace.h"
 
 #include <stdio.h>
 #include <sys/stat.h>

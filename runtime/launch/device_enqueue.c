@@ -1,11 +1,11 @@
 /* The host's side of the functions with which kernels enqueue kernels. Any argument may be nonsense. */
 #include "runtime/launch/device_enqueue.h"
 
+#include "runtime/base/log.h"
 #include "runtime/device/profile.h"
-#include "runtime/launch/launch.h"
 #include "runtime/host/worker.h"
 #include "runtime/host/worker_state.h"
-#include "runtime/base/log.h"
+#include "runtime/launch/launch.h"
 #include "runtime/schedule/event.h"
 
 #include <sys/param.h>
@@ -15,18 +15,18 @@ enum { CLK_ENQUEUE_FAILURE = -101 };
 /* What a command takes of its queue's size, besides its literal. */
 enum { COMMAND_BYTES = 64 };
 
-void scl_family_finish(struct scl_family *family)
+void scl_device_enqueue_finish(struct scl_device_enqueue *enqueue)
 {
-    if (family->queue)
-        family->queue->used_bytes -= family->queue_bytes;
-    if (family->default_queue)
-        scl_object_drop(&family->default_queue->object);
-    free(family->literal);
+    if (enqueue->queue)
+        enqueue->queue->used_bytes -= enqueue->queue_bytes;
+    if (enqueue->default_queue)
+        scl_object_drop(&enqueue->default_queue->object);
+    free(enqueue->literal);
 }
 
-static const struct scl_family *family_of(struct scl_worker *worker)
+static const struct scl_device_enqueue *state_of(struct scl_worker *worker)
 {
-    return scl_worker_state(worker)->groups->family;
+    return scl_worker_state(worker)->groups->enqueue;
 }
 
 static bool is_event(const void *handle)
@@ -51,7 +51,7 @@ static const char *check_submission(const struct scl_submission *submission)
     return NULL;
 }
 
-static const char *read_range(const struct scl_block_range *asked, const struct scl_definition *definition,
+static const char *read_range(const struct scl_block_range *asked, const struct scl_kernel_info *info,
                               struct scl_launch *range)
 {
     if (asked->dimensions < 1 || asked->dimensions > 3)
@@ -68,19 +68,18 @@ static const char *read_range(const struct scl_block_range *asked, const struct 
             __builtin_add_overflow(range->global_size[d], range->global_offset[d], &end))
             return "the range is too large";
         if (has_local && (__builtin_mul_overflow(group_items, range->local_size[d], &group_items) || !group_items ||
-                          group_items > definition->largest_group))
+                          group_items > info->largest_group))
             return "the work-group is empty or too large";
-        if (has_local && definition->traits.flags & SCL_KERNEL_UNIFORM_GROUPS &&
-            range->global_size[d] % range->local_size[d])
+        if (has_local && info->traits.flags & SCL_KERNEL_UNIFORM_GROUPS && range->global_size[d] % range->local_size[d])
             return "the local size does not divide the global size";
     }
     return NULL;
 }
 
-static const char *check_local_sizes(const struct scl_definition *definition, uint32_t count, const uint64_t *bytes)
+static const char *check_local_sizes(const struct scl_kernel_info *info, uint32_t count, const uint64_t *bytes)
 {
-    uint64_t limit = scl_profile()->limits.local_bytes, total = definition->traits.local_bytes;
-    if (count + 1 != definition->traits.parameter_count)
+    uint64_t limit = scl_profile()->limits.local_bytes, total = info->traits.local_bytes;
+    if (count + 1 != info->traits.parameter_count)
         return "the block takes another number of local arguments";
     for (uint32_t i = 0; i < count; i++) {
         if (bytes[i] == 0 || bytes[i] > limit)
@@ -90,24 +89,24 @@ static const char *check_local_sizes(const struct scl_definition *definition, ui
     return total > limit ? "the block needs too much local memory" : NULL;
 }
 
-static const char *make_child(const struct scl_family *parent, struct scl_submission *submission,
-                              struct scl_definition *definition, const struct scl_launch *range,
+static const char *make_child(const struct scl_device_enqueue *parent, struct scl_submission *submission,
+                              struct scl_kernel_info *info, const struct scl_launch *range,
                               const struct scl_block_header *literal, const uint64_t *local_bytes)
 {
     cl_command_queue queue = submission->queue;
-    struct scl_family child = {.default_queue = parent->default_queue,
-                               .queue = queue,
-                               .queue_bytes = COMMAND_BYTES + (uint64_t)literal->bytes};
+    struct scl_device_enqueue child = {.default_queue = parent->default_queue,
+                                       .queue = queue,
+                                       .queue_bytes = COMMAND_BYTES + (uint64_t)literal->bytes};
     if (child.default_queue)
         scl_object_hold(&child.default_queue->object);
     bool fits = atomic_fetch_add(&queue->used_bytes, child.queue_bytes) + child.queue_bytes <= queue->capacity_bytes;
     child.literal = fits ? aligned_alloc(SCL_MAX_ALIGNMENT, roundup((size_t)literal->bytes, SCL_MAX_ALIGNMENT)) : NULL;
     if (!child.literal) {
-        scl_family_finish(&child);
+        scl_device_enqueue_finish(&child);
         return fits ? "out of memory" : "the queue is full";
     }
     memcpy(child.literal, literal, literal->bytes);
-    submission->command = scl_launch_create_child(&child, definition, range, local_bytes);
+    submission->command = scl_launch_create_child(&child, info, range, local_bytes);
     return submission->command ? NULL : "out of memory";
 }
 
@@ -115,20 +114,20 @@ int scl_host_enqueue(struct scl_worker *worker, void *queue, const struct scl_bl
                      void *const *wait_list, void **event_out, const char *name, const struct scl_block_header *literal,
                      uint32_t local_count, const uint64_t *local_bytes)
 {
-    const struct scl_family *family = family_of(worker);
+    const struct scl_device_enqueue *enqueue = state_of(worker);
     struct scl_submission submission = {.queue = queue,
                                         .type = range ? CL_COMMAND_NDRANGE_KERNEL : CL_COMMAND_MARKER,
                                         .wait_count = wait_count,
                                         .wait_list = (const cl_event *)wait_list,
                                         .visible = event_out != NULL,
-                                        .parent = family ? family->command->event : NULL};
+                                        .parent = enqueue ? enqueue->command->event : NULL};
     const char *problem = check_submission(&submission);
-    if (!problem && family && range) {
-        struct scl_definition *definition = scl_module_find_block(family->module, name);
+    if (!problem && enqueue && range) {
+        struct scl_kernel_info *info = scl_module_find_block(enqueue->module, name);
         struct scl_launch launch;
-        problem = definition ? read_range(range, definition, &launch) : "the block has no kernel";
-        problem = problem ? problem : check_local_sizes(definition, local_count, local_bytes);
-        problem = problem ? problem : make_child(family, &submission, definition, &launch, literal, local_bytes);
+        problem = info ? read_range(range, info, &launch) : "the block has no kernel";
+        problem = problem ? problem : check_local_sizes(info, local_count, local_bytes);
+        problem = problem ? problem : make_child(enqueue, &submission, info, &launch, literal, local_bytes);
     }
     cl_event event = problem ? NULL : scl_event_submit(&submission);
     if (!event) {
@@ -142,29 +141,29 @@ int scl_host_enqueue(struct scl_worker *worker, void *queue, const struct scl_bl
 
 void *scl_host_default_queue(struct scl_worker *worker)
 {
-    return family_of(worker) ? family_of(worker)->default_queue : NULL;
+    return state_of(worker) ? state_of(worker)->default_queue : NULL;
 }
 
-static const struct scl_definition *find_block(struct scl_worker *worker, const char *name)
+static const struct scl_kernel_info *find_block(struct scl_worker *worker, const char *name)
 {
-    return family_of(worker) ? scl_module_find_block(family_of(worker)->module, name) : NULL;
+    return state_of(worker) ? scl_module_find_block(state_of(worker)->module, name) : NULL;
 }
 
 uint32_t scl_host_largest_group(struct scl_worker *worker, const char *name)
 {
-    const struct scl_definition *definition = find_block(worker, name);
-    return definition ? (uint32_t)definition->largest_group : 0;
+    const struct scl_kernel_info *info = find_block(worker, name);
+    return info ? (uint32_t)info->largest_group : 0;
 }
 
 uint32_t scl_host_sub_group_size(struct scl_worker *worker, const char *name)
 {
-    const struct scl_definition *definition = find_block(worker, name);
-    return definition ? definition->sub_group_size : 1;
+    const struct scl_kernel_info *info = find_block(worker, name);
+    return info ? info->sub_group_size : 1;
 }
 
 void *scl_host_create_event(struct scl_worker *worker)
 {
-    cl_event parent = family_of(worker) ? family_of(worker)->command->event : NULL;
+    cl_event parent = state_of(worker) ? state_of(worker)->command->event : NULL;
     return parent ? scl_event_create_user(parent->context) : NULL;
 }
 

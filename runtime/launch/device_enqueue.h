@@ -4,7 +4,7 @@
 #include "abi/kernel.h"
 #include "runtime/program/kernel_info.h"
 
-struct scl_family {
+struct scl_device_enqueue {
     const struct scl_command *command; /* The launch, which has this in it. */
     struct scl_module *module;
     cl_command_queue default_queue; /* Held, or NULL. */
@@ -15,4 +15,4 @@ struct scl_family {
 };
 
 /* Accepts zeros. */
-void scl_family_finish(struct scl_family *family);
+void scl_device_enqueue_finish(struct scl_device_enqueue *enqueue);

@@ -4,9 +4,9 @@
 #include "runtime/schedule/queue.h"
 
 /* The arguments and the block are one allocation. */
-static size_t state_bytes(const struct scl_definition *definition)
+static size_t state_bytes(const struct scl_kernel_info *info)
 {
-    return definition->traits.parameter_count * sizeof(struct scl_argument) + definition->block_bytes;
+    return info->traits.parameter_count * sizeof(struct scl_argument) + info->block_bytes;
 }
 
 static void destroy(struct scl_object *object)
@@ -19,9 +19,9 @@ static void destroy(struct scl_object *object)
     scl_object_drop(&kernel->program->object);
 }
 
-cl_kernel scl_kernel_create(cl_program program, struct scl_definition *definition)
+cl_kernel scl_kernel_create(cl_program program, struct scl_kernel_info *info)
 {
-    struct scl_argument *arguments = calloc(1, state_bytes(definition) + 1);
+    struct scl_argument *arguments = calloc(1, state_bytes(info) + 1);
     cl_kernel kernel = arguments ? scl_object_create(SCL_KIND_KERNEL, sizeof *kernel, destroy) : NULL;
     if (!kernel) {
         free(arguments);
@@ -30,35 +30,35 @@ cl_kernel scl_kernel_create(cl_program program, struct scl_definition *definitio
     scl_object_hold(&program->object);
     program->kernel_count++;
     kernel->program = program;
-    kernel->definition = definition;
+    kernel->info = info;
     kernel->arguments = arguments;
-    kernel->block = (char *)(arguments + definition->traits.parameter_count);
-    kernel->unset_count = definition->traits.parameter_count;
+    kernel->block = (char *)(arguments + info->traits.parameter_count);
+    kernel->unset_count = info->traits.parameter_count;
     return kernel;
 }
 
 cl_kernel scl_kernel_clone(cl_kernel original)
 {
     pthread_mutex_lock(&original->program->lock);
-    cl_kernel kernel = scl_kernel_create(original->program, original->definition);
+    cl_kernel kernel = scl_kernel_create(original->program, original->info);
     pthread_mutex_unlock(&original->program->lock);
     if (kernel) {
-        memcpy(kernel->arguments, original->arguments, state_bytes(original->definition));
+        memcpy(kernel->arguments, original->arguments, state_bytes(original->info));
         kernel->unset_count = original->unset_count;
         kernel->has_execution_info = original->has_execution_info;
     }
     return kernel;
 }
 
-struct scl_definition *scl_kernel_definition(cl_kernel kernel, cl_device_id device)
+struct scl_kernel_info *scl_kernel_built_for(cl_kernel kernel, cl_device_id device)
 {
     for (; device; device = device->parent) {
-        const struct scl_target *target = scl_program_target(kernel->program, device);
-        const struct scl_module *module = target ? scl_target_executable(target) : NULL;
-        if (module == kernel->definition->module)
-            return kernel->definition;
+        const struct scl_device_build *device_build = scl_program_device_build(kernel->program, device);
+        const struct scl_module *module = device_build ? scl_device_build_executable(device_build) : NULL;
+        if (module == kernel->info->module)
+            return kernel->info;
         if (module)
-            return scl_module_find(module, kernel->definition->name);
+            return scl_module_find(module, kernel->info->name);
     }
     return NULL;
 }
@@ -73,7 +73,7 @@ static struct scl_argument *mark_set(cl_kernel kernel, cl_uint index)
 
 void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value)
 {
-    const struct scl_parameter *parameter = &kernel->definition->parameters[index];
+    const struct scl_parameter *parameter = &kernel->info->parameters[index];
     memcpy(kernel->block + parameter->offset, value, parameter->traits.bytes);
     mark_set(kernel, index);
 }
@@ -108,10 +108,10 @@ void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)
     mark_set(kernel, index)->local_bytes = bytes;
 }
 
-uint64_t scl_kernel_local_bytes(cl_kernel kernel, const struct scl_definition *definition)
+uint64_t scl_kernel_local_bytes(cl_kernel kernel, const struct scl_kernel_info *info)
 {
-    uint64_t bytes = definition->traits.local_bytes;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++)
+    uint64_t bytes = info->traits.local_bytes;
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++)
         if (__builtin_add_overflow(bytes, kernel->arguments[i].local_bytes, &bytes))
             return UINT64_MAX;
     return bytes;

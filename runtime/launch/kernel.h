@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "runtime/program/kernel_info.h"
 #include "runtime/memory/memory.h"
+#include "runtime/program/kernel_info.h"
 #include "runtime/program/program.h"
 
 struct scl_argument {
@@ -20,8 +20,8 @@ struct scl_argument {
 
 struct _cl_kernel {
     struct scl_object object;
-    cl_program program;                /* Held. It counts this kernel, and so keeps its modules. */
-    struct scl_definition *definition; /* From the program's first executable. */
+    cl_program program;           /* Held. It counts this kernel, and so keeps its modules. */
+    struct scl_kernel_info *info; /* From the program's first executable. */
     struct scl_argument *arguments;
     char *block; /* As abi/kernel.h lays it out, but for the offsets of local arguments. */
     uint32_t unset_count;
@@ -29,13 +29,13 @@ struct _cl_kernel {
 };
 
 /* Hold the program's lock. Returns NULL without memory. */
-cl_kernel scl_kernel_create(cl_program program, struct scl_definition *definition);
+cl_kernel scl_kernel_create(cl_program program, struct scl_kernel_info *info);
 
 /* Returns NULL without memory. */
 cl_kernel scl_kernel_clone(cl_kernel original);
 
 /* The kernel's function as it was built for the device, or NULL if it was not. */
-struct scl_definition *scl_kernel_definition(cl_kernel kernel, cl_device_id device);
+struct scl_kernel_info *scl_kernel_built_for(cl_kernel kernel, cl_device_id device);
 
 /* `value` has as many bytes as the parameter. */
 void scl_kernel_set_value(cl_kernel kernel, cl_uint index, const void *value);
@@ -49,4 +49,4 @@ void scl_kernel_set_address(cl_kernel kernel, cl_uint index, uint64_t address);
 void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes);
 
 /* The definition's local variables and the kernel's local arguments, without padding. Saturates. */
-uint64_t scl_kernel_local_bytes(cl_kernel kernel, const struct scl_definition *definition);
+uint64_t scl_kernel_local_bytes(cl_kernel kernel, const struct scl_kernel_info *info);

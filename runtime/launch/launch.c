@@ -24,12 +24,12 @@
 struct launch {
     struct scl_command command;
     struct scl_launch range;
-    struct scl_family family;
+    struct scl_device_enqueue enqueue;
     cl_context context;          /* The event holds it. */
     struct scl_module *module;   /* Retained. */
-    struct scl_routine *routine; /* NULL for an empty range. */
+    struct scl_variant *variant; /* NULL for an empty range. */
     /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
-    _Atomic(struct scl_routine *) special;
+    _Atomic(struct scl_variant *) optimised;
     uint64_t item_count;
     unsigned units;
     bool is_cheap;          /* By the guess. */
@@ -39,7 +39,7 @@ struct launch {
     uint64_t local_argument_bytes;
     atomic_bool has_complained;        /* Set by the first thread to fail. */
     char *block;                       /* Follows `held`. */
-    struct scl_reach *reaches;         /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    struct scl_span *spans;            /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
     struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
     struct scl_launch_state *checking; /* Then of the run in progress. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
@@ -52,21 +52,21 @@ struct launch {
 
 static void guess_cost(struct launch *launch)
 {
-    uint64_t cost_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    uint64_t cost_ps = atomic_load_explicit(&launch->variant->item_cost_ps, memory_order_relaxed);
     bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
     launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
-    launch->is_cheap = launch->command.cost_ns < SCL_SPREAD_NS;
+    launch->is_cheap = launch->command.cost_ns < SCL_PARALLEL_NS;
 }
 
 static void remember_cost(struct launch *launch)
 {
-    if (launch->is_cheap && !launch->special)
-        atomic_fetch_add_explicit(&launch->routine->spent_ns, launch->command.cost_ns, memory_order_relaxed);
+    if (launch->is_cheap && !launch->optimised)
+        atomic_fetch_add_explicit(&launch->variant->spent_ns, launch->command.cost_ns, memory_order_relaxed);
     uint64_t cost_ps = launch->command.cost_ns * 1000 / launch->item_count + 1;
-    uint64_t earlier_ps = atomic_load_explicit(&launch->routine->item_cost_ps, memory_order_relaxed);
+    uint64_t earlier_ps = atomic_load_explicit(&launch->variant->item_cost_ps, memory_order_relaxed);
     /* Other threads read the same cache line for each launch, so a small change is not worth a store. */
     if (cost_ps > earlier_ps + earlier_ps / 4 || cost_ps < earlier_ps - earlier_ps / 4)
-        atomic_store_explicit(&launch->routine->item_cost_ps, cost_ps, memory_order_relaxed);
+        atomic_store_explicit(&launch->variant->item_cost_ps, cost_ps, memory_order_relaxed);
 }
 
 static bool buffers_are_disjoint(const struct launch *launch)
@@ -81,38 +81,38 @@ static bool buffers_are_disjoint(const struct launch *launch)
     return !launch->has_addresses && !launch->module->initialiser;
 }
 
-static struct scl_routine *specialise(const struct launch *launch)
+static struct scl_variant *specialise(const struct launch *launch)
 {
     size_t bytes = 0;
     for (uint32_t i = 0; i < launch->held_count; i++)
         bytes += launch->held[i]->bytes;
-    return scl_variants_specialise(launch->routine, &launch->range, launch->block, buffers_are_disjoint(launch), bytes);
+    return scl_tiers_specialise(launch->variant, &launch->range, launch->block, buffers_are_disjoint(launch), bytes);
 }
 
 /* Groups are independent, so a launch can change to better code between any two. */
-static const struct scl_routine *best_routine(struct launch *launch)
+static const struct scl_variant *best_variant(struct launch *launch)
 {
-    struct scl_routine *special = atomic_load_explicit(&launch->special, memory_order_acquire);
-    if (!special && scl_variants_is_hot(launch->routine)) {
-        special = specialise(launch);
-        if (special && special != launch->routine)
-            scl_background_request(special);
-        atomic_store_explicit(&launch->special, special, memory_order_release);
+    struct scl_variant *optimised = atomic_load_explicit(&launch->optimised, memory_order_acquire);
+    if (!optimised && scl_tiers_is_hot(launch->variant)) {
+        optimised = specialise(launch);
+        if (optimised && optimised != launch->variant)
+            scl_background_request(optimised);
+        atomic_store_explicit(&launch->optimised, optimised, memory_order_release);
     }
-    return special && atomic_load_explicit(&special->is_ready, memory_order_acquire) ? special : launch->routine;
+    return optimised && atomic_load_explicit(&optimised->is_ready, memory_order_acquire) ? optimised : launch->variant;
 }
 
 /* The checker cannot tell what a kernel that it does not watch leaves unset. */
 static cl_int begin_checking(struct launch *launch)
 {
-    const struct scl_routine *routine = launch->routine;
-    if (!routine->loaded.checks) {
+    const struct scl_variant *variant = launch->variant;
+    if (!variant->loaded.checks) {
         for (uint32_t i = 0; i < launch->held_count; i++)
             scl_shadow_write_all(launch->held[i]);
         return CL_SUCCESS;
     }
     launch->checking = scl_launch_state_create(
-        &(struct scl_checked_launch){routine->definition, routine->loaded.checks, routine->loaded.code, &launch->range,
+        &(struct scl_checked_launch){variant->info, variant->loaded.checks, variant->loaded.code, &launch->range,
                                      launch->arguments, launch->block, launch->has_addresses});
     return launch->checking ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
@@ -129,10 +129,10 @@ static void complain(struct launch *launch, const struct scl_groups *groups, con
 {
     if (!atomic_exchange(&launch->has_complained, true)) {
         char reason[400];
-        scl_failure_explain(reason, sizeof reason, groups, failure,
-                            &(struct scl_failure_scene){launch->routine->definition, launch->asked_size, launch->held,
-                                                        launch->held_count});
-        scl_context_report_kernel(launch->context, launch->routine->definition->name, reason);
+        scl_failure_explain(
+            reason, sizeof reason, groups, failure,
+            &(struct scl_failure_scene){launch->variant->info, launch->asked_size, launch->held, launch->held_count});
+        scl_context_report_kernel(launch->context, launch->variant->info->name, reason);
     }
 }
 
@@ -157,26 +157,26 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
 {
     struct launch *launch = argument;
     const struct scl_groups groups = {
-        .loaded = &best_routine(launch)->loaded,
+        .loaded = &best_variant(launch)->loaded,
         .arguments = launch->block,
         .range = &launch->range,
         .first = first,
         .count = is_one_step(launch) ? group_count(&launch->range) : count,
         .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
-        .reaches = launch->checking ? scl_launch_state_reaches(launch->checking) : launch->reaches,
+        .spans = launch->checking ? scl_launch_state_reaches(launch->checking) : launch->spans,
         .checking = launch->checking,
-        .family = &launch->family,
+        .enqueue = &launch->enqueue,
         .shuffle_key = launch->shuffle_key,
         .runner = runner,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
-    uint64_t start_ns = launch->special || launch->is_cheap ? 0 : meter_ns(launch);
+    uint64_t start_ns = launch->optimised || launch->is_cheap ? 0 : meter_ns(launch);
     struct scl_failure failure;
     bool succeeded = scl_worker_run(&groups, &failure);
     if (start_ns)
-        atomic_fetch_add_explicit(&launch->routine->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
+        atomic_fetch_add_explicit(&launch->variant->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
     if (!succeeded)
         complain(launch, &groups, &failure);
     return succeeded;
@@ -185,14 +185,14 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
-    if (!launch->routine)
+    if (!launch->variant)
         return CL_SUCCESS;
     guess_cost(launch);
-    cl_int status = scl_routine_make_ready(launch->routine, launch->context);
-    command->stack_bytes = scl_routine_stack_bytes(launch->routine->definition);
+    cl_int status = scl_variant_make_ready(launch->variant, launch->context);
+    command->stack_bytes = scl_variant_stack_bytes(launch->variant->info);
     if (status == CL_SUCCESS && scl_checker_kinds())
         status = begin_checking(launch);
-    launch->is_dispatched = status == CL_SUCCESS && launch->routine->loaded.code->may_wait && !is_one_step(launch);
+    launch->is_dispatched = status == CL_SUCCESS && launch->variant->loaded.code->may_wait && !is_one_step(launch);
     if (launch->is_dispatched)
         scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
     if (scl_settings()->timeout > 0)
@@ -217,7 +217,7 @@ static bool advance(struct scl_command *command)
 static void finish(struct scl_command *command, cl_int status)
 {
     struct launch *launch = (struct launch *)command;
-    if (status == CL_COMPLETE && launch->routine)
+    if (status == CL_COMPLETE && launch->variant)
         remember_cost(launch);
     scl_launch_end_run(command);
     free(launch->arguments);
@@ -225,7 +225,7 @@ static void finish(struct scl_command *command, cl_int status)
         scl_object_drop(&launch->held[i]->object);
     for (uint32_t i = 0; i < launch->queue_count; i++)
         scl_object_drop(&launch->queues[i]->object);
-    scl_family_finish(&launch->family);
+    scl_device_enqueue_finish(&launch->enqueue);
     scl_module_release(launch->module);
     free(launch);
 }
@@ -241,23 +241,23 @@ static void place_local_argument(struct launch *launch, const struct scl_paramet
 /* Returns NULL, or the parameter whose memory object is gone. */
 static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
 {
-    const struct scl_definition *definition = kernel->definition;
-    memcpy(launch->block, kernel->block, definition->block_bytes);
+    const struct scl_kernel_info *info = kernel->info;
+    memcpy(launch->block, kernel->block, info->block_bytes);
     launch->has_addresses = kernel->has_execution_info;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
         const struct scl_argument *argument = &kernel->arguments[i];
-        if (launch->reaches)
-            launch->reaches[i] = (struct scl_reach){0, argument->local_bytes};
+        if (launch->spans)
+            launch->spans[i] = (struct scl_span){0, argument->local_bytes};
         launch->has_addresses |= argument->is_address;
         if (argument->memory) {
             if (!scl_object_try_hold(&argument->memory->object, argument->serial))
-                return &definition->parameters[i];
+                return &info->parameters[i];
             launch->held[launch->held_count++] = argument->memory;
             launch->has_addresses |= argument->memory->uses_svm || argument->memory->has_address;
-            if (launch->reaches)
-                launch->reaches[i] = (struct scl_reach){(uintptr_t)argument->memory->data, argument->memory->bytes};
-        } else if (definition->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
-            place_local_argument(launch, &definition->parameters[i], argument->local_bytes);
+            if (launch->spans)
+                launch->spans[i] = (struct scl_span){(uintptr_t)argument->memory->data, argument->memory->bytes};
+        } else if (info->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
+            place_local_argument(launch, &info->parameters[i], argument->local_bytes);
         } else if (argument->queue && scl_object_try_hold(&argument->queue->object, argument->serial)) {
             *--launch->queues = argument->queue;
             launch->queue_count++;
@@ -267,97 +267,96 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 }
 
 /* Returns false without memory. */
-static bool make_room_for_arguments(struct launch *launch, const struct scl_definition *definition)
+static bool make_room_for_arguments(struct launch *launch, const struct scl_kernel_info *info)
 {
-    if (definition->is_checked)
-        launch->arguments = calloc(definition->traits.parameter_count + 1, sizeof *launch->arguments);
-    return launch->arguments || !definition->is_checked;
+    if (info->is_checked)
+        launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
+    return launch->arguments || !info->is_checked;
 }
 
-static bool plan(struct launch *launch, struct scl_definition *definition, cl_device_id device)
+static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_id device)
 {
     struct scl_launch *range = &launch->range;
     launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
     if (launch->item_count == 0)
         return true;
-    launch->command.name = definition->name;
+    launch->command.name = info->name;
     launch->units = device->compute_units;
     memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
-    scl_shape_choose(range, definition, device->compute_units);
+    scl_local_size_choose(range, info, device->compute_units);
     launch->shuffle_key = scl_shuffle_is_on() ? scl_shuffle_next_key() | 1 : 0;
     launch->command.step_count = is_one_step(launch) ? 1 : group_count(range);
-    launch->routine = scl_variants_choose(definition, range, launch->block);
-    if (launch->routine && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
-        launch->special = launch->routine = specialise(launch);
-    if (!launch->routine)
+    launch->variant = scl_tiers_choose(info, range, launch->block);
+    if (launch->variant && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
+        launch->optimised = launch->variant = specialise(launch);
+    if (!launch->variant)
         return false;
     guess_cost(launch);
-    scl_background_expect(launch->routine);
-    launch->command.stack_bytes = launch->routine->is_ready ? scl_routine_stack_bytes(definition) : SCL_STACK_ANY;
+    scl_background_expect(launch->variant);
+    launch->command.stack_bytes = launch->variant->is_ready ? scl_variant_stack_bytes(info) : SCL_STACK_ANY;
     return true;
 }
 
-struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
+struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
                                       const struct scl_launch *range, const struct scl_parameter **released)
 {
-    uint32_t parameter_count = definition->traits.parameter_count;
-    size_t reaches_bytes = scl_profile()->confined ? parameter_count * sizeof(struct scl_reach) : 0;
-    struct launch *launch =
-        malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + reaches_bytes + definition->block_bytes);
+    uint32_t parameter_count = info->traits.parameter_count;
+    size_t spans_bytes = scl_profile()->confined ? parameter_count * sizeof(struct scl_span) : 0;
+    struct launch *launch = malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + spans_bytes + info->block_bytes);
     if (!launch)
         return NULL;
     *launch = (struct launch){
         .command = {.hooks = &hooks},
         .range = *range,
         .context = kernel->program->context,
-        .module = scl_module_retain(definition->module),
-        .reaches = reaches_bytes ? (struct scl_reach *)(launch->held + parameter_count) : NULL,
+        .module = scl_module_retain(info->module),
+        .spans = spans_bytes ? (struct scl_span *)(launch->held + parameter_count) : NULL,
         .queues = (cl_command_queue *)(launch->held + parameter_count),
-        .block = (char *)(launch->held + parameter_count) + reaches_bytes,
+        .block = (char *)(launch->held + parameter_count) + spans_bytes,
     };
-    launch->family = (struct scl_family){.command = &launch->command, .module = launch->module};
-    if (definition->traits.flags & SCL_KERNEL_PRINTS)
+    launch->enqueue = (struct scl_device_enqueue){.command = &launch->command, .module = launch->module};
+    if (info->traits.flags & SCL_KERNEL_PRINTS)
         scl_output_expect();
-    if (definition->traits.flags & SCL_KERNEL_ENQUEUES)
-        launch->family.default_queue = scl_queue_hold_default(launch->context, device);
+    if (info->traits.flags & SCL_KERNEL_ENQUEUES)
+        launch->enqueue.default_queue = scl_queue_hold_default(launch->context, device);
     *released = take_arguments(launch, kernel);
-    bool has_room = make_room_for_arguments(launch, definition);
+    bool has_room = make_room_for_arguments(launch, info);
     if (launch->arguments)
         memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
-    if (!*released && has_room && plan(launch, definition, device))
+    if (!*released && has_room && plan(launch, info, device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;
 }
 
-struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
+struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
                                             const struct scl_launch *range, const uint64_t *local_bytes)
 {
-    struct launch *launch = malloc(sizeof *launch + definition->block_bytes);
+    struct launch *launch = malloc(sizeof *launch + info->block_bytes);
     if (!launch) {
-        scl_family_finish(family);
+        scl_device_enqueue_finish(enqueue);
         return NULL;
     }
     *launch = (struct launch){
         .command = {.hooks = &hooks},
         .range = *range,
-        .family = *family,
-        .context = family->queue->context,
-        .module = scl_module_retain(definition->module),
+        .enqueue = *enqueue,
+        .context = enqueue->queue->context,
+        .module = scl_module_retain(info->module),
         .block = (char *)launch->held,
         .has_addresses = true,
     };
-    launch->family.command = &launch->command;
-    launch->family.module = launch->module;
-    memcpy(launch->block, (const void *)&family->literal, sizeof family->literal);
-    for (uint32_t i = 1; i < definition->traits.parameter_count; i++)
-        place_local_argument(launch, &definition->parameters[i], local_bytes[i - 1]);
-    bool has_room = make_room_for_arguments(launch, definition);
-    for (uint32_t i = 0; launch->arguments && i < definition->traits.parameter_count; i++)
+    launch->enqueue.command = &launch->command;
+    launch->enqueue.module = launch->module;
+    memcpy(launch->block, (const void *)&enqueue->literal, sizeof enqueue->literal);
+    for (uint32_t i = 1; i < info->traits.parameter_count; i++)
+        place_local_argument(launch, &info->parameters[i], local_bytes[i - 1]);
+    bool has_room = make_room_for_arguments(launch, info);
+    for (uint32_t i = 0; launch->arguments && i < info->traits.parameter_count; i++)
         launch->arguments[i] =
             i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
-              : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)family->literal)->bytes};
-    if (has_room && plan(launch, definition, family->queue->device))
+              : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)enqueue->literal)->bytes};
+    if (has_room && plan(launch, info, enqueue->queue->device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;

@@ -10,11 +10,11 @@
  *
  * Returns NULL without memory, or with `*released` set to an argument whose memory object has been released.
  */
-struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_definition *definition, cl_device_id device,
+struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
                                       const struct scl_launch *range, const struct scl_parameter **released);
 
-/* The same for a block's kernel, with the size of each local argument. It takes `family` whatever happens. */
-struct scl_command *scl_launch_create_child(struct scl_family *family, struct scl_definition *definition,
+/* The same for a block's kernel, with the size of each local argument. It takes `enqueue` whatever happens. */
+struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
                                             const struct scl_launch *range, const uint64_t *local_bytes);
 
 /* Delivers what the checker found in a run of the steps, and lets the command be prepared and run again. */

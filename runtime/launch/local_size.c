@@ -79,26 +79,26 @@ static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned t
 }
 // NOLINTEND(clang-analyzer-core.DivideZero)
 
-void scl_shape_choose(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
+void scl_local_size_choose(struct scl_launch *range, const struct scl_kernel_info *info, unsigned threads)
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
     /* The compiler may rely on a required size, and the debugging tools show or reorder the groups. */
-    bool is_free = !(definition->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !definition->traits.required_size[0] &&
-                   !scl_settings()->debug && !definition->is_checked && !scl_settings()->shuffle;
-    bool may_wait = definition->traits.flags & SCL_KERNEL_MAY_LOOP && definition->traits.flags & SCL_KERNEL_POLLS;
+    bool is_free = !(info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !info->traits.required_size[0] &&
+                   !scl_settings()->debug && !info->is_checked && !scl_settings()->shuffle;
+    bool may_wait = info->traits.flags & SCL_KERNEL_MAY_LOOP && info->traits.flags & SCL_KERNEL_POLLS;
     if (is_free && may_wait && range->local_size[0])
         join_groups(range, items, threads);
     else if (is_free)
         choose_freely(range, items, threads);
     else if (!range->local_size[0])
-        choose_divisors(range, items, threads, definition->largest_group);
+        choose_divisors(range, items, threads, info->largest_group);
     for (int i = 0; i < 3; i++)
         range->group_count[i] = divide_up(range->global_size[i], range->local_size[i]);
 }
 
-void scl_shape_suggest(struct scl_launch *range, const struct scl_definition *definition, unsigned threads)
+void scl_local_size_suggest(struct scl_launch *range, const struct scl_kernel_info *info, unsigned threads)
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
     if (!range->local_size[0])
-        choose_divisors(range, items, threads, definition->largest_group);
+        choose_divisors(range, items, threads, info->largest_group);
 }

@@ -1,10 +1,10 @@
 /* Tells gdb about generated code through its interface for JIT compilers, and perf through a map of addresses. */
 #include "runtime/loader/announce.h"
 
-#include "runtime/diagnose/debugger/interface.h"
 #include "runtime/base/log.h"
-#include "runtime/jobs/compiler.h"
 #include "runtime/base/settings.h"
+#include "runtime/diagnose/debugger/interface.h"
+#include "runtime/jobs/compiler.h"
 
 #include <dlfcn.h>
 #include <elf.h>

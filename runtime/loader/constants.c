@@ -9,7 +9,7 @@ bool scl_constants_reserve(struct scl_constants *constants, size_t place)
     if (place < constants->count)
         return true;
     size_t count = 2 * place + 1;
-    struct scl_reach *grown = reallocarray(constants->by_place, count, sizeof *grown);
+    struct scl_span *grown = reallocarray(constants->by_place, count, sizeof *grown);
     if (!grown)
         return false;
     memset(grown + constants->count, 0, (count - constants->count) * sizeof *grown);
@@ -22,10 +22,10 @@ void scl_constants_withdraw(struct scl_constants *constants, const char *mapping
 {
     for (size_t i = 0; i < constants->count; i++)
         if (constants->by_place[i].start - (uintptr_t)mapping < bytes)
-            constants->by_place[i] = (struct scl_reach){0};
+            constants->by_place[i] = (struct scl_span){0};
 }
 
-bool scl_constants_find(struct scl_constants *constants, uint64_t address, struct scl_reach *found)
+bool scl_constants_find(struct scl_constants *constants, uint64_t address, struct scl_span *found)
 {
     pthread_mutex_lock(&constants->lock);
     size_t i = 0;

@@ -9,8 +9,8 @@
 #include <stddef.h>
 
 struct scl_constants {
-    pthread_mutex_t lock;       /* Guards the rest. A loader holds it throughout. */
-    struct scl_reach *by_place; /* Zeros for those that no object has defined yet. */
+    pthread_mutex_t lock;      /* Guards the rest. A loader holds it throughout. */
+    struct scl_span *by_place; /* Zeros for those that no object has defined yet. */
     size_t count;
 };
 
@@ -21,4 +21,4 @@ bool scl_constants_reserve(struct scl_constants *constants, size_t place);
 void scl_constants_withdraw(struct scl_constants *constants, const char *mapping, size_t bytes);
 
 /* Finds the constant that holds an address. Takes the lock. */
-bool scl_constants_find(struct scl_constants *constants, uint64_t address, struct scl_reach *found);
+bool scl_constants_find(struct scl_constants *constants, uint64_t address, struct scl_span *found);

@@ -148,9 +148,9 @@ static bool share_constant(struct loader *loader, const char *name, uint64_t byt
     loader->lacks_memory = !scl_constants_reserve(loader->constants, place);
     if (loader->lacks_memory)
         return false;
-    struct scl_reach *constant = &loader->constants->by_place[place];
+    struct scl_span *constant = &loader->constants->by_place[place];
     if (!constant->start)
-        *constant = (struct scl_reach){*address, bytes};
+        *constant = (struct scl_span){*address, bytes};
     *address = constant->start;
     return true;
 }

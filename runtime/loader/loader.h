@@ -3,14 +3,14 @@
 
 #include "abi/checks.h"
 #include "abi/job.h"
-#include "runtime/loader/constants.h"
 #include "runtime/base/opencl.h"
+#include "runtime/loader/constants.h"
 
 struct scl_loaded {
     scl_entry *entry;
     const struct scl_code *code;
     const struct scl_check_tables *checks; /* NULL unless the code is checked. */
-    const struct scl_reach *variables;     /* Those that an initialiser defines. */
+    const struct scl_span *variables;      /* Those that an initialiser defines. */
     size_t variable_count;
     char *mapping;
     size_t mapping_bytes;

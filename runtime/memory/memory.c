@@ -2,10 +2,10 @@
 #include "runtime/memory/memory.h"
 
 #include "abi/kernel.h"
+#include "runtime/base/settings.h"
 #include "runtime/check/shadow.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
-#include "runtime/base/settings.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "abi/image.h"
-#include "runtime/context/context.h"
 #include "runtime/base/list.h"
+#include "runtime/context/context.h"
 #include "runtime/storage/storage.h"
 
 struct _cl_mem {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "runtime/base/list.h"
-#include "runtime/memory/rectangle.h"
 #include "runtime/base/opencl.h"
+#include "runtime/memory/rectangle.h"
 
 /* Zeroed, it is empty. */
 struct scl_occupancy {

@@ -3,11 +3,11 @@
 
 #include "abi/count.h"
 #include "runtime/arch/arch.h"
-#include "runtime/base/log.h"
 #include "runtime/base/clock.h"
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
-#include "runtime/base/settings.h"
 
 #include <pthread.h>
 #include <signal.h>

@@ -1,8 +1,8 @@
 /* Measures the process's share of the machine, without hwloc, whose start-up alone takes milliseconds. */
 #include "runtime/process/machine.h"
 
-#include "runtime/process/cgroup.h"
 #include "runtime/base/settings.h"
+#include "runtime/process/cgroup.h"
 
 #include <pthread.h>
 #include <stdio.h>

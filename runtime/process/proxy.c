@@ -1,11 +1,11 @@
-/* Starts deputies, hands calls to them, and lets all but one end when they are idle. */
+/* Starts proxy threads, hands calls to them, and lets all but one end when they are idle. */
 #include "runtime/process/proxy.h"
 
-#include "runtime/process/machine.h"
+#include "runtime/base/futex.h"
 #include "runtime/base/list.h"
+#include "runtime/process/machine.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
-#include "runtime/base/futex.h"
 
 #include <pthread.h>
 
@@ -14,29 +14,29 @@ enum {
     IDLE_NS = 200000000,
 };
 
-/* It lives on the caller's stack, until `done` rings. */
+/* It lives on the caller's stack, until `done` is set. */
 struct call {
     void (*function)(void *);
     void *argument;
-    struct scl_bell done;
+    struct scl_futex done;
 };
 
 /* It lives on its thread's stack. */
-struct deputy {
+struct proxy {
     struct scl_link in_idle;
-    struct call *call; /* Set under the lock as the deputy is taken out of `idle`, and then `called` rings. */
-    struct scl_bell called;
+    struct call *call; /* Set under the lock as the proxy thread is taken out of `idle`, and then `called` is set. */
+    struct scl_futex called;
 };
 
-static struct deputies {
+static struct proxies {
     pthread_mutex_t lock; /* Guards the rest. */
     struct scl_list idle; /* Longest idle first. */
-} deputies;
+} proxies;
 
 /* A child process has none of the threads. */
 static void reset(void)
 {
-    deputies = (struct deputies){.lock = PTHREAD_MUTEX_INITIALIZER};
+    proxies = (struct proxies){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 __attribute__((constructor)) static void init(void)
@@ -45,62 +45,62 @@ __attribute__((constructor)) static void init(void)
     pthread_atfork(NULL, NULL, reset);
 }
 
-static void spin(struct scl_bell *bell)
+static void spin(struct scl_futex *futex)
 {
     if (scl_machine()->compute_units > 1)
-        scl_bell_spin(bell, SPIN_NS);
+        scl_futex_spin(futex, SPIN_NS);
 }
 
-/* Returns false if the deputy is to end. */
-static bool await_call(struct deputy *deputy)
+/* Returns false if the proxy thread is to end. */
+static bool await_call(struct proxy *proxy)
 {
-    spin(&deputy->called);
-    scl_bell_sleep(&deputy->called, IDLE_NS);
-    if (scl_bell_has_rung(&deputy->called))
+    spin(&proxy->called);
+    scl_futex_sleep(&proxy->called, IDLE_NS);
+    if (scl_futex_is_set(&proxy->called))
         return true;
-    pthread_mutex_lock(&deputies.lock);
-    bool is_spare = !deputy->call && deputies.idle.first != deputies.idle.last;
+    pthread_mutex_lock(&proxies.lock);
+    bool is_spare = !proxy->call && proxies.idle.first != proxies.idle.last;
     if (is_spare)
-        scl_list_remove(&deputies.idle, &deputy->in_idle);
-    pthread_mutex_unlock(&deputies.lock);
+        scl_list_remove(&proxies.idle, &proxy->in_idle);
+    pthread_mutex_unlock(&proxies.lock);
     if (!is_spare)
-        scl_bell_await(&deputy->called);
+        scl_futex_wait(&proxy->called);
     return !is_spare;
 }
 
 static void *serve(void *first_call)
 {
     scl_stack_allow_switching();
-    struct deputy deputy = {.call = first_call};
+    struct proxy proxy = {.call = first_call};
     do {
-        struct call *call = deputy.call;
+        struct call *call = proxy.call;
         call->function(call->argument);
         /* It is idle before the caller goes on, so that the caller's next call finds it. */
-        pthread_mutex_lock(&deputies.lock);
-        deputy.call = NULL;
-        scl_bell_silence(&deputy.called);
-        scl_list_append(&deputies.idle, &deputy.in_idle);
-        pthread_mutex_unlock(&deputies.lock);
-        scl_bell_ring_now(&call->done);
-    } while (await_call(&deputy));
+        pthread_mutex_lock(&proxies.lock);
+        proxy.call = NULL;
+        scl_futex_reset(&proxy.called);
+        scl_list_append(&proxies.idle, &proxy.in_idle);
+        pthread_mutex_unlock(&proxies.lock);
+        scl_futex_signal(&call->done);
+    } while (await_call(&proxy));
     return NULL;
 }
 
 static bool hand_over(struct call *call)
 {
-    pthread_mutex_lock(&deputies.lock);
-    struct deputy *deputy = deputies.idle.last ? SCL_ELEMENT(deputies.idle.last, struct deputy, in_idle) : NULL;
-    if (deputy) {
-        scl_list_remove(&deputies.idle, &deputy->in_idle);
-        deputy->call = call;
+    pthread_mutex_lock(&proxies.lock);
+    struct proxy *proxy = proxies.idle.last ? SCL_ELEMENT(proxies.idle.last, struct proxy, in_idle) : NULL;
+    if (proxy) {
+        scl_list_remove(&proxies.idle, &proxy->in_idle);
+        proxy->call = call;
     }
-    pthread_mutex_unlock(&deputies.lock);
-    if (deputy)
-        scl_bell_ring_now(&deputy->called);
-    return deputy || scl_thread_start("softcl-deputy", serve, call);
+    pthread_mutex_unlock(&proxies.lock);
+    if (proxy)
+        scl_futex_signal(&proxy->called);
+    return proxy || scl_thread_start("softcl-deputy", serve, call);
 }
 
-bool scl_deputy_call(size_t stack_bytes, void (*function)(void *), void *argument)
+bool scl_proxy_call(size_t stack_bytes, void (*function)(void *), void *argument)
 {
     if (stack_bytes <= scl_stack_room()) {
         function(argument);
@@ -110,6 +110,6 @@ bool scl_deputy_call(size_t stack_bytes, void (*function)(void *), void *argumen
     if (!hand_over(&call))
         return false;
     spin(&call.done);
-    scl_bell_await(&call.done);
+    scl_futex_wait(&call.done);
     return true;
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Runs function(argument) on this thread if scl_stack_room() is at least `stack_bytes`. Else a deputy runs it, on a
- * stack of the usual size, while this thread waits. Returns false, having run nothing, if no deputy can be started. */
-bool scl_deputy_call(size_t stack_bytes, void (*function)(void *), void *argument);
+/* Runs function(argument) on this thread if scl_stack_room() is at least `stack_bytes`. Else a proxy thread runs it, on
+ * a stack of the usual size, while this thread waits. Returns false, having run nothing, if no proxy thread can be
+ * started. */
+bool scl_proxy_call(size_t stack_bytes, void (*function)(void *), void *argument);

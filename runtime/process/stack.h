@@ -1,7 +1,7 @@
 /* Which stack a call runs on.
  *
- * A worker or a deputy switches to a guarded stack of the size that a kernel needs. Any other thread may be known to a
- * garbage collector, which scans from its stack pointer, so it never leaves its own stack.
+ * A worker or a proxy thread switches to a guarded stack of the size that a kernel needs. Any other thread may be known
+ * to a garbage collector, which scans from its stack pointer, so it never leaves its own stack.
  */
 #pragma once
 
@@ -9,7 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A need that only a worker or a deputy meets. */
+/* A need that only a worker or a proxy thread meets. */
 #define SCL_STACK_ANY SIZE_MAX
 
 /* Makes the calling thread one that switches stacks. It must be one of the driver's. */
@@ -35,6 +35,6 @@ struct scl_stack_exit {
 bool scl_stack_call(size_t bytes, bool flush_denormals, void (*function)(void *), void *argument,
                     struct scl_stack_exit *exit);
 
-/* Makes a long call on a large stack, which is unmapped afterwards. Any thread may, as a last resort where no deputy
- * can be started: its signals are blocked meanwhile, so a collector finds it only once it is back. */
+/* Makes a long call on a large stack, which is unmapped afterwards. Any thread may, as a last resort where no proxy
+ * thread can be started: its signals are blocked meanwhile, so a collector finds it only once it is back. */
 bool scl_stack_call_unseen(size_t bytes, void (*function)(void *), void *argument);

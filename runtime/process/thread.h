@@ -5,11 +5,11 @@
 #include <stdbool.h>
 
 enum scl_thread_slot {
-    SCL_THREAD_STACK,     /* runtime/process/stack.c */
-    SCL_THREAD_SCRATCH,   /* runtime/process/scratch.c */
-    SCL_THREAD_GUARD,     /* runtime/process/fault.c */
-    SCL_THREAD_KERNEL,    /* runtime/host/worker.c */
-    SCL_THREAD_ATTENDANT, /* runtime/process/upcall.c */
+    SCL_THREAD_STACK,   /* runtime/process/stack.c */
+    SCL_THREAD_SCRATCH, /* runtime/process/scratch.c */
+    SCL_THREAD_GUARD,   /* runtime/process/fault.c */
+    SCL_THREAD_KERNEL,  /* runtime/host/worker.c */
+    SCL_THREAD_UPCALL,  /* runtime/process/upcall.c */
     SCL_THREAD_CHECKER,
     SCL_THREAD_SLOT_COUNT,
 };

@@ -1,72 +1,72 @@
 /* Keeps the starter of a thread waiting for one call. */
 #include "runtime/process/upcall.h"
 
-#include "runtime/process/thread.h"
 #include "runtime/base/futex.h"
+#include "runtime/process/thread.h"
 
 #include <stddef.h>
 
-/* It lives on the new thread's stack, until `done` rings. */
+/* It lives on the new thread's stack, until `done` is set. */
 struct call {
     void (*function)(void *);
     void *argument;
-    struct scl_bell done;
+    struct scl_futex done;
 };
 
-/* It lives on the attendant's stack, until `called` rings. */
-struct attendant {
+/* It lives on the starter's stack, until `called` is set. */
+struct starter {
     void *(*function)(void *);
     void *argument;
     struct call *call; /* NULL if it is only dismissed. */
-    struct scl_bell called;
+    struct scl_futex called;
 };
 
-static void dismiss(void *attendant)
+static void dismiss(void *starter)
 {
-    scl_bell_ring_now(&((struct attendant *)attendant)->called);
+    scl_futex_signal(&((struct starter *)starter)->called);
 }
 
 static void *begin(void *argument)
 {
-    struct attendant *attendant = argument;
-    void *(*function)(void *) = attendant->function;
-    argument = attendant->argument;
-    if (!scl_thread_set(SCL_THREAD_ATTENDANT, attendant, dismiss))
-        dismiss(attendant);
+    struct starter *starter = argument;
+    void *(*function)(void *) = starter->function;
+    argument = starter->argument;
+    if (!scl_thread_set(SCL_THREAD_UPCALL, starter, dismiss))
+        dismiss(starter);
     return function(argument);
 }
 
-bool scl_attendant_start_thread(const char *name, void *(*function)(void *), void *argument)
+bool scl_upcall_start_thread(const char *name, void *(*function)(void *), void *argument)
 {
-    struct attendant attendant = {.function = function, .argument = argument};
-    if (!scl_thread_start(name, begin, &attendant))
+    struct starter starter = {.function = function, .argument = argument};
+    if (!scl_thread_start(name, begin, &starter))
         return false;
-    scl_bell_await(&attendant.called);
-    if (attendant.call) {
-        attendant.call->function(attendant.call->argument);
-        scl_bell_ring_now(&attendant.call->done);
+    scl_futex_wait(&starter.called);
+    if (starter.call) {
+        starter.call->function(starter.call->argument);
+        scl_futex_signal(&starter.call->done);
     }
     return true;
 }
 
-void scl_attendant_dismiss(void)
+void scl_upcall_forgo(void)
 {
-    struct attendant *attendant = scl_thread_get(SCL_THREAD_ATTENDANT);
-    if (!attendant)
+    struct starter *starter = scl_thread_get(SCL_THREAD_UPCALL);
+    if (!starter)
         return;
-    scl_thread_set(SCL_THREAD_ATTENDANT, NULL, NULL);
-    dismiss(attendant);
+    scl_thread_set(SCL_THREAD_UPCALL, NULL, NULL);
+    dismiss(starter);
 }
 
-void scl_attendant_call(void (*function)(void *), void *argument)
+void scl_upcall_run(void (*function)(void *), void *argument)
 {
-    struct attendant *attendant = scl_thread_get(SCL_THREAD_ATTENDANT);
-    if (!attendant) {
+    struct starter *starter = scl_thread_get(SCL_THREAD_UPCALL);
+    if (!starter) {
         function(argument);
         return;
     }
     struct call call = {.function = function, .argument = argument};
-    attendant->call = &call;
-    scl_attendant_dismiss();
-    scl_bell_await(&call.done);
+    starter->call = &call;
+    scl_upcall_forgo();
+    scl_futex_wait(&call.done);
 }

@@ -8,7 +8,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "The format is little-
 
 #define MAGIC "softclPB"
 enum { FORMAT_VERSION = 2 };
-enum { TAG_TYPE = 1, TAG_FLAGS = 2, TAG_BITCODE = 3, TAG_ORIGINS = 4, TAG_DIALECT = 5 };
+enum { TAG_TYPE = 1, TAG_FLAGS = 2, TAG_BITCODE = 3, TAG_PROVENANCES = 4, TAG_DIALECT = 5 };
 
 struct header {
     char magic[8];
@@ -24,7 +24,7 @@ void scl_binary_write(struct scl_record *out, const struct scl_binary *contents)
     scl_record_add_number(out, TAG_TYPE, contents->type);
     scl_record_add_number(out, TAG_FLAGS, contents->flags);
     scl_record_add(out, TAG_BITCODE, contents->bitcode.data, contents->bitcode.size);
-    scl_record_add(out, TAG_ORIGINS, contents->origins.data, contents->origins.size);
+    scl_record_add(out, TAG_PROVENANCES, contents->provenances.data, contents->provenances.size);
     scl_record_add_number(out, TAG_DIALECT, contents->dialect);
     if (out->failed)
         return;
@@ -52,7 +52,7 @@ const char *scl_binary_read(struct scl_bytes bytes, struct scl_binary *contents)
         .type = (cl_program_binary_type)scl_record_number(body, TAG_TYPE),
         .flags = (uint32_t)scl_record_number(body, TAG_FLAGS),
         .bitcode = scl_record_find(body, TAG_BITCODE),
-        .origins = scl_record_find(body, TAG_ORIGINS),
+        .provenances = scl_record_find(body, TAG_PROVENANCES),
         .dialect = header.version > 1 ? scl_record_number(body, TAG_DIALECT) : SCL_DIALECT_DEFAULT,
     };
     bool typed = contents->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||

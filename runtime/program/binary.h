@@ -6,7 +6,7 @@
 #include "runtime/device/dialect.h"
 
 /* The fields that say what a binary was made from. They stand in this order for each unit that was compiled. */
-enum scl_binary_origin_tag {
+enum scl_provenance_tag {
     SCL_BINARY_SOURCE = 16,
     SCL_BINARY_OPTIONS = 17,
     SCL_BINARY_HEADER_NAME = 18,
@@ -28,8 +28,8 @@ struct scl_binary {
     cl_program_binary_type type;
     uint32_t flags; /* enum scl_program_flag */
     struct scl_bytes bitcode;
-    struct scl_bytes origins; /* A record of enum scl_binary_origin_tag. */
-    scl_dialect dialect;      /* In which it was last built. */
+    struct scl_bytes provenances; /* A record of enum scl_provenance_tag. */
+    scl_dialect dialect;          /* In which it was last built. */
 };
 
 /* `out` starts empty, and has failed afterwards if memory ran out. */

@@ -4,34 +4,35 @@
 #include "runtime/program/module.h"
 #include "runtime/program/options.h"
 
-struct scl_recipe {
+struct scl_build_request {
     cl_program_binary_type type;
-    uint32_t flags;            /* enum scl_program_flag */
-    struct scl_record job;     /* Empty when there is nothing to make. */
-    struct scl_record origins; /* For the binary. */
-    bool has_foreign_input;    /* It links a binary that was made in another dialect. */
+    uint32_t flags;                /* enum scl_program_flag */
+    struct scl_record job;         /* Empty when there is nothing to make. */
+    struct scl_record provenances; /* For the binary. */
+    bool has_foreign_input;        /* It links a binary that was made in another dialect. */
 };
 
-void scl_recipe_init_compile(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
-                             struct scl_bytes source, const char *options_text, const struct scl_options *options);
+void scl_build_request_init_compile(struct scl_build_request *request, scl_dialect dialect, cl_program_binary_type type,
+                                    struct scl_bytes source, const char *options_text,
+                                    const struct scl_options *options);
 /* What a dialect that grants no liberty would compile instead. Its data is NULL if that is the same. */
-void scl_recipe_note_strict_source(struct scl_recipe *recipe, struct scl_bytes source);
-void scl_recipe_add_header(struct scl_recipe *recipe, const char *name, struct scl_bytes text);
+void scl_build_request_note_strict_source(struct scl_build_request *request, struct scl_bytes source);
+void scl_build_request_add_header(struct scl_build_request *request, const char *name, struct scl_bytes text);
 
-void scl_recipe_init_il(struct scl_recipe *recipe, scl_dialect dialect, cl_program_binary_type type,
-                        struct scl_bytes il, const char *options_text, const struct scl_options *options);
-void scl_recipe_add_constant(struct scl_recipe *recipe, const struct scl_specialization *constant);
+void scl_build_request_init_il(struct scl_build_request *request, scl_dialect dialect, cl_program_binary_type type,
+                               struct scl_bytes il, const char *options_text, const struct scl_options *options);
+void scl_build_request_add_constant(struct scl_build_request *request, const struct scl_specialization *constant);
 
-void scl_recipe_init_link(struct scl_recipe *recipe, struct scl_module *const *inputs, size_t input_count,
-                          const struct scl_options *options);
+void scl_build_request_init_link(struct scl_build_request *request, struct scl_module *const *inputs,
+                                 size_t input_count, const struct scl_options *options);
 
-/* Adds the headers that the job has read to the origins. */
-void scl_recipe_note_headers(struct scl_recipe *recipe, struct scl_bytes result);
+/* Adds the headers that the job has read to the provenances. */
+void scl_build_request_note_headers(struct scl_build_request *request, struct scl_bytes result);
 
-void scl_recipe_finish(struct scl_recipe *recipe);
+void scl_build_request_finish(struct scl_build_request *request);
 
-bool scl_recipe_equals(const struct scl_recipe *recipe, const struct scl_recipe *other);
+bool scl_build_request_equals(const struct scl_build_request *request, const struct scl_build_request *other);
 
 /* Returns as scl_job_run does, or CL_INVALID_BINARY; this is where running out of memory in the calls above shows. Sets
  * `*log`, which the caller frees and which may be NULL, and on success `*module`. */
-cl_int scl_recipe_make(struct scl_recipe *recipe, struct scl_module **module, char **log);
+cl_int scl_build_request_make(struct scl_build_request *request, struct scl_module **module, char **log);

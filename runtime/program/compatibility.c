@@ -7,55 +7,55 @@
 
 #include <stdio.h>
 
-/* An application waits for the verdicts, so no more text than this is compiled for one unit's. */
+/* An application waits for the outcomes, so no more text than this is compiled for one unit's. */
 enum { BUDGET_BYTES = 128 << 10 };
 
-enum verdict { UNKNOWN, ACCEPTED, REFUSED };
+enum outcome { UNKNOWN, ACCEPTED, REFUSED };
 
-static enum verdict look_up(struct scl_bytes verdicts, scl_dialect dialect)
+static enum outcome look_up(struct scl_bytes outcomes, scl_dialect dialect)
 {
-    enum verdict verdict = UNKNOWN;
-    for (struct scl_record_field field; verdict != ACCEPTED && scl_record_next(&verdicts, &field);) {
-        scl_dialect judge;
-        if (field.bytes.size != sizeof judge)
+    enum outcome outcome = UNKNOWN;
+    for (struct scl_record_field field; outcome != ACCEPTED && scl_record_next(&outcomes, &field);) {
+        scl_dialect tried;
+        if (field.bytes.size != sizeof tried)
             continue;
-        memcpy(&judge, field.bytes.data, sizeof judge);
-        if (field.tag == SCL_BINARY_ACCEPTED_BY && scl_dialect_covers(dialect, judge))
-            verdict = ACCEPTED;
-        else if (field.tag == SCL_BINARY_REFUSED_BY && scl_dialect_covers(judge, dialect))
-            verdict = REFUSED;
+        memcpy(&tried, field.bytes.data, sizeof tried);
+        if (field.tag == SCL_BINARY_ACCEPTED_BY && scl_dialect_covers(dialect, tried))
+            outcome = ACCEPTED;
+        else if (field.tag == SCL_BINARY_REFUSED_BY && scl_dialect_covers(tried, dialect))
+            outcome = REFUSED;
     }
-    return verdict;
+    return outcome;
 }
 
-void scl_verdict_write(struct scl_record *out, struct scl_bytes origin, cl_program_binary_type type)
+void scl_compatibility_write(struct scl_record *out, struct scl_bytes provenance, cl_program_binary_type type)
 {
     /* In the order that settles most programs soonest. */
     static const scl_dialect dialects[] = {
         110 | SCL_DIALECT_LEAST, 300 | SCL_DIALECT_LEAST, 120, 110, 120 | SCL_DIALECT_LEAST, 300, 200,
         SCL_DIALECT_DEFAULT};
-    struct scl_record verdicts = {0};
-    scl_record_add_number(&verdicts, SCL_BINARY_ACCEPTED_BY, scl_profile()->dialect);
+    struct scl_record outcomes = {0};
+    scl_record_add_number(&outcomes, SCL_BINARY_ACCEPTED_BY, scl_profile()->dialect);
     size_t spent_bytes = 0;
-    for (size_t i = 0; i < SCL_COUNT(dialects) && spent_bytes + origin.size <= BUDGET_BYTES; i++) {
-        if (look_up(scl_record_bytes(&verdicts), dialects[i]) != UNKNOWN)
+    for (size_t i = 0; i < SCL_COUNT(dialects) && spent_bytes + provenance.size <= BUDGET_BYTES; i++) {
+        if (look_up(scl_record_bytes(&outcomes), dialects[i]) != UNKNOWN)
             continue;
-        struct scl_recipe recipe;
+        struct scl_build_request request;
         struct scl_record result = {0};
         cl_int status = CL_BUILD_PROGRAM_FAILURE;
-        if (!scl_origin_plan(&recipe, origin, dialects[i], type)) {
-            status = scl_job_run(&recipe.job, &result);
-            spent_bytes += origin.size;
+        if (!scl_provenance_plan(&request, provenance, dialects[i], type)) {
+            status = scl_job_run(&request.job, &result);
+            spent_bytes += provenance.size;
         }
-        verdicts.failed |= status == CL_OUT_OF_HOST_MEMORY;
-        scl_record_add_number(&verdicts, status == CL_SUCCESS ? SCL_BINARY_ACCEPTED_BY : SCL_BINARY_REFUSED_BY,
+        outcomes.failed |= status == CL_OUT_OF_HOST_MEMORY;
+        scl_record_add_number(&outcomes, status == CL_SUCCESS ? SCL_BINARY_ACCEPTED_BY : SCL_BINARY_REFUSED_BY,
                               dialects[i]);
         free(result.data);
-        scl_recipe_finish(&recipe);
+        scl_build_request_finish(&request);
     }
-    out->failed |= verdicts.failed;
-    scl_record_append(out, scl_record_bytes(&verdicts));
-    free(verdicts.data);
+    out->failed |= outcomes.failed;
+    scl_record_append(out, scl_record_bytes(&outcomes));
+    free(outcomes.data);
 }
 
 static cl_int refuse(char **log, cl_int status, const char *reason)
@@ -65,9 +65,9 @@ static cl_int refuse(char **log, cl_int status, const char *reason)
     return status;
 }
 
-static cl_int judge_by_verdicts(struct scl_bytes origin, char **log)
+static cl_int check_by_outcomes(struct scl_bytes provenance, char **log)
 {
-    switch (look_up(origin, scl_profile()->dialect)) {
+    switch (look_up(provenance, scl_profile()->dialect)) {
     case ACCEPTED:
         return CL_SUCCESS;
     case REFUSED:
@@ -80,52 +80,53 @@ static cl_int judge_by_verdicts(struct scl_bytes origin, char **log)
     }
 }
 
-/* Adds the unit's code and its origin to `link`. */
-static cl_int compile_again(struct scl_recipe *link, struct scl_bytes origin, char **log)
+/* Adds the unit's code and its provenance to `link`. */
+static cl_int compile_again(struct scl_build_request *link, struct scl_bytes provenance, char **log)
 {
-    struct scl_recipe recipe;
+    struct scl_build_request request;
     struct scl_record result = {0};
     const char *obstacle =
-        scl_origin_plan(&recipe, origin, scl_profile()->dialect, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-    cl_int status = obstacle ? refuse(log, CL_BUILD_PROGRAM_FAILURE, obstacle) : scl_job_run(&recipe.job, &result);
+        scl_provenance_plan(&request, provenance, scl_profile()->dialect, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+    cl_int status = obstacle ? refuse(log, CL_BUILD_PROGRAM_FAILURE, obstacle) : scl_job_run(&request.job, &result);
     if (status == CL_SUCCESS) {
         struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
         scl_record_add(&link->job, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
-        scl_recipe_note_headers(&recipe, scl_record_bytes(&result));
-        link->origins.failed |= recipe.origins.failed;
-        scl_record_append(&link->origins, scl_record_bytes(&recipe.origins));
+        scl_build_request_note_headers(&request, scl_record_bytes(&result));
+        link->provenances.failed |= request.provenances.failed;
+        scl_record_append(&link->provenances, scl_record_bytes(&request.provenances));
     } else if (!obstacle) {
         *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
     }
     free(result.data);
-    scl_recipe_finish(&recipe);
+    scl_build_request_finish(&request);
     return status;
 }
 
-cl_int scl_verdict_judge(struct scl_recipe *link, char **log)
+cl_int scl_compatibility_check(struct scl_build_request *link, char **log)
 {
-    if (link->job.failed || link->origins.failed)
+    if (link->job.failed || link->provenances.failed)
         return CL_OUT_OF_HOST_MEMORY;
-    struct scl_recipe remade = {.type = link->type, .flags = link->flags};
-    struct scl_bytes fields = scl_record_bytes(&link->job), origins = scl_record_bytes(&link->origins);
+    struct scl_build_request remade = {.type = link->type, .flags = link->flags};
+    struct scl_bytes fields = scl_record_bytes(&link->job), provenances = scl_record_bytes(&link->provenances);
     for (struct scl_record_field field; scl_record_next(&fields, &field);)
         if (field.tag != SCL_TAG_BITCODE)
             scl_record_add(&remade.job, field.tag, field.bytes.data, field.bytes.size);
 
     cl_int status = CL_SUCCESS;
-    bool has_all_texts = origins.size > 0;
-    for (struct scl_bytes origin; status == CL_SUCCESS && (origin = scl_origin_take(&origins)).size;) {
+    bool has_all_texts = provenances.size > 0;
+    for (struct scl_bytes provenance; status == CL_SUCCESS && (provenance = scl_provenance_take(&provenances)).size;) {
         struct scl_record storage = {0};
-        origin = scl_origin_recall(origin, &storage);
-        has_all_texts &= scl_origin_has_text(origin);
-        status = scl_origin_has_text(origin) ? compile_again(&remade, origin, log) : judge_by_verdicts(origin, log);
+        provenance = scl_provenance_recall(provenance, &storage);
+        has_all_texts &= scl_provenance_has_text(provenance);
+        status = scl_provenance_has_text(provenance) ? compile_again(&remade, provenance, log)
+                                                     : check_by_outcomes(provenance, log);
         free(storage.data);
     }
     if (status == CL_SUCCESS && has_all_texts) {
-        struct scl_recipe replaced = {.job = link->job, .origins = link->origins};
+        struct scl_build_request replaced = {.job = link->job, .provenances = link->provenances};
         *link = remade;
         remade = replaced;
     }
-    scl_recipe_finish(&remade);
+    scl_build_request_finish(&remade);
     return status;
 }

@@ -3,45 +3,46 @@
 
 #include "runtime/jobs/compiler.h"
 #include "runtime/jobs/job.h"
+#include "runtime/program/compatibility.h"
 #include "runtime/program/provenance.h"
 #include "runtime/program/sources.h"
-#include "runtime/program/compatibility.h"
 
-/* Whether the origin has a text that must stay behind. */
-static bool is_private(struct scl_bytes origin)
+/* Whether the provenance has a text that must stay behind. */
+static bool is_private(struct scl_bytes provenance)
 {
     struct scl_options options;
-    scl_options_parse(&options, scl_record_text(origin, SCL_BINARY_OPTIONS), SCL_STAGE_COMPILE);
+    scl_options_parse(&options, scl_record_text(provenance, SCL_BINARY_OPTIONS), SCL_STAGE_COMPILE);
     scl_options_finish(&options);
-    return scl_origin_has_text(origin) && !options.keeps_source;
+    return scl_provenance_has_text(provenance) && !options.keeps_source;
 }
 
 /* Returns whether there were any. */
-static bool remember_private_texts(struct scl_bytes origins)
+static bool remember_private_texts(struct scl_bytes provenances)
 {
     bool found = false;
-    for (struct scl_bytes origin; (origin = scl_origin_take(&origins)).size;)
-        if (is_private(origin)) {
-            scl_origin_remember(origin);
+    for (struct scl_bytes provenance; (provenance = scl_provenance_take(&provenances)).size;)
+        if (is_private(provenance)) {
+            scl_provenance_remember(provenance);
             found = true;
         }
     return found;
 }
 
-static void write_origins(struct scl_record *out, const struct scl_module *module)
+static void write_provenances(struct scl_record *out, const struct scl_module *module)
 {
-    struct scl_bytes origins = module->binary.origins;
-    for (struct scl_bytes origin; (origin = scl_origin_take(&origins)).size;) {
-        if (!is_private(origin)) {
-            scl_record_append(out, origin);
+    struct scl_bytes provenances = module->binary.provenances;
+    for (struct scl_bytes provenance; (provenance = scl_provenance_take(&provenances)).size;) {
+        if (!is_private(provenance)) {
+            scl_record_append(out, provenance);
             continue;
         }
-        struct scl_cache_key digest = scl_origin_digest(origin);
+        struct scl_cache_key digest = scl_provenance_digest(provenance);
         scl_record_add(out, SCL_BINARY_DIGEST, &digest, sizeof digest);
-        bool is_whole =
-            module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && origin.size == module->binary.origins.size;
-        scl_verdict_write(out, origin, is_whole ? module->binary.type : CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
-        scl_sources_write_lines(out, module, origin);
+        bool is_whole = module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE &&
+                        provenance.size == module->binary.provenances.size;
+        scl_compatibility_write(out, provenance,
+                                is_whole ? module->binary.type : CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+        scl_sources_write_lines(out, module, provenance);
     }
 }
 
@@ -54,9 +55,9 @@ static bool holds(struct scl_bytes bytes, const char *text)
  * its strings as they are. */
 static bool may_hold_paths(const struct scl_binary *binary)
 {
-    struct scl_bytes origins = binary->origins;
+    struct scl_bytes provenances = binary->provenances;
     bool is_named = false;
-    for (const char *text; (text = scl_record_take(&origins, SCL_BINARY_OPTIONS).data);) {
+    for (const char *text; (text = scl_record_take(&provenances, SCL_BINARY_OPTIONS).data);) {
         struct scl_options options;
         is_named |= scl_options_parse(&options, text, SCL_STAGE_COMPILE) != CL_SUCCESS ||
                     scl_record_find(scl_record_bytes(&options.for_compiler), SCL_TAG_SOURCE_NAME).data;
@@ -80,15 +81,15 @@ static struct scl_bytes hide_paths(struct scl_bytes bitcode, struct scl_record *
 static void write_without_texts(struct scl_record *out, const struct scl_module *module)
 {
     struct scl_binary binary = module->binary;
-    struct scl_record result = {0}, origins = {0};
+    struct scl_record result = {0}, provenances = {0};
     if (may_hold_paths(&binary))
         binary.bitcode = hide_paths(binary.bitcode, &result);
-    write_origins(&origins, module);
-    binary.origins = scl_record_bytes(&origins);
-    out->failed = origins.failed || !binary.bitcode.data;
+    write_provenances(&provenances, module);
+    binary.provenances = scl_record_bytes(&provenances);
+    out->failed = provenances.failed || !binary.bitcode.data;
     scl_binary_write(out, &binary);
     free(result.data);
-    free(origins.data);
+    free(provenances.data);
 }
 
 /* The whole is cached, since a compilation that a dialect refuses is not. */
@@ -110,7 +111,7 @@ struct scl_bytes scl_export_binary(struct scl_module *module)
     if (module->exported.data)
         return scl_record_bytes(&module->exported);
     /* One that the application gave, and has not built, goes back as it came. */
-    if (!module->compiled.size || !remember_private_texts(module->binary.origins))
+    if (!module->compiled.size || !remember_private_texts(module->binary.provenances))
         return scl_record_bytes(&module->stored);
     struct scl_record binary = {0};
     obtain(&binary, module);

@@ -2,10 +2,10 @@
 #include "runtime/program/kernel_info.h"
 
 #include "abi/kernel.h"
-#include "runtime/check/checker.h"
-#include "runtime/device/profile.h"
-#include "runtime/code/variant.h"
 #include "runtime/base/settings.h"
+#include "runtime/check/checker.h"
+#include "runtime/code/variant.h"
+#include "runtime/device/profile.h"
 
 /* The same on every CPU, since programs can see it. */
 enum { DEFAULT_SUB_GROUP_SIZE = 16 };
@@ -35,11 +35,11 @@ static uint32_t find_sub_group_size(const struct scl_kernel_traits *traits)
     return choice ? SCL_MIN_SUB_GROUP_SIZE << (choice - 1) : DEFAULT_SUB_GROUP_SIZE;
 }
 
-static const char *find_exceeded_limit(const struct scl_definition *definition)
+static const char *find_exceeded_limit(const struct scl_kernel_info *info)
 {
     uint64_t bytes = 0, constants = 0, samplers = 0, read_images = 0, write_images = 0;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
-        const struct scl_parameter_traits *parameter = &definition->parameters[i].traits;
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
+        const struct scl_parameter_traits *parameter = &info->parameters[i].traits;
         bool writes = parameter->qualifiers & SCL_QUALIFIER_WRITE;
         bytes += parameter->bytes;
         constants += parameter->kind == SCL_PARAMETER_CONSTANT;
@@ -56,55 +56,55 @@ static const char *find_exceeded_limit(const struct scl_definition *definition)
                                                     : NULL;
 }
 
-bool scl_definition_init(struct scl_definition *definition, struct scl_module *module, struct scl_bytes *description)
+bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *module, struct scl_bytes *description)
 {
-    *definition = (struct scl_definition){.module = module};
+    *info = (struct scl_kernel_info){.module = module};
     const struct scl_kernel_traits *traits = (const void *)scl_record_take(description, SCL_TAG_KERNEL).data;
     if (!traits)
         return false;
-    definition->traits = *traits;
-    definition->name = scl_record_take(description, SCL_TAG_NAME).data;
-    definition->attributes = scl_record_take(description, SCL_TAG_ATTRIBUTES).data;
-    definition->parameters = calloc(definition->traits.parameter_count + 1, sizeof *definition->parameters);
-    if (!definition->parameters)
+    info->traits = *traits;
+    info->name = scl_record_take(description, SCL_TAG_NAME).data;
+    info->attributes = scl_record_take(description, SCL_TAG_ATTRIBUTES).data;
+    info->parameters = calloc(info->traits.parameter_count + 1, sizeof *info->parameters);
+    if (!info->parameters)
         return false;
 
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
-        struct scl_parameter *parameter = &definition->parameters[i];
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
+        struct scl_parameter *parameter = &info->parameters[i];
         const struct scl_parameter_traits *given = (const void *)scl_record_take(description, SCL_TAG_PARAMETER).data;
         if (!given) {
-            free(definition->parameters);
+            free(info->parameters);
             return false;
         }
         parameter->traits = *given;
         parameter->name = scl_record_take(description, SCL_TAG_NAME).data;
         parameter->type = scl_record_take(description, SCL_TAG_TYPE).data;
         parameter->base_type = scl_record_take(description, SCL_TAG_BASE_TYPE).data;
-        parameter->offset = definition->block_bytes;
-        definition->block_bytes += (parameter->traits.bytes + SCL_ARGUMENT_ALIGNMENT - 1) & -SCL_ARGUMENT_ALIGNMENT;
+        parameter->offset = info->block_bytes;
+        info->block_bytes += (parameter->traits.bytes + SCL_ARGUMENT_ALIGNMENT - 1) & -SCL_ARGUMENT_ALIGNMENT;
     }
-    definition->largest_group = find_largest_group(&definition->traits);
-    definition->sub_group_size = find_sub_group_size(&definition->traits);
-    definition->is_checked = scl_checker_covers(definition->name);
-    definition->exceeded_limit = find_exceeded_limit(definition);
+    info->largest_group = find_largest_group(&info->traits);
+    info->sub_group_size = find_sub_group_size(&info->traits);
+    info->is_checked = scl_checker_covers(info->name);
+    info->exceeded_limit = find_exceeded_limit(info);
     return true;
 }
 
-void scl_definition_finish(struct scl_definition *definition)
+void scl_kernel_info_finish(struct scl_kernel_info *info)
 {
-    for (struct scl_routine *routine = definition->routines, *next; routine; routine = next) {
-        next = routine->next;
-        scl_routine_destroy(routine);
+    for (struct scl_variant *variant = info->variants, *next; variant; variant = next) {
+        next = variant->next;
+        scl_variant_destroy(variant);
     }
-    free(definition->parameters);
+    free(info->parameters);
 }
 
-bool scl_definition_matches(const struct scl_definition *definition, const struct scl_definition *other)
+bool scl_kernel_info_matches(const struct scl_kernel_info *info, const struct scl_kernel_info *other)
 {
-    if (definition->traits.parameter_count != other->traits.parameter_count)
+    if (info->traits.parameter_count != other->traits.parameter_count)
         return false;
-    for (uint32_t i = 0; i < definition->traits.parameter_count; i++) {
-        const struct scl_parameter *a = &definition->parameters[i], *b = &other->parameters[i];
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
+        const struct scl_parameter *a = &info->parameters[i], *b = &other->parameters[i];
         if (a->traits.kind != b->traits.kind || a->traits.bytes != b->traits.bytes ||
             strcmp(a->base_type, b->base_type) != 0)
             return false;

@@ -12,7 +12,7 @@ struct scl_parameter {
     _Atomic uint64_t first_value;
 };
 
-struct scl_definition {
+struct scl_kernel_info {
     struct scl_module *module; /* Which owns this. */
     const char *name, *attributes;
     struct scl_kernel_traits traits;
@@ -23,12 +23,12 @@ struct scl_definition {
     bool is_checked;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
     /* Only grows, at its head, under the module's lock. Read without it. */
-    _Atomic(struct scl_routine *) routines;
+    _Atomic(struct scl_variant *) variants;
 };
 
 /* Reads the next kernel of the compiler's description. Returns false without memory, and then needs no finishing. */
-bool scl_definition_init(struct scl_definition *definition, struct scl_module *module, struct scl_bytes *description);
-void scl_definition_finish(struct scl_definition *definition);
+bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *module, struct scl_bytes *description);
+void scl_kernel_info_finish(struct scl_kernel_info *info);
 
 /* Whether the same arguments suit both. */
-bool scl_definition_matches(const struct scl_definition *definition, const struct scl_definition *other);
+bool scl_kernel_info_matches(const struct scl_kernel_info *info, const struct scl_kernel_info *other);

@@ -3,36 +3,35 @@
 
 #include "runtime/code/variant.h"
 
-static int compare_name(const void *name, const void *definition)
+static int compare_name(const void *name, const void *info)
 {
-    return strcmp(name, (*(struct scl_definition *const *)definition)->name);
+    return strcmp(name, (*(struct scl_kernel_info *const *)info)->name);
 }
 
-static int compare_definitions(const void *left, const void *right)
+static int compare_kernels(const void *left, const void *right)
 {
-    return compare_name((*(struct scl_definition *const *)left)->name, right);
+    return compare_name((*(struct scl_kernel_info *const *)left)->name, right);
 }
 
-static bool read_definitions(struct scl_module *module)
+static bool read_kernels(struct scl_module *module)
 {
     struct scl_bytes description = scl_record_bytes(&module->compiled);
     size_t count = scl_record_count(description, SCL_TAG_KERNEL);
     if (count == 0)
         return true;
-    module->definitions = calloc(count, sizeof *module->definitions);
-    module->by_name = calloc(count, sizeof(struct scl_definition *));
-    if (!module->definitions || !module->by_name)
+    module->kernels = calloc(count, sizeof *module->kernels);
+    module->by_name = calloc(count, sizeof(struct scl_kernel_info *));
+    if (!module->kernels || !module->by_name)
         return false;
     for (size_t i = 0; i < count; i++) {
-        module->by_name[i] = &module->definitions[i];
-        if (!scl_definition_init(&module->definitions[i], module, &description))
+        module->by_name[i] = &module->kernels[i];
+        if (!scl_kernel_info_init(&module->kernels[i], module, &description))
             return false;
-        ++*(module->definitions[i].traits.flags & SCL_KERNEL_OF_BLOCK ? &module->block_count
-                                                                      : &module->definition_count);
+        ++*(module->kernels[i].traits.flags & SCL_KERNEL_OF_BLOCK ? &module->block_count : &module->kernel_count);
     }
-    qsort(module->by_name, module->definition_count, sizeof(struct scl_definition *), compare_definitions);
-    qsort(module->by_name + module->definition_count, module->block_count, sizeof(struct scl_definition *),
-          compare_definitions);
+    qsort(module->by_name, module->kernel_count, sizeof(struct scl_kernel_info *), compare_kernels);
+    qsort(module->by_name + module->kernel_count, module->block_count, sizeof(struct scl_kernel_info *),
+          compare_kernels);
     return true;
 }
 
@@ -40,13 +39,13 @@ static bool add_initialiser(struct scl_module *module)
 {
     if (!scl_record_number(scl_record_bytes(&module->compiled), SCL_TAG_INITIALISER))
         return true;
-    struct scl_definition *definition = malloc(sizeof *definition);
-    if (!definition)
+    struct scl_kernel_info *info = malloc(sizeof *info);
+    if (!info)
         return false;
-    *definition = (struct scl_definition){.module = module, .name = SCL_INITIALISER_NAME};
-    module->initialiser = scl_routine_get(definition, &(struct scl_variant){.engine = SCL_ENGINE_SCALAR});
+    *info = (struct scl_kernel_info){.module = module, .name = SCL_INITIALISER_NAME};
+    module->initialiser = scl_variant_get(info, &(struct scl_variant_key){.engine = SCL_ENGINE_SCALAR});
     if (!module->initialiser)
-        free(definition);
+        free(info);
     return module->initialiser != NULL;
 }
 
@@ -64,7 +63,7 @@ struct scl_module *scl_module_create(struct scl_record stored, struct scl_record
                                   .constants.lock = PTHREAD_MUTEX_INITIALIZER,
                                   .lock = PTHREAD_MUTEX_INITIALIZER};
     scl_binary_read(scl_record_bytes(&stored), &module->binary);
-    if (read_definitions(module) && add_initialiser(module))
+    if (read_kernels(module) && add_initialiser(module))
         return module;
     scl_module_release(module);
     return NULL;
@@ -80,15 +79,15 @@ void scl_module_release(struct scl_module *module)
 {
     if (!module || atomic_fetch_sub_explicit(&module->references, 1, memory_order_acq_rel) != 1)
         return;
-    for (size_t i = 0; i < module->definition_count + module->block_count; i++)
-        scl_definition_finish(&module->definitions[i]);
+    for (size_t i = 0; i < module->kernel_count + module->block_count; i++)
+        scl_kernel_info_finish(&module->kernels[i]);
     if (module->initialiser) {
-        struct scl_definition *definition = module->initialiser->definition;
-        scl_definition_finish(definition);
-        free(definition);
+        struct scl_kernel_info *info = module->initialiser->info;
+        scl_kernel_info_finish(info);
+        free(info);
     }
     free(module->constants.by_place);
-    free(module->definitions);
+    free(module->kernels);
     free(module->by_name);
     free(module->stored.data);
     free(module->exported.data);
@@ -97,21 +96,21 @@ void scl_module_release(struct scl_module *module)
     free(module);
 }
 
-static struct scl_definition *find(const struct scl_module *module, const char *name, size_t first, size_t count)
+static struct scl_kernel_info *find(const struct scl_module *module, const char *name, size_t first, size_t count)
 {
-    struct scl_definition **found =
-        count ? bsearch(name, module->by_name + first, count, sizeof(struct scl_definition *), compare_name) : NULL;
+    struct scl_kernel_info **found =
+        count ? bsearch(name, module->by_name + first, count, sizeof(struct scl_kernel_info *), compare_name) : NULL;
     return found ? *found : NULL;
 }
 
-struct scl_definition *scl_module_find(const struct scl_module *module, const char *name)
+struct scl_kernel_info *scl_module_find(const struct scl_module *module, const char *name)
 {
-    return find(module, name, 0, module->definition_count);
+    return find(module, name, 0, module->kernel_count);
 }
 
-struct scl_definition *scl_module_find_block(const struct scl_module *module, const char *name)
+struct scl_kernel_info *scl_module_find_block(const struct scl_module *module, const char *name)
 {
-    return find(module, name, module->definition_count, module->block_count);
+    return find(module, name, module->kernel_count, module->block_count);
 }
 
 struct scl_bytes scl_module_bitcode(const struct scl_module *module)

@@ -13,17 +13,17 @@
 
 struct scl_module {
     atomic_size_t references;
-    struct scl_record stored;   /* A program binary, which has every text that the build had. */
-    struct scl_binary binary;   /* The same, taken apart. */
-    struct scl_record exported; /* What runtime/program/export.h has made of it. Guarded by the program's lock. */
-    struct scl_record compiled; /* The compiler's result, which the definitions point into. */
-    struct scl_definition *definitions; /* In the program's order. None until an executable has been built. */
-    struct scl_definition **by_name;
-    size_t definition_count;
+    struct scl_record stored;        /* A program binary, which has every text that the build had. */
+    struct scl_binary binary;        /* The same, taken apart. */
+    struct scl_record exported;      /* What runtime/program/export.h has made of it. Guarded by the program's lock. */
+    struct scl_record compiled;      /* The compiler's result, which the definitions point into. */
+    struct scl_kernel_info *kernels; /* In the program's order. None until an executable has been built. */
+    struct scl_kernel_info **by_name;
+    size_t kernel_count;
     bool zeroes_memory;                          /* As its context does. Set before a program has the module. */
     size_t block_count;                          /* The kernels of blocks follow the others, in both arrays. */
-    struct scl_routine *initialiser;             /* Defines the program's variables. NULL if it has none. */
-    _Atomic(struct scl_routine *) last_expected; /* Exchanged by each new launch whose code is not ready. */
+    struct scl_variant *initialiser;             /* Defines the program's variables. NULL if it has none. */
+    _Atomic(struct scl_variant *) last_expected; /* Exchanged by each new launch whose code is not ready. */
     struct scl_constants constants;
 
     pthread_mutex_t lock;
@@ -43,5 +43,5 @@ void scl_module_release(struct scl_module *module);
 struct scl_bytes scl_module_bitcode(const struct scl_module *module);
 
 /* Both return NULL if there is no such kernel. */
-struct scl_definition *scl_module_find(const struct scl_module *module, const char *name);
-struct scl_definition *scl_module_find_block(const struct scl_module *module, const char *name);
+struct scl_kernel_info *scl_module_find(const struct scl_module *module, const char *name);
+struct scl_kernel_info *scl_module_find_block(const struct scl_module *module, const char *name);

@@ -7,12 +7,12 @@
 static void destroy(struct scl_object *object)
 {
     cl_program program = (cl_program)object;
-    for (cl_uint i = 0; i < program->target_count; i++) {
-        free(program->targets[i].options);
-        free(program->targets[i].log);
-        scl_module_release(program->targets[i].module);
+    for (cl_uint i = 0; i < program->device_count; i++) {
+        free(program->device_builds[i].options);
+        free(program->device_builds[i].log);
+        scl_module_release(program->device_builds[i].module);
     }
-    free(program->targets);
+    free(program->device_builds);
     free(program->source.data);
     free(program->strict_source.data);
     free(program->il.data);
@@ -22,22 +22,22 @@ static void destroy(struct scl_object *object)
     scl_object_drop(&program->context->object);
 }
 
-cl_program scl_program_create(cl_context context, enum scl_program_origin origin, const cl_device_id *devices,
+cl_program scl_program_create(cl_context context, enum scl_program_input input, const cl_device_id *devices,
                               cl_uint device_count)
 {
-    struct scl_target *targets = calloc(device_count, sizeof *targets);
-    cl_program program = targets ? scl_object_create(SCL_KIND_PROGRAM, sizeof *program, destroy) : NULL;
+    struct scl_device_build *device_builds = calloc(device_count, sizeof *device_builds);
+    cl_program program = device_builds ? scl_object_create(SCL_KIND_PROGRAM, sizeof *program, destroy) : NULL;
     if (!program) {
-        free(targets);
+        free(device_builds);
         return NULL;
     }
     for (cl_uint i = 0; i < device_count; i++)
-        targets[i] = (struct scl_target){.device = devices[i], .status = CL_BUILD_NONE};
+        device_builds[i] = (struct scl_device_build){.device = devices[i], .status = CL_BUILD_NONE};
     scl_object_hold(&context->object);
     program->context = context;
-    program->origin = origin;
-    program->targets = targets;
-    program->target_count = device_count;
+    program->input = input;
+    program->device_builds = device_builds;
+    program->device_count = device_count;
     pthread_mutex_init(&program->lock, NULL);
     pthread_cond_init(&program->build_ended, NULL);
     return program;
@@ -55,7 +55,8 @@ cl_program scl_program_create_from_source(cl_context context, cl_uint count, con
         strict = (struct scl_record){0};
     }
     cl_program program =
-        source.failed ? NULL : scl_program_create(context, SCL_ORIGIN_SOURCE, context->devices, context->device_count);
+        source.failed ? NULL
+                      : scl_program_create(context, SCL_PROGRAM_FROM_SOURCE, context->devices, context->device_count);
     if (!program) {
         free(source.data);
         free(strict.data);
@@ -71,7 +72,7 @@ cl_program scl_program_create_from_il(cl_context context, struct scl_bytes il)
     struct scl_record copy = {0};
     scl_record_append(&copy, il);
     cl_program program =
-        copy.failed ? NULL : scl_program_create(context, SCL_ORIGIN_IL, context->devices, context->device_count);
+        copy.failed ? NULL : scl_program_create(context, SCL_PROGRAM_FROM_IL, context->devices, context->device_count);
     if (program)
         program->il = copy;
     else
@@ -100,12 +101,12 @@ bool scl_program_specialize(cl_program program, struct scl_specialization consta
 cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,
                                             const size_t *lengths, const unsigned char **binaries)
 {
-    cl_program program = scl_program_create(context, SCL_ORIGIN_BINARY, devices, device_count);
+    cl_program program = scl_program_create(context, SCL_PROGRAM_FROM_BINARY, devices, device_count);
     for (cl_uint i = 0; program && i < device_count; i++) {
         struct scl_record stored = {0};
         scl_record_append(&stored, (struct scl_bytes){(const char *)binaries[i], lengths[i]});
-        program->targets[i].module = scl_module_create(stored, (struct scl_record){0});
-        if (!program->targets[i].module) {
+        program->device_builds[i].module = scl_module_create(stored, (struct scl_record){0});
+        if (!program->device_builds[i].module) {
             scl_object_release(&program->object);
             return NULL;
         }
@@ -113,41 +114,42 @@ cl_program scl_program_create_from_binaries(cl_context context, const cl_device_
     return program;
 }
 
-struct scl_target *scl_program_target(cl_program program, cl_device_id device)
+struct scl_device_build *scl_program_device_build(cl_program program, cl_device_id device)
 {
     for (; device; device = device->parent)
-        for (cl_uint i = 0; i < program->target_count; i++)
-            if (program->targets[i].device == device)
-                return &program->targets[i];
+        for (cl_uint i = 0; i < program->device_count; i++)
+            if (program->device_builds[i].device == device)
+                return &program->device_builds[i];
     return NULL;
 }
 
-const struct scl_target *scl_program_serving_target(cl_program program, cl_device_id device)
+const struct scl_device_build *scl_program_serving_build(cl_program program, cl_device_id device)
 {
-    const struct scl_target *own = scl_program_target(program, device), *target = own;
-    while (target && target->status == CL_BUILD_NONE && !target->module)
-        target = scl_program_target(program, target->device->parent);
-    return target ? target : own;
+    const struct scl_device_build *own = scl_program_device_build(program, device), *device_build = own;
+    while (device_build && device_build->status == CL_BUILD_NONE && !device_build->module)
+        device_build = scl_program_device_build(program, device_build->device->parent);
+    return device_build ? device_build : own;
 }
 
-struct scl_module *scl_target_executable(const struct scl_target *target)
+struct scl_module *scl_device_build_executable(const struct scl_device_build *device_build)
 {
-    bool built = target->status == CL_BUILD_SUCCESS && target->module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
-    return built ? target->module : NULL;
+    bool built = device_build->status == CL_BUILD_SUCCESS &&
+                 device_build->module->binary.type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    return built ? device_build->module : NULL;
 }
 
 struct scl_module *scl_program_executable(cl_program program)
 {
     struct scl_module *module = NULL;
-    for (cl_uint i = 0; i < program->target_count && !module; i++)
-        module = scl_target_executable(&program->targets[i]);
+    for (cl_uint i = 0; i < program->device_count && !module; i++)
+        module = scl_device_build_executable(&program->device_builds[i]);
     return module;
 }
 
 static bool is_building(cl_program program)
 {
-    for (cl_uint i = 0; i < program->target_count; i++)
-        if (program->targets[i].status == CL_BUILD_IN_PROGRESS)
+    for (cl_uint i = 0; i < program->device_count; i++)
+        if (program->device_builds[i].status == CL_BUILD_IN_PROGRESS)
             return true;
     return false;
 }

@@ -4,10 +4,10 @@
 #include "runtime/context/context.h"
 #include "runtime/program/module.h"
 
-enum scl_program_origin { SCL_ORIGIN_SOURCE, SCL_ORIGIN_IL, SCL_ORIGIN_BINARY, SCL_ORIGIN_LINK };
+enum scl_program_input { SCL_PROGRAM_FROM_SOURCE, SCL_PROGRAM_FROM_IL, SCL_PROGRAM_FROM_BINARY, SCL_PROGRAM_FROM_LINK };
 
 /* A program as it stands for one device. */
-struct scl_target {
+struct scl_device_build {
     cl_device_id device; /* The context holds it. */
     /* The rest is guarded by the program's lock, and is constant while the program has kernels. */
     cl_build_status status;
@@ -19,12 +19,12 @@ struct scl_target {
 struct _cl_program {
     struct scl_object object;
     cl_context context; /* Held. */
-    enum scl_program_origin origin;
+    enum scl_program_input input;
     struct scl_record source;        /* Plain text, with a NUL after it. */
     struct scl_record strict_source; /* The same without liberties, if that differs. Else its data is NULL. */
     struct scl_record il;            /* Plain bytes. */
-    struct scl_target *targets;
-    cl_uint target_count;
+    struct scl_device_build *device_builds;
+    cl_uint device_count;
 
     pthread_mutex_t lock;
     pthread_cond_t build_ended;
@@ -34,7 +34,7 @@ struct _cl_program {
 };
 
 /* Returns a program without source or binaries, or NULL without memory. */
-cl_program scl_program_create(cl_context context, enum scl_program_origin origin, const cl_device_id *devices,
+cl_program scl_program_create(cl_context context, enum scl_program_input input, const cl_device_id *devices,
                               cl_uint device_count);
 
 /* Takes the arguments of clCreateProgramWithSource. Returns NULL without memory. */
@@ -51,16 +51,16 @@ bool scl_program_specialize(cl_program program, struct scl_specialization consta
 cl_program scl_program_create_from_binaries(cl_context context, const cl_device_id *devices, cl_uint device_count,
                                             const size_t *lengths, const unsigned char **binaries);
 
-/* The target of the device, or of the nearest device that it was partitioned from. NULL if there is neither. */
-struct scl_target *scl_program_target(cl_program program, cl_device_id device);
+/* The device build of the device, or of the nearest device that it was partitioned from. NULL if there is neither. */
+struct scl_device_build *scl_program_device_build(cl_program program, cl_device_id device);
 
 /* The same, but a sub-device that has no build of its own uses its parent's. Hold the program's lock. */
-const struct scl_target *scl_program_serving_target(cl_program program, cl_device_id device);
+const struct scl_device_build *scl_program_serving_build(cl_program program, cl_device_id device);
 
-/* The target's module if it is a built executable, else NULL. Hold the program's lock, or one of its kernels. */
-struct scl_module *scl_target_executable(const struct scl_target *target);
+/* The device build's module if it is a built executable, else NULL. Hold the program's lock, or one of its kernels. */
+struct scl_module *scl_device_build_executable(const struct scl_device_build *device_build);
 
-/* The first executable among the targets, under the same rule. */
+/* The first executable among the device builds, under the same rule. */
 struct scl_module *scl_program_executable(cl_program program);
 
 /* Takes the program's lock at a time when no build is running. */

@@ -1,4 +1,4 @@
-/* The origin of one unit that was compiled: a record of enum scl_binary_origin_tag.
+/* The provenance of one unit that was compiled: a record of enum scl_provenance_tag.
  *
  * It has the unit's text, or else a digest of that, under which the cache keeps the text on the machine that had it. */
 #pragma once
@@ -6,20 +6,20 @@
 #include "runtime/cache/cache.h"
 #include "runtime/program/build_request.h"
 
-/* Takes the first origin off a binary's list. It is empty at the end. */
-struct scl_bytes scl_origin_take(struct scl_bytes *origins);
+/* Takes the first provenance off a binary's list. It is empty at the end. */
+struct scl_bytes scl_provenance_take(struct scl_bytes *provenances);
 
-bool scl_origin_has_text(struct scl_bytes origin);
+bool scl_provenance_has_text(struct scl_bytes provenance);
 
-/* These two take an origin that has its text. The second puts it in the cache, if there is one. */
-struct scl_cache_key scl_origin_digest(struct scl_bytes origin);
-void scl_origin_remember(struct scl_bytes origin);
+/* These two take a provenance that has its text. The second puts it in the cache, if there is one. */
+struct scl_cache_key scl_provenance_digest(struct scl_bytes provenance);
+void scl_provenance_remember(struct scl_bytes provenance);
 
-/* Returns the origin with its text if that can be had, or else as it is. The caller frees the data of `storage`, which
- * starts empty. */
-struct scl_bytes scl_origin_recall(struct scl_bytes origin, struct scl_record *storage);
+/* Returns the provenance with its text if that can be had, or else as it is. The caller frees the data of `storage`,
+ * which starts empty. */
+struct scl_bytes scl_provenance_recall(struct scl_bytes provenance, struct scl_record *storage);
 
-/* Starts a recipe that compiles the text again. Returns NULL, or why the dialect refuses its options. The caller
- * finishes the recipe in either case. */
-const char *scl_origin_plan(struct scl_recipe *recipe, struct scl_bytes origin, scl_dialect dialect,
-                            cl_program_binary_type type);
+/* Starts a request that compiles the text again. Returns NULL, or why the dialect refuses its options. The caller
+ * finishes the request in either case. */
+const char *scl_provenance_plan(struct scl_build_request *request, struct scl_bytes provenance, scl_dialect dialect,
+                                cl_program_binary_type type);

@@ -1,14 +1,14 @@
 /* Compiles a program again with debug information, and saves its sources under stable names. */
 #include "runtime/program/sources.h"
 
+#include "runtime/base/log.h"
+#include "runtime/base/settings.h"
 #include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
-#include "runtime/program/kernel_info.h"
-#include "runtime/base/log.h"
-#include "runtime/process/folders.h"
 #include "runtime/jobs/job.h"
+#include "runtime/process/folders.h"
+#include "runtime/program/kernel_info.h"
 #include "runtime/program/provenance.h"
-#include "runtime/base/settings.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -62,23 +62,23 @@ static void save(const char *folder, const char *name, struct scl_bytes text)
 static void choose_name(char name[NAME_MAX], const struct scl_module *module, struct scl_bytes source)
 {
     const char *stem = "program";
-    for (size_t i = module->definition_count; i-- > 0;) {
-        const char *kernel = module->definitions[i].name;
+    for (size_t i = module->kernel_count; i-- > 0;) {
+        const char *kernel = module->kernels[i].name;
         if (source.data && !strpbrk(kernel, "/.=") && memmem(source.data, source.size, kernel, strlen(kernel)))
             stem = kernel;
     }
     snprintf(name, NAME_MAX, "%.100s.cl", stem);
 }
 
-/* Starts a recipe whose debug information puts the source in `folder`, by the name that this sets. */
-static bool plan_unit(struct scl_recipe *recipe, const struct scl_module *module, struct scl_bytes unit,
+/* Starts a request whose debug information puts the source in `folder`, by the name that this sets. */
+static bool plan_unit(struct scl_build_request *request, const struct scl_module *module, struct scl_bytes unit,
                       const char *folder, char name[NAME_MAX])
 {
     const char *obstacle =
-        scl_origin_plan(recipe, unit, scl_profile()->dialect, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+        scl_provenance_plan(request, unit, scl_profile()->dialect, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
     choose_name(name, module, scl_record_find(unit, SCL_BINARY_SOURCE));
-    scl_record_add_text(&recipe->job, SCL_TAG_SAVED_FOLDER, folder);
-    scl_record_add_text(&recipe->job, SCL_TAG_SAVED_NAME, name);
+    scl_record_add_text(&request->job, SCL_TAG_SAVED_FOLDER, folder);
+    scl_record_add_text(&request->job, SCL_TAG_SAVED_NAME, name);
     return !obstacle;
 }
 
@@ -101,47 +101,48 @@ static bool add_from_text(struct scl_record *link, const struct scl_module *modu
 {
     char folder[PATH_MAX] = "", name[NAME_MAX];
     bool is_source = scl_record_find(unit, SCL_BINARY_SOURCE).data, can_save = is_source && make_folder(folder, unit);
-    struct scl_recipe recipe;
+    struct scl_build_request request;
     struct scl_record result = {0};
-    bool succeeded = plan_unit(&recipe, module, unit, folder, name) && run_job(&recipe.job, &result);
+    bool succeeded = plan_unit(&request, module, unit, folder, name) && run_job(&request.job, &result);
     if (succeeded && can_save)
-        save_texts(folder, name, scl_record_bytes(&recipe.job));
+        save_texts(folder, name, scl_record_bytes(&request.job));
     else if (succeeded && is_source)
         scl_log(SCL_LOG_ALWAYS, "cannot save a program's source in %s", folder);
     struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
     scl_record_add(link, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
     free(result.data);
-    scl_recipe_finish(&recipe);
+    scl_build_request_finish(&request);
     return succeeded;
 }
 
 static bool add_unit(struct scl_record *link, const struct scl_module *module, struct scl_bytes unit)
 {
     struct scl_record storage = {0};
-    unit = scl_origin_recall(unit, &storage);
+    unit = scl_provenance_recall(unit, &storage);
     struct scl_bytes lines = scl_record_find(unit, SCL_BINARY_LINES);
     if (lines.data)
         scl_record_add(link, SCL_TAG_BITCODE, lines.data, lines.size);
-    bool succeeded = lines.data || (scl_origin_has_text(unit) && add_from_text(link, module, unit));
+    bool succeeded = lines.data || (scl_provenance_has_text(unit) && add_from_text(link, module, unit));
     free(storage.data);
     return succeeded;
 }
 
-void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes origin)
+void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes provenance)
 {
     char folder[sizeof SCL_SOURCES_UNSEEN "/12345678"], name[NAME_MAX];
-    snprintf(folder, sizeof folder, SCL_SOURCES_UNSEEN "/%08x", (unsigned)XXH3_64bits(origin.data, origin.size));
-    struct scl_recipe recipe;
+    snprintf(folder, sizeof folder, SCL_SOURCES_UNSEEN "/%08x",
+             (unsigned)XXH3_64bits(provenance.data, provenance.size));
+    struct scl_build_request request;
     struct scl_record result = {0};
-    plan_unit(&recipe, module, origin, folder, name);
-    scl_record_add_text(&recipe.job, SCL_TAG_STAND_IN_FOLDER, folder);
-    cl_int status = scl_job_run(&recipe.job, &result);
+    plan_unit(&request, module, provenance, folder, name);
+    scl_record_add_text(&request.job, SCL_TAG_STAND_IN_FOLDER, folder);
+    cl_int status = scl_job_run(&request.job, &result);
     out->failed |= status == CL_OUT_OF_HOST_MEMORY;
     struct scl_bytes bitcode = scl_record_find(scl_record_bytes(&result), SCL_TAG_BITCODE);
     if (status == CL_SUCCESS)
         scl_record_add(out, SCL_BINARY_LINES, bitcode.data, bitcode.size);
     free(result.data);
-    scl_recipe_finish(&recipe);
+    scl_build_request_finish(&request);
 }
 
 /* The description is made anew too, because Clang may number the kernels of blocks differently this time. */
@@ -151,7 +152,8 @@ struct scl_module *scl_sources_recompile(struct scl_module *module)
     scl_record_add_number(&link, SCL_TAG_KIND, SCL_JOB_LINK);
     scl_record_add_number(&link, SCL_TAG_EXECUTABLE, true);
     bool succeeded = true;
-    for (struct scl_bytes origins = module->binary.origins, unit; succeeded && (unit = scl_origin_take(&origins)).size;)
+    for (struct scl_bytes provenances = module->binary.provenances, unit;
+         succeeded && (unit = scl_provenance_take(&provenances)).size;)
         succeeded = add_unit(&link, module, unit);
     succeeded = succeeded && run_job(&link, &result);
     free(link.data);

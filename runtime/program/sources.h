@@ -15,6 +15,6 @@ bool scl_sources_are_wanted(void);
  * error and returns the module as it was. */
 struct scl_module *scl_sources_recompile(struct scl_module *module);
 
-/* Adds to `out` the bitcode with debug information that serves where the text of `origin`, which is one of the
+/* Adds to `out` the bitcode with debug information that serves where the text of `provenance`, which is one of the
  * module's, is not at hand. */
-void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes origin);
+void scl_sources_write_lines(struct scl_record *out, const struct scl_module *module, struct scl_bytes provenance);

@@ -11,7 +11,7 @@
 /* What a launch is made from. */
 struct scl_dispatch {
     cl_kernel kernel; /* A clone that the application does not know. NULL for any other command. */
-    struct scl_definition *definition;
+    struct scl_kernel_info *info;
     cl_device_id device;
     struct scl_launch range; /* As scl_launch_create takes it. */
 };

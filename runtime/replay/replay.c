@@ -23,7 +23,7 @@ static uint64_t cost_of(const struct scl_recorded *recorded)
 /* Such a kernel is always a round of its own, so that the next command comes after its children. */
 static bool enqueues(const struct scl_recorded *recorded)
 {
-    return recorded->dispatch.kernel && recorded->dispatch.definition->traits.flags & SCL_KERNEL_ENQUEUES;
+    return recorded->dispatch.kernel && recorded->dispatch.info->traits.flags & SCL_KERNEL_ENQUEUES;
 }
 
 /* Returns a command that nobody else is running, or NULL without memory. Copies and fills have no state to mind. */
@@ -35,7 +35,7 @@ static struct scl_command *take(struct scl_recorded *recorded, cl_event event)
     const struct scl_parameter *released;
     struct scl_command *launch =
         enqueues(recorded) || atomic_exchange_explicit(&recorded->is_taken, true, memory_order_acquire)
-            ? scl_launch_create(dispatch->kernel, dispatch->definition, dispatch->device, &dispatch->range, &released)
+            ? scl_launch_create(dispatch->kernel, dispatch->info, dispatch->device, &dispatch->range, &released)
             : recorded->command;
     if (launch)
         launch->event = event;
@@ -75,7 +75,7 @@ static void find_stretch(struct replay *replay)
     replay->expected_ns = 0;
     for (replay->end = replay->first; replay->end < recording->count; replay->end++) {
         uint64_t cost_ns = cost_of(recording->commands[replay->end]);
-        if (cost_ns >= SCL_SPREAD_NS)
+        if (cost_ns >= SCL_PARALLEL_NS)
             break;
         replay->expected_ns += cost_ns;
     }
@@ -124,7 +124,7 @@ static bool advance(struct scl_command *command)
             set_costs(replay, command->cost_ns);
         give_back(replay->recording->commands[replay->first], replay->current);
         replay->current = NULL;
-    } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_SPREAD_NS)) {
+    } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_PARALLEL_NS)) {
         /* One of them has grown costly, and the next replay finds out which. */
         set_costs(replay, SCL_COST_UNKNOWN);
     }
@@ -154,7 +154,7 @@ struct scl_command *scl_replay_create(struct scl_recording *recording)
     *replay = (struct replay){.command.hooks = &hooks, .recording = recording};
     for (size_t i = 0; i < recording->count; i++) {
         const struct scl_dispatch *dispatch = &recording->commands[i]->dispatch;
-        size_t stack_bytes = dispatch->kernel ? scl_routine_stack_bytes(dispatch->definition) : 0;
+        size_t stack_bytes = dispatch->kernel ? scl_variant_stack_bytes(dispatch->info) : 0;
         replay->command.stack_bytes = MAX(replay->command.stack_bytes, stack_bytes);
     }
     find_stretch(replay);

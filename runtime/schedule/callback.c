@@ -81,7 +81,7 @@ bool scl_callback_add(cl_event event, cl_int status, scl_event_callback function
 
 void scl_callback_post_due(cl_event event)
 {
-    cl_int status = scl_event_show_status(event);
+    cl_int status = scl_event_peek_status(event);
     pthread_mutex_lock(&caller.lock);
     for (struct scl_link *link = event->callbacks.first, *next; link; link = next) {
         struct callback *callback = SCL_ELEMENT(link, struct callback, link);

@@ -44,7 +44,7 @@ struct scl_command {
     uint64_t cost_ns;
 
     /* The stack that its steps need, beyond a few frames, or SCL_STACK_ANY. A waiting thread that lacks it leaves the
-     * rest of its wait to a deputy. Read while the command is on offer. */
+     * rest of its wait to a proxy thread. Read while the command is on offer. */
     size_t stack_bytes;
 
     const char *name; /* For traces. NULL if the type of its event says enough. */

@@ -3,10 +3,10 @@
 #include "runtime/schedule/event.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/diagnose/trace.h"
 #include "runtime/schedule/callback.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/workers.h"
-#include "runtime/diagnose/trace.h"
 
 #include <stdlib.h>
 
@@ -16,7 +16,7 @@ static void destroy_event(struct scl_object *object)
     if (event->edges != &event->only_edge)
         free(event->edges);
     scl_callback_discard_all(event);
-    scl_mishap_release(event->mishap);
+    scl_pending_error_release(event->error);
     scl_object_drop(event->queue ? &event->queue->object : &event->context->object);
 }
 
@@ -35,7 +35,7 @@ static void stop_waiting(cl_event event, bool urgent)
         event->times_ns[SCL_MOMENT_SUBMITTED] = scl_clock_now_ns();
     if (!event->lingers)
         set_status(event, CL_SUBMITTED);
-    scl_workers_offer(event, urgent);
+    scl_workers_make_ready(event, urgent);
 }
 
 static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bool passes_failure)
@@ -47,7 +47,7 @@ static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bo
         event->pending++;
     } else {
         event->doomed |= status < CL_COMPLETE && passes_failure;
-        scl_mishap_pass(&event->mishap, earlier->mishap);
+        scl_pending_error_pass(&event->error, earlier->error);
     }
 }
 
@@ -149,23 +149,23 @@ cl_int scl_event_begin(cl_event event)
     return CL_COMPLETE;
 }
 
-/* A queue keeps its newest mishap, so that telling an older one does not hide it. */
-static void share_mishap(cl_event event, cl_int status)
+/* A queue keeps its newest pending error, so that telling an older one does not hide it. */
+static void share_error(cl_event event, cl_int status)
 {
     cl_command_queue queue = event->queue;
     /* A child's failure becomes its parent's. */
     if (queue->mode & CL_QUEUE_ON_DEVICE)
         return;
     if (status < CL_COMPLETE && !event->doomed) {
-        scl_mishap_release(event->mishap);
-        scl_mishap_release(queue->mishap);
-        event->mishap = scl_mishap_create();
-        queue->mishap = NULL;
+        scl_pending_error_release(event->error);
+        scl_pending_error_release(queue->error);
+        event->error = scl_pending_error_create();
+        queue->error = NULL;
     }
-    scl_mishap_pass(&queue->mishap, event->mishap);
-    queue->has_had_mishap = queue->mishap != NULL;
+    scl_pending_error_pass(&queue->error, event->error);
+    queue->has_had_error = queue->error != NULL;
     if (status == CL_COMPLETE)
-        scl_mishap_pass(&event->mishap, queue->mishap);
+        scl_pending_error_pass(&event->error, queue->error);
 }
 
 static void leave_queue(cl_event event)
@@ -182,7 +182,7 @@ static void leave_queue(cl_event event)
     }
 }
 
-static void release_edges(struct scl_edge **list, cl_int status, struct scl_mishap *mishap)
+static void release_edges(struct scl_edge **list, cl_int status, struct scl_pending_error *error)
 {
     /* Oldest first, so that independent commands start in the order in which they were enqueued. */
     struct scl_edge *oldest = NULL;
@@ -195,8 +195,8 @@ static void release_edges(struct scl_edge **list, cl_int status, struct scl_mish
     for (struct scl_edge *edge = oldest; edge; edge = edge->next) {
         if (status < CL_COMPLETE && edge->passes_failure)
             edge->successor->doomed = true;
-        if (mishap)
-            scl_mishap_pass(&edge->successor->mishap, mishap);
+        if (error)
+            scl_pending_error_pass(&edge->successor->error, error);
         stop_waiting(edge->successor, true);
     }
 }
@@ -230,30 +230,30 @@ void scl_event_end(cl_event event, cl_int status)
 {
     if (event->captured_times)
         write_times(event, event->captured_times);
-    if (event->queue && (status < CL_COMPLETE || event->mishap || event->queue->mishap))
-        share_mishap(event, status);
+    if (event->queue && (status < CL_COMPLETE || event->error || event->queue->error))
+        share_error(event, status);
     set_status(event, status);
     if (event->queue)
         leave_queue(event);
-    release_edges(&event->successors, status, event->mishap);
+    release_edges(&event->successors, status, event->error);
     scl_workers_release_waiters(event);
 }
 
-cl_int scl_event_show_status(cl_event event)
+cl_int scl_event_peek_status(cl_event event)
 {
-    if (event->status == CL_COMPLETE && scl_mishap_is_untold(event->mishap))
+    if (event->status == CL_COMPLETE && scl_pending_error_is_unreported(event->error))
         event->status = CL_OUT_OF_RESOURCES;
     return event->status;
 }
 
-cl_int scl_event_tell_status(cl_event event)
+cl_int scl_event_report_status(cl_event event)
 {
     cl_int status = event->status;
-    if (status > CL_COMPLETE || !event->mishap)
+    if (status > CL_COMPLETE || !event->error)
         return status;
     scl_workers_lock();
-    status = scl_event_show_status(event);
-    scl_mishap_tell(event->mishap);
+    status = scl_event_peek_status(event);
+    scl_pending_error_report(event->error);
     scl_workers_unlock();
     return status;
 }

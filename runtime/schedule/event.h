@@ -1,7 +1,8 @@
 /* Events: the nodes of the graph that orders commands. Every function here is thread-safe.
  *
  * A command's event is CL_QUEUED while it waits for others, CL_SUBMITTED once it is ready, and CL_RUNNING from when a
- * thread takes it. A failure stops what has it in a wait list. What merely follows it in a queue runs, with its mishap.
+ * thread takes it. A failure stops what has it in a wait list. What merely follows it in a queue runs, with its pending
+ * error.
  *
  * A running command may enqueue children. They start when its round's steps have ended, and it lingers until they end.
  */
@@ -48,14 +49,14 @@ struct _cl_event {
     struct scl_edge *successors; /* Newest first. */
     struct scl_edge *children;   /* Those that wait for its steps to end. */
     bool lingers;
-    cl_int own_status;         /* Of its steps, while it lingers. */
-    uint64_t *captured_times;  /* Where a kernel wants its profile, or NULL. */
-    struct scl_mishap *mishap; /* Its own, an earlier command's, or NULL. Constant once the event has ended. */
+    cl_int own_status;               /* Of its steps, while it lingers. */
+    uint64_t *captured_times;        /* Where a kernel wants its profile, or NULL. */
+    struct scl_pending_error *error; /* Its own, an earlier command's, or NULL. Constant once the event has ended. */
     struct scl_list callbacks;
     struct scl_list waiters;
-    struct scl_offers *offered; /* The list through which threads can take it or join in, or NULL. */
-    struct scl_link in_offers;
-    struct scl_spread *spread; /* Its steps, while several threads may run them. */
+    struct scl_ready_queue *ready_queue; /* The list through which threads can take it or join in, or NULL. */
+    struct scl_link in_ready;
+    struct scl_parallel_for *parallel; /* Its steps, while several threads may run them. */
 };
 
 struct scl_submission {
@@ -89,11 +90,12 @@ bool scl_event_end_user(cl_event event, cl_int status);
 /* Has the event's times from its start to its end, and to its completion, written once it is complete. */
 void scl_event_capture_times(cl_event event, uint64_t times_ns[2]);
 
-/* The status to give the application, which thereby learns of the event's mishap. */
-cl_int scl_event_tell_status(cl_event event);
+/* The status to give the application, which thereby learns of the event's pending error. */
+cl_int scl_event_report_status(cl_event event);
 
-/* The status to give a callback, which many ignore, so the mishap stays untold. Requires the scheduler's lock. */
-cl_int scl_event_show_status(cl_event event);
+/* The status to give a callback, which many ignore, so the pending error stays unreported. Requires the scheduler's
+ * lock. */
+cl_int scl_event_peek_status(cl_event event);
 
 /* These are for the scheduler, with its lock held. After the last, the caller drops the event. */
 cl_int scl_event_begin(cl_event event); /* Also after lingering. Returns CL_COMPLETE, or how it has failed so far. */

@@ -2,9 +2,9 @@
 #include "runtime/schedule/execute.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/diagnose/trace.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/workers.h"
-#include "runtime/diagnose/trace.h"
 
 #include <stdlib.h>
 
@@ -41,21 +41,22 @@ void scl_execute_unlock(cl_event ended)
 /* Called with the lock. If this thread is the last to leave the round, returns true without the lock. */
 static bool take_part(cl_event event, cl_event ended, struct progress *progress)
 {
-    struct scl_spread *spread = event->spread;
-    unsigned seat = scl_workers_take_seat(event);
+    struct scl_parallel_for *parallel = event->parallel;
+    unsigned range = scl_workers_take_range(event);
     scl_execute_unlock(ended);
-    uint64_t busy_ns = scl_spread_work(spread, seat);
+    uint64_t busy_ns = scl_parallel_for_work(parallel, range);
     if (scl_tracing)
         scl_trace_span("worker", scl_event_name(event), NULL, scl_clock_now_ns() - busy_ns);
     scl_workers_lock();
-    scl_workers_withdraw(event);
-    spread->busy_ns += busy_ns;
-    if (--spread->thread_count > 0)
+    scl_workers_unqueue(event);
+    parallel->busy_ns += busy_ns;
+    if (--parallel->thread_count > 0)
         return false;
-    event->spread = NULL;
+    event->parallel = NULL;
     scl_workers_unlock();
-    *progress = (struct progress){.status = spread->status, .busy_ns = spread->busy_ns, .now_ns = scl_clock_now_ns()};
-    free(spread);
+    *progress =
+        (struct progress){.status = parallel->status, .busy_ns = parallel->busy_ns, .now_ns = scl_clock_now_ns()};
+    free(parallel);
     return true;
 }
 
@@ -71,26 +72,27 @@ static void run_alone(struct scl_command *command, struct progress *progress, ui
 }
 
 /* Runs all the steps, or returns how the rest of them are to be shared. */
-static struct scl_spread *run_or_spread(struct scl_command *command, unsigned most_threads, struct progress *progress)
+static struct scl_parallel_for *run_or_share(struct scl_command *command, unsigned most_threads,
+                                             struct progress *progress)
 {
     uint64_t steps = command->step_count, cost_ns = command->cost_ns;
     bool can_share = steps > 1 && most_threads > 1;
-    if (can_share && cost_ns < SCL_SPREAD_NS) {
+    if (can_share && cost_ns < SCL_PARALLEL_NS) {
         uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION / most_threads + 1;
         run_alone(command, progress, trial_steps);
         if (progress->status < CL_COMPLETE)
             return NULL;
         cost_ns = progress->busy_ns * ((steps - trial_steps) / trial_steps);
         /* A short trial measures little but the clock and cold caches. */
-        can_share = steps - trial_steps > 1 && progress->busy_ns >= SCL_SPREAD_NS / TRIAL_FRACTION;
+        can_share = steps - trial_steps > 1 && progress->busy_ns >= SCL_PARALLEL_NS / TRIAL_FRACTION;
     }
-    struct scl_spread *spread =
-        can_share ? scl_spread_create(command, progress->done_steps, cost_ns, most_threads) : NULL;
-    if (spread)
-        spread->busy_ns = progress->busy_ns;
+    struct scl_parallel_for *parallel =
+        can_share ? scl_parallel_for_create(command, progress->done_steps, cost_ns, most_threads) : NULL;
+    if (parallel)
+        parallel->busy_ns = progress->busy_ns;
     else
         run_alone(command, progress, steps - progress->done_steps);
-    return spread;
+    return parallel;
 }
 
 /* Runs a round, or offers what is left of it. Then it returns true, with the lock. */
@@ -104,13 +106,13 @@ static bool start_round(cl_event event, struct progress *progress)
         progress->now_ns = scl_clock_now_ns();
     if (!event->times_ns[SCL_MOMENT_STARTED])
         event->times_ns[SCL_MOMENT_STARTED] = progress->now_ns;
-    struct scl_spread *spread =
-        has_steps ? run_or_spread(command, event->queue->device->compute_units, progress) : NULL;
-    if (spread) {
+    struct scl_parallel_for *parallel =
+        has_steps ? run_or_share(command, event->queue->device->compute_units, progress) : NULL;
+    if (parallel) {
         scl_workers_lock();
-        scl_workers_offer_seats(event, spread);
+        scl_workers_share(event, parallel);
     }
-    return spread != NULL;
+    return parallel != NULL;
 }
 
 /* Returns true, with the lock, if the event must now linger. Only its own steps add children, and those are over. */
@@ -135,7 +137,7 @@ static bool has_another_round(struct scl_command *command, struct progress *prog
 /* Frees the lock. Returns whether there is a round to start: a lingering event may have had its last. */
 static bool take_up(cl_event event, cl_event ended, struct progress *progress)
 {
-    scl_workers_withdraw(event);
+    scl_workers_unqueue(event);
     bool lingered = event->lingers;
     progress->status = scl_event_begin(event);
     scl_execute_unlock(ended);
@@ -148,7 +150,7 @@ static bool take_up(cl_event event, cl_event ended, struct progress *progress)
 cl_event scl_execute(cl_event event, cl_event ended)
 {
     struct progress progress = {0};
-    bool joins = event->spread != NULL;
+    bool joins = event->parallel != NULL;
     for (bool has_round = joins || take_up(event, ended, &progress); has_round; joins = false) {
         if ((joins || start_round(event, &progress)) && !take_part(event, joins ? ended : NULL, &progress))
             return NULL;

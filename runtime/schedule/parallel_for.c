@@ -9,7 +9,7 @@
 
 enum {
     CHUNK_NS = 40000, /* A chunk should last about this long: enough to hide its cost, and little to wait for. */
-    SEAT_NS = SCL_SPREAD_NS / 3, /* The least work that earns a seat. */
+    RANGE_NS = SCL_PARALLEL_NS / 3, /* The least work that earns a range. */
     MAX_GRAINS = 1 << 30,
 };
 
@@ -27,60 +27,60 @@ static struct run unpack(uint64_t word)
     return (struct run){(uint32_t)word, (uint32_t)(word >> 32)};
 }
 
-struct scl_spread *scl_spread_create(struct scl_command *command, uint64_t first_step, uint64_t cost_ns,
-                                     unsigned most_threads)
+struct scl_parallel_for *scl_parallel_for_create(struct scl_command *command, uint64_t first_step, uint64_t cost_ns,
+                                                 unsigned most_threads)
 {
     uint64_t steps = command->step_count - first_step;
     uint64_t grain_steps = (steps - 1) / MAX_GRAINS + 1, grains = (steps - 1) / grain_steps + 1;
-    unsigned seat_count = (unsigned)MIN(MIN(most_threads, grains), cost_ns / SEAT_NS + 1);
-    struct scl_spread *spread =
-        aligned_alloc(alignof(struct scl_spread), sizeof *spread + seat_count * sizeof *spread->seats);
-    if (!spread)
+    unsigned range_count = (unsigned)MIN(MIN(most_threads, grains), cost_ns / RANGE_NS + 1);
+    struct scl_parallel_for *parallel =
+        aligned_alloc(alignof(struct scl_parallel_for), sizeof *parallel + range_count * sizeof *parallel->ranges);
+    if (!parallel)
         return NULL;
-    *spread = (struct scl_spread){
+    *parallel = (struct scl_parallel_for){
         .command = command,
         .first_step = first_step,
         .grain_steps = grain_steps,
         .first_chunk = (uint32_t)MIN(grains * CHUNK_NS / MAX(cost_ns, 1) + 1, grains),
-        .seat_count = seat_count,
-        .free_seats = seat_count,
+        .range_count = range_count,
+        .free_ranges = range_count,
     };
-    for (unsigned i = 0; i < seat_count; i++) {
-        struct run run = {(uint32_t)(grains * i / seat_count), (uint32_t)(grains * (i + 1) / seat_count)};
-        atomic_init(&spread->seats[i].run, pack(run));
-        spread->seats[i].taken = false;
+    for (unsigned i = 0; i < range_count; i++) {
+        struct run run = {(uint32_t)(grains * i / range_count), (uint32_t)(grains * (i + 1) / range_count)};
+        atomic_init(&parallel->ranges[i].run, pack(run));
+        parallel->ranges[i].taken = false;
     }
-    return spread;
+    return parallel;
 }
 
-unsigned scl_spread_take_seat(struct scl_spread *spread)
+unsigned scl_parallel_for_take_range(struct scl_parallel_for *parallel)
 {
     /* A CPU that gets the same steps in each launch finds their data in its cache. */
-    unsigned seat = (unsigned)sched_getcpu() % spread->seat_count;
-    while (spread->seats[seat].taken)
-        seat = (seat + 1) % spread->seat_count;
-    spread->seats[seat].taken = true;
-    spread->free_seats--;
-    spread->thread_count++;
-    return seat;
+    unsigned range = (unsigned)sched_getcpu() % parallel->range_count;
+    while (parallel->ranges[range].taken)
+        range = (range + 1) % parallel->range_count;
+    parallel->ranges[range].taken = true;
+    parallel->free_ranges--;
+    parallel->thread_count++;
+    return range;
 }
 
 /* Takes up to `chunk` grains, but leaves most of a short run to be stolen. Returns an empty run when there is none. */
-static struct run take_front(struct scl_seat *seat, uint32_t chunk)
+static struct run take_front(struct scl_thread_range *range, uint32_t chunk)
 {
-    uint64_t word = atomic_load_explicit(&seat->run, memory_order_relaxed);
+    uint64_t word = atomic_load_explicit(&range->run, memory_order_relaxed);
     for (;;) {
         struct run run = unpack(word);
         uint32_t left = run.end - run.first;
         if (left == 0)
             return run;
         uint32_t count = MIN(MIN(chunk, left), MAX(left / 4, chunk / 32) + 1);
-        if (atomic_compare_exchange_weak(&seat->run, &word, pack((struct run){run.first + count, run.end})))
+        if (atomic_compare_exchange_weak(&range->run, &word, pack((struct run){run.first + count, run.end})))
             return (struct run){run.first, run.first + count};
     }
 }
 
-static bool steal_from(struct scl_seat *victim, struct scl_seat *thief)
+static bool steal_from(struct scl_thread_range *victim, struct scl_thread_range *thief)
 {
     uint64_t word = atomic_load_explicit(&victim->run, memory_order_relaxed);
     for (;;) {
@@ -95,39 +95,39 @@ static bool steal_from(struct scl_seat *victim, struct scl_seat *thief)
     }
 }
 
-/* Tries the other seat of its pair, then the rest of its four, and so on, so that thieves do not crowd one victim. */
-static bool steal(struct scl_spread *spread, unsigned seat)
+/* Tries the other range of its pair, then the rest of its four, and so on, so that thieves do not crowd one victim. */
+static bool steal(struct scl_parallel_for *parallel, unsigned range)
 {
-    for (unsigned distance = 1; distance < 2 * spread->seat_count; distance++) {
-        unsigned victim = seat ^ distance;
-        if (victim < spread->seat_count && steal_from(&spread->seats[victim], &spread->seats[seat]))
+    for (unsigned distance = 1; distance < 2 * parallel->range_count; distance++) {
+        unsigned victim = range ^ distance;
+        if (victim < parallel->range_count && steal_from(&parallel->ranges[victim], &parallel->ranges[range]))
             return true;
     }
     return false;
 }
 
-static void run_grains(struct scl_spread *spread, struct run run)
+static void run_grains(struct scl_parallel_for *parallel, struct run run)
 {
-    struct scl_command *command = spread->command;
-    uint64_t first = spread->first_step + run.first * spread->grain_steps;
-    uint64_t count = MIN((run.end - run.first) * spread->grain_steps, command->step_count - first);
+    struct scl_command *command = parallel->command;
+    uint64_t first = parallel->first_step + run.first * parallel->grain_steps;
+    uint64_t count = MIN((run.end - run.first) * parallel->grain_steps, command->step_count - first);
     cl_int status = command->hooks->run(command, first, count);
     if (status < CL_COMPLETE)
-        spread->status = status;
+        parallel->status = status;
 }
 
-uint64_t scl_spread_work(struct scl_spread *spread, unsigned seat)
+uint64_t scl_parallel_for_work(struct scl_parallel_for *parallel, unsigned range)
 {
     uint64_t start_ns = scl_clock_now_ns(), now_ns = start_ns;
-    uint32_t chunk = spread->first_chunk;
-    while (spread->status == CL_COMPLETE) {
-        struct run run = take_front(&spread->seats[seat], chunk);
+    uint32_t chunk = parallel->first_chunk;
+    while (parallel->status == CL_COMPLETE) {
+        struct run run = take_front(&parallel->ranges[range], chunk);
         if (run.first == run.end) {
-            if (!steal(spread, seat))
+            if (!steal(parallel, range))
                 break;
             continue;
         }
-        run_grains(spread, run);
+        run_grains(parallel, run);
         uint64_t before_ns = now_ns;
         now_ns = scl_clock_now_ns();
         /* It grows by steps, because a few quick grains say little about the next. */

@@ -4,44 +4,44 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-struct scl_mishap {
+struct scl_pending_error {
     atomic_size_t references; /* Atomic additions only. */
-    atomic_bool is_told;      /* Set by the thread that tells the application. */
+    atomic_bool is_reported;  /* Set by the thread that tells the application. */
 };
 
 /* Commands fail when memory has run out, and then they share this. */
-static struct scl_mishap spare = {.references = 1};
+static struct scl_pending_error spare = {.references = 1};
 
-struct scl_mishap *scl_mishap_create(void)
+struct scl_pending_error *scl_pending_error_create(void)
 {
-    struct scl_mishap *mishap = calloc(1, sizeof *mishap);
-    mishap = mishap ? mishap : &spare;
-    mishap->references++;
-    mishap->is_told = false;
-    return mishap;
+    struct scl_pending_error *error = calloc(1, sizeof *error);
+    error = error ? error : &spare;
+    error->references++;
+    error->is_reported = false;
+    return error;
 }
 
-void scl_mishap_release(struct scl_mishap *mishap)
+void scl_pending_error_release(struct scl_pending_error *error)
 {
-    if (mishap && --mishap->references == 0)
-        free(mishap);
+    if (error && --error->references == 0)
+        free(error);
 }
 
-bool scl_mishap_is_untold(const struct scl_mishap *mishap)
+bool scl_pending_error_is_unreported(const struct scl_pending_error *error)
 {
-    return mishap && !mishap->is_told;
+    return error && !error->is_reported;
 }
 
-bool scl_mishap_tell(struct scl_mishap *mishap)
+bool scl_pending_error_report(struct scl_pending_error *error)
 {
-    return mishap && !atomic_exchange(&mishap->is_told, true);
+    return error && !atomic_exchange(&error->is_reported, true);
 }
 
-void scl_mishap_pass(struct scl_mishap **holder, struct scl_mishap *mishap)
+void scl_pending_error_pass(struct scl_pending_error **holder, struct scl_pending_error *error)
 {
-    if (!scl_mishap_is_untold(mishap) || scl_mishap_is_untold(*holder))
+    if (!scl_pending_error_is_unreported(error) || scl_pending_error_is_unreported(*holder))
         return;
-    mishap->references++;
-    scl_mishap_release(*holder);
-    *holder = mishap;
+    error->references++;
+    scl_pending_error_release(*holder);
+    *holder = error;
 }

@@ -9,7 +9,7 @@ static void destroy_queue(struct scl_object *object)
     scl_workers_lock();
     scl_list_remove(&queue->context->queues, &queue->in_context);
     scl_workers_unlock();
-    scl_mishap_release(queue->mishap);
+    scl_pending_error_release(queue->error);
     scl_properties_free(queue->properties);
     scl_object_drop(&queue->context->object);
 }
@@ -40,9 +40,9 @@ bool scl_queue_finish(cl_command_queue queue)
     scl_object_hold(&queue->object);
     scl_workers_finish(queue);
     bool failed = false;
-    if (queue->has_had_mishap) {
+    if (queue->has_had_error) {
         scl_workers_lock();
-        failed = scl_mishap_tell(queue->mishap);
+        failed = scl_pending_error_report(queue->error);
         scl_workers_unlock();
     }
     scl_object_drop(&queue->object);

@@ -1,8 +1,8 @@
 /* A command queue, which only decides what each new event must wait for. */
 #pragma once
 
-#include "runtime/context/context.h"
 #include "runtime/base/list.h"
+#include "runtime/context/context.h"
 #include "runtime/schedule/pending_error.h"
 
 struct _cl_command_queue {
@@ -20,16 +20,17 @@ struct _cl_command_queue {
     struct scl_list unfinished; /* Events, oldest first. */
     cl_event barrier;           /* The newest unfinished event that all later ones wait for. */
     uint64_t submitted_count;
-    struct scl_mishap *mishap; /* Of one of its commands, or of one that they waited for. Or NULL. */
+    struct scl_pending_error *error; /* Of one of its commands, or of one that they waited for. Or NULL. */
 
-    atomic_bool has_had_mishap; /* Set with `mishap`, and read without the lock. */
+    atomic_bool has_had_error; /* Set with `error`, and read without the lock. */
 };
 
 /* Copies the list. Returns NULL without memory. */
 cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties mode,
                                   struct scl_properties properties);
 
-/* Waits for all that is in the queue now. Returns false if that leaves an untold mishap, which the caller tells. */
+/* Waits for all that is in the queue now. Returns false if that leaves an unreported pending error, which the caller
+ * tells. */
 bool scl_queue_finish(cl_command_queue queue);
 
 /* Waits for all that is now in the context's queues, those that the application has released included. */

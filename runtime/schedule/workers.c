@@ -2,13 +2,13 @@
 #include "runtime/schedule/workers.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/base/futex.h"
+#include "runtime/diagnose/shuffle.h"
+#include "runtime/process/proxy.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"
-#include "runtime/base/futex.h"
-#include "runtime/process/proxy.h"
 #include "runtime/schedule/execute.h"
 #include "runtime/schedule/parallel_for.h"
-#include "runtime/diagnose/shuffle.h"
 
 #include <pthread.h>
 #include <sys/param.h>
@@ -26,15 +26,15 @@ enum {
     MAX_SEARCH = 8, /* How far into an out-of-order queue a waiter looks for work. */
 };
 
-struct scl_offers {
+struct scl_ready_queue {
     struct scl_list events; /* Oldest first. */
     unsigned places;        /* How many threads they could occupy. */
 };
 
-/* A worker or a waiter. It lives on its thread's stack, and all but the bell is guarded by the lock. */
+/* A worker or a waiter. It lives on its thread's stack, and all but the futex is guarded by the lock. */
 struct thread {
-    struct scl_bell bell;
-    bool called;             /* It was rung for work, and counts in `coming`. */
+    struct scl_futex futex;
+    bool called;             /* It was woken for work, and counts in `coming`. */
     bool spinning;           /* It counts in `spinning`. */
     struct scl_list *parked; /* The list in which it can be found and called, or NULL. */
     struct scl_link in_parked;
@@ -45,9 +45,9 @@ struct waiter {
     struct thread thread;
     struct scl_link in_event;
     bool resting;
-    cl_event goal;  /* NULL once that has ended. */
-    uint64_t reach; /* It may also run the events of the goal's queue up to this sequence number. */
-    bool lacks_deputy;
+    cl_event goal;          /* NULL once that has ended. */
+    uint64_t last_sequence; /* It may also run the events of the goal's queue up to this sequence number. */
+    bool lacks_proxy;
 };
 
 static struct scheduler {
@@ -63,10 +63,10 @@ static struct scheduler {
     unsigned stream_looks;
     bool cheap_seen;        /* A cheap event was offered since the watcher last looked. */
     struct thread *watcher; /* The idle worker that will look for work without being called. */
-    struct scl_offers cheap, urgent, seats;
+    struct scl_ready_queue cheap, urgent, ranges;
     struct scl_list idle_workers; /* Longest idle first. */
     struct scl_list spinning_waiters;
-    struct scl_bell *wakes[MAX_WAKES];
+    struct scl_futex *wakes[MAX_WAKES];
 
     /* Under SOFTCL_SHUFFLE every offer stays cheap, and a waiter runs any of them, so that the application's calls
      * alone decide what there is to choose from. Workers take over only when nothing has happened for a while. */
@@ -88,68 +88,68 @@ __attribute__((constructor)) static void init(void)
 
 static unsigned places_of(cl_event event)
 {
-    return event->spread ? event->spread->free_seats : 1;
+    return event->parallel ? event->parallel->free_ranges : 1;
 }
 
-static void add_offer(struct scl_offers *offers, cl_event event)
+static void add_ready(struct scl_ready_queue *ready, cl_event event)
 {
-    event->offered = offers;
-    offers->places += places_of(event);
-    scl_list_append(&offers->events, &event->in_offers);
+    event->ready_queue = ready;
+    ready->places += places_of(event);
+    scl_list_append(&ready->events, &event->in_ready);
 }
 
-void scl_workers_withdraw(cl_event event)
+void scl_workers_unqueue(cl_event event)
 {
-    if (!event->offered)
+    if (!event->ready_queue)
         return;
-    event->offered->places -= places_of(event);
-    scl_list_remove(&event->offered->events, &event->in_offers);
-    event->offered = NULL;
+    event->ready_queue->places -= places_of(event);
+    scl_list_remove(&event->ready_queue->events, &event->in_ready);
+    event->ready_queue = NULL;
 }
 
-static cl_event oldest_offer(const struct scl_offers *offers)
+static cl_event oldest_ready(const struct scl_ready_queue *ready)
 {
-    return offers->events.first ? SCL_ELEMENT(offers->events.first, struct _cl_event, in_offers) : NULL;
+    return ready->events.first ? SCL_ELEMENT(ready->events.first, struct _cl_event, in_ready) : NULL;
 }
 
-void scl_workers_offer(cl_event event, bool urgent)
+void scl_workers_make_ready(cl_event event, bool urgent)
 {
     if (scheduler.shuffles) {
         urgent = false;
         scheduler.last_active_ns = scl_clock_now_ns();
     }
     scheduler.cheap_seen |= !urgent;
-    add_offer(urgent ? &scheduler.urgent : &scheduler.cheap, event);
+    add_ready(urgent ? &scheduler.urgent : &scheduler.cheap, event);
 }
 
-void scl_workers_offer_seats(cl_event event, struct scl_spread *spread)
+void scl_workers_share(cl_event event, struct scl_parallel_for *parallel)
 {
-    event->spread = spread;
-    add_offer(&scheduler.seats, event);
+    event->parallel = parallel;
+    add_ready(&scheduler.ranges, event);
 }
 
-unsigned scl_workers_take_seat(cl_event event)
+unsigned scl_workers_take_range(cl_event event)
 {
-    unsigned seat = scl_spread_take_seat(event->spread);
-    scheduler.seats.places--;
-    if (event->spread->free_seats == 0)
-        scl_workers_withdraw(event);
-    return seat;
+    unsigned range = scl_parallel_for_take_range(event->parallel);
+    scheduler.ranges.places--;
+    if (event->parallel->free_ranges == 0)
+        scl_workers_unqueue(event);
+    return range;
 }
 
-static void hurry_cheap_offers(void)
+static void hurry_cheap_events(void)
 {
-    for (cl_event event; !scheduler.shuffles && (event = oldest_offer(&scheduler.cheap));) {
-        scl_workers_withdraw(event);
-        add_offer(&scheduler.urgent, event);
+    for (cl_event event; !scheduler.shuffles && (event = oldest_ready(&scheduler.cheap));) {
+        scl_workers_unqueue(event);
+        add_ready(&scheduler.urgent, event);
     }
 }
 
 void scl_workers_expect(uint64_t cost_ns)
 {
     scheduler.tiny_count += cost_ns < TINY_NS;
-    if (cost_ns >= SCL_SPREAD_NS)
-        hurry_cheap_offers();
+    if (cost_ns >= SCL_PARALLEL_NS)
+        hurry_cheap_events();
 }
 
 static void park(struct thread *thread, struct scl_list *list)
@@ -174,22 +174,22 @@ static void unpark(struct thread *thread)
         scheduler.watcher = NULL;
 }
 
-static void ring(struct thread *thread)
+static void wake(struct thread *thread)
 {
     unpark(thread);
-    if (!scl_bell_ring(&thread->bell))
+    if (!scl_futex_set(&thread->futex))
         return;
     if (scheduler.wake_count < MAX_WAKES)
-        scheduler.wakes[scheduler.wake_count++] = &thread->bell;
+        scheduler.wakes[scheduler.wake_count++] = &thread->futex;
     else
-        scl_bell_wake(&thread->bell);
+        scl_futex_wake(&thread->futex);
 }
 
 static void call(struct thread *thread)
 {
     thread->called = true;
     scheduler.coming++;
-    ring(thread);
+    wake(thread);
 }
 
 static cl_event find_shuffled(void)
@@ -199,7 +199,7 @@ static cl_event find_shuffled(void)
         return NULL;
     for (uint64_t i = scl_shuffle_mix(2, scheduler.run_count) % MIN(scheduler.cheap.places, SHUFFLE_CHOICES); i; i--)
         link = link->next;
-    return SCL_ELEMENT(link, struct _cl_event, in_offers);
+    return SCL_ELEMENT(link, struct _cl_event, in_ready);
 }
 
 /* An offered event that the waiter cannot return without. */
@@ -207,14 +207,14 @@ static cl_event find_awaited(const struct waiter *waiter)
 {
     if (scheduler.shuffles)
         return find_shuffled();
-    if (waiter->goal->offered)
+    if (waiter->goal->ready_queue)
         return waiter->goal;
-    struct scl_link *link = waiter->reach ? waiter->goal->queue->unfinished.first : NULL;
+    struct scl_link *link = waiter->last_sequence ? waiter->goal->queue->unfinished.first : NULL;
     for (int searched = 0; link && searched < MAX_SEARCH; searched++, link = link->next) {
         cl_event event = SCL_ELEMENT(link, struct _cl_event, in_queue);
-        if (event->sequence > waiter->reach || (searched > 0 && event->follows_all))
+        if (event->sequence > waiter->last_sequence || (searched > 0 && event->follows_all))
             break;
-        if (event->offered)
+        if (event->ready_queue)
             return event;
     }
     return NULL;
@@ -224,7 +224,7 @@ static bool needs_thread(void)
 {
     if (scheduler.running + scheduler.coming >= scheduler.units)
         return false;
-    if (scheduler.urgent.places + scheduler.seats.places > scheduler.coming)
+    if (scheduler.urgent.places + scheduler.ranges.places > scheduler.coming)
         return true;
     return scheduler.cheap.places > 0 && !scheduler.watcher && scheduler.coming == 0;
 }
@@ -271,13 +271,13 @@ void scl_workers_lock(void)
 static unsigned call_and_unlock(void)
 {
     unsigned starts = needs_thread() ? call_threads() : 0, wake_count = scheduler.wake_count;
-    struct scl_bell *wakes[MAX_WAKES];
+    struct scl_futex *wakes[MAX_WAKES];
     for (unsigned i = 0; i < wake_count; i++)
         wakes[i] = scheduler.wakes[i];
     scheduler.wake_count = 0;
     pthread_mutex_unlock(&scheduler.lock);
     for (unsigned i = 0; i < wake_count; i++)
-        scl_bell_wake(wakes[i]);
+        scl_futex_wake(wakes[i]);
     while (starts > 0 && start_worker())
         starts--;
     return starts;
@@ -311,7 +311,7 @@ bool scl_workers_ensure_one(void)
 void scl_workers_flush(void)
 {
     scl_workers_lock();
-    hurry_cheap_offers();
+    hurry_cheap_events();
     scl_workers_unlock();
 }
 
@@ -324,7 +324,7 @@ static void unlock_and_drop(struct thread *thread)
 static void run(struct thread *thread, cl_event event)
 {
     scheduler.running++;
-    scheduler.run_count += !event->spread;
+    scheduler.run_count += !event->parallel;
     thread->ended = scl_execute(event, thread->ended);
     scheduler.running--;
     if (scheduler.shuffles)
@@ -340,14 +340,14 @@ static bool may_spin(unsigned reserved)
 /* Frees the lock while the thread spins or sleeps, for at most `sleep_ns` unless that is 0. */
 static void rest(struct thread *thread, bool spin, uint64_t sleep_ns)
 {
-    scl_bell_silence(&thread->bell);
+    scl_futex_reset(&thread->futex);
     thread->spinning = spin;
     scheduler.spinning += spin;
     unlock_and_drop(thread);
     if (spin)
-        scl_bell_spin(&thread->bell, SPIN_NS);
+        scl_futex_spin(&thread->futex, SPIN_NS);
     else
-        scl_bell_sleep(&thread->bell, sleep_ns);
+        scl_futex_sleep(&thread->futex, sleep_ns);
     scl_workers_lock();
     unpark(thread);
     scheduler.coming -= thread->called;
@@ -358,15 +358,15 @@ static cl_event find_any(void)
 {
     if (scheduler.running >= scheduler.units)
         return NULL;
-    cl_event event = oldest_offer(&scheduler.urgent);
-    event = event ? event : oldest_offer(&scheduler.seats);
+    cl_event event = oldest_ready(&scheduler.urgent);
+    event = event ? event : oldest_ready(&scheduler.ranges);
     if (!event && scheduler.drains) {
         event = find_shuffled();
         scheduler.drains = event != NULL;
     }
     /* Every worker may stay busy for long, and then none of them watches. */
     if (event && !scheduler.watcher)
-        hurry_cheap_offers();
+        hurry_cheap_events();
     return event;
 }
 
@@ -381,7 +381,7 @@ static void look_in(void)
     if (streaming)
         return;
     scheduler.stream_looks = 0;
-    hurry_cheap_offers();
+    hurry_cheap_events();
 }
 
 /* Returns whether the worker was called. */
@@ -395,7 +395,7 @@ static bool idle(struct thread *worker, bool expects_more)
     }
     park(worker, &scheduler.idle_workers);
     rest(worker, spin, watch ? WATCH_NS : 0);
-    bool called = scl_bell_has_rung(&worker->bell);
+    bool called = scl_futex_is_set(&worker->futex);
     if (watch && !called)
         look_in();
     return called;
@@ -423,7 +423,7 @@ void scl_workers_release_waiters(cl_event event)
         struct waiter *waiter = SCL_ELEMENT(link, struct waiter, in_event);
         waiter->goal = NULL;
         if (waiter->resting)
-            ring(&waiter->thread);
+            wake(&waiter->thread);
     }
     event->waiters = (struct scl_list){0};
 }
@@ -435,13 +435,13 @@ static bool fits_stack(cl_event event)
 
 static void continue_waiting(void *waiter);
 
-/* Frees the lock while a deputy waits in this thread's place. Without one, the workers must do. */
+/* Frees the lock while a proxy thread waits in this thread's place. Without one, the workers must do. */
 static void hand_over(struct waiter *waiter)
 {
     unlock_and_drop(&waiter->thread);
-    bool has_waited = scl_deputy_call(SCL_STACK_ANY, continue_waiting, waiter);
+    bool has_waited = scl_proxy_call(SCL_STACK_ANY, continue_waiting, waiter);
     scl_workers_lock();
-    waiter->lacks_deputy = !has_waited;
+    waiter->lacks_proxy = !has_waited;
 }
 
 static void help_until_goal(struct waiter *waiter)
@@ -450,24 +450,24 @@ static void help_until_goal(struct waiter *waiter)
         cl_event event = find_awaited(waiter);
         /* It starts what nobody has, so that another queue's long kernel cannot hold it up, but joins only if a CPU
          * is free. */
-        bool is_wanted = event && (!event->spread || scheduler.running < scheduler.units);
+        bool is_wanted = event && (!event->parallel || scheduler.running < scheduler.units);
         if (is_wanted && fits_stack(event)) {
             run(&waiter->thread, event);
             expects_more = true;
             continue;
         }
-        if (is_wanted && !waiter->lacks_deputy) {
+        if (is_wanted && !waiter->lacks_proxy) {
             hand_over(waiter);
             continue;
         }
-        hurry_cheap_offers();
-        bool spin = expects_more && !waiter->lacks_deputy && may_spin(0);
+        hurry_cheap_events();
+        bool spin = expects_more && !waiter->lacks_proxy && may_spin(0);
         if (spin)
             park(&waiter->thread, &scheduler.spinning_waiters);
         waiter->resting = true;
         rest(&waiter->thread, spin, 0);
         waiter->resting = false;
-        expects_more = scl_bell_has_rung(&waiter->thread.bell);
+        expects_more = scl_futex_is_set(&waiter->thread.futex);
     }
 }
 
@@ -491,18 +491,18 @@ cl_int scl_workers_wait(cl_event event)
         return event->status;
     struct waiter waiter = {.goal = event};
     scl_workers_lock();
-    waiter.reach = event->follows_all ? event->sequence : 0;
+    waiter.last_sequence = event->follows_all ? event->sequence : 0;
     if (event->status > CL_COMPLETE)
         wait_for_goal(&waiter);
     unlock_and_drop(&waiter.thread);
     return event->status;
 }
 
-static cl_event newest_unfinished(cl_command_queue queue, uint64_t reach)
+static cl_event newest_unfinished(cl_command_queue queue, uint64_t last_sequence)
 {
     for (struct scl_link *link = queue->unfinished.last; link; link = link->previous) {
         cl_event event = SCL_ELEMENT(link, struct _cl_event, in_queue);
-        if (event->sequence <= reach)
+        if (event->sequence <= last_sequence)
             return event;
     }
     return NULL;
@@ -511,8 +511,8 @@ static cl_event newest_unfinished(cl_command_queue queue, uint64_t reach)
 void scl_workers_finish(cl_command_queue queue)
 {
     scl_workers_lock();
-    struct waiter waiter = {.reach = queue->submitted_count};
-    while ((waiter.goal = newest_unfinished(queue, waiter.reach)))
+    struct waiter waiter = {.last_sequence = queue->submitted_count};
+    while ((waiter.goal = newest_unfinished(queue, waiter.last_sequence)))
         wait_for_goal(&waiter);
     unlock_and_drop(&waiter.thread);
 }

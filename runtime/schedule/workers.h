@@ -28,15 +28,15 @@ void scl_workers_lock(void);
 void scl_workers_unlock(void);
 
 /* The rest require the lock. */
-void scl_workers_offer(cl_event event, bool urgent);
+void scl_workers_make_ready(cl_event event, bool urgent);
 
 /* Tells of a command that was just enqueued, ready or not, and that its thread is not about to wait for. A costly one
  * makes every cheap offer urgent, since it may be waiting for one of them. */
 void scl_workers_expect(uint64_t cost_ns);
 
-void scl_workers_offer_seats(cl_event event, struct scl_spread *spread);
-unsigned scl_workers_take_seat(cl_event event);
+void scl_workers_share(cl_event event, struct scl_parallel_for *parallel);
+unsigned scl_workers_take_range(cl_event event);
 
 /* Does nothing if the event is not on offer. */
-void scl_workers_withdraw(cl_event event);
+void scl_workers_unqueue(cl_event event);
 void scl_workers_release_waiters(cl_event event);

@@ -3,9 +3,9 @@
 
 #include "abi/kernel.h"
 #include "runtime/device/profile.h"
+#include "runtime/diagnose/shuffle.h"
 #include "runtime/storage/slab.h"
 #include "runtime/storage/spare.h"
-#include "runtime/diagnose/shuffle.h"
 
 #include <stdatomic.h>
 #include <string.h>

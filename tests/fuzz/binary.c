@@ -15,14 +15,14 @@ static void read_and_write(struct scl_bytes bytes)
     struct scl_binary first, second;
     if (scl_binary_read(bytes, &first))
         return;
-    struct scl_bytes origins = first.origins;
-    for (struct scl_record_field field; scl_record_next(&origins, &field);)
+    struct scl_bytes provenances = first.provenances;
+    for (struct scl_record_field field; scl_record_next(&provenances, &field);)
         require(strlen(field.bytes.data) <= field.bytes.size);
     struct scl_record written = {0};
     scl_binary_write(&written, &first);
     require(!scl_binary_read(scl_record_bytes(&written), &second) && first.type == second.type &&
             first.flags == second.flags && first.dialect == second.dialect &&
-            are_equal(first.bitcode, second.bitcode) && are_equal(first.origins, second.origins));
+            are_equal(first.bitcode, second.bitcode) && are_equal(first.provenances, second.provenances));
     free(written.data);
 }
 

@@ -23,7 +23,7 @@ static const struct {
     {"avx512", 0, "+avx2,+fma,+f16c,+avx512f,+avx512vl,+avx512bw,+avx512dq"},
 };
 
-static void apply(const char *word, struct scl_variant *variant, struct scl_cpu *cpu)
+static void apply(const char *word, struct scl_variant_key *variant, struct scl_cpu *cpu)
 {
     uint32_t *size = variant->local_size;
     struct scl_gang *gang = &variant->gang;
@@ -69,7 +69,7 @@ static struct scl_bytes run(const struct scl_record *job, struct scl_record *res
 int main(int argc, char **argv)
 {
     static struct scl_record compile, compiled, generate, generated;
-    struct scl_variant variant = {0};
+    struct scl_variant_key variant = {0};
     struct scl_cpu cpu = {0};
     if (argc < 2)
         errx(2, "usage: lower FILE.cl [WORD...]");

@@ -8,7 +8,7 @@
 
 enum { MAX_THREADS = 128 };
 
-static struct scl_spread *spread;
+static struct scl_parallel_for *parallel;
 static _Atomic uint64_t step_total, fingerprint;
 
 static uint64_t scramble(uint64_t step)
@@ -25,28 +25,28 @@ static cl_int note_run(struct scl_command *command, uint64_t first, uint64_t cou
     return CL_COMPLETE;
 }
 
-static void *work(void *seat)
+static void *work(void *range)
 {
-    scl_spread_work(spread, *(unsigned *)seat);
+    scl_parallel_for_work(parallel, *(unsigned *)range);
     return NULL;
 }
 
-static void check(uint64_t first_step, uint64_t step_count, unsigned seat_count, unsigned thread_count)
+static void check(uint64_t first_step, uint64_t step_count, unsigned range_count, unsigned thread_count)
 {
     struct scl_command command = {&(struct scl_command_hooks){.run = note_run}, .step_count = step_count};
-    spread = scl_spread_create(&command, first_step, SCL_COST_UNKNOWN, seat_count);
+    parallel = scl_parallel_for_create(&command, first_step, SCL_COST_UNKNOWN, range_count);
     step_total = fingerprint = 0;
     pthread_t threads[MAX_THREADS];
-    unsigned seats[MAX_THREADS], started = 0;
-    for (; started < thread_count && spread->free_seats > 0; started++) {
-        seats[started] = scl_spread_take_seat(spread);
-        assert_int_equal(pthread_create(&threads[started], NULL, work, &seats[started]), 0);
+    unsigned ranges[MAX_THREADS], started = 0;
+    for (; started < thread_count && parallel->free_ranges > 0; started++) {
+        ranges[started] = scl_parallel_for_take_range(parallel);
+        assert_int_equal(pthread_create(&threads[started], NULL, work, &ranges[started]), 0);
     }
     while (started > 0)
         pthread_join(threads[--started], NULL);
     assert_int_equal(step_total, step_count - first_step);
     assert_int_equal(fingerprint, scramble(step_count) - scramble(first_step));
-    free(spread);
+    free(parallel);
 }
 
 static void every_step_runs_once_however_many_threads_come(void **state)
@@ -54,9 +54,9 @@ static void every_step_runs_once_however_many_threads_come(void **state)
     (void)state;
     const uint64_t counts[] = {2, 3, 100, 100003, ((uint64_t)1 << 32) + 5, UINT64_MAX - 2};
     for (size_t i = 0; i < SCL_COUNT(counts); i++) {
-        for (unsigned seats = 2; seats <= MAX_THREADS; seats += 21) {
-            check(0, counts[i], seats, 1);
-            check(1, counts[i], seats, seats);
+        for (unsigned ranges = 2; ranges <= MAX_THREADS; ranges += 21) {
+            check(0, counts[i], ranges, 1);
+            check(1, counts[i], ranges, ranges);
         }
     }
 }

@@ -35,7 +35,7 @@ static uint64_t private_bytes(const struct scl_lowering *lowering)
     return bytes;
 }
 
-static struct scl_gang sub_group_gang(const struct scl_variant *variant, unsigned lanes)
+static struct scl_gang sub_group_gang(const struct scl_variant_key *variant, unsigned lanes)
 {
     unsigned size = variant->sub_group_size;
     lanes = MIN(MAX(variant->gang.lanes > 1 ? variant->gang.lanes : lanes, size / SCL_MAX_PARTS), size);
@@ -45,7 +45,7 @@ static struct scl_gang sub_group_gang(const struct scl_variant *variant, unsigne
 
 bool scl_vector_choose_width(struct scl_lowering *lowering)
 {
-    const struct scl_variant *variant = lowering->variant;
+    const struct scl_variant_key *variant = lowering->variant;
     const uint32_t *size = variant->local_size;
     unsigned lanes = lowering->target.vector_bits / 32;
     if (lowering->lanes_cooperate) {
@@ -101,7 +101,7 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
 
 static void add_parts(struct scl_lowering *lowering, const struct scl_workload *workload)
 {
-    const struct scl_variant *variant = lowering->variant;
+    const struct scl_variant_key *variant = lowering->variant;
     struct scl_gang *gang = &lowering->gang;
     unsigned parts = useful_parts(lowering, workload);
     if (gang->layout == SCL_LAYOUT_FLAT) {
