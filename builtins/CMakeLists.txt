@@ -67,8 +67,10 @@ set(select_budget 4)
 add_shards(image/image image1d image1d_buffer image1d_array image2d image2d_depth image2d_array image2d_array_depth
            image3d)
 
-add_custom_command(OUTPUT index.c DEPENDS ${shards} index.cmake
-    COMMAND "${CMAKE_COMMAND}" "-DNM=${LLVM_BIN}/llvm-nm" "-DSHARDS=${shards}"
-            -P "${CMAKE_CURRENT_SOURCE_DIR}/index.cmake"
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(tables "${PROJECT_SOURCE_DIR}/abi/primitives.def" "${PROJECT_SOURCE_DIR}/abi/host.def")
+add_custom_command(OUTPUT index.c DEPENDS ${shards} ${tables} index.py
+    COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/index.py" --disassembler "${LLVM_BIN}/llvm-dis"
+            --tables ${tables} --shards ${shards} --output index.c
     VERBATIM)
 add_library(softcl_builtins STATIC index.c)

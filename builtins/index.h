@@ -1,6 +1,8 @@
 /* The compiled built-in functions, as the build embeds them. */
 #pragma once
 
+#include "abi/traits.h"
+
 #include <stdint.h>
 
 /* A bitcode module for spir64. */
@@ -13,6 +15,7 @@ struct scl_shard {
 struct scl_overload {
     uint32_t name; /* Where its mangled name starts in scl_overload_names. */
     uint32_t shard;
+    uint32_t traits; /* enum scl_trait */
 };
 
 extern const struct scl_shard scl_shards[];

@@ -5,6 +5,7 @@
 #include "compiler/backend/backend.h"
 
 #include "compiler/ir/attribute.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/gang_loop.h"
 
 /* printf's formatting is the deepest thing that the host does on a kernel's stack. */
@@ -40,8 +41,7 @@ static bool needs_guarded_stack(const struct scl_unit *unit)
 {
     SCL_EACH_FUNCTION (function, unit->module)
         SCL_EACH_INSTRUCTION (instruction, function)
-            if (LLVMIsAAllocaInst(instruction) ||
-                (scl_inspect_call(instruction, "scl_host_") && !scl_inspect_call(instruction, "scl_host_spin")))
+            if (LLVMIsAAllocaInst(instruction) || scl_primitive_has(instruction, SCL_TRAIT_NEEDS_DRIVER_STACK))
                 return true;
     return false;
 }

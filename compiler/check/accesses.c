@@ -49,7 +49,7 @@ static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_ch
         is_wrong = LLVMBuildOr(builder, LLVMBuildNot(builder, inside, ""), LLVMBuildIsNotNull(builder, excess, ""), "");
         shadow = LLVMBuildAdd(builder, address, checker->private_delta, "");
     }
-    return SCL_CHECK_CALL_IF(checker, is_wrong, shadow, "scl_host_check_access", number, bounds.object, bounds.start,
+    return SCL_CHECK_CALL_IF(checker, is_wrong, shadow, SCL_HOST_CHECK_ACCESS, number, bounds.object, bounds.start,
                              bounds.bytes, address);
 }
 
@@ -148,7 +148,7 @@ static void tell_if_stored(struct scl_checker *checker, const struct scl_checked
     if (scl_inspect_constant(access->object, &object) && object >= 0 &&
         (checker->objects[object].kind == SCL_OBJECT_PRIVATE || checker->objects[object].kind == SCL_OBJECT_LOCAL))
         return;
-    SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, "scl_host_check_stored", access->site,
+    SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, SCL_HOST_CHECK_STORED, access->site,
                       taint.origin, access->object, access->allowed_shadow);
 }
 

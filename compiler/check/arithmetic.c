@@ -13,7 +13,7 @@ static bool is_real(LLVMValueRef value)
 static void report_if(struct scl_checker *checker, LLVMValueRef instruction, LLVMValueRef flags, const char *what)
 {
     SCL_CHECK_CALL_IF(checker, scl_check_any(checker, LLVMBuildFreeze(checker->builder, flags, "")), NULL,
-                      "scl_host_check_arithmetic",
+                      SCL_HOST_CHECK_ARITHMETIC,
                       scl_check_site(checker, instruction, (struct scl_check_site){.what = what}));
 }
 

@@ -24,7 +24,7 @@ static void check_packet(struct scl_checker *checker, LLVMValueRef call, bool is
         LLVMBuildMemSet(checker->builder, access.shadow, LLVMConstNull(byte), scl_emit_i64(checker->unit, bytes), 1);
     else /* Only the first byte is sure not to be padding. */
         SCL_CHECK_CALL_IF(checker, scl_check_any(checker, scl_emit_load(checker->unit, byte, access.shadow, 1)), NULL,
-                          "scl_host_check_use",
+                          SCL_HOST_CHECK_USE,
                           scl_check_site(checker, call, (struct scl_check_site){.what = "is written to a pipe"}),
                           access.origin);
 }

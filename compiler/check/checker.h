@@ -5,6 +5,7 @@
 #include "compiler/check/check.h"
 #include "compiler/ir/components.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/safety/bounds.h"
 
 /* The marks that the earlier steps leave. */
@@ -86,7 +87,7 @@ LLVMValueRef scl_check_word(struct scl_checker *checker, LLVMValueRef value);
 /* Calls a host function with the item and these arguments, as words. If `condition` is not NULL, only when it holds,
  * and otherwise the result is `otherwise`. */
 LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef condition, LLVMValueRef otherwise,
-                               const char *name, LLVMValueRef *arguments, unsigned count);
+                               enum scl_primitive host, LLVMValueRef *arguments, unsigned count);
 #define SCL_CHECK_CALL_IF(checker, condition, otherwise, name, ...)                                                    \
     scl_check_call_if(checker, condition, otherwise, name, (LLVMValueRef[]){__VA_ARGS__},                              \
                       sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))

@@ -131,7 +131,7 @@ void scl_check_copy(struct scl_checker *checker, LLVMValueRef call)
         from = check_side(checker, call, 1, site);
     site.is_data = fills ? NULL : find_data(checker->unit, call, site.bytes);
     struct scl_checked_access to = check_side(checker, call, 0, site);
-    SCL_CHECK_CALL(checker, "scl_host_check_copy", to.site, to.object, LLVMGetOperand(call, 0), to.allowed_shadow,
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.object, LLVMGetOperand(call, 0), to.allowed_shadow,
                    fills ? zero : LLVMGetOperand(call, 1), from.allowed_shadow, from.origin);
     LLVMInstructionEraseFromParent(call);
 }

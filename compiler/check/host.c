@@ -6,6 +6,7 @@
 #include "compiler/check/checker.h"
 
 #include "compiler/ir/attribute.h"
+#include "compiler/ir/primitive.h"
 
 #include <stddef.h>
 
@@ -46,14 +47,15 @@ static void stop_if_asked(struct scl_checker *checker, LLVMValueRef item)
     LLVMBasicBlockRef after = scl_emit_block(unit, "after"), stop = scl_emit_block(unit, "stop");
     LLVMBuildCondBr(unit->builder, asked, stop, after);
     LLVMPositionBuilderAtEnd(unit->builder, stop);
-    scl_emit_named(unit, "__scl_stop", NULL, NULL, 0);
+    scl_primitive_emit(unit, SCL_PRIMITIVE_STOP, NULL, NULL, 0);
     scl_emit_store(unit, LLVMConstNull(checker->word), flag, sizeof(uint64_t));
     LLVMBuildBr(unit->builder, after);
     LLVMPositionBuilderAtEnd(unit->builder, after);
 }
 
 /* word wrapper(item, arguments..., word otherwise, i1 condition) */
-static LLVMValueRef add_wrapper(struct scl_checker *checker, const char *wrapper_name, const char *name, unsigned count)
+static LLVMValueRef add_wrapper(struct scl_checker *checker, const char *wrapper_name, enum scl_primitive host,
+                                unsigned count)
 {
     struct scl_unit *unit = checker->unit;
     LLVMTypeRef types[MAX_ARGUMENTS + 2];
@@ -71,37 +73,37 @@ static LLVMValueRef add_wrapper(struct scl_checker *checker, const char *wrapper
     LLVMPositionBuilderAtEnd(unit->builder, skip);
     LLVMBuildRet(unit->builder, parameters[count]);
     LLVMPositionBuilderAtEnd(unit->builder, call);
-    LLVMValueRef result = scl_emit_named(unit, name, checker->word, parameters, count);
+    LLVMValueRef result = scl_primitive_emit(unit, host, checker->word, parameters, count);
     if (checker->lowering->variant->flags & SCL_VARIANT_DEBUG)
         stop_if_asked(checker, parameters[0]);
     LLVMBuildRet(unit->builder, result);
     return wrapper;
 }
 
-static LLVMValueRef wrapper_of(struct scl_checker *checker, const char *name, unsigned count)
+static LLVMValueRef wrapper_of(struct scl_checker *checker, enum scl_primitive host, unsigned count)
 {
     struct scl_unit *unit = checker->unit;
-    const char *wrapper_name = scl_unit_format(unit, "maybe.%s", name);
+    const char *wrapper_name = scl_unit_format(unit, "maybe.%s", scl_primitive_symbol(host));
     LLVMValueRef wrapper = LLVMGetNamedFunction(unit->module, wrapper_name);
     if (wrapper)
         return wrapper;
     LLVMBuilderRef outer = unit->builder;
     unit->builder = checker->builder = LLVMCreateBuilderInContext(unit->context);
-    wrapper = add_wrapper(checker, wrapper_name, name, count);
+    wrapper = add_wrapper(checker, wrapper_name, host, count);
     LLVMDisposeBuilder(unit->builder);
     unit->builder = checker->builder = outer;
     return wrapper;
 }
 
 LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef condition, LLVMValueRef otherwise,
-                               const char *name, LLVMValueRef *arguments, unsigned count)
+                               enum scl_primitive host, LLVMValueRef *arguments, unsigned count)
 {
     LLVMValueRef words[MAX_ARGUMENTS + 2] = {checker->item};
     for (unsigned i = 0; i < count; i++)
         words[i + 1] = scl_check_word(checker, arguments[i]);
     if (!condition && !(checker->lowering->variant->flags & SCL_VARIANT_DEBUG))
-        return scl_emit_named(checker->unit, name, checker->word, words, count + 1);
+        return scl_primitive_emit(checker->unit, host, checker->word, words, count + 1);
     words[count + 1] = otherwise ? otherwise : LLVMConstNull(checker->word);
     words[count + 2] = condition ? condition : LLVMConstAllOnes(scl_emit_int_type(checker->unit, 1));
-    return scl_emit_call(checker->unit, wrapper_of(checker, name, count + 1), words);
+    return scl_emit_call(checker->unit, wrapper_of(checker, host, count + 1), words);
 }

@@ -62,7 +62,7 @@ void scl_check_image(struct scl_checker *checker, LLVMValueRef call)
         scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, color));
 
     LLVMValueRef origin = SCL_CHECK_CALL(
-        checker, "scl_host_check_image", scl_check_site(checker, call, (struct scl_check_site){.flags = flags}),
+        checker, SCL_HOST_CHECK_IMAGE, scl_check_site(checker, call, (struct scl_check_site){.flags = flags}),
         LLVMGetOperand(call, 0), first == 2 ? LLVMGetOperand(call, 1) : zero,
         count == 4 ? LLVMGetOperand(call, 2) : zero, coordinate(checker, at, 0),
         has_rows ? coordinate(checker, at, 1) : zero, has_depth ? coordinate(checker, at, 1 + has_rows) : zero,

@@ -5,6 +5,8 @@
  */
 #include "compiler/check/checker.h"
 
+#include "compiler/ir/primitive.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 
@@ -33,7 +35,7 @@ static struct scl_bounds ask_host(void *context, LLVMValueRef pointer)
 {
     struct scl_checker *checker = context;
     LLVMValueRef arguments[] = {checker->item, scl_check_word(checker, pointer)};
-    LLVMValueRef extent = scl_emit_named(checker->unit, "scl_host_check_find", checker->word, arguments, 2);
+    LLVMValueRef extent = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_FIND, checker->word, arguments, 2);
     LLVMValueRef object = scl_check_get(checker, extent, offsetof(struct scl_check_extent, object));
     return (struct scl_bounds){scl_check_get(checker, extent, offsetof(struct scl_check_extent, start)),
                                scl_check_get(checker, extent, offsetof(struct scl_check_extent, bytes)),
@@ -51,7 +53,7 @@ static void begin_item(struct scl_checker *checker)
     }
     LLVMValueRef arguments[] = {LLVMGetParam(item, SCL_ITEM_WORKER), group,
                                 scl_check_word(checker, LLVMGetParam(item, SCL_ITEM_LINEAR_ID))};
-    checker->item = scl_emit_named(checker->unit, "scl_host_check_begin", checker->word, arguments, 3);
+    checker->item = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_BEGIN, checker->word, arguments, 3);
     checker->scratch = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, scratch));
     checker->private_delta = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, private_delta));
 }
@@ -112,7 +114,7 @@ static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
     scl_check_use(checker, mark, LLVMGetOperand(mark, 0), "is given as an event to an asynchronous copy");
     LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
     LLVMValueRef event =
-        SCL_CHECK_CALL(checker, "scl_host_barrier_copy", site, LLVMGetOperand(mark, 1), LLVMGetOperand(mark, 0));
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_COPY, site, LLVMGetOperand(mark, 1), LLVMGetOperand(mark, 0));
     scl_emit_replace(mark, LLVMBuildIntToPtr(checker->builder, event, LLVMTypeOf(mark), ""));
 }
 
@@ -127,7 +129,7 @@ static void check_call(struct scl_checker *checker, LLVMValueRef call)
     } else if (scl_inspect_call(call, SCL_MARK_FORGET)) {
         forget(checker, call);
     } else if (scl_inspect_call(call, SCL_MARK_COPIED)) {
-        scl_check_call_if(checker, NULL, NULL, "scl_host_check_copied", NULL, 0);
+        scl_check_call_if(checker, NULL, NULL, SCL_HOST_CHECK_COPIED, NULL, 0);
         LLVMInstructionEraseFromParent(call);
     } else if (scl_inspect_call(call, SCL_MARK_COPY)) {
         begin_copy(checker, call);

@@ -2,6 +2,7 @@
  * bodies ignore. */
 #include "compiler/check/checker.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/library/signature.h"
 #include "compiler/lower/sub_groups.h"
 
@@ -22,8 +23,8 @@ static LLVMValueRef add_site(struct scl_checker *checker, LLVMValueRef call, con
 static LLVMValueRef check_sub_group(struct scl_checker *checker, LLVMValueRef site, LLVMValueRef flags)
 {
     LLVMValueRef yes = scl_emit_i32(checker->unit, 1);
-    LLVMValueRef lanes = scl_emit_named(checker->unit, SCL_LANES_PREFIX "ballot", checker->word, &yes, 1);
-    SCL_CHECK_CALL(checker, "scl_host_check_sub_group", site, lanes, flags);
+    LLVMValueRef lanes = scl_primitive_emit(checker->unit, SCL_PRIMITIVE_LANES_BALLOT, checker->word, &yes, 1);
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_SUB_GROUP, site, lanes, flags);
     return lanes;
 }
 
@@ -35,7 +36,7 @@ static void report_source_if(struct scl_checker *checker, LLVMValueRef call, LLV
     LLVMValueRef unset = scl_check_taint(checker, source).bits;
     if (unset)
         is_wrong = LLVMBuildAnd(builder, is_wrong, LLVMBuildIsNull(builder, unset, ""), "");
-    SCL_CHECK_CALL_IF(checker, is_wrong, NULL, "scl_host_check_divergence", add_site(checker, call, what));
+    SCL_CHECK_CALL_IF(checker, is_wrong, NULL, SCL_HOST_CHECK_DIVERGENCE, add_site(checker, call, what));
 }
 
 static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef lanes)
@@ -43,7 +44,8 @@ static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LL
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef source = LLVMGetOperand(call, 1), arguments[] = {source, scl_emit_i32(unit, 0)};
-    LLVMValueRef first = scl_emit_named(unit, SCL_LANES_PREFIX "shuffle_uint", LLVMTypeOf(source), arguments, 2);
+    LLVMValueRef first =
+        scl_primitive_emit_form(unit, SCL_PRIMITIVE_LANES_SHUFFLE, "uint", LLVMTypeOf(source), arguments, 2);
     report_source_if(checker, call, source, LLVMBuildICmp(builder, LLVMIntNE, source, first, ""),
                      "sub_group_broadcast is not given the same source by every work-item of the sub-group");
     LLVMValueRef count = scl_emit_named(unit, "llvm.ctpop", checker->word, &lanes, 1);
@@ -85,7 +87,7 @@ static void check_collective(struct scl_checker *checker, LLVMValueRef call, con
         return;
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
         agreed = scl_check_digest(checker->unit, agreed, LLVMGetOperand(call, i));
-    SCL_CHECK_CALL(checker, "scl_host_barrier_checked", add_site(checker, call, name), agreed, zero, zero);
+    SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name), agreed, zero, zero);
     if (!strcmp(name, "work_group_broadcast"))
         check_source_item(checker, call);
 }
@@ -105,7 +107,7 @@ static void check_wait(struct scl_checker *checker, LLVMValueRef call, const cha
                                                                               .element_bytes = sizeof(uint64_t)});
     LLVMValueRef is_readable = LLVMBuildOr(builder, LLVMBuildIsNotNull(builder, list.allowed_shadow, ""),
                                            LLVMBuildIsNull(builder, count, ""), "");
-    SCL_CHECK_CALL(checker, "scl_host_barrier_wait", add_site(checker, call, name),
+    SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name),
                    LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1));
 }
 
@@ -113,18 +115,18 @@ static bool check_barrier(struct scl_checker *checker, LLVMValueRef call, const 
 {
     LLVMValueRef flags = argument_or(checker, call, 0, 0), scope = argument_or(checker, call, 1, SCL_SCOPE_GROUP);
     if (!strcmp(name, "barrier") || !strcmp(name, "work_group_barrier"))
-        SCL_CHECK_CALL(checker, "scl_host_barrier_checked", add_site(checker, call, name), flags, flags, scope);
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name), flags, flags, scope);
     else if (!strcmp(name, "wait_group_events"))
         check_wait(checker, call, name);
     else if (!strcmp(name, "async_work_group_copy_fence"))
-        SCL_CHECK_CALL(checker, "scl_host_barrier_wait", add_site(checker, call, name), scl_emit_i64(checker->unit, -1),
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name), scl_emit_i64(checker->unit, -1),
                        flags);
     else if (!strcmp(name, "sub_group_barrier"))
         check_sub_group(checker, add_site(checker, call, name), flags);
     else
         return false;
     if (!strcmp(name, "sub_group_barrier") && LLVMGetNumArgOperands(call) > 1)
-        SCL_CHECK_CALL(checker, "scl_host_check_fence", flags, scl_emit_i32(checker->unit, SCL_MEMORY_BOTH), scope);
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FENCE, flags, scl_emit_i32(checker->unit, SCL_MEMORY_BOTH), scope);
     LLVMInstructionEraseFromParent(call);
     return true;
 }
@@ -137,7 +139,7 @@ static bool check_fence(struct scl_checker *checker, LLVMValueRef call, const ch
                                                        : SCL_MEMORY_BOTH;
     if (!strstr(name, "mem_fence") && strcmp(name, "atomic_work_item_fence") != 0)
         return false;
-    SCL_CHECK_CALL(checker, "scl_host_check_fence", LLVMGetOperand(call, 0), argument_or(checker, call, 1, order),
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FENCE, LLVMGetOperand(call, 0), argument_or(checker, call, 1, order),
                    argument_or(checker, call, 2, SCL_SCOPE_DEVICE));
     return true;
 }
@@ -179,11 +181,11 @@ static void check_atomic(struct scl_checker *checker, LLVMValueRef call, const c
     scl_check_pass(checker, offsetof(struct scl_check_item, scope), scope);
     scl_check_access(checker, call, 0, site);
     if (!loads)
-        SCL_CHECK_CALL(checker, "scl_host_check_release", LLVMGetOperand(call, 0), order, scope,
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_RELEASE, LLVMGetOperand(call, 0), order, scope,
                        scl_emit_i64(checker->unit, !stores));
     LLVMPositionBuilderBefore(checker->builder, LLVMGetNextInstruction(call));
     if (!stores)
-        SCL_CHECK_CALL(checker, "scl_host_check_acquire", LLVMGetOperand(call, 0), order, scope);
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_ACQUIRE, LLVMGetOperand(call, 0), order, scope);
 }
 
 bool scl_check_synchronisation(struct scl_checker *checker, LLVMValueRef call, const char *name)

@@ -259,6 +259,6 @@ void scl_check_use(struct scl_checker *checker, LLVMValueRef instruction, LLVMVa
 {
     struct scl_taint taint = scl_check_taint(checker, value);
     if (taint.bits)
-        SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, "scl_host_check_use",
+        SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, SCL_HOST_CHECK_USE,
                           scl_check_site(checker, instruction, (struct scl_check_site){.what = what}), taint.origin);
 }

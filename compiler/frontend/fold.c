@@ -103,7 +103,7 @@ static void define_unused(struct scl_unit *unit, LLVMModuleRef copy)
     SCL_EACH_FUNCTION (function, unit->module) {
         LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
         if (!LLVMIsDeclaration(function) || LLVMGetIntrinsicID(function) || !LLVMTypeIsSized(result) ||
-            !scl_attribute_get(function, SCL_ON_FUNCTION, "memory") || scl_library_provides(unit, function) ||
+            !scl_attribute_get(function, SCL_ON_FUNCTION, "memory") || scl_library_provides(unit, function, NULL) ||
             is_used(LLVMGetNamedFunction(copy, scl_inspect_name(function))))
             continue;
         LLVMSetLinkage(function, LLVMInternalLinkage);

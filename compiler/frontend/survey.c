@@ -5,6 +5,7 @@
 #include "abi/limits.h"
 #include "compiler/frontend/obstacles.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/library/library.h"
 
 #include <llvm-c/Analysis.h>
@@ -15,7 +16,8 @@ struct symbol {
     unsigned order; /* In which it was opened. */
     bool heads_cycle;
     enum { UNSEEN, OPEN, DONE } state;
-    uint32_t flags; /* enum scl_kernel_flag */
+    uint32_t flags;  /* enum scl_kernel_flag */
+    uint32_t traits; /* Of a built-in function: enum scl_trait. */
     uint64_t private_bytes;
     uint64_t instruction_count; /* With the callees that ask about their work-item, which are always inlined. */
     bool asks_about_item, reaches_locals, reaches_refusal;
@@ -72,11 +74,12 @@ static uint64_t add_sizes(uint64_t a, uint64_t b)
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
 
-static bool observes_groups(const char *builtin)
+static uint32_t flags_for(uint32_t traits)
 {
-    /* "group" covers the ids and counts of groups, collectives and asynchronous copies. */
-    return strstr(builtin, "group") || strstr(builtin, "barrier") || strstr(builtin, "local_id") ||
-           strstr(builtin, "local_linear_id") || strstr(builtin, "local_size");
+    return (traits & SCL_TRAIT_SEES_GROUPS ? SCL_KERNEL_OBSERVES_GROUPS : 0) |
+           (traits & SCL_TRAIT_SEES_SUB_GROUPS ? SCL_KERNEL_OBSERVES_SUB_GROUPS : 0) |
+           (traits & SCL_TRAIT_PRINTS ? SCL_KERNEL_PRINTS : 0) |
+           (traits & SCL_TRAIT_ENQUEUES ? SCL_KERNEL_ENQUEUES : 0);
 }
 
 /* Whether it is one of the two that the normaliser lowers, as Clang declares them. */
@@ -88,7 +91,7 @@ static bool is_lowered(LLVMValueRef function)
     if (strcmp(scl_inspect_name(function), "printf") == 0)
         return scl_inspect_is(LLVMGetParam(function, 0), LLVMPointerTypeKind) &&
                LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMIntegerTypeKind;
-    return strcmp(scl_inspect_name(function), "__translate_sampler_initializer") == 0 &&
+    return scl_primitive_of_function(function) == SCL_PRIMITIVE_MAKE_SAMPLER &&
            LLVMGetTypeKind(LLVMGetReturnType(type)) == LLVMTargetExtTypeKind;
 }
 
@@ -96,20 +99,14 @@ static void visit_declaration(struct walk *walk, struct symbol *function)
 {
     if (LLVMGetIntrinsicID(function->value))
         return;
-    const char *name = scl_refusals_name(walk->unit, function->value);
     if (is_lowered(function->value))
-        function->flags = strcmp(name, "printf") == 0 ? SCL_KERNEL_PRINTS : 0;
-    else if (!scl_library_provides(walk->unit, function->value))
+        function->traits = scl_primitive_of_function(function->value) ? 0 : SCL_TRAIT_PRINTS | SCL_TRAIT_NEEDS_ITEM;
+    else if (!scl_library_provides(walk->unit, function->value, &function->traits))
         refuse_named(walk, function, "undefined function", function->value);
     else if (!walk->unit->has_standard_declarations && !scl_library_agrees(&walk->shards, function->value))
         refuse_named(walk, function, "the program gives another type to the built-in function", function->value);
-    else if (strstr(name, "enqueue_") || strcmp(name, "get_default_queue") == 0)
-        function->flags = SCL_KERNEL_ENQUEUES;
-    else if (strstr(name, "sub_group"))
-        function->flags = SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_OBSERVES_SUB_GROUPS;
-    else if (observes_groups(name))
-        function->flags = SCL_KERNEL_OBSERVES_GROUPS;
-    function->asks_about_item = function->flags || strstr(name, "get_global_") || strstr(name, "get_work_dim");
+    function->flags = flags_for(function->traits);
+    function->asks_about_item = function->traits & SCL_TRAIT_NEEDS_ITEM;
 }
 
 static void note_cycle(struct walk *walk, struct symbol *user, struct symbol *used)
@@ -217,15 +214,15 @@ static bool is_unusual(LLVMValueRef instruction)
            strncmp(name, "fpto", strlen("fpto")) != 0;
 }
 
-static bool polls(LLVMValueRef instruction)
+/* Requires: its callee has been visited. */
+static bool polls(struct walk *walk, LLVMValueRef instruction)
 {
-    if (LLVMIsALoadInst(instruction))
-        return !scl_inspect_is_plain_access(instruction);
     LLVMValueRef callee = scl_inspect_callee(instruction);
-    if (!callee || !LLVMIsDeclaration(callee))
-        return LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
-    const char *name = scl_inspect_name(callee);
-    return strstr(name, "fence") || (strstr(name, "atom") && LLVMGetFirstUse(instruction));
+    if (!callee)
+        return scl_inspect_address(instruction) && !scl_inspect_is_plain_access(instruction) &&
+               LLVMGetFirstUse(instruction);
+    return symbol_of(walk, callee)->traits & SCL_TRAIT_POLLS &&
+           (LLVMGetFirstUse(instruction) || scl_inspect_is(instruction, LLVMVoidTypeKind));
 }
 
 static void visit_body(struct walk *walk, struct symbol *function)
@@ -246,10 +243,10 @@ static void visit_body(struct walk *walk, struct symbol *function)
             frame_bytes =
                 add_sizes(frame_bytes, add_sizes(scl_inspect_bytes(walk->unit, LLVMGetAllocatedType(at)), slack));
         }
-        if (polls(at))
-            function->flags |= SCL_KERNEL_POLLS;
         unusual = !unusual && is_unusual(at) ? at : unusual;
         visit_operands(walk, function, at);
+        if (polls(walk, at))
+            function->flags |= SCL_KERNEL_POLLS;
     }
     function->private_bytes = add_sizes(function->private_bytes, frame_bytes);
     if (unusual && LLVMVerifyFunction(function->value, LLVMReturnStatusAction)) {

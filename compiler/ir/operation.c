@@ -2,6 +2,7 @@
 #include "compiler/ir/operation.h"
 
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 #include <string.h>
 
@@ -38,8 +39,9 @@ const struct scl_operation *scl_operation_of(LLVMValueRef instruction)
         for (unsigned i = 0; i < OPERATION_COUNT; i++)
             if (operations[i].atomic == (int)LLVMGetAtomicRMWBinOp(instruction))
                 return &operations[i];
-    const char *name = scl_inspect_call(instruction, "__scl_accumulate_");
-    return name ? scl_operation_named(name) : NULL;
+    return scl_primitive_is(instruction, SCL_PRIMITIVE_ACCUMULATE)
+               ? scl_operation_named(scl_primitive_suffix(instruction))
+               : NULL;
 }
 
 LLVMValueRef scl_operation_apply(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef left,

@@ -10,6 +10,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/dispatch.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 /* Each level costs a pass over its blocks and a phi for each live value. Cycles that lie deeper share one header. */
 enum { MOST_NESTED_DISPATCHES = 4 };
@@ -218,7 +219,7 @@ static enum meeting meeting_in(LLVMBasicBlockRef block)
 {
     enum meeting meeting = MEETS_NOBODY;
     SCL_EACH_IN_BLOCK (instruction, block) {
-        if (scl_inspect_call(instruction, "__scl_barrier"))
+        if (scl_primitive_is(instruction, SCL_PRIMITIVE_BARRIER))
             return MEETS_GROUP;
         if (scl_inspect_is_convergence(instruction))
             meeting = MEETS_SUB_GROUP;

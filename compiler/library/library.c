@@ -75,10 +75,13 @@ static bool find_recipe(struct scl_unit *unit, LLVMValueRef declaration, struct 
     return recipe->overload != NULL;
 }
 
-bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration)
+bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration, uint32_t *traits)
 {
     struct recipe recipe;
-    return find_recipe(unit, declaration, &recipe);
+    bool found = find_recipe(unit, declaration, &recipe);
+    if (found && traits)
+        *traits = recipe.overload ? recipe.overload->traits : 0;
+    return found;
 }
 
 bool scl_library_agrees(struct scl_open_shards *shards, LLVMValueRef declaration)

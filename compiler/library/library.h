@@ -3,8 +3,9 @@
 
 #include "compiler/library/shards.h"
 
-/* Whether the library can define the function that `declaration` names. Cheap: it reads no bitcode. */
-bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration);
+/* Whether the library can define the function that `declaration` names. Cheap: it reads no bitcode. If so,
+ * and unless `traits` is NULL, gives those of the primitives that the function reaches. */
+bool scl_library_provides(struct scl_unit *unit, LLVMValueRef declaration, uint32_t *traits);
 
 /* A program may declare a built-in itself, and with any result. Whether this one is right. It opens a shard. */
 bool scl_library_agrees(struct scl_open_shards *shards, LLVMValueRef declaration);

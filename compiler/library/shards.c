@@ -5,6 +5,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/primitive.h"
 
 #include <llvm-c/BitReader.h>
 #include <string.h>
@@ -111,7 +112,7 @@ static void mark_if_invariant(struct scl_unit *unit, LLVMValueRef load)
     LLVMValueRef base = LLVMGetOperand(load, 0);
     while (LLVMIsAGetElementPtrInst(base))
         base = LLVMGetOperand(base, 0);
-    if (scl_inspect_call(base, "__scl_view_"))
+    if (scl_primitive_is(base, SCL_PRIMITIVE_VIEW))
         LLVMSetMetadata(load, scl_attribute_metadata(unit, "invariant.load"),
                         LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0)));
 }

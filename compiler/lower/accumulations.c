@@ -7,6 +7,7 @@
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/operation.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/gang_loop.h"
 
 #include <stddef.h>
@@ -14,7 +15,7 @@
 bool scl_lower_accumulations(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_inspect_calls(unit, "__scl_accumulate_");
+    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_ACCUMULATE);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i], cell = LLVMGetOperand(call, 0);
         LLVMPositionBuilderBefore(unit->builder, call);
@@ -32,22 +33,23 @@ bool scl_lower_order_accumulations(struct scl_lowering *lowering)
     struct scl_unit *unit = lowering->unit;
     bool on_fibers = lowering->lanes_cooperate && lowering->variant->engine == SCL_ENGINE_SCALAR;
     bool shuffled = lowering->variant->flags & SCL_VARIANT_SHUFFLED;
-    if (!on_fibers && !shuffled && !scl_inspect_calls(unit, SCL_YIELD).count)
+    if (!on_fibers && !shuffled && !scl_primitive_calls(unit, SCL_PRIMITIVE_YIELD).count)
         return true;
-    struct scl_values calls = scl_inspect_calls(unit, "__scl_accumulate_");
+    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_ACCUMULATE);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
         if (shuffled)
-            scl_emit_named(unit, "scl_host_line_up", NULL,
-                           (LLVMValueRef[]){LLVMGetParam(lowering->item, SCL_ITEM_WORKER)}, 1);
-        scl_emit_named(unit, "__scl_barrier", NULL, NULL, 0);
+            scl_primitive_emit(unit, SCL_HOST_LINE_UP, NULL,
+                               (LLVMValueRef[]){LLVMGetParam(lowering->item, SCL_ITEM_WORKER)}, 1);
+        scl_primitive_emit(unit, SCL_PRIMITIVE_BARRIER, NULL, NULL, 0);
     }
     return true;
 }
 
 static void emit_barrier(struct scl_unit *unit)
 {
-    scl_attribute_add(unit, scl_emit_named(unit, "__scl_barrier", NULL, NULL, 0), SCL_ON_FUNCTION, "convergent", 0);
+    scl_attribute_add(unit, scl_primitive_emit(unit, SCL_PRIMITIVE_BARRIER, NULL, NULL, 0), SCL_ON_FUNCTION,
+                      "convergent", 0);
 }
 
 /* Each work-item leaves its value in a slot of local memory, and the first turns them all into their results. */

@@ -7,6 +7,7 @@
 #include "compiler/lower/lower.h"
 
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 static LLVMValueRef format_of(struct scl_lowering *lowering, LLVMValueRef view)
 {
@@ -22,7 +23,7 @@ static LLVMValueRef format_of(struct scl_lowering *lowering, LLVMValueRef view)
 
 bool scl_lower_bind_formats(struct scl_lowering *lowering)
 {
-    struct scl_values calls = scl_inspect_calls(lowering->unit, "__scl_image_format");
+    struct scl_values calls = scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_IMAGE_FORMAT);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(lowering->unit->builder, calls.items[i]);
         scl_emit_replace(calls.items[i], format_of(lowering, LLVMGetOperand(calls.items[i], 0)));

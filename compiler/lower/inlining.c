@@ -13,6 +13,7 @@
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/flatten.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/waiting.h"
 
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
@@ -31,11 +32,6 @@ struct graph {
     bool inlines_all; /* Bounds travel beside their pointers only within one function. */
 };
 
-bool scl_lower_needs_item(LLVMValueRef call)
-{
-    return scl_inspect_call(call, "__scl_") && !scl_inspect_call(call, "__scl_sleef_");
-}
-
 static struct note *visit(struct graph *graph, LLVMValueRef function)
 {
     struct note *note = scl_map_get(&graph->notes, function);
@@ -51,7 +47,8 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |= scl_lower_needs_item(instruction) || scl_waiting_poll(instruction) != SCL_POLL_NONE;
+        note->needs_item |=
+            scl_primitive_has(instruction, SCL_TRAIT_NEEDS_ITEM) || scl_waiting_poll(instruction) != SCL_POLL_NONE;
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;

@@ -21,26 +21,14 @@ scl_step scl_lower_make_entry;
 LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result, bool unaliased,
                                     LLVMValueRef **parameters);
 
-/* What stands in a loop that may wait. On the scalar engine, the other work-items get a turn. */
-#define SCL_YIELD "__scl_yield"
-
-/* On the vector engine, the host may set the whole gang aside, or some of its lanes. */
-#define SCL_SPIN "__scl_spin."
-#define SCL_SPIN_OF_GANG SCL_SPIN "gang"
-#define SCL_SPIN_OF_LANES SCL_SPIN "lanes"
-enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE }; /* The operands. */
-
-/* Or, if each trip has a barrier, only other groups can be held up. */
-#define SCL_STALL "scl_host_spin_stall"
+/* The operands of a primitive that spins. */
+enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE };
 
 /* Replaces the calls of __scl_accumulate_* by code that is right in whatever order the work-items get to it. */
 void scl_lower_accumulate_in_any_order(struct scl_lowering *lowering, struct scl_values calls);
 
 /* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
 bool scl_lower_fits_inlined(struct scl_lowering *lowering);
-
-/* Whether a call is of a primitive that only the item function can answer. */
-bool scl_lower_needs_item(LLVMValueRef call);
 
 /* Makes each `unreachable` a return. */
 void scl_lower_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);

@@ -14,7 +14,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
-#include "compiler/lower/sub_groups.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/waiting.h"
 
 /* The trips between two looks of the host. A lock with a limit on its tries must not use them up meanwhile, while a
@@ -29,10 +29,10 @@ struct wait {
     unsigned first_after;           /* The first block that can run after a trip. */
 };
 
-static bool has_call(LLVMBasicBlockRef block, const char *prefix)
+static bool has_barrier(LLVMBasicBlockRef block)
 {
     SCL_EACH_IN_BLOCK (instruction, block)
-        if (scl_inspect_call(instruction, prefix))
+        if (scl_primitive_is(instruction, SCL_PRIMITIVE_BARRIER))
             return true;
     return false;
 }
@@ -47,7 +47,7 @@ static struct wait describe(struct scl_unit *unit, const struct scl_cfg *cfg, un
     if (wait.cause == SCL_POLL_NONE)
         return wait;
     for (unsigned b = blocks[header].end - 1; b >= header; b = blocks[b].parent)
-        wait.has_barrier |= has_call(blocks[b].ref, "__scl_barrier");
+        wait.has_barrier |= has_barrier(blocks[b].ref);
     for (unsigned b = header; blocks[b].loop_depth; b = blocks[b].parent)
         wait.first_after = b;
     return wait;
@@ -67,7 +67,8 @@ static void add_yield(struct scl_unit *unit, const struct wait *wait)
     LLVMBasicBlockRef rest = scl_emit_split_before(unit, wait->closing), again = scl_emit_block(unit, "yield");
     LLVMBuildCondBr(unit->builder, goes_round(unit, wait), again, rest);
     LLVMPositionBuilderAtEnd(unit->builder, again);
-    scl_attribute_add(unit, scl_emit_named(unit, SCL_YIELD, NULL, NULL, 0), SCL_ON_FUNCTION, "convergent", 0);
+    scl_attribute_add(unit, scl_primitive_emit(unit, SCL_PRIMITIVE_YIELD, NULL, NULL, 0), SCL_ON_FUNCTION, "convergent",
+                      0);
     LLVMBuildBr(unit->builder, rest);
 }
 
@@ -88,8 +89,9 @@ static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bo
     LLVMPositionBuilderAtEnd(builder, spin);
     LLVMValueRef arguments[] = {
         [SCL_SPIN_WATCH] = watch, [SCL_SPIN_AGAIN] = goes_round(unit, wait), [SCL_SPIN_PATIENCE] = trips};
-    LLVMValueRef call = scl_emit_named(unit, lanes_may_part ? SCL_SPIN_OF_LANES : SCL_SPIN_OF_GANG, LLVMTypeOf(watch),
-                                       arguments, SCL_COUNT(arguments));
+    LLVMValueRef call =
+        scl_primitive_emit(unit, lanes_may_part ? SCL_PRIMITIVE_SPIN_OF_LANES : SCL_PRIMITIVE_SPIN_OF_GANG,
+                           LLVMTypeOf(watch), arguments, SCL_COUNT(arguments));
     scl_attribute_add(unit, call, SCL_ON_FUNCTION, "convergent", 0);
     LLVMBuildStore(builder, call, variable);
     LLVMBuildBr(builder, rest);
@@ -100,23 +102,25 @@ static void add_watches(struct scl_lowering *lowering, const struct scl_cfg *cfg
                         unsigned count)
 {
     struct scl_unit *unit = lowering->unit;
-    unsigned cooperation_end = cfg->count, first_after = cfg->count;
-    while (cooperation_end && !has_call(cfg->blocks[cooperation_end - 1].ref, SCL_LANES_PREFIX))
-        cooperation_end--;
+    unsigned cooperation_end = 0, first_after = cfg->count;
+    for (unsigned b = 0; b < cfg->count; b++)
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
+            if (scl_primitive_has(instruction, SCL_TRAIT_COOPERATES))
+                cooperation_end = b + 1;
     for (unsigned i = 0; i < count; i++)
         if (!waits[i].has_barrier && waits[i].first_after < first_after)
             first_after = waits[i].first_after;
     struct scl_values accumulations = {0}, variables = {0};
     for (unsigned b = first_after; b < cfg->count; b++)
         SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
-            if (scl_inspect_call(instruction, "__scl_accumulate_"))
+            if (scl_primitive_is(instruction, SCL_PRIMITIVE_ACCUMULATE))
                 scl_values_add(unit, &accumulations, instruction);
 
     LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_ITEM_WORKER);
     for (unsigned i = 0; i < count; i++) {
         LLVMPositionBuilderBefore(unit->builder, waits[i].closing);
         if (waits[i].has_barrier)
-            scl_emit_named(unit, SCL_STALL, NULL, &worker, 1);
+            scl_primitive_emit(unit, SCL_HOST_SPIN_STALL, NULL, &worker, 1);
         else
             scl_values_add(unit, &variables, add_watch(unit, &waits[i], waits[i].first_after >= cooperation_end));
     }

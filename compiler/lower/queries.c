@@ -9,24 +9,25 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 #include <stddef.h>
 
 static const struct {
-    const char *name;
+    enum scl_primitive primitive;
     enum scl_item_parameter parameter;
 } queries[] = {
-    {"__scl_global_id", SCL_ITEM_GLOBAL_ID},
-    {"__scl_global_size", SCL_ITEM_GLOBAL_SIZE},
-    {"__scl_global_offset", SCL_ITEM_GLOBAL_OFFSET},
-    {"__scl_group_id", SCL_ITEM_GROUP_ID},
-    {"__scl_group_count", SCL_ITEM_GROUP_COUNT},
-    {"__scl_local_id", SCL_ITEM_LOCAL_ID},
-    {"__scl_local_size", SCL_ITEM_LOCAL_SIZE},
-    {"__scl_enqueued_local_size", SCL_ITEM_ENQUEUED_SIZE},
-    {"__scl_local_linear_id", SCL_ITEM_LINEAR_ID},
-    {"__scl_dimensions", SCL_ITEM_DIMENSIONS},
-    {"__scl_worker", SCL_ITEM_WORKER},
+    {SCL_PRIMITIVE_GLOBAL_ID, SCL_ITEM_GLOBAL_ID},
+    {SCL_PRIMITIVE_GLOBAL_SIZE, SCL_ITEM_GLOBAL_SIZE},
+    {SCL_PRIMITIVE_GLOBAL_OFFSET, SCL_ITEM_GLOBAL_OFFSET},
+    {SCL_PRIMITIVE_GROUP_ID, SCL_ITEM_GROUP_ID},
+    {SCL_PRIMITIVE_GROUP_COUNT, SCL_ITEM_GROUP_COUNT},
+    {SCL_PRIMITIVE_LOCAL_ID, SCL_ITEM_LOCAL_ID},
+    {SCL_PRIMITIVE_LOCAL_SIZE, SCL_ITEM_LOCAL_SIZE},
+    {SCL_PRIMITIVE_ENQUEUED_LOCAL_SIZE, SCL_ITEM_ENQUEUED_SIZE},
+    {SCL_PRIMITIVE_LOCAL_LINEAR_ID, SCL_ITEM_LINEAR_ID},
+    {SCL_PRIMITIVE_DIMENSIONS, SCL_ITEM_DIMENSIONS},
+    {SCL_PRIMITIVE_WORKER, SCL_ITEM_WORKER},
 };
 
 static LLVMValueRef parameter_as(struct scl_lowering *lowering, unsigned parameter, LLVMTypeRef type)
@@ -54,7 +55,7 @@ static LLVMValueRef answer(struct scl_lowering *lowering, LLVMValueRef call, uns
 static void bind_failures(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_inspect_calls(unit, "__scl_fail");
+    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_FAIL);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
         LLVMValueRef fault = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
@@ -106,10 +107,10 @@ static void bind_variant(struct scl_lowering *lowering)
  * other function. */
 static bool only_item_asks(struct scl_lowering *lowering)
 {
-    struct scl_values calls = scl_inspect_calls(lowering->unit, "__scl_");
+    struct scl_values calls = scl_primitive_calls_with(lowering->unit, SCL_TRAIT_NEEDS_ITEM);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef caller = scl_inspect_function(calls.items[i]);
-        if (caller != lowering->item && scl_lower_needs_item(calls.items[i]))
+        if (caller != lowering->item)
             return scl_unit_error(lowering->unit, "%s calls %s, but was not inlined into kernel %s",
                                   scl_inspect_name(caller), scl_inspect_call(calls.items[i], ""),
                                   lowering->generation->kernel);
@@ -123,7 +124,7 @@ bool scl_lower_bind_queries(struct scl_lowering *lowering)
     if (!only_item_asks(lowering))
         return false;
     for (size_t q = 0; q < SCL_COUNT(queries); q++) {
-        struct scl_values calls = scl_inspect_calls(unit, queries[q].name);
+        struct scl_values calls = scl_primitive_calls(unit, queries[q].primitive);
         for (unsigned i = 0; i < calls.count; i++) {
             LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
             scl_emit_replace(calls.items[i], answer(lowering, calls.items[i], queries[q].parameter));

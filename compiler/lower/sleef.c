@@ -6,6 +6,7 @@
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ static LLVMValueRef call_native(struct scl_lowering *lowering, LLVMValueRef call
                                 unsigned lanes)
 {
     struct scl_unit *unit = lowering->unit;
-    const char *name = scl_inspect_call(call, "__scl_sleef_"), *accuracy = strrchr(name, '_');
+    const char *name = scl_primitive_suffix(call), *accuracy = strrchr(name, '_');
     bool is_double = scl_inspect_is(call, LLVMDoubleTypeKind);
     const char *suffix = scl_target_sleef_suffix(&lowering->target, lanes == 1 ? 0 : lanes * (is_double ? 64 : 32));
     const char *symbol = scl_unit_format(unit, "Sleef_%s_%.*s%s%u%s%s", lowering->target.has_fma ? "finz" : "cinz",
@@ -52,7 +53,7 @@ LLVMValueRef scl_lower_call_sleef(struct scl_lowering *lowering, LLVMValueRef ca
 
 bool scl_lower_sleef(struct scl_lowering *lowering)
 {
-    struct scl_values calls = scl_inspect_calls(lowering->unit, "__scl_sleef_");
+    struct scl_values calls = scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_SLEEF);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i], arguments[MAX_ARGUMENTS] = {0};
         for (unsigned a = 0; a < LLVMGetNumArgOperands(call); a++)

@@ -9,9 +9,8 @@
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
 #include "compiler/ir/operation.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
-
-#include <string.h>
 
 /* memory(inaccessiblemem: readwrite): the call stays where it is, but loads and stores may move past it. */
 enum { TOUCHES_NO_VISIBLE_MEMORY = 3 << 2 };
@@ -19,7 +18,7 @@ enum { TOUCHES_NO_VISIBLE_MEMORY = 3 << 2 };
 bool scl_lower_bind_sub_groups(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_inspect_calls(unit, SCL_LANES_PREFIX);
+    struct scl_values calls = scl_primitive_calls_with(unit, SCL_TRAIT_COOPERATES);
     lowering->lanes_cooperate = calls.count;
     for (unsigned i = 0; i < calls.count; i++)
         if (LLVMGetNumArgOperands(calls.items[i]))
@@ -27,7 +26,7 @@ bool scl_lower_bind_sub_groups(struct scl_lowering *lowering)
 
     bool is_gang = lowering->lanes_cooperate && lowering->variant->engine == SCL_ENGINE_VECTOR;
     LLVMValueRef id = LLVMGetParam(lowering->item, is_gang ? SCL_ITEM_LANE : SCL_ITEM_LINEAR_ID);
-    calls = scl_inspect_calls(unit, "__scl_sub_group_lane");
+    calls = scl_primitive_calls(unit, SCL_PRIMITIVE_SUB_GROUP_LANE);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
         LLVMValueRef last = scl_emit_i32(unit, lowering->variant->sub_group_size - 1);
@@ -94,17 +93,16 @@ static LLVMValueRef reduce(struct scl_unit *unit, const struct scl_operation *op
 LLVMValueRef scl_sub_groups_emit(struct scl_unit *unit, LLVMValueRef call, LLVMValueRef mask,
                                  const LLVMValueRef *operands)
 {
-    if (scl_inspect_call(call, SCL_LANES_PREFIX "ballot"))
+    if (scl_primitive_is(call, SCL_PRIMITIVE_LANES_BALLOT))
         return ballot(unit, mask, operands[0]);
-    if (scl_inspect_call(call, SCL_LANES_PREFIX "shuffle_"))
+    if (scl_primitive_is(call, SCL_PRIMITIVE_LANES_SHUFFLE))
         return shuffle(unit, mask, operands[0], operands[1]);
 
-    const struct scl_operation *operation =
-        scl_operation_named(strchr(scl_inspect_call(call, SCL_LANES_PREFIX), '_') + 1);
+    const struct scl_operation *operation = scl_operation_named(scl_primitive_suffix(call));
     LLVMValueRef identities = in_every_lane(unit, operands[1], width_of(mask));
     LLVMValueRef values = LLVMBuildSelect(unit->builder, mask, operands[0], identities, "");
-    if (scl_inspect_call(call, SCL_LANES_PREFIX "reduce_"))
+    if (scl_primitive_is(call, SCL_PRIMITIVE_LANES_REDUCE))
         return reduce(unit, operation, values, operands[2]);
     return scl_operation_scan(unit, operation, values, identities,
-                              scl_inspect_call(call, SCL_LANES_PREFIX "exclusive_"));
+                              scl_primitive_is(call, SCL_PRIMITIVE_LANES_EXCLUSIVE));
 }

@@ -3,8 +3,6 @@
 
 #include "compiler/lower/lowering.h"
 
-#define SCL_LANES_PREFIX "__scl_lanes_"
-
 enum { SCL_LANES_MAX_OPERANDS = 3 };
 
 /* Emits a primitive other than the barrier for a whole sub-group, and returns a vector of each lane's result. `mask`

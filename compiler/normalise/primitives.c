@@ -8,6 +8,7 @@
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 static LLVMValueRef has_fma(struct scl_lowering *lowering, LLVMValueRef call)
 {
@@ -47,7 +48,8 @@ static LLVMValueRef all_lanes(struct scl_lowering *lowering, LLVMValueRef call)
 
 static LLVMValueRef worker_word(struct scl_unit *unit, size_t offset_bytes)
 {
-    LLVMValueRef worker = scl_emit_named(unit, "__scl_worker", scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), NULL, 0);
+    LLVMValueRef worker =
+        scl_primitive_emit(unit, SCL_PRIMITIVE_WORKER, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), NULL, 0);
     LLVMValueRef address = scl_emit_offset(unit, worker, scl_emit_i64(unit, (int64_t)offset_bytes));
     return scl_emit_load(unit, scl_emit_int_type(unit, 64), address, sizeof(uint64_t));
 }
@@ -77,20 +79,20 @@ static LLVMValueRef is_private(struct scl_lowering *lowering, LLVMValueRef call)
 }
 
 static const struct {
-    const char *prefix;
+    enum scl_primitive primitive;
     LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
 } primitives[] = {
-    {"__scl_has_fma", has_fma},          {"__scl_sub_group_width", sub_group_width},
-    {"__scl_is_local", is_local},        {"__scl_is_private", is_private},
-    {"__scl_reinterpret_", reinterpret}, {"__scl_view_", reinterpret},
-    {"__scl_sampler_bits", reinterpret}, {"__translate_sampler_initializer", reinterpret},
-    {"__scl_group_cell", group_cell},    {"__scl_all_lanes", all_lanes},
+    {SCL_PRIMITIVE_HAS_FMA, has_fma},          {SCL_PRIMITIVE_SUB_GROUP_WIDTH, sub_group_width},
+    {SCL_PRIMITIVE_IS_LOCAL, is_local},        {SCL_PRIMITIVE_IS_PRIVATE, is_private},
+    {SCL_PRIMITIVE_REINTERPRET, reinterpret},  {SCL_PRIMITIVE_VIEW, reinterpret},
+    {SCL_PRIMITIVE_SAMPLER_BITS, reinterpret}, {SCL_PRIMITIVE_MAKE_SAMPLER, reinterpret},
+    {SCL_PRIMITIVE_GROUP_CELL, group_cell},    {SCL_PRIMITIVE_ALL_LANES, all_lanes},
 };
 
 /* Clang marks every function as convergent, which would keep LLVM from moving or unrolling around the pure ones. */
-static void allow_motion(struct scl_unit *unit, const char *prefix)
+static void allow_motion(struct scl_unit *unit)
 {
-    struct scl_values calls = scl_inspect_calls(unit, prefix);
+    struct scl_values calls = scl_primitive_calls_with(unit, SCL_TRAIT_ELEMENTWISE);
     for (unsigned i = 0; i < calls.count; i++) {
         scl_attribute_remove(calls.items[i], SCL_ON_FUNCTION, "convergent");
         scl_attribute_remove(scl_inspect_callee(calls.items[i]), SCL_ON_FUNCTION, "convergent");
@@ -101,12 +103,12 @@ bool scl_normalise_primitives(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     for (size_t p = 0; p < SCL_COUNT(primitives); p++) {
-        struct scl_values calls = scl_inspect_calls(unit, primitives[p].prefix);
+        struct scl_values calls = scl_primitive_calls(unit, primitives[p].primitive);
         for (unsigned i = 0; i < calls.count; i++) {
             LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
             scl_emit_replace(calls.items[i], primitives[p].lower(lowering, calls.items[i]));
         }
     }
-    allow_motion(unit, "__scl_sleef_");
+    allow_motion(unit);
     return true;
 }

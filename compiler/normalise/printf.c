@@ -6,6 +6,7 @@
 #include "compiler/normalise/normalise.h"
 
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 enum { HEADER_BYTES = sizeof(struct scl_printf_argument) };
 
@@ -53,10 +54,10 @@ static void lower_call(struct scl_unit *unit, LLVMValueRef call)
         at += (int64_t)record_bytes(unit, argument);
     }
     LLVMTypeRef pointer = scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE);
-    LLVMValueRef worker = scl_emit_named(unit, "__scl_worker", pointer, NULL, 0);
+    LLVMValueRef worker = scl_primitive_emit(unit, SCL_PRIMITIVE_WORKER, pointer, NULL, 0);
     LLVMValueRef format = LLVMBuildPointerCast(unit->builder, LLVMGetOperand(call, 0), pointer, "");
     LLVMValueRef arguments[] = {worker, format, record, scl_emit_i64(unit, total_bytes)};
-    scl_emit_replace(call, scl_emit_named(unit, "scl_host_printf", LLVMTypeOf(call), arguments, 4));
+    scl_emit_replace(call, scl_primitive_emit(unit, SCL_HOST_PRINTF, LLVMTypeOf(call), arguments, 4));
 }
 
 bool scl_normalise_printf(struct scl_lowering *lowering)

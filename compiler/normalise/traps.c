@@ -8,11 +8,12 @@
 #include "compiler/normalise/normalise.h"
 
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 static void fail_before(struct scl_unit *unit, LLVMValueRef instruction)
 {
     LLVMPositionBuilderBefore(unit->builder, instruction);
-    scl_emit_named(unit, "__scl_fail", NULL, NULL, 0);
+    scl_primitive_emit(unit, SCL_PRIMITIVE_FAIL, NULL, NULL, 0);
 }
 
 bool scl_normalise_traps(struct scl_lowering *lowering)
@@ -27,7 +28,7 @@ bool scl_normalise_traps(struct scl_lowering *lowering)
                 scl_emit_split_before(unit, instruction);
                 LLVMBuildUnreachable(unit->builder);
                 LLVMInstructionEraseFromParent(instruction);
-            } else if (scl_inspect_call(instruction, "__scl_stop")) {
+            } else if (scl_primitive_is(instruction, SCL_PRIMITIVE_STOP)) {
                 LLVMPositionBuilderBefore(unit->builder, instruction);
                 scl_emit_named(unit, "llvm.debugtrap", NULL, NULL, 0);
                 LLVMInstructionEraseFromParent(instruction);

@@ -6,6 +6,7 @@
 #include "compiler/check/check.h"
 #include "compiler/debug/debug.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/library/library.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/waiting.h"
@@ -220,7 +221,7 @@ static bool applies(struct scl_lowering *lowering, enum condition when)
     case IF_IN_LOCKSTEP:
         return lowering->lanes_cooperate || lowering->variant->engine == SCL_ENGINE_VECTOR;
     case IF_BARRIERS:
-        return scl_inspect_calls(lowering->unit, "__scl_barrier").count;
+        return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
     case IF_DEBUGGED:
         return lowering->variant->flags & SCL_VARIANT_DEBUG;
     case ALWAYS:

@@ -7,12 +7,13 @@
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 /* The call can be deleted where the variable is set before it is read. */
 static LLVMValueRef emit_noise(struct scl_unit *unit, int32_t variable)
 {
     LLVMValueRef number = scl_emit_i32(unit, variable);
-    LLVMValueRef call = scl_emit_named(unit, "scl_host_noise", scl_emit_int_type(unit, 8), &number, 1);
+    LLVMValueRef call = scl_primitive_emit(unit, SCL_HOST_NOISE, scl_emit_int_type(unit, 8), &number, 1);
     static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
     for (size_t i = 0; i < SCL_COUNT(attributes); i++)
         scl_attribute_add(unit, LLVMGetCalledValue(call), LLVMAttributeFunctionIndex, attributes[i], 0);

@@ -6,6 +6,7 @@
 #include "compiler/scalar/scalar.h"
 
 #include "compiler/backend/backend.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/gang_loop.h"
 #include "compiler/lower/lower.h"
 
@@ -51,16 +52,14 @@ static void run_on_fibers(struct scl_lowering *lowering)
                                 scl_gang_group_items(lowering, group),
                                 scl_emit_i64(unit, (int64_t)lowering->code.gang_bytes),
                                 scl_emit_i32(unit, lowering->lanes_cooperate ? lowering->variant->sub_group_size : 1)};
-    scl_emit_named(unit, "scl_host_run_fibers", NULL, arguments, 6);
+    scl_primitive_emit(unit, SCL_HOST_RUN_FIBERS, NULL, arguments, 6);
 }
 
 bool scl_scalar_make_group(struct scl_lowering *lowering)
 {
     lowering->gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
     if (lowering->variant->flags & SCL_VARIANT_SHUFFLED ||
-        scl_inspect_calls(lowering->unit, "scl_host_barrier").count ||
-        scl_inspect_calls(lowering->unit, "scl_host_meet").count ||
-        scl_inspect_calls(lowering->unit, "scl_host_yield").count) {
+        scl_primitive_calls_with(lowering->unit, SCL_TRAIT_NEEDS_FIBERS).count) {
         run_on_fibers(lowering);
     } else {
         LLVMValueRef *group;

@@ -13,6 +13,7 @@
 
 #include "compiler/ir/cfg.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/sub_groups.h"
 
@@ -22,7 +23,7 @@ static LLVMValueRef meet(struct scl_lowering *lowering, unsigned place, LLVMValu
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef arguments[] = {LLVMGetParam(lowering->item, SCL_ITEM_WORKER), scl_emit_i32(unit, place), word};
-    return scl_emit_named(unit, "scl_host_meet", scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), arguments, 3);
+    return scl_primitive_emit(unit, SCL_HOST_MEET, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), arguments, 3);
 }
 
 static LLVMValueRef exchange(struct scl_lowering *lowering, LLVMValueRef call, unsigned place)
@@ -53,13 +54,13 @@ static LLVMValueRef exchange(struct scl_lowering *lowering, LLVMValueRef call, u
 static bool lower(struct scl_lowering *lowering, LLVMValueRef instruction, unsigned place)
 {
     struct scl_unit *unit = lowering->unit;
-    bool yields = scl_inspect_call(instruction, SCL_YIELD);
-    if (!yields && !scl_inspect_call(instruction, SCL_LANES_PREFIX))
+    bool yields = scl_primitive_is(instruction, SCL_PRIMITIVE_YIELD);
+    if (!yields && !scl_primitive_has(instruction, SCL_TRAIT_COOPERATES))
         return false;
     LLVMPositionBuilderBefore(unit->builder, instruction);
     LLVMValueRef arguments[] = {LLVMGetParam(lowering->item, SCL_ITEM_WORKER), scl_emit_i32(unit, place)};
     if (yields)
-        scl_emit_named(unit, "scl_host_yield", NULL, arguments, 2);
+        scl_primitive_emit(unit, SCL_HOST_YIELD, NULL, arguments, 2);
     else if (LLVMGetNumArgOperands(instruction))
         LLVMReplaceAllUsesWith(instruction, exchange(lowering, instruction, place));
     else
@@ -93,10 +94,10 @@ bool scl_scalar_lower_rendezvous(struct scl_lowering *lowering)
         number_places(lowering);
     LLVMValueRef worker = LLVMGetParam(lowering->item, SCL_ITEM_WORKER);
     SCL_EACH_INSTRUCTION (instruction, lowering->item) {
-        if (lower(lowering, instruction, 0) || !scl_inspect_call(instruction, "__scl_barrier"))
+        if (lower(lowering, instruction, 0) || !scl_primitive_is(instruction, SCL_PRIMITIVE_BARRIER))
             continue;
         LLVMPositionBuilderBefore(unit->builder, instruction);
-        scl_emit_named(unit, "scl_host_barrier", NULL, &worker, 1);
+        scl_primitive_emit(unit, SCL_HOST_BARRIER, NULL, &worker, 1);
         LLVMInstructionEraseFromParent(instruction);
     }
     return true;

@@ -95,7 +95,7 @@ LLVMValueRef scl_spirv_call_list(struct scl_spirv_reader *reader, const char *na
     }
     bool is_new = !LLVMGetNamedFunction(reader->unit->module, mangled);
     LLVMValueRef call = scl_spirv_call_plain(reader, mangled, result, values, count);
-    if (is_new && !scl_library_provides(reader->unit, LLVMGetCalledValue(call)))
+    if (is_new && !scl_library_provides(reader->unit, LLVMGetCalledValue(call), NULL))
         scl_spirv_refuse(reader, "the device has no %s for operands of these types", name);
     return call;
 }

@@ -1,6 +1,7 @@
 /* Variables, and the values that SPIR-V declares once but that OpenCL C gets from a call: ids, sizes and samplers. */
 #include "compiler/spirv/reader.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/library/elements.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -78,8 +79,8 @@ static LLVMValueRef make_sampler(struct scl_spirv_reader *reader, struct scl_spi
     const uint32_t *is = sampler->operands;
     LLVMValueRef bits =
         scl_emit_i32(reader->unit, is[ADDRESSING] << 1 | (is[NORMALIZED] != 0) | CLK_FILTER_NEAREST << is[FILTER]);
-    return scl_spirv_call_plain(reader, "__translate_sampler_initializer", scl_spirv_type(reader, sampler->type), &bits,
-                                1);
+    return scl_spirv_call_plain(reader, scl_primitive_symbol(SCL_PRIMITIVE_MAKE_SAMPLER),
+                                scl_spirv_type(reader, sampler->type), &bits, 1);
 }
 
 void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction)

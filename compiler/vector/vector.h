@@ -25,10 +25,6 @@ scl_step scl_vector_make_group;
 /* Whether any value of the item function fills at least half of a vector register by itself. */
 bool scl_vector_has_long_vectors(const struct scl_lowering *lowering);
 
-/* Stands in the gang function for a branch to its end, which no analysis should see: the gang goes on in another split.
- */
-#define SCL_LEAVE_GANG_IF "__scl_leave_gang_if"
-
 /* The shape of one of the item function's parameters in a gang. */
 struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter);
 

@@ -29,7 +29,8 @@ static unsigned count_left_undefined(struct scl_unit *unit)
         const char *name = scl_inspect_name(function);
         if (LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) && strncmp(name, "__scl_", 6) != 0 &&
             strncmp(name, "scl_host_", strlen("scl_host_")) != 0) {
-            printf("%s: %s\n", scl_library_provides(unit, function) ? "provided but not linked" : "missing", name);
+            printf("%s: %s\n", scl_library_provides(unit, function, NULL) ? "provided but not linked" : "missing",
+                   name);
             count++;
         }
     }

@@ -8,7 +8,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
-#include "compiler/lower/lower.h"
+#include "compiler/ir/primitive.h"
 
 /* Code that costs less than this is cheaper to run for no lane than to branch around. */
 enum { WORTH_SKIPPING = 16, MEMORY_COST = 6 };
@@ -192,7 +192,7 @@ void scl_analysis_route(struct scl_analysis *analysis)
         if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
             router.cost_before[b + 1] += WORTH_SKIPPING - 4;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
-            analysis->flows[b].parts_lanes |= scl_inspect_call(instruction, SCL_SPIN_OF_LANES) != NULL;
+            analysis->flows[b].parts_lanes |= scl_primitive_is(instruction, SCL_PRIMITIVE_SPIN_OF_LANES);
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
             router.cost_before[b + 1] += slow ? MEMORY_COST : 1;

@@ -4,8 +4,7 @@
 #include "abi/kernel.h"
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/inspect.h"
-#include "compiler/lower/lower.h"
-#include "compiler/lower/sub_groups.h"
+#include "compiler/ir/primitive.h"
 
 #include <stdlib.h>
 
@@ -206,8 +205,7 @@ static bool differs_by_itself(const struct scl_analysis *analysis, LLVMValueRef 
     if (LLVMIsALoadInst(instruction))
         return !analysis->in_lockstep && !scl_inspect_is_plain_access(instruction);
     if (LLVMIsAStoreInst(instruction) || LLVMIsAFenceInst(instruction) ||
-        scl_inspect_call(instruction, "__scl_barrier") || scl_inspect_call(instruction, SCL_STALL) ||
-        scl_inspect_is_convergence(instruction))
+        scl_primitive_has(instruction, SCL_TRAIT_ONCE_FOR_GANG) || scl_inspect_is_convergence(instruction))
         return false;
     return LLVMIsAAllocaInst(instruction) ? !analysis->in_lockstep : scl_ir_writes_memory(instruction);
 }
@@ -215,11 +213,11 @@ static bool differs_by_itself(const struct scl_analysis *analysis, LLVMValueRef 
 static bool is_same_for_sub_group(const struct scl_analysis *analysis, LLVMValueRef call)
 {
     int64_t cluster;
-    if (scl_inspect_call(call, SCL_LANES_PREFIX "reduce_"))
+    if (scl_primitive_is(call, SCL_PRIMITIVE_LANES_REDUCE))
         return scl_inspect_constant(LLVMGetOperand(call, 2), &cluster) && cluster >= analysis->sub_group_size;
-    if (scl_inspect_call(call, SCL_LANES_PREFIX "shuffle_"))
+    if (scl_primitive_is(call, SCL_PRIMITIVE_LANES_SHUFFLE))
         return scl_shape_is_scalar(scl_analysis_shape(analysis, LLVMGetOperand(call, 1)));
-    return scl_inspect_call(call, SCL_LANES_PREFIX "ballot");
+    return scl_primitive_has(call, SCL_TRAIT_SAME_FOR_GANG);
 }
 
 /* A part with no active lane must not touch memory, so its accesses are pointed at the worker's sink. */
@@ -231,7 +229,7 @@ static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruct
 
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
-    if (is_same_for_sub_group(analysis, instruction) || scl_inspect_call(instruction, SCL_SPIN))
+    if (is_same_for_sub_group(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_LINEAR, .extends = true};
     if (differs_by_itself(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = true};

@@ -3,6 +3,7 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 /* Recomputing more instructions than this costs more than a load. */
 enum { MAX_RECOMPUTED = 12 };
@@ -120,7 +121,7 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
 static struct finder cut_at_barriers(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values barriers = scl_inspect_calls(unit, "__scl_barrier");
+    struct scl_values barriers = scl_primitive_calls(unit, SCL_PRIMITIVE_BARRIER);
     for (unsigned i = 0; i < barriers.count; i++)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, barriers.items[i]));
     struct finder finder = {.unit = unit, .cfg = scl_cfg_build(unit, lowering->gang_function)};
@@ -148,7 +149,7 @@ static void note_crossings(struct finder *finder, struct scl_crossings *crossing
 /* Gangs that have waited for a lock read different things at one address, with no race. */
 static void mark_loads_after_spins(const struct finder *finder, struct scl_analysis *analysis)
 {
-    struct scl_values spins = scl_inspect_calls(finder->unit, SCL_LEAVE_GANG_IF);
+    struct scl_values spins = scl_primitive_calls(finder->unit, SCL_PRIMITIVE_LEAVE_GANG_IF);
     bool *reached = SCL_NEW(finder->unit, bool, finder->cfg.count + 1);
     unsigned depth = 0;
     reached[finder->cfg.count] = true;

@@ -4,6 +4,7 @@
  */
 #include "compiler/vector/vector.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 #include "compiler/vector/barriers/turns.h"
 
@@ -59,7 +60,7 @@ static void call_each_gang(struct scl_lowering *lowering, const LLVMValueRef *gr
 bool scl_vector_make_group(struct scl_lowering *lowering)
 {
     LLVMValueRef *group;
-    struct scl_values barriers = scl_inspect_calls(lowering->unit, "__scl_barrier");
+    struct scl_values barriers = scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER);
     lowering->has_many_barriers = barriers.count > MANY_BARRIERS;
     scl_lower_return_at_dead_ends(lowering->unit, lowering->gang_function);
     lowering->group = scl_lower_add_function(lowering, "scl.group", NULL, true, &group);

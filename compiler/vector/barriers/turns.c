@@ -1,6 +1,7 @@
 /* Emits the calls by which the splits of a group take turns. Until there is a split, each costs one test. */
 #include "compiler/vector/barriers/turns.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/vector/vector.h"
 
 #include <stddef.h>
@@ -42,7 +43,7 @@ void scl_turns_enter_gang(struct scl_lowering *lowering, const LLVMValueRef *gro
     scl_emit_store(unit, loop->count, field(unit, group, offsetof(struct scl_worker, gang_count)), sizeof(uint32_t));
     LLVMBasicBlockRef onwards = if_split(unit, group);
     LLVMValueRef arguments[] = {group[SCL_ITEM_WORKER], scl_emit_i32(unit, is_last_region)};
-    LLVMValueRef enters = scl_emit_named(unit, "scl_host_spin_enter_gang", scl_emit_int_type(unit, 32), arguments, 2);
+    LLVMValueRef enters = scl_primitive_emit(unit, SCL_HOST_SPIN_ENTER_GANG, scl_emit_int_type(unit, 32), arguments, 2);
     LLVMBuildCondBr(unit->builder, LLVMBuildIsNotNull(unit->builder, enters, ""), onwards, skip);
     LLVMPositionBuilderAtEnd(unit->builder, onwards);
 }
@@ -55,7 +56,7 @@ void scl_turns_end_region(struct scl_lowering *lowering, const LLVMValueRef *gro
     LLVMBasicBlockRef onwards = if_split(unit, group);
     LLVMValueRef arguments[] = {group[SCL_ITEM_WORKER],
                                 LLVMBuildZExt(unit->builder, ends_group, scl_emit_int_type(unit, 32), "")};
-    scl_emit_named(unit, "scl_host_spin_end_region", NULL, arguments, 2);
+    scl_primitive_emit(unit, SCL_HOST_SPIN_END_REGION, NULL, arguments, 2);
     LLVMBuildBr(unit->builder, onwards);
     LLVMPositionBuilderAtEnd(unit->builder, onwards);
 }
@@ -66,7 +67,7 @@ void scl_turns_lower_leaving(struct scl_lowering *lowering, LLVMBasicBlockRef ex
     if (!lowering->gangs_may_part)
         return;
     LLVMBasicBlockRef current = LLVMGetInsertBlock(unit->builder);
-    struct scl_values calls = scl_inspect_calls(unit, SCL_LEAVE_GANG_IF);
+    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_LEAVE_GANG_IF);
     for (unsigned i = 0; i < calls.count; i++) {
         if (scl_inspect_function(calls.items[i]) != LLVMGetBasicBlockParent(exit))
             continue;

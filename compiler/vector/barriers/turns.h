@@ -14,5 +14,6 @@ void scl_turns_enter_gang(struct scl_lowering *lowering, const LLVMValueRef *gro
 /* Follows the loop. `ends_group` is an i1. */
 void scl_turns_end_region(struct scl_lowering *lowering, const LLVMValueRef *group, LLVMValueRef ends_group);
 
-/* Makes each SCL_LEAVE_GANG_IF in the function of `exit` a branch to that block. Keeps the builder's block. */
+/* Makes each SCL_PRIMITIVE_LEAVE_GANG_IF in the function of `exit` a branch to that block. Keeps the builder's block.
+ */
 void scl_turns_lower_leaving(struct scl_lowering *lowering, LLVMBasicBlockRef exit);

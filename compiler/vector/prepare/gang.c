@@ -2,6 +2,7 @@
 #include "compiler/vector/vector.h"
 
 #include "compiler/ir/inspect.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/vector/prepare/workload.h"
 
 #include <sys/param.h>
@@ -76,7 +77,7 @@ static bool keeps_order(struct scl_lowering *lowering, struct scl_gang gang)
 {
     uint32_t row = lowering->variant->local_size[0];
     return gang.layout != SCL_LAYOUT_TILE || (row && row <= gang.lanes) ||
-           !scl_inspect_calls(lowering->unit, "__scl_accumulate_").count;
+           !scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_ACCUMULATE).count;
 }
 
 /* Parts are independent chains of operations, which hide each other's latency until they run out of registers. */

@@ -11,6 +11,7 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 
 struct emitter {
@@ -333,7 +334,7 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
 
 bool scl_vector_widen(struct scl_lowering *lowering)
 {
-    lowering->gangs_may_part = scl_inspect_calls(lowering->unit, SCL_SPIN).count;
+    lowering->gangs_may_part = scl_primitive_calls_with(lowering->unit, SCL_TRAIT_SPINS).count;
     if (scl_gang_items(lowering->gang) == 1) {
         scl_widen_spins_of_item(lowering);
         lowering->gang_function = lowering->item;
@@ -342,7 +343,8 @@ bool scl_vector_widen(struct scl_lowering *lowering)
     scl_lower_return_at_dead_ends(lowering->unit, lowering->item);
     scl_widen_end_blocks_at_spins(lowering);
     lowering->gang_function = emit_function(lowering, false);
-    if (lowering->variant->flags & SCL_VARIANT_OPTIMISED && !scl_inspect_calls(lowering->unit, "__scl_barrier").count)
+    if (lowering->variant->flags & SCL_VARIANT_OPTIMISED &&
+        !scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count)
         lowering->whole_gang_function = emit_function(lowering, true);
     LLVMDeleteFunction(lowering->item);
     lowering->item = NULL;

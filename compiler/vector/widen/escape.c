@@ -3,6 +3,7 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/operation.h"
+#include "compiler/ir/primitive.h"
 
 /* Reading each address just before its use puts the read behind the last lane's update, which is slower on Intel's
  * cores. This many fit in registers. */
@@ -96,7 +97,7 @@ static void remark(struct scl_widener *widener, LLVMValueRef instruction)
 {
     LLVMValueRef callee = scl_inspect_callee(instruction);
     const char *what = "an operation on a vector type";
-    if (scl_inspect_call(instruction, "__scl_accumulate_"))
+    if (scl_primitive_is(instruction, SCL_PRIMITIVE_ACCUMULATE))
         what = "a floating-point collective";
     else if (callee)
         what = scl_unit_format(widener->unit, "a call of %s", scl_inspect_name(callee));

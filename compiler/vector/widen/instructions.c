@@ -2,6 +2,7 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/sub_groups.h"
 
@@ -15,7 +16,7 @@ static bool has_only_scalars(LLVMValueRef instruction)
 
 static bool is_elementwise_call(const struct scl_widener *widener, LLVMValueRef call)
 {
-    if (scl_inspect_call(call, "__scl_sleef_"))
+    if (scl_primitive_has(call, SCL_TRAIT_ELEMENTWISE))
         return true;
     unsigned id = scl_inspect_callee(call) ? LLVMGetIntrinsicID(scl_inspect_callee(call)) : 0;
     if (!id || !scl_ir_is_elementwise(id))
@@ -198,9 +199,9 @@ static void emit_computation(struct scl_widener *widener, LLVMValueRef instructi
 
 void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction)
 {
-    if (scl_inspect_call(instruction, SCL_LANES_PREFIX)) {
+    if (scl_primitive_has(instruction, SCL_TRAIT_COOPERATES)) {
         scl_widen_sub_group(widener, instruction);
-    } else if (scl_inspect_call(instruction, SCL_SPIN)) {
+    } else if (scl_primitive_has(instruction, SCL_TRAIT_SPINS)) {
         scl_widen_spin(widener, instruction);
     } else if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) &&
                has_uniform_operands(widener, instruction)) {

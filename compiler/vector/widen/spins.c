@@ -5,6 +5,7 @@
  */
 #include "compiler/vector/widen/widener.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 
 /* Returns the host's outcome, and sets the new watch. */
@@ -15,17 +16,17 @@ static LLVMValueRef ask_host(struct scl_unit *unit, LLVMValueRef worker, LLVMVal
     LLVMTypeRef word = scl_emit_int_type(unit, 32);
     LLVMValueRef arguments[] = {worker, *watch, LLVMGetOperand(call, SCL_SPIN_PATIENCE), spinning_count,
                                 LLVMBuildZExt(builder, has_others, word, "")};
-    *watch = scl_emit_named(unit, "scl_host_spin", word, arguments, SCL_COUNT(arguments));
+    *watch = scl_primitive_emit(unit, SCL_HOST_SPIN, word, arguments, SCL_COUNT(arguments));
     LLVMValueRef outcome = LLVMBuildLShr(builder, *watch, scl_emit_i32(unit, SCL_SPIN_OUTCOME_SHIFT), "");
     LLVMValueRef leaves = LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_LEAVE_GANG), "");
-    scl_emit_named(unit, SCL_LEAVE_GANG_IF, NULL, &leaves, 1);
+    scl_primitive_emit(unit, SCL_PRIMITIVE_LEAVE_GANG_IF, NULL, &leaves, 1);
     return outcome;
 }
 
 void scl_widen_spins_of_item(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_inspect_calls(unit, SCL_SPIN);
+    struct scl_values calls = scl_primitive_calls_with(unit, SCL_TRAIT_SPINS);
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i], watch = LLVMGetOperand(call, SCL_SPIN_WATCH);
         LLVMPositionBuilderBefore(unit->builder, call);
@@ -39,7 +40,7 @@ void scl_widen_spins_of_item(struct scl_lowering *lowering)
 void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_inspect_calls(unit, SCL_SPIN_OF_LANES);
+    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_SPIN_OF_LANES);
     for (unsigned i = 0; i < calls.count; i++)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));
     lowering->lanes_may_part = calls.count;
@@ -92,7 +93,7 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
 {
     struct scl_unit *unit = widener->unit;
     LLVMBuilderRef builder = widener->builder;
-    bool may_part = scl_inspect_call(call, SCL_SPIN_OF_LANES);
+    bool may_part = scl_primitive_is(call, SCL_PRIMITIVE_SPIN_OF_LANES);
     struct scl_mask spinning = {0}, others = {0};
     LLVMValueRef count = scl_emit_i32(unit, 0);
     for (unsigned part = 0; part < widener->parts; part++) {
