@@ -4,6 +4,7 @@
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/device/device.h"
+#include "runtime/startup/platform.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "icd/base/validate.h"
 #include "runtime/base/clock.h"
 #include "runtime/device/device.h"
+#include "runtime/startup/platform.h"
 
 cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type)
 {

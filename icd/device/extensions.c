@@ -1,6 +1,7 @@
 /* The queries about a device that the extensions of the API add. */
 #include "icd/device/device.h"
 #include "icd/replay/command_buffer.h"
+#include "runtime/startup/platform.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -7,6 +7,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/device/device.h"
 #include "runtime/device/topology.h"
+#include "runtime/startup/platform.h"
 
 #include <stdio.h>
 #include <sys/param.h>

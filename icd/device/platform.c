@@ -1,4 +1,5 @@
 /* The platform's entry points. */
+#include "runtime/startup/platform.h"
 #include "icd/base/validate.h"
 #include "icd/device/identity.h"
 #include "runtime/base/clock.h"

@@ -61,11 +61,12 @@ static void disown_inherited_objects(void)
     unlock_pools();
 }
 
+const struct scl_fork_handlers scl_object_fork_handlers = {lock_pools, unlock_pools, disown_inherited_objects};
+
 __attribute__((constructor)) static void init_pools(void)
 {
     for (int kind = 0; kind < SCL_KIND_COUNT; kind++)
         pools[kind].lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
-    pthread_atfork(lock_pools, unlock_pools, disown_inherited_objects);
 }
 
 static size_t chunk_slots(unsigned chunk)

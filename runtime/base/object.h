@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/base/opencl.h"
 
 #include <stdatomic.h>
@@ -85,3 +86,5 @@ bool scl_destructors_push(struct scl_destructors *destructors, void (*function)(
 
 /* Removes the newest callback into `*destructor`, or returns false. Only for an object's `destroy`. */
 bool scl_destructors_pop(struct scl_destructors *destructors, struct scl_destructor *destructor);
+
+extern const struct scl_fork_handlers scl_object_fork_handlers;

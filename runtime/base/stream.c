@@ -27,16 +27,12 @@ static struct channel {
     bool was_locked;      /* The stream was, at the last write. Guarded by `lock`. */
 } output, errors;
 
-static void reset(void)
+__attribute__((constructor)) static void reset(void)
 {
     output = errors = (struct channel){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    reset();
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_stream_fork_handlers = {.in_child = reset};
 
 static void wait_for_room(int descriptor)
 {

@@ -59,13 +59,14 @@ static void forget_in_child(void)
     has_erred = false;
 }
 
+const struct scl_fork_handlers scl_checker_fork_handlers = {.in_child = forget_in_child};
+
 static void read_settings(void)
 {
     const struct scl_settings *settings = scl_settings();
     kinds = settings->check;
     if (kinds && settings->check_reports)
         map_launch_count(settings->check_reports);
-    pthread_atfork(NULL, NULL, forget_in_child);
 }
 
 unsigned scl_checker_kinds(void)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/record.h"
+#include "runtime/base/fork.h"
 
 enum scl_bug {
 #define SCL_BUG(enumerator, name, is_default, summary) SCL_BUG_##enumerator,
@@ -29,3 +30,5 @@ void scl_checker_deliver(struct scl_bytes report, bool is_error);
 
 /* Delivers a warning about the host program, if the checker is on. */
 void scl_checker_warn(const char *kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+extern const struct scl_fork_handlers scl_checker_fork_handlers;

@@ -1,21 +1,9 @@
 /* The checking of one run of a launch. */
 #pragma once
 
-#include "abi/checks.h"
-#include "runtime/launch/kernel.h"
+#include "runtime/launch/observer.h"
 
 struct scl_launch_state;
-
-/* All of these outlast the inspection. */
-struct scl_checked_launch {
-    const struct scl_kernel_info *info;
-    const struct scl_check_tables *tables;
-    const struct scl_code *code;
-    const struct scl_launch *range;
-    const struct scl_argument *arguments; /* Whose memory objects are held. */
-    const char *block;
-    bool may_reach_host_memory;
-};
 
 /* Returns NULL without memory. */
 struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch *launch);

@@ -110,7 +110,7 @@ static bool find_shared(uint64_t address, struct scl_memory_object *subject)
 static bool find_variable(const struct scl_launch_state *inspection, uint64_t address,
                           struct scl_memory_object *subject)
 {
-    const struct scl_variant *initialiser = inspection->launch.info->module->initialiser;
+    const struct scl_variant *initialiser = scl_variant_initialiser(inspection->launch.info->module);
     for (size_t i = 0; initialiser && i < initialiser->loaded.variable_count; i++) {
         const struct scl_span *variable = &initialiser->loaded.variables[i];
         if (address - variable->start < variable->bytes) {

@@ -31,10 +31,7 @@ static void reset(void)
     shadows = (struct scl_list){0};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_shadow_fork_handlers = {.in_child = reset};
 
 bool scl_shadow_attach(cl_mem memory, bool is_written)
 {

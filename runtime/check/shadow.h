@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/memory/mapping.h"
 
 /* Returns false without memory. */
@@ -28,3 +29,5 @@ size_t scl_shadow_list_mappings(cl_mem memory, struct scl_mapping *mappings, siz
 
 /* The object that the address lies in or just past, held; or NULL. */
 cl_mem scl_shadow_hold_at(uint64_t address);
+
+extern const struct scl_fork_handlers scl_shadow_fork_handlers;

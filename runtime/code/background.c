@@ -20,16 +20,12 @@ static struct background {
 } background;
 
 /* A child process has none of the threads. */
-static void reset(void)
+__attribute__((constructor)) static void reset(void)
 {
     background = (struct background){.lock = PTHREAD_MUTEX_INITIALIZER, .has_request = PTHREAD_COND_INITIALIZER};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    reset();
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_background_fork_handlers = {.in_child = reset};
 
 /* After NULL, the calling thread no longer counts. The last one stays, because threads that come and go move between
  * glibc's arenas, and leave megabytes of freed memory resident in each. */
@@ -101,6 +97,7 @@ void scl_background_expect(struct scl_variant *variant)
     }
     struct scl_module *module = variant->info->module;
     struct scl_variant *earlier = atomic_exchange(&module->last_expected, variant);
-    if (earlier && earlier != variant && !earlier->is_ready && (!module->initialiser || module->initialiser->is_ready))
+    const struct scl_variant *initialiser = scl_variant_initialiser(module);
+    if (earlier && earlier != variant && !earlier->is_ready && (!initialiser || initialiser->is_ready))
         scl_background_request(variant);
 }

@@ -1,6 +1,7 @@
 /* Makes code on threads of its own: at most one for each compute unit, of which one sleeps between requests. */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/code/variant.h"
 
 /* Has the code made, once, and returns at once. If that fails, it stays unready, but after a shortage a later
@@ -11,3 +12,5 @@ void scl_background_request(struct scl_variant *variant);
  * made at once, although the launches may run one after the other. Until the compiler is at hand, the code is made
  * here and now. */
 void scl_background_expect(struct scl_variant *variant);
+
+extern const struct scl_fork_handlers scl_background_fork_handlers;

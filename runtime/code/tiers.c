@@ -8,10 +8,6 @@
 #include "runtime/code/tiers.h"
 
 #include "abi/image.h"
-#include "runtime/base/settings.h"
-#include "runtime/check/checker.h"
-#include "runtime/device/profile.h"
-#include "runtime/program/options.h"
 
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
@@ -23,14 +19,7 @@ enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
 static uint32_t flags_for(const struct scl_kernel_info *info, const struct scl_launch *range)
 {
-    uint32_t flags = info->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0;
-    if (scl_profile()->confined)
-        flags |= SCL_VARIANT_ZEROED | (info->is_checked ? 0 : SCL_VARIANT_CONFINED);
-    if (scl_settings()->shuffle)
-        flags |= SCL_VARIANT_SHUFFLED;
-    if (info->is_checked)
-        flags |=
-            SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
+    uint32_t flags = info->mode.variant_flags | (info->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0);
     for (int i = 0; i < 3; i++)
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;
@@ -94,11 +83,6 @@ static unsigned count_variants(struct scl_kernel_info *info)
     return count;
 }
 
-static bool can_specialise(const struct scl_variant_key *key)
-{
-    return key->engine == SCL_ENGINE_VECTOR && scl_settings()->specialise != SCL_SPECIALISE_NEVER;
-}
-
 /* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
 static uint32_t fitting_extent(uint64_t size, uint32_t most)
 {
@@ -124,20 +108,17 @@ struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct 
 {
     struct scl_variant_key key;
     memset(&key, 0, offsetof(struct scl_variant_key, known));
-    key.engine = scl_settings()->engine == SCL_ENGINE_SETTING_SCALAR || scl_settings()->debug ||
-                         scl_settings()->shuffle || info->is_checked
-                     ? SCL_ENGINE_SCALAR
-                     : SCL_ENGINE_VECTOR;
+    key.engine = info->mode.engine;
     key.flags = flags_for(info, range);
     if (info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
         key.sub_group_size = info->sub_group_size;
-    if (scl_settings()->gang.lanes)
-        key.gang = scl_settings()->gang;
-    know_images_and_samplers(&key, info, block);
+    key.gang = info->mode.gang;
+    if (info->mode.knows_arguments)
+        know_images_and_samplers(&key, info, block);
     watch_integers(info, block);
 
     struct scl_variant *variant = scl_variant_find(info, &key);
-    if (!variant && can_specialise(&key)) {
+    if (!variant && info->mode.specialises) {
         suit_to_length(&key, info, range);
         variant = scl_variant_find(info, &key);
     }
@@ -172,7 +153,7 @@ struct scl_variant *scl_tiers_specialise(struct scl_variant *general, const stru
                                          bool buffers_are_disjoint, size_t buffer_bytes)
 {
     struct scl_kernel_info *info = general->info;
-    if (!can_specialise(&general->key))
+    if (!info->mode.specialises)
         return general;
     struct scl_variant_key loose = general->key;
     loose.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;

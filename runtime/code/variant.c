@@ -28,23 +28,47 @@ struct scl_variant *scl_variant_find(struct scl_kernel_info *info, const struct 
     return variant;
 }
 
-struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct scl_variant_key *key)
+static void destroy_variants(struct scl_variant *first)
 {
-    struct scl_variant *variant = scl_variant_find(info, key);
-    if (variant)
-        return variant;
+    scl_scratch_trim();
+    for (struct scl_variant *variant = first, *next; variant; variant = next) {
+        next = variant->next;
+        scl_loader_unload(&variant->loaded);
+        free(variant->failure_log.data);
+        free(variant);
+    }
+}
+
+static struct scl_variant *find_or_add(struct scl_kernel_info *info, const struct scl_variant_key *key)
+{
     pthread_mutex_lock(&info->module->lock);
-    variant = scl_variant_find(info, key);
+    struct scl_variant *variant = scl_variant_find(info, key);
     if (!variant) {
         variant = malloc(sizeof *variant);
         if (variant) {
             *variant = (struct scl_variant){.next = info->variants, .info = info, .making = PTHREAD_MUTEX_INITIALIZER};
             memcpy(&variant->key, key, used_bytes(key));
+            info->destroy_variants = destroy_variants;
             atomic_store_explicit(&info->variants, variant, memory_order_release);
         }
     }
     pthread_mutex_unlock(&info->module->lock);
     return variant;
+}
+
+struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct scl_variant_key *key)
+{
+    struct scl_variant *variant = scl_variant_find(info, key);
+    if (variant)
+        return variant;
+    struct scl_kernel_info *initialiser = info->module->initialiser;
+    const struct scl_variant_key plain = {SCL_ENGINE_SCALAR, .flags = key->flags & SCL_VARIANT_DEBUG};
+    return !initialiser || find_or_add(initialiser, &plain) ? find_or_add(info, key) : NULL;
+}
+
+struct scl_variant *scl_variant_initialiser(const struct scl_module *module)
+{
+    return module->initialiser ? module->initialiser->variants : NULL;
 }
 
 size_t scl_variant_stack_bytes(const struct scl_kernel_info *info)
@@ -54,14 +78,6 @@ size_t scl_variant_stack_bytes(const struct scl_kernel_info *info)
         if (atomic_load_explicit(&variant->is_ready, memory_order_acquire))
             most = MAX(most, scl_worker_stack_bytes(variant->loaded.code));
     return most ? most : SCL_STACK_ANY;
-}
-
-void scl_variant_destroy(struct scl_variant *variant)
-{
-    scl_scratch_trim();
-    scl_loader_unload(&variant->loaded);
-    free(variant->unreported.data);
-    free(variant);
 }
 
 /* The name may come from a program binary, so only what an identifier can hold goes into the path. */
@@ -117,13 +133,9 @@ static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engi
 {
     struct scl_variant_key key = variant->key;
     key.engine = engine;
-    if (scl_settings()->debug) {
-        key.flags |= SCL_VARIANT_DEBUG;
-        key.known_count = 0;
-    }
     struct scl_record result;
     cl_int status = generate(variant->info, &key, &result);
-    const struct scl_variant *initialiser = variant->info->module->initialiser;
+    const struct scl_variant *initialiser = scl_variant_initialiser(variant->info->module);
     if (status == CL_SUCCESS)
         status = scl_loader_load(&variant->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
                                  initialiser ? &initialiser->loaded : NULL, &variant->info->module->constants, log);
@@ -166,13 +178,12 @@ static cl_int make(struct scl_variant *variant, struct scl_record *log)
 {
     cl_int status = make_with_engine(variant, variant->key.engine, log);
     if ((status == CL_BUILD_PROGRAM_FAILURE || status == CL_OUT_OF_RESOURCES) &&
-        variant->key.engine == SCL_ENGINE_VECTOR && scl_settings()->engine == SCL_ENGINE_SETTING_UNSET &&
-        !scl_settings()->verify) {
+        variant->key.engine == SCL_ENGINE_VECTOR && variant->info->mode.may_fall_back) {
         log_lines(variant->info->name, "falling back to the scalar engine: ", as_text(log));
         log->size = 0;
         status = make_with_engine(variant, SCL_ENGINE_SCALAR, log);
     }
-    if (status == CL_SUCCESS && variant == variant->info->module->initialiser)
+    if (status == CL_SUCCESS && variant->info == variant->info->module->initialiser)
         status = construct_variables(variant, log);
     if (status == CL_SUCCESS) {
         atomic_store_explicit(&variant->is_ready, true, memory_order_release);
@@ -190,17 +201,17 @@ cl_int scl_variant_make_ready(struct scl_variant *variant, cl_context context)
 {
     if (atomic_load_explicit(&variant->is_ready, memory_order_acquire))
         return CL_SUCCESS;
-    struct scl_variant *initialiser = variant->info->module->initialiser;
+    struct scl_variant *initialiser = scl_variant_initialiser(variant->info->module);
     cl_int status = initialiser && initialiser != variant ? scl_variant_make_ready(initialiser, context) : CL_SUCCESS;
     if (status != CL_SUCCESS)
         return status;
     struct scl_record log = {0};
     pthread_mutex_lock(&variant->making);
     status = variant->is_ready || variant->failure ? variant->failure : make(variant, &log);
-    if (variant->failure && (context ? variant->unreported.size : log.size)) {
-        struct scl_record unreported = variant->unreported;
-        variant->unreported = log;
-        log = unreported;
+    if (variant->failure && (context ? variant->failure_log.size : log.size)) {
+        struct scl_record failure_log = variant->failure_log;
+        variant->failure_log = log;
+        log = failure_log;
     }
     pthread_mutex_unlock(&variant->making);
     if (status != CL_SUCCESS && context)

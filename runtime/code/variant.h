@@ -9,10 +9,10 @@ struct scl_variant {
     struct scl_variant *next; /* In the definition's list. Constant once it is there, as is the next. */
     struct scl_kernel_info *info;
 
-    pthread_mutex_t making;       /* Held while the code is made. Guards the next two. */
-    cl_int failure;               /* Not set by a shortage, which may pass. */
-    struct scl_record unreported; /* The reason for `failure`, until a context has heard it. */
-    _Atomic bool is_ready;        /* Stored with release order, after `loaded` has been set for good. */
+    pthread_mutex_t making;        /* Held while the code is made. Guards the next two. */
+    cl_int failure;                /* Not set by a shortage, which may pass. */
+    struct scl_record failure_log; /* The reason for `failure`, until a context has heard it. */
+    _Atomic bool is_ready;         /* Stored with release order, after `loaded` has been set for good. */
     struct scl_loaded loaded;
 
     _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
@@ -41,4 +41,5 @@ bool scl_variant_try(struct scl_variant *variant);
 /* The most that any of the kernel's ready code needs, by scl_worker_stack_bytes, or SCL_STACK_ANY if none is ready. */
 size_t scl_variant_stack_bytes(const struct scl_kernel_info *info);
 
-void scl_variant_destroy(struct scl_variant *variant);
+/* The code that defines the program's variables, or NULL if it has none. Requires: one of its kernels has a variant. */
+struct scl_variant *scl_variant_initialiser(const struct scl_module *module);

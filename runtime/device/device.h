@@ -1,16 +1,10 @@
-/* The platform, its devices, and their sub-devices. All are constant once made, and all run the same code. */
+/* Devices and their sub-devices. All are constant once made, and all run the same code. */
 #pragma once
 
 #include "runtime/base/object.h"
 #include "runtime/base/properties.h"
 #include "runtime/device/profile.h"
 #include "runtime/process/machine.h"
-
-struct _cl_platform_id {
-    struct scl_object object;
-    cl_uint device_count;
-    cl_device_id *devices;
-};
 
 struct _cl_device_id {
     struct scl_object object;
@@ -20,9 +14,6 @@ struct _cl_device_id {
     struct scl_properties partition; /* How it was made, as CL_DEVICE_PARTITION_TYPE answers. */
 };
 
-/* Made on the first call. NULL if memory ran out then. Thread-safe. */
-cl_platform_id scl_platform(void);
-
-/* Returns a sub-device with a copy of `partition`, or NULL without memory. */
+/* Returns a device with a copy of `partition`, or NULL without memory. */
 cl_device_id scl_device_create(cl_device_id parent, cl_uint first_unit, cl_uint compute_units,
                                struct scl_properties partition);

@@ -11,11 +11,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-bool scl_shuffle_is_on(void)
-{
-    return scl_settings()->shuffle != NULL;
-}
-
 static uint64_t hash_pair(uint64_t first, uint64_t second)
 {
     return XXH3_64bits_withSeed(&second, sizeof second, first);

@@ -2,11 +2,8 @@
  */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-bool scl_shuffle_is_on(void);
 
 /* A number that depends on the seed and on both arguments alone. */
 uint64_t scl_shuffle_mix(uint64_t key, uint64_t index);

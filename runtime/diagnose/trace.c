@@ -107,6 +107,8 @@ static void forget_in_child(void)
     used_bytes = 0;
 }
 
+const struct scl_fork_handlers scl_trace_fork_handlers = {.in_child = forget_in_child};
+
 void scl_trace_open(void)
 {
     const char *path = scl_settings()->trace;
@@ -118,7 +120,6 @@ void scl_trace_open(void)
         return;
     }
     lock_file(F_SETLKW, F_RDLCK, PRESENCE_LOCK);
-    pthread_atfork(NULL, NULL, forget_in_child);
     scl_tracing = true;
 }
 

@@ -1,6 +1,8 @@
 /* The timeline that SOFTCL_TRACE asks for, in the Chrome trace format. Thread-safe. Times are by scl_clock_now_ns. */
 #pragma once
 
+#include "runtime/base/fork.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -16,3 +18,5 @@ void scl_trace_span(const char *category, const char *name, const char *detail, 
 /* A command, from its first step to its last, whichever threads ran them. */
 void scl_trace_command(const char *name, const void *queue, uint64_t queued_ns, uint64_t start_ns, uint64_t end_ns,
                        int status);
+
+extern const struct scl_fork_handlers scl_trace_fork_handlers;

@@ -152,8 +152,7 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     const struct scl_groups *groups = scl_worker_state(worker)->groups;
     if (groups->shuffle_key) {
         fibers.key = scl_shuffle_mix(groups->shuffle_key, worker->group) | 1;
-        /* The checker relies on a sub-group's lowest lane to go on first. */
-        fibers.shuffles_lanes = width > 1 && !groups->checking;
+        fibers.shuffles_lanes = width > 1 && groups->shuffles_lanes;
     }
     for (uint32_t i = 0; i < count; i++) {
         struct fiber *fiber = fiber_at(&fibers, i);

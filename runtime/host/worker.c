@@ -1,7 +1,6 @@
 /* Gives generated code its arenas and its stack, and runs it. */
 #include "runtime/host/worker.h"
 
-#include "runtime/check/launch_state.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/splits.h"
 #include "runtime/host/worker_state.h"
@@ -72,7 +71,7 @@ static void enter(void *argument)
     uint64_t stack_bytes = groups->loaded->code->stack_bytes;
     state->shared.stack = (struct scl_span){(uintptr_t)__builtin_frame_address(0) - stack_bytes, stack_bytes};
     state->shared.spans = groups->spans;
-    if (groups->checking && !scl_launch_state_enter(groups->checking, &state->shared)) {
+    if (groups->observer && !groups->observer->enter(groups->observer->state, &state->shared)) {
         state->shared.fault = SCL_FAULT_NO_MEMORY;
         return;
     }
@@ -94,8 +93,8 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
-    if (groups->checking)
-        scl_launch_state_leave(escape.cause == SCL_ESCAPE_NONE);
+    if (groups->observer)
+        groups->observer->leave(groups->observer->state, escape.cause == SCL_ESCAPE_NONE);
     if (worker->fault == SCL_FAULT_NO_MEMORY)
         escape.cause = SCL_ESCAPE_NO_MEMORY;
     if (escape.cause == SCL_ESCAPE_NONE && worker->fault == SCL_FAULT_NONE)

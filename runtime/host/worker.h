@@ -4,6 +4,16 @@
 #include "runtime/loader/loader.h"
 #include "runtime/process/fault.h"
 
+/* Watches one run of a launch, on each thread that takes part. */
+struct scl_run_observer {
+    void *state;
+    const struct scl_span *spans; /* As in struct scl_worker. */
+
+    /* These go around each call of the entry point. The first returns false without memory. */
+    bool (*enter)(void *state, struct scl_worker *worker);
+    void (*leave)(void *state, bool has_ended_well);
+};
+
 /* Some consecutive groups of a launch. */
 struct scl_groups {
     const struct scl_loaded *loaded;
@@ -14,9 +24,10 @@ struct scl_groups {
     const struct scl_span *spans;             /* As in struct scl_worker. */
     const struct scl_device_enqueue *enqueue; /* NULL for the initialiser. */
     uint64_t deadline_ns;                     /* By scl_clock_now_ns, or 0. */
-    struct scl_launch_state *checking;        /* NULL unless the code is checked. */
+    const struct scl_run_observer *observer;  /* NULL unless the code is checked. */
     uint64_t shuffle_key;                     /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
     struct scl_runner *runner;                /* NULL unless a dispatcher hands the groups out. */
+    bool shuffles_lanes;                      /* As in struct scl_mode. */
     bool flush_denormals;
 };
 

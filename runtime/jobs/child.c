@@ -85,10 +85,11 @@ static void reset(void)
     children = (struct children){.lock = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER};
 }
 
+const struct scl_fork_handlers scl_child_fork_handlers = {.in_child = reset};
+
 __attribute__((constructor)) static void init(void)
 {
     reset();
-    pthread_atfork(NULL, NULL, reset);
     const char *folders = secure_getenv("LD_LIBRARY_PATH");
     if (folders && asprintf(&library_search, "LD_LIBRARY_PATH=%s", folders) < 0)
         library_search = NULL;

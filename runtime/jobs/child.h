@@ -7,6 +7,7 @@
 
 #include "abi/channel.h"
 #include "abi/job.h"
+#include "runtime/base/fork.h"
 
 /* Runs the job in `program`, which loads `library`. A crash, or a cap that is passed, gives a result that has not
  * succeeded, with a log.
@@ -18,3 +19,5 @@ void scl_child_run(const char *program, const char *library, struct scl_bytes jo
 
 /* Whether this process has had a child that was ready. */
 bool scl_child_has_worked(void);
+
+extern const struct scl_fork_handlers scl_child_fork_handlers;

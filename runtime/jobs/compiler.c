@@ -52,6 +52,8 @@ static void after_fork_in_child(void)
     jobs = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 }
 
+const struct scl_fork_handlers scl_compiler_fork_handlers = {before_fork, after_fork_in_parent, after_fork_in_child};
+
 /* Valgrind warns of a thread that ends within a job. Otherwise, an exit waits for nothing. */
 __attribute__((destructor)) static void outlast_jobs(void)
 {
@@ -91,11 +93,6 @@ uint64_t scl_compiler_identity(void)
     return driver_hash ^ library_hash;
 }
 
-static void watch_forks(void)
-{
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-}
-
 /* If it cannot, it writes why in `obstacle`, which has OBSTACLE_BYTES. */
 static void load(void *obstacle)
 {
@@ -110,8 +107,6 @@ static void load(void *obstacle)
         snprintf(obstacle, OBSTACLE_BYTES, "%s", reason ? reason : "out of memory");
         return;
     }
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
     loaded_hash = XXH3_64bits(loaded.dli_fbase, SCL_IDENTIFYING_BYTES);
     entry = (scl_compiler_entry *)symbol;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/job.h"
+#include "runtime/base/fork.h"
 
 /* Differs between builds of the driver and its compiler. Does not load the compiler. */
 uint64_t scl_compiler_identity(void);
@@ -19,3 +20,5 @@ bool scl_compiler_is_at_hand(void);
 
 /* The path of a file in the folder of the driver's libraries, to be freed, or NULL. */
 char *scl_compiler_sibling(const char *name);
+
+extern const struct scl_fork_handlers scl_compiler_fork_handlers;

@@ -2,24 +2,22 @@
 #include "runtime/launch/launch.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/base/log.h"
-#include "runtime/base/settings.h"
-#include "runtime/check/checker.h"
-#include "runtime/check/launch_state.h"
-#include "runtime/check/shadow.h"
 #include "runtime/code/background.h"
 #include "runtime/code/tiers.h"
-#include "runtime/device/profile.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/failure.h"
 #include "runtime/host/output.h"
 #include "runtime/host/worker.h"
 #include "runtime/launch/local_size.h"
+#include "runtime/launch/observer.h"
+#include "runtime/memory/observer.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/queue.h"
+
+const struct scl_launch_observer *scl_launch_observer;
 
 struct launch {
     struct scl_command command;
@@ -27,6 +25,7 @@ struct launch {
     struct scl_device_enqueue enqueue;
     cl_context context;          /* The event holds it. */
     struct scl_module *module;   /* Retained. */
+    const struct scl_mode *mode; /* The kernel's. */
     struct scl_variant *variant; /* NULL for an empty range. */
     /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
     _Atomic(struct scl_variant *) optimised;
@@ -37,11 +36,11 @@ struct launch {
     uint64_t deadline_ns;
     uint64_t shuffle_key; /* Or 0. */
     uint64_t local_argument_bytes;
-    atomic_bool has_complained;        /* Set by the first thread to fail. */
-    char *block;                       /* Follows `held`. */
-    struct scl_span *spans;            /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
-    struct scl_argument *arguments;    /* A copy, if the kernel is checked. Else NULL. */
-    struct scl_launch_state *checking; /* Then of the run in progress. */
+    atomic_bool has_complained;       /* Set by the first thread to fail. */
+    char *block;                      /* Follows `held`. */
+    struct scl_span *spans;           /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
+    struct scl_argument *arguments;   /* A copy, if the kernel is checked. Else NULL. */
+    struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     bool is_dispatched; /* Its steps only say how many groups to run, and `dispatcher` says which. */
     struct scl_dispatcher dispatcher;
@@ -102,26 +101,26 @@ static const struct scl_variant *best_variant(struct launch *launch)
     return optimised && atomic_load_explicit(&optimised->is_ready, memory_order_acquire) ? optimised : launch->variant;
 }
 
-/* The checker cannot tell what a kernel that it does not watch leaves unset. */
-static cl_int begin_checking(struct launch *launch)
+static cl_int tell_observers(struct launch *launch)
 {
     const struct scl_variant *variant = launch->variant;
-    if (!variant->loaded.checks) {
-        for (uint32_t i = 0; i < launch->held_count; i++)
-            scl_shadow_write_all(launch->held[i]);
+    if (!launch->mode->is_observed) {
+        for (uint32_t i = 0; scl_memory_observer && i < launch->held_count; i++)
+            scl_memory_observer->exposed(launch->held[i]);
         return CL_SUCCESS;
     }
-    launch->checking = scl_launch_state_create(
-        &(struct scl_checked_launch){variant->info, variant->loaded.checks, variant->loaded.code, &launch->range,
-                                     launch->arguments, launch->block, launch->has_addresses});
-    return launch->checking ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    const struct scl_checked_launch checked = {variant->info,        variant->loaded.checks, variant->loaded.code,
+                                               &launch->range,       launch->arguments,      launch->block,
+                                               launch->has_addresses};
+    return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 void scl_launch_end_run(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
-    scl_launch_state_conclude(launch->checking);
-    launch->checking = NULL;
+    if (launch->observer.state)
+        scl_launch_observer->end(launch->observer.state);
+    launch->observer.state = NULL;
     atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
 }
 
@@ -147,12 +146,6 @@ static uint64_t group_count(const struct scl_launch *range)
     return range->group_count[0] * range->group_count[1] * range->group_count[2];
 }
 
-/* A debugger needs one thread to run all the groups, and so does an order that can be repeated. */
-static bool is_one_step(const struct launch *launch)
-{
-    return scl_settings()->debug || launch->shuffle_key;
-}
-
 static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
 {
     struct launch *launch = argument;
@@ -161,14 +154,15 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
         .arguments = launch->block,
         .range = &launch->range,
         .first = first,
-        .count = is_one_step(launch) ? group_count(&launch->range) : count,
+        .count = launch->mode->is_serial ? group_count(&launch->range) : count,
         .deadline_ns = launch->deadline_ns,
         .local_argument_bytes = launch->local_argument_bytes,
-        .spans = launch->checking ? scl_launch_state_reaches(launch->checking) : launch->spans,
-        .checking = launch->checking,
+        .spans = launch->observer.state ? launch->observer.spans : launch->spans,
+        .observer = launch->observer.state ? &launch->observer : NULL,
         .enqueue = &launch->enqueue,
         .shuffle_key = launch->shuffle_key,
         .runner = runner,
+        .shuffles_lanes = launch->mode->shuffles_lanes,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
@@ -190,13 +184,13 @@ static cl_int prepare(struct scl_command *command)
     guess_cost(launch);
     cl_int status = scl_variant_make_ready(launch->variant, launch->context);
     command->stack_bytes = scl_variant_stack_bytes(launch->variant->info);
-    if (status == CL_SUCCESS && scl_checker_kinds())
-        status = begin_checking(launch);
-    launch->is_dispatched = status == CL_SUCCESS && launch->variant->loaded.code->may_wait && !is_one_step(launch);
+    if (status == CL_SUCCESS)
+        status = tell_observers(launch);
+    launch->is_dispatched = status == CL_SUCCESS && launch->variant->loaded.code->may_wait && !launch->mode->is_serial;
     if (launch->is_dispatched)
         scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
-    if (scl_settings()->timeout > 0)
-        launch->deadline_ns = scl_clock_now_ns() + (uint64_t)(scl_settings()->timeout * 1e9);
+    if (launch->mode->timeout_ns)
+        launch->deadline_ns = scl_clock_now_ns() + launch->mode->timeout_ns;
     return status;
 }
 
@@ -269,9 +263,9 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 /* Returns false without memory. */
 static bool make_room_for_arguments(struct launch *launch, const struct scl_kernel_info *info)
 {
-    if (info->is_checked)
+    if (info->mode.is_observed)
         launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
-    return launch->arguments || !info->is_checked;
+    return launch->arguments || !info->mode.is_observed;
 }
 
 static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_id device)
@@ -284,10 +278,10 @@ static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_
     launch->units = device->compute_units;
     memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
     scl_local_size_choose(range, info, device->compute_units);
-    launch->shuffle_key = scl_shuffle_is_on() ? scl_shuffle_next_key() | 1 : 0;
-    launch->command.step_count = is_one_step(launch) ? 1 : group_count(range);
+    launch->shuffle_key = launch->mode->shuffles ? scl_shuffle_next_key() | 1 : 0;
+    launch->command.step_count = launch->mode->is_serial ? 1 : group_count(range);
     launch->variant = scl_tiers_choose(info, range, launch->block);
-    if (launch->variant && scl_settings()->specialise == SCL_SPECIALISE_ALWAYS)
+    if (launch->variant && launch->mode->starts_optimised)
         launch->optimised = launch->variant = specialise(launch);
     if (!launch->variant)
         return false;
@@ -301,7 +295,7 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
                                       const struct scl_launch *range, const struct scl_parameter **released)
 {
     uint32_t parameter_count = info->traits.parameter_count;
-    size_t spans_bytes = scl_profile()->confined ? parameter_count * sizeof(struct scl_span) : 0;
+    size_t spans_bytes = info->mode.passes_spans ? parameter_count * sizeof(struct scl_span) : 0;
     struct launch *launch = malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + spans_bytes + info->block_bytes);
     if (!launch)
         return NULL;
@@ -310,6 +304,7 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
         .range = *range,
         .context = kernel->program->context,
         .module = scl_module_retain(info->module),
+        .mode = &info->mode,
         .spans = spans_bytes ? (struct scl_span *)(launch->held + parameter_count) : NULL,
         .queues = (cl_command_queue *)(launch->held + parameter_count),
         .block = (char *)(launch->held + parameter_count) + spans_bytes,
@@ -343,6 +338,7 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
         .enqueue = *enqueue,
         .context = enqueue->queue->context,
         .module = scl_module_retain(info->module),
+        .mode = &info->mode,
         .block = (char *)launch->held,
         .has_addresses = true,
     };

@@ -1,8 +1,6 @@
 /* Decides the shape of a launch's work-groups. */
 #include "runtime/launch/local_size.h"
 
-#include "runtime/base/settings.h"
-
 enum {
     VECTOR_ITEMS = 16,      /* The lanes of the widest vector of floats. */
     GANG_ITEMS = 64,        /* Rows of a multiple of this fill every gang. */
@@ -82,9 +80,9 @@ static void choose_divisors(struct scl_launch *range, uint64_t items, unsigned t
 void scl_local_size_choose(struct scl_launch *range, const struct scl_kernel_info *info, unsigned threads)
 {
     uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
-    /* The compiler may rely on a required size, and the debugging tools show or reorder the groups. */
+    /* The compiler may rely on a required size. */
     bool is_free = !(info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !info->traits.required_size[0] &&
-                   !scl_settings()->debug && !info->is_checked && !scl_settings()->shuffle;
+                   !info->mode.keeps_groups;
     bool may_wait = info->traits.flags & SCL_KERNEL_MAY_LOOP && info->traits.flags & SCL_KERNEL_POLLS;
     if (is_free && may_wait && range->local_size[0])
         join_groups(range, items, threads);

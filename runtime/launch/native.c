@@ -1,7 +1,7 @@
 /* Native kernels. */
 #include "runtime/launch/native.h"
 
-#include "runtime/check/shadow.h"
+#include "runtime/memory/observer.h"
 #include "runtime/process/stack.h"
 
 #include <stdlib.h>
@@ -20,8 +20,8 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     (void)first, (void)count;
     struct native *native = (struct native *)command;
     native->function(native->arguments);
-    for (cl_uint i = 0; i < native->buffer_count; i++)
-        scl_shadow_write_all(native->buffers[i]);
+    for (cl_uint i = 0; scl_memory_observer && i < native->buffer_count; i++)
+        scl_memory_observer->exposed(native->buffers[i]);
     return CL_COMPLETE;
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/device/mode.h"
 #include "runtime/diagnose/debugger/interface.h"
 #include "runtime/jobs/compiler.h"
 
@@ -21,7 +22,7 @@ static scl_debugger_change *change_list;                 /* Set once. NULL if th
 
 void scl_announce_init(void)
 {
-    if (!scl_settings()->debug)
+    if (!scl_mode()->tells_debugger)
         return;
     char *path = scl_compiler_sibling(DEBUGGER_LIBRARY);
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) : NULL;

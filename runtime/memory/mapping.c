@@ -1,7 +1,7 @@
 /* Keeps the records of mappings. */
 #include "runtime/memory/mapping.h"
 
-#include "runtime/check/shadow.h"
+#include "runtime/memory/observer.h"
 #include "runtime/memory/occupancy.h"
 
 #include <pthread.h>
@@ -29,10 +29,7 @@ static void reset_lock(void)
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    pthread_atfork(NULL, NULL, reset_lock);
-}
+const struct scl_fork_handlers scl_mapping_fork_handlers = {.in_child = reset_lock};
 
 static int compare(const void *left, const void *right)
 {
@@ -157,7 +154,7 @@ static struct scl_command *create_copy(const struct scl_mapping *mapping, bool t
                                : scl_memory_root(mapping->memory)->flags & CL_MEM_USE_HOST_PTR
                                    ? scl_transfer_create_update(mirror, data, extent)
                                    : scl_transfer_create_copy(mirror, data, extent);
-    return scl_shadow_follow_mapping(copy, mapping, to_mirror);
+    return scl_memory_observer ? scl_memory_observer->wrap_mapping(copy, mapping, to_mirror) : copy;
 }
 
 struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping)

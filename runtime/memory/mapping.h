@@ -2,6 +2,7 @@
  * when its unmap is. Thread-safe. */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/memory/transfer.h"
 
 struct scl_mapping {
@@ -29,3 +30,5 @@ void *scl_mapping_pointer(const struct scl_mapping *mapping);
 /* The commands that begin and end a mapping. They copy nothing where the object's mirror is its data. */
 struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping);
 struct scl_command *scl_mapping_create_unmap(const struct scl_mapping *mapping);
+
+extern const struct scl_fork_handlers scl_mapping_fork_handlers;

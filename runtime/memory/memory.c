@@ -3,12 +3,14 @@
 
 #include "abi/kernel.h"
 #include "runtime/base/settings.h"
-#include "runtime/check/shadow.h"
+#include "runtime/device/mode.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
+#include "runtime/memory/observer.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+
+const struct scl_memory_observer *scl_memory_observer;
 
 /* What the objects that exist count against the device's memory. Atomic additions only. */
 static _Atomic uint64_t used_bytes;
@@ -19,10 +21,7 @@ static void forget_in_child(void)
     used_bytes = 0;
 }
 
-__attribute__((constructor)) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_in_child);
-}
+const struct scl_fork_handlers scl_memory_fork_handlers = {.in_child = forget_in_child};
 
 bool scl_memory_charge(size_t bytes)
 {
@@ -37,7 +36,8 @@ void scl_memory_refund(size_t bytes)
 static void destroy_memory(struct scl_object *object)
 {
     cl_mem memory = (cl_mem)object;
-    scl_shadow_detach(memory);
+    if (scl_memory_observer)
+        scl_memory_observer->destroyed(memory);
     scl_mapping_discard_all(memory);
     free(memory->levels);
     scl_storage_finish(&memory->data_storage);
@@ -159,8 +159,9 @@ cl_mem scl_memory_create(const struct scl_memory_request *request, const char **
     if (scl_memory_is_image(memory))
         lay_out_image(memory);
     *failure = find_bytes(memory, request);
-    bool is_written = request->host_pointer || scl_profile()->confined;
-    if (!*failure && list_levels(memory) && scl_shadow_attach(memory, is_written) &&
+    bool is_written = request->host_pointer || scl_mode()->new_memory == SCL_FILL_ZEROS;
+    if (!*failure && list_levels(memory) &&
+        (!scl_memory_observer || scl_memory_observer->created(memory, is_written)) &&
         scl_properties_copy(&memory->properties, request->properties))
         return memory;
     scl_object_release(&memory->object);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "abi/image.h"
+#include "runtime/base/fork.h"
 #include "runtime/base/list.h"
 #include "runtime/context/context.h"
 #include "runtime/storage/storage.h"
@@ -30,7 +31,7 @@ struct _cl_mem {
     struct scl_properties properties;
     struct scl_mappings *mappings; /* Owned, or NULL. runtime/memory/mapping.c locks it. */
     struct scl_destructors destructors;
-    struct scl_shadow *shadow; /* Owned. See runtime/check/shadow.h. */
+    struct scl_shadow *shadow; /* It belongs to the observer of runtime/memory/observer.h. */
 };
 
 /* What to make. For an image, `view` lacks only its texels, and has the pitches of `host_pointer` or in `parent`, if
@@ -70,3 +71,5 @@ static inline const struct scl_image_view *scl_memory_view(cl_mem image)
 {
     return image->levels ? image->levels : &image->view;
 }
+
+extern const struct scl_fork_handlers scl_memory_fork_handlers;

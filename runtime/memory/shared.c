@@ -35,10 +35,7 @@ static void unlock_table(void)
     pthread_mutex_unlock(&table.lock);
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    pthread_atfork(lock_table, unlock_table, unlock_table);
-}
+const struct scl_fork_handlers scl_shared_fork_handlers = {lock_table, unlock_table, unlock_table};
 
 /* Ranges that overlap are equal, so a range of one byte finds the allocation around it. */
 static int compare(const void *left, const void *right)

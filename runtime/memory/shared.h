@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/context/context.h"
 
 /* The type of what clSVMAlloc gives. The others are the CL_MEM_TYPE_..._INTEL. */
@@ -29,3 +30,5 @@ bool scl_shared_free(cl_context context, void *pointer);
 
 /* Copies the allocation, live or freed, that `pointer` is within. Returns false, and leaves zeros, if there is none. */
 bool scl_shared_find(const void *pointer, struct scl_shared *found);
+
+extern const struct scl_fork_handlers scl_shared_fork_handlers;

@@ -1,7 +1,7 @@
 /* Cuts copies and fills into steps. */
 #include "runtime/memory/transfer.h"
 
-#include "runtime/check/shadow.h"
+#include "runtime/memory/observer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +40,8 @@ static cl_int run(struct scl_command *command, uint64_t first_step, uint64_t ste
 static bool advance(struct scl_command *command)
 {
     const struct transfer *transfer = (struct transfer *)command;
-    scl_shadow_write(transfer->to, transfer->from, transfer->extent);
+    if (scl_memory_observer)
+        scl_memory_observer->written(transfer->to, transfer->from, transfer->extent);
     return false;
 }
 

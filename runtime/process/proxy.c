@@ -34,16 +34,12 @@ static struct proxies {
 } proxies;
 
 /* A child process has none of the threads. */
-static void reset(void)
+__attribute__((constructor)) static void reset(void)
 {
     proxies = (struct proxies){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    reset();
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_proxy_fork_handlers = {.in_child = reset};
 
 static void spin(struct scl_futex *futex)
 {

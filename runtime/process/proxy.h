@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -11,3 +13,5 @@
  * a stack of the usual size, while this thread waits. Returns false, having run nothing, if no proxy thread can be
  * started. */
 bool scl_proxy_call(size_t stack_bytes, void (*function)(void *), void *argument);
+
+extern const struct scl_fork_handlers scl_proxy_fork_handlers;

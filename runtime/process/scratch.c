@@ -30,10 +30,7 @@ static void unlock_pool(void)
     pthread_mutex_unlock(&pool.lock);
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    pthread_atfork(lock_pool, unlock_pool, unlock_pool);
-}
+const struct scl_fork_handlers scl_scratch_fork_handlers = {lock_pool, unlock_pool, unlock_pool};
 
 static void destroy(struct scl_scratch *scratch)
 {

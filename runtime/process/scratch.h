@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/base/list.h"
 
 /* A multiple of every page size. */
@@ -29,3 +30,5 @@ void scl_scratch_return(struct scl_scratch *scratch);
 
 /* Unmaps the large regions that nobody has borrowed. */
 void scl_scratch_trim(void);
+
+extern const struct scl_fork_handlers scl_scratch_fork_handlers;

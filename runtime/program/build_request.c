@@ -1,6 +1,7 @@
 /* Turns a request to compile or link into the compiler's job, and its result into a module. */
 #include "runtime/program/build_request.h"
 
+#include "runtime/device/mode.h"
 #include "runtime/device/profile.h"
 #include "runtime/device/spirv.h"
 #include "runtime/jobs/job.h"
@@ -192,7 +193,7 @@ cl_int scl_build_request_make(struct scl_build_request *request, struct scl_modu
     /* A binary of the same text may come from elsewhere. */
     if (*module && scl_record_number(scl_record_bytes(&request->job), SCL_TAG_KIND) != SCL_JOB_LINK)
         scl_provenance_remember((*module)->binary.provenances);
-    if (*module && request->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_sources_are_wanted())
+    if (*module && request->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE && scl_mode()->has_source_lines)
         *module = scl_sources_recompile(*module);
     free(result.data);
     return status == CL_SUCCESS && !*module ? CL_OUT_OF_HOST_MEMORY : status;

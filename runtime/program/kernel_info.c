@@ -3,8 +3,6 @@
 
 #include "abi/kernel.h"
 #include "runtime/base/settings.h"
-#include "runtime/check/checker.h"
-#include "runtime/code/variant.h"
 #include "runtime/device/profile.h"
 
 /* The same on every CPU, since programs can see it. */
@@ -85,17 +83,15 @@ bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *modul
     }
     info->largest_group = find_largest_group(&info->traits);
     info->sub_group_size = find_sub_group_size(&info->traits);
-    info->is_checked = scl_checker_covers(info->name);
+    info->mode = scl_mode_for_kernel(info->name);
     info->exceeded_limit = find_exceeded_limit(info);
     return true;
 }
 
 void scl_kernel_info_finish(struct scl_kernel_info *info)
 {
-    for (struct scl_variant *variant = info->variants, *next; variant; variant = next) {
-        next = variant->next;
-        scl_variant_destroy(variant);
-    }
+    if (info->variants)
+        info->destroy_variants(info->variants);
     free(info->parameters);
 }
 

@@ -1,6 +1,7 @@
 /* One kernel function of a built module: what it takes, what it needs, and the code that it has so far. */
 #pragma once
 
+#include "runtime/device/mode.h"
 #include "runtime/program/module.h"
 
 struct scl_parameter {
@@ -20,10 +21,12 @@ struct scl_kernel_info {
     size_t block_bytes;   /* The block of arguments that abi/kernel.h describes. */
     size_t largest_group; /* CL_KERNEL_WORK_GROUP_SIZE */
     uint32_t sub_group_size;
-    bool is_checked;
+    struct scl_mode mode;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
-    /* Only grows, at its head, under the module's lock. Read without it. */
+    /* These belong to runtime/code/, which sets them under the module's lock. The list only grows, at its head, and is
+     * read without the lock. */
     _Atomic(struct scl_variant *) variants;
+    void (*destroy_variants)(struct scl_variant *first);
 };
 
 /* Reads the next kernel of the compiler's description. Returns false without memory, and then needs no finishing. */

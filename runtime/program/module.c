@@ -1,7 +1,7 @@
 /* What a build produces: a program binary and, for an executable, its kernels. */
 #include "runtime/program/module.h"
 
-#include "runtime/code/variant.h"
+#include "runtime/program/kernel_info.h"
 
 static int compare_name(const void *name, const void *info)
 {
@@ -39,13 +39,9 @@ static bool add_initialiser(struct scl_module *module)
 {
     if (!scl_record_number(scl_record_bytes(&module->compiled), SCL_TAG_INITIALISER))
         return true;
-    struct scl_kernel_info *info = malloc(sizeof *info);
-    if (!info)
-        return false;
-    *info = (struct scl_kernel_info){.module = module, .name = SCL_INITIALISER_NAME};
-    module->initialiser = scl_variant_get(info, &(struct scl_variant_key){.engine = SCL_ENGINE_SCALAR});
-    if (!module->initialiser)
-        free(info);
+    module->initialiser = malloc(sizeof *module->initialiser);
+    if (module->initialiser)
+        *module->initialiser = (struct scl_kernel_info){.module = module, .name = SCL_INITIALISER_NAME};
     return module->initialiser != NULL;
 }
 
@@ -81,11 +77,9 @@ void scl_module_release(struct scl_module *module)
         return;
     for (size_t i = 0; i < module->kernel_count + module->block_count; i++)
         scl_kernel_info_finish(&module->kernels[i]);
-    if (module->initialiser) {
-        struct scl_kernel_info *info = module->initialiser->info;
-        scl_kernel_info_finish(info);
-        free(info);
-    }
+    if (module->initialiser)
+        scl_kernel_info_finish(module->initialiser);
+    free(module->initialiser);
     free(module->constants.by_place);
     free(module->kernels);
     free(module->by_name);

@@ -22,7 +22,7 @@ struct scl_module {
     size_t kernel_count;
     bool zeroes_memory;                          /* As its context does. Set before a program has the module. */
     size_t block_count;                          /* The kernels of blocks follow the others, in both arrays. */
-    struct scl_variant *initialiser;             /* Defines the program's variables. NULL if it has none. */
+    struct scl_kernel_info *initialiser;         /* Defines the program's variables. NULL if it has none. */
     _Atomic(struct scl_variant *) last_expected; /* Exchanged by each new launch whose code is not ready. */
     struct scl_constants constants;
 

@@ -3,7 +3,6 @@
 
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
-#include "runtime/check/checker.h"
 #include "runtime/device/profile.h"
 #include "runtime/jobs/job.h"
 #include "runtime/process/folders.h"
@@ -18,11 +17,6 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-bool scl_sources_are_wanted(void)
-{
-    return scl_settings()->debug || scl_checker_kinds();
-}
 
 /* The folder is the user's alone, since its name can be guessed. */
 static bool make_folder(char folder[PATH_MAX], struct scl_bytes unit)

@@ -7,9 +7,6 @@
 /* How the folder starts in which debug information puts the files whose text has stayed behind. It exists nowhere. */
 #define SCL_SOURCES_UNSEEN "<binary>"
 
-/* Whether the settings call for debug information. */
-bool scl_sources_are_wanted(void);
-
 /* Takes an executable that nothing else holds yet, and returns one with the same binary whose bitcode has debug
  * information. Each source that no file holds is saved where that points. If it cannot be done, says so on standard
  * error and returns the module as it was. */

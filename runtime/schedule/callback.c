@@ -22,16 +22,12 @@ static struct caller {
     bool started;
 } caller;
 
-static void reset(void)
+__attribute__((constructor)) static void reset(void)
 {
     caller = (struct caller){.lock = PTHREAD_MUTEX_INITIALIZER, .has_due = PTHREAD_COND_INITIALIZER};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    reset();
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_callback_fork_handlers = {.in_child = reset};
 
 static struct callback *take_first(struct scl_list *list)
 {

@@ -2,6 +2,7 @@
  * callback never runs inside a call of the application's, never holds up a command, and never recurses. */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/schedule/event.h"
 
 typedef void(CL_CALLBACK *scl_event_callback)(cl_event event, cl_int status, void *user_data);
@@ -14,3 +15,5 @@ void scl_callback_post_due(cl_event event);
 
 /* For an event that is dying. Only a user event that never ended has any left. */
 void scl_callback_discard_all(cl_event event);
+
+extern const struct scl_fork_handlers scl_callback_fork_handlers;

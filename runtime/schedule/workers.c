@@ -3,6 +3,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/futex.h"
+#include "runtime/device/mode.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/process/proxy.h"
 #include "runtime/process/stack.h"
@@ -75,16 +76,12 @@ static struct scheduler {
 } scheduler;
 
 /* A child process has none of the threads, and none of the events are valid there. */
-static void reset(void)
+__attribute__((constructor)) static void reset(void)
 {
     scheduler = (struct scheduler){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
-__attribute__((constructor)) static void init(void)
-{
-    reset();
-    pthread_atfork(NULL, NULL, reset);
-}
+const struct scl_fork_handlers scl_workers_fork_handlers = {.in_child = reset};
 
 static unsigned places_of(cl_event event)
 {
@@ -299,7 +296,7 @@ bool scl_workers_ensure_one(void)
     scl_workers_lock();
     if (scheduler.worker_count == 0 && start_worker()) {
         scheduler.units = units;
-        scheduler.shuffles = scl_shuffle_is_on();
+        scheduler.shuffles = scl_mode()->shuffles;
         scheduler.worker_count = 1;
         scheduler.coming++;
     }

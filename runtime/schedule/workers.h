@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
 #include "runtime/schedule/event.h"
 
 /* Starts the first worker, unless it exists. Returns false if it cannot. The others start when there is work. */
@@ -40,3 +41,5 @@ unsigned scl_workers_take_range(cl_event event);
 /* Does nothing if the event is not on offer. */
 void scl_workers_unqueue(cl_event event);
 void scl_workers_release_waiters(cl_event event);
+
+extern const struct scl_fork_handlers scl_workers_fork_handlers;

@@ -61,11 +61,7 @@ static void unlock_slabs(void)
     pthread_mutex_unlock(&slabs.lock);
 }
 
-/* Early, so that a fork takes this lock after those under which it is taken. */
-__attribute__((constructor(200))) static void init(void)
-{
-    pthread_atfork(lock_slabs, unlock_slabs, unlock_slabs);
-}
+const struct scl_fork_handlers scl_slab_fork_handlers = {lock_slabs, unlock_slabs, unlock_slabs};
 
 /* Slots are an odd multiple of the alignment, or the same index of several buffers would meet in one set of a cache. */
 static struct size_class *classify(size_t bytes, bool is_shared, size_t *slot_bytes)

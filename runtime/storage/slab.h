@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include "runtime/base/fork.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -20,3 +22,5 @@ void scl_slab_free(struct scl_slab *slab, char *slot);
 
 /* Unmaps the empty slabs, of which some are otherwise kept. */
 void scl_slab_trim(void);
+
+extern const struct scl_fork_handlers scl_slab_fork_handlers;

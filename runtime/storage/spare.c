@@ -1,6 +1,7 @@
 /* Keeps the largest of the mappings that it is given. */
 #include "runtime/storage/spare.h"
 
+#include "runtime/device/mode.h"
 #include "runtime/device/profile.h"
 
 #include <stdatomic.h>
@@ -28,8 +29,8 @@ static void keep(struct scl_storage *spare)
 
 void scl_spare_give(struct scl_storage storage)
 {
-    const struct scl_profile *profile = scl_profile();
-    if (profile->confined || storage.mapped_bytes > profile->limits.global_bytes / SHARE_OF_MEMORY ||
+    if (scl_mode()->new_memory == SCL_FILL_ZEROS ||
+        storage.mapped_bytes > scl_profile()->limits.global_bytes / SHARE_OF_MEMORY ||
         madvise(storage.block, storage.mapped_bytes, MADV_FREE) != 0) {
         munmap(storage.block, storage.mapped_bytes);
         return;

@@ -2,7 +2,7 @@
 #include "runtime/storage/storage.h"
 
 #include "abi/kernel.h"
-#include "runtime/device/profile.h"
+#include "runtime/device/mode.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/storage/slab.h"
 #include "runtime/storage/spare.h"
@@ -49,7 +49,7 @@ static char *allocate(struct scl_storage *storage, size_t bytes, bool is_shared)
     if (bytes >= SCL_SLAB_MOST_BYTES)
         return map_huge(storage, bytes);
     storage->block = scl_slab_allocate(bytes, is_shared, &storage->slab);
-    if (storage->block && scl_profile()->confined)
+    if (storage->block && scl_mode()->new_memory == SCL_FILL_ZEROS)
         memset(storage->block, 0, bytes);
     return storage->block;
 }
@@ -61,7 +61,7 @@ char *scl_storage_init(struct scl_storage *storage, size_t bytes, bool is_shared
         scl_storage_trim();
         data = allocate(storage, bytes, is_shared);
     }
-    if (data && scl_shuffle_is_on() && !scl_profile()->confined)
+    if (data && scl_mode()->new_memory == SCL_FILL_NOISE)
         scl_shuffle_fill(data, bytes, scl_shuffle_next_key());
     return data;
 }

@@ -1,0 +1,57 @@
+/* The checker's observers of memory objects and of launches. */
+#include "runtime/check/observers.h"
+
+#include "runtime/check/checker.h"
+#include "runtime/check/launch_state.h"
+#include "runtime/check/shadow.h"
+#include "runtime/device/mode.h"
+#include "runtime/launch/observer.h"
+#include "runtime/memory/observer.h"
+
+static uint32_t instrumentation_of(const char *kernel)
+{
+    if (!scl_checker_covers(kernel))
+        return 0;
+    return SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
+}
+
+static bool enter(void *state, struct scl_worker *worker)
+{
+    return scl_launch_state_enter(state, worker);
+}
+
+static void leave(void *state, bool has_ended_well)
+{
+    (void)state;
+    scl_launch_state_leave(has_ended_well);
+}
+
+static bool begin(const struct scl_checked_launch *launch, struct scl_run_observer *run)
+{
+    struct scl_launch_state *state = scl_launch_state_create(launch);
+    if (state)
+        *run = (struct scl_run_observer){state, scl_launch_state_reaches(state), enter, leave};
+    return state != NULL;
+}
+
+static void end(void *state)
+{
+    scl_launch_state_conclude(state);
+}
+
+void scl_observers_attach(void)
+{
+    static const struct scl_memory_observer of_memory = {
+        .created = scl_shadow_attach,
+        .destroyed = scl_shadow_detach,
+        .written = scl_shadow_write,
+        .exposed = scl_shadow_write_all,
+        .wrap_mapping = scl_shadow_follow_mapping,
+    };
+    static const struct scl_launch_observer of_launches = {begin, end};
+    if (!scl_settings()->check)
+        return;
+    scl_mode_instrumenter = instrumentation_of;
+    scl_memory_observer = &of_memory;
+    scl_launch_observer = &of_launches;
+}
