@@ -9,6 +9,7 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
+#include <llvm-c/IRReader.h>
 
 struct job {
     struct scl_bytes fields;
@@ -64,6 +65,21 @@ static void deliver_text(struct text *text, struct scl_record *result, enum scl_
     free(text->data);
 }
 
+static bool read_module(struct scl_unit *unit, struct scl_bytes fields)
+{
+    struct scl_bytes text = scl_record_find(fields, SCL_TAG_IR);
+    struct scl_bytes bytes = text.data ? text : scl_record_find(fields, SCL_TAG_BITCODE);
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bytes.data, bytes.size, "program", false);
+    if (!text.data)
+        return !LLVMGetBitcodeModuleInContext2(unit->context, buffer, &unit->module);
+    char *complaint = NULL;
+    bool is_read = !LLVMParseIRInContext2(unit->context, buffer, &unit->module, &complaint) ||
+                   scl_unit_error(unit, "%s", complaint);
+    LLVMDisposeMessage(complaint);
+    LLVMDisposeMemoryBuffer(buffer);
+    return is_read;
+}
+
 static bool generate(struct job *job)
 {
     struct scl_unit *unit = &job->unit;
@@ -75,12 +91,12 @@ static bool generate(struct job *job)
         .remarks = open_text(&job->remarks),
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
+        .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,
+        .skips_tested_step = scl_record_number(job->fields, SCL_TAG_SKIP),
+        .starts_at_tested_step = scl_record_count(job->fields, SCL_TAG_IR),
     };
     LLVMContextSetDiscardValueNames(unit->context, !generation.dump);
-
-    struct scl_bytes bitcode = scl_record_find(job->fields, SCL_TAG_BITCODE);
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
-    if (LLVMGetBitcodeModuleInContext2(unit->context, buffer, &unit->module))
+    if (!read_module(unit, job->fields))
         return false;
     LLVMMemoryBufferRef object = scl_generate(unit, &generation);
     if (object)

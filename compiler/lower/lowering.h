@@ -20,6 +20,11 @@ struct scl_generation {
     FILE *remarks;     /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
     FILE *dump;        /* If not NULL, the module is written here after each step, with the step's time. */
     bool verifies;     /* Invalid IR after any step is an error. */
+
+    /* For tests: NULL, or the PHASE/NAME of the only step to dump, which is also the last to run. */
+    const char *tested_step;
+    bool skips_tested_step;
+    bool starts_at_tested_step; /* The module is ready for it, and `kernel` names its item function. */
 };
 
 /* The parameters of those functions. The kernel's arguments follow, and then a pointer for each local variable. */

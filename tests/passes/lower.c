@@ -1,6 +1,7 @@
 /* lower FILE.cl [WORD...]: compiles the kernel `k` without a driver, and prints the remarks and the IR after each step.
  *
- * The words choose the variant and the CPU, which need not be this machine's.
+ * The words choose the variant and the CPU, which need not be this machine's. With step=PHASE/NAME it stops there and
+ * prints only that step's IR, and with `skip` that step is switched off. FILE.ll is IR on which to run that step alone.
  */
 #include "abi/job.h"
 
@@ -18,10 +19,29 @@ static const struct {
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
+    {"checked", SCL_VARIANT_CHECKED, NULL},
+    {"debugged", SCL_VARIANT_DEBUG, NULL},
+    {"shuffled", SCL_VARIANT_SHUFFLED, NULL},
     {"sse2", 0, "+sse2"},
     {"avx2", 0, "+avx2,+fma,+f16c"},
     {"avx512", 0, "+avx2,+fma,+f16c,+avx512f,+avx512vl,+avx512bw,+avx512dq"},
 };
+
+static struct scl_record compile, generate;
+static unsigned language = 120;
+
+static bool apply_to_jobs(const char *word)
+{
+    if (!strncmp(word, "step=", strlen("step=")))
+        scl_record_add_text(&generate, SCL_TAG_STEP, word + strlen("step="));
+    else if (!strcmp(word, "skip"))
+        scl_record_add_number(&generate, SCL_TAG_SKIP, 1);
+    else if (!strcmp(word, "cl2"))
+        language = 200;
+    else
+        return false;
+    return true;
+}
 
 static void apply(const char *word, struct scl_variant_key *variant, struct scl_cpu *cpu)
 {
@@ -66,26 +86,47 @@ static struct scl_bytes run(const struct scl_record *job, struct scl_record *res
     return scl_record_bytes(result);
 }
 
-int main(int argc, char **argv)
+static void add_program(const char *path)
 {
-    static struct scl_record compile, compiled, generate, generated;
-    struct scl_variant_key variant = {0};
-    struct scl_cpu cpu = {0};
-    if (argc < 2)
-        errx(2, "usage: lower FILE.cl [WORD...]");
-    apply("avx512", &variant, &cpu);
-    for (int i = 2; i < argc; i++)
-        apply(argv[i], &variant, &cpu);
-
-    char source[4096];
-    snprintf(source, sizeof source, "#include \"%s\"\n", argv[1]);
+    static char text[1 << 20];
+    static struct scl_record compiled;
+    if (!strcmp(strrchr(path, '.'), ".ll")) {
+        FILE *file = fopen(path, "r");
+        if (!file)
+            err(2, "%s", path);
+        scl_record_add(&generate, SCL_TAG_IR, text, fread(text, 1, sizeof text, file));
+        fclose(file);
+        return;
+    }
+    snprintf(text, sizeof text, "#include \"%s\"\n", path);
     scl_record_add_number(&compile, SCL_TAG_KIND, SCL_JOB_COMPILE);
     scl_record_add_number(&compile, SCL_TAG_EXECUTABLE, 1);
-    scl_record_add_number(&compile, SCL_TAG_LANGUAGE, 120);
-    scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, 120);
+    scl_record_add_number(&compile, SCL_TAG_LANGUAGE, language);
+    scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, language);
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_images");
-    scl_record_add_text(&compile, SCL_TAG_SOURCE, source);
+    scl_record_add_text(&compile, SCL_TAG_FEATURE, "cl_khr_subgroups");
+    scl_record_add_text(&compile, SCL_TAG_SOURCE, text);
     struct scl_bytes bitcode = scl_record_find(run(&compile, &compiled), SCL_TAG_BITCODE);
+    scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+}
+
+int main(int argc, char **argv)
+{
+    static struct scl_record generated;
+    struct scl_variant_key variant = {0};
+    struct scl_cpu cpu = {0};
+    if (argc < 2 || !strchr(argv[1], '.'))
+        errx(2, "usage: lower FILE.cl|FILE.ll [WORD...]");
+    apply("avx512", &variant, &cpu);
+    for (int i = 2; i < argc; i++)
+        if (!apply_to_jobs(argv[i]))
+            apply(argv[i], &variant, &cpu);
+    if (language >= 200)
+        variant.sub_group_size = 16;
+    if (variant.flags & (SCL_VARIANT_CHECKED | SCL_VARIANT_DEBUG)) {
+        scl_record_add_text(&compile, SCL_TAG_SAVED_FOLDER, ".");
+        scl_record_add_text(&compile, SCL_TAG_SAVED_NAME, "program.cl");
+    }
 
     scl_record_add_number(&generate, SCL_TAG_KIND, SCL_JOB_GENERATE);
     scl_record_add_text(&generate, SCL_TAG_NAME, "k");
@@ -93,7 +134,7 @@ int main(int argc, char **argv)
     scl_record_add(&generate, SCL_TAG_CPU, &cpu, sizeof cpu);
     scl_record_add_number(&generate, SCL_TAG_DUMP, 1);
     scl_record_add_number(&generate, SCL_TAG_VERIFY, 1);
-    scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    add_program(argv[1]);
     struct scl_bytes result = run(&generate, &generated);
     printf("%s%s", scl_record_text(result, SCL_TAG_REMARKS), scl_record_text(result, SCL_TAG_DUMP));
 }

@@ -1,0 +1,115 @@
+/* The vector engine's steps. */
+#include "compiler/vector/vector.h"
+
+#include "compiler/ir/primitive.h"
+#include "compiler/lower/lower.h"
+#include "compiler/pipeline/stage.h"
+
+static bool is_optimised(struct scl_lowering *lowering)
+{
+    return lowering->variant->flags & SCL_VARIANT_OPTIMISED;
+}
+
+static bool is_optimised_with_few_barriers(struct scl_lowering *lowering)
+{
+    return is_optimised(lowering) && !lowering->has_many_barriers;
+}
+
+static bool is_wide(struct scl_lowering *lowering)
+{
+    return lowering->gang.lanes > 1;
+}
+
+static bool has_single_lanes(struct scl_lowering *lowering)
+{
+    return !is_wide(lowering) && lowering->gang.parts > 1;
+}
+
+/* A gang of single lanes that was asked for needs the same form. */
+static bool has_long_vectors(struct scl_lowering *lowering)
+{
+    return is_wide(lowering) ? scl_vector_has_long_vectors(lowering) : has_single_lanes(lowering);
+}
+
+static bool walks_own_rows(struct scl_lowering *lowering)
+{
+    return lowering->walks_own_rows;
+}
+
+static bool has_barriers(struct scl_lowering *lowering)
+{
+    return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
+}
+
+static const struct scl_stage unroll[] = {
+    {"request-unrolling", .pass = scl_vector_request_unrolling},
+    /* Ensures: loops that are marked or short are unrolled, and arrays that they counted through are registers. */
+    {"unroll",
+     .llvm = "function(loop(loop-unroll-full),sroa," SCL_INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
+    {0},
+};
+
+static const struct scl_stage long_vectors[] = {
+    {"form-loops", .pass = scl_lower_form_loops},
+    {"keep-long-vectors", .pass = scl_vector_keep_long_vectors},
+    {0},
+};
+
+static const struct scl_stage scalarise[] = {
+    {"expand-copies", .pass = scl_vector_expand_copies},
+    {"expand-casts", .pass = scl_vector_expand_casts},
+    /* Ensures: the kernel's own vectors are scalars. */
+    {"scalarise", .llvm = "function(scalarizer<load-store>,early-cse," SCL_INSTCOMBINE ",simplifycfg)"},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {0},
+};
+
+static const struct scl_stage own_rows[] = {
+    /* Requires: the loops are marked.   Ensures: each trip covers a run of its row. */
+    {"unroll-rows", .llvm = "function(loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,"
+                            "early-cse," SCL_INSTCOMBINE ",simplifycfg)"},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {0},
+};
+
+static const struct scl_stage barriers[] = {
+    /* Ensures: few values are left that could be live across a barrier. */
+    {"canonicalise", .llvm = "function(" SCL_INSTCOMBINE ",simplifycfg)"},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {0},
+};
+
+const struct scl_stage scl_vector_engine[] = {
+    /* Ensures: a pointer is generic only where its space depends on the run. */
+    {"infer-spaces", .llvm = "function(early-cse,simplifycfg,infer-generic)"},
+    {"drop-volatile", .pass = scl_vector_drop_volatile},
+    /* Ensures: loops are rotated, and hold no invariant code. */
+    {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
+    {"unroll", .phase = unroll, .when = is_optimised},
+    {"choose-width", .pass = scl_vector_choose_width},
+    {"long-vectors", .phase = long_vectors, .when = has_long_vectors},
+    /* Ensures: like operations on neighbouring scalars are operations on vectors. */
+    {"join-scalars", .llvm = "function(slp-vectorizer)", .when = has_single_lanes},
+    {"scalarise", .phase = scalarise, .when = is_wide},
+    {"choose-gang", .pass = scl_vector_choose_gang},
+    {"request-row-unrolling", .pass = scl_vector_request_row_unrolling, .when = is_optimised},
+    {"own-rows", .phase = own_rows, .when = walks_own_rows},
+    {"spread-privates", .pass = scl_vector_spread_privates},
+    {"widen", .pass = scl_vector_widen, .is_last_explained = true},
+    /* Ensures: masks and phis are values again, and not variables. */
+    {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},
+    {"barriers", .phase = barriers, .when = has_barriers},
+    {"make-group", .pass = scl_vector_make_group},
+    /* Earlier, their loads would look like ones that the whole group agrees on. */
+    {"accumulations", .pass = scl_lower_accumulations},
+    {"sleef", .pass = scl_lower_sleef},
+    {"local-atomics", .pass = scl_vector_lower_local_atomics},
+    {"make-entry", .pass = scl_lower_make_entry},
+    /* Ensures: the entry point holds the group and the gang functions. */
+    {"merge", .llvm = "inline-marked,function(sroa,early-cse<memssa>," SCL_INSTCOMBINE
+                      ",simplifycfg,loop-mssa(licm)),globaldce"},
+    /* Ensures: no load or store is redundant, across blocks either. */
+    {"optimise", .when = is_optimised_with_few_barriers,
+     .llvm = "function(gvn,loop-mssa(licm),loop(indvars,loop-deletion),dse," SCL_INSTCOMBINE ",simplifycfg)"},
+    {0},
+};
