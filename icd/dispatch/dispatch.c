@@ -1,4 +1,5 @@
 /* The table through which an ICD loader calls the driver, and the functions by which it finds the table. */
+#include "icd/base/extensions.h"
 #include "icd/base/validate.h"
 #include "icd/dispatch/traced.h"
 #include "icd/kernel/listing.h"
@@ -59,8 +60,7 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
         enum scl_feature extension;
     } functions[] = {
 #define SCL_EXTENSION_ENTRY(extension, name, function) {#name, (void *)(function), SCL_HAS_##extension},
-#include "icd/dispatch/extension_entry_points.def"
-#undef SCL_EXTENSION_ENTRY
+#include "icd/base/extensions.def"
     };
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
         if (!strcmp(name, functions[i].name) && scl_profile()->has[functions[i].extension])

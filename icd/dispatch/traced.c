@@ -5,6 +5,7 @@
  */
 #include "icd/dispatch/traced.h"
 
+#include "icd/base/extensions.h"
 #include "icd/base/validate.h"
 #include "runtime/base/clock.h"
 #include "runtime/diagnose/trace.h"
@@ -34,11 +35,10 @@ static word forward(const char *name, void *function, const word *with)
     }
 #define SCL_ENTRY(name) WRAP(core_##name, name, name)
 #define SCL_EXTENSION_ENTRY(unused, name, function) WRAP(extension_##name, name, function)
+#include "icd/base/extensions.def"
 #include "icd/dispatch/entry_points.def"
-#include "icd/dispatch/extension_entry_points.def"
 SCL_ENTRY(clGetKernelSuggestedLocalWorkSize)
 #undef SCL_ENTRY
-#undef SCL_EXTENSION_ENTRY
 
 void *scl_traced_find(const char *name)
 {
@@ -48,8 +48,8 @@ void *scl_traced_find(const char *name)
     } wrappers[] = {
 #define SCL_ENTRY(name) {#name, core_##name},
 #define SCL_EXTENSION_ENTRY(unused, name, function) {#name, extension_##name},
+#include "icd/base/extensions.def"
 #include "icd/dispatch/entry_points.def"
-#include "icd/dispatch/extension_entry_points.def"
         SCL_ENTRY(clGetKernelSuggestedLocalWorkSize)};
     size_t place = 0;
     while (place + 1 < SCL_COUNT(wrappers) && strcmp(wrappers[place].name, name) != 0)

@@ -1,6 +1,5 @@
 /* The entry points that set a kernel's arguments. */
-#include "icd/program/program.h"
-#include "runtime/launch/kernel.h"
+#include "icd/kernel/kernel.h"
 #include "runtime/memory/sampler.h"
 #include "runtime/schedule/queue.h"
 

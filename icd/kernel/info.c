@@ -1,8 +1,7 @@
 /* The queries about kernels and their arguments. None of them makes code be generated. */
 #include "icd/base/reply.h"
-#include "icd/program/program.h"
+#include "icd/kernel/kernel.h"
 #include "runtime/jobs/liberties.h"
-#include "runtime/launch/kernel.h"
 #include "runtime/program/options.h"
 
 cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes, void *value, size_t *bytes_out)

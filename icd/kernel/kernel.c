@@ -1,6 +1,5 @@
 /* The entry points that create, retain and release kernels. */
-#include "runtime/launch/kernel.h"
-#include "icd/program/program.h"
+#include "icd/kernel/kernel.h"
 
 bool scl_validate_kernel(struct scl_call *call, cl_kernel kernel)
 {

@@ -2,7 +2,7 @@
 #include "icd/kernel/launch.h"
 
 #include "icd/base/submit.h"
-#include "icd/program/program.h"
+#include "icd/kernel/kernel.h"
 #include "runtime/base/settings.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/schedule/queue.h"

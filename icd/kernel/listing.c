@@ -1,9 +1,8 @@
 /* The entry points behind `softcl compile`. */
 #include "icd/kernel/listing.h"
 
-#include "icd/program/program.h"
+#include "icd/kernel/kernel.h"
 #include "runtime/code/listing.h"
-#include "runtime/launch/kernel.h"
 #include "runtime/program/program.h"
 
 cl_int clListKernelSOFTCL(cl_kernel kernel, enum scl_tag form, struct scl_record *result)

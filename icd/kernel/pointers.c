@@ -1,6 +1,6 @@
 /* The entry points that give kernels addresses: of SVM, of USM, or within buffers. */
-#include "icd/program/program.h"
-#include "runtime/launch/kernel.h"
+#include "icd/base/extensions.h"
+#include "icd/kernel/kernel.h"
 
 /* Any value is valid, as it is for a C function, if the kernel does not follow it. */
 static bool set_pointer(struct scl_call *call, cl_kernel kernel, cl_uint index, const void *pointer)

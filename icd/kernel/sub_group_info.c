@@ -1,7 +1,6 @@
 /* The queries about a kernel's sub-groups. */
 #include "icd/base/reply.h"
-#include "icd/program/program.h"
-#include "runtime/launch/kernel.h"
+#include "icd/kernel/kernel.h"
 
 /* The input that some queries take: sizes, which may have any alignment. */
 struct input {

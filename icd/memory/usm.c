@@ -1,5 +1,5 @@
 /* The entry points of cl_intel_unified_shared_memory. Its three kinds of allocation differ only in their queries. */
-#include "icd/base/reply.h"
+#include "icd/base/extensions.h"
 #include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
@@ -151,4 +151,25 @@ cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *ptr, size_t s
         !(advice == 0 || scl_refuse(&call, CL_INVALID_VALUE, "advice (%#x) is not supported", advice)))
         return call.status;
     return scl_submit_nothing(&call, queue, CL_COMMAND_MEMADVISE_INTEL, false, wait_count, wait_list, event_out);
+}
+
+bool scl_usm_answer(struct scl_reply *reply, cl_device_id device, cl_device_info query)
+{
+    (void)device;
+    const cl_bitfield access = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+                               CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+                               CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL;
+    switch (query) {
+    case CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+    case CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL:
+        SCL_REPLY(reply, cl_bitfield, access);
+        return true;
+    case CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL:
+        SCL_REPLY(reply, cl_bitfield, scl_profile()->svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM ? access : 0);
+        return true;
+    default:
+        return false;
+    }
 }

@@ -1,7 +1,7 @@
 /* The entry points that make, finalise, enqueue and describe command buffers. */
 #include "icd/replay/command_buffer.h"
 
-#include "icd/base/reply.h"
+#include "icd/base/extensions.h"
 #include "icd/base/submit.h"
 #include "runtime/replay/replay.h"
 
@@ -117,5 +117,27 @@ cl_int clGetCommandBufferInfoKHR(cl_command_buffer_khr buffer, cl_command_buffer
         return SCL_REPLY(&reply, cl_context, buffer->queue->context);
     default:
         return scl_reply_unknown(&reply, query);
+    }
+}
+
+bool scl_command_buffer_answer(struct scl_reply *reply, cl_device_id device, cl_device_info query)
+{
+    (void)device;
+    const struct scl_profile *profile = scl_profile();
+    switch (query) {
+    case CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR:
+        SCL_REPLY(reply, cl_bitfield,
+                  CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR |
+                      CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR *
+                          profile->has[SCL_HAS___opencl_c_device_enqueue]);
+        return true;
+    case CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR:
+        SCL_REPLY(reply, cl_bitfield, profile->queue_modes);
+        return true;
+    case CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR:
+        SCL_REPLY(reply, cl_bitfield, 0);
+        return true;
+    default:
+        return false;
     }
 }

@@ -1,8 +1,8 @@
 /* The entry points that record commands. A sync point can only name an earlier command, and replays keep the order of
  * recording, so wait lists are checked and not kept. */
+#include "icd/kernel/kernel.h"
 #include "icd/kernel/launch.h"
 #include "icd/memory/transfers.h"
-#include "icd/program/program.h"
 #include "icd/replay/command_buffer.h"
 
 static bool check_sync_points(struct scl_call *call, cl_command_buffer_khr buffer, cl_uint count,

@@ -1,7 +1,7 @@
 /* The entry points of cl_khr_command_buffer_mutable_dispatch. */
-#include "icd/base/reply.h"
+#include "icd/base/extensions.h"
+#include "icd/kernel/kernel.h"
 #include "icd/kernel/launch.h"
-#include "icd/program/program.h"
 #include "icd/replay/command_buffer.h"
 
 static bool check_fields(struct scl_call *call, const struct scl_dispatch_config *config)
@@ -166,4 +166,13 @@ cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command, cl_mutable_com
     default:
         return scl_reply_unknown(&reply, query);
     }
+}
+
+bool scl_update_answer(struct scl_reply *reply, cl_device_id device, cl_device_info query)
+{
+    (void)device;
+    if (query != CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR)
+        return false;
+    SCL_REPLY(reply, cl_bitfield, SCL_UPDATABLE_FIELDS);
+    return true;
 }

@@ -1,7 +1,7 @@
 /* What each architecture's folder provides. */
 #pragma once
 
-#include "abi/variant.h"
+#include "runtime/base/settings.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,12 +12,11 @@ struct scl_processor {
     char name[64];
 };
 
-/* `level` is SOFTCL_CPU's value, which caps the features; 0 leaves them all. */
-void scl_arch_detect(struct scl_processor *processor, unsigned level);
+/* `level` caps the features, unless it is SCL_CPU_ANY. */
+void scl_arch_detect(struct scl_processor *processor, enum scl_cpu_setting level);
 
-/* Gives a CPU that was detected with this level, which is not 0, all of the level's features: for code that is not run.
- */
-void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level);
+/* Gives a CPU that was detected with this cap all of the level's features: for code that is not run. */
+void scl_arch_assume_level(struct scl_cpu *cpu, enum scl_cpu_setting level);
 
 /* Gives this thread the default floating-point mode, or that with denormals flushed. Returns what to restore. */
 uint64_t scl_arch_enter_float_mode(bool flush_denormals);

@@ -8,13 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-bool scl_log_enabled(enum scl_log_level level)
+bool scl_log_enabled(enum scl_log_setting level)
 {
     /* The settings log their own complaints while they are being read. */
     return level == SCL_LOG_ALWAYS || level <= scl_settings()->log;
 }
 
-void scl_log(enum scl_log_level level, const char *format, ...)
+void scl_log(enum scl_log_setting level, const char *format, ...)
 {
     if (!scl_log_enabled(level))
         return;

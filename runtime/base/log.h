@@ -1,12 +1,10 @@
 /* The lines that SOFTCL_LOG asks for. Thread-safe. */
 #pragma once
 
-#include <stdbool.h>
+#include "runtime/base/settings.h"
 
-/* In the order of SOFTCL_LOG's values. */
-enum scl_log_level { SCL_LOG_ALWAYS, SCL_LOG_ERROR, SCL_LOG_INFO, SCL_LOG_DEBUG };
-
-bool scl_log_enabled(enum scl_log_level level);
+/* A level is one of the words of SOFTCL_LOG, or SCL_LOG_ALWAYS. */
+bool scl_log_enabled(enum scl_log_setting level);
 
 /* Writes "softcl: ", the message and a newline to standard error, if the level is enabled. */
-void scl_log(enum scl_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void scl_log(enum scl_log_setting level, const char *format, ...) __attribute__((format(printf, 2, 3)));

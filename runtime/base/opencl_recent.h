@@ -41,7 +41,6 @@ cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kerne
 #define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000
 #define CL_MEM_DEVICE_ADDRESS_EXT 0x5001
 #define CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT 0x5002
-cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index, cl_ulong address);
 #endif
 
 #ifndef CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR

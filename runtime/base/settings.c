@@ -51,6 +51,22 @@ static bool read_CHOICE(struct reading *reading, unsigned *place)
     return *place || scl_spelling_is(reading->value, AS_USUAL);
 }
 
+static bool read_SWITCH(struct reading *reading, bool *is_on)
+{
+    unsigned place = 0;
+    bool is_valid = read_CHOICE(reading, &place);
+    *is_on = place;
+    return is_valid;
+}
+
+static bool read_NUMBER(struct reading *reading, unsigned *number)
+{
+    if (!place_of(reading->value, reading->values))
+        return scl_spelling_is(reading->value, AS_USUAL);
+    *number = (unsigned)strtoul(reading->value, NULL, 10);
+    return true;
+}
+
 static bool read_SET(struct reading *reading, unsigned *set)
 {
     if (scl_spelling_is(reading->value, OFF "|" AS_USUAL))
@@ -256,10 +272,12 @@ static bool read_GANG(struct reading *reading, struct scl_gang *gang)
     at += 1 + strspn(at + 1, SCL_BLANKS);
     if (!take_power_of_two(&at, SCL_MAX_PARTS, &found.parts) || !scl_spelling_take_separator(&at))
         return false;
-    unsigned place = place_of(at, found.lanes > 1 ? "row|tile|flat" : "row");
+    unsigned place = place_of(at, strchr(reading->values, ',') + 1);
     found.layout = place - 1;
-    *gang = place ? found : *gang;
-    return place;
+    if (!place || (found.lanes == 1 && found.layout != SCL_LAYOUT_ROW))
+        return false;
+    *gang = found;
+    return true;
 }
 
 /* Build options have quotes of their own, which keep one option in one piece, as in "-DTYPE=unsigned short". */

@@ -5,28 +5,21 @@
 
 #include <stdbool.h>
 
-/* The values of the field `engine`. */
-enum { SCL_ENGINE_SETTING_UNSET, SCL_ENGINE_SETTING_SCALAR, SCL_ENGINE_SETTING_VECTOR };
+/* The words of each choice, as in `enum scl_engine_setting`. They count from 1. */
+#define SCL_SETTING(field, variable, type, values, help)
+#define SCL_SETTING_CHOICE(field, variable, unset, words, help) enum scl_##field##_setting{unset, words};
+#define SCL_SETTING_SET(field, variable, words, help)
+#define SCL_WORD(enumerator, word) enumerator,
+#define SCL_OR SCL_WORD
+#include "runtime/base/settings.def"
 
-/* The values of the field `specialise`. */
-enum { SCL_SPECIALISE_WHEN_HOT, SCL_SPECIALISE_NEVER, SCL_SPECIALISE_ALWAYS };
-
-/* The values of the field `compiler`. */
-enum { SCL_COMPILER_AS_LIBRARY = 1, SCL_COMPILER_AS_PROCESS };
-
-/* The values of the field `faults`. */
-enum { SCL_FAULTS_UNLESS_HANDLED, SCL_FAULTS_ALWAYS, SCL_FAULTS_NEVER };
-
-/* The bits of the field `profile`. */
-enum {
-    SCL_PROFILE_1_1 = 1 << 0,
-    SCL_PROFILE_1_2 = 1 << 1,
-    SCL_PROFILE_2_0 = 1 << 2,
-    SCL_PROFILE_3_0 = 1 << 3,
-    SCL_PROFILE_MINIMAL = 1 << 4,
-    SCL_PROFILE_GPU = 1 << 5,
-    SCL_PROFILE_WEBCL = 1 << 6,
-};
+/* The bits of each set. Every third enumerator brings the count back to the word's place. */
+#define SCL_SETTING_CHOICE(field, variable, unset, words, help)
+#define SCL_SETTING_SET(field, variable, words, help) enum scl_##field##_setting{words};
+#define SCL_WORD(bit, word) bit##_PLACE, bit = 1 << bit##_PLACE, bit##_PLACE_AGAIN = bit##_PLACE,
+#define SCL_OR SCL_WORD
+#include "runtime/base/settings.def"
+#undef SCL_SETTING
 
 /* Each field is the answer to the device query of a like name. Those of groups and images hold for each dimension. */
 struct scl_limits {
@@ -40,7 +33,8 @@ struct scl_cache_setting {
     const char *folder;
 };
 
-typedef unsigned scl_setting_CHOICE, scl_setting_SET, scl_setting_KINDS;
+typedef bool scl_setting_SWITCH;
+typedef unsigned scl_setting_NUMBER, scl_setting_CHOICE, scl_setting_SET, scl_setting_KINDS;
 typedef unsigned scl_setting_COUNT, scl_setting_ORDINAL, scl_setting_MIB, scl_setting_SECONDS;
 typedef double scl_setting_TIME;
 typedef const char *scl_setting_TEXT, *scl_setting_SEED, *scl_setting_PATH;

@@ -114,7 +114,9 @@ static cl_device_svm_capabilities choose_svm(void)
 
 static void make_profile(void)
 {
-    static const cl_device_type types[] = {CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR};
+    static const cl_device_type types[] = {[SCL_DEVICE_TYPE_CPU] = CL_DEVICE_TYPE_CPU,
+                                           [SCL_DEVICE_TYPE_GPU] = CL_DEVICE_TYPE_GPU,
+                                           [SCL_DEVICE_TYPE_ACCELERATOR] = CL_DEVICE_TYPE_ACCELERATOR};
     const struct scl_settings *settings = scl_settings();
     struct scl_limits *values = &profile.limits;
     profile = (struct scl_profile){
@@ -132,7 +134,7 @@ static void make_profile(void)
     /* OpenCL 2.0 requires what 3.0 made optional. */
     profile.least &= profile.version != 200;
     if (settings->device_type)
-        profile.type = types[settings->device_type - 1];
+        profile.type = types[settings->device_type];
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
     profile.non_uniform_groups = profile.version >= 200 && !profile.least;

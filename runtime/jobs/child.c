@@ -6,10 +6,10 @@
  */
 #include "runtime/jobs/child.h"
 
-#include "runtime/base/futex.h"
 #include "runtime/base/list.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/process/futex.h"
 #include "runtime/process/machine.h"
 #include "runtime/process/spawn.h"
 #include "runtime/process/thread.h"

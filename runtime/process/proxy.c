@@ -1,8 +1,8 @@
 /* Starts proxy threads, hands calls to them, and lets all but one end when they are idle. */
 #include "runtime/process/proxy.h"
 
-#include "runtime/base/futex.h"
 #include "runtime/base/list.h"
+#include "runtime/process/futex.h"
 #include "runtime/process/machine.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"

@@ -1,7 +1,7 @@
 /* Keeps the starter of a thread waiting for one call. */
 #include "runtime/process/upcall.h"
 
-#include "runtime/base/futex.h"
+#include "runtime/process/futex.h"
 #include "runtime/process/thread.h"
 
 #include <stddef.h>

@@ -29,8 +29,7 @@ static uint32_t find_sub_group_size(const struct scl_kernel_traits *traits)
 {
     if (traits->required_sub_group_size)
         return (uint32_t)traits->required_sub_group_size;
-    unsigned choice = scl_settings()->sub_group_size;
-    return choice ? SCL_MIN_SUB_GROUP_SIZE << (choice - 1) : DEFAULT_SUB_GROUP_SIZE;
+    return scl_settings()->sub_group_size ? scl_settings()->sub_group_size : DEFAULT_SUB_GROUP_SIZE;
 }
 
 static const char *find_exceeded_limit(const struct scl_kernel_info *info)

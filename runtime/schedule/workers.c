@@ -2,9 +2,9 @@
 #include "runtime/schedule/workers.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/base/futex.h"
 #include "runtime/device/mode.h"
 #include "runtime/diagnose/shuffle.h"
+#include "runtime/process/futex.h"
 #include "runtime/process/proxy.h"
 #include "runtime/process/stack.h"
 #include "runtime/process/thread.h"

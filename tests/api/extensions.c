@@ -4,8 +4,7 @@
 TEST(every_extension_function_can_be_found, "SOFTCL_EXTENSIONS=all")
 {
 #define SCL_EXTENSION_ENTRY(extension, name, function) extension_function(#name);
-#include "icd/dispatch/extension_entry_points.def"
-#undef SCL_EXTENSION_ENTRY
+#include "icd/base/extensions.def"
 }
 
 TEST(devices_have_different_uuids, "SOFTCL_DEVICES=2")

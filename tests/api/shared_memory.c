@@ -1,4 +1,5 @@
 /* Memory that kernels reach by its address: SVM, USM and buffers' device addresses. And immutable objects. */
+#include "icd/base/extensions.h"
 #include "tests/api/support.h"
 
 #include <sys/mman.h>

@@ -17,7 +17,7 @@ static const struct {
 };
 
 /* SOFTCL_CPU's levels are x86-64's. Any of them leaves only the baseline. */
-void scl_arch_detect(struct scl_processor *processor, unsigned level)
+void scl_arch_detect(struct scl_processor *processor, enum scl_cpu_setting level)
 {
     *processor = (struct scl_processor){.vector_bytes = 16, .name = "AArch64 CPU"};
     unsigned long found = level ? 0 : getauxval(AT_HWCAP);
@@ -29,7 +29,7 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
     }
 }
 
-void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level)
+void scl_arch_assume_level(struct scl_cpu *cpu, enum scl_cpu_setting level)
 {
     (void)level;
     *cpu = (struct scl_cpu){0};

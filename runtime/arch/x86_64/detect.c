@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In the order of SOFTCL_CPU's values. */
-enum level { SSE2 = 1, SSE4_2, AVX2, AVX512 };
-
 /* The words of CPUID's answers that hold the features. */
 enum word { BASIC_ECX, STRUCTURED_EBX, STRUCTURED_ECX, STRUCTURED_EDX, EXTENDED_ECX, WORD_COUNT };
 
@@ -19,53 +16,53 @@ enum word { BASIC_ECX, STRUCTURED_EBX, STRUCTURED_ECX, STRUCTURED_EDX, EXTENDED_
  * hide any one of them. */
 static const struct feature {
     const char *name;
-    enum level level;
+    enum scl_cpu_setting level;
     enum word word;
     unsigned bit;
     const char *needs;
 } features[] = {
-    {"sse3", SSE4_2, BASIC_ECX, bit_SSE3, NULL},
-    {"ssse3", SSE4_2, BASIC_ECX, bit_SSSE3, "sse3"},
-    {"sse4.1", SSE4_2, BASIC_ECX, bit_SSE4_1, "ssse3"},
-    {"sse4.2", SSE4_2, BASIC_ECX, bit_SSE4_2, "sse4.1"},
-    {"popcnt", SSE4_2, BASIC_ECX, bit_POPCNT, NULL},
-    {"cx16", SSE4_2, BASIC_ECX, bit_CMPXCHG16B, NULL},
-    {"avx", AVX2, BASIC_ECX, bit_AVX, "sse4.2"},
-    {"f16c", AVX2, BASIC_ECX, bit_F16C, "avx"},
-    {"fma", AVX2, BASIC_ECX, bit_FMA, "f16c"},
-    {"avx2", AVX2, STRUCTURED_EBX, bit_AVX2, "fma"},
-    {"bmi", AVX2, STRUCTURED_EBX, bit_BMI, NULL},
-    {"bmi2", AVX2, STRUCTURED_EBX, bit_BMI2, NULL},
-    {"lzcnt", AVX2, EXTENDED_ECX, bit_LZCNT, NULL},
-    {"movbe", AVX2, BASIC_ECX, bit_MOVBE, NULL},
-    {"avx512f", AVX512, STRUCTURED_EBX, bit_AVX512F, "avx2"},
-    {"avx512cd", AVX512, STRUCTURED_EBX, bit_AVX512CD, "avx512f"},
-    {"avx512dq", AVX512, STRUCTURED_EBX, bit_AVX512DQ, "avx512f"},
-    {"avx512vl", AVX512, STRUCTURED_EBX, bit_AVX512VL, "avx512dq"},
-    {"avx512bw", AVX512, STRUCTURED_EBX, bit_AVX512BW, "avx512vl"},
-    {"avx512ifma", AVX512, STRUCTURED_EBX, bit_AVX512IFMA, "avx512bw"},
-    {"avx512vbmi", AVX512, STRUCTURED_ECX, bit_AVX512VBMI, "avx512bw"},
-    {"avx512vbmi2", AVX512, STRUCTURED_ECX, bit_AVX512VBMI2, "avx512bw"},
-    {"avx512vnni", AVX512, STRUCTURED_ECX, bit_AVX512VNNI, "avx512bw"},
-    {"avx512bitalg", AVX512, STRUCTURED_ECX, bit_AVX512BITALG, "avx512bw"},
-    {"avx512vpopcntdq", AVX512, STRUCTURED_ECX, bit_AVX512VPOPCNTDQ, "avx512bw"},
-    {"gfni", AVX512, STRUCTURED_ECX, bit_GFNI, "avx512bw"},
-    {"avx512fp16", AVX512, STRUCTURED_EDX, bit_AVX512FP16, "avx512bw"},
+    {"sse3", SCL_CPU_SSE4_2, BASIC_ECX, bit_SSE3, NULL},
+    {"ssse3", SCL_CPU_SSE4_2, BASIC_ECX, bit_SSSE3, "sse3"},
+    {"sse4.1", SCL_CPU_SSE4_2, BASIC_ECX, bit_SSE4_1, "ssse3"},
+    {"sse4.2", SCL_CPU_SSE4_2, BASIC_ECX, bit_SSE4_2, "sse4.1"},
+    {"popcnt", SCL_CPU_SSE4_2, BASIC_ECX, bit_POPCNT, NULL},
+    {"cx16", SCL_CPU_SSE4_2, BASIC_ECX, bit_CMPXCHG16B, NULL},
+    {"avx", SCL_CPU_AVX2, BASIC_ECX, bit_AVX, "sse4.2"},
+    {"f16c", SCL_CPU_AVX2, BASIC_ECX, bit_F16C, "avx"},
+    {"fma", SCL_CPU_AVX2, BASIC_ECX, bit_FMA, "f16c"},
+    {"avx2", SCL_CPU_AVX2, STRUCTURED_EBX, bit_AVX2, "fma"},
+    {"bmi", SCL_CPU_AVX2, STRUCTURED_EBX, bit_BMI, NULL},
+    {"bmi2", SCL_CPU_AVX2, STRUCTURED_EBX, bit_BMI2, NULL},
+    {"lzcnt", SCL_CPU_AVX2, EXTENDED_ECX, bit_LZCNT, NULL},
+    {"movbe", SCL_CPU_AVX2, BASIC_ECX, bit_MOVBE, NULL},
+    {"avx512f", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512F, "avx2"},
+    {"avx512cd", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512CD, "avx512f"},
+    {"avx512dq", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512DQ, "avx512f"},
+    {"avx512vl", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512VL, "avx512dq"},
+    {"avx512bw", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512BW, "avx512vl"},
+    {"avx512ifma", SCL_CPU_AVX512, STRUCTURED_EBX, bit_AVX512IFMA, "avx512bw"},
+    {"avx512vbmi", SCL_CPU_AVX512, STRUCTURED_ECX, bit_AVX512VBMI, "avx512bw"},
+    {"avx512vbmi2", SCL_CPU_AVX512, STRUCTURED_ECX, bit_AVX512VBMI2, "avx512bw"},
+    {"avx512vnni", SCL_CPU_AVX512, STRUCTURED_ECX, bit_AVX512VNNI, "avx512bw"},
+    {"avx512bitalg", SCL_CPU_AVX512, STRUCTURED_ECX, bit_AVX512BITALG, "avx512bw"},
+    {"avx512vpopcntdq", SCL_CPU_AVX512, STRUCTURED_ECX, bit_AVX512VPOPCNTDQ, "avx512bw"},
+    {"gfni", SCL_CPU_AVX512, STRUCTURED_ECX, bit_GFNI, "avx512bw"},
+    {"avx512fp16", SCL_CPU_AVX512, STRUCTURED_EDX, bit_AVX512FP16, "avx512bw"},
 };
 
 enum { FEATURE_COUNT = SCL_COUNT(features) };
 
 /* The highest level whose registers the operating system saves. */
-static enum level enabled_level(unsigned basic_ecx)
+static enum scl_cpu_setting enabled_level(unsigned basic_ecx)
 {
     enum { YMM_STATE = 0x06, ZMM_STATE = 0xe6 };
     if (!(basic_ecx & bit_OSXSAVE))
-        return SSE4_2;
+        return SCL_CPU_SSE4_2;
     unsigned state, high;
     __asm__("xgetbv" : "=a"(state), "=d"(high) : "c"(0));
     if ((state & ZMM_STATE) == ZMM_STATE)
-        return AVX512;
-    return (state & YMM_STATE) == YMM_STATE ? AVX2 : SSE4_2;
+        return SCL_CPU_AVX512;
+    return (state & YMM_STATE) == YMM_STATE ? SCL_CPU_AVX2 : SCL_CPU_SSE4_2;
 }
 
 static bool was_found(const bool found[FEATURE_COUNT], const char *name)
@@ -94,14 +91,14 @@ static void read_name(struct scl_processor *processor)
     snprintf(processor->name, sizeof processor->name, "%.*s", length ? length : INT_MAX, length ? name : "x86-64 CPU");
 }
 
-void scl_arch_detect(struct scl_processor *processor, unsigned level)
+void scl_arch_detect(struct scl_processor *processor, enum scl_cpu_setting level)
 {
     unsigned words[WORD_COUNT] = {0}, unused;
     __get_cpuid(1, &unused, &unused, &words[BASIC_ECX], &unused);
     __get_cpuid_count(7, 0, &unused, &words[STRUCTURED_EBX], &words[STRUCTURED_ECX], &words[STRUCTURED_EDX]);
     __get_cpuid(0x80000001, &unused, &unused, &words[EXTENDED_ECX], &unused);
-    unsigned enabled = enabled_level(words[BASIC_ECX]);
-    if (level == 0 || level > enabled)
+    enum scl_cpu_setting enabled = enabled_level(words[BASIC_ECX]);
+    if (level == SCL_CPU_ANY || level > enabled)
         level = enabled;
 
     *processor = (struct scl_processor){0};
@@ -117,10 +114,10 @@ void scl_arch_detect(struct scl_processor *processor, unsigned level)
     read_name(processor);
 }
 
-void scl_arch_assume_level(struct scl_cpu *cpu, unsigned level)
+void scl_arch_assume_level(struct scl_cpu *cpu, enum scl_cpu_setting level)
 {
     /* What follows AVX-512's byte and word instructions in the table is optional at that level. */
-    if (level == AVX512 && strstr(cpu->features, "+avx512bw"))
+    if (level == SCL_CPU_AVX512 && strstr(cpu->features, "+avx512bw"))
         return;
     *cpu = (struct scl_cpu){0};
     for (const struct feature *feature = features; feature->level <= level && !strstr(cpu->features, "+avx512bw");

@@ -1,5 +1,5 @@
 /* A futex is a futex. */
-#include "runtime/base/futex.h"
+#include "runtime/process/futex.h"
 
 #include "runtime/arch/arch.h"
 #include "runtime/base/clock.h"
