@@ -39,7 +39,7 @@ SCL_BUILTIN half3 cross(half3 p, half3 q)
 }
 
 #else
-#include "builtins/math/approximation.h"
+#include "builtins/approximation.h"
 
 SCL_BUILTIN gentype dot(gentype p, gentype q)
 {

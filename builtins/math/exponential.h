@@ -1,7 +1,7 @@
 /* The steps of e^x = 2^n e^r, where |r| is at most ln(2) / 2. */
 #pragma once
 
-#include "builtins/math/approximation.h"
+#include "builtins/approximation.h"
 
 struct octaves {
     gentype n;

@@ -1,5 +1,5 @@
 /* Inverse trigonometric functions. */
-#include "builtins/math/approximation.h"
+#include "builtins/approximation.h"
 
 /* For t from 0 to 1. Programs compute pi from atan(1), so that is correctly rounded. */
 SCL_INLINE gentype atan_reduced(gentype t)

@@ -1,7 +1,7 @@
 /* The steps of log(x) = e ln(2) + log(1 + f), where 1 + f is between sqrt(1/2) and sqrt(2). */
 #pragma once
 
-#include "builtins/math/approximation.h"
+#include "builtins/approximation.h"
 
 struct binade {
     gentype e, f;

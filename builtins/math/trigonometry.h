@@ -1,7 +1,7 @@
 /* The steps of sine and cosine: an angle is a number of quarter turns, and a rest of at most pi / 4. */
 #pragma once
 
-#include "builtins/math/approximation.h"
+#include "builtins/approximation.h"
 
 struct angle {
     ugentype quarters; /* Only the low two bits count. */

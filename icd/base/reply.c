@@ -7,9 +7,9 @@
 
 cl_int scl_reply_bytes(struct scl_reply *reply, const void *value, size_t bytes)
 {
-    if (reply->value && reply->room_bytes < bytes) {
+    if (reply->value && reply->capacity_bytes < bytes) {
         scl_refuse(reply->call, CL_INVALID_VALUE, "param_value_size (%zu) is less than the answer's %zu bytes",
-                   reply->room_bytes, bytes);
+                   reply->capacity_bytes, bytes);
         return reply->call->status;
     }
     if (reply->value && bytes > 0)

@@ -6,7 +6,7 @@
 /* Starts as {&call, param_value_size, param_value, param_value_size_ret}. */
 struct scl_reply {
     struct scl_call *call;
-    size_t room_bytes;
+    size_t capacity_bytes;
     void *value;
     size_t *bytes_out;
 };

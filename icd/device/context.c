@@ -89,10 +89,11 @@ cl_int clReleaseContext(cl_context context)
     return scl_validate_context(&call, context) ? scl_release(&call, &context->object) : call.status;
 }
 
-cl_int clGetContextInfo(cl_context context, cl_context_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetContextInfo(cl_context context, cl_context_info query, size_t capacity_bytes, void *value,
+                        size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_context(&call, context))
         return call.status;
 

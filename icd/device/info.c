@@ -300,10 +300,10 @@ static unsigned version_of(cl_device_info query)
     return query <= CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS ? 210 : 300;
 }
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_device(&call, device) || !scl_reply_since(&reply, query, version_of(query)))
         return call.status;
 

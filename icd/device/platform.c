@@ -19,11 +19,11 @@ cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint 
     return CL_SUCCESS;
 }
 
-SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t room_bytes, void *value,
+SCL_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t capacity_bytes, void *value,
                                     size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (platform && !scl_validate_platform(&call, platform))
         return call.status;
     const bool *has = scl_profile()->has;

@@ -4,10 +4,10 @@
 #include "runtime/jobs/liberties.h"
 #include "runtime/program/options.h"
 
-cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_kernel(&call, kernel))
         return call.status;
 
@@ -75,11 +75,11 @@ static bool check_described(struct scl_call *call, cl_kernel kernel)
             scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the build needs -cl-kernel-arg-info"));
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query, size_t room_bytes, void *value,
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info query, size_t capacity_bytes, void *value,
                           size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_kernel(&call, kernel) || !check_described(&call, kernel) ||
         !scl_validate_argument_index(&call, kernel, index))
         return call.status;
@@ -120,10 +120,10 @@ static size_t preferred_multiple(const struct scl_kernel_info *info)
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
-                                size_t room_bytes, void *value, size_t *bytes_out)
+                                size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     const struct scl_kernel_info *info =
         scl_validate_kernel(&call, kernel) ? scl_validate_kernel_device(&call, kernel, device) : NULL;
     if (!info)

@@ -50,13 +50,13 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status_ou
 }
 
 /* Counts the kernels that can be created, and creates them while there is room. Hold the program's lock. */
-static cl_uint create_kernels(cl_program program, const struct scl_module *module, cl_kernel *kernels, cl_uint room)
+static cl_uint create_kernels(cl_program program, const struct scl_module *module, cl_kernel *kernels, cl_uint capacity)
 {
     cl_uint count = 0;
     for (size_t i = 0; i < module->kernel_count; i++) {
         if (!is_defined_alike(program, &module->kernels[i]))
             continue;
-        if (count < room)
+        if (count < capacity)
             kernels[count] = scl_kernel_create(program, &module->kernels[i]);
         count++;
     }
@@ -75,7 +75,7 @@ static bool check_all_created(struct scl_call *call, cl_kernel *kernels, cl_uint
     return complete || scl_validate_allocated(call, NULL);
 }
 
-cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels, cl_uint *count_out)
+cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel *kernels, cl_uint *count_out)
 {
     struct scl_call call = {.name = __func__};
     if (!scl_validate_program(&call, "program", program))
@@ -84,14 +84,14 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *ker
     scl_program_lock_idle(program);
     const struct scl_module *module = scl_program_executable(program);
     cl_uint count = module ? create_kernels(program, module, NULL, 0) : 0;
-    if (module && kernels && count <= room)
-        create_kernels(program, module, kernels, room);
+    if (module && kernels && count <= capacity)
+        create_kernels(program, module, kernels, capacity);
     pthread_mutex_unlock(&program->lock);
 
     if (!check_built(&call, module != NULL))
         return call.status;
-    if (kernels && count > room)
-        scl_refuse(&call, CL_INVALID_VALUE, "num_kernels is %u, but the program has %u", room, count);
+    if (kernels && count > capacity)
+        scl_refuse(&call, CL_INVALID_VALUE, "num_kernels is %u, but the program has %u", capacity, count);
     else if ((!kernels || check_all_created(&call, kernels, count)) && count_out)
         *count_out = count;
     return call.status;

@@ -33,7 +33,7 @@ static size_t count_sub_groups(const struct scl_kernel_info *info, size_t items)
 static cl_int reply_local_size(struct scl_reply *reply, const struct scl_kernel_info *info, size_t count)
 {
     const uint64_t *required = info->traits.required_size;
-    size_t sizes[3] = {0}, dimensions = reply->room_bytes / sizeof(size_t);
+    size_t sizes[3] = {0}, dimensions = reply->capacity_bytes / sizeof(size_t);
     if (required[0] && count * info->sub_group_size == required[0] * required[1] * required[2])
         memcpy(sizes, required, sizeof sizes);
     else if (!required[0] && count > 0 && count <= info->largest_group / info->sub_group_size)
@@ -76,19 +76,20 @@ static cl_int answer(struct scl_reply *reply, cl_kernel kernel, cl_device_id dev
 }
 
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info query,
-                               size_t input_bytes, const void *input, size_t room_bytes, void *value, size_t *bytes_out)
+                               size_t input_bytes, const void *input, size_t capacity_bytes, void *value,
+                               size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
     if (!scl_validate_kernel(&call, kernel) || !scl_validate_version(&call, 210))
         return call.status;
-    return answer(&(struct scl_reply){&call, room_bytes, value, bytes_out}, kernel, device, query,
+    return answer(&(struct scl_reply){&call, capacity_bytes, value, bytes_out}, kernel, device, query,
                   (struct input){input_bytes, input});
 }
 
 cl_int clGetKernelSubGroupInfoKHR(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info query,
-                                  size_t input_bytes, const void *input, size_t room_bytes, void *value,
+                                  size_t input_bytes, const void *input, size_t capacity_bytes, void *value,
                                   size_t *bytes_out)
 {
-    return answer(&(struct scl_reply){&(struct scl_call){.name = __func__}, room_bytes, value, bytes_out}, kernel,
+    return answer(&(struct scl_reply){&(struct scl_call){.name = __func__}, capacity_bytes, value, bytes_out}, kernel,
                   device, query, (struct input){input_bytes, input});
 }

@@ -22,11 +22,11 @@ static bool find_shared(struct scl_call *call, struct scl_memory_request *reques
     if (shared.is_freed)
         return scl_refuse(call, CL_INVALID_HOST_PTR, "host_ptr is within an allocation that has been freed");
     request->uses_svm = true;
-    size_t room_bytes = (size_t)(shared.start + shared.bytes - (char *)request->host_pointer);
-    return request->bytes <= room_bytes ||
+    size_t capacity_bytes = (size_t)(shared.start + shared.bytes - (char *)request->host_pointer);
+    return request->bytes <= capacity_bytes ||
            scl_refuse(call, CL_INVALID_BUFFER_SIZE,
                       "size (%zu) exceeds the %zu bytes that follow host_ptr in its allocation", request->bytes,
-                      room_bytes);
+                      capacity_bytes);
 }
 
 static cl_mem create_buffer(struct scl_call *call, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,

@@ -5,13 +5,13 @@
 #include "icd/memory/image_rules.h"
 #include "icd/memory/region.h"
 
-static cl_uint list_formats(cl_mem_object_type image_type, cl_uint room, cl_image_format *formats)
+static cl_uint list_formats(cl_mem_object_type image_type, cl_uint capacity, cl_image_format *formats)
 {
     cl_uint count = 0;
     for (cl_channel_order order = SCL_ORDER_FIRST; order < SCL_ORDER_END; order++) {
         for (cl_channel_type type = SCL_CHANNEL_FIRST; type < SCL_CHANNEL_END; type++) {
             uint32_t format = scl_format_make(order, type);
-            if (format && scl_image_is_offered(format, image_type) && count++ < room)
+            if (format && scl_image_is_offered(format, image_type) && count++ < capacity)
                 formats[count - 1] = (cl_image_format){order, type};
         }
     }
@@ -35,10 +35,10 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     return CL_SUCCESS;
 }
 
-cl_int clGetImageInfo(cl_mem image, cl_image_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetImageInfo(cl_mem image, cl_image_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_image(&call, "image", image) ||
         (query >= CL_IMAGE_ARRAY_SIZE && query <= CL_IMAGE_NUM_SAMPLES && !scl_reply_since(&reply, query, 120)))
         return call.status;

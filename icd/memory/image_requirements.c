@@ -53,11 +53,11 @@ static cl_int reply_size(struct scl_reply *reply, const cl_image_desc *shape, st
 
 cl_int clGetImageRequirementsInfoEXT(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags,
                                      const cl_image_format *format, const cl_image_desc *shape,
-                                     cl_image_requirements_info_ext query, size_t room_bytes, void *value,
+                                     cl_image_requirements_info_ext query, size_t capacity_bytes, void *value,
                                      size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     struct scl_memory_request request = {0};
     if (!scl_validate_context(&call, context) || !scl_flags_check(&call, flags, CL_MEM_KERNEL_READ_AND_WRITE) ||
         (properties && *properties &&

@@ -92,10 +92,10 @@ static cl_int reply_addresses(struct scl_reply *reply, cl_mem memory)
     return reply->call->status;
 }
 
-cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetMemObjectInfo(cl_mem memory, cl_mem_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_memory(&call, "memobj", memory) ||
         (query == CL_MEM_USES_SVM_POINTER && !scl_reply_since(&reply, query, 200)) ||
         (query == CL_MEM_PROPERTIES && !scl_reply_since(&reply, query, 300)))

@@ -44,10 +44,10 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_bytes
     return scl_return(&call, pipe, status_out);
 }
 
-cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_pipe(&call, "pipe", pipe))
         return call.status;
     const struct scl_pipe *header = (const struct scl_pipe *)pipe->data;

@@ -50,14 +50,14 @@ bool scl_region_of_address(struct scl_call *call, const char *name, const void *
     if (!scl_validate_pointer(call, name, pointer))
         return false;
     struct scl_shared shared;
-    size_t room_bytes = scl_shared_find(pointer, &shared)
-                            ? (size_t)(shared.start + shared.bytes - (const char *)pointer)
-                            : room_after(pointer);
+    size_t capacity_bytes = scl_shared_find(pointer, &shared)
+                                ? (size_t)(shared.start + shared.bytes - (const char *)pointer)
+                                : room_after(pointer);
     if (shared.is_freed)
         return scl_refuse(call, CL_INVALID_VALUE, "%s (%p) is within an allocation that has been freed", name, pointer);
-    return size <= room_bytes ||
-           scl_refuse(call, CL_INVALID_VALUE, "the size (%zu) exceeds the %zu bytes that follow %s", size, room_bytes,
-                      name);
+    return size <= capacity_bytes ||
+           scl_refuse(call, CL_INVALID_VALUE, "the size (%zu) exceeds the %zu bytes that follow %s", size,
+                      capacity_bytes, name);
 }
 
 bool scl_region_extent(struct scl_call *call, const size_t region[3], struct scl_extent *extent)
@@ -83,8 +83,8 @@ static bool find_pitches(struct scl_call *call, struct scl_region_end end, struc
                       end.slice_pitch, slice_bytes);
 }
 
-/* Moves the rectangle's start to its origin, if all of it is within `room_bytes`. */
-static bool locate(struct scl_call *call, struct scl_region_end end, struct scl_extent extent, size_t room_bytes,
+/* Moves the rectangle's start to its origin, if all of it is within `capacity_bytes`. */
+static bool locate(struct scl_call *call, struct scl_region_end end, struct scl_extent extent, size_t capacity_bytes,
                    struct scl_rectangle *rectangle)
 {
     if (!end.origin)
@@ -96,9 +96,9 @@ static bool locate(struct scl_call *call, struct scl_region_end end, struct scl_
                           end.name, end.slice_pitch, rectangle->row_pitch);
     size_t first = offset_of(*rectangle, end.origin[0], end.origin[1], end.origin[2]);
     size_t last = add(first, span_of(*rectangle, extent));
-    if (last > room_bytes)
+    if (last > capacity_bytes)
         return scl_refuse(call, CL_INVALID_VALUE, "the region at %sorigin needs %zu bytes, and there are %zu", end.name,
-                          last, room_bytes);
+                          last, capacity_bytes);
     rectangle->start += first;
     return true;
 }

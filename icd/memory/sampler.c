@@ -92,10 +92,11 @@ cl_int clReleaseSampler(cl_sampler sampler)
     return scl_validate_sampler(&call, sampler) ? scl_release(&call, &sampler->object) : call.status;
 }
 
-cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetSamplerInfo(cl_sampler sampler, cl_sampler_info query, size_t capacity_bytes, void *value,
+                        size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_sampler(&call, sampler) ||
         (query == CL_SAMPLER_PROPERTIES && !scl_reply_since(&reply, query, 300)))
         return call.status;

@@ -74,11 +74,11 @@ cl_int clMemBlockingFreeINTEL(cl_context context, void *pointer)
     return call.status;
 }
 
-cl_int clGetMemAllocInfoINTEL(cl_context context, const void *pointer, cl_mem_info_intel query, size_t room_bytes,
+cl_int clGetMemAllocInfoINTEL(cl_context context, const void *pointer, cl_mem_info_intel query, size_t capacity_bytes,
                               void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_context(&call, context))
         return call.status;
     struct scl_shared shared;

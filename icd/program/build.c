@@ -47,16 +47,16 @@ static bool names_device(const struct arguments *asked, cl_program program, cons
     return asked->device_count == 0;
 }
 
-static void parse_options(struct arguments *asked, enum scl_stage stage)
+static void parse_options(struct arguments *asked, enum scl_build_step step)
 {
     if (!asked->options_text)
         asked->options_text = "";
-    const char *more = stage == SCL_STAGE_COMPILE ? scl_settings()->build_options : NULL;
+    const char *more = step == SCL_BUILD_COMPILE ? scl_settings()->build_options : NULL;
     if (asprintf(&asked->all_options_text, "%s%s%s", asked->options_text, more ? " " : "", more ? more : "") < 0) {
         asked->all_options_text = NULL;
         asked->options_status = CL_OUT_OF_HOST_MEMORY;
     } else {
-        asked->options_status = scl_options_parse(&asked->options, asked->all_options_text, stage);
+        asked->options_status = scl_options_parse(&asked->options, asked->all_options_text, step);
     }
 }
 
@@ -124,7 +124,7 @@ static cl_int rebuild(struct scl_call *call, cl_program program, struct argument
     struct scl_build *build = scl_build_create(program, asked->callback, asked->user_data);
     if (!scl_validate_allocated(call, build))
         return call->status;
-    parse_options(asked, SCL_STAGE_COMPILE);
+    parse_options(asked, SCL_BUILD_COMPILE);
 
     pthread_mutex_lock(&program->lock);
     for (cl_uint i = 0; i < program->device_count; i++)
@@ -289,7 +289,7 @@ cl_program clLinkProgram(cl_context context, cl_uint device_count, const cl_devi
     if (!scl_validate_context(&call, context) || !scl_validate_version(&call, 120) || !check_request(&call, &asked) ||
         !check_inputs(&call, input_count, inputs))
         return scl_return(&call, NULL, status_out);
-    parse_options(&asked, SCL_STAGE_LINK);
+    parse_options(&asked, SCL_BUILD_LINK);
     cl_program program = check_options(&call, &asked) ? link_program(&call, &asked, input_count, inputs) : NULL;
     finish_options(&asked);
     return scl_return(&call, program, status_out);

@@ -54,8 +54,8 @@ static cl_int reply_binaries(struct scl_reply *reply, cl_program program)
 {
     size_t bytes = program->device_count * sizeof(unsigned char *);
     unsigned char **destinations = reply->value;
-    if (destinations && reply->room_bytes < bytes) {
-        scl_refuse(reply->call, CL_INVALID_VALUE, "param_value_size (%zu) must be at least %zu", reply->room_bytes,
+    if (destinations && reply->capacity_bytes < bytes) {
+        scl_refuse(reply->call, CL_INVALID_VALUE, "param_value_size (%zu) must be at least %zu", reply->capacity_bytes,
                    bytes);
         return reply->call->status;
     }
@@ -98,10 +98,11 @@ static cl_int reply_about_executable(struct scl_reply *reply, cl_program program
     return reply->call->status;
 }
 
-cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t capacity_bytes, void *value,
+                        size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_program(&call, "program", program))
         return call.status;
     unsigned version = scl_profile()->version;
@@ -185,11 +186,11 @@ static bool gather_build_info(struct scl_record *answer, const struct scl_device
     }
 }
 
-cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info query, size_t room_bytes,
-                             void *value, size_t *bytes_out)
+cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info query,
+                             size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_program(&call, "program", program) || !scl_validate_program_device(&call, program, device))
         return call.status;
 

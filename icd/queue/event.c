@@ -75,10 +75,10 @@ cl_int clSetEventCallback(cl_event event, cl_int status, scl_event_callback call
     return call.status;
 }
 
-cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room_bytes, void *value, size_t *bytes_out)
+cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_event(&call, event))
         return call.status;
 
@@ -108,11 +108,11 @@ static bool check_profiled(struct scl_call *call, cl_event event)
            scl_refuse(call, CL_PROFILING_INFO_NOT_AVAILABLE, "the event's status (%d) is not CL_COMPLETE", status);
 }
 
-cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t room_bytes, void *value,
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t capacity_bytes, void *value,
                                size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_event(&call, event) || !check_profiled(&call, event) ||
         (query == CL_PROFILING_COMMAND_COMPLETE && !scl_reply_since(&reply, query, 200)))
         return call.status;

@@ -115,11 +115,11 @@ static unsigned version_of(cl_command_queue_info query)
                                                 : 110;
 }
 
-cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query, size_t room_bytes, void *value,
+cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query, size_t capacity_bytes, void *value,
                              size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_any_queue(&call, queue) || !scl_reply_since(&reply, query, version_of(query)))
         return call.status;
 

@@ -71,11 +71,11 @@ cl_int clReleaseSemaphoreKHR(cl_semaphore_khr semaphore)
     return check_semaphore(&call, "sema_object", semaphore) ? scl_release(&call, &semaphore->object) : call.status;
 }
 
-cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr query, size_t room_bytes, void *value,
-                             size_t *bytes_out)
+cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr query, size_t capacity_bytes,
+                             void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!check_semaphore(&call, "sema_object", semaphore))
         return call.status;
 
@@ -100,10 +100,10 @@ cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr q
 /* It belongs to cl_khr_external_semaphore, but programs load it along with the others. */
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is the specification's.
 cl_int clGetSemaphoreHandleForTypeKHR(cl_semaphore_khr semaphore, cl_device_id device,
-                                      cl_external_semaphore_handle_type_khr type, size_t room_bytes, void *handle,
+                                      cl_external_semaphore_handle_type_khr type, size_t capacity_bytes, void *handle,
                                       size_t *bytes_out)
 {
-    (void)room_bytes, (void)handle, (void)bytes_out;
+    (void)capacity_bytes, (void)handle, (void)bytes_out;
     struct scl_call call = {.name = __func__};
     if (check_semaphore(&call, "sema_object", semaphore) && scl_validate_context_device(&call, device))
         scl_refuse(&call, CL_INVALID_VALUE, "the semaphore has no external handle of type %#x, or of any other", type);

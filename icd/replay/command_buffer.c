@@ -94,11 +94,11 @@ cl_int clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues, 
                       wait_list, event_out);
 }
 
-cl_int clGetCommandBufferInfoKHR(cl_command_buffer_khr buffer, cl_command_buffer_info_khr query, size_t room_bytes,
+cl_int clGetCommandBufferInfoKHR(cl_command_buffer_khr buffer, cl_command_buffer_info_khr query, size_t capacity_bytes,
                                  void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_command_buffer(&call, buffer))
         return call.status;
 

@@ -134,11 +134,11 @@ cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr command_buffer, cl_uint 
     return call.status;
 }
 
-cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command, cl_mutable_command_info_khr query, size_t room_bytes,
-                                  void *value, size_t *bytes_out)
+cl_int clGetMutableCommandInfoKHR(cl_mutable_command_khr command, cl_mutable_command_info_khr query,
+                                  size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
-    struct scl_reply reply = {&call, room_bytes, value, bytes_out};
+    struct scl_reply reply = {&call, capacity_bytes, value, bytes_out};
     if (!scl_validate_handle(&call, "command", command, SCL_KIND_MUTABLE_COMMAND))
         return call.status;
     call.context = command->buffer->queue->context;

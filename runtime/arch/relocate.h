@@ -16,6 +16,7 @@ struct scl_stub {
 
 void scl_arch_write_stub(struct scl_stub *stub, uint64_t address);
 
-/* Applies one relocation at `place`, which has `room_bytes` left of its section. Returns false for an unknown type, or
- * a value that does not fit. */
-bool scl_arch_relocate(uint32_t type, char *place, size_t room_bytes, const struct scl_stub *symbol, int64_t addend);
+/* Applies one relocation at `place`, which has `capacity_bytes` left of its section. Returns false for an unknown type,
+ * or a value that does not fit. */
+bool scl_arch_relocate(uint32_t type, char *place, size_t capacity_bytes, const struct scl_stub *symbol,
+                       int64_t addend);

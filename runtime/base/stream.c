@@ -34,7 +34,7 @@ __attribute__((constructor)) static void reset(void)
 
 const struct scl_fork_handlers scl_stream_fork_handlers = {.in_child = reset};
 
-static void wait_for_room(int descriptor)
+static void wait_until_writable(int descriptor)
 {
     while (poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1) < 0 && errno == EINTR) {
     }
@@ -52,7 +52,7 @@ static bool write_all(int descriptor, const char *text, size_t bytes)
         if (written >= 0)
             text += written;
         else if (errno == EAGAIN || errno == EINTR)
-            wait_for_room(descriptor);
+            wait_until_writable(descriptor);
         else
             break;
     }
@@ -72,7 +72,7 @@ static void flush_host(FILE *stream, int descriptor)
         return;
     }
     if (bytes)
-        wait_for_room(descriptor);
+        wait_until_writable(descriptor);
     fflush(stream);
 }
 

@@ -1,9 +1,9 @@
-/* Decides which variant of a kernel serves a launch.
+/* Tiered compilation: decides which variant of a kernel serves a launch.
  *
- * The first is general and quick to make. Once it has run for about as long as a compilation takes, each kind of launch
- * earns one that knows its group size, its integer arguments that never change, and whether its buffers overlap.
- * A small launch of a kernel without loops starts with code that is quicker still to make, and a large
- * launch of one with loops with a gang of several parts.
+ * The first tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind of
+ * launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
+ * buffers overlap. A small launch of a kernel without loops starts with baseline code, which is quicker still to make,
+ * and a large launch of one with loops with a gang of several parts.
  */
 #include "runtime/code/tiers.h"
 
@@ -12,7 +12,7 @@
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-/* Brief code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
+/* Baseline code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
 enum { HOT_NS = 80000000, BASELINE_HOT_NS = 10000000 };
 
 enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
@@ -129,10 +129,10 @@ struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct 
     return scl_variant_get(info, &key);
 }
 
-bool scl_tiers_is_hot(const struct scl_variant *general)
+bool scl_tiers_is_hot(const struct scl_variant *first_tier)
 {
-    uint64_t hot_ns = general->key.flags & SCL_VARIANT_BASELINE ? BASELINE_HOT_NS : HOT_NS;
-    return atomic_load_explicit(&general->spent_ns, memory_order_relaxed) >= hot_ns;
+    uint64_t hot_ns = first_tier->key.flags & SCL_VARIANT_BASELINE ? BASELINE_HOT_NS : HOT_NS;
+    return atomic_load_explicit(&first_tier->spent_ns, memory_order_relaxed) >= hot_ns;
 }
 
 static void know_launch(struct scl_variant_key *key, const struct scl_kernel_info *info, const struct scl_launch *range,
@@ -149,13 +149,13 @@ static void know_launch(struct scl_variant_key *key, const struct scl_kernel_inf
             key->known[key->known_count++] = (struct scl_known_argument){i, integer_value(&info->parameters[i], block)};
 }
 
-struct scl_variant *scl_tiers_specialise(struct scl_variant *general, const struct scl_launch *range, const char *block,
-                                         bool buffers_are_disjoint, size_t buffer_bytes)
+struct scl_variant *scl_tiers_specialise(struct scl_variant *first_tier, const struct scl_launch *range,
+                                         const char *block, bool buffers_are_disjoint, size_t buffer_bytes)
 {
-    struct scl_kernel_info *info = general->info;
+    struct scl_kernel_info *info = first_tier->info;
     if (!info->mode.specialises)
-        return general;
-    struct scl_variant_key loose = general->key;
+        return first_tier;
+    struct scl_variant_key loose = first_tier->key;
     loose.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;
     loose.flags |= SCL_VARIANT_OPTIMISED | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)

@@ -6,10 +6,10 @@
 /* `block` holds the launch's arguments. The code may not be ready yet. Returns NULL without memory. Thread-safe. */
 struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block);
 
-/* Whether a routine from scl_tiers_choose has run for long enough to be worth specialising. */
-bool scl_tiers_is_hot(const struct scl_variant *general);
+/* Whether a variant from scl_tiers_choose has run for long enough to be worth specialising. */
+bool scl_tiers_is_hot(const struct scl_variant *first_tier);
 
-/* The routine made for launches like this one, which may not be ready, or `general` if there is to be none. It gives
+/* The variant made for launches like this one, which may not be ready, or `first_tier` if there is to be none. It gives
  * the same results. `buffer_bytes` is the size of its buffers together. Returns NULL without memory. Thread-safe. */
-struct scl_variant *scl_tiers_specialise(struct scl_variant *general, const struct scl_launch *range, const char *block,
-                                         bool buffers_are_disjoint, size_t buffer_bytes);
+struct scl_variant *scl_tiers_specialise(struct scl_variant *first_tier, const struct scl_launch *range,
+                                         const char *block, bool buffers_are_disjoint, size_t buffer_bytes);

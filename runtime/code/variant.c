@@ -168,7 +168,7 @@ static cl_int construct_variables(struct scl_variant *initialiser, struct scl_re
     }
     char reason[256], line[sizeof reason + 64];
     scl_failure_explain(reason, sizeof reason, &groups, &failure,
-                        &(struct scl_failure_scene){.info = initialiser->info, .asked_size = one_item.local_size});
+                        &(struct scl_failed_launch){.info = initialiser->info, .asked_size = one_item.local_size});
     snprintf(line, sizeof line, "error: the program's variables cannot be constructed: %s\n", reason);
     scl_record_append(log, (struct scl_bytes){line, strlen(line)});
     return CL_BUILD_PROGRAM_FAILURE;

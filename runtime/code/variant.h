@@ -1,4 +1,4 @@
-/* The native code of one variant of a kernel. It is made when a launch first needs it, and lives with its module. */
+/* A kernel as it is compiled for one key. Its code is made when a launch first needs it, and lives with its module. */
 #pragma once
 
 #include "runtime/base/list.h"
@@ -6,7 +6,7 @@
 #include "runtime/program/kernel_info.h"
 
 struct scl_variant {
-    struct scl_variant *next; /* In the definition's list. Constant once it is there, as is the next. */
+    struct scl_variant *next; /* In the kernel's list. Constant once it is there, as is the next. */
     struct scl_kernel_info *info;
 
     pthread_mutex_t making;        /* Held while the code is made. Guards the next two. */
@@ -23,11 +23,11 @@ struct scl_variant {
     struct scl_variant_key key;    /* Constant. */
 };
 
-/* Returns the definition's native code for the variant, listing it first if it is new: then it is not ready. Bytes of
+/* Returns the kernel's variant for the key, listing it first if it is new: then it is not ready. Bytes of
  * `key` past its known arguments are not read. Returns NULL without memory. Takes no lock on a hit. */
 struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct scl_variant_key *key);
 
-/* The same, but returns NULL if the variant is new. */
+/* The same, but returns NULL if the key is new. */
 struct scl_variant *scl_variant_find(struct scl_kernel_info *info, const struct scl_variant_key *key);
 
 /* Makes the code ready, from the cache or the compiler, or waits for the thread that is doing so. A failure joins the

@@ -80,10 +80,10 @@ static void apply_limits(struct scl_limits chosen)
     }
 }
 
-static void append(char *text, size_t room, const char *separator, const char *word)
+static void append(char *text, size_t capacity, const char *separator, const char *word)
 {
     size_t used = strlen(text);
-    snprintf(text + used, room - used, "%s%s", used ? separator : "", word);
+    snprintf(text + used, capacity - used, "%s%s", used ? separator : "", word);
 }
 
 static void choose_features(void)

@@ -41,7 +41,7 @@ static void load(void *unused)
     restrict_to_affinity();
 }
 
-static void load_with_room(void)
+static void load_on_large_stack(void)
 {
     scl_proxy_call(LOADING_STACK_BYTES, load, NULL);
 }
@@ -50,7 +50,7 @@ static void load_with_room(void)
 static hwloc_obj_t cpu_of(cl_uint unit)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_with_room);
+    pthread_once(&once, load_on_large_stack);
     if (!topology)
         return NULL;
     uint64_t cpus = (uint64_t)hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU);

@@ -23,18 +23,18 @@ static void consider(struct neighbour *nearest, uintptr_t address, struct neighb
 }
 
 static struct neighbour find_nearest(const struct scl_groups *groups, const struct scl_failure *failure,
-                                     const struct scl_failure_scene *scene)
+                                     const struct scl_failed_launch *launch)
 {
     struct neighbour nearest = {0};
     uintptr_t address = failure->escape.address;
-    for (uint32_t i = 0; i < scene->info->traits.parameter_count; i++) {
-        const struct scl_parameter *parameter = &scene->info->parameters[i];
+    for (uint32_t i = 0; i < launch->info->traits.parameter_count; i++) {
+        const struct scl_parameter *parameter = &launch->info->parameters[i];
         if (parameter->traits.kind != SCL_PARAMETER_GLOBAL && parameter->traits.kind != SCL_PARAMETER_CONSTANT)
             continue;
         struct scl_span span = {*(const uint64_t *)((const char *)groups->arguments + parameter->offset), 0};
-        for (uint32_t h = 0; h < scene->held_count; h++)
-            if ((uintptr_t)scene->held[h]->data == span.start)
-                span.bytes = MAX(span.bytes, scene->held[h]->bytes);
+        for (uint32_t h = 0; h < launch->held_count; h++)
+            if ((uintptr_t)launch->held[h]->data == span.start)
+                span.bytes = MAX(span.bytes, launch->held[h]->bytes);
         const char *kind = span.bytes ? "buffer" : span.start ? "pointer" : "NULL pointer";
         consider(&nearest, address, (struct neighbour){parameter->name, kind, span, 0});
     }
@@ -46,7 +46,7 @@ static struct neighbour find_nearest(const struct scl_groups *groups, const stru
 }
 
 static void explain_address(FILE *out, const struct scl_groups *groups, const struct scl_failure *failure,
-                            const struct scl_failure_scene *scene)
+                            const struct scl_failed_launch *launch)
 {
     uintptr_t address = failure->escape.address;
     fprintf(out, "touched the invalid address 0x%" PRIxPTR, address);
@@ -54,7 +54,7 @@ static void explain_address(FILE *out, const struct scl_groups *groups, const st
         fputs(", just beyond its stack, where its private variables are", out);
         return;
     }
-    struct neighbour nearest = find_nearest(groups, failure, scene);
+    struct neighbour nearest = find_nearest(groups, failure, launch);
     if (!nearest.kind)
         return;
     if (address - nearest.span.start < nearest.span.bytes)
@@ -92,7 +92,7 @@ static void name_group(FILE *out, const struct scl_launch *range, uint64_t group
 }
 
 static void explain(FILE *out, const struct scl_groups *groups, const struct scl_failure *failure,
-                    const struct scl_failure_scene *scene)
+                    const struct scl_failed_launch *launch)
 {
     if (failure->escape.cause == SCL_ESCAPE_NO_MEMORY) {
         fputs("there is no room for a work-group's private and local memory", out);
@@ -102,26 +102,26 @@ static void explain(FILE *out, const struct scl_groups *groups, const struct scl
         fputs("a work-item reached a trap, or code that the source marks as unreachable", out);
         return;
     }
-    name_group(out, groups->range, failure->group, scene->asked_size);
+    name_group(out, groups->range, failure->group, launch->asked_size);
     fputc(' ', out);
     if (failure->escape.cause == SCL_ESCAPE_TIMEOUT)
         fprintf(out, "had not ended after SOFTCL_TIMEOUT (%g s)", scl_settings()->timeout);
     else if (failure->escape.cause == SCL_ESCAPE_ADDRESS)
-        explain_address(out, groups, failure, scene);
+        explain_address(out, groups, failure, launch);
     else if (failure->escape.cause == SCL_ESCAPE_ACCESS)
         fputs("touched an address that is misaligned, or far outside all memory", out);
     else
         fputs("ran an invalid instruction, perhaps after overrunning a private array", out);
 }
 
-void scl_failure_explain(char *text, size_t room_bytes, const struct scl_groups *groups,
-                         const struct scl_failure *failure, const struct scl_failure_scene *scene)
+void scl_failure_explain(char *text, size_t capacity_bytes, const struct scl_groups *groups,
+                         const struct scl_failure *failure, const struct scl_failed_launch *launch)
 {
-    FILE *out = fmemopen(text, room_bytes, "w");
+    FILE *out = fmemopen(text, capacity_bytes, "w");
     if (!out) {
-        snprintf(text, room_bytes, "out of memory");
+        snprintf(text, capacity_bytes, "out of memory");
         return;
     }
-    explain(out, groups, failure, scene);
+    explain(out, groups, failure, launch);
     fclose(out);
 }

@@ -6,7 +6,7 @@
 #include "runtime/program/kernel_info.h"
 
 /* The launch, beyond what its worker saw. */
-struct scl_failure_scene {
+struct scl_failed_launch {
     const struct scl_kernel_info *info;
     const uint64_t *asked_size; /* The local size that the application gave, or zeros. */
     const cl_mem *held;
@@ -14,5 +14,5 @@ struct scl_failure_scene {
 };
 
 /* Writes the reason as a phrase. */
-void scl_failure_explain(char *text, size_t room_bytes, const struct scl_groups *groups,
-                         const struct scl_failure *failure, const struct scl_failure_scene *scene);
+void scl_failure_explain(char *text, size_t capacity_bytes, const struct scl_groups *groups,
+                         const struct scl_failure *failure, const struct scl_failed_launch *launch);

@@ -139,7 +139,7 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     if (count == 0)
         return;
     /* More than this frame and its saved context, and a multiple of 16 to keep the spare stack aligned. */
-    enum { FRAME_ROOM_BYTES = sizeof(struct scl_fibers) / 16 * 16 + 1024 };
+    enum { FRAME_BYTES = sizeof(struct scl_fibers) / 16 * 16 + 1024 };
     struct scl_fibers fibers = {
         .item = item,
         .group = group,
@@ -147,7 +147,7 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
         .stack_bytes = stack_bytes,
         .count = count,
         .width = width,
-        .spare_stack = (char *)__builtin_frame_address(0) - FRAME_ROOM_BYTES,
+        .spare_stack = (char *)__builtin_frame_address(0) - FRAME_BYTES,
     };
     const struct scl_groups *groups = scl_worker_state(worker)->groups;
     if (groups->shuffle_key) {

@@ -48,15 +48,15 @@ struct printer {
     bool failed;
 };
 
-static bool make_room(struct printer *printer, size_t bytes)
+static bool reserve(struct printer *printer, size_t bytes)
 {
     struct scl_printed *out = printer->out;
-    if (bytes < out->room_bytes - out->bytes)
+    if (bytes < out->capacity_bytes - out->bytes)
         return true;
-    size_t room_bytes = 2 * (out->bytes + bytes) + 1;
-    char *data = realloc(out->data, room_bytes);
+    size_t capacity_bytes = 2 * (out->bytes + bytes) + 1;
+    char *data = realloc(out->data, capacity_bytes);
     if (data)
-        *out = (struct scl_printed){data, out->bytes, room_bytes};
+        *out = (struct scl_printed){data, out->bytes, capacity_bytes};
     printer->failed |= !data;
     return data != NULL;
 }
@@ -64,7 +64,7 @@ static bool make_room(struct printer *printer, size_t bytes)
 /* Opens a gap at `at`, and returns it. Returns NULL without memory. */
 static char *insert(struct printer *printer, size_t at, size_t bytes)
 {
-    if (!make_room(printer, bytes))
+    if (!reserve(printer, bytes))
         return NULL;
     char *gap = printer->out->data + at;
     memmove(gap + bytes, gap, printer->out->bytes - at);
@@ -218,8 +218,8 @@ static const char *convert_real(struct printer *printer, char letter, int precis
         *--start = '.';
     *--start = '%';
 
-    size_t room_bytes = LONGEST_REAL + (size_t)MAX(precision, 0);
-    locale_t plain = make_room(printer, room_bytes) ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+    size_t capacity_bytes = LONGEST_REAL + (size_t)MAX(precision, 0);
+    locale_t plain = reserve(printer, capacity_bytes) ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
     printer->failed |= !plain;
     if (!plain)
         return NULL;
@@ -229,7 +229,7 @@ static const char *convert_real(struct printer *printer, char letter, int precis
     fesetround(FE_TONEAREST);
     locale_t usual = uselocale(plain);
     char *text = printer->out->data + printer->out->bytes;
-    strfromd(text, room_bytes, start, value);
+    strfromd(text, capacity_bytes, start, value);
     uselocale(usual);
     fesetmode(&mode);
     freelocale(plain);

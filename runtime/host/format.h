@@ -7,7 +7,7 @@
 /* Text that grows. It starts as zeros, and its owner frees `data`. */
 struct scl_printed {
     char *data;
-    size_t bytes, room_bytes;
+    size_t bytes, capacity_bytes;
 };
 
 /* Appends one call's text, whatever the state of the process. The arguments are packed as abi/kernel.h says.

@@ -70,7 +70,7 @@ struct startup {
 
 static struct children {
     pthread_mutex_t lock; /* Guards the rest. */
-    pthread_cond_t has_room;
+    pthread_cond_t has_vacancy;
     struct scl_list idle; /* Longest idle first. */
     unsigned busy_count;
     atomic_bool has_worked;
@@ -82,7 +82,7 @@ static char *library_search;
 /* A forked process has none of the couriers, and so none of the sockets. */
 static void reset(void)
 {
-    children = (struct children){.lock = PTHREAD_MUTEX_INITIALIZER, .has_room = PTHREAD_COND_INITIALIZER};
+    children = (struct children){.lock = PTHREAD_MUTEX_INITIALIZER, .has_vacancy = PTHREAD_COND_INITIALIZER};
 }
 
 const struct scl_fork_handlers scl_child_fork_handlers = {.in_child = reset};
@@ -208,7 +208,7 @@ static struct child *begin_turn(const struct inherited *inherited)
     struct child *child = NULL;
     pthread_mutex_lock(&children.lock);
     while (children.busy_count >= most)
-        pthread_cond_wait(&children.has_room, &children.lock);
+        pthread_cond_wait(&children.has_vacancy, &children.lock);
     children.busy_count++;
     while (!child && children.idle.last) {
         child = SCL_ELEMENT(children.idle.last, struct child, in_idle);
@@ -232,7 +232,7 @@ static void end_turn(struct child *child)
         scl_list_append(&children.idle, &child->in_idle);
     }
     children.busy_count--;
-    pthread_cond_signal(&children.has_room);
+    pthread_cond_signal(&children.has_vacancy);
     pthread_mutex_unlock(&children.lock);
 }
 

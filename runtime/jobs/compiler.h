@@ -15,7 +15,7 @@ bool scl_compiler_call(struct scl_bytes job, struct scl_record *result);
 
 /* Whether a job is unlikely to need dlopen. The application may be inside dlopen itself, in a plug-in's constructor,
  * and then any other thread that calls it waits for ever. So until this holds, jobs belong on the thread that calls the
- * API, or on one that it attends. */
+ * API, or on one that can make an upcall to it. */
 bool scl_compiler_is_at_hand(void);
 
 /* The path of a file in the folder of the driver's libraries, to be freed, or NULL. */

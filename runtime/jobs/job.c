@@ -27,61 +27,61 @@ bool scl_job_file_holds(const char *path, struct scl_bytes text)
 }
 
 /* What one path led to when a result was made, and what it leads to now. */
-struct sighting {
+struct lookup {
     struct scl_path_target then, now;
 };
 
 static int compare_then(const void *left, const void *right)
 {
-    return memcmp(&((const struct sighting *)left)->then, &((const struct sighting *)right)->then,
+    return memcmp(&((const struct lookup *)left)->then, &((const struct lookup *)right)->then,
                   sizeof(struct scl_path_target));
 }
 
 static int compare_now(const void *left, const void *right)
 {
-    return memcmp(&((const struct sighting *)left)->now, &((const struct sighting *)right)->now,
+    return memcmp(&((const struct lookup *)left)->now, &((const struct lookup *)right)->now,
                   sizeof(struct scl_path_target));
 }
 
 /* Whether the paths that are alike by `first` are alike by `second` too. */
-static bool stay_together(struct sighting *sightings, size_t count, comparison_fn_t first, comparison_fn_t second)
+static bool stay_together(struct lookup *lookups, size_t count, comparison_fn_t first, comparison_fn_t second)
 {
-    qsort(sightings, count, sizeof *sightings, first);
+    qsort(lookups, count, sizeof *lookups, first);
     for (size_t i = 1; i < count; i++)
-        if (first(&sightings[i - 1], &sightings[i]) == 0 && second(&sightings[i - 1], &sightings[i]) != 0)
+        if (first(&lookups[i - 1], &lookups[i]) == 0 && second(&lookups[i - 1], &lookups[i]) != 0)
             return false;
     return true;
 }
 
-static bool sight(struct sighting *sighting, const char *path, struct scl_bytes then)
+static bool look_up_again(struct lookup *lookup, const char *path, struct scl_bytes then)
 {
     struct stat status;
-    if (then.size != sizeof sighting->then || stat(path, &status) != 0)
+    if (then.size != sizeof lookup->then || stat(path, &status) != 0)
         return false;
-    memcpy(&sighting->then, then.data, then.size);
+    memcpy(&lookup->then, then.data, then.size);
     uint64_t type = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? status.st_mode & S_IFMT : 0;
-    sighting->now = (struct scl_path_target){status.st_dev, status.st_ino, type};
-    return type == sighting->then.type;
+    lookup->now = (struct scl_path_target){status.st_dev, status.st_ino, type};
+    return type == lookup->then.type;
 }
 
 /* Whether the compiler would see the same files now. They may be copies, as in a fresh checkout. */
 static bool is_current(struct scl_bytes result)
 {
-    struct sighting *sightings = calloc(scl_record_count(result, SCL_TAG_PATH_PRESENT) + 1, sizeof *sightings);
+    struct lookup *lookups = calloc(scl_record_count(result, SCL_TAG_PATH_PRESENT) + 1, sizeof *lookups);
     size_t count = 0;
-    bool same = sightings;
+    bool same = lookups;
     for (struct scl_record_field field; same && scl_record_next(&result, &field);) {
         const char *path = field.bytes.data;
         if (field.tag == SCL_TAG_PATH_ABSENT)
             same = stat(path, &(struct stat){0}) != 0;
         else if (field.tag == SCL_TAG_PATH_PRESENT)
-            same = sight(&sightings[count++], path, scl_record_take(&result, SCL_TAG_PATH_TARGET));
+            same = look_up_again(&lookups[count++], path, scl_record_take(&result, SCL_TAG_PATH_TARGET));
         else if (field.tag == SCL_TAG_FILE_NAME)
             same = scl_job_file_holds(path, scl_record_take(&result, SCL_TAG_FILE_TEXT));
     }
-    same = same && stay_together(sightings, count, compare_then, compare_now) &&
-           stay_together(sightings, count, compare_now, compare_then);
-    free(sightings);
+    same = same && stay_together(lookups, count, compare_then, compare_now) &&
+           stay_together(lookups, count, compare_now, compare_then);
+    free(lookups);
     return same;
 }
 

@@ -48,5 +48,5 @@ void scl_kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory);
 void scl_kernel_set_address(cl_kernel kernel, cl_uint index, uint64_t address);
 void scl_kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes);
 
-/* The definition's local variables and the kernel's local arguments, without padding. Saturates. */
+/* The local variables of `info` and the kernel's local arguments, without padding. Saturates. */
 uint64_t scl_kernel_local_bytes(cl_kernel kernel, const struct scl_kernel_info *info);

@@ -130,7 +130,7 @@ static void complain(struct launch *launch, const struct scl_groups *groups, con
         char reason[400];
         scl_failure_explain(
             reason, sizeof reason, groups, failure,
-            &(struct scl_failure_scene){launch->variant->info, launch->asked_size, launch->held, launch->held_count});
+            &(struct scl_failed_launch){launch->variant->info, launch->asked_size, launch->held, launch->held_count});
         scl_context_report_kernel(launch->context, launch->variant->info->name, reason);
     }
 }
@@ -261,7 +261,7 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 }
 
 /* Returns false without memory. */
-static bool make_room_for_arguments(struct launch *launch, const struct scl_kernel_info *info)
+static bool allocate_arguments(struct launch *launch, const struct scl_kernel_info *info)
 {
     if (info->mode.is_observed)
         launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
@@ -315,10 +315,10 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
     if (info->traits.flags & SCL_KERNEL_ENQUEUES)
         launch->enqueue.default_queue = scl_queue_hold_default(launch->context, device);
     *released = take_arguments(launch, kernel);
-    bool has_room = make_room_for_arguments(launch, info);
+    bool is_allocated = allocate_arguments(launch, info);
     if (launch->arguments)
         memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
-    if (!*released && has_room && plan(launch, info, device))
+    if (!*released && is_allocated && plan(launch, info, device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;
@@ -347,12 +347,12 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
     memcpy(launch->block, (const void *)&enqueue->literal, sizeof enqueue->literal);
     for (uint32_t i = 1; i < info->traits.parameter_count; i++)
         place_local_argument(launch, &info->parameters[i], local_bytes[i - 1]);
-    bool has_room = make_room_for_arguments(launch, info);
+    bool is_allocated = allocate_arguments(launch, info);
     for (uint32_t i = 0; launch->arguments && i < info->traits.parameter_count; i++)
         launch->arguments[i] =
             i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
               : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)enqueue->literal)->bytes};
-    if (has_room && plan(launch, info, enqueue->queue->device))
+    if (is_allocated && plan(launch, info, enqueue->queue->device))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;

@@ -65,10 +65,10 @@ static struct allocation *create_allocation(const struct scl_shared *request, si
     if (!allocation)
         return NULL;
     size_t padding = alignment > SCL_MAX_ALIGNMENT ? alignment : 0;
-    char *room = scl_storage_init(&allocation->storage, request->bytes + padding, true);
+    char *block = scl_storage_init(&allocation->storage, request->bytes + padding, true);
     allocation->shared = *request;
-    allocation->shared.start = room && padding ? room + -(uintptr_t)room % alignment : room;
-    if (room && add(allocation))
+    allocation->shared.start = block && padding ? block + -(uintptr_t)block % alignment : block;
+    if (block && add(allocation))
         return allocation;
     scl_storage_finish(&allocation->storage);
     free(allocation);

@@ -99,7 +99,7 @@ static void read_groups(const char *root, char *groups[HIERARCHY_COUNT])
     if (!file)
         return;
     char *line = NULL;
-    for (size_t room = 0; getline(&line, &room, file) > 0;) {
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         char *rest = line;
         strsep(&rest, ":");
         char *controllers = strsep(&rest, ":");
@@ -153,7 +153,7 @@ struct scl_cgroup_limits scl_cgroup_read_limits(const char *root)
         return limits;
     char *groups[HIERARCHY_COUNT] = {0}, *line = NULL;
     read_groups(root, groups);
-    for (size_t room = 0; getline(&line, &room, mounts) > 0;)
+    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;)
         read_mount_line(&limits, root, groups, line);
     free(line);
     fclose(mounts);

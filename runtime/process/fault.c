@@ -140,11 +140,12 @@ static void add_signal_stack(struct guard *guard)
     stack_t current;
     if (sigaltstack(NULL, &current) != 0 || !(current.ss_flags & SS_DISABLE))
         return;
-    void *room = mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-    if (room == MAP_FAILED)
+    void *block =
+        mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+    if (block == MAP_FAILED)
         return;
-    guard->signal_stack = room;
-    sigaltstack(&(stack_t){.ss_sp = room, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+    guard->signal_stack = block;
+    sigaltstack(&(stack_t){.ss_sp = block, .ss_size = SIGNAL_STACK_BYTES}, NULL);
 }
 
 static struct guard *create_guard(void)

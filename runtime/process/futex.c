@@ -1,4 +1,4 @@
-/* A futex is a futex. */
+/* A flag over the futex system call. */
 #include "runtime/process/futex.h"
 
 #include "runtime/arch/arch.h"

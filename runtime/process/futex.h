@@ -1,11 +1,11 @@
-/* What one thread waits on until another is set. Ringing a thread that still spins costs no system call. */
+/* A flag that one thread waits on until another sets it. While the waiter still spins, that costs no system call. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Zeroed, it is silent. Its owner silences it and marks it as slept on, and anyone is set it. */
+/* Zeroed, it is clear. Its owner resets it and marks it as slept on, and anyone sets it. */
 struct scl_futex {
     atomic_uint state;
 };
@@ -13,7 +13,7 @@ struct scl_futex {
 void scl_futex_reset(struct scl_futex *futex);
 bool scl_futex_is_set(const struct scl_futex *futex);
 
-/* Returns whether the futex rang within the time. */
+/* Returns whether the futex was set within the time. */
 bool scl_futex_spin(struct scl_futex *futex, uint64_t limit_ns);
 
 /* Sleeps until the futex is set, or for `limit_ns`, under a second, if that is not 0. It may return early. */
@@ -24,8 +24,8 @@ void scl_futex_sleep(struct scl_futex *futex, uint64_t limit_ns);
 bool scl_futex_set(struct scl_futex *futex);
 void scl_futex_wake(struct scl_futex *futex);
 
-/* Rings, and wakes the owner if need be. */
+/* Sets it, and wakes the owner if need be. */
 void scl_futex_signal(struct scl_futex *futex);
 
-/* Sleeps until the futex has woken. */
+/* Sleeps until the futex is set. */
 void scl_futex_wait(struct scl_futex *futex);

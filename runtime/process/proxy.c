@@ -93,12 +93,12 @@ static bool hand_over(struct call *call)
     pthread_mutex_unlock(&proxies.lock);
     if (proxy)
         scl_futex_signal(&proxy->called);
-    return proxy || scl_thread_start("softcl-deputy", serve, call);
+    return proxy || scl_thread_start("softcl-proxy", serve, call);
 }
 
 bool scl_proxy_call(size_t stack_bytes, void (*function)(void *), void *argument)
 {
-    if (stack_bytes <= scl_stack_room()) {
+    if (stack_bytes <= scl_stack_available_bytes()) {
         function(argument);
         return true;
     }

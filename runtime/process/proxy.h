@@ -9,9 +9,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Runs function(argument) on this thread if scl_stack_room() is at least `stack_bytes`. Else a proxy thread runs it, on
- * a stack of the usual size, while this thread waits. Returns false, having run nothing, if no proxy thread can be
- * started. */
+/* Runs function(argument) on this thread if scl_stack_available_bytes() is at least `stack_bytes`. Else a proxy thread
+ * runs it, on a stack of the usual size, while this thread waits. Returns false, having run nothing, if no proxy thread
+ * can be started. */
 bool scl_proxy_call(size_t stack_bytes, void (*function)(void *), void *argument);
 
 extern const struct scl_fork_handlers scl_proxy_fork_handlers;

@@ -63,7 +63,7 @@ static void measure(struct own_stack *own)
     pthread_attr_destroy(&attributes);
 }
 
-size_t scl_stack_room(void)
+size_t scl_stack_available_bytes(void)
 {
     struct own_stack *own = scl_thread_get(SCL_THREAD_STACK);
     if (!own && scl_stack_switches())
@@ -76,8 +76,8 @@ size_t scl_stack_room(void)
         }
         measure(own);
     }
-    size_t room = (uintptr_t)__builtin_frame_address(0) - own->bottom;
-    return room < own->bytes ? room : 0;
+    size_t free_bytes = (uintptr_t)__builtin_frame_address(0) - own->bottom;
+    return free_bytes < own->bytes ? free_bytes : 0;
 }
 
 static void call_on(void *top, bool flush_denormals, void (*function)(void *), void *argument,

@@ -18,7 +18,7 @@ bool scl_stack_switches(void);
 
 /* How much stack a call from here can have: SCL_STACK_ANY on a thread that switches, and 0 where that is not known, as
  * in a coroutine. */
-size_t scl_stack_room(void);
+size_t scl_stack_available_bytes(void);
 
 /* What a signal's handler needs to end a call early. */
 struct scl_stack_exit {

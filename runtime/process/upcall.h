@@ -1,7 +1,7 @@
 /* Lets a thread of the driver's have the application's thread that started it call dlopen in its place.
  *
  * The application may be inside dlopen itself, in a plug-in's constructor, where any other thread that called it would
- * wait for ever. So its thread stays as an starter, until it is plain whether the compiler's library is needed.
+ * wait for ever. So the starter stays and waits, until it is plain whether the compiler's library is needed.
  */
 #pragma once
 

@@ -11,7 +11,7 @@
 static bool is_private(struct scl_bytes provenance)
 {
     struct scl_options options;
-    scl_options_parse(&options, scl_record_text(provenance, SCL_BINARY_OPTIONS), SCL_STAGE_COMPILE);
+    scl_options_parse(&options, scl_record_text(provenance, SCL_BINARY_OPTIONS), SCL_BUILD_COMPILE);
     scl_options_finish(&options);
     return scl_provenance_has_text(provenance) && !options.keeps_source;
 }
@@ -59,7 +59,7 @@ static bool may_hold_paths(const struct scl_binary *binary)
     bool is_named = false;
     for (const char *text; (text = scl_record_take(&provenances, SCL_BINARY_OPTIONS).data);) {
         struct scl_options options;
-        is_named |= scl_options_parse(&options, text, SCL_STAGE_COMPILE) != CL_SUCCESS ||
+        is_named |= scl_options_parse(&options, text, SCL_BUILD_COMPILE) != CL_SUCCESS ||
                     scl_record_find(scl_record_bytes(&options.for_compiler), SCL_TAG_SOURCE_NAME).data;
         scl_options_finish(&options);
     }

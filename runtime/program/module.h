@@ -16,7 +16,7 @@ struct scl_module {
     struct scl_record stored;        /* A program binary, which has every text that the build had. */
     struct scl_binary binary;        /* The same, taken apart. */
     struct scl_record exported;      /* What runtime/program/export.h has made of it. Guarded by the program's lock. */
-    struct scl_record compiled;      /* The compiler's result, which the definitions point into. */
+    struct scl_record compiled;      /* The compiler's result, which the kernels point into. */
     struct scl_kernel_info *kernels; /* In the program's order. None until an executable has been built. */
     struct scl_kernel_info **by_name;
     size_t kernel_count;

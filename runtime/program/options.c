@@ -7,12 +7,12 @@
 
 #define BLANKS " \t\n\r\v\f"
 
-enum { COMPILE = SCL_STAGE_COMPILE, BOTH = SCL_STAGE_COMPILE | SCL_STAGE_LINK, LINK = SCL_STAGE_LINK };
+enum { COMPILE = SCL_BUILD_COMPILE, BOTH = SCL_BUILD_COMPILE | SCL_BUILD_LINK, LINK = SCL_BUILD_LINK };
 enum { CREATE_LIBRARY = 1 << 16, ENABLE_LINK_OPTIONS = 1 << 17, KEEP_SOURCE = 1 << 18 };
 
 static const struct option {
     const char *name;
-    unsigned stages;
+    unsigned steps;
     bool for_compiler;
     uint32_t flags;
 } switches[] = {
@@ -110,10 +110,10 @@ static bool take_language(struct scl_options *options, const char *name)
     return complain(options, "-cl-std names no version of OpenCL C", name);
 }
 
-static bool take_switch(struct scl_options *options, const char *word, enum scl_stage stage)
+static bool take_switch(struct scl_options *options, const char *word, enum scl_build_step step)
 {
     for (const struct option *option = switches; option < switches + SCL_COUNT(switches); option++) {
-        if (strcmp(word, option->name) != 0 || !(option->stages & stage))
+        if (strcmp(word, option->name) != 0 || !(option->steps & step))
             continue;
         options->flags |= option->flags;
         if (option->for_compiler)
@@ -127,22 +127,22 @@ static bool take_switch(struct scl_options *options, const char *word, enum scl_
         }
     }
     /* Clang's warnings. With a comma, it would be an option for another of Clang's tools. */
-    if (stage == SCL_STAGE_COMPILE && strncmp(word, "-W", 2) == 0 && !strchr(word, ',')) {
+    if (step == SCL_BUILD_COMPILE && strncmp(word, "-W", 2) == 0 && !strchr(word, ',')) {
         scl_record_add_text(&options->for_compiler, SCL_TAG_OPTION, word);
         return true;
     }
-    return complain(options, stage == SCL_STAGE_LINK ? "unknown linker option" : "unknown option", word);
+    return complain(options, step == SCL_BUILD_LINK ? "unknown linker option" : "unknown option", word);
 }
 
-static bool take_option(struct scl_options *options, const char **text, char *word, enum scl_stage stage)
+static bool take_option(struct scl_options *options, const char **text, char *word, enum scl_build_step step)
 {
     word[0] = '\0';
     if (!read_word(options, text, word))
         return false;
-    if (stage == SCL_STAGE_COMPILE && strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
+    if (step == SCL_BUILD_COMPILE && strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
         return take_language(options, word + strlen("-cl-std="));
-    if (stage == SCL_STAGE_LINK || word[0] != '-' || !word[1] || (!strchr("DUI", word[1]) && strcmp(word, "-s") != 0))
-        return take_switch(options, word, stage);
+    if (step == SCL_BUILD_LINK || word[0] != '-' || !word[1] || (!strchr("DUI", word[1]) && strcmp(word, "-s") != 0))
+        return take_switch(options, word, step);
 
     if (!word[2] && !read_word(options, text, word))
         return false;
@@ -155,7 +155,7 @@ static bool take_option(struct scl_options *options, const char **text, char *wo
     return true;
 }
 
-cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl_stage stage)
+cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl_build_step step)
 {
     *options = (struct scl_options){0};
     char *word = malloc(strlen(text) + 1);
@@ -163,7 +163,7 @@ cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl
         return CL_OUT_OF_HOST_MEMORY;
     bool valid = true;
     for (text += strspn(text, BLANKS); valid && *text;)
-        valid = take_option(options, &text, word, stage);
+        valid = take_option(options, &text, word, step);
     free(word);
 
     options->create_library = options->flags & CREATE_LIBRARY;

@@ -10,7 +10,7 @@ enum scl_program_flag {
     SCL_PROGRAM_ARGUMENT_INFO = 1 << 2,
 };
 
-enum scl_stage { SCL_STAGE_COMPILE = 1, SCL_STAGE_LINK = 2 };
+enum scl_build_step { SCL_BUILD_COMPILE = 1, SCL_BUILD_LINK = 2 };
 
 struct scl_options {
     uint32_t flags;    /* enum scl_program_flag */
@@ -23,5 +23,5 @@ struct scl_options {
 };
 
 /* Returns CL_SUCCESS, CL_INVALID_BUILD_OPTIONS or CL_OUT_OF_HOST_MEMORY. Call scl_options_finish in any case. */
-cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl_stage stage);
+cl_int scl_options_parse(struct scl_options *options, const char *text, enum scl_build_step step);
 void scl_options_finish(struct scl_options *options);

@@ -72,7 +72,7 @@ const char *scl_provenance_plan(struct scl_build_request *request, struct scl_by
 {
     const char *options_text = scl_record_text(provenance, SCL_BINARY_OPTIONS);
     struct scl_options options;
-    cl_int status = scl_options_parse(&options, options_text, SCL_STAGE_COMPILE);
+    cl_int status = scl_options_parse(&options, options_text, SCL_BUILD_COMPILE);
     struct scl_bytes il = scl_record_find(provenance, SCL_BINARY_IL);
     if (il.data) {
         scl_build_request_init_il(request, dialect, type, il, options_text, &options);

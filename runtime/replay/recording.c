@@ -30,13 +30,13 @@ void scl_recorded_release(struct scl_recorded *recorded)
     free(recorded);
 }
 
-static bool make_room(struct scl_recording *recording, size_t room)
+static bool reserve(struct scl_recording *recording, size_t capacity)
 {
-    struct scl_recorded **commands = reallocarray(recording->commands, room, sizeof(struct scl_recorded *));
+    struct scl_recorded **commands = reallocarray(recording->commands, capacity, sizeof(struct scl_recorded *));
     if (!commands)
         return false;
     recording->commands = commands;
-    recording->room = room;
+    recording->capacity = capacity;
     return true;
 }
 
@@ -44,7 +44,7 @@ struct scl_recording *scl_recording_create(const struct scl_recording *original)
 {
     size_t count = original ? original->count : 0;
     struct scl_recording *recording = calloc(1, sizeof *recording);
-    if (!recording || !make_room(recording, count + 1)) {
+    if (!recording || !reserve(recording, count + 1)) {
         free(recording);
         return NULL;
     }
@@ -75,7 +75,7 @@ void scl_recording_release(struct scl_recording *recording)
 
 bool scl_recording_append(struct scl_recording *recording, struct scl_recorded *recorded)
 {
-    if (recording->count == recording->room && !make_room(recording, recording->room * 2))
+    if (recording->count == recording->capacity && !reserve(recording, recording->capacity * 2))
         return false;
     recording->commands[recording->count++] = recorded;
     return true;

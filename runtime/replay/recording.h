@@ -27,7 +27,7 @@ struct scl_recorded {
 
 struct scl_recording {
     atomic_size_t references;
-    size_t count, room;
+    size_t count, capacity;
     struct scl_recorded **commands; /* Retained. */
 };
 

@@ -38,13 +38,13 @@ struct scl_command {
     uint64_t step_count;
 
     /* A guess at the time that all the steps would take on one thread, read at submission and again after `prepare`.
-     * Cheap commands wake no thread and run on one, and large ones spread at once. A guess that proves far too low is
-     * corrected while the command runs. When `finish` is told CL_COMPLETE, this holds the time that was measured,
+     * Cheap commands wake no thread and run on one, and large ones are shared at once. A guess that proves far too low
+     * is corrected while the command runs. When `finish` is told CL_COMPLETE, this holds the time that was measured,
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
 
     /* The stack that its steps need, beyond a few frames, or SCL_STACK_ANY. A waiting thread that lacks it leaves the
-     * rest of its wait to a proxy thread. Read while the command is on offer. */
+     * rest of its wait to a proxy thread. Read while the command is in a ready queue. */
     size_t stack_bytes;
 
     const char *name; /* For traces. NULL if the type of its event says enough. */

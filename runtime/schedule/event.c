@@ -1,5 +1,5 @@
 /* Builds the graph of events, and takes it apart as they end. Nothing here recurses: an event that becomes ready is
- * only offered to the threads, even when all that is left of it is to fail. */
+ * only put in a ready queue, even when all that is left of it is to fail. */
 #include "runtime/schedule/event.h"
 
 #include "runtime/base/clock.h"
@@ -31,9 +31,9 @@ static void stop_waiting(cl_event event, bool urgent)
 {
     if (--event->pending > 0)
         return;
-    if (event->profiled && !event->lingers)
+    if (event->profiled && !event->awaits_children)
         event->times_ns[SCL_MOMENT_SUBMITTED] = scl_clock_now_ns();
-    if (!event->lingers)
+    if (!event->awaits_children)
         set_status(event, CL_SUBMITTED);
     scl_workers_make_ready(event, urgent);
 }
@@ -46,7 +46,7 @@ static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bo
         earlier->successors = edge;
         event->pending++;
     } else {
-        event->doomed |= status < CL_COMPLETE && passes_failure;
+        event->has_failed_dependency |= status < CL_COMPLETE && passes_failure;
         scl_pending_error_pass(&event->error, earlier->error);
     }
 }
@@ -138,12 +138,13 @@ void scl_event_follow(cl_event event, cl_uint index, cl_event earlier)
 
 cl_int scl_event_begin(cl_event event)
 {
-    if (event->lingers) {
-        cl_int status = event->own_status == CL_COMPLETE && event->doomed ? CL_OUT_OF_RESOURCES : event->own_status;
-        event->lingers = event->doomed = false;
+    if (event->awaits_children) {
+        cl_int status =
+            event->own_status == CL_COMPLETE && event->has_failed_dependency ? CL_OUT_OF_RESOURCES : event->own_status;
+        event->awaits_children = event->has_failed_dependency = false;
         return status;
     }
-    if (event->doomed)
+    if (event->has_failed_dependency)
         return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     set_status(event, CL_RUNNING);
     return CL_COMPLETE;
@@ -156,7 +157,7 @@ static void share_error(cl_event event, cl_int status)
     /* A child's failure becomes its parent's. */
     if (queue->mode & CL_QUEUE_ON_DEVICE)
         return;
-    if (status < CL_COMPLETE && !event->doomed) {
+    if (status < CL_COMPLETE && !event->has_failed_dependency) {
         scl_pending_error_release(event->error);
         scl_pending_error_release(queue->error);
         event->error = scl_pending_error_create();
@@ -194,16 +195,16 @@ static void release_edges(struct scl_edge **list, cl_int status, struct scl_pend
     }
     for (struct scl_edge *edge = oldest; edge; edge = edge->next) {
         if (status < CL_COMPLETE && edge->passes_failure)
-            edge->successor->doomed = true;
+            edge->successor->has_failed_dependency = true;
         if (error)
             scl_pending_error_pass(&edge->successor->error, error);
         stop_waiting(edge->successor, true);
     }
 }
 
-void scl_event_linger(cl_event event, cl_int status)
+void scl_event_await_children(cl_event event, cl_int status)
 {
-    event->lingers = true;
+    event->awaits_children = true;
     event->own_status = status;
     release_edges(&event->children, status, NULL);
 }

@@ -4,7 +4,7 @@
  * thread takes it. A failure stops what has it in a wait list. What merely follows it in a queue runs, with its pending
  * error.
  *
- * A running command may enqueue children. They start when its round's steps have ended, and it lingers until they end.
+ * A running command may enqueue children. They start when its round's steps have ended, and it waits for them to end.
  */
 #pragma once
 
@@ -39,17 +39,17 @@ struct _cl_event {
     struct scl_command *command; /* NULL for a marker. It belongs to the threads that run it. */
 
     /* Guarded by the scheduler's lock. */
-    bool follows_all; /* It waits until it is the oldest unfinished event of its queue. */
-    bool doomed;      /* Something in its wait list failed. */
-    cl_uint pending;  /* How many things it still waits for. */
+    bool follows_all;           /* It waits until it is the oldest unfinished event of its queue. */
+    bool has_failed_dependency; /* Something in its wait list failed. */
+    cl_uint pending;            /* How many things it still waits for. */
     uint64_t sequence;
     struct scl_link in_queue;
     struct scl_edge *edges; /* Its own: `only_edge`, or an array. */
     struct scl_edge only_edge;
     struct scl_edge *successors; /* Newest first. */
     struct scl_edge *children;   /* Those that wait for its steps to end. */
-    bool lingers;
-    cl_int own_status;               /* Of its steps, while it lingers. */
+    bool awaits_children;
+    cl_int own_status;               /* Of its steps, while it awaits children. */
     uint64_t *captured_times;        /* Where a kernel wants its profile, or NULL. */
     struct scl_pending_error *error; /* Its own, an earlier command's, or NULL. Constant once the event has ended. */
     struct scl_list callbacks;
@@ -98,8 +98,8 @@ cl_int scl_event_report_status(cl_event event);
 cl_int scl_event_peek_status(cl_event event);
 
 /* These are for the scheduler, with its lock held. After the last, the caller drops the event. */
-cl_int scl_event_begin(cl_event event); /* Also after lingering. Returns CL_COMPLETE, or how it has failed so far. */
-void scl_event_linger(cl_event event, cl_int status);
+cl_int scl_event_begin(cl_event event); /* Also after its children. Returns CL_COMPLETE, or how it has failed so far. */
+void scl_event_await_children(cl_event event, cl_int status);
 void scl_event_end(cl_event event, cl_int status);
 
 /* What a trace calls the event's command. It lasts until the command finishes. */

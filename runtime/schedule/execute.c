@@ -95,7 +95,7 @@ static struct scl_parallel_for *run_or_share(struct scl_command *command, unsign
     return parallel;
 }
 
-/* Runs a round, or offers what is left of it. Then it returns true, with the lock. */
+/* Runs a round, or shares what is left of it. Then it returns true, with the lock. */
 static bool start_round(cl_event event, struct progress *progress)
 {
     struct scl_command *command = event->command;
@@ -115,7 +115,8 @@ static bool start_round(cl_event event, struct progress *progress)
     return parallel != NULL;
 }
 
-/* Returns true, with the lock, if the event must now linger. Only its own steps add children, and those are over. */
+/* Returns true, with the lock, if the event must now wait for children. Only its own steps add children, and those are
+ * over. */
 static bool end_round(cl_event event, const struct progress *progress)
 {
     event->times_ns[SCL_MOMENT_ENDED] = progress->now_ns;
@@ -124,7 +125,7 @@ static bool end_round(cl_event event, const struct progress *progress)
     if (!event->children)
         return false;
     scl_workers_lock();
-    scl_event_linger(event, progress->status);
+    scl_event_await_children(event, progress->status);
     return true;
 }
 
@@ -134,14 +135,14 @@ static bool has_another_round(struct scl_command *command, struct progress *prog
     return command && progress->status == CL_COMPLETE && command->hooks->advance && command->hooks->advance(command);
 }
 
-/* Frees the lock. Returns whether there is a round to start: a lingering event may have had its last. */
+/* Frees the lock. Returns whether there is a round to start: one that waited for children may have had its last. */
 static bool take_up(cl_event event, cl_event ended, struct progress *progress)
 {
     scl_workers_unqueue(event);
-    bool lingered = event->lingers;
+    bool awaited_children = event->awaits_children;
     progress->status = scl_event_begin(event);
     scl_execute_unlock(ended);
-    if (!lingered)
+    if (!awaited_children)
         return true;
     progress->now_ns = scl_clock_now_ns();
     return has_another_round(event->command, progress);

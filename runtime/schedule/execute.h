@@ -3,7 +3,7 @@
 
 #include "runtime/schedule/event.h"
 
-/* Takes an offered event, or joins those that run it, and returns when there is no more for this thread to do.
+/* Takes a ready event, or joins those that run it, and returns when there is no more for this thread to do.
  *
  * The scheduler's lock is held before and after, but not in between. Returns the event if this thread ended it, else
  * NULL. An event cannot be dropped under the lock, so the result is passed on as `ended` to the next call of either

@@ -1,8 +1,8 @@
 /* Shares the steps of one command among threads.
  *
- * Each thread takes a range, which starts with an equal run of the steps. It works from the front of its run, and when
- * that is empty it steals the back half of the nearest range's. Ranges that nobody took are emptied in the same way.
- * So a thread touches only its own cache line until it runs out.
+ * Each thread takes a range, which starts with an equal share of the steps. It works from the front, and when its range
+ * is empty it steals the back half of the nearest. Ranges that nobody took are emptied in the same way. So a thread
+ * touches only its own cache line until it runs out.
  */
 #pragma once
 

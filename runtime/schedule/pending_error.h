@@ -1,7 +1,7 @@
 /* A command's failure, for as long as the application has yet to learn of it.
  *
  * Later commands still run, but their data may be stale. So each of them refers to the pending error, and the first
- * whose end the application sees is shown as failed. A user event that the application fails is no pending error.
+ * whose end the application sees is shown as failed. A user event that the application fails makes none.
  */
 #pragma once
 

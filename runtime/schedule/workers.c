@@ -1,4 +1,4 @@
-/* Matches threads with offered events. */
+/* Matches threads with ready events. */
 #include "runtime/schedule/workers.h"
 
 #include "runtime/base/clock.h"
@@ -62,14 +62,14 @@ static struct scheduler {
     unsigned wake_count;
     unsigned tiny_count; /* Tiny commands enqueued since the watcher last looked. */
     unsigned stream_looks;
-    bool cheap_seen;        /* A cheap event was offered since the watcher last looked. */
+    bool cheap_seen;        /* A cheap event became ready since the watcher last looked. */
     struct thread *watcher; /* The idle worker that will look for work without being called. */
     struct scl_ready_queue cheap, urgent, ranges;
     struct scl_list idle_workers; /* Longest idle first. */
     struct scl_list spinning_waiters;
     struct scl_futex *wakes[MAX_WAKES];
 
-    /* Under SOFTCL_SHUFFLE every offer stays cheap, and a waiter runs any of them, so that the application's calls
+    /* Under SOFTCL_SHUFFLE every event stays cheap, and a waiter runs any of them, so that the application's calls
      * alone decide what there is to choose from. Workers take over only when nothing has happened for a while. */
     bool shuffles, drains;
     uint64_t run_count, last_active_ns;
@@ -199,7 +199,7 @@ static cl_event find_shuffled(void)
     return SCL_ELEMENT(link, struct _cl_event, in_ready);
 }
 
-/* An offered event that the waiter cannot return without. */
+/* A ready event that the waiter cannot return without. */
 static cl_event find_awaited(const struct waiter *waiter)
 {
     if (scheduler.shuffles)
@@ -427,7 +427,8 @@ void scl_workers_release_waiters(cl_event event)
 
 static bool fits_stack(cl_event event)
 {
-    return !event->command || !event->command->stack_bytes || event->command->stack_bytes <= scl_stack_room();
+    return !event->command || !event->command->stack_bytes ||
+           event->command->stack_bytes <= scl_stack_available_bytes();
 }
 
 static void continue_waiting(void *waiter);

@@ -1,8 +1,9 @@
 /* Who runs what: the pool of workers, the application's threads that help while they wait, and the scheduler's lock.
  *
- * A ready event is offered. A costly one calls a worker at once. A cheap one calls nobody, because its own thread will
- * most likely wait for it next and run it sooner than a worker could wake; one idle worker looks in now and then, so it
- * runs even if nobody waits or flushes. Workers take nothing while as many threads run as there are compute units.
+ * A ready event joins a ready queue. A costly one calls a worker at once. A cheap one calls nobody, because its own
+ * thread will most likely wait for it next and run it sooner than a worker could wake; one idle worker looks in now and
+ * then, so it runs even if nobody waits or flushes. Workers take nothing while as many threads run as there are compute
+ * units.
  *
  * The lock is taken a few times for each command, and never for a step.
  */
@@ -25,20 +26,20 @@ void scl_workers_finish(cl_command_queue queue);
 
 void scl_workers_lock(void);
 
-/* Also calls the threads that the offers need. */
+/* Also calls the threads that the ready events need. */
 void scl_workers_unlock(void);
 
 /* The rest require the lock. */
 void scl_workers_make_ready(cl_event event, bool urgent);
 
 /* Tells of a command that was just enqueued, ready or not, and that its thread is not about to wait for. A costly one
- * makes every cheap offer urgent, since it may be waiting for one of them. */
+ * makes every cheap event that is ready urgent, since it may be waiting for one of them. */
 void scl_workers_expect(uint64_t cost_ns);
 
 void scl_workers_share(cl_event event, struct scl_parallel_for *parallel);
 unsigned scl_workers_take_range(cl_event event);
 
-/* Does nothing if the event is not on offer. */
+/* Does nothing if the event is in no ready queue. */
 void scl_workers_unqueue(cl_event event);
 void scl_workers_release_waiters(cl_event event);
 

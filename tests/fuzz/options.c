@@ -2,10 +2,10 @@
 #include "runtime/program/options.h"
 #include "tests/fuzz/target.h"
 
-static void parse(const char *text, enum scl_stage stage)
+static void parse(const char *text, enum scl_build_step step)
 {
     struct scl_options options;
-    cl_int status = scl_options_parse(&options, text, stage);
+    cl_int status = scl_options_parse(&options, text, step);
     require(status == CL_SUCCESS || (status == CL_INVALID_BUILD_OPTIONS && options.complaint[0]));
     struct scl_bytes rest = scl_record_bytes(&options.for_compiler);
     for (struct scl_record_field field; scl_record_next(&rest, &field);)
@@ -17,8 +17,8 @@ static void parse(const char *text, enum scl_stage stage)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = strndup((const char *)data, size);
-    parse(text, SCL_STAGE_COMPILE);
-    parse(text, SCL_STAGE_LINK);
+    parse(text, SCL_BUILD_COMPILE);
+    parse(text, SCL_BUILD_LINK);
     free(text);
     return 0;
 }

@@ -48,11 +48,11 @@ static bool insert_offset(char *place, uint64_t target, unsigned unit_bytes)
     return target % unit_bytes == 0 && insert(place, (target & IN_PAGE) / unit_bytes, PAGE_BITS, 10);
 }
 
-bool scl_arch_relocate(uint32_t type, char *place, size_t room_bytes, const struct scl_stub *symbol, int64_t addend)
+bool scl_arch_relocate(uint32_t type, char *place, size_t capacity_bytes, const struct scl_stub *symbol, int64_t addend)
 {
     uint64_t target = symbol->address + (uint64_t)addend, relative = target - (uintptr_t)place;
     bool is_wide = type == R_AARCH64_ABS64 || type == R_AARCH64_PREL64;
-    if (type != R_AARCH64_NONE && room_bytes < (is_wide ? sizeof(uint64_t) : sizeof(uint32_t)))
+    if (type != R_AARCH64_NONE && capacity_bytes < (is_wide ? sizeof(uint64_t) : sizeof(uint32_t)))
         return false;
     switch (type) {
     case R_AARCH64_NONE:

@@ -1,5 +1,5 @@
 /* What the approximations in float and double share. Each is right whether or not muladd is fused. The polynomials
- * come from fit.py. */
+ * come from math/fit.py. */
 #pragma once
 
 #include "builtins/real.h"
