@@ -170,7 +170,12 @@ void scl_host_barrier(struct scl_worker *worker);
 uint32_t scl_host_spin(struct scl_worker *worker, uint32_t watch, uint32_t patience, uint32_t spinning_count,
                        uint32_t has_others);
 
-enum { SCL_SPIN_TRIPS = 0xffff, SCL_SPIN_OUTCOME_SHIFT = 30 };
+enum {
+    SCL_SPIN_TRIPS = 0xffff,
+    SCL_SPIN_WAS_STUCK = 1 << 26, /* At some look, no lane had left the loop since the one before. */
+    SCL_SPIN_OUTCOME_SHIFT = 30,
+    SCL_SPIN_EXCHANGE_PATIENCE = 8, /* Of a loop that retries an exchange, and the least. */
+};
 enum scl_spin_outcome { SCL_SPIN_KEEP_ALL, SCL_SPIN_KEEP_SPINNING, SCL_SPIN_KEEP_OTHERS, SCL_SPIN_LEAVE_GANG };
 
 /* While the group is split, these are called before each gang, and at each barrier and the end. The first returns

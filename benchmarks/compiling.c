@@ -73,8 +73,10 @@ static void write_live_values(FILE *source, unsigned count)
 {
     fputs(KERNEL_START, source);
     for (unsigned i = 0; i < count; i++)
-        fprintf(source, "cells[me] = a + %u; barrier(CLK_LOCAL_MEM_FENCE); uint v%u = cells[me ^ 1];"
-                        "barrier(CLK_LOCAL_MEM_FENCE);\n", i, i);
+        fprintf(source,
+                "cells[me] = a + %u; barrier(CLK_LOCAL_MEM_FENCE); uint v%u = cells[me ^ 1];"
+                "barrier(CLK_LOCAL_MEM_FENCE);\n",
+                i, i);
     for (unsigned i = 0; i < count; i++)
         fprintf(source, "a = a * 3 + v%u;\n", i);
     fputs(KERNEL_END, source);
@@ -93,10 +95,8 @@ static const struct {
     void (*write)(FILE *source, unsigned count);
     unsigned count;
 } kinds[] = {
-    {"lines", write_lines, 1000},
-    {"barriers", write_barriers, 10},
-    {"collectives", write_collectives, 40},
-    {"values that live across as many barriers", write_live_values, 50},
+    {"lines", write_lines, 1000},           {"barriers", write_barriers, 10},
+    {"collectives", write_collectives, 40}, {"values that live across as many barriers", write_live_values, 50},
     {"calls in a chain", write_calls, 200},
 };
 

@@ -7,6 +7,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Lookup.h>
 
+// NOLINTBEGIN(clang-analyzer-core.StackAddressEscape): it misreads the tagged pointers of Clang's StoredDeclsList.
 namespace
 {
 
@@ -124,6 +125,7 @@ class Overloads
 };
 
 } // namespace
+// NOLINTEND(clang-analyzer-core.StackAddressEscape)
 
 llvm::unique_function<void(const clang::Token &)> scl_overloads_watch(clang::CompilerInstance &compiler)
 {

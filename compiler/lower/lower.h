@@ -22,7 +22,7 @@ LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *n
                                     LLVMValueRef **parameters);
 
 /* The operands of a primitive that spins. */
-enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE };
+enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE, SCL_SPIN_MAY_LIVELOCK };
 
 /* Replaces the calls of __scl_accumulate_* by code that is right in whatever order the work-items get to it. */
 void scl_lower_accumulate_in_any_order(struct scl_lowering *lowering, struct scl_values calls);

@@ -19,14 +19,16 @@
 
 /* The trips between two looks of the host. A lock with a limit on its tries must not use them up meanwhile, while a
  * long loop that takes tickets or watches a flag should hardly notice. */
-static const uint32_t patience[] = {[SCL_POLL_EXCHANGE] = 8, [SCL_POLL_COUNT] = 64, [SCL_POLL_LOAD] = 256};
+static const uint32_t patience[] = {
+    [SCL_POLL_EXCHANGE] = SCL_SPIN_EXCHANGE_PATIENCE, [SCL_POLL_COUNT] = 64, [SCL_POLL_LOAD] = 256};
 
 struct wait {
     enum scl_poll cause;
     LLVMValueRef entering, closing; /* The terminators of the preheader and of the latch. */
     unsigned back_edge;             /* Among the latter's successors. */
     bool has_barrier;               /* On every trip, so the whole group takes its turns anyway. */
-    unsigned first_after;           /* The first block that can run after a trip. */
+    bool may_livelock;
+    unsigned first_after; /* The first block that can run after a trip. */
 };
 
 static bool has_barrier(LLVMBasicBlockRef block)
@@ -46,6 +48,7 @@ static struct wait describe(struct scl_unit *unit, const struct scl_cfg *cfg, un
                         .back_edge = latch->successors[0] != header};
     if (wait.cause == SCL_POLL_NONE)
         return wait;
+    wait.may_livelock = scl_waiting_may_livelock(cfg, header, wait.cause);
     for (unsigned b = blocks[header].end - 1; b >= header; b = blocks[b].parent)
         wait.has_barrier |= has_barrier(blocks[b].ref);
     for (unsigned b = header; blocks[b].loop_depth; b = blocks[b].parent)
@@ -87,8 +90,10 @@ static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bo
     LLVMValueRef left = LLVMBuildAnd(builder, watch, scl_emit_i32(unit, SCL_SPIN_TRIPS), "");
     scl_emit_likely_branch(unit, LLVMBuildIsNotNull(builder, left, ""), rest, spin);
     LLVMPositionBuilderAtEnd(builder, spin);
-    LLVMValueRef arguments[] = {
-        [SCL_SPIN_WATCH] = watch, [SCL_SPIN_AGAIN] = goes_round(unit, wait), [SCL_SPIN_PATIENCE] = trips};
+    LLVMValueRef arguments[] = {[SCL_SPIN_WATCH] = watch,
+                                [SCL_SPIN_AGAIN] = goes_round(unit, wait),
+                                [SCL_SPIN_PATIENCE] = trips,
+                                [SCL_SPIN_MAY_LIVELOCK] = scl_emit_i32(unit, wait->may_livelock)};
     LLVMValueRef call =
         scl_primitive_emit(unit, lanes_may_part ? SCL_PRIMITIVE_SPIN_OF_LANES : SCL_PRIMITIVE_SPIN_OF_GANG,
                            LLVMTypeOf(watch), arguments, SCL_COUNT(arguments));

@@ -162,3 +162,38 @@ enum scl_poll scl_waiting_cause(struct scl_unit *unit, const struct scl_cfg *cfg
         poll++;
     return poll;
 }
+
+/* 1 for an atomic that adds a constant, -1 for one that subtracts it, else 0. */
+static int direction_of(LLVMValueRef instruction)
+{
+    int64_t step;
+    if (!LLVMIsAAtomicRMWInst(instruction) || !scl_inspect_constant(LLVMGetOperand(instruction, 1), &step))
+        return 0;
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(instruction);
+    int sign = (step > 0) - (step < 0);
+    return operation == LLVMAtomicRMWBinOpAdd ? sign : operation == LLVMAtomicRMWBinOpSub ? -sign : 0;
+}
+
+bool scl_waiting_may_livelock(const struct scl_cfg *cfg, unsigned header, enum scl_poll cause)
+{
+    LLVMValueRef polled = NULL;
+    bool polls_several = false, counts[3] = {0};
+    for (unsigned b = header; b < cfg->blocks[header].end; b++)
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
+            if (scl_waiting_poll(instruction) == cause) {
+                polls_several |= !object_of(instruction) || (polled && polled != object_of(instruction));
+                polled = object_of(instruction);
+            }
+    unsigned writes = 0;
+    for (unsigned b = header; b < cfg->blocks[header].end; b++)
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref) {
+            if (!is_shared(scl_inspect_address(instruction)) || scl_inspect_is_plain_access(instruction) ||
+                LLVMIsALoadInst(instruction) ||
+                (!polls_several && object_of(instruction) && object_of(instruction) != polled))
+                continue;
+            int direction = direction_of(instruction);
+            writes += !direction || !counts[direction + 1];
+            counts[direction + 1] = true;
+        }
+    return writes > 1;
+}

@@ -17,3 +17,7 @@ enum scl_poll scl_waiting_poll(LLVMValueRef instruction);
 /* The first kind of poll in the loop that can affect when it ends. SCL_POLL_NONE is a proof that the loop never waits.
  * Most other loops do not either, but that shows only when they run. */
 enum scl_poll scl_waiting_cause(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned header);
+
+/* Whether lanes in lockstep could defeat each other on every trip. That takes a write to what the loop waits on, and
+ * another that undoes it. With only one, such as a compare-and-swap or the drawing of a ticket, some lane gets on. */
+bool scl_waiting_may_livelock(const struct scl_cfg *cfg, unsigned header, enum scl_poll cause);

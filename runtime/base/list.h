@@ -21,6 +21,13 @@ static inline void scl_list_append(struct scl_list *list, struct scl_link *link)
     list->last = link;
 }
 
+static inline void scl_list_prepend(struct scl_list *list, struct scl_link *link)
+{
+    *link = (struct scl_link){.next = list->first};
+    *(list->first ? &list->first->previous : &list->last) = link;
+    list->first = link;
+}
+
 static inline void scl_list_remove(struct scl_list *list, struct scl_link *link)
 {
     *(link->previous ? &link->previous->next : &list->first) = link->next;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/base/list.h"
+#include "runtime/code/contention.h"
 #include "runtime/loader/loader.h"
 #include "runtime/program/kernel_info.h"
 
@@ -20,7 +21,8 @@ struct scl_variant {
     _Atomic bool is_requested;     /* Set by whoever starts making the code in the background. */
     _Atomic uint64_t retry_ns;     /* When that may be tried again after a shortage, by scl_clock_now_ns, or 0. */
     struct scl_link in_requests;   /* Guarded by the lock in background.c. */
-    struct scl_variant_key key;    /* Constant. */
+    struct scl_contention contention; /* Only in one that launches start with. */
+    struct scl_variant_key key;       /* Constant. */
 };
 
 /* Returns the kernel's variant for the key, listing it first if it is new: then it is not ready. Bytes of

@@ -158,3 +158,13 @@ bool scl_dispatcher_stall(struct scl_runner *runner, uint64_t group)
     pthread_mutex_unlock(&dispatcher->lock);
     return goes_on;
 }
+
+uint64_t scl_dispatcher_count_run(const struct scl_runner *runner, uint64_t first)
+{
+    return runner->end - first;
+}
+
+bool scl_dispatcher_has_stalled(const struct scl_runner *runner)
+{
+    return runner->has_stalled;
+}

@@ -41,3 +41,7 @@ bool scl_dispatcher_run(struct scl_dispatcher *dispatcher, uint64_t count);
 
 /* To be called now and then while the runner's group spins. Returns false if the launch has failed elsewhere. */
 bool scl_dispatcher_stall(struct scl_runner *runner, uint64_t group);
+
+/* How many groups the runner has just run, from `first` on, and whether one stalled. Only for its own thread. */
+uint64_t scl_dispatcher_count_run(const struct scl_runner *runner, uint64_t first);
+bool scl_dispatcher_has_stalled(const struct scl_runner *runner);

@@ -18,8 +18,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A watch holds, above its trips, how many lanes were spinning at the last look, and whether they were set aside. */
-enum { COUNT_SHIFT = 16, COUNT_MASK = 0x3ff, WAS_STUCK = 1 << 26 };
+/* A watch holds, above its trips, how many lanes were spinning at the last look. */
+enum { COUNT_SHIFT = 16, COUNT_MASK = 0x3ff };
 
 /* After a lane has left a loop that was stuck, it probably holds the lock. */
 enum { TRIPS_AFTER_PARTING = 2 };
@@ -52,7 +52,10 @@ struct scl_splits {
     /* In the order of their turns. */
     struct scl_list parted;        /* Their lock is probably free by now. */
     struct scl_list between_gangs; /* At most the first split. */
-    struct scl_list spinning;
+    /* The others that can run, oldest first, cut where the round has got to. Every second turn goes to the oldest,
+     * since that is whose turn it is at a fair lock or in a chain. */
+    struct scl_list tried, untried;
+    enum { FROM_ELSEWHERE, FROM_ROUND, FROM_OLDEST } running_came;
     struct scl_list at_barrier;
     struct scl_list ended; /* At most the first split. */
 };
@@ -60,9 +63,11 @@ struct scl_splits {
 static struct split *take(struct scl_list *list)
 {
     struct scl_link *link = list->first;
-    if (link)
-        scl_list_remove(list, link);
-    return link ? SCL_ELEMENT(link, struct split, link) : NULL;
+    if (!link)
+        return NULL;
+    list->first = link->next;
+    *(link->next ? &link->next->previous : &list->last) = NULL;
+    return SCL_ELEMENT(link, struct split, link);
 }
 
 static void *allocate(size_t bytes)
@@ -103,7 +108,7 @@ static void open_barrier(struct scl_splits *splits)
 {
     for (struct split *split; (split = take(&splits->at_barrier));) {
         if (split == splits->first || split->share || splits->first_has_ended) {
-            scl_list_append(&splits->spinning, &split->link);
+            scl_list_append(&splits->untried, &split->link);
         } else {
             splits->other_count--;
             free(split);
@@ -111,14 +116,35 @@ static void open_barrier(struct scl_splits *splits)
     }
 }
 
+static bool some_can_run(const struct scl_splits *splits)
+{
+    return splits->parted.first || splits->between_gangs.first || splits->tried.first || splits->untried.first;
+}
+
+static struct split *take_oldest(struct scl_splits *splits)
+{
+    splits->running_came = FROM_OLDEST;
+    return take(splits->tried.first ? &splits->tried : &splits->untried);
+}
+
 static struct split *choose_next(struct scl_splits *splits)
 {
-    if (!splits->parted.first && !splits->between_gangs.first && !splits->spinning.first)
+    if (!some_can_run(splits))
         open_barrier(splits);
-    struct split *next = take(&splits->parted);
-    next = next ? next : take(&splits->between_gangs);
-    next = next ? next : take(&splits->spinning);
-    return next ? next : take(&splits->ended);
+    bool oldest_has_tried = splits->running && splits->running_came == FROM_OLDEST;
+    splits->running_came = FROM_ELSEWHERE;
+    if (splits->parted.first || !some_can_run(splits))
+        return take(splits->parted.first ? &splits->parted : &splits->ended);
+    if (!oldest_has_tried && (splits->tried.first || splits->untried.first))
+        return take_oldest(splits);
+    if (splits->between_gangs.first)
+        return take(&splits->between_gangs);
+    if (!splits->untried.first) {
+        splits->untried = splits->tried;
+        splits->tried = (struct scl_list){0};
+    }
+    splits->running_came = FROM_ROUND;
+    return take(&splits->untried);
 }
 
 static void save_frames(const struct scl_splits *splits, struct split *split)
@@ -141,6 +167,7 @@ static void switch_splits(void *argument)
             exchange_share(splits, splits->running);
         }
         next = splits->running = choose_next(splits);
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the first split is always in some list.
         size_t bytes = (size_t)(splits->top - (char *)next->context);
         scl_sanitizers_reuse(next->context, bytes);
         memcpy(next->context, next->frames, bytes);
@@ -162,7 +189,11 @@ static void wait_in(struct scl_splits *splits, struct scl_list *list)
     if (splits->running == splits->first)
         splits->first->gang = splits->worker->gang;
     splits->running->outcome = SCL_SPIN_KEEP_ALL;
-    scl_list_append(list, &splits->running->link);
+    bool keeps_its_age = list == &splits->untried && splits->running_came != FROM_ELSEWHERE;
+    if (keeps_its_age && splits->running_came == FROM_OLDEST)
+        scl_list_prepend(&splits->tried, &splits->running->link);
+    else
+        scl_list_append(keeps_its_age ? &splits->tried : list, &splits->running->link);
     suspend(splits, &splits->running->context);
 }
 
@@ -177,11 +208,12 @@ static void end_running(struct scl_splits *splits)
 
 static void begin_splits(struct scl_worker *worker)
 {
+    char *frame = __builtin_frame_address(0);
     struct scl_splits *splits = worker->splits = allocate(sizeof *splits);
     *splits = (struct scl_splits){
         .worker = worker,
-        .bottom = (char *)(((uintptr_t)__builtin_frame_address(0) - HOST_FRAME_BYTES) & -(uintptr_t)16),
-        .top = (char *)(worker->stack.start + worker->stack.bytes),
+        .bottom = frame - HOST_FRAME_BYTES - (uintptr_t)frame % 16,
+        .top = frame + (worker->stack.start + worker->stack.bytes - (uintptr_t)frame),
         .share_bytes = scl_worker_state(worker)->groups->loaded->code->gang_bytes,
     };
     splits->running = splits->first = create_split(splits, false);
@@ -197,7 +229,7 @@ static enum scl_spin_outcome split_off(struct scl_worker *worker, bool has_other
     splits->newborn->outcome = has_others ? SCL_SPIN_KEEP_SPINNING : SCL_SPIN_KEEP_ALL;
     splits->running->outcome = has_others ? SCL_SPIN_KEEP_OTHERS : SCL_SPIN_LEAVE_GANG;
     splits->other_count++;
-    scl_list_append(has_others ? &splits->parted : &splits->spinning, &splits->newborn->link);
+    scl_list_append(has_others ? &splits->parted : &splits->untried, &splits->newborn->link);
     suspend(splits, &splits->running->context);
     return splits->running->outcome;
 }
@@ -205,7 +237,10 @@ static enum scl_spin_outcome split_off(struct scl_worker *worker, bool has_other
 uint32_t scl_host_spin(struct scl_worker *worker, uint32_t watch, uint32_t patience, uint32_t spinning_count,
                        uint32_t has_others)
 {
-    if (spinning_count == 0 || (!(watch & WAS_STUCK) && spinning_count != (watch >> COUNT_SHIFT & COUNT_MASK)))
+    uint64_t *conflict_count = scl_worker_state(worker)->groups->conflict_count;
+    if (conflict_count && (patience == SCL_SPIN_EXCHANGE_PATIENCE || (has_others && watch & SCL_SPIN_WAS_STUCK)))
+        *conflict_count += patience;
+    if (spinning_count == 0 || (!(watch & SCL_SPIN_WAS_STUCK) && spinning_count != (watch >> COUNT_SHIFT & COUNT_MASK)))
         return spinning_count << COUNT_SHIFT | patience;
     scl_host_spin_stall(worker);
     struct scl_splits *splits = worker->splits;
@@ -214,16 +249,17 @@ uint32_t scl_host_spin(struct scl_worker *worker, uint32_t watch, uint32_t patie
     enum scl_spin_outcome outcome = SCL_SPIN_KEEP_ALL;
     if (has_others || holds_up_gangs)
         outcome = split_off(worker, has_others);
-    else if (splits && (splits->parted.first || splits->between_gangs.first || splits->spinning.first))
-        wait_in(splits, &splits->spinning);
-    return (uint32_t)outcome << SCL_SPIN_OUTCOME_SHIFT | WAS_STUCK | (has_others ? TRIPS_AFTER_PARTING : patience);
+    else if (splits && some_can_run(splits))
+        wait_in(splits, &splits->untried);
+    return (uint32_t)outcome << SCL_SPIN_OUTCOME_SHIFT | SCL_SPIN_WAS_STUCK |
+           (has_others ? TRIPS_AFTER_PARTING : patience);
 }
 
 uint32_t scl_host_spin_enter_gang(struct scl_worker *worker, uint32_t is_last_region)
 {
     struct scl_splits *splits = worker->splits;
     if (splits->running == splits->first) {
-        if (splits->parted.first)
+        if (some_can_run(splits))
             wait_in(splits, &splits->between_gangs);
         return true;
     }
@@ -249,8 +285,8 @@ void scl_splits_discard(struct scl_worker *worker)
     struct scl_splits *splits = worker->splits;
     if (!splits)
         return;
-    struct scl_list *lists[] = {&splits->parted, &splits->between_gangs, &splits->spinning, &splits->at_barrier,
-                                &splits->ended};
+    struct scl_list *lists[] = {&splits->parted,  &splits->between_gangs, &splits->tried,
+                                &splits->untried, &splits->at_barrier,    &splits->ended};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
         for (struct split *split; (split = take(lists[i]));)
             free(split);

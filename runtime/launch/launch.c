@@ -149,8 +149,12 @@ static uint64_t group_count(const struct scl_launch *range)
 static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
 {
     struct launch *launch = argument;
+    const struct scl_variant *narrow = runner ? scl_contention_choose(launch->variant) : NULL;
+    const struct scl_variant *variant = narrow ? narrow : best_variant(launch);
+    bool is_sampled = runner && scl_contention_is_open(launch->variant);
+    uint64_t conflict_count = 0;
     const struct scl_groups groups = {
-        .loaded = &best_variant(launch)->loaded,
+        .loaded = &variant->loaded,
         .arguments = launch->block,
         .range = &launch->range,
         .first = first,
@@ -162,15 +166,24 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
         .enqueue = &launch->enqueue,
         .shuffle_key = launch->shuffle_key,
         .runner = runner,
+        .conflict_count = &conflict_count,
         .shuffles_lanes = launch->mode->shuffles_lanes,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
     /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
-    uint64_t start_ns = launch->optimised || launch->is_cheap ? 0 : meter_ns(launch);
+    bool is_metered = !launch->optimised && !launch->is_cheap;
+    uint64_t start_ns = is_metered || is_sampled ? meter_ns(launch) : 0;
     struct scl_failure failure;
     bool succeeded = scl_worker_run(&groups, &failure);
-    if (start_ns)
-        atomic_fetch_add_explicit(&launch->variant->spent_ns, meter_ns(launch) - start_ns, memory_order_relaxed);
+    uint64_t spent_ns = start_ns ? meter_ns(launch) - start_ns : 0;
+    if (is_metered)
+        atomic_fetch_add_explicit(&launch->variant->spent_ns, spent_ns, memory_order_relaxed);
+    /* Narrow code that stalls is waiting for another thread, which says nothing of its speed. */
+    if (is_sampled && !(narrow && scl_dispatcher_has_stalled(runner)))
+        scl_contention_note(launch->variant, variant, spent_ns,
+                            scl_dispatcher_count_run(runner, first) *
+                                (launch->item_count / group_count(&launch->range)),
+                            conflict_count);
     if (!succeeded)
         complain(launch, &groups, &failure);
     return succeeded;

@@ -15,6 +15,7 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+// NOLINTBEGIN(clang-analyzer-core.DivideZero): a range that gets a shape has no size of 0.
 static uint64_t divide_up(uint64_t a, uint64_t b)
 {
     return a <= b ? 1 : (a - 1) / b + 1;
@@ -36,7 +37,6 @@ static uint64_t free_group_items(uint64_t items, uint64_t threads, bool asked_fo
     return round_up(least(share / GROUPS_PER_THREAD, FREE_ITEMS), GANG_ITEMS);
 }
 
-// NOLINTBEGIN(clang-analyzer-core.DivideZero): a range that gets a shape has no size of 0.
 /* The kernel cannot tell, so groups need not divide the range, and the application's size is only a hint. */
 static void choose_freely(struct scl_launch *range, uint64_t items, unsigned threads)
 {

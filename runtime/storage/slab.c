@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum {
     /* A range that was rounded up to whole groups overruns by up to a group's elements. Slack costs a page for each
@@ -25,8 +26,12 @@ enum {
     FIRST_SLAB_BYTES = 256 << 10,
     MOST_DOUBLINGS = 6,
     LEAST_SLOTS = 4,
-    KEPT_BYTES = 32 << 20, /* Of empty slabs. New pages cost more than the kernels that fill them. */
+    KEPT_BYTES = 32 << 20,      /* Of empty slabs. New pages cost more than the kernels that fill them. */
+    KEPT_SLOT_BYTES = 32 << 20, /* Likewise of free slots. The pages of any more go back to the system. */
 };
+
+/* In an entry of `freed`: the slot counts in `free_slot_bytes`. */
+#define IS_KEPT (UINT32_C(1) << 31)
 
 struct size_class {
     struct scl_list open; /* The slabs that have a free slot. */
@@ -48,7 +53,7 @@ static struct {
     pthread_mutex_t lock;                      /* Guards the rest, and every slab. */
     struct size_class classes[2][CLASS_COUNT]; /* By `is_shared`. */
     struct scl_list empty;                     /* Longest empty first. */
-    size_t empty_bytes, object_count;
+    size_t empty_bytes, free_slot_bytes, object_count;
 } slabs = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock_slabs(void)
@@ -120,6 +125,27 @@ static void leave_empty(struct scl_slab *slab)
     slabs.empty_bytes -= slab->used_count * slab->slot_bytes;
 }
 
+static uint32_t take_freed(struct scl_slab *slab)
+{
+    uint32_t entry = slab->freed[--slab->freed_count];
+    slabs.free_slot_bytes -= entry & IS_KEPT ? slab->slot_bytes : 0;
+    return entry & ~IS_KEPT;
+}
+
+static void add_freed(struct scl_slab *slab, char *slot)
+{
+    uint32_t entry = (uint32_t)((size_t)(slot - slab->start - WIDE_SLACK_BYTES) / slab->slot_bytes);
+    uintptr_t page = (uintptr_t)getpagesize(), first = roundup((uintptr_t)slot, page);
+    uintptr_t end = ((uintptr_t)slot + slab->slot_bytes) / page * page;
+    if (slabs.free_slot_bytes + slab->slot_bytes <= KEPT_SLOT_BYTES) {
+        slabs.free_slot_bytes += slab->slot_bytes;
+        entry |= IS_KEPT;
+    } else if (first < end) {
+        madvise(slot + (first - (uintptr_t)slot), end - first, MADV_DONTNEED);
+    }
+    slab->freed[slab->freed_count++] = entry;
+}
+
 static void trim_to(size_t bytes)
 {
     for (struct scl_link *link = slabs.empty.first, *next; link && slabs.empty_bytes > bytes; link = next) {
@@ -128,6 +154,8 @@ static void trim_to(size_t bytes)
         leave_empty(slab);
         scl_list_remove(&slab->size_class->open, &slab->in_open);
         slab->size_class->slab_count--;
+        while (slab->freed_count)
+            take_freed(slab);
         munmap(slab->start - GUARD_BYTES, slab->bytes + 2 * (size_t)GUARD_BYTES);
         free(slab);
     }
@@ -153,7 +181,7 @@ char *scl_slab_allocate(size_t bytes, bool is_shared, struct scl_slab **slab_out
     lock_slabs();
     struct scl_slab *slab = *slab_out = find_room(bytes, is_shared);
     if (slab) {
-        uint32_t index = slab->freed_count ? slab->freed[--slab->freed_count] : slab->used_count++;
+        uint32_t index = slab->freed_count ? take_freed(slab) : slab->used_count++;
         slot = slab->start + WIDE_SLACK_BYTES + index * slab->slot_bytes;
         if (is_full(slab))
             scl_list_remove(&slab->size_class->open, &slab->in_open);
@@ -170,7 +198,7 @@ void scl_slab_free(struct scl_slab *slab, char *slot)
     lock_slabs();
     if (is_full(slab))
         scl_list_append(&slab->size_class->open, &slab->in_open);
-    slab->freed[slab->freed_count++] = (uint32_t)((size_t)(slot - slab->start - WIDE_SLACK_BYTES) / slab->slot_bytes);
+    add_freed(slab, slot);
     slabs.object_count--;
     if (is_empty(slab)) {
         scl_list_append(&slabs.empty, &slab->in_empty);

@@ -197,3 +197,28 @@ TEST(a_sub_buffer_that_dies_mapped_frees_its_bytes_for_other_mappings)
     assert_ok(clReleaseMemObject(part));
     map_buffer(buffer, CL_MAP_WRITE, 0, BYTES);
 }
+
+TEST(released_buffers_give_their_pages_back_while_their_neighbours_live)
+{
+    enum { BUFFERS = 200, BYTES = 1 << 20 };
+    char *starts[BUFFERS];
+    cl_mem buffers[BUFFERS];
+    for (int i = 0; i < BUFFERS; i++) {
+        buffers[i] = make_buffer(0, BYTES, NULL);
+        starts[i] = memset(map_buffer(buffers[i], CL_MAP_WRITE, 0, BYTES), 1, BYTES);
+        unmap(buffers[i], starts[i]);
+    }
+    assert_ok(clFinish(queue));
+    for (int i = 0; i < BUFFERS; i++)
+        if (i % 4)
+            assert_ok(clReleaseMemObject(buffers[i]));
+    int resident = 0;
+    for (int i = 0; i < BUFFERS; i++) {
+        unsigned char state = 0;
+        char *middle = starts[i] + BYTES / 2;
+        mincore(middle - (uintptr_t)middle % (uintptr_t)getpagesize(), 1, &state);
+        resident += i % 4 && state & 1;
+        assert_true(i % 4 || *middle == 1);
+    }
+    assert_in_range(resident, 0, 40);
+}

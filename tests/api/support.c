@@ -37,6 +37,8 @@ void capture_log(void)
 {
     real_stderr = dup(STDERR_FILENO);
     capture_file = memfd_create("log", 0);
+    if (real_stderr < 0 || capture_file < 0)
+        abort();
     dup2(capture_file, STDERR_FILENO);
 }
 

@@ -79,3 +79,15 @@ TEST(a_group_stops_waiting_for_one_that_has_failed, "SOFTCL_THREADS=2")
     enqueue(queue, kernel, make_zeros(), 2, 1);
     assert_int_equal(clFinish(queue), CL_OUT_OF_RESOURCES);
 }
+
+TEST(a_kernel_whose_lanes_contend_counts_right_as_it_changes_its_form)
+{
+    enum { GROUPS = 1024, SIZE = 64, LAUNCHES = 60 };
+    cl_kernel kernel = make_kernel("kernel void k(global int *p) { int seen = 0, found;"
+                                   " while ((found = atomic_cmpxchg(p, seen, seen + 1)) != seen) seen = found; }");
+    cl_mem buffer = make_zeros();
+    for (int i = 1; i <= LAUNCHES; i++) {
+        enqueue(queue, kernel, buffer, GROUPS, SIZE);
+        assert_int_equal(word_of(queue, buffer, 0), i * GROUPS * SIZE);
+    }
+}

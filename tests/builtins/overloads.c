@@ -54,7 +54,7 @@ static bool check(struct scl_unit *unit, const char *path)
     SCL_EACH_FUNCTION (prototype, header)
         if (strncmp(scl_inspect_name(prototype), "_Z", 2) == 0) {
             declared++;
-            provided += scl_library_provides(unit, declare(unit, prototype));
+            provided += scl_library_provides(unit, declare(unit, prototype), NULL);
         }
     bool linked = scl_library_link(unit);
     fflush(unit->log);

@@ -89,6 +89,28 @@ static LLVMValueRef count_lanes(struct scl_widener *widener, LLVMValueRef mask)
                              scl_emit_int_type(widener->unit, 32), false, "");
 }
 
+/* In a loop that is stuck with all its lanes inside, the first of them goes on alone. */
+static void break_symmetry(struct scl_widener *widener, LLVMValueRef watch, LLVMValueRef count,
+                           struct scl_mask *spinning, struct scl_mask *others)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMValueRef stuck = LLVMBuildAnd(builder, watch, scl_emit_i32(widener->unit, SCL_SPIN_WAS_STUCK), "");
+    LLVMValueRef wanted =
+        LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, stuck, ""),
+                     LLVMBuildICmp(builder, LLVMIntUGT, count, scl_emit_i32(widener->unit, 1), ""), "");
+    wanted = LLVMBuildAnd(builder, wanted,
+                          LLVMBuildNot(builder, scl_widen_any(widener, scl_widen_union(widener, others)), ""), "");
+    for (unsigned part = 0; part < widener->parts; part++) {
+        LLVMValueRef bits = scl_widen_mask_bits(widener, spinning->parts[part]);
+        LLVMValueRef first = LLVMBuildAnd(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
+        first = LLVMBuildSelect(builder, wanted, first, LLVMConstNull(LLVMTypeOf(bits)), "");
+        wanted = LLVMBuildAnd(builder, wanted, LLVMBuildIsNull(builder, first, ""), "");
+        first = LLVMBuildBitCast(builder, first, LLVMTypeOf(spinning->parts[part]), "");
+        spinning->parts[part] = LLVMBuildXor(builder, spinning->parts[part], first, "");
+        others->parts[part] = LLVMBuildOr(builder, others->parts[part], first, "");
+    }
+}
+
 void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
 {
     struct scl_unit *unit = widener->unit;
@@ -105,6 +127,8 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
                                               LLVMBuildNot(builder, spinning.parts[part], ""), "");
     }
     LLVMValueRef watch = common_watch(widener, LLVMGetOperand(call, SCL_SPIN_WATCH));
+    if (may_part && !LLVMIsNull(LLVMGetOperand(call, SCL_SPIN_MAY_LIVELOCK)))
+        break_symmetry(widener, watch, count, &spinning, &others);
     LLVMValueRef outcome = ask_host(unit, widener->parameters[SCL_ITEM_WORKER], call, &watch, count,
                                     may_part ? scl_widen_any(widener, scl_widen_union(widener, &others))
                                              : LLVMConstNull(scl_emit_int_type(unit, 1)));

@@ -40,6 +40,20 @@
 //! local 64
 //! buffer words int [0, 0]
 //! expect words [1, 64]
+//! again
+//! kernel philosophers
+//! options -cl-std=CL3.0
+//! global 40
+//! local 40
+//! buffer words int [0] * 6
+//! expect words [0] * 5 + [40]
+//! again
+//! kernel mailbox
+//! options -cl-std=CL3.0
+//! global 20
+//! local 20
+//! buffer words int [0] * 3
+//! expect words [0, 42, 20]
 kernel void last_sets_a_flag(global atomic_int *words)
 {
     if (get_global_id(0) < 299)
@@ -99,4 +113,33 @@ kernel void plain_flag_behind_a_fence(global int *words)
         mem_fence(CLK_GLOBAL_MEM_FENCE);
     words[0] = 1;
     atomic_inc(words + 1);
+}
+
+// In lockstep, each would take one fork and put it down again for ever.
+kernel void philosophers(volatile global int *words)
+{
+    int left = get_global_id(0) % 5, right = (left + 1) % 5;
+    for (;;) {
+        while (atomic_cmpxchg(words + left, 0, 1))
+            ;
+        if (!atomic_cmpxchg(words + right, 0, 1))
+            break;
+        atomic_xchg(words + left, 0);
+    }
+    atomic_inc(words + 5);
+    atomic_xchg(words + left, 0);
+    atomic_xchg(words + right, 0);
+}
+
+// In lockstep, the first lane would win the lock every time.
+kernel void mailbox(volatile global int *words)
+{
+    for (bool done = false; !done;)
+        if (!atomic_xchg(words, 1)) {
+            if (get_global_id(0) == 3)
+                words[1] = 42;
+            done = words[1];
+            words[2] += done;
+            atomic_xchg(words, 0);
+        }
 }
