@@ -23,7 +23,7 @@ enum scl_site_flag {
     SCL_SITE_WRITES = 1 << 1,
     SCL_SITE_ATOMIC = 1 << 2,
     SCL_SITE_MERGES = 1 << 3,      /* It loads a vector that is not read for its own sake. */
-    SCL_SITE_COPIES = 1 << 4,      /* It is half of a copy, which scl_host_check_copy completes. */
+    SCL_SITE_COPIES = 1 << 4,      /* It is a fill, or a side of a copy. */
     SCL_SITE_MAY_BE_NULL = 1 << 5, /* Its pointer, and then there is no access. */
     /* Of an image. */
     SCL_SITE_HAS_ROWS = 1 << 6,
@@ -32,7 +32,7 @@ enum scl_site_flag {
     SCL_SITE_SAMPLES = 1 << 9,
     SCL_SITE_HAS_REALS = 1 << 10, /* As its coordinates. */
     /* Of an access through a pointer. */
-    SCL_SITE_IS_STAGED = 1 << 11,   /* The bytes that it will store are at the start of the scratch memory. */
+    SCL_SITE_HAS_DATA = 1 << 11,    /* scl_host_check_write is given the very bytes that it stores. */
     SCL_SITE_IS_INDIRECT = 1 << 12, /* Its address may depend on what was read from memory. */
 };
 
@@ -40,7 +40,7 @@ enum scl_site_flag {
 struct scl_check_site {
     uint64_t place;
     uint64_t flags; /* enum scl_site_flag */
-    uint64_t bytes; /* 0 if scl_check_item.bytes gives them. */
+    uint64_t bytes; /* 0 if only the call gives them. */
     uint64_t alignment;
     uint64_t element_bytes; /* What the source would count an index in. */
     const char *what;       /* The function that is called, or the rest of a sentence. */
@@ -76,24 +76,16 @@ struct scl_check_tables {
 };
 
 /* Where an unset value was read: a site, an object, and the offset in it. */
-enum {
-    SCL_PROGRAM_FROM_SITE_SHIFT = 46,
-    SCL_PROGRAM_FROM_OBJECT_SHIFT = 32,
-    SCL_PROGRAM_FROM_OBJECT_MASK = (1 << 14) - 1
-};
+enum { SCL_ORIGIN_SITE_SHIFT = 46, SCL_ORIGIN_OBJECT_SHIFT = 32, SCL_ORIGIN_OBJECT_MASK = (1 << 14) - 1 };
 
-/* A suppressed access is made to this much memory instead. */
-#define SCL_CHECK_SCRATCH_BYTES (64 << 10)
+/* A suppressed access is made to the *sink* instead, which has this size. A read finds zeros there. */
+#define SCL_CHECK_SINK_BYTES (64 << 10)
 
 /* The state of one work-item. The runtime embeds it in a larger struct. */
 struct scl_check_item {
-    uint64_t scratch;
+    uint64_t sink;
     uint64_t private_delta; /* From an address in private memory to its shadow. */
     uint64_t should_stop;   /* A debugger waits at the bug that the last call found. The kernel resets this. */
-    /* Further arguments of the next call. */
-    uint64_t value; /* What a fill repeats, or a digest of what a built-in writes. */
-    uint64_t bytes;
-    uint64_t scope; /* An atomic access's memory_scope. */
 };
 
 /* An object's extent, and its number. */
@@ -106,29 +98,40 @@ struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t 
 /* The object, other than a private one, that an address lies in or just past. */
 const struct scl_check_extent *scl_host_check_find(struct scl_check_item *item, uint64_t address);
 
-/* Checks an access through a pointer that may reach `bytes` from `start`. Returns the address of its shadow; or 0 to
- * suppress it, having cleared enough of the scratch memory. */
-uint64_t scl_host_check_access(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                               uint64_t bytes, uint64_t address);
+/* Each checks an access through a pointer that may reach `reach_bytes` from `start`. It returns the address of the
+ * access's shadow; or 0 to suppress it, having cleared enough of the sink.
+ *
+ * With SCL_SITE_HAS_DATA, a write's `value` is its bytes, or their address if they are more than 8. Otherwise it is a
+ * digest of them. A source is read by a copy, or by the host. */
+uint64_t scl_host_check_read(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                             uint64_t reach_bytes, uint64_t address);
+uint64_t scl_host_check_write(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                              uint64_t reach_bytes, uint64_t address, uint64_t value);
+uint64_t scl_host_check_atomic(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                               uint64_t reach_bytes, uint64_t address, uint64_t scope);
+uint64_t scl_host_check_source(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                               uint64_t reach_bytes, uint64_t address, uint64_t bytes);
 
-/* Copies scl_check_item.bytes and their shadow, as the two checks before allow. Without `from`, fills them with
- * scl_check_item.value. */
-void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t object, char *to, char *to_shadow,
-                         const char *from, const char *from_shadow, uint64_t origin);
+/* Each checks a write likewise, and then makes it, to the shadow too. `from_shadow` is what scl_host_check_source gave,
+ * and if that is 0, zeros are written. */
+void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                         uint64_t reach_bytes, uint64_t address, uint64_t bytes, const char *from,
+                         const char *from_shadow, uint64_t origin);
+void scl_host_check_fill(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                         uint64_t reach_bytes, uint64_t address, uint64_t bytes, uint64_t value);
 
 /* An unset value is used, or else has been stored to the object. */
 void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);
 void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t origin, uint64_t object, char *shadow);
 
-/* Each reports the bug that the site's `what` describes. */
-void scl_host_check_arithmetic(struct scl_check_item *item, uint64_t site);
-void scl_host_check_divergence(struct scl_check_item *item, uint64_t site);
+/* Reports a bug of this enum scl_bug, which the site's `what` describes. */
+void scl_host_check_report(struct scl_check_item *item, uint64_t site, uint64_t kind);
 
-/* Checks a read or a write of an image, whose coordinates are doubles. `unset_channels` has a bit for each of the
- * colour's components. Returns the origin of a texel that is unset, or 0. */
+/* Checks a read or a write of an image, whose coordinates are doubles. A write has a digest of its colour, and a bit in
+ * `unset_channels` for each component. A read returns the origin of a texel that is unset, or 0. */
 uint64_t scl_host_check_image(struct scl_check_item *item, uint64_t site, const void *views, uint64_t sampler,
-                              uint64_t level, uint64_t x, uint64_t y, uint64_t z, uint64_t unset_channels,
-                              uint64_t origin);
+                              uint64_t level, uint64_t x, uint64_t y, uint64_t z, uint64_t digest,
+                              uint64_t unset_channels, uint64_t origin);
 
 /* These come before an atomic operation that writes, and after one that reads. */
 void scl_host_check_release(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,

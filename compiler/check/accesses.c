@@ -1,8 +1,8 @@
 /* Instruments accesses to memory.
  *
- *     %x = load i32, ptr %p   =>   %shadow = call @scl_host_check_access(item, site, object, start, bytes, %p)
- *                                  %x.bits = load i32, ptr (%shadow ? %shadow : scratch)
- *                                  %x = load i32, ptr (%shadow ? %p : scratch), align 1
+ *     %x = load i32, ptr %p   =>   %shadow = call @scl_host_check_read(item, site, object, start, bytes, %p)
+ *                                  %x.bits = load i32, ptr (%shadow ? %shadow : sink)
+ *                                  %x = load i32, ptr (%shadow ? %p : sink), align 1
  *
  * No other work-item can reach a private variable, so there the host is only called for an access that is wrong.
  */
@@ -10,7 +10,6 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
-#include <stddef.h>
 
 static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValueRef number,
                      const struct scl_check_site *site)
@@ -35,12 +34,13 @@ static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValu
     object->is_written |= (site->flags & SCL_SITE_WRITES) != 0;
 }
 
-static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_check_site *site, LLVMValueRef number,
-                                struct scl_bounds bounds, LLVMValueRef pointer)
+static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_check_site *site,
+                                const struct scl_checked_access *access, LLVMValueRef pointer, LLVMValueRef detail)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef address = scl_check_word(checker, pointer), is_wrong = NULL, shadow = NULL;
+    struct scl_bounds bounds = access->bounds;
+    LLVMValueRef address = access->address, is_wrong = NULL, shadow = NULL;
     int64_t object;
     if (scl_inspect_constant(bounds.object, &object) && object >= 0 &&
         checker->objects[object].kind == SCL_OBJECT_PRIVATE && !(site->flags & (SCL_SITE_COPIES | SCL_SITE_ATOMIC))) {
@@ -49,25 +49,28 @@ static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_ch
         is_wrong = LLVMBuildOr(builder, LLVMBuildNot(builder, inside, ""), LLVMBuildIsNotNull(builder, excess, ""), "");
         shadow = LLVMBuildAdd(builder, address, checker->private_delta, "");
     }
-    return SCL_CHECK_CALL_IF(checker, is_wrong, shadow, SCL_HOST_CHECK_ACCESS, number, bounds.object, bounds.start,
-                             bounds.bytes, address);
+    enum scl_primitive host = site->flags & SCL_SITE_COPIES   ? SCL_HOST_CHECK_SOURCE
+                              : site->flags & SCL_SITE_ATOMIC ? SCL_HOST_CHECK_ATOMIC
+                              : site->flags & SCL_SITE_WRITES ? SCL_HOST_CHECK_WRITE
+                                                              : SCL_HOST_CHECK_READ;
+    LLVMValueRef arguments[] = {access->site, bounds.object, bounds.start, bounds.bytes, address, detail};
+    return scl_check_call_if(checker, is_wrong, shadow, host, arguments, SCL_COUNT(arguments) - !detail);
 }
 
-static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_checked_access *access,
-                                struct scl_bounds bounds, LLVMValueRef pointer)
+static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_checked_access *access)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef offset = LLVMBuildSub(builder, scl_check_word(checker, pointer), bounds.start, "");
-    LLVMValueRef object = LLVMBuildAnd(builder, scl_check_word(checker, bounds.object),
-                                       scl_emit_i64(unit, SCL_PROGRAM_FROM_OBJECT_MASK), "");
+    LLVMValueRef offset = LLVMBuildSub(builder, access->address, access->bounds.start, "");
+    LLVMValueRef object = LLVMBuildAnd(builder, scl_check_word(checker, access->bounds.object),
+                                       scl_emit_i64(unit, SCL_ORIGIN_OBJECT_MASK), "");
     LLVMValueRef upper =
-        LLVMBuildOr(builder, LLVMBuildShl(builder, access->site, scl_emit_i64(unit, SCL_PROGRAM_FROM_SITE_SHIFT), ""),
-                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_PROGRAM_FROM_OBJECT_SHIFT), ""), "");
+        LLVMBuildOr(builder, LLVMBuildShl(builder, access->site, scl_emit_i64(unit, SCL_ORIGIN_SITE_SHIFT), ""),
+                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_ORIGIN_OBJECT_SHIFT), ""), "");
     return LLVMBuildOr(builder, LLVMBuildAnd(builder, offset, scl_emit_i64(unit, UINT32_MAX), ""), upper, "");
 }
 
-struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+struct scl_checked_access scl_check_locate(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site)
 {
     struct scl_unit *unit = checker->unit;
@@ -80,17 +83,27 @@ struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValu
 
     site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
-    struct scl_checked_access access = {.site = scl_check_site(checker, instruction, site), .object = bounds.object};
-    access.allowed_shadow = find_shadow(checker, &site, access.site, bounds, pointer);
-    access.origin = make_origin(checker, &access, bounds, pointer);
+    return (struct scl_checked_access){scl_check_site(checker, instruction, site), scl_check_word(checker, pointer),
+                                       .bounds = bounds};
+}
+
+struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+                                           struct scl_check_site site, LLVMValueRef detail)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef pointer = LLVMGetOperand(instruction, operand);
+    struct scl_checked_access access = scl_check_locate(checker, instruction, operand, site);
+    access.allowed_shadow = find_shadow(checker, &site, &access, pointer, detail);
+    access.origin = make_origin(checker, &access);
     if (site.flags & SCL_SITE_COPIES)
         return access;
 
     LLVMValueRef allowed = LLVMBuildIsNotNull(builder, access.allowed_shadow, "");
-    LLVMValueRef scratch = LLVMBuildIntToPtr(builder, checker->scratch, LLVMTypeOf(pointer), "");
-    LLVMSetOperand(instruction, operand, LLVMBuildSelect(builder, allowed, pointer, scratch, ""));
+    LLVMValueRef sink = LLVMBuildIntToPtr(builder, checker->sink, LLVMTypeOf(pointer), "");
+    LLVMSetOperand(instruction, operand, LLVMBuildSelect(builder, allowed, pointer, sink, ""));
     access.shadow =
-        LLVMBuildIntToPtr(builder, LLVMBuildSelect(builder, allowed, access.allowed_shadow, checker->scratch, ""),
+        LLVMBuildIntToPtr(builder, LLVMBuildSelect(builder, allowed, access.allowed_shadow, checker->sink, ""),
                           scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), "");
     return access;
 }
@@ -118,11 +131,15 @@ static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef 
     bool is_packed = LLVMGetTypeKind(type) == LLVMVectorTypeKind && site.alignment < site.bytes;
     site.element_bytes = scl_inspect_bytes(checker->unit, is_packed ? LLVMGetElementType(type) : type);
     site.is_data = bytes_of_components(checker->unit, access, site.bytes);
-    if (LLVMIsAtomic(access))
-        scl_check_pass(checker, offsetof(struct scl_check_item, scope), scl_emit_i64(checker->unit, SCL_SCOPE_DEVICE));
-    else
+    if (!LLVMIsAtomic(access))
         LLVMSetAlignment(access, 1);
     return site;
+}
+
+/* Returns NULL unless it is atomic. */
+static LLVMValueRef scope_of(struct scl_checker *checker, LLVMValueRef access)
+{
+    return LLVMIsAtomic(access) ? scl_emit_i64(checker->unit, SCL_SCOPE_DEVICE) : NULL;
 }
 
 /* Nothing of such a load is stored again, so it must not be blamed for what is. */
@@ -135,7 +152,8 @@ static bool is_only_changed(struct scl_unit *unit, LLVMValueRef load)
 void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
 {
     uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES);
-    struct scl_checked_access access = scl_check_access(checker, load, 0, describe(checker, load, flags));
+    struct scl_checked_access access =
+        scl_check_access(checker, load, 0, describe(checker, load, flags), scope_of(checker, load));
     if (is_only_changed(checker->unit, load))
         return;
     LLVMValueRef bits = scl_emit_load(checker->unit, scl_check_bits_type(checker, LLVMTypeOf(load)), access.shadow, 1);
@@ -145,11 +163,11 @@ void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
 static void tell_if_stored(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint)
 {
     int64_t object;
-    if (scl_inspect_constant(access->object, &object) && object >= 0 &&
+    if (scl_inspect_constant(access->bounds.object, &object) && object >= 0 &&
         (checker->objects[object].kind == SCL_OBJECT_PRIVATE || checker->objects[object].kind == SCL_OBJECT_LOCAL))
         return;
     SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, SCL_HOST_CHECK_STORED, access->site,
-                      taint.origin, access->object, access->allowed_shadow);
+                      taint.origin, access->bounds.object, access->allowed_shadow);
 }
 
 void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
@@ -192,10 +210,12 @@ void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
     uint32_t components = scl_check_components(unit, store);
     if (components != SCL_ALL_COMPONENTS)
         value = keep_components(unit, value, components);
-    uint64_t flags = SCL_SITE_WRITES;
-    if (scl_inspect_space(LLVMGetOperand(store, 1)) != SCL_SPACE_PRIVATE)
-        flags |= scl_check_stage(checker, value);
-    struct scl_checked_access access = scl_check_access(checker, store, 1, describe(checker, store, flags));
+    LLVMValueRef detail = scope_of(checker, store), data = NULL;
+    if (!detail && scl_inspect_space(LLVMGetOperand(store, 1)) != SCL_SPACE_PRIVATE)
+        detail = data = scl_check_data(checker, value);
+    struct scl_check_site site = describe(checker, store, SCL_SITE_WRITES | (data ? SCL_SITE_HAS_DATA : 0));
+    struct scl_checked_access access =
+        scl_check_access(checker, store, 1, site, detail ? detail : LLVMConstNull(checker->word));
     if (components == SCL_ALL_COMPONENTS) {
         scl_check_store_taint(checker, &access, taint, LLVMTypeOf(value));
         return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/checks.h"
+#include "compiler/check/builtins.h"
 #include "compiler/check/check.h"
 #include "compiler/ir/components.h"
 #include "compiler/ir/emit.h"
@@ -33,9 +34,11 @@ struct scl_checker {
     LLVMBuilderRef builder;
     LLVMTypeRef word;
     struct scl_bounds_finder finder;
-    LLVMValueRef item;                   /* The struct scl_check_item, as a word. */
-    LLVMValueRef scratch, private_delta; /* Its fields. */
+    LLVMValueRef item;                /* The struct scl_check_item, as a word. */
+    LLVMValueRef sink, private_delta; /* Its fields. */
     struct scl_map taints;
+    struct scl_map builtins;       /* For scl_check_builtin. */
+    struct scl_map data_variables; /* For each type, where data.c keeps a value that is too large for a word. */
 
     struct scl_table places, sites;
     struct scl_map place_numbers, strings;
@@ -46,9 +49,6 @@ struct scl_checker {
 
 /* prepare.c */
 
-/* The name in the source of the built-in that `call` calls, or NULL. */
-const char *scl_check_builtin(struct scl_unit *unit, LLVMValueRef call);
-const char *scl_check_mangled(LLVMValueRef call);
 bool scl_check_starts(const char *name, const char *prefix);
 
 /* Mixes a value of any type into a word. */
@@ -95,7 +95,6 @@ LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef conditi
 
 /* The word at an offset from an address that is itself a word. */
 LLVMValueRef scl_check_get(struct scl_checker *checker, LLVMValueRef address, size_t offset_bytes);
-void scl_check_pass(struct scl_checker *checker, size_t offset_in_item_bytes, LLVMValueRef value);
 
 /* taints.c */
 LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type);
@@ -103,7 +102,7 @@ struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value
 void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint);
 
 /* The origin of a value that is unset for a reason that cannot be named. */
-#define SCL_NO_ORIGIN ((uint64_t)SCL_PROGRAM_FROM_OBJECT_MASK << SCL_PROGRAM_FROM_OBJECT_SHIFT)
+#define SCL_NO_ORIGIN ((uint64_t)SCL_ORIGIN_OBJECT_MASK << SCL_ORIGIN_OBJECT_SHIFT)
 
 /* The i1 that says whether any bit is set. */
 LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits);
@@ -121,38 +120,49 @@ void scl_check_use(struct scl_checker *checker, LLVMValueRef instruction, LLVMVa
 
 /* accesses.c */
 struct scl_checked_access {
-    LLVMValueRef site, object;
+    LLVMValueRef site, address;
+    struct scl_bounds bounds;
     LLVMValueRef allowed_shadow; /* A word: 0 if the access is suppressed. */
     LLVMValueRef shadow;         /* A pointer that can be used either way. */
     LLVMValueRef origin;
 };
 
-/* Checks an access through one of the instruction's operands, and unless it copies, redirects it when suppressed. */
-struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+/* Adds the site of an access through one of the instruction's operands, and checks that its address is set. Leaves the
+ * shadows NULL. */
+struct scl_checked_access scl_check_locate(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site);
+
+/* The same, and then checks the access, and unless it is a source, redirects it when suppressed. `detail` is the last
+ * argument of the host's function: a source's size, an atomic operation's scope, or a write's value. A read has NULL.
+ */
+struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+                                           struct scl_check_site site, LLVMValueRef detail);
 void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
                            LLVMTypeRef type);
 void scl_check_load(struct scl_checker *checker, LLVMValueRef load);
 void scl_check_store(struct scl_checker *checker, LLVMValueRef store);
 
-/* staging.c: returns SCL_SITE_IS_STAGED, or 0 if the value does not fit. */
-uint64_t scl_check_stage(struct scl_checker *checker, LLVMValueRef value);
+/* data.c: the value of a write with SCL_SITE_HAS_DATA, or NULL if it is too large. */
+LLVMValueRef scl_check_data(struct scl_checker *checker, LLVMValueRef value);
 
 /* copies.c: replaces a memcpy, a memmove or a memset. */
 void scl_check_copy(struct scl_checker *checker, LLVMValueRef call);
 
-/* synchronisation.c and calls.c: a call of the built-in `name`. The first returns whether that is one of its own. */
-bool scl_check_synchronisation(struct scl_checker *checker, LLVMValueRef call, const char *name);
-void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const char *name);
+/* calls.c */
+void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 
-/* collectives.c: a call of the built-in `name`. Returns whether it has given the result its taint. */
-bool scl_check_exchange(struct scl_checker *checker, LLVMValueRef call, const char *name);
+/* synchronisation.c. The first is for the meeting that any built-in's traits may call for. The second erases the call.
+ */
+void scl_check_meeting(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_barrier(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_fence(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_atomic(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+
+/* collectives.c: returns false if the result's taint is that of any computation. */
+bool scl_check_collective(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 
 /* printf.c */
 void scl_check_printf(struct scl_checker *checker, LLVMValueRef call);
 
 /* images.c */
-void scl_check_image(struct scl_checker *checker, LLVMValueRef call);
-
-/* arithmetic.c: takes any instruction. Moves the builder. */
-void scl_check_arithmetic(struct scl_checker *checker, LLVMValueRef instruction);
+void scl_check_image(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);

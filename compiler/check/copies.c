@@ -4,7 +4,6 @@
 #include "compiler/ir/attribute.h"
 
 #include <llvm-c/Target.h>
-#include <stddef.h>
 #include <string.h>
 
 /* The type that a pointer was made to point to, or NULL. */
@@ -95,7 +94,7 @@ static void mark_number_fields(struct scl_unit *unit, LLVMValueRef fields, char 
 
 static const char *find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t bytes)
 {
-    if (bytes == 0 || bytes > SCL_CHECK_SCRATCH_BYTES)
+    if (bytes == 0 || bytes > SCL_CHECK_SINK_BYTES)
         return NULL;
     LLVMTypeRef type = copied_type(unit, LLVMGetOperand(copy, 0), bytes);
     type = type ? type : copied_type(unit, LLVMGetOperand(copy, 1), bytes);
@@ -108,30 +107,31 @@ static const char *find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t 
     return type || memchr(is_data, true, bytes) ? is_data : NULL;
 }
 
-static struct scl_checked_access check_side(struct scl_checker *checker, LLVMValueRef call, unsigned operand,
-                                            struct scl_check_site site)
+static struct scl_check_site describe_side(LLVMValueRef call, unsigned operand)
 {
+    LLVMValueRef length = LLVMGetOperand(call, 2);
     LLVMAttributeRef alignment = scl_attribute_get(call, operand + 1, "align");
-    site.alignment = alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
-    site.flags = SCL_SITE_COPIES | (operand ? SCL_SITE_READS : SCL_SITE_WRITES);
-    return scl_check_access(checker, call, operand, site);
+    uint64_t bytes = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0;
+    return (struct scl_check_site){.flags = SCL_SITE_COPIES | (operand ? SCL_SITE_READS : SCL_SITE_WRITES),
+                                   .bytes = bytes,
+                                   .alignment = alignment ? LLVMGetEnumAttributeValue(alignment) : 1,
+                                   .element_bytes = bytes};
 }
 
 void scl_check_copy(struct scl_checker *checker, LLVMValueRef call)
 {
-    LLVMValueRef zero = LLVMConstNull(checker->word), length = LLVMGetOperand(call, 2);
-    bool fills = scl_inspect_call(call, "llvm.memset.");
-    struct scl_check_site site = {.bytes = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : 0};
-    site.element_bytes = site.bytes;
-    scl_check_pass(checker, offsetof(struct scl_check_item, bytes), length);
-    struct scl_checked_access from = {.allowed_shadow = zero, .origin = zero};
-    if (fills)
-        scl_check_pass(checker, offsetof(struct scl_check_item, value), LLVMGetOperand(call, 1));
-    else
-        from = check_side(checker, call, 1, site);
-    site.is_data = fills ? NULL : find_data(checker->unit, call, site.bytes);
-    struct scl_checked_access to = check_side(checker, call, 0, site);
-    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.object, LLVMGetOperand(call, 0), to.allowed_shadow,
-                   fills ? zero : LLVMGetOperand(call, 1), from.allowed_shadow, from.origin);
+    LLVMValueRef length = LLVMGetOperand(call, 2);
+    struct scl_check_site site = describe_side(call, 0);
+    if (scl_inspect_call(call, "llvm.memset.")) {
+        struct scl_checked_access to = scl_check_locate(checker, call, 0, site);
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FILL, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
+                       to.address, length, LLVMGetOperand(call, 1));
+    } else {
+        struct scl_checked_access from = scl_check_access(checker, call, 1, describe_side(call, 1), length);
+        site.is_data = find_data(checker->unit, call, site.bytes);
+        struct scl_checked_access to = scl_check_locate(checker, call, 0, site);
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
+                       to.address, length, from.address, from.allowed_shadow, from.origin);
+    }
     LLVMInstructionEraseFromParent(call);
 }

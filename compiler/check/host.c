@@ -31,12 +31,6 @@ LLVMValueRef scl_check_get(struct scl_checker *checker, LLVMValueRef address, si
     return scl_emit_load(checker->unit, checker->word, field(checker, address, offset_bytes), sizeof(uint64_t));
 }
 
-void scl_check_pass(struct scl_checker *checker, size_t offset_in_item_bytes, LLVMValueRef value)
-{
-    scl_emit_store(checker->unit, scl_check_word(checker, value), field(checker, checker->item, offset_in_item_bytes),
-                   sizeof(uint64_t));
-}
-
 /* The debugger then stands in the kernel's own frame, at the line of the bug. */
 static void stop_if_asked(struct scl_checker *checker, LLVMValueRef item)
 {

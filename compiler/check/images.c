@@ -1,9 +1,6 @@
 /* Tells the host of each read and write of an image, by its coordinates. */
 #include "compiler/check/checker.h"
 
-#include <stddef.h>
-#include <string.h>
-
 /* The bits of a double. */
 static LLVMValueRef coordinate(struct scl_checker *checker, LLVMValueRef all, unsigned index)
 {
@@ -36,18 +33,23 @@ static LLVMValueRef unset_channels(struct scl_checker *checker, LLVMValueRef bit
     return LLVMBuildBitCast(checker->builder, flags, scl_emit_int_type(checker->unit, count), "");
 }
 
-static uint64_t flags_of(const char *mangled, bool writes)
+/* The image's type has a name such as ocl_image2d_array_ro. Only a sampler could follow it and be no number. */
+static uint64_t flags_of(const struct scl_signature *signature)
 {
-    return (writes ? SCL_SITE_WRITES : SCL_SITE_READS) | (strstr(mangled, "image1d") ? 0 : SCL_SITE_HAS_ROWS) |
-           (strstr(mangled, "image3d") ? SCL_SITE_HAS_SLICES : 0) |
-           (strstr(mangled, "array") ? SCL_SITE_HAS_LAYERS : 0) | (strstr(mangled, "sampler") ? SCL_SITE_SAMPLES : 0);
+    struct scl_word type = signature->parameters[0].name;
+    uint64_t flags = signature->parameters[1].scalar == SCL_SCALAR_NAMED ? SCL_SITE_SAMPLES : 0;
+    if (scl_word_take(&type, "ocl_image2d"))
+        flags |= SCL_SITE_HAS_ROWS;
+    else if (!scl_word_take(&type, "ocl_image1d"))
+        flags |= SCL_SITE_HAS_ROWS | SCL_SITE_HAS_SLICES;
+    return flags | (scl_word_take(&type, "_array") ? SCL_SITE_HAS_LAYERS : 0);
 }
 
-void scl_check_image(struct scl_checker *checker, LLVMValueRef call)
+void scl_check_image(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     LLVMValueRef zero = LLVMConstNull(checker->word);
     bool writes = scl_inspect_is(call, LLVMVoidTypeKind);
-    uint64_t flags = flags_of(scl_check_mangled(call), writes);
+    uint64_t flags = flags_of(&builtin->signature) | (writes ? SCL_SITE_WRITES : SCL_SITE_READS);
     unsigned count = LLVMGetNumArgOperands(call), first = flags & SCL_SITE_SAMPLES ? 2 : 1;
     LLVMValueRef at = LLVMGetOperand(call, first), color = writes ? LLVMGetOperand(call, count - 1) : NULL;
     use_coordinates(checker, call, at);
@@ -58,14 +60,13 @@ void scl_check_image(struct scl_checker *checker, LLVMValueRef call)
     flags |= LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? 0 : SCL_SITE_HAS_REALS;
     bool has_rows = flags & SCL_SITE_HAS_ROWS, has_depth = flags & (SCL_SITE_HAS_SLICES | SCL_SITE_HAS_LAYERS);
     struct scl_taint taint = writes ? scl_check_taint(checker, color) : (struct scl_taint){0};
-    if (writes)
-        scl_check_pass(checker, offsetof(struct scl_check_item, value), scl_check_digest(checker->unit, NULL, color));
+    LLVMValueRef digest = writes ? scl_check_digest(checker->unit, NULL, color) : zero;
 
     LLVMValueRef origin = SCL_CHECK_CALL(
         checker, SCL_HOST_CHECK_IMAGE, scl_check_site(checker, call, (struct scl_check_site){.flags = flags}),
         LLVMGetOperand(call, 0), first == 2 ? LLVMGetOperand(call, 1) : zero,
         count == 4 ? LLVMGetOperand(call, 2) : zero, coordinate(checker, at, 0),
-        has_rows ? coordinate(checker, at, 1) : zero, has_depth ? coordinate(checker, at, 1 + has_rows) : zero,
+        has_rows ? coordinate(checker, at, 1) : zero, has_depth ? coordinate(checker, at, 1 + has_rows) : zero, digest,
         taint.bits ? unset_channels(checker, taint.bits) : zero, taint.bits ? taint.origin : zero);
     if (writes)
         return;

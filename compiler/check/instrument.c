@@ -3,7 +3,7 @@
  * Requires: the program's own functions are inlined, every block can be reached, and no pass has run that assumes the
  * kernel to be correct.   Ensures: no mark remains.
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/probe.h"
 
 #include "compiler/ir/primitive.h"
 
@@ -54,7 +54,7 @@ static void begin_item(struct scl_checker *checker)
     LLVMValueRef arguments[] = {LLVMGetParam(item, SCL_ITEM_WORKER), group,
                                 scl_check_word(checker, LLVMGetParam(item, SCL_ITEM_LINEAR_ID))};
     checker->item = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_BEGIN, checker->word, arguments, 3);
-    checker->scratch = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, scratch));
+    checker->sink = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, sink));
     checker->private_delta = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, private_delta));
 }
 
@@ -91,11 +91,10 @@ static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
 
 static void begin_unset(struct scl_checker *checker, LLVMValueRef mark)
 {
-    uint64_t object = scl_check_add_register(checker, mark) & SCL_PROGRAM_FROM_OBJECT_MASK;
-    scl_check_set_taint(
-        checker, mark,
-        (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
-                           scl_emit_i64(checker->unit, (int64_t)(object << SCL_PROGRAM_FROM_OBJECT_SHIFT))});
+    uint64_t object = scl_check_add_register(checker, mark) & SCL_ORIGIN_OBJECT_MASK;
+    scl_check_set_taint(checker, mark,
+                        (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
+                                           scl_emit_i64(checker->unit, (int64_t)(object << SCL_ORIGIN_OBJECT_SHIFT))});
 }
 
 static void forget(struct scl_checker *checker, LLVMValueRef mark)
@@ -120,10 +119,9 @@ static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
 
 static void check_call(struct scl_checker *checker, LLVMValueRef call)
 {
-    const char *builtin = scl_check_builtin(checker->unit, call);
+    const struct scl_checked_builtin *builtin = scl_check_builtin(checker->unit, &checker->builtins, call);
     if (builtin) {
-        if (!scl_check_synchronisation(checker, call, builtin))
-            scl_check_builtin_call(checker, call, builtin);
+        scl_check_builtin_call(checker, call, builtin);
     } else if (scl_inspect_call(call, SCL_MARK_UNSET)) {
         begin_unset(checker, call);
     } else if (scl_inspect_call(call, SCL_MARK_FORGET)) {
@@ -180,9 +178,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
         LLVMValueRef instruction = instructions.items[i];
         if (LLVMIsAPHINode(instruction))
             scl_values_add(unit, &phis, instruction);
-        LLVMPositionBuilderBefore(unit->builder, instruction);
-        if (lowering->variant->flags & SCL_VARIANT_CHECKS_ARITHMETIC)
-            scl_check_arithmetic(&checker, instruction);
+        scl_probes_visit_instruction(&checker, instruction);
         LLVMPositionBuilderBefore(unit->builder, instruction);
         check_instruction(&checker, instruction);
     }

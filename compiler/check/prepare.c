@@ -3,7 +3,7 @@
  *
  *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset.0(), !scl.name !{"x"}), ptr %x
  *
- * The program's own functions are inlined, and the few built-ins whose bodies say more than a summary would.
+ * The program's own functions are inlined, and the built-ins that builtins.def says should be.
  */
 #include "compiler/check/checker.h"
 
@@ -11,11 +11,9 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/flatten.h"
-#include "compiler/library/shards.h"
 #include "compiler/lower/lower.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdlib.h>
 #include <string.h>
 
 bool scl_check_starts(const char *name, const char *prefix)
@@ -26,22 +24,6 @@ bool scl_check_starts(const char *name, const char *prefix)
 static bool is_programs(LLVMValueRef function)
 {
     return scl_check_starts(scl_inspect_name(function), "cl.");
-}
-
-const char *scl_check_mangled(LLVMValueRef call)
-{
-    const char *imported = scl_inspect_call(call, SCL_IMPORT_PREFIX);
-    return imported ? imported : scl_inspect_call(call, "_Z") ? scl_inspect_call(call, "") : NULL;
-}
-
-const char *scl_check_builtin(struct scl_unit *unit, LLVMValueRef call)
-{
-    const char *mangled = scl_check_mangled(call);
-    if (!mangled || !scl_check_starts(mangled, "_Z"))
-        return mangled;
-    char *rest;
-    int length = (int)strtol(mangled + 2, &rest, 10);
-    return scl_unit_format(unit, "%.*s", length, rest);
 }
 
 LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value)
@@ -215,21 +197,6 @@ static void mark_asynchronous_copy(struct scl_unit *unit, LLVMValueRef call)
     scl_emit_named(unit, SCL_MARK_COPIED, NULL, NULL, 0);
 }
 
-static bool is_asynchronous_copy(const char *name)
-{
-    return scl_check_starts(name, "async_work_group_") && !strstr(name, "fence");
-}
-
-static bool is_transparent(const char *name)
-{
-    static const char *const prefixes[] = {"vload",     "vstore", "shuffle",  "select",
-                                           "bitselect", "cross",  "ndrange_", "atomic_init"};
-    for (size_t i = 0; i < SCL_COUNT(prefixes); i++)
-        if (scl_check_starts(name, prefixes[i]))
-            return true;
-    return is_asynchronous_copy(name);
-}
-
 /* The library's vloada_half and vstorea_half rely on less than their callers must promise. */
 static void require_alignment(struct scl_unit *unit, LLVMValueRef function)
 {
@@ -238,19 +205,22 @@ static void require_alignment(struct scl_unit *unit, LLVMValueRef function)
             LLVMSetAlignment(access, (unsigned)scl_inspect_bytes(unit, scl_inspect_accessed_type(access)));
 }
 
-static void inline_with_callees(struct scl_unit *unit, LLVMValueRef function)
+/* All that a built-in calls is inlined with it. */
+static void inline_with_callees(struct scl_unit *unit, struct scl_map *builtins, LLVMValueRef function)
 {
     if (LLVMIsDeclaration(function) || scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
         return;
     scl_attribute_add(unit, function, SCL_ON_FUNCTION, "alwaysinline", 0);
     SCL_EACH_INSTRUCTION (call, function) {
-        const char *name = is_programs(function) ? scl_check_builtin(unit, call) : NULL;
-        if (name && is_asynchronous_copy(name))
+        const struct scl_checked_builtin *builtin =
+            is_programs(function) ? scl_check_builtin(unit, builtins, call) : NULL;
+        bool copies = builtin && builtin->treatment == SCL_TREAT_ASYNCHRONOUS_COPY;
+        if (copies)
             mark_asynchronous_copy(unit, call);
-        if (name && (scl_check_starts(name, "vloada_half") || scl_check_starts(name, "vstorea_half")))
+        if (builtin && builtin->traits & SCL_CALL_IS_ALIGNED)
             require_alignment(unit, scl_inspect_callee(call));
-        if (scl_inspect_callee(call) && (!name || is_transparent(name)))
-            inline_with_callees(unit, scl_inspect_callee(call));
+        if (scl_inspect_callee(call) && (!builtin || copies || builtin->treatment == SCL_TREAT_INLINE))
+            inline_with_callees(unit, builtins, scl_inspect_callee(call));
     }
 }
 
@@ -258,7 +228,7 @@ bool scl_check_choose_inlining(struct scl_lowering *lowering)
 {
     if (!scl_lower_fits_inlined(lowering))
         return false;
-    inline_with_callees(lowering->unit, lowering->kernel);
+    inline_with_callees(lowering->unit, &(struct scl_map){0}, lowering->kernel);
     scl_flatten_deep_calls(lowering->unit);
     return true;
 }

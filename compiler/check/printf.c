@@ -38,7 +38,8 @@ void scl_check_printf(struct scl_checker *checker, LLVMValueRef call)
             scl_check_access(
                 checker, call, i,
                 (struct scl_check_site){
-                    .flags = SCL_SITE_READS | SCL_SITE_MAY_BE_NULL, .bytes = 1, .alignment = 1, .element_bytes = 1});
+                    .flags = SCL_SITE_READS | SCL_SITE_MAY_BE_NULL, .bytes = 1, .alignment = 1, .element_bytes = 1},
+                NULL);
         else
             scl_check_use(checker, call, argument, "is printed");
     }

@@ -2,7 +2,6 @@
 #include "icd/base/call.h"
 
 #include "runtime/check/checker.h"
-#include "runtime/check/exchange.h"
 #include "runtime/context/context.h"
 
 #include <stdarg.h>
@@ -103,7 +102,7 @@ bool scl_refuse(struct scl_call *call, cl_int status, const char *format, ...)
     va_end(arguments);
     call->status = status;
     scl_context_report(call->context, "%s: %s: %s", call->name, scl_status_name(status), reason);
-    scl_checker_warn(SCL_WARNING_REFUSAL, "%s: %s: %s", call->name, scl_status_name(status), reason);
+    scl_checker_refuse_call(call->name, scl_status_name(status), reason);
     return false;
 }
 

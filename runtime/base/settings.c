@@ -1,6 +1,7 @@
 /* Reads the settings from the environment. */
 #include "runtime/base/settings.h"
 
+#include "abi/bug_kinds.h"
 #include "abi/count.h"
 #include "runtime/base/log.h"
 #include "runtime/base/spelling.h"
@@ -176,22 +177,18 @@ static bool read_CACHE(struct reading *reading, struct scl_cache_setting *cache)
 
 bool scl_settings_parse_kinds(const char *list, unsigned *kinds)
 {
-    static const struct {
-        const char *name;
-        bool is_default;
-    } bugs[] = {
-#define SCL_BUG(enumerator, name, is_default, summary) {name, is_default},
-#include "abi/bug_kinds.def"
-#undef SCL_BUG
-    };
     unsigned found = 0;
     while (scl_spelling_take_separator(&list)) {
         const char *start = list;
         bool takes_all = scl_spelling_take_word(&list, "all");
         bool takes_defaults = !takes_all && scl_spelling_take_word(&list, ON);
-        for (size_t i = 0; i < SCL_COUNT(bugs); i++)
-            if (takes_all || (takes_defaults ? bugs[i].is_default : scl_spelling_take_word(&list, bugs[i].name)))
+        for (enum scl_bug i = 0; i < SCL_BUG_COUNT; i++) {
+            const struct scl_bug_kind *kind = scl_bug_kind(i);
+            if (kind->level != SCL_LEVEL_WARNING &&
+                (takes_all ||
+                 (takes_defaults ? kind->level == SCL_LEVEL_DEFAULT : scl_spelling_take_word(&list, kind->name))))
                 found |= 1U << i;
+        }
         if (list == start && !scl_spelling_take_word(&list, OFF))
             return false;
     }
@@ -202,9 +199,9 @@ bool scl_settings_parse_kinds(const char *list, unsigned *kinds)
 static bool read_KINDS(struct reading *reading, unsigned *kinds)
 {
     expect(reading, "", "0, 1, all");
-#define SCL_BUG(enumerator, name, is_default, summary) expect(reading, ", ", name);
-#include "abi/bug_kinds.def"
-#undef SCL_BUG
+    for (enum scl_bug i = 0; i < SCL_BUG_COUNT; i++)
+        if (scl_bug_kind(i)->level != SCL_LEVEL_WARNING)
+            expect(reading, ", ", scl_bug_kind(i)->name);
     expect(reading, ", ", "or several between commas");
     return scl_settings_parse_kinds(reading->value, kinds);
 }

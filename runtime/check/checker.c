@@ -3,8 +3,8 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/base/stream.h"
+#include "runtime/check/detectors.h"
 #include "runtime/check/exchange.h"
-#include "runtime/check/leaks.h"
 #include "runtime/check/printable.h"
 
 #include <errno.h>
@@ -21,12 +21,6 @@
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
-
-const char *const scl_bug_names[SCL_BUG_COUNT] = {
-#define SCL_BUG(enumerator, name, is_default, summary) name,
-#include "abi/bug_kinds.def"
-#undef SCL_BUG
-};
 
 static atomic_uint kinds;              /* Set once, as is the next. */
 static _Atomic uint64_t *launch_count; /* In the folder of `softcl check`, or NULL. */
@@ -64,7 +58,8 @@ const struct scl_fork_handlers scl_checker_fork_handlers = {.in_child = forget_i
 static void read_settings(void)
 {
     const struct scl_settings *settings = scl_settings();
-    kinds = settings->check;
+    kinds = settings->check ? settings->check | scl_bug_kinds_of(SCL_LEVEL_WARNING) : 0;
+    scl_detectors_init(kinds);
     if (kinds && settings->check_reports)
         map_launch_count(settings->check_reports);
 }
@@ -140,19 +135,18 @@ void scl_checker_deliver(struct scl_bytes report, bool is_error)
     pthread_mutex_unlock(&lock);
 }
 
-void scl_checker_warn(const char *kind, const char *format, ...)
+void scl_checker_warn(enum scl_bug kind, const char *format, ...)
 {
-    if (!scl_checker_kinds())
-        return;
+    const char *name = scl_bug_kind(kind)->name;
     char message[1024], text[sizeof message + 64];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, kind);
+    snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, name);
     scl_printable_make(text);
     struct scl_record report = {0};
-    scl_record_add_text(&report, SCL_REPORT_KIND, kind);
+    scl_record_add_text(&report, SCL_REPORT_KIND, name);
     scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
     scl_record_add_number(&report, SCL_REPORT_IDENTITY, XXH3_64bits(message, strlen(message)));
     scl_record_add_text(&report, SCL_REPORT_TEXT, text);
@@ -161,10 +155,18 @@ void scl_checker_warn(const char *kind, const char *format, ...)
     free(report.data);
 }
 
+void scl_checker_refuse_call(const char *call, const char *status, const char *reason)
+{
+    if (scl_checker_kinds())
+        SCL_EACH_DETECTOR (detector, refuse_call)
+            detector->refuse_call(call, status, reason);
+}
+
 static void end_process(int status, void *unused)
 {
     (void)unused;
-    scl_leaks_warn();
+    SCL_EACH_DETECTOR (detector, end_process)
+        detector->end_process();
     pthread_mutex_lock(&lock);
     bool must_fail = has_erred && (status & 0xff) == 0;
     pthread_mutex_unlock(&lock);

@@ -10,7 +10,7 @@
 #define SCL_EXCHANGE_PREFIX "report."
 
 enum scl_report_tag {
-    SCL_REPORT_KIND = 1, /* A bug's, or else one of the two below. */
+    SCL_REPORT_KIND = 1, /* Its name in abi/bug_kinds.def. */
     SCL_REPORT_KERNEL,
     SCL_REPORT_FILE,
     SCL_REPORT_LINE,   /* A number. */
@@ -19,6 +19,3 @@ enum scl_report_tag {
     SCL_REPORT_IDENTITY, /* A number that is the same wherever the same bug is found. */
     SCL_REPORT_TEXT,     /* All of it, as it would be printed. This comes last. */
 };
-
-#define SCL_WARNING_REFUSAL "refused-call"
-#define SCL_WARNING_LEAK "leak"

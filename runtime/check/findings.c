@@ -1,7 +1,8 @@
 /* Gathers the hits of a launch into one finding for each bug, and drops those that only follow from others. */
-#include "runtime/check/state.h"
+#include "runtime/check/findings.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/check/detectors.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,14 +14,14 @@
 #define PATIENCE_NS UINT64_C(5000000000)
 enum { HITS_BETWEEN_LOOKS = 1 << 16 };
 
-/* Guarded by the inspection's lock, but for the two atomic fields, which only rise or fall. */
+/* Guarded by the launch state's lock, but for the two atomic fields, which only rise or fall. */
 struct scl_finding {
     struct scl_finding *next;
     uint64_t identity;
     _Atomic uint64_t item_count;
     _Atomic uint64_t item; /* The lowest that has hit it, which the rest describes. */
     struct scl_hit hit;
-    struct scl_memory_object subject;
+    struct scl_memory_object object;
     char message[256], remark[200];
     uint64_t first_ns;
 };
@@ -33,40 +34,57 @@ struct scl_hitters {
     uint64_t items[];
 };
 
-/* The two sides of a race may know the same memory by two names. */
-static const struct scl_memory_object *distinguishing_subject(const struct scl_hit *hit)
+struct scl_hit scl_hit_in_reach(enum scl_bug kind, const struct scl_access *access)
 {
-    return hit->kind == SCL_BUG_RACE ? NULL : hit->subject;
+    return (struct scl_hit){kind,
+                            access->site,
+                            access->object,
+                            .cause = access->site,
+                            .offset_bytes = (int64_t)(access->address - access->reach.start),
+                            .extent_bytes = access->reach.bytes,
+                            .element_bytes =
+                                access->object->views ? 0 : access->item->thread->sites[access->site].element_bytes};
+}
+
+struct scl_hit scl_hit_in_object(enum scl_bug kind, const struct scl_access *access)
+{
+    struct scl_access whole = *access;
+    whole.reach = (struct scl_span){access->object->extent.start, access->object->extent.bytes};
+    return scl_hit_in_reach(kind, &whole);
+}
+
+static const struct scl_memory_object *distinguishing_object(const struct scl_hit *hit)
+{
+    return hit->has_aliases ? NULL : hit->object;
 }
 
 enum { VARIETY_COUNT = SCL_BUG_COUNT * 4 };
 
-/* What tells bugs apart that have the same line and subject. */
+/* What tells bugs apart that have the same line and object. */
 static uint64_t variety_of(const struct scl_hit *hit)
 {
-    return (uint64_t)hit->kind << 2 | (uint64_t)hit->is_before << 1 | hit->is_consequence;
+    return (uint64_t)hit->kind << 2 | (uint64_t)hit->variety << 1 | hit->is_consequence;
 }
 
-static uint64_t identify(const struct scl_launch_state *inspection, const struct scl_hit *hit)
+static uint64_t identify(const struct scl_launch_state *launch, const struct scl_hit *hit)
 {
-    const struct scl_check_tables *tables = inspection->launch.tables;
-    const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
-    const struct scl_memory_object *subject = distinguishing_subject(hit);
-    const char *texts[] = {inspection->launch.info->name, place->file, subject ? subject->name : ""};
+    const struct scl_check_place *place = scl_launch_state_place(launch, hit->cause);
+    const struct scl_memory_object *object = distinguishing_object(hit);
+    const char *texts[] = {launch->given.info->name, place->file, object ? object->name : ""};
     uint64_t identity = place->line * VARIETY_COUNT + variety_of(hit);
     for (size_t i = 0; i < SCL_COUNT(texts); i++)
         identity = XXH3_64bits_withSeed(texts[i], strlen(texts[i]), identity);
     /* An unset value is told by its variable alone, but another program's kernel may have the same names. */
-    const char *file = tables->places[tables->sites[hit->site].place].file;
+    const char *file = scl_launch_state_place(launch, hit->site)->file;
     return hit->cause ? identity : XXH3_64bits_withSeed(file, strlen(file), identity);
 }
 
 /* Returns NULL without memory. */
-static struct scl_finding *find(struct scl_launch_state *inspection, const struct scl_hit *hit)
+static struct scl_finding *find(struct scl_launch_state *launch, const struct scl_hit *hit)
 {
-    uint64_t identity = identify(inspection, hit);
-    pthread_mutex_lock(&inspection->lock);
-    struct scl_finding **link = &inspection->findings;
+    uint64_t identity = identify(launch, hit);
+    pthread_mutex_lock(&launch->lock);
+    struct scl_finding **link = &launch->findings;
     while (*link && (*link)->identity != identity)
         link = &(*link)->next;
     struct scl_finding *fresh = *link ? NULL : malloc(sizeof *fresh);
@@ -76,13 +94,13 @@ static struct scl_finding *find(struct scl_launch_state *inspection, const struc
         *link = fresh;
     }
     struct scl_finding *finding = *link;
-    pthread_mutex_unlock(&inspection->lock);
+    pthread_mutex_unlock(&launch->lock);
     return finding;
 }
 
-static size_t item_words(const struct scl_thread_state *inspector)
+static size_t item_words(const struct scl_thread_state *thread)
 {
-    return (UINT64_C(1) << inspector->inspection->local_bits) / 64 + 1;
+    return (UINT64_C(1) << thread->launch->local_bits) / 64 + 1;
 }
 
 static bool are_for(const struct scl_hitters *hitters, const char *file, uint64_t key)
@@ -91,46 +109,44 @@ static bool are_for(const struct scl_hitters *hitters, const char *file, uint64_
 }
 
 /* Returns NULL without memory. */
-static struct scl_hitters *hitters_of(struct scl_thread_state *inspector, const struct scl_hit *hit)
+static struct scl_hitters *hitters_of(struct scl_thread_state *thread, const struct scl_hit *hit)
 {
-    const struct scl_check_tables *tables = inspector->inspection->launch.tables;
-    const struct scl_memory_object *subject = distinguishing_subject(hit);
-    const struct scl_check_place *place = &tables->places[tables->sites[hit->cause].place];
-    uint64_t key = (place->line << 32 | (subject ? subject->extent.object : 0)) * VARIETY_COUNT + variety_of(hit);
+    const struct scl_memory_object *object = distinguishing_object(hit);
+    const struct scl_check_place *place = scl_launch_state_place(thread->launch, hit->cause);
+    uint64_t key = (place->line << 32 | (object ? object->extent.object : 0)) * VARIETY_COUNT + variety_of(hit);
     size_t slot = 0;
-    while (slot < SCL_REMEMBERED_HITS - 1 && inspector->hitters[slot] &&
-           !are_for(inspector->hitters[slot], place->file, key))
+    while (slot < SCL_REMEMBERED_HITS - 1 && thread->hitters[slot] && !are_for(thread->hitters[slot], place->file, key))
         slot++;
-    struct scl_hitters *hitters = inspector->hitters[slot];
+    struct scl_hitters *hitters = thread->hitters[slot];
     if (!hitters)
-        hitters = inspector->hitters[slot] = calloc(1, sizeof *hitters + item_words(inspector) * sizeof(uint64_t));
+        hitters = thread->hitters[slot] = calloc(1, sizeof *hitters + item_words(thread) * sizeof(uint64_t));
     if (!hitters)
         return NULL;
     if (!are_for(hitters, place->file, key))
-        *hitters = (struct scl_hitters){find(inspector->inspection, hit), place->file, key, .group = UINT64_MAX};
-    if (hitters->group != inspector->group)
-        memset(hitters->items, 0, item_words(inspector) * sizeof(uint64_t));
-    hitters->group = inspector->group;
+        *hitters = (struct scl_hitters){find(thread->launch, hit), place->file, key, .group = UINT64_MAX};
+    if (hitters->group != thread->group)
+        memset(hitters->items, 0, item_words(thread) * sizeof(uint64_t));
+    hitters->group = thread->group;
     return hitters->finding ? hitters : NULL;
 }
 
-void scl_findings_forget_hitters(struct scl_thread_state *inspector)
+void scl_findings_forget_hitters(struct scl_thread_state *thread)
 {
     for (size_t slot = 0; slot < SCL_REMEMBERED_HITS; slot++)
-        free(inspector->hitters[slot]);
+        free(thread->hitters[slot]);
 }
 
 static bool is_news(const struct scl_hit *hit, uint64_t identity)
 {
-    return !hit->is_consequence && scl_looks_for(hit->kind) && !scl_checker_knows(identity);
+    return !hit->is_consequence && scl_checker_looks_for(hit->kind) && !scl_checker_knows(identity);
 }
 
-static void deliver(const struct scl_launch_state *inspection, struct scl_finding *finding)
+static void deliver(const struct scl_launch_state *launch, struct scl_finding *finding)
 {
     if (finding->item == UINT64_MAX || !is_news(&finding->hit, finding->identity))
         return;
     finding->hit.item_count = finding->item_count;
-    scl_report_deliver(inspection, &finding->hit, finding->item, finding->message, finding->identity);
+    scl_report_deliver(launch, &finding->hit, finding->item, finding->message, finding->identity);
 }
 
 static void describe(struct scl_finding *finding, uint64_t item, const struct scl_hit *hit, const char *format,
@@ -138,9 +154,9 @@ static void describe(struct scl_finding *finding, uint64_t item, const struct sc
 {
     finding->item = item;
     finding->hit = *hit;
-    if (hit->subject) {
-        finding->subject = *hit->subject;
-        finding->hit.subject = &finding->subject;
+    if (hit->object) {
+        finding->object = *hit->object;
+        finding->hit.object = &finding->object;
     }
     if (hit->remark) {
         snprintf(finding->remark, sizeof finding->remark, "%s", hit->remark);
@@ -149,10 +165,10 @@ static void describe(struct scl_finding *finding, uint64_t item, const struct sc
     vsnprintf(finding->message, sizeof finding->message, format, arguments);
 }
 
-void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const char *format, ...)
+void scl_findings_add(struct scl_item_state *item, const struct scl_hit *hit, const char *format, ...)
 {
-    struct scl_launch_state *inspection = item->inspector->inspection;
-    struct scl_hitters *hitters = hitters_of(item->inspector, hit);
+    struct scl_launch_state *launch = item->thread->launch;
+    struct scl_hitters *hitters = hitters_of(item->thread, hit);
     if (!hitters)
         return;
     struct scl_finding *finding = hitters->finding;
@@ -165,59 +181,43 @@ void scl_findings_add(struct scl_item *item, const struct scl_hit *hit, const ch
     if (item->id >= finding->item && !is_overdue)
         return;
 
-    pthread_mutex_lock(&inspection->lock);
+    pthread_mutex_lock(&launch->lock);
     va_list arguments;
     va_start(arguments, format);
     if (item->id < finding->item)
         describe(finding, item->id, hit, format, arguments);
     va_end(arguments);
-    item->shared.should_stop = inspection->stops && is_news(hit, finding->identity);
+    item->shared.should_stop = launch->stops && is_news(hit, finding->identity);
     if (item->shared.should_stop || is_overdue)
-        deliver(inspection, finding);
-    pthread_mutex_unlock(&inspection->lock);
+        deliver(launch, finding);
+    pthread_mutex_unlock(&launch->lock);
 }
 
-/* One index that strays to both sides of its object is one bug. */
-static bool is_other_side(const struct scl_launch_state *inspection, const struct scl_hit *hit,
-                          const struct scl_hit *other)
+void scl_host_check_report(struct scl_check_item *shared, uint64_t site, uint64_t kind)
 {
-    const struct scl_check_tables *tables = inspection->launch.tables;
-    const struct scl_check_place *place = &tables->places[tables->sites[hit->site].place];
-    const struct scl_check_place *other_place = &tables->places[tables->sites[other->site].place];
-    return hit->is_before && other->kind == SCL_BUG_BOUNDS && !other->is_before && !other->is_consequence &&
-           other->subject && !strcmp(hit->subject->name, other->subject->name) && place->line == other_place->line &&
-           place->column == other_place->column && !strcmp(place->file, other_place->file);
+    struct scl_item_state *item = (struct scl_item_state *)shared;
+    const struct scl_detector *detector = &scl_detectors.of[kind];
+    if (!detector->ignores_probe || !detector->ignores_probe(item))
+        scl_findings_add(item, &(struct scl_hit){(enum scl_bug)kind, site, .cause = site}, "%s",
+                         item->thread->sites[site].what);
 }
 
-/* After a divergence nothing is where it should be. A store that came late or was suppressed leaves memory unset. */
-static bool follows_from(const struct scl_launch_state *inspection, const struct scl_hit *hit,
-                         const struct scl_hit *cause)
+static bool follows_from(const struct scl_launch_state *launch, const struct scl_hit *hit, const struct scl_hit *cause)
 {
-    if (!scl_looks_for(cause->kind))
-        return false;
-    if (is_other_side(inspection, hit, cause))
-        return true;
-    if (cause->kind == SCL_BUG_DIVERGENCE)
-        return hit->kind == SCL_BUG_RACE || hit->kind == SCL_BUG_UNINITIALIZED;
-    if (hit->kind == SCL_BUG_RACE && !hit->subject)
-        return cause->kind == SCL_BUG_RACE && cause->subject;
-    if (hit->kind != SCL_BUG_UNINITIALIZED || !hit->subject || !cause->subject)
-        return false;
-    return (cause->kind == SCL_BUG_RACE || cause->kind == SCL_BUG_ACCESS ||
-            (cause->kind == SCL_BUG_BOUNDS && inspection->launch.tables->sites[cause->site].flags & SCL_SITE_WRITES)) &&
-           !strcmp(hit->subject->name, cause->subject->name);
+    const struct scl_detector *detector = &scl_detectors.of[hit->kind];
+    return scl_checker_looks_for(cause->kind) && detector->follows_from && detector->follows_from(launch, hit, cause);
 }
 
-void scl_findings_deliver(struct scl_launch_state *inspection)
+void scl_findings_deliver(struct scl_launch_state *launch)
 {
-    for (struct scl_finding *finding = inspection->findings; finding; finding = finding->next) {
-        const struct scl_finding *cause = inspection->findings;
-        while (cause && !follows_from(inspection, &finding->hit, &cause->hit))
+    for (struct scl_finding *finding = launch->findings; finding; finding = finding->next) {
+        const struct scl_finding *cause = launch->findings;
+        while (cause && !follows_from(launch, &finding->hit, &cause->hit))
             cause = cause->next;
         if (!cause)
-            deliver(inspection, finding);
+            deliver(launch, finding);
     }
-    for (struct scl_finding *finding = inspection->findings, *next; finding; finding = next) {
+    for (struct scl_finding *finding = launch->findings, *next; finding; finding = next) {
         next = finding->next;
         free(finding);
     }

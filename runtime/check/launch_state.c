@@ -1,177 +1,195 @@
 /* Sets up the checking of a launch, of each thread's part in it, and of each group and work-item. */
-#include "runtime/check/state.h"
-
+#include "runtime/check/detectors.h"
+#include "runtime/check/memory_objects.h"
 #include "runtime/process/thread.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>
 
-enum { STAMP_FLAG_BITS = 4, LEAST_TIME_BITS = 8 };
+/* Each detector's state starts at a multiple of this. */
+enum { STATE_ALIGNMENT = alignof(max_align_t) };
 
-static unsigned bits_for(uint64_t count)
+struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch *given)
 {
-    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
-}
-
-static uint64_t group_items(const struct scl_launch *range)
-{
-    return range->local_size[0] * range->local_size[1] * range->local_size[2];
-}
-
-/* From its lowest bit, a stamp has flags, a site, a time and a work-item. */
-static void lay_out_stamps(struct scl_launch_state *inspection)
-{
-    const struct scl_launch *range = inspection->launch.range;
-    inspection->group_count = range->group_count[0] * range->group_count[1] * range->group_count[2];
-    inspection->local_bits = bits_for(group_items(range));
-    inspection->time_shift = STAMP_FLAG_BITS + bits_for(inspection->launch.tables->site_count);
-    unsigned taken = inspection->time_shift + inspection->local_bits + bits_for(inspection->group_count);
-    if (!scl_looks_for(SCL_BUG_RACE) || taken + LEAST_TIME_BITS > 63)
-        return;
-    unsigned time_bits = MIN(63 - taken, 31);
-    inspection->item_shift = inspection->time_shift + time_bits;
-    inspection->last_time = (UINT32_C(1) << time_bits) - 1;
-}
-
-struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch *launch)
-{
-    struct scl_launch_state *inspection = malloc(sizeof *inspection);
-    if (!inspection)
+    size_t offsets[SCL_BUG_COUNT], bytes = sizeof(struct scl_launch_state);
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++) {
+        offsets[kind] = roundup(bytes, STATE_ALIGNMENT);
+        bytes = offsets[kind] + scl_detectors.of[kind].launch_state_bytes;
+    }
+    struct scl_launch_state *launch = calloc(1, bytes);
+    if (!launch)
         return NULL;
-    *inspection =
-        (struct scl_launch_state){.launch = *launch, .stops = scl_checker_stops(), .lock = PTHREAD_MUTEX_INITIALIZER};
-    lay_out_stamps(inspection);
-    inspection->released_at = calloc(SCL_SYNC_SLOTS, sizeof *inspection->released_at);
-    if (!inspection->released_at || !scl_memory_objects_describe(inspection)) {
-        scl_launch_state_conclude(inspection);
+    const uint64_t *groups = given->range->group_count, *items = given->range->local_size;
+    *launch = (struct scl_launch_state){.given = *given,
+                                        .group_count = groups[0] * groups[1] * groups[2],
+                                        .most_group_items = items[0] * items[1] * items[2],
+                                        .stops = scl_checker_stops(),
+                                        .lock = PTHREAD_MUTEX_INITIALIZER};
+    launch->local_bits = scl_launch_state_bits_for(launch->most_group_items);
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++)
+        launch->states[kind] = (char *)launch + offsets[kind];
+    SCL_EACH_DETECTOR (detector, begin_launch)
+        detector->begin_launch(launch);
+    if (!scl_memory_objects_describe(launch)) {
+        scl_launch_state_conclude(launch);
         return NULL;
     }
     scl_checker_count_launch();
-    return inspection;
+    return launch;
 }
 
-void scl_launch_state_conclude(struct scl_launch_state *inspection)
+void scl_launch_state_conclude(struct scl_launch_state *launch)
 {
-    if (!inspection)
+    if (!launch)
         return;
-    scl_findings_deliver(inspection);
-    scl_ordering_finish(inspection);
-    scl_memory_objects_finish(inspection);
-    free((void *)inspection->released_at);
-    free(inspection);
+    SCL_EACH_DETECTOR (detector, end_launch)
+        detector->end_launch(launch);
+    scl_findings_deliver(launch);
+    scl_memory_objects_finish(launch);
+    free(launch);
 }
 
-const struct scl_span *scl_launch_state_reaches(const struct scl_launch_state *inspection)
+const struct scl_span *scl_launch_state_spans(const struct scl_launch_state *launch)
 {
-    return inspection->spans;
+    return launch->spans;
 }
 
-static void destroy_inspector(void *argument)
+static void destroy_thread_state(void *argument)
 {
-    struct scl_thread_state *inspector = argument;
-    if (inspector->private_shadow)
-        munmap(inspector->private_shadow, inspector->private_shadow_bytes);
-    free(inspector);
+    struct scl_thread_state *thread = argument;
+    if (thread->private_shadow)
+        munmap(thread->private_shadow, thread->private_shadow_bytes);
+    free(thread);
 }
 
-static struct scl_thread_state *own_inspector(void)
+static struct scl_thread_state *own_thread_state(void)
 {
-    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
-    if (inspector)
-        return inspector;
-    inspector = aligned_alloc(alignof(struct scl_thread_state), sizeof *inspector);
-    if (inspector)
-        memset(inspector, 0, offsetof(struct scl_thread_state, scratch));
-    if (inspector && scl_thread_set(SCL_THREAD_CHECKER, inspector, destroy_inspector))
-        return inspector;
-    free(inspector);
+    struct scl_thread_state *thread = scl_thread_get(SCL_THREAD_CHECKER);
+    if (thread)
+        return thread;
+    thread = aligned_alloc(alignof(struct scl_thread_state), sizeof *thread);
+    if (thread)
+        memset(thread, 0, offsetof(struct scl_thread_state, sink));
+    if (thread && scl_thread_set(SCL_THREAD_CHECKER, thread, destroy_thread_state))
+        return thread;
+    free(thread);
     return NULL;
 }
 
 /* Private variables are all on the stack, or with fibers, all in the arena. */
-static bool shadow_private_memory(struct scl_thread_state *inspector, const struct scl_worker *worker)
+static bool shadow_private_memory(struct scl_thread_state *thread, const struct scl_worker *worker)
 {
     struct scl_span reach = worker->private_bytes
                                 ? (struct scl_span){(uintptr_t)worker->private_arena, worker->private_bytes}
                                 : worker->stack;
-    if (reach.bytes > inspector->private_shadow_bytes) {
+    if (reach.bytes > thread->private_shadow_bytes) {
         char *mapping =
             mmap(NULL, reach.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (mapping == MAP_FAILED)
             return false;
-        if (inspector->private_shadow)
-            munmap(inspector->private_shadow, inspector->private_shadow_bytes);
-        inspector->private_shadow = mapping;
-        inspector->private_shadow_bytes = reach.bytes;
+        if (thread->private_shadow)
+            munmap(thread->private_shadow, thread->private_shadow_bytes);
+        thread->private_shadow = mapping;
+        thread->private_shadow_bytes = reach.bytes;
     }
-    inspector->private_delta = (uintptr_t)inspector->private_shadow - reach.start;
+    thread->private_delta = (uintptr_t)thread->private_shadow - reach.start;
     return true;
 }
 
-bool scl_launch_state_enter(struct scl_launch_state *inspection, struct scl_worker *worker)
+/* Places the detectors' states in one block. Returns false without memory. */
+static bool allocate_states(struct scl_thread_state *thread)
 {
-    struct scl_thread_state *inspector = own_inspector();
-    if (!inspector)
+    size_t item_offsets[SCL_BUG_COUNT], offsets[SCL_BUG_COUNT], bytes = 0;
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++) {
+        item_offsets[kind] = bytes;
+        bytes += roundup(scl_detectors.of[kind].item_state_bytes * thread->launch->most_group_items, STATE_ALIGNMENT);
+    }
+    thread->item_states_bytes = bytes;
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++) {
+        offsets[kind] = bytes;
+        bytes += roundup(scl_detectors.of[kind].thread_state_bytes, STATE_ALIGNMENT);
+    }
+    thread->storage = malloc(bytes + 1);
+    if (!thread->storage)
         return false;
-    memset(inspector, 0, offsetof(struct scl_thread_state, private_shadow));
-    inspector->inspection = inspection;
-    inspector->sites = inspection->launch.tables->sites;
-    inspector->worker = worker;
-    inspector->items = malloc(group_items(inspection->launch.range) * sizeof *inspector->items);
-    inspector->local_shadow = malloc(worker->local_bytes + 1);
-    return inspector->items && inspector->local_shadow && shadow_private_memory(inspector, worker) &&
-           scl_memory_objects_place(inspector);
+    memset(thread->storage + thread->item_states_bytes, 0, bytes - thread->item_states_bytes);
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++) {
+        thread->item_states[kind] = thread->storage + item_offsets[kind];
+        thread->states[kind] = thread->storage + offsets[kind];
+    }
+    return true;
+}
+
+bool scl_launch_state_enter(struct scl_launch_state *launch, struct scl_worker *worker)
+{
+    struct scl_thread_state *thread = own_thread_state();
+    if (!thread)
+        return false;
+    memset(thread, 0, offsetof(struct scl_thread_state, private_shadow));
+    thread->launch = launch;
+    thread->sites = launch->given.tables->sites;
+    thread->worker = worker;
+    if (!allocate_states(thread))
+        return false;
+    SCL_EACH_DETECTOR (detector, begin_thread)
+        detector->begin_thread(thread);
+    thread->items = malloc(launch->most_group_items * sizeof *thread->items);
+    thread->local_shadow = malloc(worker->local_bytes + 1);
+    return thread->items && thread->local_shadow && shadow_private_memory(thread, worker) &&
+           scl_memory_objects_place(thread);
+}
+
+static void end_group(struct scl_thread_state *thread)
+{
+    if (thread->has_group)
+        SCL_EACH_DETECTOR (detector, end_group)
+            detector->end_group(thread);
 }
 
 void scl_launch_state_leave(bool has_ended_well)
 {
-    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
-    if (!inspector || !inspector->inspection)
+    struct scl_thread_state *thread = scl_thread_get(SCL_THREAD_CHECKER);
+    if (!thread || !thread->storage)
         return;
-    if (inspector->has_group && has_ended_well)
-        scl_barriers_end_group(inspector);
-    scl_findings_forget_hitters(inspector);
-    free(inspector->subjects ? inspector->subjects - 1 : NULL);
-    free(inspector->items);
-    free(inspector->local_shadow);
-    free(inspector->local_cells);
-    free(inspector->released_at);
-    inspector->inspection = NULL;
+    if (has_ended_well)
+        end_group(thread);
+    SCL_EACH_DETECTOR (detector, end_thread)
+        detector->end_thread(thread);
+    scl_findings_forget_hitters(thread);
+    free(thread->objects ? thread->objects - 1 : NULL);
+    free(thread->items);
+    free(thread->local_shadow);
+    free(thread->storage);
+    thread->storage = NULL;
 }
 
-static void begin_group(struct scl_thread_state *inspector, uint64_t group)
+static void begin_group(struct scl_thread_state *thread, uint64_t group)
 {
-    const struct scl_launch *range = inspector->inspection->launch.range;
-    if (inspector->has_group)
-        scl_barriers_end_group(inspector);
-    if (inspector->has_synchronised && inspector->released_at)
-        memset(inspector->released_at, 0, SCL_SYNC_SLOTS * sizeof *inspector->released_at);
-    inspector->has_group = true;
-    inspector->group = group;
-    inspector->item_count = 1;
+    const struct scl_launch *range = thread->launch->given.range;
+    end_group(thread);
+    thread->has_group = true;
+    thread->group = group;
+    thread->item_count = 1;
     for (uint64_t d = 0, rest = group; d < 3; rest /= range->group_count[d++])
-        inspector->item_count *= (uint32_t)MIN(
-            range->local_size[d], range->global_size[d] - rest % range->group_count[d] * range->local_size[d]);
-    inspector->now = 1;
-    memset(inspector->barrier_time, 0, sizeof inspector->barrier_time);
-    inspector->barrier_count = inspector->copy_count = 0;
-    inspector->has_synchronised = inspector->has_diverged = false;
-    inspector->gathering = (struct scl_gathering){0};
-    bool is_zeroed = inspector->inspection->launch.info->module->zeroes_memory || scl_profile()->confined;
-    memset(inspector->local_shadow, is_zeroed ? 0 : -1, inspector->worker->local_bytes);
-    for (uint32_t i = 0; i < inspector->item_count; i++)
-        inspector->items[i] = (struct scl_item){
-            .shared = {.scratch = (uintptr_t)inspector->scratch, .private_delta = inspector->private_delta},
-            .inspector = inspector,
-            .id = group << inspector->inspection->local_bits | i,
-            .local_id = i};
+        thread->item_count *= (uint32_t)MIN(range->local_size[d], range->global_size[d] - rest % range->group_count[d] *
+                                                                                              range->local_size[d]);
+    thread->barrier_count = thread->waiting_count = 0;
+    memset(thread->storage, 0, thread->item_states_bytes);
+    for (uint32_t i = 0; i < thread->item_count; i++)
+        thread->items[i] =
+            (struct scl_item_state){.shared = {.sink = (uintptr_t)thread->sink, .private_delta = thread->private_delta},
+                                    .thread = thread,
+                                    .id = group << thread->launch->local_bits | i,
+                                    .local_id = i};
+    SCL_EACH_DETECTOR (detector, begin_group)
+        detector->begin_group(thread);
 }
 
 struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t group, uint64_t local_id)
 {
     (void)worker;
-    struct scl_thread_state *inspector = scl_thread_get(SCL_THREAD_CHECKER);
-    if (!inspector->has_group || inspector->group != group)
-        begin_group(inspector, group);
-    return &inspector->items[local_id].shared;
+    struct scl_thread_state *thread = scl_thread_get(SCL_THREAD_CHECKER);
+    if (!thread->has_group || thread->group != group)
+        begin_group(thread, group);
+    return &thread->items[local_id].shared;
 }

@@ -12,7 +12,13 @@ static uint32_t instrumentation_of(const char *kernel)
 {
     if (!scl_checker_covers(kernel))
         return 0;
-    return SCL_VARIANT_CHECKED | (scl_checker_kinds() & 1U << SCL_BUG_ARITHMETIC ? SCL_VARIANT_CHECKS_ARITHMETIC : 0);
+    uint32_t flags = SCL_VARIANT_CHECKED;
+#define SCL_BUG(id, name, level, parts, summary)                                                                       \
+    SCL_IF_IN_COMPILER_##parts(                                                                                        \
+        flags |= scl_checker_looks_for(SCL_BUG_##id) ? (uint32_t)SCL_VARIANT_FIRST_PROBE << SCL_PROBE_##id : 0;)
+#include "abi/bug_kinds.def"
+#undef SCL_BUG
+    return flags;
 }
 
 static bool enter(void *state, struct scl_worker *worker)
@@ -30,7 +36,7 @@ static bool begin(const struct scl_checked_launch *launch, struct scl_run_observ
 {
     struct scl_launch_state *state = scl_launch_state_create(launch);
     if (state)
-        *run = (struct scl_run_observer){state, scl_launch_state_reaches(state), enter, leave};
+        *run = (struct scl_run_observer){state, scl_launch_state_spans(state), enter, leave};
     return state != NULL;
 }
 

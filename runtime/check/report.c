@@ -1,6 +1,7 @@
 /* Writes a finding as a compiler would write an error. */
-#include "runtime/check/state.h"
+#include "runtime/check/report.h"
 
+#include "runtime/check/checker.h"
 #include "runtime/check/exchange.h"
 #include "runtime/check/printable.h"
 #include "runtime/check/source.h"
@@ -8,24 +9,34 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-struct scl_title scl_report_title(const struct scl_memory_object *subject)
+struct scl_title scl_report_title(const struct scl_memory_object *object)
 {
     struct scl_title title;
-    size_t length = strnlen(*subject->name ? subject->name : subject->noun, sizeof title.text - 3);
-    if (*subject->name) {
-        memcpy(title.text + 1, subject->name, length);
+    size_t length = strnlen(*object->name ? object->name : object->noun, sizeof title.text - 3);
+    if (*object->name) {
+        memcpy(title.text + 1, object->name, length);
         title.text[0] = title.text[length + 1] = '\'';
         title.text[length + 2] = '\0';
     } else {
-        memcpy(title.text, subject->noun, length);
+        memcpy(title.text, object->noun, length);
         title.text[length] = '\0';
     }
     return title;
 }
 
-static const struct scl_check_place *place_of(const struct scl_launch_state *inspection, uint64_t site)
+const char *scl_report_operation(const struct scl_access *access)
 {
-    return &inspection->launch.tables->places[inspection->launch.tables->sites[site].place];
+    return access->flags & SCL_SITE_ATOMIC ? "atomic operation" : access->flags & SCL_SITE_WRITES ? "write" : "read";
+}
+
+const char *scl_report_operation_on(const struct scl_access *access)
+{
+    bool writes = access->flags & SCL_SITE_WRITES;
+    if (!(access->flags & SCL_SITE_ATOMIC))
+        return writes ? "write to" : "read of";
+    return !writes                          ? "atomic operation of"
+           : access->flags & SCL_SITE_READS ? "atomic operation on"
+                                            : "atomic operation to";
 }
 
 /* A newline in the name would start what looks like another report. */
@@ -36,9 +47,9 @@ static void write_place(FILE *out, const struct scl_check_place *place)
     fprintf(out, ":%lu:%lu", place->line, place->column);
 }
 
-static void write_line(FILE *out, const struct scl_launch_state *inspection, const struct scl_check_place *place)
+static void write_line(FILE *out, const struct scl_launch_state *launch, const struct scl_check_place *place)
 {
-    char *line = scl_source_line(inspection->launch.info->module, place->file, place->line);
+    char *line = scl_source_line(launch->given.info->module, place->file, place->line);
     if (!line)
         return;
     fprintf(out, "%5lu | %s\n      | ", place->line, line);
@@ -50,10 +61,10 @@ static void write_line(FILE *out, const struct scl_launch_state *inspection, con
     free(line);
 }
 
-static void write_callers(FILE *out, const struct scl_launch_state *inspection, const struct scl_check_place *place)
+static void write_callers(FILE *out, const struct scl_launch_state *launch, const struct scl_check_place *place)
 {
     while (place->caller != SCL_CHECK_NONE) {
-        const struct scl_check_place *caller = &inspection->launch.tables->places[place->caller];
+        const struct scl_check_place *caller = &launch->given.tables->places[place->caller];
         fprintf(out, "  in %s, called at ", place->function);
         write_place(out, caller);
         fputc('\n', out);
@@ -69,11 +80,11 @@ static void write_ids(FILE *out, const char *label, const uint64_t ids[3], uint6
     fputc(')', out);
 }
 
-static void write_item(FILE *out, const struct scl_launch_state *inspection, uint64_t id)
+static void write_item(FILE *out, const struct scl_launch_state *launch, uint64_t id)
 {
-    const struct scl_launch *range = inspection->launch.range;
-    uint64_t groups = id >> inspection->local_bits, locals = id - (groups << inspection->local_bits), global[3],
-             local[3], group[3];
+    const struct scl_launch *range = launch->given.range;
+    uint64_t groups = id >> launch->local_bits, locals = id - (groups << launch->local_bits), global[3], local[3],
+             group[3];
     for (int d = 0; d < 3; d++) {
         group[d] = groups % range->group_count[d];
         groups /= range->group_count[d];
@@ -88,17 +99,17 @@ static void write_item(FILE *out, const struct scl_launch_state *inspection, uin
     write_ids(out, " of group ", group, range->dimensions);
 }
 
-static void write_subject(FILE *out, const struct scl_hit *hit)
+static void write_object(FILE *out, const struct scl_hit *hit)
 {
-    const struct scl_memory_object *subject = hit->subject;
+    const struct scl_memory_object *object = hit->object;
     int64_t step = (int64_t)hit->element_bytes;
-    if (!*subject->name && !step && !hit->remark)
+    if (!*object->name && !step && !hit->remark)
         return;
-    fprintf(out, "  %s", scl_report_title(subject).text);
-    if (subject->argument >= 0)
-        fprintf(out, " is argument %d, %s", subject->argument, subject->noun);
-    else if (*subject->name)
-        fprintf(out, " is %s", subject->noun);
+    fprintf(out, "  %s", scl_report_title(object).text);
+    if (object->argument >= 0)
+        fprintf(out, " is argument %d, %s", object->argument, object->noun);
+    else if (*object->name)
+        fprintf(out, " is %s", object->noun);
     if (hit->remark)
         fprintf(out, ": %s", hit->remark);
     else if (step && hit->offset_bytes % step == 0 && hit->extent_bytes % (uint64_t)step == 0)
@@ -109,62 +120,64 @@ static void write_subject(FILE *out, const struct scl_hit *hit)
     fputc('\n', out);
 }
 
-static void write_note(FILE *out, const struct scl_launch_state *inspection, const struct scl_hit *hit)
+static void write_note(FILE *out, const struct scl_launch_state *launch, const struct scl_hit *hit)
 {
-    const struct scl_check_place *place = place_of(inspection, hit->other_site), *own = place_of(inspection, hit->site);
+    const struct scl_check_place *place = scl_launch_state_place(launch, hit->other_site),
+                                 *own = scl_launch_state_place(launch, hit->site);
     if (hit->other_item == SCL_NO_ITEM && place->line == own->line && place->file == own->file)
         return;
     write_place(out, place);
     fprintf(out, ": note: %s", hit->note);
     if (hit->other_item != SCL_NO_ITEM) {
         fputs(": ", out);
-        write_item(out, inspection, hit->other_item);
+        write_item(out, launch, hit->other_item);
     }
     fputc('\n', out);
-    write_line(out, inspection, place);
-    write_callers(out, inspection, place);
+    write_line(out, launch, place);
+    write_callers(out, launch, place);
 }
 
-static void write_report(FILE *out, const struct scl_launch_state *inspection, const struct scl_hit *hit, uint64_t item,
+static void write_report(FILE *out, const struct scl_launch_state *launch, const struct scl_hit *hit, uint64_t item,
                          const char *message)
 {
-    const struct scl_check_place *place = place_of(inspection, hit->site);
+    const struct scl_check_place *place = scl_launch_state_place(launch, hit->site);
     write_place(out, place);
-    fprintf(out, ": error: %s [%s]\n", message, scl_bug_names[hit->kind]);
-    write_line(out, inspection, place);
-    if (hit->subject)
-        write_subject(out, hit);
-    fprintf(out, "  in kernel %s, ", inspection->launch.info->name);
-    write_item(out, inspection, item);
+    fprintf(out, ": %s: %s [%s]\n", scl_bug_kind(hit->kind)->level == SCL_LEVEL_WARNING ? "warning" : "error", message,
+            scl_bug_kind(hit->kind)->name);
+    write_line(out, launch, place);
+    if (hit->object)
+        write_object(out, hit);
+    fprintf(out, "  in kernel %s, ", launch->given.info->name);
+    write_item(out, launch, item);
     fprintf(out, "; %lu %s in all\n", hit->item_count, hit->item_count == 1 ? "work-item" : "work-items");
-    write_callers(out, inspection, place);
+    write_callers(out, launch, place);
     if (hit->note)
-        write_note(out, inspection, hit);
+        write_note(out, launch, hit);
 }
 
-void scl_report_deliver(const struct scl_launch_state *inspection, const struct scl_hit *hit, uint64_t item,
+void scl_report_deliver(const struct scl_launch_state *launch, const struct scl_hit *hit, uint64_t item,
                         const char *message, uint64_t identity)
 {
     char *text = NULL;
     size_t text_bytes;
     FILE *out = open_memstream(&text, &text_bytes);
     if (out) {
-        write_report(out, inspection, hit, item, message);
+        write_report(out, launch, hit, item, message);
         fclose(out);
     }
     if (text)
         scl_printable_make(text);
-    const struct scl_check_place *place = place_of(inspection, hit->site);
+    const struct scl_check_place *place = scl_launch_state_place(launch, hit->site);
     struct scl_record report = {0};
-    scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_names[hit->kind]);
-    scl_record_add_text(&report, SCL_REPORT_KERNEL, inspection->launch.info->name);
+    scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_kind(hit->kind)->name);
+    scl_record_add_text(&report, SCL_REPORT_KERNEL, launch->given.info->name);
     scl_record_add_text(&report, SCL_REPORT_FILE, place->file);
     scl_record_add_number(&report, SCL_REPORT_LINE, place->line);
     scl_record_add_number(&report, SCL_REPORT_COLUMN, place->column);
     scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
     scl_record_add_number(&report, SCL_REPORT_IDENTITY, identity);
     scl_record_add_text(&report, SCL_REPORT_TEXT, text ? text : message);
-    scl_checker_deliver(scl_record_bytes(&report), true);
+    scl_checker_deliver(scl_record_bytes(&report), scl_bug_kind(hit->kind)->level != SCL_LEVEL_WARNING);
     free(report.data);
     free(text);
 }

@@ -7,26 +7,44 @@
 
 #include <getopt.h>
 
-static const char help[] =
+static const char usage[] =
     "usage: softcl check [OPTION...] [--] COMMAND [ARGUMENT...]\n"
     "\n"
     "Runs a program on softcl with its kernels checked, and then prints each bug that it or its descendants met.\n"
     "\n"
-    "  --kinds LIST     what to look for, between commas; 1 stands for all but arithmetic (default: 1)\n"
+    "  --kinds LIST     what to look for, between commas; 1 stands for all but ";
+
+static const char other_options[] =
+    " (default: 1)\n"
     "  --kernels GLOB   check only the kernels whose names match, and run the rest at full speed\n"
     "  --suppress FILE  silence the reports that match a line there: KIND [KERNEL [[FILE:]LINE]]\n"
     "  --sarif FILE     also write the reports as SARIF, which is JSON; - is standard output\n"
     "\n"
-    "The kinds are:\n"
-#define SCL_BUG(enumerator, name, is_default, summary) "  " name ": " summary "\n"
-#include "abi/bug_kinds.def"
-#undef SCL_BUG
+    "The kinds are:\n";
+
+static const char statuses[] =
     "\n"
     "The exit status is 66 if a bug was found; else the program's, if that is not 0; else 1 if no launch was checked.\n"
     "It is 2, and nothing runs, if a SOFTCL_ setting makes no sense.\n"
     "\n"
     "example:\n"
     "  softcl check --kernels 'blur*' --sarif kernels.sarif -- pytest -n 4\n";
+
+static void print_help(void)
+{
+    fputs(usage, stdout);
+    const char *separator = "";
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++)
+        if (scl_bug_kind(kind)->level == SCL_LEVEL_OPTIONAL) {
+            printf("%s%s", separator, scl_bug_kind(kind)->name);
+            separator = ", ";
+        }
+    fputs(other_options, stdout);
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++)
+        if (scl_bug_kind(kind)->level != SCL_LEVEL_WARNING)
+            printf("  %s: %s\n", scl_bug_kind(kind)->name, scl_bug_kind(kind)->summary);
+    fputs(statuses, stdout);
+}
 
 struct options {
     struct scl_suppression *suppressions;
@@ -53,7 +71,7 @@ static bool read_options(int argc, char **argv, struct options *options)
     const char *sarif = NULL;
     for (int option; (option = getopt_long(argc, argv, "+:h", known, NULL)) != -1;) {
         if (option == 'h') {
-            fputs(help, stdout);
+            print_help();
             free((void *)inputs);
             return false;
         }

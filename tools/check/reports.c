@@ -10,6 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+const struct scl_bug_kind *scl_reports_find_kind(const char *name)
+{
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++)
+        if (strcasecmp(name, scl_bug_kind(kind)->name) == 0)
+            return scl_bug_kind(kind);
+    return NULL;
+}
+
 char *scl_reports_open(void)
 {
     char *folder = scl_command_make_temporary_folder("check");
@@ -95,11 +103,12 @@ struct scl_reports scl_reports_close(const char *folder)
     struct scl_reports reports = {.list = scl_command_allocate(((size_t)count + 1) * sizeof *reports.list)};
     for (int i = 0; i < count; i++) {
         struct scl_bytes record = take_file(folder, entries[i]->d_name);
+        const char *name = scl_record_text(record, SCL_REPORT_KIND);
+        const struct scl_bug_kind *kind = scl_reports_find_kind(name);
         /* One that was cut short has been printed by its process instead. */
         if (scl_record_find(record, SCL_REPORT_TEXT).data)
             reports.list[reports.count++] =
-                (struct scl_report){record, scl_record_text(record, SCL_REPORT_KIND),
-                                    .is_error = scl_record_find(record, SCL_REPORT_KERNEL).data};
+                (struct scl_report){record, name, .is_error = !kind || kind->level != SCL_LEVEL_WARNING};
         free(entries[i]);
     }
     free((void *)entries);

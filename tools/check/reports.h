@@ -1,6 +1,7 @@
 /* The reports that checked processes left in a folder. Errors fail the command. */
 #pragma once
 
+#include "abi/bug_kinds.h"
 #include "abi/record.h"
 #include "runtime/check/exchange.h"
 
@@ -17,6 +18,9 @@ struct scl_reports {
     size_t count;
     uint64_t launch_count;
 };
+
+/* The kind that has this name in any case, or NULL. */
+const struct scl_bug_kind *scl_reports_find_kind(const char *name);
 
 /* Makes a folder for them, and returns its path. */
 char *scl_reports_open(void);

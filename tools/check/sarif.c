@@ -68,20 +68,17 @@ static json_t *result_of(const struct scl_report *report)
 {
     return json_pack("{ss ss s{so} so* so* s{so}}", "ruleId", report->kind, "level",
                      report->is_error ? "error" : "warning", "message", "text", text_of(report, SCL_REPORT_MESSAGE),
-                     "locations", report->is_error ? location_of(report) : NULL, "suppressions",
-                     report->is_suppressed ? json_pack("[{ss}]", "kind", "external") : NULL, "properties", "report",
-                     text_of(report, SCL_REPORT_TEXT));
+                     "locations", scl_record_find(report->record, SCL_REPORT_KERNEL).data ? location_of(report) : NULL,
+                     "suppressions", report->is_suppressed ? json_pack("[{ss}]", "kind", "external") : NULL,
+                     "properties", "report", text_of(report, SCL_REPORT_TEXT));
 }
 
 void scl_reports_write_sarif(const struct scl_reports *reports, FILE *file)
 {
     json_t *rules = json_array(), *results = json_array();
-#define SCL_BUG(enumerator, name, is_default, summary)                                                                 \
-    json_array_append_new(rules, json_pack("{ss s{ss}}", "id", name, "shortDescription", "text", summary));
-#include "abi/bug_kinds.def"
-    SCL_BUG(, SCL_WARNING_REFUSAL, , "A call of the API that returned an error")
-    SCL_BUG(, SCL_WARNING_LEAK, , "Objects that were never released")
-#undef SCL_BUG
+    for (enum scl_bug kind = 0; kind < SCL_BUG_COUNT; kind++)
+        json_array_append_new(rules, json_pack("{ss s{ss}}", "id", scl_bug_kind(kind)->name, "shortDescription", "text",
+                                               scl_bug_kind(kind)->summary));
     for (size_t i = 0; i < reports->count; i++)
         json_array_append_new(results, result_of(&reports->list[i]));
     json_t *log = json_pack("{ss s[{s{s{ss ss so}} so s{sI}}]}", "version", "2.1.0", "runs", "tool", "driver", "name",

@@ -11,18 +11,8 @@
 /* Returns the kind as reports spell it, or NULL. */
 static const char *find_kind(const char *word)
 {
-    static const char *const kinds[] = {
-        "*",
-        SCL_WARNING_LEAK,
-        SCL_WARNING_REFUSAL,
-#define SCL_BUG(enumerator, name, is_default, summary) name,
-#include "abi/bug_kinds.def"
-#undef SCL_BUG
-    };
-    for (size_t i = 0; i < SCL_COUNT(kinds); i++)
-        if (strcasecmp(word, kinds[i]) == 0)
-            return kinds[i];
-    return NULL;
+    const struct scl_bug_kind *kind = scl_reports_find_kind(word);
+    return kind ? kind->name : strcmp(word, "*") == 0 ? "*" : NULL;
 }
 
 static char *take_word(char **rest)

@@ -9,6 +9,8 @@ _softcl() {
         choices="--help $("$softcl" "${COMP_WORDS[1]}" --help 2>/dev/null | grep '^  -' | grep -o -- '--[a-z]\+')"
     elif [[ ${COMP_WORDS[1]} == cache ]]; then
         choices="size clear"
+    elif [[ $3 == --kinds ]]; then
+        choices=$("$softcl" check --help | sed -n 's/^  \([a-z-]\+\): .*/\1/p')
     elif [[ $3 == --emit ]]; then
         choices="binary ir asm"
     elif [[ $3 == -- && ${COMP_WORDS[1]} != compile && ${COMP_WORDS[1]} != cts ]]; then

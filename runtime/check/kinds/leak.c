@@ -1,8 +1,5 @@
 /* Gives one warning for each kind of object that the application never released. */
-#include "runtime/check/leaks.h"
-
-#include "runtime/check/checker.h"
-#include "runtime/check/exchange.h"
+#include "runtime/check/detector.h"
 #include "runtime/launch/kernel.h"
 
 #include <stdio.h>
@@ -27,7 +24,7 @@ static void count(struct scl_object *object, void *argument)
         snprintf(tally->names + used, room, "%s%.50s", separator, ((cl_kernel)object)->info->name);
 }
 
-void scl_leaks_warn(void)
+static void end_process(void)
 {
     static const char *const nouns[SCL_KIND_COUNT] = {[SCL_KIND_CONTEXT] = "context",
                                                       [SCL_KIND_QUEUE] = "queue",
@@ -43,7 +40,9 @@ void scl_leaks_warn(void)
         if (nouns[kind])
             scl_object_visit_unreleased(kind, count, &tally);
         if (tally.count)
-            scl_checker_warn(SCL_WARNING_LEAK, "%zu %s%s never released%s", tally.count, nouns[kind],
+            scl_checker_warn(SCL_BUG_LEAK, "%zu %s%s never released%s", tally.count, nouns[kind],
                              tally.count == 1 ? " was" : "s were", tally.names);
     }
 }
+
+const struct scl_detector scl_detector_LEAK = {.end_process = end_process};

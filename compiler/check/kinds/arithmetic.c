@@ -1,7 +1,5 @@
 /* Checks for integer division by zero, and for operations that make a NaN out of numbers. */
-#include "compiler/check/checker.h"
-
-#include <string.h>
+#include "compiler/check/probe.h"
 
 static bool is_real(LLVMValueRef value)
 {
@@ -10,22 +8,13 @@ static bool is_real(LLVMValueRef value)
     return kind == LLVMHalfTypeKind || kind == LLVMFloatTypeKind || kind == LLVMDoubleTypeKind;
 }
 
-static void report_if(struct scl_checker *checker, LLVMValueRef instruction, LLVMValueRef flags, const char *what)
-{
-    SCL_CHECK_CALL_IF(checker, scl_check_any(checker, LLVMBuildFreeze(checker->builder, flags, "")), NULL,
-                      SCL_HOST_CHECK_ARITHMETIC,
-                      scl_check_site(checker, instruction, (struct scl_check_site){.what = what}));
-}
-
 /* The operation's name, or NULL if it can only pass a NaN on, or is asked for one. */
-static const char *name_of(struct scl_unit *unit, LLVMValueRef instruction)
+static const char *name_of(LLVMValueRef instruction, const struct scl_checked_builtin *builtin)
 {
-    const char *builtin = scl_check_builtin(unit, instruction);
-    if (builtin)
-        return strstr(builtin, "image") || strstr(builtin, "_group_") || scl_check_starts(builtin, "atom") ||
-                       !strcmp(builtin, "nan")
-                   ? NULL
-                   : builtin;
+    if (builtin) {
+        bool computes = builtin->treatment == SCL_TREAT_COMPUTE || builtin->treatment == SCL_TREAT_SECOND_RESULT;
+        return computes && !(builtin->traits & SCL_CALL_IS_ASKED_FOR_NAN) ? builtin->name : NULL;
+    }
     switch (scl_inspect_opcode(instruction)) {
     case LLVMFAdd:
         return "an addition";
@@ -46,13 +35,14 @@ static LLVMValueRef is_nan(struct scl_checker *checker, LLVMValueRef value)
     return LLVMBuildFCmp(checker->builder, LLVMRealUNO, value, value, "");
 }
 
-void scl_check_arithmetic(struct scl_checker *checker, LLVMValueRef instruction)
+static void check_instruction(struct scl_checker *checker, LLVMValueRef instruction,
+                              const struct scl_checked_builtin *builtin)
 {
     LLVMBuilderRef builder = checker->builder;
     if (scl_inspect_is_division(instruction))
-        report_if(checker, instruction, LLVMBuildIsNull(builder, LLVMGetOperand(instruction, 1), ""),
-                  "integer division by zero");
-    const char *name = is_real(instruction) ? name_of(checker->unit, instruction) : NULL;
+        scl_probe_report_if(checker, SCL_BUG_ARITHMETIC, instruction,
+                            LLVMBuildIsNull(builder, LLVMGetOperand(instruction, 1), ""), "integer division by zero");
+    const char *name = is_real(instruction) ? name_of(instruction, builtin) : NULL;
     if (!name)
         return;
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(builder);
@@ -64,9 +54,12 @@ void scl_check_arithmetic(struct scl_checker *checker, LLVMValueRef instruction)
         if (!is_real(operand))
             continue;
         LLVMValueRef given = is_nan(checker, operand);
-        if (LLVMTypeOf(given) != LLVMTypeOf(made) || strstr(name, "normalize"))
+        if (LLVMTypeOf(given) != LLVMTypeOf(made) || (builtin && builtin->traits & SCL_CALL_MIXES_COMPONENTS))
             given = scl_check_any(checker, given);
         made = LLVMBuildSelect(builder, given, LLVMConstNull(LLVMTypeOf(made)), made, "");
     }
-    report_if(checker, instruction, made, scl_unit_format(checker->unit, "%s makes a NaN", name));
+    scl_probe_report_if(checker, SCL_BUG_ARITHMETIC, instruction, made,
+                        scl_unit_format(checker->unit, "%s makes a NaN", name));
 }
+
+const struct scl_probe scl_probe_ARITHMETIC = {.instruction = check_instruction};

@@ -1,50 +1,52 @@
 /* Finds accesses that conflict and that nothing orders.
  *
  * Each granule of memory has a cell with the *stamps* of its last writer and of two other accesses since. A stamp says
- * who made an access, where in the source, and when by the clock of that group, which ticks at each synchronisation.
+ * who made an access, where in the source, and when by the clock of that group.
  */
-#include "runtime/check/state.h"
+#include "runtime/check/kinds/race/race.h"
 
-enum { WRITES = 1, IS_ATOMIC = 2, IS_NARROW = 4, IS_ASYNCHRONOUS = 8, FLAG_BITS = 4 };
+enum { WRITES = 1, IS_ATOMIC = 2, IS_NARROW = 4, IS_ASYNCHRONOUS = 8 };
 
 struct access {
-    struct scl_item *item;
-    const struct scl_launch_state *inspection;
-    const struct scl_memory_object *subject;
-    uint64_t stamp, address;
+    struct scl_item_state *item;
+    const struct scl_race_thread *group;
+    const struct scl_race_item *own;
+    const struct scl_memory_object *object;
+    uint64_t stamp;
+    const struct scl_access *event;
 };
 
 static uint64_t item_of(const struct access *access, uint64_t stamp)
 {
-    return stamp >> access->inspection->item_shift;
+    return stamp >> access->group->layout.item_shift;
 }
 
 static uint64_t site_of(const struct access *access, uint64_t stamp)
 {
-    return (stamp & ((UINT64_C(1) << access->inspection->time_shift) - 1)) >> FLAG_BITS;
+    return (stamp & ((UINT64_C(1) << access->group->layout.time_shift) - 1)) >> SCL_STAMP_FLAG_BITS;
 }
 
 static bool is_from_group(const struct access *access, uint64_t stamp)
 {
-    return item_of(access, stamp) >> access->inspection->local_bits == access->item->inspector->group;
+    return item_of(access, stamp) >> access->group->layout.local_bits == access->item->thread->group;
 }
 
-static bool is_copy_done(const struct scl_item *item, uint32_t time)
+static bool is_copy_done(const struct access *access, uint32_t time)
 {
-    const struct scl_thread_state *inspector = item->inspector;
-    for (unsigned i = 0; i < inspector->copy_count; i++)
-        if (inspector->copies[i].time == time)
-            return time == item->copy_time;
+    for (unsigned i = 0; i < access->group->copy_count; i++)
+        if (access->group->copies[i].time == time)
+            return time == access->own->copy_time;
     return true;
 }
 
 /* Whether the earlier access happens before this one. A copy is not the work-item's that does a share of it. */
 static inline bool is_ordered(const struct access *access, uint64_t earlier)
 {
-    const struct scl_item *item = access->item;
-    enum scl_memory_space space = access->subject->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : access->subject->space;
+    const struct scl_item_state *item = access->item;
+    const struct scl_race_item *own = access->own;
+    enum scl_memory_space space = access->object->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : access->object->space;
     uint64_t id = item_of(access, earlier);
-    uint32_t time = (uint32_t)(earlier >> access->inspection->time_shift) & access->inspection->last_time;
+    uint32_t time = (uint32_t)(earlier >> access->group->layout.time_shift) & access->group->layout.last_time;
     if (!earlier)
         return true;
     if (!is_from_group(access, earlier)) {
@@ -52,14 +54,14 @@ static inline bool is_ordered(const struct access *access, uint64_t earlier)
         if (space == SCL_IN_LOCAL)
             return true;
     } else if (earlier & IS_ASYNCHRONOUS) {
-        return is_copy_done(item, time);
-    } else if (time < item->inspector->barrier_time[space] || (id == item->id && !item->copy_time) ||
-               (time < item->sub_group_time[space] && !item->copy_time &&
-                ((id ^ item->id) & ((UINT64_C(1) << access->inspection->local_bits) - 1)) <
-                    access->inspection->launch.info->sub_group_size)) {
+        return is_copy_done(access, time);
+    } else if (time < access->group->barrier_time[space] || (id == item->id && !own->copy_time) ||
+               (time < own->sub_group_time[space] && !own->copy_time &&
+                ((id ^ item->id) & ((UINT64_C(1) << access->group->layout.local_bits) - 1)) <
+                    access->item->thread->launch->given.info->sub_group_size)) {
         return true;
     }
-    return (item->known.device | item->known.group) && scl_ordering_is_published(item, id, time);
+    return (own->known.device | own->known.group) && scl_ordering_is_published(item, id, time);
 }
 
 static bool conflicts(const struct access *access, uint64_t earlier)
@@ -85,31 +87,29 @@ static const char *reason_for(const struct access *access, uint64_t stamp, uint6
         return " in another work-group";
     if (earlier & IS_ASYNCHRONOUS)
         return " that has not been waited for";
-    uint32_t time = (uint32_t)(earlier >> access->inspection->time_shift) & access->inspection->last_time;
-    const uint32_t *passed = access->item->inspector->barrier_time;
+    uint32_t time = (uint32_t)(earlier >> access->group->layout.time_shift) & access->group->layout.last_time;
+    const uint32_t *passed = access->group->barrier_time;
     if (time >= passed[SCL_IN_LOCAL] && time >= passed[SCL_IN_GLOBAL] && time >= passed[SCL_IN_IMAGE])
         return "";
-    return access->subject->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
-           : access->subject->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
-                                                    : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
+    return access->object->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
+           : access->object->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
+                                                   : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
 }
 
 static struct scl_hit describe(const struct access *access, uint64_t stamp, uint64_t earlier)
 {
-    const struct scl_memory_object *subject = access->subject;
     uint64_t site = site_of(access, stamp), other = site_of(access, earlier);
+    struct scl_access event = *access->event;
+    event.site = site;
+    struct scl_hit hit = scl_hit_in_object(SCL_BUG_RACE, &event);
     /* One missing barrier sets one write against any number of reads. */
     bool blames_earlier = (earlier ^ stamp) & WRITES ? earlier & WRITES : other < site;
-    return (struct scl_hit){SCL_BUG_RACE,
-                            site,
-                            subject,
-                            .cause = blames_earlier ? other : site,
-                            .offset_bytes = (int64_t)(access->address - subject->extent.start),
-                            .extent_bytes = subject->extent.bytes,
-                            .element_bytes = subject->views ? 0 : access->item->inspector->sites[site].element_bytes,
-                            .note = "the other access",
-                            .other_site = other,
-                            .other_item = item_of(access, earlier)};
+    hit.cause = blames_earlier ? other : site;
+    hit.has_aliases = hit.leaves_unset = true;
+    hit.note = "the other access";
+    hit.other_site = other;
+    hit.other_item = item_of(access, earlier);
+    return hit;
 }
 
 __attribute__((noinline)) static void report(const struct access *access, uint64_t earlier)
@@ -117,7 +117,7 @@ __attribute__((noinline)) static void report(const struct access *access, uint64
     struct scl_hit hit = describe(access, access->stamp, earlier);
     scl_findings_add(access->item, &hit, "%s of %s races with %s%s",
                      noun_of(access->stamp) + (access->stamp & (IS_ATOMIC | IS_ASYNCHRONOUS) ? 3 : 2),
-                     scl_report_title(access->subject).text, noun_of(earlier),
+                     scl_report_title(access->object).text, noun_of(earlier),
                      reason_for(access, access->stamp, earlier));
 }
 
@@ -125,13 +125,11 @@ __attribute__((noinline)) static void report(const struct access *access, uint64
 __attribute__((noinline)) static void report_rivals(const struct access *access, uint64_t writer, uint64_t rival)
 {
     struct scl_hit hit = describe(access, writer, rival);
-    const struct scl_thread_state *inspector = access->item->inspector;
-    const struct scl_check_place *place =
-        &access->inspection->launch.tables->places[inspector->sites[site_of(access, access->stamp)].place];
-    struct scl_item author = *access->item;
+    const struct scl_check_place *place = scl_launch_state_place(access->item->thread->launch, access->event->site);
+    struct scl_item_state author = *access->item;
     author.id = item_of(access, writer);
     scl_findings_add(&author, &hit, "write of %s races with a write of the same value, which line %lu reads",
-                     scl_report_title(access->subject).text, place->line);
+                     scl_report_title(access->object).text, place->line);
     access->item->shared.should_stop = author.shared.should_stop;
 }
 
@@ -150,7 +148,7 @@ static bool is_plain_write(uint64_t stamp)
     return (stamp & (WRITES | IS_ATOMIC)) == WRITES;
 }
 
-static inline void inspect_write(const struct access *access, struct scl_cell *cell, uint64_t value)
+static inline void check_write(const struct access *access, struct scl_cell *cell, uint64_t value)
 {
     uint64_t writer = load(&cell->writer), rival = 0;
     if (!is_ordered(access, writer)) {
@@ -176,7 +174,7 @@ static inline void inspect_write(const struct access *access, struct scl_cell *c
 
 /* An access stands for an ordered one before it, if it conflicts with all that the other does. Failing that, two from
  * different groups leave the least unseen. */
-static inline void inspect_shared(const struct access *access, struct scl_cell *cell)
+static inline void check_shared(const struct access *access, struct scl_cell *cell)
 {
     uint64_t writer = load(&cell->writer), sharers[] = {load(&cell->sharers[0]), load(&cell->sharers[1])};
     bool follows_writer = is_ordered(access, writer);
@@ -185,7 +183,7 @@ static inline void inspect_shared(const struct access *access, struct scl_cell *
     int free_slot = -1;
     for (int i = 2; i-- > 0;) {
         uint64_t sharer = sharers[i];
-        bool is_stale = access->subject->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
+        bool is_stale = access->object->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
         bool is_empty = !sharer || is_stale;
         if (!is_empty && is_plain_write(sharer) && follows_writer) {
             report_rivals(access, writer, sharer);
@@ -197,7 +195,7 @@ static inline void inspect_shared(const struct access *access, struct scl_cell *
     }
     if (free_slot < 0 &&
         (!is_from_group(access, sharers[0]) &&
-         (sharers[0] ^ sharers[1]) >> access->inspection->item_shift >> access->inspection->local_bits == 0))
+         (sharers[0] ^ sharers[1]) >> access->group->layout.item_shift >> access->group->layout.local_bits == 0))
         free_slot = 1;
     if (free_slot < 0 && (access->stamp ^ sharers[0]) & (WRITES | IS_ATOMIC) &&
         (access->stamp ^ sharers[1]) & (WRITES | IS_ATOMIC))
@@ -225,50 +223,51 @@ static inline uint64_t digest(const char *bytes, uint64_t count)
     return sum;
 }
 
-/* For one granule of a write that is not staged. A copy's padding and unset bits count as zeros. */
-__attribute__((noinline)) static uint64_t
-digest_unstaged(const struct scl_item *item, const struct scl_check_site *site, uint64_t offset, uint64_t count)
+/* For one granule of a copy or a fill. A copy's padding and unset bits count as zeros. */
+__attribute__((noinline)) static uint64_t digest_copied(const struct scl_access *write, uint64_t offset, uint64_t count)
 {
-    if (!(site->flags & SCL_SITE_COPIES))
-        return item->shared.value + offset;
-    const char *source = item->inspector->source, *shadow = item->inspector->source_shadow;
+    const char *is_data = write->item->thread->sites[write->site].is_data;
     char bytes[SCL_MAX_ALIGNMENT];
-    memset(bytes, source ? 0 : (int)item->shared.value, count);
-    for (uint64_t i = 0; source && i < count; i++)
-        if (!site->is_data || site->is_data[offset + i])
-            bytes[i] = (char)(source[offset + i] & ~(shadow ? shadow[offset + i] : 0));
+    memset(bytes, write->data ? 0 : (int)write->value, count);
+    for (uint64_t i = offset; write->data && i < offset + count; i++)
+        if (!is_data || is_data[i])
+            bytes[i - offset] = (char)(write->data[i] & ~(write->data_shadow ? write->data_shadow[i] : 0));
     return digest(bytes, count);
 }
 
-void scl_races_inspect(struct scl_item *item, uint64_t site, const struct scl_memory_object *subject, uint64_t address,
-                       uint64_t bytes)
+static inline uint64_t digest_written(const struct scl_access *write, uint64_t offset, uint64_t count)
 {
-    const struct scl_thread_state *inspector = item->inspector;
-    const struct scl_launch_state *inspection = inspector->inspection;
-    uint64_t flags = inspector->sites[site].flags, granule_bytes = UINT64_C(1) << subject->granule_shift;
-    if ((address | bytes) & (granule_bytes - 1) || inspector->now > inspection->last_time)
-        return;
-    uint64_t stamp = item->id << inspection->item_shift | site << FLAG_BITS | (flags & SCL_SITE_WRITES ? WRITES : 0);
-    stamp |= item->copy_time ? (uint64_t)item->copy_time << inspection->time_shift | IS_ASYNCHRONOUS
-                             : (uint64_t)inspector->now << inspection->time_shift;
-    if (flags & SCL_SITE_ATOMIC)
-        stamp |=
-            IS_ATOMIC |
-            (item->shared.scope == SCL_SCOPE_DEVICE || item->shared.scope == SCL_SCOPE_ALL_DEVICES ? 0 : IS_NARROW);
-    else
-        item->has_new_accesses = true;
+    if (write->flags & SCL_SITE_HAS_DATA)
+        return digest(write->data + offset, count);
+    return write->flags & SCL_SITE_COPIES ? digest_copied(write, offset, count) : write->value + offset;
+}
 
-    struct access access = {item, inspection, subject, stamp, address};
-    struct scl_cell *cell = subject->cells + ((address - subject->cells_start) >> subject->granule_shift);
-    const char *is_accessed = flags & SCL_SITE_COPIES ? NULL : inspector->sites[site].is_data;
+void scl_cells_observe(const struct scl_access *event)
+{
+    struct scl_item_state *item = event->item;
+    const struct scl_race_thread *group = scl_race_thread(item->thread);
+    struct scl_race_item *own = scl_race_item(item);
+    const struct scl_cells *cells = event->object->states[SCL_BUG_RACE];
+    uint64_t flags = event->flags, bytes = event->bytes, granule_bytes = UINT64_C(1) << cells->granule_shift;
+    if ((event->address | bytes) & (granule_bytes - 1) || group->now > group->layout.last_time)
+        return;
+    uint64_t stamp = item->id << group->layout.item_shift | event->site << SCL_STAMP_FLAG_BITS |
+                     (flags & SCL_SITE_WRITES ? WRITES : 0);
+    stamp |= own->copy_time ? (uint64_t)own->copy_time << group->layout.time_shift | IS_ASYNCHRONOUS
+                            : (uint64_t)group->now << group->layout.time_shift;
+    if (flags & SCL_SITE_ATOMIC)
+        stamp |= IS_ATOMIC | (scl_race_reaches_device(event->scope) ? 0 : IS_NARROW);
+    else
+        own->has_new_accesses = true;
+
+    struct access access = {item, group, own, event->object, stamp, event};
+    struct scl_cell *cell = cells->first + ((event->address - cells->start) >> cells->granule_shift);
+    const char *is_accessed = flags & SCL_SITE_COPIES ? NULL : item->thread->sites[event->site].is_data;
     for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)
         if (is_accessed && !is_accessed[offset])
             continue;
         else if (is_plain_write(stamp))
-            inspect_write(&access, cell,
-                          flags & SCL_SITE_IS_STAGED
-                              ? digest(inspector->scratch + offset, granule_bytes)
-                              : digest_unstaged(item, &inspector->sites[site], offset, granule_bytes));
+            check_write(&access, cell, digest_written(event, offset, granule_bytes));
         else
-            inspect_shared(&access, cell);
+            check_shared(&access, cell);
 }

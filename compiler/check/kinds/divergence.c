@@ -1,0 +1,51 @@
+/* Tests the source of a broadcast. The runtime's detector finds the work-items that miss a meeting. */
+#include "compiler/check/probe.h"
+
+/* An unset `source` has a report of its own. */
+static void report_source_if(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef source, LLVMValueRef is_wrong,
+                             const char *what)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef unset = scl_check_taint(checker, source).bits;
+    if (unset)
+        is_wrong = LLVMBuildAnd(builder, is_wrong, LLVMBuildIsNull(builder, unset, ""), "");
+    scl_probe_report_if(checker, SCL_BUG_DIVERGENCE, call, is_wrong, what);
+}
+
+static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef lanes)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef source = LLVMGetOperand(call, 1), arguments[] = {source, scl_emit_i32(unit, 0)};
+    LLVMValueRef first =
+        scl_primitive_emit_form(unit, SCL_PRIMITIVE_LANES_SHUFFLE, "uint", LLVMTypeOf(source), arguments, 2);
+    report_source_if(checker, call, source, LLVMBuildICmp(builder, LLVMIntNE, source, first, ""),
+                     "sub_group_broadcast is not given the same source by every work-item of the sub-group");
+    LLVMValueRef count = scl_emit_named(unit, "llvm.ctpop", checker->word, &lanes, 1);
+    report_source_if(checker, call, source,
+                     LLVMBuildICmp(builder, LLVMIntUGE, scl_check_word(checker, source), count, ""),
+                     "sub_group_broadcast names a work-item that the sub-group does not have");
+}
+
+static void check_source_item(struct scl_checker *checker, LLVMValueRef call)
+{
+    for (unsigned d = 0; d + 1 < LLVMGetNumArgOperands(call); d++) {
+        LLVMValueRef source = LLVMGetOperand(call, d + 1);
+        LLVMValueRef size = scl_check_word(checker, LLVMGetParam(checker->lowering->item, SCL_ITEM_LOCAL_SIZE + d));
+        report_source_if(checker, call, source, LLVMBuildICmp(checker->builder, LLVMIntUGE, source, size, ""),
+                         "work_group_broadcast names a work-item that the group does not have");
+    }
+}
+
+static void check_collective(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin,
+                             LLVMValueRef lanes)
+{
+    if (!(builtin->traits & SCL_CALL_NAMES_SOURCE))
+        return;
+    if (lanes)
+        check_source_lane(checker, call, lanes);
+    else
+        check_source_item(checker, call);
+}
+
+const struct scl_probe scl_probe_DIVERGENCE = {.collective = check_collective};

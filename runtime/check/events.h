@@ -1,0 +1,78 @@
+/* What a checked kernel does, as detectors are told of it. Nothing here outlives the hook that is given it. */
+#pragma once
+
+#include "runtime/check/state.h"
+
+/* A read or a write of memory, before it is made. */
+struct scl_access {
+    struct scl_item_state *item;
+    uint64_t site, flags; /* The flags are the site's. */
+    const struct scl_memory_object *object;
+    struct scl_span reach; /* What the pointer may reach: the object, or an array in it. */
+    uint64_t address, bytes;
+    const char *data; /* The bytes that a store or a copy writes, or NULL. */
+    union {
+        uint64_t value;          /* Without data: the byte that a fill repeats, or a digest of what is written. */
+        const char *data_shadow; /* Of a copy's data. NULL if that is all set. */
+        uint64_t scope;          /* Of an atomic operation. */
+    };
+};
+
+static inline bool scl_access_is_outside(const struct scl_access *access)
+{
+    return access->bytes > access->reach.bytes ||
+           access->address - access->reach.start > access->reach.bytes - access->bytes;
+}
+
+/* Whether it reads for the sake of the value. */
+static inline bool scl_access_reads(const struct scl_access *access)
+{
+    return (access->flags & (SCL_SITE_READS | SCL_SITE_MERGES)) == SCL_SITE_READS;
+}
+
+/* Returns NULL if the object has none. */
+static inline char *scl_access_shadow(const struct scl_access *access)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the shadow lies at a fixed distance.
+    return access->object->shadow_delta ? (char *)(access->address + access->object->shadow_delta) : NULL;
+}
+
+/* OpenCL C's bits of a sampler. */
+enum { SCL_TEXEL_NORMALIZED = 1, SCL_TEXEL_ADDRESSING = 14, SCL_TEXEL_ADDRESS_NONE = 0 };
+
+/* A read or a write of an image. */
+struct scl_texel_access {
+    struct scl_access access; /* Without an address and bytes if the texel is outside. */
+    uint64_t sampler, level;
+    double at[3]; /* The nearest texel's coordinates. */
+    bool is_outside, is_permitted;
+    uint64_t unset_channels; /* Of a write: a bit for each component of the colour. */
+    uint64_t origin;         /* Of what is unset of the colour. For a read it is 0, and a detector may set it. */
+};
+
+enum scl_barrier_kind {
+    SCL_BARRIER_OF_GROUP,     /* Or a collective. */
+    SCL_BARRIER_OF_SUB_GROUP, /* Likewise. */
+    SCL_BARRIER_COPY,         /* An asynchronous copy begins. */
+    SCL_BARRIER_WAIT,         /* For such copies. */
+};
+
+/* A place where work-items meet. */
+struct scl_barrier {
+    enum scl_barrier_kind kind;
+    uint64_t site;
+    uint64_t agreed; /* A digest of what all must pass alike. */
+    uint64_t fence_flags, scope;
+    uint32_t first_item, item_count; /* Those that should meet. */
+    uint32_t present_count;          /* So far. */
+    const uint64_t *events;          /* The one that a copy has, or those that are waited for. */
+    uint64_t event_count;            /* UINT64_MAX stands for all. */
+};
+
+/* An atomic operation or a fence, as far as it orders other accesses. */
+struct scl_ordering {
+    uint64_t order, scope;
+    uint64_t address;     /* Of an atomic operation, */
+    bool reads_too;       /* and whether one that writes does. */
+    uint64_t fence_flags; /* Of a fence. */
+};

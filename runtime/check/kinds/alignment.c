@@ -1,0 +1,15 @@
+/* Finds accesses at addresses that their types do not allow. Only an atomic one is suppressed, since it could trap. */
+#include "runtime/check/detector.h"
+
+static bool permit_stray(const struct scl_access *access)
+{
+    uint64_t alignment = access->item->thread->sites[access->site].alignment;
+    if (!(access->address & (alignment - 1)))
+        return true;
+    struct scl_hit hit = scl_hit_in_reach(SCL_BUG_ALIGNMENT, access);
+    scl_findings_add(access->item, &hit, "%s of %lu bytes in %s at an address that is not a multiple of %lu",
+                     scl_report_operation(access), access->bytes, scl_report_title(access->object).text, alignment);
+    return !(access->flags & SCL_SITE_ATOMIC);
+}
+
+const struct scl_detector scl_detector_ALIGNMENT = {.is_always_on = true, .permit_stray = permit_stray};
