@@ -7,6 +7,7 @@
 
 /* The words of each choice, as in `enum scl_engine_setting`. They count from 1. */
 #define SCL_SETTING(field, variable, type, values, help)
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are enumerators. */
 #define SCL_SETTING_CHOICE(field, variable, unset, words, help) enum scl_##field##_setting{unset, words};
 #define SCL_SETTING_SET(field, variable, words, help)
 #define SCL_WORD(enumerator, word) enumerator,
