@@ -1,4 +1,4 @@
-# Each .cl file under cases/ is a planted bug, or correct code that looks like one. run_case.py has the rules.
+# Each .cl file under cases/ is a planted bug, or correct code that looks like one. docs/kernel-files.md has the format.
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set(environment "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;TMPDIR=${CMAKE_CURRENT_BINARY_DIR}")
@@ -6,7 +6,7 @@ set(environment "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;
 file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cases" *.cl)
 foreach(case ${cases})
     string(REGEX REPLACE "\\.cl$" "" name "${case}")
-    add_test(NAME checker/${name} COMMAND Python3::Interpreter -B run_case.py cases/${case}
+    add_test(NAME checker/${name} COMMAND Python3::Interpreter -B ../kernels/run.py --check cases/${case}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(checker/${name} PROPERTIES LABELS checker TIMEOUT 120 ENVIRONMENT "${environment}")
 endforeach()
@@ -14,6 +14,10 @@ endforeach()
 add_test(NAME checker/programs COMMAND Python3::Interpreter -B test_programs.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(checker/programs PROPERTIES LABELS checker TIMEOUT 300 ENVIRONMENT
+                     "${environment};SOFTCL=$<TARGET_FILE:softcl_command>")
+
+add_test(NAME checker/kinds COMMAND Python3::Interpreter -B test_kinds.py WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(checker/kinds PROPERTIES LABELS checker TIMEOUT 120 ENVIRONMENT
                      "${environment};SOFTCL=$<TARGET_FILE:softcl_command>")
 
 # scripts/test --full unpacks PyOpenCL.

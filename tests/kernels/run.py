@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Runs kernel tests that are written as data, on the driver that the ICD loader finds. README.md has the format."""
+"""Runs kernel tests that are written as data, on the driver that the ICD loader finds.
+
+docs/kernel-files.md has the format.
+"""
 
 import argparse
 import functools
@@ -20,6 +23,9 @@ import opencl
 CODES = {"char": "b", "uchar": "B", "short": "h", "ushort": "H", "int": "i", "uint": "I", "long": "q", "ulong": "Q",
          "half": "e", "float": "f", "double": "d"}
 REALS = "efd"
+TABLE = Path(__file__).resolve().parents[2] / "tools/bench/directives.def"
+DIRECTIVES = dict(re.findall(r'^SCL_DIRECTIVE\("(.*)", (\w+)\)', TABLE.read_text(), re.MULTILINE))
+CHECKER_STATUS = 66
 
 
 class Failure(Exception):
@@ -57,11 +63,22 @@ def rank(code, value):
     return -place if value < 0 else place
 
 
-def agrees(code, got, want, ulps):
+def seeded_values(index, count, low, high, ascends=False):
+    """Those that the benchmark gives argument `index`, from the generator that POSIX defines for erand48."""
+    state, value = index << 16 | 0x5eed, 0.0
+    for _ in range(int(count)):
+        state = (0x5deece66d * state + 11) % 2**48
+        value = (value if ascends else 0) + low + state / 2**48 * (high - low)
+        yield value
+
+
+def agrees(code, got, want, ulps, tolerance):
     if want is None:
         return True
     if code in REALS and (math.isnan(got) or math.isnan(want)):
         return math.isnan(got) and math.isnan(want)
+    if code in REALS and tolerance and math.isfinite(want) and abs(got - want) <= tolerance * max(1, abs(want)):
+        return True
     if code in REALS and ulps and math.isfinite(got) and math.isfinite(want):
         return abs(rank(code, got) - rank(code, want)) <= ulps
     return pack_one(code, got) == pack_one(code, want)
@@ -86,7 +103,7 @@ class Case:
 
     def __init__(self, device, source, names):
         self.device, self.source, self.names = device, source, names
-        self.options, self.kernel, self.ulps = "", "k", 0
+        self.options, self.kernel, self.ulps, self.tolerance = "", "k", 0, 0
         self.flags = ["COPY_HOST_PTR"]
         self.range = {"offset": [], "global": [1], "local": []}
         self.arguments, self.constants, self.readers, self.printed = [], [], {}, None
@@ -94,11 +111,14 @@ class Case:
     def values(self, text):
         return flatten(eval(f"({text}\n)", self.names))
 
-    def numbers(self, text):
+    def reals(self, text):
         return [number for word in text.split() for number in self.values(word)]
 
-    def contents(self, name, type_name, text):
-        contents = pack(CODES[type_name], self.values(text))
+    def numbers(self, text):
+        return [int(number) for number in self.reals(text)]
+
+    def contents(self, name, type_name, values):
+        contents = pack(CODES[type_name], values)
         self.names[name] = unpack(CODES[type_name], contents)
         return contents
 
@@ -123,15 +143,44 @@ class Case:
     def do_flags(self, text):
         self.flags = text.split()
 
-    def do_buffer(self, text):
-        name, type_name, values = text.split(None, 2)
+    def next_name(self):
+        return f"arg{len(self.arguments)}"
+
+    def add_buffer(self, name, type_name, values):
         buffer, read = self.device.buffer(self.contents(name, type_name, values), self.flags)
         self.flags = ["COPY_HOST_PTR"]
         self.arguments.append(buffer)
         self.readers[name] = (CODES[type_name], read)
 
+    def do_buffer(self, text):
+        name, type_name, values = text.split(None, 2)
+        self.add_buffer(name, type_name, self.values(values))
+
+    def do_in(self, text, ascends=False):
+        type_name, numbers = text.split(None, 1)
+        values = seeded_values(len(self.arguments), *self.reals(numbers), ascends)
+        self.add_buffer(self.next_name(), type_name, values if CODES[type_name] in REALS else map(math.floor, values))
+
+    def do_ascending(self, text):
+        self.do_in(text, ascends=True)
+
+    def do_out(self, text):
+        type_name, count = text.split()
+        self.add_buffer(self.next_name(), type_name, [0] * self.numbers(count)[0])
+
+    def do_int(self, text):
+        self.do_value(f"{self.next_name()} int int({text})")
+
     def do_image(self, text):
-        name, kind, order, channel, extent, values = text.split(None, 5)
+        if len(text.split()) == 2:
+            width, height = self.numbers(text)
+            channels = map(math.floor, seeded_values(len(self.arguments), 4 * width * height, 0, 256))
+            self.add_image(self.next_name(), "2d", "RGBA", "UNORM_INT8", f"{width}x{height}", channels)
+        else:
+            *shape, values = text.split(None, 5)
+            self.add_image(*shape, self.values(values))
+
+    def add_image(self, name, kind, order, channel, extent, values):
         type_name = opencl.CHANNELS[channel][1]
         image, read = self.device.image(kind, order, channel, [int(size) for size in extent.split("x")],
                                         self.contents(name, type_name, values))
@@ -152,7 +201,7 @@ class Case:
 
     def do_value(self, text):
         name, type_name, values = text.split(None, 2)
-        self.arguments.append(self.contents(name, type_name, values))
+        self.arguments.append(self.contents(name, type_name, self.values(values)))
         if len(self.names[name]) == 1:
             self.names[name] = self.names[name][0]
 
@@ -161,6 +210,15 @@ class Case:
 
     def do_ulps(self, text):
         self.ulps, = self.values(text)
+
+    def do_tolerance(self, text):
+        self.tolerance, = self.values(text)
+
+    def do_held_out(self, _):
+        """Only the benchmark cares."""
+
+    def do_reports(self, _):
+        """check_file compares these, once the process has ended."""
 
     def do_specialize(self, text):
         number, type_name, values = text.split(None, 2)
@@ -189,7 +247,7 @@ class Case:
         if len(got) != len(want):
             raise Failure(f"{name} has {len(got)} elements, but {len(want)} are expected")
         wrong = [f"{name}[{i}] is {a!r}, not {b!r}" for i, (a, b) in enumerate(zip(got, want))
-                 if not agrees(code, a, b, self.ulps)]
+                 if not agrees(code, a, b, self.ulps, self.tolerance)]
         if wrong:
             raise Failure("\n    ".join([f"{len(wrong)} of {len(got)} elements are wrong", *wrong[:10]]))
 
@@ -217,7 +275,7 @@ def read_directives(source):
         line = re.sub("^;!", "//!", line)
         if line.startswith("//!  "):
             directives[-1][2] += "\n" + line[len("//! "):]
-        elif match := re.match(r"//! (\S+) *(.*)", line):
+        elif match := re.search(r"//! (\S+)\s*(.*)", line):
             directives.append([number, *match.groups()])
     return directives
 
@@ -246,11 +304,14 @@ def run_file(device, path, clang):
     case = Case(device, source, names)
     for number, word, rest in read_directives(text) + [[len(text.splitlines()), "again", ""]]:
         try:
+            if word not in DIRECTIVES:
+                raise Failure(f"there is no directive '{word}'")
             if word != "again":
-                getattr(case, f"do_{word}")(rest)
-            elif case.printed is None:
+                getattr(case, f"do_{word.replace('-', '_')}")(rest)
+            elif case.printed is None and not os.environ.get("SOFTCL_CHECK"):
                 raise Failure("this launch checks nothing")
             else:
+                case.launch()
                 case = Case(device, source, names)
         except (Failure, opencl.OpenCLError) as failure:
             print(f"{path}:{number}: error: {failure}", file=sys.stderr)
@@ -261,13 +322,32 @@ def run_file(device, path, clang):
     return True
 
 
+def check_file(path, clang):
+    """Runs it in another process, with every kind of the checker on."""
+    marks = [(number, *text.partition(" ")[::2]) for number, word, text in read_directives(path.read_bytes())
+             if word == "reports"]
+    done = subprocess.run([sys.executable, "-B", __file__, *(["--as-spirv", clang] if clang else []), path],
+                          env=os.environ | {"SOFTCL_CHECK": "all"}, stderr=subprocess.PIPE, text=True)
+    reports = re.findall(r":(\d+):\d+: (?:error|warning): .*\[([\w-]+)\]$", done.stderr, re.MULTILINE)
+    # A report quotes its lines, marks and all.
+    said = re.sub(r"^ *\d+ \| .*$", "", done.stderr, flags=re.MULTILINE)
+    places = {(str(number), kind) for number, kind, _ in marks}
+    has_error = re.search(r":\d+:\d+: error: ", said)
+    if (len(reports) == bool(marks) and set(reports) <= places and all(text in said for _, _, text in marks)
+            and done.returncode == (CHECKER_STATUS if has_error else 0)):
+        return True
+    print(f"{done.stderr}{path}: error: the status is {done.returncode}; the marks are {marks}", file=sys.stderr)
+    return False
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--as-spirv", metavar="CLANG", help="have this program compile OpenCL C to SPIR-V first")
+    parser.add_argument("--check", action="store_true", help="run under the checker, and compare its reports")
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     arguments = parser.parse_args()
-    device = opencl.Device()
-    results = [run_file(device, path, arguments.as_spirv) for path in arguments.files]
+    run = check_file if arguments.check else functools.partial(run_file, opencl.Device())
+    results = [run(path, arguments.as_spirv) for path in arguments.files]
     return 0 if all(results) else 1
 
 

@@ -68,43 +68,44 @@ static void add_installed_drivers(struct bench *bench)
     free(pattern);
 }
 
-static json_t *measure(struct bench *bench, const struct scl_case *subject, size_t place,
+static json_t *measure(struct bench *bench, const struct scl_case *benchmark, size_t place,
                        const struct scl_trial *reference)
 {
     json_t *driver = json_array_get(bench->drivers, place);
-    struct scl_trial *trial = scl_trial_run(subject, scl_text_of(driver, "library"), bench->seconds);
+    struct scl_trial *trial = scl_trial_run(benchmark, scl_text_of(driver, "library"), bench->seconds);
     if (trial->platform[0])
         json_object_set_new(driver, "name", scl_text_from_bytes(trial->platform, strlen(trial->platform)));
-    const char *failure = trial->trouble[0]                                               ? trial->trouble
-                          : !scl_case_agrees(subject, trial->outputs, reference->outputs) ? "the results are wrong"
-                                                                                          : NULL;
+    const char *failure = trial->trouble[0]                                                 ? trial->trouble
+                          : !scl_case_agrees(benchmark, trial->outputs, reference->outputs) ? "the results are wrong"
+                                                                                            : NULL;
     if (failure)
-        fprintf(stderr, "softcl: %s on %s: %s\n", subject->name, scl_text_of(driver, "name"), failure);
+        fprintf(stderr, "softcl: %s on %s: %s\n", benchmark->name, scl_text_of(driver, "name"), failure);
     bench->has_failed |= failure && place == 0;
     json_t *result = failure
                          ? json_pack("{s:o}", "failure", scl_text_from_name(failure))
                          : json_pack("{s:f, s:f}", "run_ms", trial->run_ms, "first_result_ms", trial->first_result_ms);
-    scl_trial_destroy(trial, subject);
+    scl_trial_destroy(trial, benchmark);
     return result;
 }
 
 static void run_case(struct bench *bench, const char *name, const char *source)
 {
-    const struct scl_case subject = scl_case_parse(name, source);
-    if (regexec(&bench->only, name, 0, NULL, 0) != 0 || (bench->is_tuning && subject.is_held_out))
+    const struct scl_case benchmark = scl_case_parse(name, source);
+    if (regexec(&bench->only, name, 0, NULL, 0) != 0 || (bench->is_tuning && benchmark.is_held_out))
         return;
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "%s\033[K\r", name);
-    struct scl_trial *reference = scl_trial_run(&subject, scl_text_of(json_array_get(bench->drivers, 0), "library"), 0);
+    struct scl_trial *reference =
+        scl_trial_run(&benchmark, scl_text_of(json_array_get(bench->drivers, 0), "library"), 0);
     if (reference->trouble[0])
         scl_command_fail("%s has no reference: %s", name, reference->trouble);
     json_t *trials = json_array();
     for (size_t i = 0; i < json_array_size(bench->drivers); i++)
-        json_array_append_new(trials, measure(bench, &subject, i, reference));
-    scl_trial_destroy(reference, &subject);
+        json_array_append_new(trials, measure(bench, &benchmark, i, reference));
+    scl_trial_destroy(reference, &benchmark);
     json_array_append_new(json_object_get(bench->results, "kernels"),
                           json_pack("{s:o, s:b, s:o}", "name", scl_text_from_name(name), "held_out",
-                                    subject.is_held_out, "trials", trials));
+                                    benchmark.is_held_out, "trials", trials));
     if (isatty(STDERR_FILENO))
         fputs("\033[K", stderr);
 }

@@ -16,7 +16,7 @@
 enum { LEAST_LAUNCHES = 3, MOST_LAUNCHES = 10000, PATIENCE_SECONDS = 120 };
 
 struct session {
-    const struct scl_case *subject;
+    const struct scl_case *benchmark;
     struct scl_trial *trial;
     struct scl_device device;
     cl_command_queue queue;
@@ -41,9 +41,9 @@ static void require(struct session *session, const char *what, cl_int status)
 
 static void make_memory(struct session *session, unsigned index)
 {
-    const struct scl_case_argument *argument = &session->subject->arguments[index];
+    const struct scl_case_argument *argument = &session->benchmark->arguments[index];
     const struct scl_device *device = &session->device;
-    void *contents = scl_case_make_contents(session->subject, index);
+    void *contents = scl_case_make_contents(session->benchmark, index);
     cl_int status;
     if (argument->kind == SCL_CASE_IMAGE) {
         const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D,
@@ -60,37 +60,44 @@ static void make_memory(struct session *session, unsigned index)
     free(contents);
 }
 
+static cl_int set_argument(struct session *session, unsigned index)
+{
+    const cl_icd_dispatch *api = session->device.api;
+    const struct scl_case_argument *argument = &session->benchmark->arguments[index];
+    if (argument->kind == SCL_CASE_SCRATCH)
+        return api->clSetKernelArg(session->kernel, index, argument->count, NULL);
+    if (argument->kind == SCL_CASE_INT)
+        return api->clSetKernelArg(session->kernel, index, sizeof(cl_int), &(cl_int){(cl_int)argument->count});
+    return api->clSetKernelArg(session->kernel, index, sizeof(cl_mem), (const void *)&session->memory[index]);
+}
+
 static void build(struct session *session)
 {
     const cl_icd_dispatch *api = session->device.api;
-    const struct scl_case *subject = session->subject;
+    const struct scl_case *benchmark = session->benchmark;
     cl_int status;
     cl_program program =
-        api->clCreateProgramWithSource(session->device.context, 1, &(const char *){subject->source}, NULL, &status);
-    status = program ? api->clBuildProgram(program, 1, &session->device.id, "", NULL, NULL) : status;
+        api->clCreateProgramWithSource(session->device.context, 1, &(const char *){benchmark->source}, NULL, &status);
+    status = program ? api->clBuildProgram(program, 1, &session->device.id, benchmark->options, NULL, NULL) : status;
     if (status == CL_BUILD_PROGRAM_FAILURE)
         fputs(scl_device_build_log(&session->device, program), stderr);
     require(session, "the build", status);
-    session->kernel = api->clCreateKernel(program, "k", &status);
-    require(session, "finding the kernel k", status);
-    for (unsigned i = 0; i < subject->argument_count; i++)
-        require(session, "setting an argument",
-                session->memory[i]
-                    ? api->clSetKernelArg(session->kernel, i, sizeof(cl_mem), (const void *)&session->memory[i])
-                    : api->clSetKernelArg(session->kernel, i, sizeof(cl_int),
-                                          &(cl_int){(cl_int)subject->arguments[i].count}));
+    session->kernel = api->clCreateKernel(program, benchmark->kernel, &status);
+    require(session, scl_command_format("finding the kernel %s", benchmark->kernel), status);
+    for (unsigned i = 0; i < benchmark->argument_count; i++)
+        require(session, "setting an argument", set_argument(session, i));
 }
 
 static double launch(struct session *session)
 {
     const cl_icd_dispatch *api = session->device.api;
-    const struct scl_case *subject = session->subject;
+    const struct scl_case *benchmark = session->benchmark;
     double start_ms = now_ms();
     cl_event event;
     require(session, "the launch",
-            api->clEnqueueNDRangeKernel(session->queue, session->kernel, subject->dimensions, NULL,
-                                        subject->global_size, subject->local_size[0] ? subject->local_size : NULL, 0,
-                                        NULL, &event));
+            api->clEnqueueNDRangeKernel(session->queue, session->kernel, benchmark->dimensions, benchmark->offset,
+                                        benchmark->global_size, benchmark->local_size[0] ? benchmark->local_size : NULL,
+                                        0, NULL, &event));
     require(session, "the launch", api->clWaitForEvents(1, &event));
     double elapsed_ms = now_ms() - start_ms;
     api->clReleaseEvent(event);
@@ -118,10 +125,10 @@ static void transfer_outputs(struct session *session, bool reads)
 {
     const cl_icd_dispatch *api = session->device.api;
     char *at = session->trial->outputs;
-    for (unsigned i = 0; i < session->subject->argument_count; i++) {
-        if (session->subject->arguments[i].kind != SCL_CASE_OUT)
+    for (unsigned i = 0; i < session->benchmark->argument_count; i++) {
+        if (session->benchmark->arguments[i].kind != SCL_CASE_OUT)
             continue;
-        size_t bytes = scl_case_bytes(&session->subject->arguments[i]);
+        size_t bytes = scl_case_bytes(&session->benchmark->arguments[i]);
         require(
             session, "a transfer",
             reads
@@ -151,8 +158,9 @@ __attribute__((noreturn)) static void run_child(struct session *session, const c
     cl_int status;
     session->queue = api->clCreateCommandQueue(session->device.context, session->device.id, 0, &status);
     require(session, "making a queue", status);
-    for (unsigned i = 0; i < session->subject->argument_count; i++)
-        if (session->subject->arguments[i].kind != SCL_CASE_INT)
+    for (unsigned i = 0; i < session->benchmark->argument_count; i++)
+        if (session->benchmark->arguments[i].kind != SCL_CASE_INT &&
+            session->benchmark->arguments[i].kind != SCL_CASE_SCRATCH)
             make_memory(session, i);
 
     double start_ms = now_ms();
@@ -171,9 +179,9 @@ __attribute__((noreturn)) static void run_child(struct session *session, const c
     _exit(0);
 }
 
-struct scl_trial *scl_trial_run(const struct scl_case *subject, const char *library, double seconds)
+struct scl_trial *scl_trial_run(const struct scl_case *benchmark, const char *library, double seconds)
 {
-    struct scl_trial *trial = mmap(NULL, sizeof *trial + scl_case_output_bytes(subject), PROT_READ | PROT_WRITE,
+    struct scl_trial *trial = mmap(NULL, sizeof *trial + scl_case_output_bytes(benchmark), PROT_READ | PROT_WRITE,
                                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (trial == MAP_FAILED)
         scl_command_fail("out of memory");
@@ -181,7 +189,7 @@ struct scl_trial *scl_trial_run(const struct scl_case *subject, const char *libr
     fflush(stdout);
     pid_t child = fork();
     if (child == 0)
-        run_child(&(struct session){.subject = subject, .trial = trial}, library, seconds);
+        run_child(&(struct session){.benchmark = benchmark, .trial = trial}, library, seconds);
     int status;
     if (child < 0 || waitpid(child, &status, 0) != child)
         scl_command_fail("cannot start a process: %s", strerror(errno));
@@ -191,7 +199,7 @@ struct scl_trial *scl_trial_run(const struct scl_case *subject, const char *libr
     return trial;
 }
 
-void scl_trial_destroy(struct scl_trial *trial, const struct scl_case *subject)
+void scl_trial_destroy(struct scl_trial *trial, const struct scl_case *benchmark)
 {
-    munmap(trial, sizeof *trial + scl_case_output_bytes(subject));
+    munmap(trial, sizeof *trial + scl_case_output_bytes(benchmark));
 }

@@ -14,5 +14,5 @@ struct scl_trial {
 
 /* Times launches for about `seconds`, after as long again to warm up. With 0, runs just once, on softcl's scalar
  * engine, for a reference. */
-struct scl_trial *scl_trial_run(const struct scl_case *subject, const char *library, double seconds);
-void scl_trial_destroy(struct scl_trial *trial, const struct scl_case *subject);
+struct scl_trial *scl_trial_run(const struct scl_case *benchmark, const char *library, double seconds);
+void scl_trial_destroy(struct scl_trial *trial, const struct scl_case *benchmark);

@@ -6,5 +6,5 @@
 //! expect data range(32)
 kernel void k(global int *data)
 {
-    data[get_global_id(0)] *= 2; // access: write to 'data', which is CL_MEM_READ_ONLY
+    data[get_global_id(0)] *= 2; //! reports access write to 'data', which is CL_MEM_READ_ONLY
 }

@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] += 2; // access: read of 'out', which is CL_MEM_WRITE_ONLY
+    out[get_global_id(0)] += 2; //! reports access read of 'out', which is CL_MEM_WRITE_ONLY
 }

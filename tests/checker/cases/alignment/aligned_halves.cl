@@ -7,5 +7,5 @@
 //! prints ""
 kernel void k(global float *out, global half *in)
 {
-    out[get_global_id(0)] = vloada_half4(0, in + 1).x; // alignment: not a multiple of 8
+    out[get_global_id(0)] = vloada_half4(0, in + 1).x; //! reports alignment not a multiple of 8
 }

@@ -5,5 +5,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = 100 / (int)(get_global_id(0) % 8); // arithmetic: integer division by zero
+    out[get_global_id(0)] = 100 / (int)(get_global_id(0) % 8); //! reports arithmetic integer division by zero
 }

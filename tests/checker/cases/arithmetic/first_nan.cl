@@ -5,6 +5,6 @@
 //! prints ""
 kernel void k(global float *out)
 {
-    float root = sqrt(get_global_id(0) - 1.0f); // arithmetic: sqrt makes a NaN
+    float root = sqrt(get_global_id(0) - 1.0f); //! reports arithmetic sqrt makes a NaN
     out[get_global_id(0)] = exp(root * 2 + 1) / 3;
 }

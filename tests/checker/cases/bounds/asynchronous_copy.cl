@@ -6,6 +6,6 @@
 kernel void k(global int *data)
 {
     local int tile[16];
-    event_t done = async_work_group_copy(tile, data + 16 * get_group_id(0), 16, 0); // bounds: past the end of 'data'
+    event_t done = async_work_group_copy(tile, data + 16 * get_group_id(0), 16, 0); //! reports bounds past the end of 'data'
     wait_group_events(1, &done);
 }

@@ -8,5 +8,5 @@ kernel void k(global int *out)
 {
     local int tile[16];
     event_t events[1] = {async_work_group_copy(tile, out, 16, 0)};
-    wait_group_events(2, events); // bounds: past the end of 'events'
+    wait_group_events(2, events); //! reports bounds past the end of 'events'
 }

@@ -6,5 +6,5 @@
 kernel void k(read_only image2d_t picture, global float *out)
 {
     int2 at = {get_global_id(0), get_global_id(1)};
-    out[at.y * 5 + at.x] = read_imagef(picture, at).x; // bounds: the texel is (4, 0), of 4 x 4
+    out[at.y * 5 + at.x] = read_imagef(picture, at).x; //! reports bounds the texel is (4, 0), of 4 x 4
 }

@@ -6,6 +6,6 @@
 //! prints ""
 kernel void k(global int *ranks, global int *out)
 {
-    int rank = ranks[get_global_id(0)]; // bounds: past the end of 'ranks'
+    int rank = ranks[get_global_id(0)]; //! reports bounds past the end of 'ranks'
     out[get_global_id(0)] = ranks[rank - 1];
 }

@@ -6,7 +6,7 @@
 //! prints ""
 kernel void k(global int *out, local int *cells)
 {
-    cells[get_local_id(0)] = 1; // bounds: 2 work-items in all
+    cells[get_local_id(0)] = 1; //! reports bounds 2 work-items in all
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = cells[0];
 }

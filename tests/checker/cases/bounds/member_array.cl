@@ -7,6 +7,6 @@ typedef struct { int counts[4], total; } tally;
 kernel void k(global int *out)
 {
     tally t = {{0}, 7};
-    t.counts[get_global_id(0) % 5] = 1; // bounds: past the end of an array member of 't'
+    t.counts[get_global_id(0) % 5] = 1; //! reports bounds past the end of an array member of 't'
     out[get_global_id(0)] = t.total;
 }

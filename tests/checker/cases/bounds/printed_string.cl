@@ -8,5 +8,5 @@ constant char word[] = "abc";
 kernel void k(global long *far)
 {
     if (get_global_id(0) == 0)
-        printf("%d%% <%s>\n", 5, word + *far); // bounds: past the end of 'word'
+        printf("%d%% <%s>\n", 5, word + *far); //! reports bounds past the end of 'word'
 }

@@ -7,7 +7,7 @@
 atomic_int histogram[10];
 void count(int bin)
 {
-    atomic_fetch_add(&histogram[bin], 1); // bounds: in count, called at
+    atomic_fetch_add(&histogram[bin], 1); //! reports bounds in count, called at
 }
 kernel void k(global int *out)
 {

@@ -7,7 +7,7 @@
 kernel void k(global int *a, global int *b)
 {
     for (int round = 0; round < 2; round++) {
-        a[get_global_id(0)] = round; // bounds: write of 4 bytes past the end of 'b'
+        a[get_global_id(0)] = round; //! reports bounds write of 4 bytes past the end of 'b'
         global int *next = b;
         b = a;
         a = next;

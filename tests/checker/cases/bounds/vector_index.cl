@@ -8,5 +8,5 @@ kernel void k(global int *out)
 {
     int me = get_local_id(0);
     int4 v = (int4)(1, 2, 3, 4);
-    out[get_global_id(0)] = v[me]; // bounds: past the end of 'v'
+    out[get_global_id(0)] = v[me]; //! reports bounds past the end of 'v'
 }

@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int4 *out)
 {
-    out[get_global_id(0)][get_global_id(0) == 3 ? 4 : 0] = 1; // bounds: the index is 4, of 4
+    out[get_global_id(0)][get_global_id(0) == 3 ? 4 : 0] = 1; //! reports bounds the index is 4, of 4
 }

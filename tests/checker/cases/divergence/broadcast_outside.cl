@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = work_group_broadcast(5, 16); // divergence: does not have
+    out[get_global_id(0)] = work_group_broadcast(5, 16); //! reports divergence does not have
 }

@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = work_group_broadcast(5, get_local_id(0)); // divergence: the same arguments
+    out[get_global_id(0)] = work_group_broadcast(5, get_local_id(0)); //! reports divergence the same arguments
 }

@@ -7,5 +7,5 @@
 kernel void k(global int *out)
 {
     if (get_global_id(0) < 30)
-        out[get_global_id(0)] = work_group_reduce_add(1); // divergence: only 14 of the group's 16
+        out[get_global_id(0)] = work_group_reduce_add(1); //! reports divergence only 14 of the group's 16
 }

@@ -7,5 +7,5 @@
 kernel void k(global int *out)
 {
     if (get_global_id(0) % 2)
-        out[get_global_id(0)] = sub_group_reduce_add(1); // divergence: only 8 of the sub-group's 16
+        out[get_global_id(0)] = sub_group_reduce_add(1); //! reports divergence only 8 of the sub-group's 16
 }

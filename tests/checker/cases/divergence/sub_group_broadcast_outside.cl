@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = sub_group_broadcast(5, get_sub_group_size()); // divergence: does not have
+    out[get_global_id(0)] = sub_group_broadcast(5, get_sub_group_size()); //! reports divergence does not have
 }

@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = sub_group_broadcast(5, get_sub_group_local_id()); // divergence: the same source
+    out[get_global_id(0)] = sub_group_broadcast(5, get_sub_group_local_id()); //! reports divergence the same source
 }

@@ -7,7 +7,7 @@
 kernel void k(global int *out)
 {
     local int cells[32];
-    cells[get_local_id(0)] = get_local_id(0); // race: of 'cells' races
+    cells[get_local_id(0)] = get_local_id(0); //! reports race of 'cells' races
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
-    out[get_global_id(0)] = cells[31 - get_local_id(0)]; // race
+    out[get_global_id(0)] = cells[31 - get_local_id(0)]; //! reports race
 }

@@ -6,5 +6,5 @@
 kernel void k(global int *out)
 {
     local int tile[16];
-    async_work_group_copy(tile, out, 16, 0); // race: ends without waiting
+    async_work_group_copy(tile, out, 16, 0); //! reports race ends without waiting
 }

@@ -9,6 +9,6 @@ kernel void k(global int *total, global atomic_flag *locks)
 {
     while (atomic_flag_test_and_set(locks + get_group_id(0)))
         ;
-    *total += 1; // race: in another work-group
+    *total += 1; //! reports race in another work-group
     atomic_flag_clear(locks + get_group_id(0));
 }

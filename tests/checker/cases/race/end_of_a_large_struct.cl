@@ -9,5 +9,5 @@ kernel void k(global int *out)
     block own;
     for (int i = 0; i < 100; i++)
         own.words[i] = i < 90 ? 0 : get_global_id(0);
-    *(global block *)out = own; // race
+    *(global block *)out = own; //! reports race
 }

@@ -8,5 +8,5 @@ kernel void k(global int *out)
     if (get_global_id(0) == 0)
         *(global long *)out = 1;
     if (get_global_id(0) == 1)
-        out[1] = 5; // race
+        out[1] = 5; //! reports race
 }

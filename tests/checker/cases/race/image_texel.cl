@@ -4,5 +4,5 @@
 //! prints ""
 kernel void k(write_only image2d_t picture)
 {
-    write_imagef(picture, (int2)(get_global_id(0) / 2, 0), get_global_id(0)); // race: of 'picture' races
+    write_imagef(picture, (int2)(get_global_id(0) / 2, 0), get_global_id(0)); //! reports race of 'picture' races
 }

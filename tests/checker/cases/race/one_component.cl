@@ -8,7 +8,7 @@ kernel void k(global int4 *v)
 {
     int i = get_global_id(0);
     if (i % 2)
-        v[i / 2].xy = 1; // race: write of 'v' races with a write
+        v[i / 2].xy = 1; //! reports race write of 'v' races with a write
     else
-        v[i / 2].yz = 2; // race
+        v[i / 2].yz = 2; //! reports race
 }

@@ -6,7 +6,7 @@
 kernel void k(global int *out)
 {
     local int flag;
-    flag = 1; // race: the same value, which line 11 reads
+    flag = 1; //! reports race the same value, which line 11 reads
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = flag;
 }

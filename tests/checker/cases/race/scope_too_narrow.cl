@@ -6,5 +6,5 @@
 //! prints ""
 kernel void k(global atomic_int *total)
 {
-    atomic_fetch_add_explicit(total, 1, memory_order_relaxed, memory_scope_work_group); // race: outside the scope
+    atomic_fetch_add_explicit(total, 1, memory_order_relaxed, memory_scope_work_group); //! reports race outside the scope
 }

@@ -5,5 +5,5 @@
 //! prints ""
 kernel void k(global int *out)
 {
-    out[get_global_id(0) / 2] = get_global_id(0); // race: write of 'out' races with a write
+    out[get_global_id(0) / 2] = get_global_id(0); //! reports race write of 'out' races with a write
 }

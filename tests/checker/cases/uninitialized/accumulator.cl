@@ -8,7 +8,7 @@ kernel void k(global int *out)
     int sum, i = get_global_id(0);
     for (int j = 0; j < i; j++)
         sum += j;
-    if (sum > 100) // uninitialized: from 'sum' decides a branch
+    if (sum > 100) //! reports uninitialized from 'sum' decides a branch
         out[i] = sum;
     else
         out[i] = -sum;

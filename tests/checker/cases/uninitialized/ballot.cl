@@ -11,5 +11,5 @@ kernel void k(global int *out)
         x = me;
     uint votes = sub_group_ballot(x).x;
     if (me > 0)
-        out[get_global_id(0)] = votes; // uninitialized: from 'x' is stored to 'out'
+        out[get_global_id(0)] = votes; //! reports uninitialized from 'x' is stored to 'out'
 }

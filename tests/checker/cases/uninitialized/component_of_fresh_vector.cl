@@ -8,5 +8,5 @@
 kernel void k(global int4 *out)
 {
     int x;
-    out[get_global_id(0)].x = x; // uninitialized: from 'x' is stored to 'out'
+    out[get_global_id(0)].x = x; //! reports uninitialized from 'x' is stored to 'out'
 }

@@ -6,7 +6,7 @@
 kernel void k(global int *out)
 {
     local int count;
-    atomic_inc(&count); // uninitialized: is used by an atomic operation
+    atomic_inc(&count); //! reports uninitialized is used by an atomic operation
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = count;
 }

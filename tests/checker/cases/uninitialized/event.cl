@@ -8,6 +8,6 @@ kernel void k(global int *out)
 {
     local int tile[16];
     event_t done;
-    done = async_work_group_copy(tile, out, 16, done); // uninitialized: from 'done'
+    done = async_work_group_copy(tile, out, 16, done); //! reports uninitialized from 'done'
     wait_group_events(1, &done);
 }

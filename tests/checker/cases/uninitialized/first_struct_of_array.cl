@@ -11,5 +11,5 @@ kernel void k(global pair *out)
     pairs[get_local_id(0)].x = 1;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_global_id(0) == 0)
-        *out = pairs[0]; // uninitialized: from 'pairs' is stored to 'out'
+        *out = pairs[0]; //! reports uninitialized from 'pairs' is stored to 'out'
 }

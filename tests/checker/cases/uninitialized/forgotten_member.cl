@@ -9,5 +9,5 @@ kernel void k(global entry *out)
     entry e;
     e.kind = 1;
     e.key = get_global_id(0);
-    out[get_global_id(0)] = e; // uninitialized: from 'e' is stored to 'out'
+    out[get_global_id(0)] = e; //! reports uninitialized from 'e' is stored to 'out'
 }

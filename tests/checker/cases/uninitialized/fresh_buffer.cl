@@ -8,5 +8,5 @@
 kernel void k(global int *out, global const int *order)
 {
     int place = order[get_global_id(0)] & 31;
-    atomic_inc(out + place); // uninitialized: from 'order' forms an address
+    atomic_inc(out + place); //! reports uninitialized from 'order' forms an address
 }

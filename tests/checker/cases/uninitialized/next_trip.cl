@@ -9,6 +9,6 @@ kernel void k(global int *out)
         int kept[2];
         if (trip == 0)
             kept[get_global_id(0) & 1] = 1;
-        out[get_global_id(0)] = abs(kept[get_global_id(0) & 1]); // uninitialized: from 'kept'
+        out[get_global_id(0)] = abs(kept[get_global_id(0) & 1]); //! reports uninitialized from 'kept'
     }
 }

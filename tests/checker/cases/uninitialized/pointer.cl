@@ -8,5 +8,5 @@ kernel void k(global int *out)
     global int *to;
     if (get_local_id(0) > 3)
         to = out;
-    to[get_global_id(0)] = 1; // uninitialized: forms an address
+    to[get_global_id(0)] = 1; //! reports uninitialized forms an address
 }

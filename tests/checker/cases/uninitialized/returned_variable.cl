@@ -11,5 +11,5 @@ int *twice(int x)
 }
 kernel void k(global int *out)
 {
-    out[get_global_id(0)] = twice(get_local_id(0))[1]; // uninitialized: from 'both'
+    out[get_global_id(0)] = twice(get_local_id(0))[1]; //! reports uninitialized from 'both'
 }

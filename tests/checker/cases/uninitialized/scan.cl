@@ -11,5 +11,5 @@ kernel void k(global int *out)
         x = me;
     int sum = work_group_scan_inclusive_add(x);
     if (me > 0)
-        out[get_global_id(0)] = sum; // uninitialized: from 'x' is stored to 'out'
+        out[get_global_id(0)] = sum; //! reports uninitialized from 'x' is stored to 'out'
 }

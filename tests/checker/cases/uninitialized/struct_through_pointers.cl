@@ -7,7 +7,7 @@
 typedef struct { int x, y; } pair;
 void put(global pair *to, pair *from)
 {
-    *to = *from; // uninitialized: from 'b' is stored to 'out'
+    *to = *from; //! reports uninitialized from 'b' is stored to 'out'
 }
 kernel void k(global pair *out)
 {
