@@ -153,7 +153,7 @@ struct scl_rendezvous {
 
 /* Returns when no lane of the sub-group runs, or waits at a lower place. The result lasts until the fiber next waits.
  */
-const struct scl_rendezvous *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word);
+const struct scl_rendezvous *scl_host_rendezvous(struct scl_worker *worker, uint32_t place, uint64_t word);
 
 /* Waits likewise, but also until the other sub-groups have had a turn. */
 void scl_host_yield(struct scl_worker *worker, uint32_t place);

@@ -4,7 +4,7 @@
  * one have nobody left to wait for. The end of each loop around such a place is one too, so that no lane runs a trip
  * ahead.
  *
- *     %r = call i32 @__scl_lanes_shuffle_int(%x, %lane)   =>   %all = call ptr @scl_host_meet(%worker, i32 3, %x)
+ *     %r = call i32 @__scl_lanes_shuffle_int(%x, %lane)   =>   %all = call ptr @scl_host_rendezvous(%worker, i32 3, %x)
  *                                                              %r = the lane's own of the results for %all
  *
  * Requires: loops are simplified, if lanes cooperate.
@@ -23,7 +23,7 @@ static LLVMValueRef meet(struct scl_lowering *lowering, unsigned place, LLVMValu
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef arguments[] = {LLVMGetParam(lowering->item, SCL_ITEM_WORKER), scl_emit_i32(unit, place), word};
-    return scl_primitive_emit(unit, SCL_HOST_MEET, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), arguments, 3);
+    return scl_primitive_emit(unit, SCL_HOST_RENDEZVOUS, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), arguments, 3);
 }
 
 static LLVMValueRef exchange(struct scl_lowering *lowering, LLVMValueRef call, unsigned place)

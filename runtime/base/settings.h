@@ -5,9 +5,9 @@
 
 #include <stdbool.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are enumerators.
 /* The words of each choice, as in `enum scl_engine_setting`. They count from 1. */
 #define SCL_SETTING(field, variable, type, values, help)
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are enumerators. */
 #define SCL_SETTING_CHOICE(field, variable, unset, words, help) enum scl_##field##_setting{unset, words};
 #define SCL_SETTING_SET(field, variable, words, help)
 #define SCL_WORD(enumerator, word) enumerator,
@@ -21,6 +21,7 @@
 #define SCL_OR SCL_WORD
 #include "runtime/base/settings.def"
 #undef SCL_SETTING
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Each field is the answer to the device query of a like name. Those of groups and images hold for each dimension. */
 struct scl_limits {

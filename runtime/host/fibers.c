@@ -168,7 +168,7 @@ void scl_host_run_fibers(struct scl_worker *worker, void (*item)(void *group, ui
     scl_sanitizers_reuse(fibers.stacks, count * stack_bytes);
 }
 
-const struct scl_rendezvous *scl_host_meet(struct scl_worker *worker, uint32_t place, uint64_t word)
+const struct scl_rendezvous *scl_host_rendezvous(struct scl_worker *worker, uint32_t place, uint64_t word)
 {
     struct scl_fibers *fibers = scl_worker_state(worker)->fibers;
     fibers->running->word = word;
