@@ -49,25 +49,27 @@ static inline struct scl_access describe(struct scl_check_item *shared, uint64_t
                                .bytes = bytes};
 }
 
+/* An ordinary access is within its reach, aligned, and has a shadow. */
+static inline bool is_ordinary(const struct scl_check_site *site, const struct scl_memory_object *object,
+                               struct scl_span reach, uint64_t address)
+{
+    return site->bytes - 1 < reach.bytes && address - reach.start <= reach.bytes - site->bytes &&
+           !is_misaligned(site, address) && object->shadow_delta;
+}
+
 /* For an access of its site's size. `operand` is a write's value or an atomic operation's scope. */
 __attribute__((always_inline)) static inline uint64_t check(struct scl_check_item *shared, uint64_t site,
                                                             uint64_t number, struct scl_span reach, uint64_t address,
                                                             uint64_t operand, bool may_have_data)
 {
-    const struct scl_thread_state *thread = ((struct scl_item_state *)shared)->thread;
-    const struct scl_check_site *row = &thread->sites[site];
-    const struct scl_memory_object *object = scl_thread_state_object(thread, number);
-    unsigned watchers = object->watchers[row->flags & SCL_SITE_OPERATION];
-    bool is_ordinary = row->bytes <= reach.bytes && address - reach.start <= reach.bytes - row->bytes &&
-                       !is_misaligned(row, address) && object->shadow_delta && row->bytes;
-    if (is_ordinary && !watchers)
-        return address + object->shadow_delta;
-
+    const struct scl_check_site *row = &((struct scl_item_state *)shared)->thread->sites[site];
     struct scl_access access = describe(shared, site, number, reach, address, row->bytes);
+    const struct scl_memory_object *object = access.object;
+    unsigned watchers = object->watchers[access.flags & SCL_SITE_OPERATION];
     access.value = operand;
     if (may_have_data && access.flags & SCL_SITE_HAS_DATA)
         access.data = access.bytes > sizeof operand ? (const char *)operand : (const char *)&access.value;
-    if (!is_ordinary || watchers & scl_detectors.permitters)
+    if (!is_ordinary(row, object, reach, address) || watchers & scl_detectors.permitters)
         return check_closely(&access);
     uint64_t shadow = address + object->shadow_delta;
     for (watchers &= scl_detectors.observers; watchers; watchers &= watchers - 1)
@@ -75,10 +77,22 @@ __attribute__((always_inline)) static inline uint64_t check(struct scl_check_ite
     return shadow;
 }
 
-uint64_t scl_host_check_read(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                             uint64_t reach_bytes, uint64_t address)
+__attribute__((noinline)) static uint64_t check_read(struct scl_check_item *item, uint64_t site, uint64_t object,
+                                                     uint64_t start, uint64_t reach_bytes, uint64_t address)
 {
     return check(item, site, object, (struct scl_span){start, reach_bytes}, address, 0, false);
+}
+
+/* Most reads are of inputs that no detector watches, and those need no frame. */
+uint64_t scl_host_check_read(struct scl_check_item *item, uint64_t site, uint64_t number, uint64_t start,
+                             uint64_t reach_bytes, uint64_t address)
+{
+    const struct scl_thread_state *thread = ((struct scl_item_state *)item)->thread;
+    const struct scl_memory_object *object = scl_thread_state_object(thread, number);
+    if (object->watchers[SCL_SITE_READS] ||
+        !is_ordinary(&thread->sites[site], object, (struct scl_span){start, reach_bytes}, address))
+        return check_read(item, site, number, start, reach_bytes, address);
+    return address + object->shadow_delta;
 }
 
 uint64_t scl_host_check_write(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,

@@ -37,9 +37,12 @@ struct scl_detector {
     bool (*permit)(const struct scl_access *access);       /* One that it watches. */
     void (*observe)(const struct scl_access *access);      /* Likewise. */
 
-    /* These follow: for the write of a copy or a fill that is permitted, and for any access to an image. */
+    /* These follow, if it is permitted, for the write of a copy or a fill and for an access to an image. */
     void (*copy)(const struct scl_access *write, uint64_t origin);
     void (*texel)(struct scl_texel_access *texel);
+
+    /* In place of all those, for a texel that the image does not have. */
+    void (*stray_texel)(const struct scl_texel_access *texel);
 
     /* Each work-item arrives at a barrier of its group. The first to leave any barrier passes it for all. */
     void (*arrive)(struct scl_item_state *item, const struct scl_barrier *barrier);

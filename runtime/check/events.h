@@ -44,8 +44,7 @@ enum { SCL_TEXEL_NORMALIZED = 1, SCL_TEXEL_ADDRESSING = 14, SCL_TEXEL_ADDRESS_NO
 struct scl_texel_access {
     struct scl_access access; /* Without an address and bytes if the texel is outside. */
     uint64_t sampler, level;
-    double at[3]; /* The nearest texel's coordinates. */
-    bool is_outside, is_permitted;
+    double at[3];            /* The nearest texel's coordinates. */
     uint64_t unset_channels; /* Of a write: a bit for each component of the colour. */
     uint64_t origin;         /* Of what is unset of the colour. For a read it is 0, and a detector may set it. */
 };

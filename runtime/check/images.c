@@ -37,15 +37,17 @@ uint64_t scl_host_check_image(struct scl_check_item *shared, uint64_t site, cons
     memcpy(texel.at, (uint64_t[]){x, y, z}, sizeof texel.at);
     texel.unset_channels = unset_channels;
     texel.origin = origin;
-    texel.is_outside =
-        level >= image->views->level_count || !locate(access->flags, &image->views[level], sampler, texel.at);
-    if (!texel.is_outside) {
-        const struct scl_image_view *view = &image->views[level];
-        access->bytes = scl_format_texel_bytes(view->format);
-        access->address = (uintptr_t)view->texels + (uint64_t)texel.at[2] * view->slice_pitch +
-                          (uint64_t)texel.at[1] * view->row_pitch + (uint64_t)texel.at[0] * access->bytes;
+    if (level >= image->views->level_count || !locate(access->flags, &image->views[level], sampler, texel.at)) {
+        SCL_EACH_DETECTOR (detector, stray_texel)
+            detector->stray_texel(&texel);
+        return 0;
     }
-    texel.is_permitted = !texel.is_outside && scl_detectors_check(access);
+    const struct scl_image_view *view = &image->views[level];
+    access->bytes = scl_format_texel_bytes(view->format);
+    access->address = (uintptr_t)view->texels + (uint64_t)texel.at[2] * view->slice_pitch +
+                      (uint64_t)texel.at[1] * view->row_pitch + (uint64_t)texel.at[0] * access->bytes;
+    if (!scl_detectors_check(access))
+        return 0;
     SCL_EACH_DETECTOR (detector, texel)
         detector->texel(&texel);
     return texel.origin;

@@ -75,8 +75,10 @@ static bool refuse_freed(const struct scl_access *access)
     return false;
 }
 
-__attribute__((noinline)) static void report_texel(const struct scl_texel_access *texel)
+static void stray_texel(const struct scl_texel_access *texel)
 {
+    if ((texel->sampler & SCL_TEXEL_ADDRESSING) != SCL_TEXEL_ADDRESS_NONE)
+        return;
     const struct scl_access *access = &texel->access;
     const struct scl_memory_object *image = access->object;
     const double *at = texel->at;
@@ -97,12 +99,6 @@ __attribute__((noinline)) static void report_texel(const struct scl_texel_access
                      access->flags & SCL_SITE_SAMPLES ? " with CLK_ADDRESS_NONE" : "");
 }
 
-static void check_texel(struct scl_texel_access *texel)
-{
-    if (texel->is_outside && (texel->sampler & SCL_TEXEL_ADDRESSING) == SCL_TEXEL_ADDRESS_NONE)
-        report_texel(texel);
-}
-
 /* One index that strays to both sides of its object is one bug. */
 static bool is_other_side(const struct scl_launch_state *launch, const struct scl_hit *hit, const struct scl_hit *other)
 {
@@ -119,6 +115,6 @@ const struct scl_detector scl_detector_BOUNDS = {
     .add_object = add_object,
     .permit_stray = permit_stray,
     .permit = refuse_freed,
-    .texel = check_texel,
+    .stray_texel = stray_texel,
     .follows_from = is_other_side,
 };

@@ -130,7 +130,7 @@ static uint64_t stored_channels(uint32_t format)
 static void follow_texel(struct scl_texel_access *texel)
 {
     const struct scl_access *access = &texel->access;
-    char *shadow = texel->is_permitted ? scl_access_shadow(access) : NULL;
+    char *shadow = scl_access_shadow(access);
     if (!shadow)
         return;
     if (access->flags & SCL_SITE_READS) {

@@ -11,7 +11,7 @@ struct access {
     struct scl_item_state *item;
     const struct scl_race_thread *group;
     const struct scl_race_item *own;
-    const struct scl_memory_object *object;
+    enum scl_memory_space space; /* Whose fence flag orders it. */
     uint64_t stamp;
     const struct scl_access *event;
 };
@@ -26,9 +26,14 @@ static uint64_t site_of(const struct access *access, uint64_t stamp)
     return (stamp & ((UINT64_C(1) << access->group->layout.time_shift) - 1)) >> SCL_STAMP_FLAG_BITS;
 }
 
+static uint32_t time_of(const struct access *access, uint64_t stamp)
+{
+    return (uint32_t)(stamp >> access->group->layout.time_shift) & access->group->layout.last_time;
+}
+
 static bool is_from_group(const struct access *access, uint64_t stamp)
 {
-    return item_of(access, stamp) >> access->group->layout.local_bits == access->item->thread->group;
+    return (stamp ^ access->stamp) < access->group->layout.group_step;
 }
 
 static bool is_copy_done(const struct access *access, uint32_t time)
@@ -39,29 +44,35 @@ static bool is_copy_done(const struct access *access, uint32_t time)
     return true;
 }
 
-/* Whether the earlier access happens before this one. A copy is not the work-item's that does a share of it. */
-static inline bool is_ordered(const struct access *access, uint64_t earlier)
+/* A copy is not the work-item's that does a share of it. */
+__attribute__((always_inline)) static inline bool is_ordered_in_group(const struct access *access, uint64_t earlier)
 {
-    const struct scl_item_state *item = access->item;
     const struct scl_race_item *own = access->own;
-    enum scl_memory_space space = access->object->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : access->object->space;
-    uint64_t id = item_of(access, earlier);
-    uint32_t time = (uint32_t)(earlier >> access->group->layout.time_shift) & access->group->layout.last_time;
+    uint32_t time = time_of(access, earlier);
+    if (time < access->group->barrier_time[access->space])
+        return true;
+    uint64_t difference = item_of(access, earlier ^ access->stamp);
+    return !own->copy_time &&
+           (difference == 0 || (time < own->sub_group_time[access->space] &&
+                                difference < access->item->thread->launch->given.info->sub_group_size));
+}
+
+/* Whether the earlier access happens before this one. */
+__attribute__((always_inline)) static inline bool is_ordered(const struct access *access, uint64_t earlier)
+{
     if (!earlier)
         return true;
     if (!is_from_group(access, earlier)) {
         /* In local memory it was left by the group before. */
-        if (space == SCL_IN_LOCAL)
+        if (access->space == SCL_IN_LOCAL)
             return true;
     } else if (earlier & IS_ASYNCHRONOUS) {
-        return is_copy_done(access, time);
-    } else if (time < access->group->barrier_time[space] || (id == item->id && !own->copy_time) ||
-               (time < own->sub_group_time[space] && !own->copy_time &&
-                ((id ^ item->id) & ((UINT64_C(1) << access->group->layout.local_bits) - 1)) <
-                    access->item->thread->launch->given.info->sub_group_size)) {
+        return is_copy_done(access, time_of(access, earlier));
+    } else if (is_ordered_in_group(access, earlier)) {
         return true;
     }
-    return (own->known.device | own->known.group) && scl_ordering_is_published(item, id, time);
+    return (access->own->known.device | access->own->known.group) &&
+           scl_ordering_is_published(access->item, item_of(access, earlier), time_of(access, earlier));
 }
 
 static bool conflicts(const struct access *access, uint64_t earlier)
@@ -87,13 +98,13 @@ static const char *reason_for(const struct access *access, uint64_t stamp, uint6
         return " in another work-group";
     if (earlier & IS_ASYNCHRONOUS)
         return " that has not been waited for";
-    uint32_t time = (uint32_t)(earlier >> access->group->layout.time_shift) & access->group->layout.last_time;
+    uint32_t time = time_of(access, earlier);
     const uint32_t *passed = access->group->barrier_time;
     if (time >= passed[SCL_IN_LOCAL] && time >= passed[SCL_IN_GLOBAL] && time >= passed[SCL_IN_IMAGE])
         return "";
-    return access->object->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
-           : access->object->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
-                                                   : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
+    return access->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
+           : access->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
+                                           : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
 }
 
 static struct scl_hit describe(const struct access *access, uint64_t stamp, uint64_t earlier)
@@ -117,7 +128,7 @@ __attribute__((noinline)) static void report(const struct access *access, uint64
     struct scl_hit hit = describe(access, access->stamp, earlier);
     scl_findings_add(access->item, &hit, "%s of %s races with %s%s",
                      noun_of(access->stamp) + (access->stamp & (IS_ATOMIC | IS_ASYNCHRONOUS) ? 3 : 2),
-                     scl_report_title(access->object).text, noun_of(earlier),
+                     scl_report_title(access->event->object).text, noun_of(earlier),
                      reason_for(access, access->stamp, earlier));
 }
 
@@ -129,7 +140,7 @@ __attribute__((noinline)) static void report_rivals(const struct access *access,
     struct scl_item_state author = *access->item;
     author.id = item_of(access, writer);
     scl_findings_add(&author, &hit, "write of %s races with a write of the same value, which line %lu reads",
-                     scl_report_title(access->object).text, place->line);
+                     scl_report_title(access->event->object).text, place->line);
     access->item->shared.should_stop = author.shared.should_stop;
 }
 
@@ -183,7 +194,7 @@ static inline void check_shared(const struct access *access, struct scl_cell *ce
     int free_slot = -1;
     for (int i = 2; i-- > 0;) {
         uint64_t sharer = sharers[i];
-        bool is_stale = access->object->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
+        bool is_stale = access->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
         bool is_empty = !sharer || is_stale;
         if (!is_empty && is_plain_write(sharer) && follows_writer) {
             report_rivals(access, writer, sharer);
@@ -194,8 +205,7 @@ static inline void check_shared(const struct access *access, struct scl_cell *ce
         }
     }
     if (free_slot < 0 &&
-        (!is_from_group(access, sharers[0]) &&
-         (sharers[0] ^ sharers[1]) >> access->group->layout.item_shift >> access->group->layout.local_bits == 0))
+        (!is_from_group(access, sharers[0]) && (sharers[0] ^ sharers[1]) < access->group->layout.group_step))
         free_slot = 1;
     if (free_slot < 0 && (access->stamp ^ sharers[0]) & (WRITES | IS_ATOMIC) &&
         (access->stamp ^ sharers[1]) & (WRITES | IS_ATOMIC))
@@ -260,7 +270,8 @@ void scl_cells_observe(const struct scl_access *event)
     else
         own->has_new_accesses = true;
 
-    struct access access = {item, group, own, event->object, stamp, event};
+    enum scl_memory_space space = event->object->space;
+    struct access access = {item, group, own, space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : space, stamp, event};
     struct scl_cell *cell = cells->first + ((event->address - cells->start) >> cells->granule_shift);
     const char *is_accessed = flags & SCL_SITE_COPIES ? NULL : item->thread->sites[event->site].is_data;
     for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)

@@ -9,13 +9,13 @@ enum { LEAST_TIME_BITS = 8 };
 static void begin_launch(struct scl_launch_state *launch)
 {
     struct scl_stamp_layout *layout = &scl_race_launch(launch)->layout;
-    layout->local_bits = launch->local_bits;
     layout->time_shift = SCL_STAMP_FLAG_BITS + scl_launch_state_bits_for(launch->given.tables->site_count);
-    unsigned taken = layout->time_shift + layout->local_bits + scl_launch_state_bits_for(launch->group_count);
+    unsigned taken = layout->time_shift + launch->local_bits + scl_launch_state_bits_for(launch->group_count);
     if (taken + LEAST_TIME_BITS > 63)
         return;
     unsigned time_bits = MIN(63 - taken, 31);
     layout->item_shift = layout->time_shift + time_bits;
+    layout->group_step = UINT64_C(1) << (layout->item_shift + launch->local_bits);
     layout->last_time = (UINT32_C(1) << time_bits) - 1;
 }
 

@@ -12,8 +12,9 @@ enum { SCL_RACE_SPACES = SCL_IN_PRIVATE, SCL_RACE_SYNC_SLOTS = 1 << 12, SCL_RACE
 /* A *stamp* records an access. From its lowest bit it has flags, a site, a time and a work-item. */
 enum { SCL_STAMP_FLAG_BITS = 4 };
 struct scl_stamp_layout {
-    unsigned time_shift, item_shift, local_bits;
-    uint32_t last_time; /* That a stamp can hold. 0 if the launch is too large for stamps. */
+    unsigned time_shift, item_shift;
+    uint64_t group_step; /* The lowest bit of the group's number. */
+    uint32_t last_time;  /* That a stamp can hold. 0 if the launch is too large for stamps. */
 };
 
 /* The recent accesses to one granule of memory, as stamps. Any thread reads and writes any field. */
