@@ -1,4 +1,4 @@
-/* How values and control flow differ between the work-items that run in lockstep, and the route through the blocks
+/* How values and control flow differ between the work-items that run in lockstep, and the linearisation of the blocks
  * that serves them all.
  *
  * The same analysis, with gangs in the place of lanes, tells the barrier splitter what a whole group agrees on.
@@ -9,17 +9,17 @@
 
 #include <stdint.h>
 
-/* What holds for the active lanes of each part of a gang. The kinds go from most to least known. */
+/* What holds for the active lanes of each of a gang's interleaved vectors. The kinds go from most to least known. */
 struct scl_shape {
     enum {
         SCL_SHAPE_UNSET,
-        SCL_SHAPE_LINEAR,  /* Lane k holds base + k * stride. With a stride of 0 the value is uniform. */
-        SCL_SHAPE_GUESSED, /* The same whenever one scalar test passes, which it nearly always does. */
+        SCL_SHAPE_AFFINE,      /* Lane k holds base + k * stride. With a stride of 0 the value is uniform. */
+        SCL_SHAPE_SPECULATIVE, /* Affine whenever its guard passes: one scalar test, which nearly always does. */
         SCL_SHAPE_VARYING,
     } kind;
     int64_t stride;
-    bool per_part; /* It may differ from one part to the next. */
-    bool extends;  /* It stays linear when it is sign-extended to 64 bits. */
+    bool per_vector; /* It may differ from one vector to the next. */
+    bool extends;    /* It stays affine when it is sign-extended to 64 bits. */
 };
 
 struct scl_flow {
@@ -28,11 +28,11 @@ struct scl_flow {
     bool is_join;         /* Lanes may arrive by different edges, or after different numbers of trips. */
     bool loop_diverges;   /* For a header: some lanes may leave the loop while others go round. */
     bool is_precondition; /* Its branch skips the rest of the kernel, and no lane is expected to take it. */
-    bool parts_lanes;     /* At its end, the host may set aside any of the lanes, whether they are here or not. */
+    bool splits_lanes;    /* At its end, the host may set aside any of the lanes, whether they are here or not. */
 
-    /* From the routing. A target of cfg.count is the end of the function. */
+    /* From the linearisation. A target of cfg.count is the end of the function. */
     unsigned mask_owner; /* The block whose mask this one runs under; 0 if all the lanes that entered are here. */
-    bool is_guarded;     /* It is entered only if a lane is active; otherwise control goes to `skip_target`. */
+    bool skips_if_empty; /* It is entered only if a lane is active; otherwise control goes to `skip_target`. */
     bool may_be_empty;   /* It may run with no lane active. */
     unsigned skip_target;
     /* Where control goes next for each successor, since other blocks may have to run first. A divergent branch has
@@ -58,7 +58,7 @@ void scl_analysis_solve(struct scl_analysis *analysis);
 
 struct scl_shape scl_analysis_shape(const struct scl_analysis *analysis, LLVMValueRef value);
 
-/* The same in all lanes of a part; and in the whole gang. */
+/* The same in all lanes of a vector; and in the whole gang. */
 bool scl_shape_is_uniform(struct scl_shape shape);
 bool scl_shape_is_scalar(struct scl_shape shape);
 
@@ -71,5 +71,5 @@ struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValue
 /* For a min or a max, 1 if it is signed and 0 if not; for anything else, -1. */
 int scl_shape_clamp_sign(LLVMValueRef instruction);
 
-/* Fills in the routing. scl_analysis_solve ends with it. */
-void scl_analysis_route(struct scl_analysis *analysis);
+/* Fills in the linearisation. scl_analysis_solve ends with it. */
+void scl_analysis_linearise(struct scl_analysis *analysis);

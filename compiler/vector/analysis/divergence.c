@@ -16,7 +16,7 @@ struct scl_shape scl_analysis_shape(const struct scl_analysis *analysis, LLVMVal
     const struct scl_shape *shape = scl_map_get(&analysis->shapes, value);
     if (shape)
         return *shape;
-    return (struct scl_shape){.kind = LLVMIsAInstruction(value) ? SCL_SHAPE_UNSET : SCL_SHAPE_LINEAR, .extends = true};
+    return (struct scl_shape){.kind = LLVMIsAInstruction(value) ? SCL_SHAPE_UNSET : SCL_SHAPE_AFFINE, .extends = true};
 }
 
 void scl_analysis_set_shape(struct scl_analysis *analysis, LLVMValueRef value, struct scl_shape shape)
@@ -90,12 +90,12 @@ static void mark_joins(struct spread *spread, unsigned branch)
 static struct scl_shape derive_phi(const struct scl_analysis *analysis, LLVMValueRef phi, bool is_join)
 {
     if (is_join)
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = true};
+        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = true};
     struct scl_shape result = {0};
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
         if (!LLVMIsUndef(LLVMGetIncomingValue(phi, i)))
             result = scl_shape_meet(result, scl_analysis_shape(analysis, LLVMGetIncomingValue(phi, i)));
-    return result.kind == SCL_SHAPE_UNSET ? (struct scl_shape){.kind = SCL_SHAPE_LINEAR, .extends = true} : result;
+    return result.kind == SCL_SHAPE_UNSET ? (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .extends = true} : result;
 }
 
 /* Returns whether anything changed. Shapes only ever get worse, so that ends. */
@@ -111,7 +111,7 @@ static bool update_block(struct spread *spread, unsigned b)
         struct scl_shape old = scl_analysis_shape(analysis, value);
         struct scl_shape shape = scl_shape_meet(old, LLVMIsAPHINode(value) ? derive_phi(analysis, value, flow->is_join)
                                                                            : scl_shape_derive(analysis, value));
-        if (shape.kind != old.kind || shape.per_part != old.per_part || shape.extends != old.extends) {
+        if (shape.kind != old.kind || shape.per_vector != old.per_vector || shape.extends != old.extends) {
             scl_analysis_set_shape(analysis, value, shape);
             changed = true;
         }
@@ -132,5 +132,5 @@ void scl_analysis_solve(struct scl_analysis *analysis)
         for (unsigned b = 0; b < analysis->cfg.count; b++)
             changed |= update_block(&spread, b);
     }
-    scl_analysis_route(analysis);
+    scl_analysis_linearise(analysis);
 }

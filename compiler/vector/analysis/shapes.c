@@ -1,4 +1,4 @@
-/* The rules that give an instruction's shape. compiler/vector/widen/linear.c emits what each of them promises. */
+/* The rules that give an instruction's shape. compiler/vector/widen/affine.c emits what each of them promises. */
 #include "compiler/vector/analysis/analysis.h"
 
 #include "abi/kernel.h"
@@ -14,12 +14,12 @@ static const struct scl_shape varying = {.kind = SCL_SHAPE_VARYING};
 
 bool scl_shape_is_uniform(struct scl_shape shape)
 {
-    return shape.kind == SCL_SHAPE_LINEAR && shape.stride == 0;
+    return shape.kind == SCL_SHAPE_AFFINE && shape.stride == 0;
 }
 
 bool scl_shape_is_scalar(struct scl_shape shape)
 {
-    return scl_shape_is_uniform(shape) && !shape.per_part;
+    return scl_shape_is_uniform(shape) && !shape.per_vector;
 }
 
 struct scl_shape scl_shape_meet(struct scl_shape a, struct scl_shape b)
@@ -29,7 +29,7 @@ struct scl_shape scl_shape_meet(struct scl_shape a, struct scl_shape b)
     struct scl_shape result = {a.kind > b.kind ? a.kind : b.kind, a.stride, false, a.extends && b.extends};
     if (a.stride != b.stride || result.kind == SCL_SHAPE_VARYING)
         result = varying;
-    result.per_part = a.per_part || b.per_part;
+    result.per_vector = a.per_vector || b.per_vector;
     return result;
 }
 
@@ -40,12 +40,12 @@ int scl_shape_clamp_sign(LLVMValueRef instruction)
     return scl_inspect_call(instruction, "llvm.umin.") || scl_inspect_call(instruction, "llvm.umax.") ? 0 : -1;
 }
 
-static struct scl_shape guessed(int64_t stride)
+static struct scl_shape speculative(int64_t stride)
 {
-    return (struct scl_shape){.kind = SCL_SHAPE_GUESSED, .stride = stride};
+    return (struct scl_shape){.kind = SCL_SHAPE_SPECULATIVE, .stride = stride};
 }
 
-/* A linear function of two operands. */
+/* An affine function of two operands. */
 static struct scl_shape combined(struct scl_shape a, struct scl_shape b, int64_t stride, bool cannot_wrap)
 {
     return (struct scl_shape){a.kind > b.kind ? a.kind : b.kind, stride, false, cannot_wrap && a.extends && b.extends};
@@ -63,13 +63,13 @@ static struct scl_shape derive_bitwise(const struct scl_analysis *analysis, LLVM
 {
     int64_t constant;
     if (!scl_inspect_constant(other, &constant))
-        return guessed(a.stride);
+        return speculative(a.stride);
     if (opcode == LLVMXor && constant == -1)
         return combined(a, a, -a.stride, true);
     uint64_t bits = lane_bits(analysis, a.stride), touched = (uint64_t)constant & bits;
     if (touched == (opcode == LLVMAnd ? bits : 0))
-        return guessed(a.stride);
-    return opcode == LLVMAnd && touched == 0 ? guessed(0) : varying;
+        return speculative(a.stride);
+    return opcode == LLVMAnd && touched == 0 ? speculative(0) : varying;
 }
 
 /* `a` has a stride, and its divisor has none. */
@@ -80,14 +80,14 @@ static struct scl_shape derive_division(const struct scl_analysis *analysis, LLV
     bool is_shift = opcode == LLVMLShr || opcode == LLVMAShr;
     if (scl_inspect_constant(divisor, &constant)) {
         if (is_shift && (constant < 0 || constant > 62))
-            return guessed(0);
+            return speculative(0);
         constant = is_shift ? INT64_C(1) << constant : constant;
         if (is_shift && a.stride % constant == 0)
-            return guessed(a.stride / constant);
+            return speculative(a.stride / constant);
         if (constant <= llabs(a.stride) * (analysis->lanes - 1))
             return varying;
     }
-    return guessed(opcode == LLVMSRem || opcode == LLVMURem ? a.stride : 0);
+    return speculative(opcode == LLVMSRem || opcode == LLVMURem ? a.stride : 0);
 }
 
 static struct scl_shape derive_binary(const struct scl_analysis *analysis, LLVMValueRef instruction)
@@ -112,7 +112,7 @@ static struct scl_shape derive_binary(const struct scl_analysis *analysis, LLVMV
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
         return a.stride ? derive_bitwise(analysis, opcode, a, right) : derive_bitwise(analysis, opcode, b, left);
     if (opcode == LLVMCall)
-        return guessed(a.stride + b.stride);
+        return speculative(a.stride + b.stride);
     return a.stride ? derive_division(analysis, opcode, a, right) : varying;
 }
 
@@ -143,7 +143,7 @@ static struct scl_shape derive_select(const struct scl_analysis *analysis, LLVMV
     if (a.kind == SCL_SHAPE_VARYING || b.kind == SCL_SHAPE_VARYING || (!a.stride && !b.stride) ||
         (a.stride && b.stride && a.stride != b.stride))
         return varying;
-    return guessed(a.stride ? a.stride : b.stride);
+    return speculative(a.stride ? a.stride : b.stride);
 }
 
 /* No operand is varying, and some has a stride. */
@@ -154,9 +154,9 @@ static struct scl_shape derive_strided(const struct scl_analysis *analysis, LLVM
     case LLVMGetElementPtr:
         return derive_offset(analysis, instruction);
     case LLVMSExt:
-        return first.extends ? first : guessed(first.stride);
+        return first.extends ? first : speculative(first.stride);
     case LLVMZExt:
-        return first.extends && LLVMGetNNeg(instruction) ? first : guessed(first.stride);
+        return first.extends && LLVMGetNNeg(instruction) ? first : speculative(first.stride);
     case LLVMTrunc:
         return combined(first, first, first.stride, LLVMGetNSW(instruction));
     case LLVMPtrToInt:
@@ -190,8 +190,8 @@ static struct scl_shape derive_index(const struct scl_analysis *analysis, LLVMVa
     if (bits && LLVMIsASelectInst(instruction))
         result = derive_select(analysis, instruction);
     else if (bits && !any_varying && !scl_ir_reads_memory(instruction))
-        result = any_stride ? derive_strided(analysis, instruction) : guessed(0);
-    /* The tests for wrapping need a part to span less than half of the type's range. */
+        result = any_stride ? derive_strided(analysis, instruction) : speculative(0);
+    /* The tests for wrapping need a vector to span less than half of the type's range. */
     if (result.kind == SCL_SHAPE_VARYING || llabs(result.stride) > MAX_FACTOR ||
         (uint64_t)llabs(result.stride) * analysis->lanes >> (bits - 1))
         return varying;
@@ -220,7 +220,7 @@ static bool is_same_for_sub_group(const struct scl_analysis *analysis, LLVMValue
     return scl_primitive_has(call, SCL_TRAIT_SAME_FOR_GANG);
 }
 
-/* A part with no active lane must not touch memory, so its accesses are pointed at the worker's sink. */
+/* A vector with no active lane must not touch memory, so its accesses are pointed at the worker's sink. */
 static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
     return scl_inspect_is_plain_access(instruction) &&
@@ -230,23 +230,23 @@ static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruct
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
     if (is_same_for_sub_group(analysis, instruction))
-        return (struct scl_shape){.kind = SCL_SHAPE_LINEAR, .extends = true};
+        return (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .extends = true};
     if (differs_by_itself(analysis, instruction))
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = true};
-    bool per_part = false, all_uniform = true, any_varying = false, any_stride = false;
+        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = true};
+    bool per_vector = false, all_uniform = true, any_varying = false, any_stride = false;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         struct scl_shape operand = scl_analysis_shape(analysis, LLVMGetOperand(instruction, (unsigned)i));
-        per_part |= operand.per_part;
+        per_vector |= operand.per_vector;
         all_uniform &= scl_shape_is_uniform(operand);
         any_varying |= operand.kind == SCL_SHAPE_VARYING;
         any_stride |= operand.stride != 0;
     }
-    if (per_part && (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction)) &&
+    if (per_vector && (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction)) &&
         !fits_sink(analysis, instruction))
         all_uniform = false;
-    struct scl_shape result = {.kind = SCL_SHAPE_LINEAR, .extends = true};
+    struct scl_shape result = {.kind = SCL_SHAPE_AFFINE, .extends = true};
     if (!all_uniform)
         result = derive_index(analysis, instruction, any_varying, any_stride);
-    result.per_part = per_part;
+    result.per_vector = per_vector;
     return result;
 }

@@ -4,7 +4,7 @@
  * value that they agree on is kept once. Otherwise, or if the copies would be too large or many, there is one loop
  * around all the code, and each gang notes where it resumes; a gang that has returned holds up no other.
  */
-#include "compiler/vector/barriers/crossing.h"
+#include "compiler/vector/barriers/liveness.h"
 
 #include "compiler/vector/barriers/turns.h"
 
@@ -13,8 +13,8 @@
 /* The regions together may have this many times the function's instructions, and this many more. */
 enum { MAX_GROWTH = 2, SPARE_INSTRUCTIONS = 2000 };
 
-/* Where a value that crosses a barrier is kept. */
-struct home {
+/* Where a value that is live across a barrier is kept. */
+struct spill_slot {
     LLVMValueRef current;  /* A variable, for the gang that is running. NULL if the value stays in the arena. */
     LLVMValueRef shared;   /* A variable for the whole group; or NULL, and then it is in the gang's arena, */
     uint64_t offset_bytes; /* here. */
@@ -25,9 +25,9 @@ struct splitter {
     struct scl_lowering *lowering;
     struct scl_unit *unit;
     const LLVMValueRef *group;
-    struct scl_crossings crossings;
+    struct scl_liveness liveness;
     const struct scl_cfg *cfg;
-    struct scl_map homes;
+    struct scl_map slots;
     bool together;
     /* A point to resume at is a block's index, or cfg->count for the end. */
     LLVMValueRef next_point;     /* A variable with the last gang's, or when apart the last unfinished gang's. */
@@ -46,7 +46,7 @@ struct region {
 
 static bool starts_region(const struct splitter *splitter, unsigned b)
 {
-    return b == 0 || splitter->crossings.resumes[b];
+    return b == 0 || splitter->liveness.resumes[b];
 }
 
 static bool *blocks_from(const struct splitter *splitter, unsigned start)
@@ -69,7 +69,7 @@ static bool can_stay_together(const struct splitter *splitter)
     const struct scl_cfg *cfg = splitter->cfg;
     uint64_t *sizes = SCL_NEW(splitter->unit, uint64_t, cfg->count), original = 0, copied = 0;
     for (unsigned b = 0; b < cfg->count; b++) {
-        if (starts_region(splitter, b) && splitter->crossings.analysis.flows[b].mask_owner != 0)
+        if (starts_region(splitter, b) && splitter->liveness.analysis.flows[b].mask_owner != 0)
             return false;
         SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
             sizes[b]++;
@@ -83,28 +83,28 @@ static bool can_stay_together(const struct splitter *splitter)
     return copied <= MAX_GROWTH * original + SPARE_INSTRUCTIONS;
 }
 
-static void assign_homes(struct splitter *splitter)
+static void assign_slots(struct splitter *splitter)
 {
     struct scl_unit *unit = splitter->unit;
     struct scl_lowering *lowering = splitter->lowering;
-    for (unsigned i = 0; i < splitter->crossings.values.count; i++) {
-        LLVMValueRef value = splitter->crossings.values.items[i];
+    for (unsigned i = 0; i < splitter->liveness.values.count; i++) {
+        LLVMValueRef value = splitter->liveness.values.items[i];
         LLVMTypeRef type = LLVMTypeOf(value);
-        struct home *home = SCL_NEW(unit, struct home, 1);
-        home->current = scl_map_get(&splitter->crossings.long_lived, value) ? NULL : scl_emit_variable(unit, type);
-        if (home->current && splitter->together &&
-            scl_shape_is_scalar(scl_analysis_shape(&splitter->crossings.analysis, value))) {
-            home->shared = scl_emit_variable(unit, type);
+        struct spill_slot *slot = SCL_NEW(unit, struct spill_slot, 1);
+        slot->current = scl_map_get(&splitter->liveness.long_lived, value) ? NULL : scl_emit_variable(unit, type);
+        if (slot->current && splitter->together &&
+            scl_shape_is_scalar(scl_analysis_shape(&splitter->liveness.analysis, value))) {
+            slot->shared = scl_emit_variable(unit, type);
         } else {
             unsigned alignment = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(unit->module), type);
-            home->alignment = alignment < SCL_MAX_ALIGNMENT ? alignment : SCL_MAX_ALIGNMENT;
-            home->offset_bytes = scl_crossing_reserve(lowering, scl_inspect_bytes(unit, type), home->alignment);
+            slot->alignment = alignment < SCL_MAX_ALIGNMENT ? alignment : SCL_MAX_ALIGNMENT;
+            slot->offset_bytes = scl_liveness_reserve(lowering, scl_inspect_bytes(unit, type), slot->alignment);
         }
-        scl_map_set(unit, &splitter->homes, value, home);
+        scl_map_set(unit, &splitter->slots, value, slot);
     }
     if (!splitter->together)
-        splitter->point_offset_bytes = scl_crossing_reserve(lowering, sizeof(uint32_t), sizeof(uint32_t));
-    scl_crossing_reserve(lowering, 0, SCL_MAX_ALIGNMENT);
+        splitter->point_offset_bytes = scl_liveness_reserve(lowering, sizeof(uint32_t), sizeof(uint32_t));
+    scl_liveness_reserve(lowering, 0, SCL_MAX_ALIGNMENT);
 }
 
 static LLVMValueRef in_arena(struct splitter *splitter, LLVMValueRef arena, uint64_t offset_bytes)
@@ -115,12 +115,12 @@ static LLVMValueRef in_arena(struct splitter *splitter, LLVMValueRef arena, uint
 /* The copy of an operand, at the builder's position. */
 static LLVMValueRef translate(struct splitter *splitter, const struct region *region, LLVMValueRef value)
 {
-    const struct home *home = scl_map_get(&splitter->homes, value);
-    if (home && home->current)
-        return scl_emit_read(splitter->unit, home->current);
-    if (home)
-        return scl_emit_load(splitter->unit, LLVMTypeOf(value), in_arena(splitter, region->arena, home->offset_bytes),
-                             home->alignment);
+    const struct spill_slot *slot = scl_map_get(&splitter->slots, value);
+    if (slot && slot->current)
+        return scl_emit_read(splitter->unit, slot->current);
+    if (slot)
+        return scl_emit_load(splitter->unit, LLVMTypeOf(value), in_arena(splitter, region->arena, slot->offset_bytes),
+                             slot->alignment);
     LLVMValueRef copy = scl_map_get(&region->values, value);
     return copy ? copy : value;
 }
@@ -129,16 +129,16 @@ static LLVMValueRef translate(struct splitter *splitter, const struct region *re
 static void leave_for(struct splitter *splitter, const struct region *region, unsigned point)
 {
     struct scl_unit *unit = splitter->unit;
-    struct scl_values live = point < splitter->cfg->count ? splitter->crossings.live[point] : (struct scl_values){0};
+    struct scl_values live = point < splitter->cfg->count ? splitter->liveness.live[point] : (struct scl_values){0};
     for (unsigned i = 0; i < live.count; i++) {
-        const struct home *home = scl_map_get(&splitter->homes, live.items[i]);
+        const struct spill_slot *slot = scl_map_get(&splitter->slots, live.items[i]);
         if (!region->contains[scl_cfg_index(splitter->cfg, LLVMGetInstructionParent(live.items[i]))])
             continue;
-        LLVMValueRef value = scl_emit_read(unit, home->current);
-        if (home->shared)
-            LLVMBuildStore(unit->builder, value, home->shared);
+        LLVMValueRef value = scl_emit_read(unit, slot->current);
+        if (slot->shared)
+            LLVMBuildStore(unit->builder, value, slot->shared);
         else
-            scl_emit_store(unit, value, in_arena(splitter, region->arena, home->offset_bytes), home->alignment);
+            scl_emit_store(unit, value, in_arena(splitter, region->arena, slot->offset_bytes), slot->alignment);
     }
     if (!splitter->together)
         LLVMBuildStore(unit->builder, scl_emit_i32(unit, point),
@@ -148,14 +148,14 @@ static void leave_for(struct splitter *splitter, const struct region *region, un
     LLVMBuildBr(unit->builder, region->next_gang);
 }
 
-static void keep_if_crossing(struct splitter *splitter, const struct region *region, LLVMValueRef value)
+static void spill_if_live(struct splitter *splitter, const struct region *region, LLVMValueRef value)
 {
-    const struct home *home = scl_map_get(&splitter->homes, value);
-    if (home && home->current)
-        LLVMBuildStore(splitter->unit->builder, scl_map_get(&region->values, value), home->current);
-    else if (home)
+    const struct spill_slot *slot = scl_map_get(&splitter->slots, value);
+    if (slot && slot->current)
+        LLVMBuildStore(splitter->unit->builder, scl_map_get(&region->values, value), slot->current);
+    else if (slot)
         scl_emit_store(splitter->unit, scl_map_get(&region->values, value),
-                       in_arena(splitter, region->arena, home->offset_bytes), home->alignment);
+                       in_arena(splitter, region->arena, slot->offset_bytes), slot->alignment);
 }
 
 static void copy_block(struct splitter *splitter, struct region *region, unsigned b)
@@ -180,7 +180,7 @@ static void copy_block(struct splitter *splitter, struct region *region, unsigne
             LLVMInsertIntoBuilder(unit->builder, copy);
             scl_map_set(unit, &region->values, instruction, copy);
         }
-        keep_if_crossing(splitter, region, instruction);
+        spill_if_live(splitter, region, instruction);
     }
 }
 
@@ -207,14 +207,14 @@ static void resume_at(struct splitter *splitter, const struct region *region, un
                       const LLVMValueRef *agreed)
 {
     struct scl_unit *unit = splitter->unit;
-    struct scl_values live = splitter->crossings.live[point];
+    struct scl_values live = splitter->liveness.live[point];
     for (unsigned i = 0; i < live.count; i++) {
-        const struct home *home = scl_map_get(&splitter->homes, live.items[i]);
+        const struct spill_slot *slot = scl_map_get(&splitter->slots, live.items[i]);
         LLVMValueRef value =
             agreed && agreed[i] ? agreed[i]
                                 : scl_emit_load(unit, LLVMTypeOf(live.items[i]),
-                                                in_arena(splitter, region->arena, home->offset_bytes), home->alignment);
-        LLVMBuildStore(unit->builder, value, home->current);
+                                                in_arena(splitter, region->arena, slot->offset_bytes), slot->alignment);
+        LLVMBuildStore(unit->builder, value, slot->current);
     }
     LLVMBuildBr(unit->builder, region->copies[point]);
 }
@@ -273,12 +273,12 @@ static void emit_region(struct splitter *splitter, unsigned point, const LLVMBas
 {
     struct scl_unit *unit = splitter->unit;
     const struct scl_cfg *cfg = splitter->cfg;
-    struct scl_values live = splitter->crossings.live[point];
+    struct scl_values live = splitter->liveness.live[point];
     LLVMValueRef *agreed = SCL_NEW(unit, LLVMValueRef, live.count);
     LLVMPositionBuilderAtEnd(unit->builder, starts[point]);
     for (unsigned i = 0; i < live.count; i++) {
-        const struct home *home = scl_map_get(&splitter->homes, live.items[i]);
-        agreed[i] = home->shared ? scl_emit_read(unit, home->shared) : NULL;
+        const struct spill_slot *slot = scl_map_get(&splitter->slots, live.items[i]);
+        agreed[i] = slot->shared ? scl_emit_read(unit, slot->shared) : NULL;
     }
     struct scl_gang_loop loop = scl_gang_loop_begin(splitter->lowering, splitter->group);
     struct region region = copy_region(splitter, blocks_from(splitter, point), &loop);
@@ -346,12 +346,12 @@ void scl_vector_split_barriers(struct scl_lowering *lowering, const LLVMValueRef
 {
     struct scl_unit *unit = lowering->unit;
     struct splitter splitter = {
-        .lowering = lowering, .unit = unit, .group = group, .crossings = scl_crossing_find(lowering)};
-    splitter.cfg = &splitter.crossings.analysis.cfg;
+        .lowering = lowering, .unit = unit, .group = group, .liveness = scl_liveness_find(lowering)};
+    splitter.cfg = &splitter.liveness.analysis.cfg;
     splitter.together = !lowering->has_many_barriers && can_stay_together(&splitter);
 
     LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(lowering->group));
-    assign_homes(&splitter);
+    assign_slots(&splitter);
     splitter.next_point = scl_emit_variable(unit, scl_emit_int_type(unit, 32));
     LLVMBasicBlockRef end = scl_emit_block(unit, "end");
     (splitter.together ? run_together : run_apart)(&splitter, end);

@@ -67,11 +67,11 @@ static LLVMValueRef expand_cast(struct scl_unit *unit, LLVMValueRef cast)
     return result;
 }
 
-static LLVMValueRef expand_reduction(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef vector)
+static LLVMValueRef expand_reduction(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef wide)
 {
-    LLVMValueRef result = component(unit, vector, 0);
-    for (unsigned i = 1; i < count_of(LLVMTypeOf(vector)); i++)
-        result = scl_operation_apply(unit, operation, result, component(unit, vector, i));
+    LLVMValueRef result = component(unit, wide, 0);
+    for (unsigned i = 1; i < count_of(LLVMTypeOf(wide)); i++)
+        result = scl_operation_apply(unit, operation, result, component(unit, wide, i));
     return result;
 }
 

@@ -93,9 +93,9 @@ static unsigned useful_parts(const struct scl_lowering *lowering, const struct s
         parts = workload->carried_words * 2 > registers ? 1 : 2;
     if (workload->streams_out && workload->streamed_words * parts > MOST_STREAMED_WORDS)
         parts = MIN(parts, 2);
-    uint64_t part_bytes = private_bytes(lowering) * lowering->gang.lanes;
+    uint64_t vector_bytes = private_bytes(lowering) * lowering->gang.lanes;
     unsigned most = lowering->variant->flags & SCL_VARIANT_OPTIMISED ? SCL_MOST_GANG_OPERATIONS : MOST_FIRST_OPERATIONS;
-    while (parts > 1 && (parts * workload->operations > most || parts * part_bytes > CACHED_PRIVATE_BYTES))
+    while (parts > 1 && (parts * workload->operations > most || parts * vector_bytes > CACHED_PRIVATE_BYTES))
         parts /= 2;
     return parts;
 }

@@ -84,7 +84,7 @@ static struct estimate make_estimate(struct scl_lowering *lowering)
         unsigned carried = 0, words = 0;
         SCL_EACH_IN_BLOCK (instruction, block->ref) {
             struct scl_shape shape = scl_analysis_shape(&analysis, instruction);
-            if (LLVMIsATerminatorInst(instruction) || !shape.per_part)
+            if (LLVMIsATerminatorInst(instruction) || !shape.per_vector)
                 continue;
             estimate.needs_lanes |= shape.kind == SCL_SHAPE_VARYING;
             if (LLVMIsAPHINode(instruction)) {

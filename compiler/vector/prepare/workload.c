@@ -97,7 +97,7 @@ static void count_access(struct scl_workload *workload, const struct scl_analysi
     else if (shape.stride >= SCL_CACHE_LINE_BYTES || shape.stride <= -SCL_CACHE_LINE_BYTES)
         workload->own_rows++;
     else
-        workload->shared_rows += shape.stride && !shape.per_part && LLVMIsALoadInst(access);
+        workload->shared_rows += shape.stride && !shape.per_vector && LLVMIsALoadInst(access);
     if (shape.stride && scl_inspect_space(scl_inspect_address(access)) == SCL_SPACE_GLOBAL) {
         workload->streamed_words += howmany(scl_inspect_bytes(analysis->unit, scl_inspect_accessed_type(access)), 4);
         workload->streams_out |= LLVMIsAStoreInst(access) != NULL;

@@ -19,22 +19,22 @@ bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
     LLVMValueRef before[SCL_MAX_PARTS] = {0}, scans[SCL_MAX_PARTS] = {0};
     LLVMValueRef total = scl_operation_identity(unit, operation, type);
     const char *reduce = scl_unit_format(unit, "llvm.vector.reduce.%s", operation->name);
-    for (unsigned part = 0; part < widener->parts; part++) {
-        LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part);
-        values = scl_widen_blend(widener, widener->mask.parts[part], values, identities);
-        before[part] = total;
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(instruction, 1), vector);
+        values = scl_widen_blend(widener, widener->mask.vectors[vector], values, identities);
+        before[vector] = total;
         total = scl_operation_apply(unit, operation, total, scl_emit_named(unit, reduce, type, &values, 1));
-        scans[part] = scl_operation_scan(unit, operation, values, identities, true);
+        scans[vector] = scl_operation_scan(unit, operation, values, identities, true);
     }
     LLVMValueRef old = scl_emit_clone(unit, instruction);
     LLVMSetOperand(old, 0, scl_widen_form(widener, LLVMGetOperand(instruction, 0), 0).base);
     LLVMSetOperand(old, 1, total);
 
     struct scl_form *forms = scl_widen_define(widener, instruction);
-    for (unsigned part = 0; part < widener->parts; part++) {
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
         LLVMValueRef start =
-            scl_emit_splat(unit, scl_operation_apply(unit, operation, old, before[part]), widener->lanes);
-        forms[part].vector = scl_operation_apply(unit, operation, start, scans[part]);
+            scl_emit_splat(unit, scl_operation_apply(unit, operation, old, before[vector]), widener->lanes);
+        forms[vector].wide = scl_operation_apply(unit, operation, start, scans[vector]);
     }
     return true;
 }

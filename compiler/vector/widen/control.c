@@ -1,10 +1,11 @@
-/* Emits the gang function, block by block along the planned route.
+/* Emits the gang function, block by block in the linearised order.
  *
  * Masks and phis are kept in variables, which each edge updates for the lanes that take it; a later pass puts them
  * back in registers.
  *
- * A hot kernel without barriers gets a second, whole-gang function. It has no mask for the edge of the group, nor for
- * the bounds tests that open the kernel. If any lane fails one of those it returns false, having done nothing.
+ * In the optimised tier, a kernel without barriers gets a second, whole-gang function. It has no mask for the edge of
+ * the group, nor for the bounds tests that open the kernel. If any lane fails one of those it returns false, having
+ * done nothing.
  *
  * Requires: loops are simplified and in LCSSA form, and private variables are spread over the lanes.
  */
@@ -37,15 +38,15 @@ static void declare_phi(struct emitter *emitter, LLVMValueRef phi)
     struct scl_shape shape = scl_widen_shape(widener, phi);
     unsigned count = scl_widen_form_count(widener, phi);
     struct scl_form *variables = SCL_NEW(unit, struct scl_form, count);
-    for (unsigned part = 0; part < count; part++) {
-        if (shape.kind != SCL_SHAPE_LINEAR)
-            variables[part].vector = scl_emit_variable(unit, scl_widen_type(widener, LLVMTypeOf(phi)));
+    for (unsigned vector = 0; vector < count; vector++) {
+        if (shape.kind != SCL_SHAPE_AFFINE)
+            variables[vector].wide = scl_emit_variable(unit, scl_widen_type(widener, LLVMTypeOf(phi)));
         if (shape.kind != SCL_SHAPE_VARYING)
-            variables[part].base = scl_emit_variable(unit, LLVMTypeOf(phi));
-        if (shape.kind == SCL_SHAPE_GUESSED)
-            variables[part].holds = scl_emit_variable(unit, scl_emit_int_type(unit, 1));
+            variables[vector].base = scl_emit_variable(unit, LLVMTypeOf(phi));
+        if (shape.kind == SCL_SHAPE_SPECULATIVE)
+            variables[vector].guard = scl_emit_variable(unit, scl_emit_int_type(unit, 1));
         if (is_narrow_index(widener, phi))
-            variables[part].extended = scl_emit_variable(unit, scl_emit_int_type(unit, 64));
+            variables[vector].extended = scl_emit_variable(unit, scl_emit_int_type(unit, 64));
     }
     scl_map_set(unit, &emitter->phi_variables, phi, variables);
 }
@@ -62,13 +63,13 @@ static void read_phi(struct emitter *emitter, LLVMValueRef phi)
     const struct scl_form *variables = scl_map_get(&emitter->phi_variables, phi);
     struct scl_form *forms = scl_widen_define(widener, phi);
     int64_t stride = scl_widen_shape(widener, phi).stride;
-    for (unsigned part = 0; part < scl_widen_form_count(widener, phi); part++) {
-        forms[part].vector = read_if(unit, variables[part].vector);
-        forms[part].base = read_if(unit, variables[part].base);
-        forms[part].extended = read_if(unit, variables[part].extended);
-        forms[part].holds = read_if(unit, variables[part].holds);
-        if (stride && !forms[part].vector)
-            forms[part].vector = scl_widen_ramp(widener, forms[part].base, stride);
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, phi); vector++) {
+        forms[vector].wide = read_if(unit, variables[vector].wide);
+        forms[vector].base = read_if(unit, variables[vector].base);
+        forms[vector].extended = read_if(unit, variables[vector].extended);
+        forms[vector].guard = read_if(unit, variables[vector].guard);
+        if (stride && !forms[vector].wide)
+            forms[vector].wide = scl_widen_ramp(widener, forms[vector].base, stride);
     }
 }
 
@@ -78,21 +79,21 @@ static void write_phi(struct emitter *emitter, LLVMValueRef phi, LLVMValueRef va
     struct scl_widener *widener = &emitter->widener;
     LLVMBuilderRef builder = widener->builder;
     const struct scl_form *variables = scl_map_get(&emitter->phi_variables, phi);
-    for (unsigned part = 0; part < scl_widen_form_count(widener, phi); part++) {
-        struct scl_form form = scl_widen_form(widener, value, part), to = variables[part];
-        if (to.vector) {
-            LLVMValueRef vector = scl_widen_vector(widener, value, part);
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, phi); vector++) {
+        struct scl_form form = scl_widen_form(widener, value, vector), to = variables[vector];
+        if (to.wide) {
+            LLVMValueRef wide = scl_widen_vector(widener, value, vector);
             if (mask)
-                vector = scl_widen_blend(widener, mask->parts[part], vector, scl_emit_read(widener->unit, to.vector));
-            LLVMBuildStore(builder, vector, to.vector);
+                wide = scl_widen_blend(widener, mask->vectors[vector], wide, scl_emit_read(widener->unit, to.wide));
+            LLVMBuildStore(builder, wide, to.wide);
         }
         if (to.base)
             LLVMBuildStore(builder, form.base, to.base);
         if (to.extended)
-            LLVMBuildStore(builder, scl_widen_extended(widener, value, part), to.extended);
-        if (to.holds)
-            LLVMBuildStore(builder, form.holds ? form.holds : LLVMConstAllOnes(LLVMGetAllocatedType(to.holds)),
-                           to.holds);
+            LLVMBuildStore(builder, scl_widen_extended(widener, value, vector), to.extended);
+        if (to.guard)
+            LLVMBuildStore(builder, form.guard ? form.guard : LLVMConstAllOnes(LLVMGetAllocatedType(to.guard)),
+                           to.guard);
     }
 }
 
@@ -103,9 +104,10 @@ static void open_children(struct emitter *emitter, unsigned b)
     const struct scl_block *blocks = widener->analysis.cfg.blocks;
     LLVMValueRef none = LLVMConstNull(LLVMTypeOf(scl_widen_mask_vector(widener, NULL)));
     for (unsigned child = b + 1; child < blocks[b].end; child = blocks[child].end) {
-        for (unsigned part = 0; widener->analysis.flows[child].mask_owner == child && part < widener->parts; part++) {
-            emitter->mask_variables[child].parts[part] = scl_emit_variable(widener->unit, LLVMTypeOf(none));
-            LLVMBuildStore(widener->builder, none, emitter->mask_variables[child].parts[part]);
+        for (unsigned vector = 0; widener->analysis.flows[child].mask_owner == child && vector < widener->interleave;
+             vector++) {
+            emitter->mask_variables[child].vectors[vector] = scl_emit_variable(widener->unit, LLVMTypeOf(none));
+            LLVMBuildStore(widener->builder, none, emitter->mask_variables[child].vectors[vector]);
         }
         SCL_EACH_PHI (phi, blocks[child].ref) {
             declare_phi(emitter, phi);
@@ -121,9 +123,9 @@ static void take_edge(struct emitter *emitter, unsigned from, unsigned to, const
     const struct scl_flow *flow = &widener->analysis.flows[to];
     SCL_EACH_PHI (phi, blocks[to].ref)
         write_phi(emitter, phi, scl_inspect_incoming(phi, blocks[from].ref), flow->is_join ? mask : NULL);
-    for (unsigned part = 0; flow->mask_owner == to && part < widener->parts; part++) {
-        LLVMValueRef variable = emitter->mask_variables[to].parts[part];
-        LLVMValueRef lanes = scl_widen_mask_vector(widener, mask->parts[part]);
+    for (unsigned vector = 0; flow->mask_owner == to && vector < widener->interleave; vector++) {
+        LLVMValueRef variable = emitter->mask_variables[to].vectors[vector];
+        LLVMValueRef lanes = scl_widen_mask_vector(widener, mask->vectors[vector]);
         if (!blocks[to].is_header)
             lanes = LLVMBuildOr(widener->builder, scl_emit_read(widener->unit, variable), lanes, "");
         LLVMBuildStore(widener->builder, lanes, variable);
@@ -149,10 +151,10 @@ static void refuse_unless_all(struct emitter *emitter, const struct scl_mask *ma
 static struct scl_mask edge_mask(struct scl_widener *widener, LLVMValueRef branch, unsigned successor)
 {
     struct scl_mask mask = {0};
-    for (unsigned part = 0; part < widener->parts; part++) {
-        LLVMValueRef taken = scl_widen_vector(widener, LLVMGetCondition(branch), part);
-        mask.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
-                                          successor ? LLVMBuildNot(widener->builder, taken, "") : taken);
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef taken = scl_widen_vector(widener, LLVMGetCondition(branch), vector);
+        mask.vectors[vector] = scl_widen_both(widener, widener->mask.vectors[vector],
+                                              successor ? LLVMBuildNot(widener->builder, taken, "") : taken);
     }
     return mask;
 }
@@ -236,19 +238,19 @@ static void emit_block(struct emitter *emitter, unsigned b)
     const struct scl_flow *flow = &widener->analysis.flows[b];
     LLVMBasicBlockRef source = widener->analysis.cfg.blocks[b].ref;
     LLVMPositionBuilderAtEnd(widener->builder, emitter->arrivals[b]);
-    for (unsigned part = 0; b && flow->mask_owner == b && part < widener->parts; part++)
-        emitter->masks[b].parts[part] = scl_emit_read(widener->unit, emitter->mask_variables[b].parts[part]);
+    for (unsigned vector = 0; b && flow->mask_owner == b && vector < widener->interleave; vector++)
+        emitter->masks[b].vectors[vector] = scl_emit_read(widener->unit, emitter->mask_variables[b].vectors[vector]);
     widener->mask = emitter->masks[flow->mask_owner];
     scl_widen_keep_alive(widener, b);
     widener->may_be_empty = flow->may_be_empty;
-    if (flow->is_guarded) {
+    if (flow->skips_if_empty) {
         LLVMBasicBlockRef body = scl_emit_block(widener->unit, "active");
         branch_if_any(emitter, &widener->mask, body, emitter->arrivals[flow->skip_target]);
         LLVMPositionBuilderAtEnd(widener->builder, body);
     }
     if (flow->loop_diverges)
         explain_loop(widener, b);
-    scl_widen_find_bundles(widener, source);
+    scl_widen_find_groups(widener, source);
     scl_widen_find_streams(widener, &widener->analysis.cfg.blocks[b]);
     SCL_EACH_IN_BLOCK (instruction, source) {
         if (LLVMIsAPHINode(instruction)) {
@@ -299,13 +301,13 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
                                           .builder = unit->builder,
                                           .analysis = scl_vector_begin_analysis(lowering, lowering->gang),
                                           .lanes = lowering->gang.lanes,
-                                          .parts = lowering->gang.parts}};
+                                          .interleave = lowering->gang.parts}};
     struct scl_widener *widener = &emitter.widener;
     LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
     LLVMValueRef function =
         scl_lower_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
     struct scl_mask inside = scl_widen_parameters(widener);
-    if (whole && !mark_preconditions(&widener->analysis) && !inside.parts[0]) {
+    if (whole && !mark_preconditions(&widener->analysis) && !inside.vectors[0]) {
         LLVMDeleteFunction(function);
         return NULL;
     }

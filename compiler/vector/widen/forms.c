@@ -10,7 +10,7 @@ struct scl_shape scl_widen_shape(const struct scl_widener *widener, LLVMValueRef
 
 unsigned scl_widen_form_count(const struct scl_widener *widener, LLVMValueRef value)
 {
-    return scl_widen_shape(widener, value).per_part ? widener->parts : 1;
+    return scl_widen_shape(widener, value).per_vector ? widener->interleave : 1;
 }
 
 struct scl_form *scl_widen_define(struct scl_widener *widener, LLVMValueRef value)
@@ -23,10 +23,10 @@ struct scl_form *scl_widen_define(struct scl_widener *widener, LLVMValueRef valu
     return forms;
 }
 
-struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, unsigned part)
+struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
 {
     const struct scl_form *forms = scl_map_get(&widener->forms, value);
-    return forms ? forms[scl_widen_shape(widener, value).per_part ? part : 0] : (struct scl_form){.base = value};
+    return forms ? forms[scl_widen_shape(widener, value).per_vector ? vector : 0] : (struct scl_form){.base = value};
 }
 
 static LLVMValueRef member(struct scl_widener *widener, LLVMValueRef value, unsigned index)
@@ -36,11 +36,11 @@ static LLVMValueRef member(struct scl_widener *widener, LLVMValueRef value, unsi
                : LLVMBuildExtractValue(widener->builder, value, index, "");
 }
 
-static LLVMValueRef with_member(struct scl_widener *widener, LLVMValueRef value, unsigned index, LLVMValueRef part)
+static LLVMValueRef with_member(struct scl_widener *widener, LLVMValueRef value, unsigned index, LLVMValueRef item)
 {
     return scl_inspect_is(value, LLVMVectorTypeKind)
-               ? LLVMBuildInsertElement(widener->builder, value, part, scl_emit_i64(widener->unit, index), "")
-               : LLVMBuildInsertValue(widener->builder, value, part, index, "");
+               ? LLVMBuildInsertElement(widener->builder, value, item, scl_emit_i64(widener->unit, index), "")
+               : LLVMBuildInsertValue(widener->builder, value, item, index, "");
 }
 
 LLVMTypeRef scl_widen_type(struct scl_widener *widener, LLVMTypeRef type)
@@ -65,15 +65,15 @@ static LLVMValueRef broadcast(struct scl_widener *widener, LLVMValueRef value)
     return wide;
 }
 
-LLVMValueRef scl_widen_vector(struct scl_widener *widener, LLVMValueRef value, unsigned part)
+LLVMValueRef scl_widen_vector(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
 {
-    struct scl_form form = scl_widen_form(widener, value, part);
-    return form.vector ? form.vector : broadcast(widener, form.base);
+    struct scl_form form = scl_widen_form(widener, value, vector);
+    return form.wide ? form.wide : broadcast(widener, form.base);
 }
 
-LLVMValueRef scl_widen_extended(struct scl_widener *widener, LLVMValueRef value, unsigned part)
+LLVMValueRef scl_widen_extended(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
 {
-    struct scl_form form = scl_widen_form(widener, value, part);
+    struct scl_form form = scl_widen_form(widener, value, vector);
     return form.extended
                ? form.extended
                : LLVMBuildSExtOrBitCast(widener->builder, form.base, scl_emit_int_type(widener->unit, 64), "");
@@ -123,18 +123,18 @@ LLVMValueRef scl_widen_insert(struct scl_widener *widener, LLVMValueRef wide, LL
     return wide;
 }
 
-LLVMValueRef scl_widen_on_bases(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+LLVMValueRef scl_widen_on_bases(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector)
 {
     struct scl_shape shape = scl_widen_shape(widener, instruction);
-    bool lane_is_active = shape.kind == SCL_SHAPE_LINEAR &&
-                          (!widener->mask.parts[0] || (scl_shape_is_scalar(shape) && !widener->may_be_empty));
+    bool lane_is_active = shape.kind == SCL_SHAPE_AFFINE &&
+                          (!widener->mask.vectors[0] || (scl_shape_is_scalar(shape) && !widener->may_be_empty));
     if (!lane_is_active && scl_inspect_is_division(instruction))
         return scl_emit_total_division(widener->unit, scl_inspect_opcode(instruction),
-                                       scl_widen_form(widener, LLVMGetOperand(instruction, 0), part).base,
-                                       scl_widen_form(widener, LLVMGetOperand(instruction, 1), part).base);
+                                       scl_widen_form(widener, LLVMGetOperand(instruction, 0), vector).base,
+                                       scl_widen_form(widener, LLVMGetOperand(instruction, 1), vector).base);
     LLVMValueRef copy = scl_emit_clone(widener->unit, instruction);
     for (int i = 0; i < LLVMGetNumOperands(copy); i++)
-        LLVMSetOperand(copy, (unsigned)i, scl_widen_form(widener, LLVMGetOperand(copy, (unsigned)i), part).base);
+        LLVMSetOperand(copy, (unsigned)i, scl_widen_form(widener, LLVMGetOperand(copy, (unsigned)i), vector).base);
     if (!lane_is_active)
         scl_ir_drop_assumptions(copy);
     return copy;

@@ -5,15 +5,15 @@
 
 struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter)
 {
-    struct scl_shape shape = {.kind = SCL_SHAPE_LINEAR, .extends = true};
+    struct scl_shape shape = {.kind = SCL_SHAPE_AFFINE, .extends = true};
     if (parameter >= SCL_ITEM_GROUP_ID)
         return shape;
     bool is_linear_id = parameter >= SCL_ITEM_LINEAR_ID;
     unsigned dimension = parameter % 3;
     if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_part = gang.parts > 1};
+        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = gang.parts > 1};
     shape.stride = gang.lanes > 1 && (is_linear_id || dimension == 0);
-    shape.per_part = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
+    shape.per_vector = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
     return shape;
 }
 
@@ -26,31 +26,31 @@ struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, str
     return analysis;
 }
 
-/* How far a parameter advances from the first part to this one. */
-static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, unsigned part)
+/* How far a parameter advances from the first vector to this one. */
+static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, unsigned vector)
 {
     LLVMTypeRef type = LLVMTypeOf(widener->parameters[parameter]);
     if (widener->lowering->gang.layout != SCL_LAYOUT_TILE || parameter == SCL_ITEM_LANE)
-        return scl_emit_integer(type, (int64_t)part * widener->lanes);
+        return scl_emit_integer(type, (int64_t)vector * widener->lanes);
     if (parameter != SCL_ITEM_LINEAR_ID)
-        return scl_emit_integer(type, part);
+        return scl_emit_integer(type, vector);
     return LLVMBuildNSWMul(widener->builder, scl_gang_group_size(widener->lowering, widener->parameters, 0),
-                           scl_emit_integer(type, part), "");
+                           scl_emit_integer(type, vector), "");
 }
 
-static void define_linear(struct scl_widener *widener, unsigned parameter)
+static void define_affine(struct scl_widener *widener, unsigned parameter)
 {
     LLVMValueRef value = LLVMGetParam(widener->lowering->item, parameter);
     struct scl_form *forms = scl_widen_define(widener, value);
-    for (unsigned part = 0; part < scl_widen_form_count(widener, value); part++) {
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, value); vector++) {
         LLVMValueRef base = widener->parameters[parameter];
-        if (part) {
-            base = LLVMBuildAdd(widener->builder, base, advance(widener, parameter, part), "");
+        if (vector) {
+            base = LLVMBuildAdd(widener->builder, base, advance(widener, parameter, vector), "");
             LLVMSetNSW(base, !(widener->lowering->variant->flags & SCL_VARIANT_WIDE_IDS));
         }
-        forms[part].base = base;
+        forms[vector].base = base;
         if (scl_widen_shape(widener, value).stride)
-            forms[part].vector = scl_widen_ramp(widener, base, 1);
+            forms[vector].wide = scl_widen_ramp(widener, base, 1);
     }
 }
 
@@ -70,11 +70,11 @@ static LLVMValueRef divide_ids(struct scl_widener *widener, LLVMValueRef ids, LL
     return LLVMBuildFPToSI(builder, quotients, LLVMTypeOf(ids), "");
 }
 
-static void define_flat(struct scl_widener *widener, unsigned part)
+static void define_flat(struct scl_widener *widener, unsigned vector)
 {
     LLVMBuilderRef builder = widener->builder;
     LLVMValueRef item = widener->lowering->item;
-    LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_ITEM_LINEAR_ID), part);
+    LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_ITEM_LINEAR_ID), vector);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef local = rest, size = scl_gang_group_size(widener->lowering, widener->parameters, d);
         if (d < 2) {
@@ -84,20 +84,20 @@ static void define_flat(struct scl_widener *widener, unsigned part)
                              LLVMBuildMul(builder, rest, scl_emit_splat(widener->unit, size, widener->lanes), ""), "");
         }
         LLVMValueRef first = scl_emit_splat(widener->unit, widener->parameters[SCL_ITEM_GLOBAL_ID + d], widener->lanes);
-        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_LOCAL_ID + d))[part].vector = local;
-        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_GLOBAL_ID + d))[part].vector =
+        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_LOCAL_ID + d))[vector].wide = local;
+        scl_widen_define(widener, LLVMGetParam(item, SCL_ITEM_GLOBAL_ID + d))[vector].wide =
             LLVMBuildAdd(builder, first, LLVMBuildZExtOrBitCast(builder, local, LLVMTypeOf(first), ""), "");
     }
 }
 
 /* The lanes in which an id is below `size`; NULL if gangs of `extent` are known to fit. */
-static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned part, LLVMValueRef size,
+static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned vector, LLVMValueRef size,
                            unsigned extent)
 {
     int64_t known;
     if (extent == 1 || (scl_inspect_constant(size, &known) && known % extent == 0))
         return NULL;
-    LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->lowering->item, parameter), part);
+    LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->lowering->item, parameter), vector);
     return LLVMBuildICmp(widener->builder, LLVMIntSLT, ids, scl_emit_splat(widener->unit, size, widener->lanes), "");
 }
 
@@ -106,22 +106,22 @@ struct scl_mask scl_widen_parameters(struct scl_widener *widener)
     struct scl_lowering *lowering = widener->lowering;
     struct scl_gang gang = lowering->gang;
     for (unsigned i = 0; i < lowering->parameter_count; i++)
-        if (scl_vector_parameter_shape(gang, i).kind == SCL_SHAPE_LINEAR)
-            define_linear(widener, i);
+        if (scl_vector_parameter_shape(gang, i).kind == SCL_SHAPE_AFFINE)
+            define_affine(widener, i);
 
     struct scl_mask mask = {0};
-    for (unsigned part = 0; part < widener->parts; part++) {
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
         if (gang.layout == SCL_LAYOUT_FLAT) {
-            define_flat(widener, part);
-            mask.parts[part] = inside(widener, SCL_ITEM_LINEAR_ID, part,
-                                      scl_gang_group_items(lowering, widener->parameters), scl_gang_width(gang));
+            define_flat(widener, vector);
+            mask.vectors[vector] = inside(widener, SCL_ITEM_LINEAR_ID, vector,
+                                          scl_gang_group_items(lowering, widener->parameters), scl_gang_width(gang));
             continue;
         }
         for (unsigned d = 0; d < 2; d++) {
             LLVMValueRef size = scl_gang_group_size(lowering, widener->parameters, d);
             unsigned extent = d ? scl_gang_height(gang) : scl_gang_width(gang);
-            mask.parts[part] =
-                scl_widen_both(widener, mask.parts[part], inside(widener, SCL_ITEM_LOCAL_ID + d, part, size, extent));
+            mask.vectors[vector] = scl_widen_both(widener, mask.vectors[vector],
+                                                  inside(widener, SCL_ITEM_LOCAL_ID + d, vector, size, extent));
         }
     }
     return mask;

@@ -60,31 +60,31 @@ static bool has_vector_form(const struct scl_widener *widener, LLVMValueRef inst
 }
 
 /* The operand's base if that serves all lanes, else its vector. */
-static LLVMValueRef narrowest(struct scl_widener *widener, LLVMValueRef value, unsigned part)
+static LLVMValueRef narrowest(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
 {
-    struct scl_form form = scl_widen_form(widener, value, part);
-    return form.vector ? form.vector : form.base;
+    struct scl_form form = scl_widen_form(widener, value, vector);
+    return form.wide ? form.wide : form.base;
 }
 
-static LLVMValueRef widen_call(struct scl_widener *widener, LLVMValueRef call, unsigned part)
+static LLVMValueRef widen_call(struct scl_widener *widener, LLVMValueRef call, unsigned vector)
 {
     unsigned id = LLVMGetIntrinsicID(scl_inspect_callee(call)), count = LLVMGetNumArgOperands(call);
     LLVMValueRef *arguments = SCL_NEW(widener->unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = id && scl_ir_keeps_scalar_operand(id, i)
-                           ? narrowest(widener, LLVMGetOperand(call, i), part)
-                           : scl_widen_vector(widener, LLVMGetOperand(call, i), part);
+                           ? narrowest(widener, LLVMGetOperand(call, i), vector)
+                           : scl_widen_vector(widener, LLVMGetOperand(call, i), vector);
     if (!id)
         return scl_lower_call_sleef(widener->lowering, call, arguments);
     return scl_emit_intrinsic(widener->unit, id, scl_widen_type(widener, LLVMTypeOf(call)), arguments, count);
 }
 
-static LLVMValueRef widen_offset(struct scl_widener *widener, LLVMValueRef gep, unsigned part)
+static LLVMValueRef widen_offset(struct scl_widener *widener, LLVMValueRef gep, unsigned vector)
 {
     unsigned count = (unsigned)LLVMGetNumOperands(gep);
     LLVMValueRef *operands = SCL_NEW(widener->unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        operands[i] = narrowest(widener, LLVMGetOperand(gep, i), part);
+        operands[i] = narrowest(widener, LLVMGetOperand(gep, i), vector);
     return LLVMBuildGEP2(widener->builder, LLVMGetGEPSourceElementType(gep), operands[0], operands + 1, count - 1, "");
 }
 
@@ -100,25 +100,25 @@ static LLVMValueRef widen_two_operands(struct scl_widener *widener, LLVMValueRef
     if (opcode == LLVMFCmp)
         return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), left, right, "");
     /* LLVM may have dropped the normaliser's guard, on the strength of a branch that inactive lanes did not take. */
-    if (scl_inspect_is_division(instruction) && widener->mask.parts[0])
+    if (scl_inspect_is_division(instruction) && widener->mask.vectors[0])
         return scl_emit_total_division(widener->unit, opcode, left, right);
     return LLVMBuildBinOp(builder, opcode, left, right, "");
 }
 
-static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector)
 {
     LLVMBuilderRef builder = widener->builder;
     LLVMOpcode opcode = scl_inspect_opcode(instruction);
     if (opcode == LLVMCall)
-        return widen_call(widener, instruction, part);
+        return widen_call(widener, instruction, vector);
     if (opcode == LLVMGetElementPtr)
-        return widen_offset(widener, instruction, part);
+        return widen_offset(widener, instruction, vector);
     if (opcode == LLVMSelect)
-        return scl_widen_blend(widener, narrowest(widener, LLVMGetOperand(instruction, 0), part),
-                               scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part),
-                               scl_widen_vector(widener, LLVMGetOperand(instruction, 2), part));
+        return scl_widen_blend(widener, narrowest(widener, LLVMGetOperand(instruction, 0), vector),
+                               scl_widen_vector(widener, LLVMGetOperand(instruction, 1), vector),
+                               scl_widen_vector(widener, LLVMGetOperand(instruction, 2), vector));
 
-    LLVMValueRef first = scl_widen_vector(widener, LLVMGetOperand(instruction, 0), part);
+    LLVMValueRef first = scl_widen_vector(widener, LLVMGetOperand(instruction, 0), vector);
     if (opcode == LLVMExtractValue || opcode == LLVMExtractElement)
         return LLVMBuildExtractValue(builder, first, (unsigned)member_index(instruction), "");
     if (opcode == LLVMFreeze)
@@ -127,7 +127,7 @@ static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef i
         return LLVMBuildFNeg(builder, first, "");
     if (!LLVMIsACastInst(instruction))
         return widen_two_operands(widener, instruction, first,
-                                  scl_widen_vector(widener, LLVMGetOperand(instruction, 1), part));
+                                  scl_widen_vector(widener, LLVMGetOperand(instruction, 1), vector));
     /* The signed forms are single instructions, and give gathers 32-bit indices. */
     if ((opcode == LLVMZExt || opcode == LLVMUIToFP) && LLVMGetNNeg(instruction))
         opcode = opcode == LLVMZExt ? LLVMSExt : LLVMSIToFP;
@@ -147,10 +147,10 @@ static void emit_uniform(struct scl_widener *widener, LLVMValueRef instruction)
 {
     struct scl_form *forms = scl_widen_define(widener, instruction);
     unsigned count = scl_widen_form_count(widener, instruction);
-    for (unsigned part = 0; part < count; part++) {
-        forms[part].base = scl_widen_on_bases(widener, instruction, part);
+    for (unsigned vector = 0; vector < count; vector++) {
+        forms[vector].base = scl_widen_on_bases(widener, instruction, vector);
         if (count > 1 && scl_inspect_address(instruction))
-            redirect_if_inactive(widener, forms[part].base, widener->mask.parts[part]);
+            redirect_if_inactive(widener, forms[vector].base, widener->mask.vectors[vector]);
     }
 }
 
@@ -158,15 +158,16 @@ static void emit_uniform(struct scl_widener *widener, LLVMValueRef instruction)
 static void store_to_one_address(struct scl_widener *widener, LLVMValueRef store)
 {
     LLVMValueRef value = LLVMGetOperand(store, 0);
-    for (unsigned part = 0; part < scl_widen_form_count(widener, store); part++) {
-        LLVMValueRef mask = scl_widen_mask_for(widener, store, part), bits = scl_widen_mask_bits(widener, mask);
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, store); vector++) {
+        LLVMValueRef mask = scl_widen_mask_for(widener, store, vector), bits = scl_widen_mask_bits(widener, mask);
         LLVMTypeRef type = LLVMTypeOf(bits);
         LLVMValueRef arguments[] = {LLVMBuildOr(widener->builder, bits, scl_emit_integer(type, 1), ""),
                                     LLVMConstAllOnes(scl_emit_int_type(widener->unit, 1))};
         LLVMValueRef lane = LLVMBuildSub(widener->builder, scl_emit_integer(type, widener->lanes - 1),
                                          scl_emit_named(widener->unit, "llvm.ctlz", type, arguments, 2), "");
-        LLVMValueRef last = scl_widen_extract(widener, scl_widen_vector(widener, value, part), lane, LLVMTypeOf(value));
-        LLVMValueRef address = scl_widen_form(widener, LLVMGetOperand(store, 1), part).base;
+        LLVMValueRef last =
+            scl_widen_extract(widener, scl_widen_vector(widener, value, vector), lane, LLVMTypeOf(value));
+        LLVMValueRef address = scl_widen_form(widener, LLVMGetOperand(store, 1), vector).base;
         LLVMValueRef copy = scl_emit_store(widener->unit, last, address, LLVMGetAlignment(store));
         if (scl_widen_form_count(widener, store) > 1)
             redirect_if_inactive(widener, copy, mask);
@@ -188,13 +189,13 @@ static void emit_computation(struct scl_widener *widener, LLVMValueRef instructi
     unsigned count = scl_widen_form_count(widener, instruction);
     /* Strides that cancel leave a uniform value, which needs no vector. */
     if (!scl_shape_is_uniform(shape) && !has_vector_form(widener, instruction))
-        scl_widen_escape(widener, instruction);
+        scl_widen_scalarise(widener, instruction);
     else if (!scl_shape_is_uniform(shape))
-        for (unsigned part = 0; part < count; part++)
-            forms[part].vector = emit_vector_form(widener, instruction, part);
+        for (unsigned vector = 0; vector < count; vector++)
+            forms[vector].wide = emit_vector_form(widener, instruction, vector);
     if (shape.kind != SCL_SHAPE_VARYING)
-        for (unsigned part = 0; part < count; part++)
-            scl_widen_linear(widener, instruction, part, &forms[part]);
+        for (unsigned vector = 0; vector < count; vector++)
+            scl_widen_affine(widener, instruction, vector, &forms[vector]);
 }
 
 void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction)

@@ -33,28 +33,28 @@ LLVMValueRef scl_widen_all(struct scl_widener *widener, LLVMValueRef mask)
     return LLVMBuildICmp(widener->builder, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
 }
 
-static LLVMValueRef fold_parts(struct scl_widener *widener, const struct scl_mask *mask, LLVMOpcode opcode)
+static LLVMValueRef fold_vectors(struct scl_widener *widener, const struct scl_mask *mask, LLVMOpcode opcode)
 {
-    LLVMValueRef result = mask->parts[0];
-    for (unsigned part = 1; part < widener->parts && result; part++)
-        result = LLVMBuildBinOp(widener->builder, opcode, result, mask->parts[part], "");
+    LLVMValueRef result = mask->vectors[0];
+    for (unsigned vector = 1; vector < widener->interleave && result; vector++)
+        result = LLVMBuildBinOp(widener->builder, opcode, result, mask->vectors[vector], "");
     return result;
 }
 
 LLVMValueRef scl_widen_union(struct scl_widener *widener, const struct scl_mask *mask)
 {
-    return fold_parts(widener, mask, LLVMOr);
+    return fold_vectors(widener, mask, LLVMOr);
 }
 
 LLVMValueRef scl_widen_intersection(struct scl_widener *widener, const struct scl_mask *mask)
 {
-    return fold_parts(widener, mask, LLVMAnd);
+    return fold_vectors(widener, mask, LLVMAnd);
 }
 
-LLVMValueRef scl_widen_mask_for(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+LLVMValueRef scl_widen_mask_for(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector)
 {
-    return scl_widen_shape(widener, instruction).per_part ? widener->mask.parts[part]
-                                                          : scl_widen_union(widener, &widener->mask);
+    return scl_widen_shape(widener, instruction).per_vector ? widener->mask.vectors[vector]
+                                                            : scl_widen_union(widener, &widener->mask);
 }
 
 LLVMValueRef scl_widen_safe_address(struct scl_widener *widener, LLVMValueRef pointer, LLVMValueRef mask)

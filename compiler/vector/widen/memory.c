@@ -1,54 +1,55 @@
-/* Turns a bundle of loads or stores into a transfer for each part, and picks the kind of transfer. */
-#include "compiler/vector/widen/transfer.h"
+/* Turns a bundle of loads or stores into a transfer for each vector, and picks the kind of transfer. */
+#include "compiler/vector/widen/memory_operation.h"
 
 /* The size of the words that a transfer is best made of, or 0. */
-static unsigned best_word_bytes(const struct scl_transfer *transfer, bool is_block)
+static unsigned best_word_bytes(const struct scl_memory_operation *operation, bool is_block)
 {
-    unsigned bytes = transfer->span * transfer->element_bytes;
-    if ((transfer->span == 2 || transfer->span == 4) && bytes <= (is_block ? 4 : 8))
+    unsigned bytes = operation->span * operation->element_bytes;
+    if ((operation->span == 2 || operation->span == 4) && bytes <= (is_block ? 4 : 8))
         return bytes;
-    return !is_block && transfer->element_bytes < 4 && bytes % 4 == 0 && transfer->span >= 8 ? 4 : 0;
+    return !is_block && operation->element_bytes < 4 && bytes % 4 == 0 && operation->span >= 8 ? 4 : 0;
 }
 
 /* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
  * gather of a float2. */
-static void run_as_words(struct scl_transfer *transfer, bool is_block, void (*run)(struct scl_transfer *))
+static void run_as_words(struct scl_memory_operation *operation, bool is_block,
+                         void (*run)(struct scl_memory_operation *))
 {
-    unsigned word_bytes = best_word_bytes(transfer, is_block);
+    unsigned word_bytes = best_word_bytes(operation, is_block);
     if (!word_bytes) {
-        run(transfer);
+        run(operation);
         return;
     }
-    struct scl_widener *widener = transfer->widener;
+    struct scl_widener *widener = operation->widener;
     LLVMBuilderRef builder = widener->builder;
-    unsigned bits = 8 * transfer->element_bytes, per_word = word_bytes / transfer->element_bytes;
-    struct scl_transfer words = *transfer;
+    unsigned bits = 8 * operation->element_bytes, per_word = word_bytes / operation->element_bytes;
+    struct scl_memory_operation words = *operation;
     words.span /= per_word;
     words.element_bytes = word_bytes;
     words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
     LLVMTypeRef wide = scl_widen_type(widener, words.element);
     LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
-    for (unsigned i = 0; !transfer->is_load && i < transfer->span; i++) {
+    for (unsigned i = 0; !operation->is_load && i < operation->span; i++) {
         /* One unset field must not spoil the others. */
-        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, transfer->fields[i], narrow, ""), "");
+        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, operation->fields[i], narrow, ""), "");
         field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
                              scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
         words.fields[i / per_word] = i % per_word ? LLVMBuildOr(builder, field, words.fields[i / per_word], "") : field;
     }
     run(&words);
-    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
+    for (unsigned i = 0; operation->is_load && i < operation->span; i++) {
         LLVMValueRef field = LLVMBuildLShr(builder, words.fields[i / per_word],
                                            scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
-        transfer->fields[i] = LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, field, narrow, ""),
-                                               scl_widen_type(widener, transfer->element), "");
+        operation->fields[i] = LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, field, narrow, ""),
+                                                scl_widen_type(widener, operation->element), "");
     }
 }
 
 /* A block if the condition holds when the kernel runs; otherwise the slower way. */
-static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, LLVMValueRef block_mask,
-                        void (*otherwise)(struct scl_transfer *))
+static void transfer_if(struct scl_memory_operation *operation, LLVMValueRef condition, LLVMValueRef block_mask,
+                        void (*otherwise)(struct scl_memory_operation *))
 {
-    struct scl_widener *widener = transfer->widener;
+    struct scl_widener *widener = operation->widener;
     struct scl_unit *unit = widener->unit;
     LLVMBasicBlockRef after = scl_emit_block(unit, "moved");
     LLVMBasicBlockRef ways[2];
@@ -56,100 +57,101 @@ static void transfer_if(struct scl_transfer *transfer, LLVMValueRef condition, L
     ways[0] = scl_emit_block(unit, "block");
     scl_emit_likely_branch(unit, LLVMBuildFreeze(widener->builder, condition, ""), ways[0], ways[1]);
 
-    struct scl_transfer block = *transfer;
+    struct scl_memory_operation block = *operation;
     block.mask = block_mask;
     LLVMPositionBuilderAtEnd(widener->builder, ways[0]);
-    scl_transfer_block(&block);
+    scl_memory_operation_block(&block);
     LLVMBuildBr(widener->builder, after);
     LLVMPositionBuilderAtEnd(widener->builder, ways[1]);
-    otherwise(transfer);
+    otherwise(operation);
     ways[1] = LLVMGetInsertBlock(widener->builder);
     LLVMBuildBr(widener->builder, after);
 
     LLVMPositionBuilderAtEnd(widener->builder, after);
-    for (unsigned i = 0; transfer->is_load && i < transfer->span; i++) {
+    for (unsigned i = 0; operation->is_load && i < operation->span; i++) {
         LLVMValueRef phi = LLVMBuildPhi(widener->builder, LLVMTypeOf(block.fields[i]), "");
-        LLVMAddIncoming(phi, (LLVMValueRef[]){block.fields[i], transfer->fields[i]}, ways, 2);
-        transfer->fields[i] = phi;
+        LLVMAddIncoming(phi, (LLVMValueRef[]){block.fields[i], operation->fields[i]}, ways, 2);
+        operation->fields[i] = phi;
     }
 }
 
-static void scatter_rarely(struct scl_transfer *transfer)
+static void scatter_rarely(struct scl_memory_operation *operation)
 {
-    scl_transfer_scattered(transfer, true);
+    scl_memory_operation_scattered(operation, true);
 }
 
-static void run_lane_by_lane(struct scl_transfer *transfer)
+static void run_lane_by_lane(struct scl_memory_operation *operation)
 {
-    run_as_words(transfer, false, scatter_rarely);
+    run_as_words(operation, false, scatter_rarely);
 }
 
 /* For a block with inactive lanes that the CPU cannot mask. */
-static void run_partly_active(struct scl_transfer *transfer)
+static void run_partly_active(struct scl_memory_operation *operation)
 {
-    struct scl_widener *widener = transfer->widener;
-    LLVMValueRef holds = scl_widen_form(widener, transfer->address, transfer->part).holds;
-    LLVMValueRef is_harmless = scl_transfer_needs_no_mask(transfer);
+    struct scl_widener *widener = operation->widener;
+    LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
+    LLVMValueRef is_harmless = scl_memory_operation_needs_no_mask(operation);
     if (is_harmless)
-        transfer_if(transfer, scl_widen_both(widener, holds, is_harmless), transfer->mask, run_lane_by_lane);
+        transfer_if(operation, scl_widen_both(widener, guard, is_harmless), operation->mask, run_lane_by_lane);
     else
-        run_lane_by_lane(transfer);
+        run_lane_by_lane(operation);
 }
 
-static void run_transfer(struct scl_transfer *transfer)
+static void run_transfer(struct scl_memory_operation *operation)
 {
-    struct scl_widener *widener = transfer->widener;
-    if (!scl_transfer_is_block(transfer)) {
-        scl_transfer_scattered(transfer, false);
+    struct scl_widener *widener = operation->widener;
+    if (!scl_memory_operation_is_block(operation)) {
+        scl_memory_operation_scattered(operation, false);
         return;
     }
-    LLVMValueRef holds = scl_widen_form(widener, transfer->address, transfer->part).holds, mask = transfer->mask;
-    if (mask && !scl_transfer_can_mask(transfer) && scl_widen_shape(widener, transfer->address).stride)
-        transfer_if(transfer, scl_widen_both(widener, holds, scl_widen_all(widener, mask)), NULL, run_partly_active);
-    else if (holds)
-        transfer_if(transfer, holds, mask, run_lane_by_lane);
+    LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard, mask = operation->mask;
+    if (mask && !scl_memory_operation_can_mask(operation) && scl_widen_shape(widener, operation->address).stride)
+        transfer_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, mask)), NULL, run_partly_active);
+    else if (guard)
+        transfer_if(operation, guard, mask, run_lane_by_lane);
     else
-        scl_transfer_block(transfer);
+        scl_memory_operation_block(operation);
 }
 
-static void emit_part(struct scl_widener *widener, const struct scl_bundle *bundle, unsigned part)
+static void emit_vector(struct scl_widener *widener, const struct scl_interleaved_group *group, unsigned vector)
 {
-    LLVMValueRef leader = bundle->members[bundle->leader];
-    struct scl_transfer transfer = {.widener = widener,
-                                    .is_load = LLVMIsALoadInst(leader),
-                                    .part = part,
-                                    .mask = scl_widen_mask_for(widener, leader, part),
-                                    .address = scl_inspect_address(leader),
-                                    .element = scl_inspect_accessed_type(leader),
-                                    .span = bundle->span};
-    transfer.element_bytes = (unsigned)scl_inspect_bytes(widener->unit, transfer.element);
-    transfer.offset_bytes = -(int64_t)bundle->leader * transfer.element_bytes;
-    transfer.alignment =
-        LLVMGetAlignment(leader) >= transfer.element_bytes && transfer.element_bytes <= 8 ? transfer.element_bytes : 1;
-    for (unsigned i = 0; !transfer.is_load && i < bundle->span; i++)
-        transfer.fields[i] =
-            LLVMBuildBitCast(widener->builder, scl_widen_vector(widener, LLVMGetOperand(bundle->members[i], 0), part),
-                             scl_widen_type(widener, transfer.element), "");
+    LLVMValueRef leader = group->members[group->leader];
+    struct scl_memory_operation operation = {.widener = widener,
+                                             .is_load = LLVMIsALoadInst(leader),
+                                             .vector = vector,
+                                             .mask = scl_widen_mask_for(widener, leader, vector),
+                                             .address = scl_inspect_address(leader),
+                                             .element = scl_inspect_accessed_type(leader),
+                                             .span = group->span};
+    operation.element_bytes = (unsigned)scl_inspect_bytes(widener->unit, operation.element);
+    operation.offset_bytes = -(int64_t)group->leader * operation.element_bytes;
+    operation.alignment = LLVMGetAlignment(leader) >= operation.element_bytes && operation.element_bytes <= 8
+                              ? operation.element_bytes
+                              : 1;
+    for (unsigned i = 0; !operation.is_load && i < group->span; i++)
+        operation.fields[i] =
+            LLVMBuildBitCast(widener->builder, scl_widen_vector(widener, LLVMGetOperand(group->members[i], 0), vector),
+                             scl_widen_type(widener, operation.element), "");
 
-    if (part == 0 && !scl_transfer_is_block(&transfer))
+    if (vector == 0 && !scl_memory_operation_is_block(&operation))
         scl_vector_explain(widener->lowering, leader,
-                           transfer.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
-                                            : "scatter: neighbouring work-items do not write neighbouring elements");
-    run_as_words(&transfer, scl_transfer_is_block(&transfer), run_transfer);
+                           operation.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
+                                             : "scatter: neighbouring work-items do not write neighbouring elements");
+    run_as_words(&operation, scl_memory_operation_is_block(&operation), run_transfer);
 
-    for (unsigned i = 0; transfer.is_load && i < bundle->span; i++)
-        if (bundle->members[i])
-            scl_widen_define(widener, bundle->members[i])[part].vector = LLVMBuildBitCast(
-                widener->builder, transfer.fields[i], scl_widen_type(widener, LLVMTypeOf(bundle->members[i])), "");
+    for (unsigned i = 0; operation.is_load && i < group->span; i++)
+        if (group->members[i])
+            scl_widen_define(widener, group->members[i])[vector].wide = LLVMBuildBitCast(
+                widener->builder, operation.fields[i], scl_widen_type(widener, LLVMTypeOf(group->members[i])), "");
 }
 
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access)
 {
-    const struct scl_bundle alone = {{access}, 1, 0}, *bundle = scl_map_get(&widener->bundles, access);
-    if (!bundle)
-        bundle = &alone;
-    scl_widen_read_ahead(widener, access);
-    if (access == bundle->members[bundle->leader])
-        for (unsigned part = 0; part < scl_widen_form_count(widener, access); part++)
-            emit_part(widener, bundle, part);
+    const struct scl_interleaved_group alone = {{access}, 1, 0}, *group = scl_map_get(&widener->groups, access);
+    if (!group)
+        group = &alone;
+    scl_widen_prefetch(widener, access);
+    if (access == group->members[group->leader])
+        for (unsigned vector = 0; vector < scl_widen_form_count(widener, access); vector++)
+            emit_vector(widener, group, vector);
 }

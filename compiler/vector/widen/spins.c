@@ -50,25 +50,26 @@ void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *l
 {
     const struct scl_cfg *cfg = &widener->analysis.cfg;
     unsigned first = 0;
-    while (first < cfg->count && !widener->analysis.flows[first].parts_lanes)
+    while (first < cfg->count && !widener->analysis.flows[first].splits_lanes)
         first++;
     widener->first_after_spin = first;
     if (first == cfg->count)
         return;
     for (unsigned b = first; cfg->blocks[b].loop_depth; b = cfg->blocks[b].parent)
         widener->first_after_spin = b;
-    for (unsigned part = 0; part < widener->parts; part++) {
-        LLVMValueRef alive = scl_widen_mask_vector(widener, lanes->parts[part]);
-        widener->alive_variables.parts[part] = scl_emit_variable(widener->unit, LLVMTypeOf(alive));
-        LLVMBuildStore(widener->builder, alive, widener->alive_variables.parts[part]);
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef alive = scl_widen_mask_vector(widener, lanes->vectors[vector]);
+        widener->alive_variables.vectors[vector] = scl_emit_variable(widener->unit, LLVMTypeOf(alive));
+        LLVMBuildStore(widener->builder, alive, widener->alive_variables.vectors[vector]);
     }
 }
 
 void scl_widen_keep_alive(struct scl_widener *widener, unsigned block)
 {
-    for (unsigned part = 0; block >= widener->first_after_spin && part < widener->parts; part++)
-        widener->mask.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
-                                                   scl_emit_read(widener->unit, widener->alive_variables.parts[part]));
+    for (unsigned vector = 0; block >= widener->first_after_spin && vector < widener->interleave; vector++)
+        widener->mask.vectors[vector] =
+            scl_widen_both(widener, widener->mask.vectors[vector],
+                           scl_emit_read(widener->unit, widener->alive_variables.vectors[vector]));
 }
 
 /* The lanes have different watches only where LLVM has merged loops. Then any one's will do. */
@@ -77,8 +78,9 @@ static LLVMValueRef common_watch(struct scl_widener *widener, LLVMValueRef watch
     if (scl_shape_is_scalar(scl_widen_shape(widener, watch)))
         return scl_widen_form(widener, watch, 0).base;
     LLVMValueRef watches = LLVMConstNull(scl_widen_type(widener, LLVMTypeOf(watch)));
-    for (unsigned part = 0; part < widener->parts; part++)
-        watches = scl_widen_blend(widener, widener->mask.parts[part], scl_widen_vector(widener, watch, part), watches);
+    for (unsigned vector = 0; vector < widener->interleave; vector++)
+        watches =
+            scl_widen_blend(widener, widener->mask.vectors[vector], scl_widen_vector(widener, watch, vector), watches);
     return scl_emit_named(widener->unit, "llvm.vector.reduce.umax", LLVMTypeOf(watch), &watches, 1);
 }
 
@@ -118,13 +120,15 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
     bool may_part = scl_primitive_is(call, SCL_PRIMITIVE_SPIN_OF_LANES);
     struct scl_mask spinning = {0}, others = {0};
     LLVMValueRef count = scl_emit_i32(unit, 0);
-    for (unsigned part = 0; part < widener->parts; part++) {
-        spinning.parts[part] = scl_widen_both(widener, widener->mask.parts[part],
-                                              scl_widen_vector(widener, LLVMGetOperand(call, SCL_SPIN_AGAIN), part));
-        count = LLVMBuildAdd(builder, count, count_lanes(widener, spinning.parts[part]), "");
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        spinning.vectors[vector] =
+            scl_widen_both(widener, widener->mask.vectors[vector],
+                           scl_widen_vector(widener, LLVMGetOperand(call, SCL_SPIN_AGAIN), vector));
+        count = LLVMBuildAdd(builder, count, count_lanes(widener, spinning.vectors[vector]), "");
         if (may_part)
-            others.parts[part] = LLVMBuildAnd(builder, scl_emit_read(unit, widener->alive_variables.parts[part]),
-                                              LLVMBuildNot(builder, spinning.parts[part], ""), "");
+            others.vectors[vector] =
+                LLVMBuildAnd(builder, scl_emit_read(unit, widener->alive_variables.vectors[vector]),
+                             LLVMBuildNot(builder, spinning.vectors[vector], ""), "");
     }
     LLVMValueRef watch = common_watch(widener, LLVMGetOperand(call, SCL_SPIN_WATCH));
     if (may_part && !LLVMIsNull(LLVMGetOperand(call, SCL_SPIN_MAY_LIVELOCK)))
@@ -133,14 +137,14 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
                                     may_part ? scl_widen_any(widener, scl_widen_union(widener, &others))
                                              : LLVMConstNull(scl_emit_int_type(unit, 1)));
     scl_widen_define(widener, call)->base = watch;
-    for (unsigned part = 0; may_part && part < widener->parts; part++) {
-        LLVMValueRef variable = widener->alive_variables.parts[part], alive = scl_emit_read(unit, variable);
+    for (unsigned vector = 0; may_part && vector < widener->interleave; vector++) {
+        LLVMValueRef variable = widener->alive_variables.vectors[vector], alive = scl_emit_read(unit, variable);
         alive = LLVMBuildSelect(
             builder, LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_KEEP_OTHERS), ""),
-            others.parts[part], alive, "");
+            others.vectors[vector], alive, "");
         alive = LLVMBuildSelect(
             builder, LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_KEEP_SPINNING), ""),
-            spinning.parts[part], alive, "");
+            spinning.vectors[vector], alive, "");
         LLVMBuildStore(builder, alive, variable);
     }
 }

@@ -4,21 +4,21 @@
 #include "compiler/ir/emit.h"
 #include "compiler/vector/vector.h"
 
-/* One value in one part of the gang. A uniform value has only `base`; a varying one only `vector`. */
+/* One value in one vector of the gang. A uniform value has only `base`; a varying one only `wide`. */
 struct scl_form {
-    LLVMValueRef vector;   /* Every lane's value. A vector or an aggregate becomes a struct of widened members. */
+    LLVMValueRef wide;     /* Every lane's value. A vector or an aggregate becomes a struct of widened members. */
     LLVMValueRef base;     /* What lane 0 holds by the shape, whether it is active or not. */
     LLVMValueRef extended; /* If the shape extends, and has a stride: `base` as an i64. */
-    LLVMValueRef holds;    /* If the shape is guessed: the i1 that says whether the guess is right. */
+    LLVMValueRef guard;    /* If the shape is speculative: the i1 that says whether it is affine this time. */
 };
 
-/* The active lanes of each part, as vectors of i1. NULL stands for all of them. */
+/* The active lanes of each vector, as i1s. NULL stands for all of them. */
 struct scl_mask {
-    LLVMValueRef parts[SCL_MAX_PARTS];
+    LLVMValueRef vectors[SCL_MAX_PARTS];
 };
 
 /* Loads, or stores, of one size at constant distances from each other, which move as one. */
-struct scl_bundle {
+struct scl_interleaved_group {
     LLVMValueRef members[16]; /* By position. A bundle of loads may have gaps, which are NULL. */
     unsigned span;            /* Positions from the first member to the last. */
     unsigned leader;          /* The position of the member at which the bundle is emitted. */
@@ -29,10 +29,10 @@ struct scl_widener {
     struct scl_unit *unit;
     LLVMBuilderRef builder;
     struct scl_analysis analysis;
-    unsigned lanes, parts;
+    unsigned lanes, interleave;
     LLVMValueRef *parameters; /* Of the gang function. */
-    struct scl_map forms;     /* From the item function's values to an array with a form for each part. */
-    struct scl_map bundles;   /* From loads and stores. */
+    struct scl_map forms;     /* From the item function's values to an array with a form for each vector. */
+    struct scl_map groups;    /* From loads and stores. */
     struct scl_map streams;   /* From the loads that read ahead, to the distance in bytes. */
     struct scl_mask mask;     /* Of the block being emitted. */
     bool may_be_empty;
@@ -42,12 +42,12 @@ struct scl_widener {
 
 /* forms.c */
 struct scl_shape scl_widen_shape(const struct scl_widener *widener, LLVMValueRef value);
-/* How many forms a value has: one for each part, or one that all share. */
+/* How many forms a value has: one for each vector, or one that all share. */
 unsigned scl_widen_form_count(const struct scl_widener *widener, LLVMValueRef value);
 struct scl_form *scl_widen_define(struct scl_widener *widener, LLVMValueRef value);
-struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, unsigned part);
-LLVMValueRef scl_widen_vector(struct scl_widener *widener, LLVMValueRef value, unsigned part);
-LLVMValueRef scl_widen_extended(struct scl_widener *widener, LLVMValueRef value, unsigned part);
+struct scl_form scl_widen_form(struct scl_widener *widener, LLVMValueRef value, unsigned vector);
+LLVMValueRef scl_widen_vector(struct scl_widener *widener, LLVMValueRef value, unsigned vector);
+LLVMValueRef scl_widen_extended(struct scl_widener *widener, LLVMValueRef value, unsigned vector);
 LLVMTypeRef scl_widen_type(struct scl_widener *widener, LLVMTypeRef type);
 /* <base, base + stride, ...>, for an integer or a pointer. */
 LLVMValueRef scl_widen_ramp(struct scl_widener *widener, LLVMValueRef base, int64_t stride);
@@ -56,7 +56,7 @@ LLVMValueRef scl_widen_blend(struct scl_widener *widener, LLVMValueRef mask, LLV
 LLVMValueRef scl_widen_extract(struct scl_widener *widener, LLVMValueRef wide, LLVMValueRef lane, LLVMTypeRef type);
 LLVMValueRef scl_widen_insert(struct scl_widener *widener, LLVMValueRef wide, LLVMValueRef lane, LLVMValueRef value);
 /* A copy of an instruction on the bases of its operands, with no promise that only an active lane could keep. */
-LLVMValueRef scl_widen_on_bases(struct scl_widener *widener, LLVMValueRef instruction, unsigned part);
+LLVMValueRef scl_widen_on_bases(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector);
 
 /* masks.c. Each takes NULL for a full mask, and `both` takes it for true too. */
 LLVMValueRef scl_widen_both(struct scl_widener *widener, LLVMValueRef a, LLVMValueRef b);
@@ -64,12 +64,12 @@ LLVMValueRef scl_widen_mask_vector(struct scl_widener *widener, LLVMValueRef mas
 LLVMValueRef scl_widen_mask_bits(struct scl_widener *widener, LLVMValueRef mask);
 LLVMValueRef scl_widen_any(struct scl_widener *widener, LLVMValueRef mask);
 LLVMValueRef scl_widen_all(struct scl_widener *widener, LLVMValueRef mask);
-/* The lanes that are active in any part; in every part. */
+/* The lanes that are active in any vector; in every one. */
 LLVMValueRef scl_widen_union(struct scl_widener *widener, const struct scl_mask *mask);
 LLVMValueRef scl_widen_intersection(struct scl_widener *widener, const struct scl_mask *mask);
 /* The mask for one of an instruction's forms. */
-LLVMValueRef scl_widen_mask_for(struct scl_widener *widener, LLVMValueRef instruction, unsigned part);
-/* `pointer`, or harmless memory in each lane, or for a scalar in the whole part, that is inactive. */
+LLVMValueRef scl_widen_mask_for(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector);
+/* `pointer`, or harmless memory in each lane, or for a scalar in the whole vector, that is inactive. */
 LLVMValueRef scl_widen_safe_address(struct scl_widener *widener, LLVMValueRef pointer, LLVMValueRef mask);
 
 /* ids.c: defines the parameters' forms, and returns the lanes that lie inside the group. */
@@ -78,15 +78,15 @@ struct scl_mask scl_widen_parameters(struct scl_widener *widener);
 /* instructions.c: emits any instruction but a phi or a terminator. */
 void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction);
 
-/* linear.c: adds the scalar side to the form of an instruction that is linear or guessed. */
-void scl_widen_linear(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, struct scl_form *form);
+/* affine.c: adds the scalar side to the form of an instruction that is affine, or speculatively so. */
+void scl_widen_affine(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, struct scl_form *form);
 
 /* bundles.c */
-void scl_widen_find_bundles(struct scl_widener *widener, LLVMBasicBlockRef block);
+void scl_widen_find_groups(struct scl_widener *widener, LLVMBasicBlockRef block);
 
 /* streams.c: finds a block's loads that should prefetch for later groups, and emits that for any one of them. */
 void scl_widen_find_streams(struct scl_widener *widener, const struct scl_block *block);
-void scl_widen_read_ahead(struct scl_widener *widener, LLVMValueRef load);
+void scl_widen_prefetch(struct scl_widener *widener, LLVMValueRef load);
 
 /* memory.c: emits a plain load or store of a scalar whose address is not uniform. */
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
@@ -95,8 +95,8 @@ void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
 void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields);
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
 
-/* escape.c: runs an instruction once for each active lane, in order. */
-void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction);
+/* scalarise.c: runs an instruction once for each active lane, in order. */
+void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction);
 
 /* combine.c: folds an atomic or an accumulation on a uniform address into one. Returns false if it is no such thing. */
 bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);

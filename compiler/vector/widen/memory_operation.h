@@ -5,10 +5,10 @@
 
 #define SCL_MAX_FIELDS 16
 
-struct scl_transfer {
+struct scl_memory_operation {
     struct scl_widener *widener;
     bool is_load;
-    unsigned part;
+    unsigned vector;
     LLVMValueRef mask;
 
     LLVMValueRef address; /* In the item function: a lane's elements start `offset_bytes` from it. */
@@ -19,17 +19,17 @@ struct scl_transfer {
     LLVMValueRef fields[SCL_MAX_FIELDS]; /* A vector for each of them: given for a store, set by a load. */
 };
 
-/* Whether the elements of all lanes lie close enough together for scl_transfer_block, if the shape holds. */
-bool scl_transfer_is_block(const struct scl_transfer *transfer);
+/* Whether the elements of all lanes lie close enough together for scl_memory_operation_block, if the shape holds. */
+bool scl_memory_operation_is_block(const struct scl_memory_operation *operation);
 
 /* Tests whether a block can be loaded whole although some lanes are inactive, which it can if it lies in one page.
  * Returns NULL if it never can. */
-LLVMValueRef scl_transfer_needs_no_mask(const struct scl_transfer *transfer);
+LLVMValueRef scl_memory_operation_needs_no_mask(const struct scl_memory_operation *operation);
 
 /* Moves one block of memory, and shuffles. Requires: the shape holds, and the CPU can apply the mask or need not. */
-void scl_transfer_block(struct scl_transfer *transfer);
+void scl_memory_operation_block(struct scl_memory_operation *operation);
 
 /* Uses each lane's own address, so it is always right. */
-void scl_transfer_scattered(struct scl_transfer *transfer, bool is_rare);
+void scl_memory_operation_scattered(struct scl_memory_operation *operation, bool is_rare);
 
-bool scl_transfer_can_mask(const struct scl_transfer *transfer);
+bool scl_memory_operation_can_mask(const struct scl_memory_operation *operation);

@@ -85,14 +85,14 @@ void scl_widen_find_streams(struct scl_widener *widener, const struct scl_block 
                     scl_emit_i64(widener->unit, ahead_bytes(widener->lowering, &streams[i])));
 }
 
-void scl_widen_read_ahead(struct scl_widener *widener, LLVMValueRef load)
+void scl_widen_prefetch(struct scl_widener *widener, LLVMValueRef load)
 {
     /* Into the second-level cache: the first would lose the lines before they are used. */
     enum { FOR_READING = 0, SECOND_LEVEL = 2, DATA_CACHE = 1 };
     struct scl_unit *unit = widener->unit;
     LLVMValueRef distance = scl_map_get(&widener->streams, load), address = scl_inspect_address(load);
-    for (unsigned part = 0; distance && part < scl_widen_form_count(widener, address); part++) {
-        LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, part).base, distance);
+    for (unsigned vector = 0; distance && vector < scl_widen_form_count(widener, address); vector++) {
+        LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, vector).base, distance);
         for (int64_t at = 0; at < scl_widen_shape(widener, address).stride * widener->lanes; at += SCL_CACHE_LINE_BYTES)
             scl_emit_named(unit, "llvm.prefetch", NULL,
                            (LLVMValueRef[]){scl_emit_offset(unit, ahead, scl_emit_i64(unit, at)),

@@ -1,6 +1,6 @@
-/* Emits the scalar side of indices and addresses: the base that their shape speaks of, and the test of a guess.
+/* Emits the scalar side of indices and addresses: the base that their shape speaks of, and the guard of a speculation.
  *
- * Each case answers to a rule in compiler/vector/analysis/shapes.c. A guess is tested on the first and the last lane
+ * Each case answers to a rule in compiler/vector/analysis/shapes.c. A guard tests the first and the last lane
  * alone, which is enough once the lanes between are known not to wrap.
  */
 #include "compiler/vector/widen/widener.h"
@@ -13,16 +13,16 @@ struct operands {
     int64_t stride;
 };
 
-static struct operands strided_operand(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+static struct operands strided_operand(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector)
 {
     unsigned side = scl_widen_shape(widener, LLVMGetOperand(instruction, 0)).stride ? 0 : 1;
     LLVMValueRef value = LLVMGetOperand(instruction, side);
-    struct operands operands = {.first = scl_widen_form(widener, value, part).base,
+    struct operands operands = {.first = scl_widen_form(widener, value, vector).base,
                                 .stride = scl_widen_shape(widener, value).stride};
     LLVMValueRef span = scl_emit_integer(LLVMTypeOf(value), operands.stride * (widener->lanes - 1));
     operands.last = LLVMBuildAdd(widener->builder, operands.first, span, "");
     if (!LLVMIsACastInst(instruction))
-        operands.other = scl_widen_form(widener, LLVMGetOperand(instruction, 1 - side), part).base;
+        operands.other = scl_widen_form(widener, LLVMGetOperand(instruction, 1 - side), vector).base;
     return operands;
 }
 
@@ -76,17 +76,17 @@ static LLVMValueRef test_clamp(struct scl_widener *widener, LLVMValueRef call, s
     return scl_widen_both(widener, does_not_wrap(widener, operands, is_signed), spared);
 }
 
-static void emit_select(struct scl_widener *widener, LLVMValueRef select, unsigned part, struct scl_form *form)
+static void emit_select(struct scl_widener *widener, LLVMValueRef select, unsigned vector, struct scl_form *form)
 {
     LLVMBuilderRef builder = widener->builder;
     LLVMValueRef condition = LLVMGetOperand(select, 0),
                  arms[2] = {LLVMGetOperand(select, 1), LLVMGetOperand(select, 2)};
-    struct scl_form forms[2] = {scl_widen_form(widener, arms[0], part), scl_widen_form(widener, arms[1], part)};
+    struct scl_form forms[2] = {scl_widen_form(widener, arms[0], vector), scl_widen_form(widener, arms[1], vector)};
     struct scl_shape shape = scl_widen_shape(widener, select);
-    LLVMValueRef takes_first = scl_widen_form(widener, condition, part).base, agreed = NULL;
+    LLVMValueRef takes_first = scl_widen_form(widener, condition, vector).base, agreed = NULL;
     if (!scl_shape_is_uniform(scl_widen_shape(widener, condition))) {
-        LLVMValueRef mask = scl_widen_mask_for(widener, select, part),
-                     chosen = scl_widen_vector(widener, condition, part);
+        LLVMValueRef mask = scl_widen_mask_for(widener, select, vector),
+                     chosen = scl_widen_vector(widener, condition, vector);
         LLVMValueRef some_first = scl_widen_any(widener, scl_widen_both(widener, mask, chosen));
         LLVMValueRef some_second =
             scl_widen_any(widener, scl_widen_both(widener, mask, LLVMBuildNot(builder, chosen, "")));
@@ -96,10 +96,10 @@ static void emit_select(struct scl_widener *widener, LLVMValueRef select, unsign
         agreed = LLVMBuildNot(builder, LLVMBuildFreeze(builder, strays, ""), "");
     }
     form->base = LLVMBuildSelect(builder, takes_first, forms[0].base, forms[1].base, "");
-    form->holds = scl_widen_both(widener, agreed, scl_widen_both(widener, forms[0].holds, forms[1].holds));
+    form->guard = scl_widen_both(widener, agreed, scl_widen_both(widener, forms[0].guard, forms[1].guard));
     if (shape.extends && scl_inspect_is(select, LLVMIntegerTypeKind))
-        form->extended = LLVMBuildSelect(builder, takes_first, scl_widen_extended(widener, arms[0], part),
-                                         scl_widen_extended(widener, arms[1], part), "");
+        form->extended = LLVMBuildSelect(builder, takes_first, scl_widen_extended(widener, arms[0], vector),
+                                         scl_widen_extended(widener, arms[1], vector), "");
 }
 
 static bool is_disjoint_or(LLVMValueRef instruction)
@@ -108,13 +108,13 @@ static bool is_disjoint_or(LLVMValueRef instruction)
 }
 
 /* The same operation in 64 bits, where an inactive first lane cannot overflow. */
-static LLVMValueRef emit_extended(struct scl_widener *widener, LLVMValueRef instruction, unsigned part)
+static LLVMValueRef emit_extended(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector)
 {
-    LLVMValueRef left = scl_widen_extended(widener, LLVMGetOperand(instruction, 0), part);
+    LLVMValueRef left = scl_widen_extended(widener, LLVMGetOperand(instruction, 0), vector);
     if (!LLVMIsABinaryOperator(instruction))
         return left;
     return LLVMBuildBinOp(widener->builder, is_disjoint_or(instruction) ? LLVMAdd : scl_inspect_opcode(instruction),
-                          left, scl_widen_extended(widener, LLVMGetOperand(instruction, 1), part), "");
+                          left, scl_widen_extended(widener, LLVMGetOperand(instruction, 1), vector), "");
 }
 
 static bool extends_exactly(const struct scl_widener *widener, LLVMValueRef cast)
@@ -124,59 +124,59 @@ static bool extends_exactly(const struct scl_widener *widener, LLVMValueRef cast
 }
 
 /* Sets the base of an instruction with a strided operand, and returns the test that it adds, if any. */
-static LLVMValueRef emit_strided(struct scl_widener *widener, LLVMValueRef instruction, unsigned part,
+static LLVMValueRef emit_strided(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector,
                                  struct scl_form *form)
 {
     LLVMOpcode opcode = scl_inspect_opcode(instruction);
     LLVMValueRef left = LLVMGetOperand(instruction, 0);
     bool is_extension = opcode == LLVMSExt || opcode == LLVMZExt;
     if (is_extension && extends_exactly(widener, instruction)) {
-        form->base = LLVMBuildTruncOrBitCast(widener->builder, scl_widen_extended(widener, left, part),
+        form->base = LLVMBuildTruncOrBitCast(widener->builder, scl_widen_extended(widener, left, vector),
                                              LLVMTypeOf(instruction), "");
         return NULL;
     }
     if (is_disjoint_or(instruction)) {
-        form->base = LLVMBuildAdd(widener->builder, scl_widen_form(widener, left, part).base,
-                                  scl_widen_form(widener, LLVMGetOperand(instruction, 1), part).base, "");
+        form->base = LLVMBuildAdd(widener->builder, scl_widen_form(widener, left, vector).base,
+                                  scl_widen_form(widener, LLVMGetOperand(instruction, 1), vector).base, "");
         return NULL;
     }
     if (opcode == LLVMCall) {
-        struct operands operands = strided_operand(widener, instruction, part);
+        struct operands operands = strided_operand(widener, instruction, vector);
         form->base = operands.first;
         return test_clamp(widener, instruction, operands);
     }
-    form->base = scl_widen_on_bases(widener, instruction, part);
+    form->base = scl_widen_on_bases(widener, instruction, vector);
     int64_t constant;
     if (is_extension)
-        return does_not_wrap(widener, strided_operand(widener, instruction, part), opcode == LLVMSExt);
+        return does_not_wrap(widener, strided_operand(widener, instruction, vector), opcode == LLVMSExt);
     if (opcode == LLVMXor && scl_inspect_constant(LLVMGetOperand(instruction, 1), &constant) && constant == -1)
         return NULL;
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
-        return test_bitwise(widener, instruction, strided_operand(widener, instruction, part));
+        return test_bitwise(widener, instruction, strided_operand(widener, instruction, vector));
     if (opcode == LLVMLShr || opcode == LLVMAShr || scl_inspect_is_division(instruction))
-        return test_division(widener, instruction, strided_operand(widener, instruction, part));
+        return test_division(widener, instruction, strided_operand(widener, instruction, vector));
     return NULL;
 }
 
-void scl_widen_linear(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, struct scl_form *form)
+void scl_widen_affine(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, struct scl_form *form)
 {
     if (LLVMIsASelectInst(instruction)) {
-        emit_select(widener, instruction, part, form);
+        emit_select(widener, instruction, vector, form);
         return;
     }
     bool any_stride = false;
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);
         any_stride |= scl_widen_shape(widener, operand).stride != 0;
-        form->holds = scl_widen_both(widener, form->holds, scl_widen_form(widener, operand, part).holds);
+        form->guard = scl_widen_both(widener, form->guard, scl_widen_form(widener, operand, vector).guard);
     }
     if (!any_stride) {
-        form->base = scl_widen_on_bases(widener, instruction, part);
+        form->base = scl_widen_on_bases(widener, instruction, vector);
         return;
     }
-    form->holds = scl_widen_both(widener, form->holds, emit_strided(widener, instruction, part, form));
+    form->guard = scl_widen_both(widener, form->guard, emit_strided(widener, instruction, vector, form));
     struct scl_shape shape = scl_widen_shape(widener, instruction);
     if (shape.extends && shape.stride && scl_inspect_is(instruction, LLVMIntegerTypeKind) &&
         LLVMGetIntTypeWidth(LLVMTypeOf(instruction)) < 64)
-        form->extended = emit_extended(widener, instruction, part);
+        form->extended = emit_extended(widener, instruction, vector);
 }

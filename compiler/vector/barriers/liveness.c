@@ -1,5 +1,5 @@
-/* Finds the values that live across barriers, and makes them few. */
-#include "compiler/vector/barriers/crossing.h"
+/* Finds the values that are live across barriers, and makes them few. */
+#include "compiler/vector/barriers/liveness.h"
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
@@ -8,8 +8,9 @@
 /* Recomputing more instructions than this costs more than a load. */
 enum { MAX_RECOMPUTED = 12 };
 
-/* A value that crosses more barriers is not moved at each, or the code would grow with the square of the kernel. */
-enum { MOST_CROSSINGS = 24 };
+/* A value that is live across more barriers is not moved at each, or the code would grow with the square of the kernel.
+ */
+enum { MOST_BARRIERS = 24 };
 
 struct finder {
     struct scl_unit *unit;
@@ -17,10 +18,10 @@ struct finder {
     bool *resumes;
     LLVMValueRef *visited_for; /* For each block, the last value that was found live there. */
     unsigned *stack;
-    unsigned crossed[MOST_CROSSINGS + 1]; /* By the last value that was traced. */
+    unsigned barriers_passed[MOST_BARRIERS + 1]; /* By the last value that was traced. */
 };
 
-uint64_t scl_crossing_reserve(struct scl_lowering *lowering, uint64_t bytes, unsigned alignment)
+uint64_t scl_liveness_reserve(struct scl_lowering *lowering, uint64_t bytes, unsigned alignment)
 {
     uint64_t offset = (lowering->code.gang_bytes + alignment - 1) / alignment * alignment;
     lowering->code.gang_bytes = offset + bytes;
@@ -36,7 +37,7 @@ static void move_variables(struct scl_lowering *lowering)
             continue;
         unsigned alignment = LLVMGetAlignment(variable);
         uint64_t slack = alignment > SCL_MAX_ALIGNMENT ? alignment - SCL_MAX_ALIGNMENT : 0;
-        uint64_t offset = scl_crossing_reserve(lowering, scl_inspect_alloca_bytes(unit, variable) + slack,
+        uint64_t offset = scl_liveness_reserve(lowering, scl_inspect_alloca_bytes(unit, variable) + slack,
                                                slack ? SCL_MAX_ALIGNMENT : alignment);
         LLVMPositionBuilderBefore(unit->builder, variable);
         LLVMValueRef address = scl_emit_offset(unit, arena, scl_emit_i64(unit, (int64_t)(offset + slack)));
@@ -49,18 +50,18 @@ static void move_variables(struct scl_lowering *lowering)
 /* Walks back from the uses to the definition, and returns the number of barriers on the way, or one over the most. */
 static unsigned trace(struct finder *finder, LLVMValueRef value)
 {
-    unsigned home = scl_cfg_index(&finder->cfg, LLVMGetInstructionParent(value)), depth = 0;
+    unsigned definition = scl_cfg_index(&finder->cfg, LLVMGetInstructionParent(value)), depth = 0;
     unsigned count = 0;
-    finder->visited_for[home] = finder->visited_for[finder->cfg.count] = value;
+    finder->visited_for[definition] = finder->visited_for[finder->cfg.count] = value;
     SCL_EACH_USE (use, value) {
         unsigned b = scl_cfg_index(&finder->cfg, scl_inspect_block_of_use(use));
         if (finder->visited_for[b] != value)
             finder->visited_for[finder->stack[depth++] = b] = value;
     }
-    while (depth && count <= MOST_CROSSINGS) {
+    while (depth && count <= MOST_BARRIERS) {
         unsigned b = finder->stack[--depth];
         if (finder->resumes[b])
-            finder->crossed[count++] = b;
+            finder->barriers_passed[count++] = b;
         const struct scl_block *block = &finder->cfg.blocks[b];
         for (unsigned i = 0; i < block->predecessor_count; i++)
             if (finder->visited_for[block->predecessors[i]] != value)
@@ -135,15 +136,15 @@ static struct finder cut_at_barriers(struct scl_lowering *lowering)
     return finder;
 }
 
-static void note_crossings(struct finder *finder, struct scl_crossings *crossings, LLVMValueRef value)
+static void note_liveness(struct finder *finder, struct scl_liveness *liveness, LLVMValueRef value)
 {
     unsigned count = trace(finder, value);
     if (count)
-        scl_values_add(finder->unit, &crossings->values, value);
-    if (count > MOST_CROSSINGS)
-        scl_map_set(finder->unit, &crossings->long_lived, value, value);
-    for (unsigned i = 0; i < count && count <= MOST_CROSSINGS; i++)
-        scl_values_add(finder->unit, &crossings->live[finder->crossed[i]], value);
+        scl_values_add(finder->unit, &liveness->values, value);
+    if (count > MOST_BARRIERS)
+        scl_map_set(finder->unit, &liveness->long_lived, value, value);
+    for (unsigned i = 0; i < count && count <= MOST_BARRIERS; i++)
+        scl_values_add(finder->unit, &liveness->live[finder->barriers_passed[i]], value);
 }
 
 /* Gangs that have waited for a lock read different things at one address, with no race. */
@@ -171,7 +172,7 @@ static void mark_loads_after_spins(const struct finder *finder, struct scl_analy
     }
 }
 
-struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
+struct scl_liveness scl_liveness_find(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef function = lowering->gang_function;
@@ -183,19 +184,19 @@ struct scl_crossings scl_crossing_find(struct scl_lowering *lowering)
             if (trace(&finder, value) && is_cheap(value, &(int){MAX_RECOMPUTED}))
                 recompute_at_uses(unit, value);
 
-    struct scl_crossings crossings = {.analysis = scl_analysis_begin(unit, function, 1, false),
-                                      .resumes = finder.resumes,
-                                      .live = SCL_NEW(unit, struct scl_values, finder.cfg.count)};
+    struct scl_liveness liveness = {.analysis = scl_analysis_begin(unit, function, 1, false),
+                                    .resumes = finder.resumes,
+                                    .live = SCL_NEW(unit, struct scl_values, finder.cfg.count)};
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            note_crossings(&finder, &crossings, value);
+            note_liveness(&finder, &liveness, value);
 
     const struct scl_shape varying = {.kind = SCL_SHAPE_VARYING};
     for (unsigned i = 0; i < SCL_ITEM_LANE; i++)
-        scl_analysis_set_shape(&crossings.analysis, LLVMGetParam(function, i), varying);
-    scl_analysis_set_shape(&crossings.analysis, LLVMGetParam(function, SCL_ITEM_PRIVATE_ARENA), varying);
-    mark_loads_after_spins(&finder, &crossings.analysis);
-    scl_analysis_solve(&crossings.analysis);
-    return crossings;
+        scl_analysis_set_shape(&liveness.analysis, LLVMGetParam(function, i), varying);
+    scl_analysis_set_shape(&liveness.analysis, LLVMGetParam(function, SCL_ITEM_PRIVATE_ARENA), varying);
+    mark_loads_after_spins(&finder, &liveness.analysis);
+    scl_analysis_solve(&liveness.analysis);
+    return liveness;
 }

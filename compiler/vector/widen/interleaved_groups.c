@@ -1,5 +1,5 @@
 /* Finds the loads, and the stores, of a block that touch neighbouring elements: the components of a float4, the
- * fields of a struct. Loads move up to the first of their bundle, and stores down to the last. */
+ * fields of a struct. Loads move up to the first of their group, and stores down to the last. */
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
@@ -8,14 +8,14 @@
 #include <stdlib.h>
 
 /* How many accesses ahead a member is looked for. */
-enum { WINDOW = 64, MAX_SPAN = sizeof((struct scl_bundle *)0)->members / sizeof(LLVMValueRef) };
+enum { WINDOW = 64, MAX_SPAN = sizeof((struct scl_interleaved_group *)0)->members / sizeof(LLVMValueRef) };
 
 struct access {
     LLVMValueRef instruction;
     bool is_plain;
     struct scl_address address;
     int64_t bytes;
-    const struct access *next_in_ring; /* If not NULL, it is in a bundle, whose members these links go round. */
+    const struct access *next_in_ring; /* If not NULL, it is in a group, whose members these links go round. */
 };
 
 struct candidate {
@@ -50,7 +50,7 @@ static bool conflict(const struct scl_widener *widener, const struct access *a, 
            !is_unaliased(widener, b->address.root);
 }
 
-static bool can_be_bundled(const struct scl_widener *widener, const struct access *access)
+static bool can_be_grouped(const struct scl_widener *widener, const struct access *access)
 {
     if (!access->is_plain || access->next_in_ring)
         return false;
@@ -60,12 +60,12 @@ static bool can_be_bundled(const struct scl_widener *widener, const struct acces
            !scl_shape_is_uniform(scl_widen_shape(widener, scl_inspect_address(access->instruction)));
 }
 
-/* Whether `next` lies where the bundle could take it in. */
+/* Whether `next` lies where the group could take it in. */
 static bool fits(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
 {
     const struct access *first = candidate->members[0];
     int64_t offset = next->address.offset_bytes;
-    if (!can_be_bundled(widener, next) || next->bytes != first->bytes ||
+    if (!can_be_grouped(widener, next) || next->bytes != first->bytes ||
         scl_inspect_opcode(next->instruction) != scl_inspect_opcode(first->instruction) ||
         !scl_address_same_base(&first->address, &next->address) || (offset - candidate->low_bytes) % next->bytes ||
         scl_widen_form_count(widener, next->instruction) != scl_widen_form_count(widener, first->instruction))
@@ -82,7 +82,7 @@ static bool fits(const struct scl_widener *widener, const struct candidate *cand
            span <= (LLVMIsALoadInst(next->instruction) ? 2 : 1) * (int64_t)(candidate->count + 1);
 }
 
-/* A store that has a bundle brings the earlier members down with it. */
+/* A store that has a group brings the earlier members down with it. */
 static bool blocks_load(const struct scl_widener *widener, const struct access *passed, const struct access *load)
 {
     const struct access *member = passed;
@@ -111,21 +111,21 @@ static bool can_move(const struct scl_widener *widener, const struct candidate *
 
 static void record(struct scl_widener *widener, const struct candidate *candidate)
 {
-    struct scl_bundle *bundle = SCL_NEW(widener->unit, struct scl_bundle, 1);
+    struct scl_interleaved_group *group = SCL_NEW(widener->unit, struct scl_interleaved_group, 1);
     int64_t bytes = candidate->members[0]->bytes;
     bool loads = LLVMIsALoadInst(candidate->members[0]->instruction);
-    bundle->span = (unsigned)((candidate->high_bytes - candidate->low_bytes) / bytes + 1);
+    group->span = (unsigned)((candidate->high_bytes - candidate->low_bytes) / bytes + 1);
     /* LLVM 22's x86 back end can crash on the shuffles that transpose such a run of narrow elements. */
-    if (bytes < 4 && bundle->span > 4 && __builtin_popcount(bundle->span) > 1)
+    if (bytes < 4 && group->span > 4 && __builtin_popcount(group->span) > 1)
         return;
     for (unsigned i = 0; i < candidate->count; i++) {
         struct access *member = candidate->members[i];
         unsigned position = (unsigned)((member->address.offset_bytes - candidate->low_bytes) / bytes);
         member->next_in_ring = candidate->members[(i + 1) % candidate->count];
-        bundle->members[position] = member->instruction;
+        group->members[position] = member->instruction;
         if (i == 0 || !loads)
-            bundle->leader = position;
-        scl_map_set(widener->unit, &widener->bundles, member->instruction, bundle);
+            group->leader = position;
+        scl_map_set(widener->unit, &widener->groups, member->instruction, group);
     }
 }
 
@@ -148,12 +148,12 @@ static struct access *list_accesses(struct scl_widener *widener, LLVMBasicBlockR
     return accesses;
 }
 
-void scl_widen_find_bundles(struct scl_widener *widener, LLVMBasicBlockRef block)
+void scl_widen_find_groups(struct scl_widener *widener, LLVMBasicBlockRef block)
 {
     unsigned count;
     struct access *accesses = list_accesses(widener, block, &count);
     for (unsigned i = 0; i < count; i++) {
-        if (!can_be_bundled(widener, &accesses[i]))
+        if (!can_be_grouped(widener, &accesses[i]))
             continue;
         int64_t offset = accesses[i].address.offset_bytes;
         struct candidate candidate = {{&accesses[i]}, 1, offset, offset};

@@ -1,4 +1,4 @@
-/* Plans one route through the blocks for the whole gang: partial linearisation, after Moll and Hack.
+/* Puts the blocks in one order for the whole gang: partial linearisation, after Moll and Hack.
  *
  * Control always goes to the earliest block at which lanes may be waiting. A uniform branch with nobody waiting in
  * between thus stays a branch, and a divergent one becomes a walk through both of its sides, under masks.
@@ -19,12 +19,12 @@ struct waiting {
     const struct waiting *next;
 };
 
-struct router {
+struct lineariser {
     struct scl_analysis *analysis;
     const struct waiting **waiting; /* For each block, where other lanes may be while it runs. */
     bool *deferred;                 /* Whether a block is in any of those lists. */
     unsigned *cost_before;          /* The summed cost of all earlier blocks. */
-    unsigned after_parting;         /* One past the last block so far that parts lanes, or 0. */
+    unsigned after_split;           /* One past the last block so far that splits lanes, or 0. */
 };
 
 static const struct waiting *merge(struct scl_unit *unit, const struct waiting *a, const struct waiting *b)
@@ -37,26 +37,26 @@ static const struct waiting *merge(struct scl_unit *unit, const struct waiting *
     return first;
 }
 
-static const struct waiting *with(struct router *router, const struct waiting *list, unsigned block)
+static const struct waiting *with(struct lineariser *lineariser, const struct waiting *list, unsigned block)
 {
-    struct waiting *single = SCL_NEW(router->analysis->unit, struct waiting, 1);
+    struct waiting *single = SCL_NEW(lineariser->analysis->unit, struct waiting, 1);
     single->block = block;
-    return merge(router->analysis->unit, list, single);
+    return merge(lineariser->analysis->unit, list, single);
 }
 
-static void defer(struct router *router, unsigned during, const struct waiting *list)
+static void defer(struct lineariser *lineariser, unsigned during, const struct waiting *list)
 {
-    router->waiting[during] = merge(router->analysis->unit, router->waiting[during], list);
+    lineariser->waiting[during] = merge(lineariser->analysis->unit, lineariser->waiting[during], list);
     for (; list; list = list->next)
-        router->deferred[list->block] = true;
+        lineariser->deferred[list->block] = true;
 }
 
 /* Picks the first of the blocks, and leaves the others waiting. */
-static unsigned go_to_first(struct router *router, const struct waiting *list)
+static unsigned go_to_first(struct lineariser *lineariser, const struct waiting *list)
 {
     if (!list)
-        return router->analysis->cfg.count;
-    defer(router, list->block, list->next);
+        return lineariser->analysis->cfg.count;
+    defer(lineariser, list->block, list->next);
     return list->block;
 }
 
@@ -70,16 +70,16 @@ static bool follows_parent_always(const struct scl_cfg *cfg, unsigned b)
     return true;
 }
 
-static void choose_mask(struct router *router, unsigned b)
+static void choose_mask(struct lineariser *lineariser, unsigned b)
 {
-    const struct scl_block *block = &router->analysis->cfg.blocks[b];
-    struct scl_flow *flows = router->analysis->flows, *flow = &flows[b];
-    if (!flow->loop_diverges && follows_parent_always(&router->analysis->cfg, b)) {
+    const struct scl_block *block = &lineariser->analysis->cfg.blocks[b];
+    struct scl_flow *flows = lineariser->analysis->flows, *flow = &flows[b];
+    if (!flow->loop_diverges && follows_parent_always(&lineariser->analysis->cfg, b)) {
         flow->mask_owner = flows[block->parent].mask_owner;
         flow->may_be_empty = flows[block->parent].may_be_empty;
         return;
     }
-    bool inherits = !router->deferred[b] && !flow->is_join && !flow->loop_diverges;
+    bool inherits = !lineariser->deferred[b] && !flow->is_join && !flow->loop_diverges;
     flow->mask_owner = flows[block->predecessors[0]].mask_owner;
     for (unsigned i = 0; i < block->predecessor_count && inherits; i++) {
         const struct scl_flow *from = &flows[block->predecessors[i]];
@@ -120,49 +120,49 @@ static bool needs_lanes(const struct scl_analysis *analysis, unsigned b)
     return false;
 }
 
-static void defer_exits(struct router *router, unsigned header)
+static void defer_exits(struct lineariser *lineariser, unsigned header)
 {
-    const struct scl_block *blocks = router->analysis->cfg.blocks;
+    const struct scl_block *blocks = lineariser->analysis->cfg.blocks;
     for (unsigned b = header; b < blocks[header].end; b++)
         for (unsigned i = 0; i < blocks[b].successor_count; i++)
             if (blocks[b].successors[i] >= blocks[header].end)
-                defer(router, header, with(router, NULL, blocks[b].successors[i]));
+                defer(lineariser, header, with(lineariser, NULL, blocks[b].successors[i]));
 }
 
-static void route_block(struct router *router, unsigned b)
+static void linearise_block(struct lineariser *lineariser, unsigned b)
 {
-    const struct scl_block *block = &router->analysis->cfg.blocks[b];
-    struct scl_flow *flow = &router->analysis->flows[b];
+    const struct scl_block *block = &lineariser->analysis->cfg.blocks[b];
+    struct scl_flow *flow = &lineariser->analysis->flows[b];
     if (flow->loop_diverges)
-        defer_exits(router, b);
-    const struct waiting *waiting = router->waiting[b];
+        defer_exits(lineariser, b);
+    const struct waiting *waiting = lineariser->waiting[b];
     if (b)
-        choose_mask(router, b);
-    flow->may_be_empty |= router->after_parting > block->parent;
+        choose_mask(lineariser, b);
+    flow->may_be_empty |= lineariser->after_split > block->parent;
     flow->may_be_empty &= waiting != NULL;
-    if (flow->parts_lanes)
-        router->after_parting = b + 1;
-    flow->is_guarded =
-        flow->may_be_empty &&
-        (router->cost_before[block->end] - router->cost_before[b] > WORTH_SKIPPING || needs_lanes(router->analysis, b));
-    if (flow->is_guarded) {
+    if (flow->splits_lanes)
+        lineariser->after_split = b + 1;
+    flow->skips_if_empty =
+        flow->may_be_empty && (lineariser->cost_before[block->end] - lineariser->cost_before[b] > WORTH_SKIPPING ||
+                               needs_lanes(lineariser->analysis, b));
+    if (flow->skips_if_empty) {
         flow->may_be_empty = false;
-        flow->skip_target = go_to_first(router, waiting);
+        flow->skip_target = go_to_first(lineariser, waiting);
     }
     /* Lanes that return wait at the end. An endless loop can come after them, and must know that it may have none. */
     if (!block->successor_count && waiting)
-        waiting = with(router, waiting, router->analysis->cfg.count);
+        waiting = with(lineariser, waiting, lineariser->analysis->cfg.count);
     if (flow->diverges || !block->successor_count) {
         for (unsigned i = 0; i < block->successor_count; i++)
             if (block->successors[i] > b)
-                waiting = with(router, waiting, block->successors[i]);
-        flow->targets[0] = go_to_first(router, waiting);
+                waiting = with(lineariser, waiting, block->successors[i]);
+        flow->targets[0] = go_to_first(lineariser, waiting);
         return;
     }
     for (unsigned i = 0; i < block->successor_count; i++) {
         unsigned to = block->successors[i];
         if (to > b || flow->may_be_empty)
-            flow->targets[i] = go_to_first(router, to > b ? with(router, waiting, to) : waiting);
+            flow->targets[i] = go_to_first(lineariser, to > b ? with(lineariser, waiting, to) : waiting);
     }
 }
 
@@ -182,22 +182,23 @@ static bool is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
            LLVMConstIntGetZExtValue(operands[count - 1 - side]);
 }
 
-void scl_analysis_route(struct scl_analysis *analysis)
+void scl_analysis_linearise(struct scl_analysis *analysis)
 {
     unsigned count = analysis->cfg.count;
-    struct router router = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count + 1),
-                            SCL_NEW(analysis->unit, bool, count + 1), SCL_NEW(analysis->unit, unsigned, count + 1), 0};
+    struct lineariser lineariser = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count + 1),
+                                    SCL_NEW(analysis->unit, bool, count + 1),
+                                    SCL_NEW(analysis->unit, unsigned, count + 1), 0};
     for (unsigned b = 0; b < count; b++) {
-        router.cost_before[b + 1] = router.cost_before[b];
+        lineariser.cost_before[b + 1] = lineariser.cost_before[b];
         if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
-            router.cost_before[b + 1] += WORTH_SKIPPING - 4;
+            lineariser.cost_before[b + 1] += WORTH_SKIPPING - 4;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
-            analysis->flows[b].parts_lanes |= scl_primitive_is(instruction, SCL_PRIMITIVE_SPIN_OF_LANES);
+            analysis->flows[b].splits_lanes |= scl_primitive_is(instruction, SCL_PRIMITIVE_SPIN_OF_LANES);
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
-            router.cost_before[b + 1] += slow ? MEMORY_COST : 1;
+            lineariser.cost_before[b + 1] += slow ? MEMORY_COST : 1;
         }
     }
     for (unsigned b = 0; b < count; b++)
-        route_block(&router, b);
+        linearise_block(&lineariser, b);
 }

@@ -1,4 +1,4 @@
-/* The per-lane escape: whatever has no vector form runs in a loop over the active lanes. */
+/* Scalarisation: whatever has no vector form runs in a loop over the active lanes. */
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
@@ -10,15 +10,15 @@
 enum { ADDRESSES_READ_AHEAD = 8 };
 
 /* `results` is the variable that collects the lanes' values, or NULL. Returns the lane's copy. */
-static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef lane,
+static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, LLVMValueRef lane,
                              LLVMValueRef results)
 {
     LLVMValueRef copy = LLVMInstructionClone(instruction);
     for (int i = 0; i < LLVMGetNumOperands(copy); i++) {
         LLVMValueRef operand = LLVMGetOperand(copy, (unsigned)i);
-        struct scl_form form = scl_widen_form(widener, operand, part);
+        struct scl_form form = scl_widen_form(widener, operand, vector);
         LLVMSetOperand(copy, (unsigned)i,
-                       form.vector ? scl_widen_extract(widener, form.vector, lane, LLVMTypeOf(operand)) : form.base);
+                       form.wide ? scl_widen_extract(widener, form.wide, lane, LLVMTypeOf(operand)) : form.base);
     }
     LLVMInsertIntoBuilder(widener->builder, copy);
     if (results)
@@ -27,7 +27,7 @@ static LLVMValueRef run_lane(struct scl_widener *widener, LLVMValueRef instructi
     return copy;
 }
 
-static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
+static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, LLVMValueRef mask,
                             LLVMValueRef results)
 {
     struct scl_unit *unit = widener->unit;
@@ -41,7 +41,7 @@ static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instructio
     LLVMPositionBuilderAtEnd(builder, body);
     LLVMValueRef left = LLVMBuildPhi(builder, type, "");
     LLVMValueRef arguments[] = {left, LLVMConstAllOnes(scl_emit_int_type(unit, 1))};
-    run_lane(widener, instruction, part, scl_emit_named(unit, "llvm.cttz", type, arguments, 2), results);
+    run_lane(widener, instruction, vector, scl_emit_named(unit, "llvm.cttz", type, arguments, 2), results);
     LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, scl_emit_i64(unit, 1), ""), "");
     LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, body}, 2);
     LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, rest, ""), body, after);
@@ -50,13 +50,13 @@ static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instructio
 
 /* Sends the lanes' addresses through the stack. When they come straight from a vector register, Zen 4 often falls into
  * mispredicting which updates depend on each other, and takes ten times as long. */
-static void run_lanes_on_listed_addresses(struct scl_widener *widener, LLVMValueRef access, unsigned part,
+static void run_lanes_on_listed_addresses(struct scl_widener *widener, LLVMValueRef access, unsigned vector,
                                           LLVMValueRef results)
 {
     struct scl_unit *unit = widener->unit;
-    LLVMValueRef address = scl_inspect_address(access), vector = scl_widen_vector(widener, address, part);
-    LLVMValueRef list = scl_emit_variable(unit, LLVMTypeOf(vector));
-    LLVMSetVolatile(LLVMBuildStore(widener->builder, vector, list), true);
+    LLVMValueRef address = scl_inspect_address(access), wide = scl_widen_vector(widener, address, vector);
+    LLVMValueRef list = scl_emit_variable(unit, LLVMTypeOf(wide));
+    LLVMSetVolatile(LLVMBuildStore(widener->builder, wide, list), true);
     for (unsigned first = 0; first < widener->lanes; first += ADDRESSES_READ_AHEAD) {
         LLVMValueRef own[ADDRESSES_READ_AHEAD];
         unsigned left = widener->lanes - first, count = left < ADDRESSES_READ_AHEAD ? left : ADDRESSES_READ_AHEAD;
@@ -66,14 +66,14 @@ static void run_lanes_on_listed_addresses(struct scl_widener *widener, LLVMValue
             LLVMSetVolatile(own[i], true);
         }
         for (unsigned i = 0; i < count; i++) {
-            LLVMValueRef copy = run_lane(widener, access, part, scl_emit_i64(unit, first + i), results);
+            LLVMValueRef copy = run_lane(widener, access, vector, scl_emit_i64(unit, first + i), results);
             LLVMSetOperand(copy, LLVMIsAStoreInst(copy) ? 1 : 0, own[i]);
         }
     }
 }
 
 /* For a full mask, which is the usual one, constant lanes are much cheaper to take out of their vectors. */
-static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned part, LLVMValueRef mask,
+static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, LLVMValueRef mask,
                               LLVMValueRef results)
 {
     LLVMBuilderRef builder = widener->builder;
@@ -82,13 +82,13 @@ static void unroll_over_lanes(struct scl_widener *widener, LLVMValueRef instruct
     LLVMBuildCondBr(builder, scl_widen_all(widener, mask), all, some);
     LLVMPositionBuilderAtEnd(builder, all);
     if (scl_inspect_address(instruction))
-        run_lanes_on_listed_addresses(widener, instruction, part, results);
+        run_lanes_on_listed_addresses(widener, instruction, vector, results);
     else
         for (unsigned lane = 0; lane < widener->lanes; lane++)
-            run_lane(widener, instruction, part, scl_emit_i64(widener->unit, lane), results);
+            run_lane(widener, instruction, vector, scl_emit_i64(widener->unit, lane), results);
     LLVMBuildBr(builder, after);
     LLVMPositionBuilderAtEnd(builder, some);
-    loop_over_lanes(widener, instruction, part, mask, results);
+    loop_over_lanes(widener, instruction, vector, mask, results);
     LLVMBuildBr(builder, after);
     LLVMPositionBuilderAtEnd(builder, after);
 }
@@ -109,7 +109,7 @@ static void remark(struct scl_widener *widener, LLVMValueRef instruction)
         fprintf(widener->lowering->generation->remarks, "per-lane escape for %s\n", what);
 }
 
-void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction)
+void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction)
 {
     if (!widener->lowering->gang_function)
         remark(widener, instruction);
@@ -117,14 +117,14 @@ void scl_widen_escape(struct scl_widener *widener, LLVMValueRef instruction)
     LLVMValueRef address = scl_inspect_address(instruction);
     bool is_cheap = address ? scl_inspect_space(address) == SCL_SPACE_LOCAL : scl_operation_of(instruction) != NULL;
     bool unroll = is_cheap && widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED;
-    for (unsigned part = 0; part < scl_widen_form_count(widener, instruction); part++) {
-        LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, part);
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, instruction); vector++) {
+        LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, vector);
         if (LLVMGetFirstUse(instruction)) {
             LLVMTypeRef type = scl_widen_type(widener, LLVMTypeOf(instruction));
             results = scl_emit_variable(widener->unit, type);
             LLVMBuildStore(widener->builder, LLVMConstNull(type), results);
         }
-        (unroll ? unroll_over_lanes : loop_over_lanes)(widener, instruction, part, mask, results);
-        forms[part].vector = results ? scl_emit_read(widener->unit, results) : NULL;
+        (unroll ? unroll_over_lanes : loop_over_lanes)(widener, instruction, vector, mask, results);
+        forms[vector].wide = results ? scl_emit_read(widener->unit, results) : NULL;
     }
 }
