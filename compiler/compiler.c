@@ -21,7 +21,7 @@ struct job {
         FILE *stream;
         char *data;
         size_t size;
-    } remarks, dump;
+    } remarks, plan, dump;
 };
 
 static void add_buffer(struct scl_record *result, enum scl_tag tag, LLVMMemoryBufferRef buffer)
@@ -83,12 +83,14 @@ static bool read_module(struct scl_unit *unit, struct scl_bytes fields)
 static bool generate(struct job *job)
 {
     struct scl_unit *unit = &job->unit;
+    const struct scl_variant_key *variant = (const void *)scl_record_find(job->fields, SCL_TAG_VARIANT).data;
     const struct scl_generation generation = {
         .kernel = scl_record_text(job->fields, SCL_TAG_NAME),
-        .variant = (const void *)scl_record_find(job->fields, SCL_TAG_VARIANT).data,
+        .variant = variant,
         .cpu = (const void *)scl_record_find(job->fields, SCL_TAG_CPU).data,
         .form = (enum scl_tag)scl_record_number(job->fields, SCL_TAG_FORM),
         .remarks = open_text(&job->remarks),
+        .plan = variant->flags & SCL_VARIANT_EXPLAINED ? open_text(&job->plan) : NULL,
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
         .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,
@@ -153,6 +155,7 @@ void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
         scl_record_add(result, SCL_TAG_LOG, job.unit.log_text, job.unit.log_bytes);
     }
     deliver_text(&job.remarks, result, SCL_TAG_REMARKS);
+    deliver_text(&job.plan, result, SCL_TAG_PLAN);
     deliver_text(&job.dump, result, SCL_TAG_DUMP);
     scl_record_add_number(result, SCL_TAG_SUCCEEDED, job.succeeded);
     if (!finished)

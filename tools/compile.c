@@ -19,7 +19,8 @@ static const char help[] =
     "\n"
     "  --emit binary|ir|asm  Write a program binary, or each kernel's final LLVM IR or assembly\n"
     "  -o, --output FILE     Where to write; - is standard output, the default. Alone, it means --emit binary\n"
-    "  --explain             Write which lines become gathers, scatters, per-lane loops and divergent loops\n"
+    "  --explain             Write which lines become gathers, scatters, per-lane loops and divergent loops,\n"
+    "                        and the vectoriser's plan for each kernel\n"
     "  --kernels GLOB        The kernels that are written or explained\n"
     "\n"
     "example:\n"
@@ -171,6 +172,7 @@ static void add_listing(struct scl_record *out, const char *kernel, enum scl_tag
 {
     if (form == SCL_TAG_REMARKS) {
         add_remarks(out, kernel, scl_record_text(result, form));
+        add_text(out, scl_record_text(result, SCL_TAG_PLAN));
         return;
     }
     add_text(out, form == SCL_TAG_IR ? "; kernel " : "// kernel ");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "abi/variant.h"
+#include "compiler/arch/costs.h"
 #include "compiler/ir/unit.h"
 
 #include <llvm-c/TargetMachine.h>
@@ -10,6 +11,7 @@
 
 struct scl_target {
     const char *triple, *cpu, *features; /* As LLVM names them. */
+    const struct scl_costs *costs;
     unsigned vector_bits, vector_registers;
     /* The narrowest elements that can be loaded and stored under a mask, or 0 if none can. */
     unsigned masked_element_bytes;

@@ -17,7 +17,8 @@ struct scl_generation {
     const struct scl_variant_key *variant;
     const struct scl_cpu *cpu;
     enum scl_tag form; /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
-    FILE *remarks;     /* Receives a line for each per-lane escape, and for each reason to stay narrow. */
+    FILE *remarks;     /* Receives a line for each scalarised instruction, and for each reason to stay narrow. */
+    FILE *plan;        /* If not NULL, the vector engine's plan is written here. */
     FILE *dump;        /* If not NULL, the module is written here after each step, with the step's time. */
     bool verifies;     /* Invalid IR after any step is an error. */
 
@@ -78,7 +79,7 @@ struct scl_lowering {
     bool gangs_may_part;  /* The host may set a gang aside while it spins, */
     bool lanes_may_part;  /* or some of its lanes. */
     bool has_many_barriers;
-    bool walks_own_rows; /* Some loops are marked by scl_vector_request_row_unrolling. */
+    struct scl_plan *plan; /* The vector engine's. */
     struct scl_gang gang;
     struct scl_code code;
 };

@@ -4,6 +4,7 @@
 #include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 #include "compiler/pipeline/stage.h"
+#include "compiler/vector/plan/plan.h"
 
 static bool is_optimised(struct scl_lowering *lowering)
 {
@@ -15,25 +16,24 @@ static bool is_optimised_with_few_barriers(struct scl_lowering *lowering)
     return is_optimised(lowering) && !lowering->has_many_barriers;
 }
 
-static bool is_wide(struct scl_lowering *lowering)
+static bool needs_loop_form(struct scl_lowering *lowering)
 {
-    return lowering->gang.lanes > 1;
+    return lowering->plan->needs_loop_form;
 }
 
-static bool has_single_lanes(struct scl_lowering *lowering)
+static bool joins_scalars(struct scl_lowering *lowering)
 {
-    return !is_wide(lowering) && lowering->gang.parts > 1;
+    return lowering->plan->joins_scalars;
 }
 
-/* A gang of single lanes that was asked for needs the same form. */
-static bool has_long_vectors(struct scl_lowering *lowering)
+static bool splits_vectors(struct scl_lowering *lowering)
 {
-    return is_wide(lowering) ? scl_vector_has_long_vectors(lowering) : has_single_lanes(lowering);
+    return lowering->plan->splits_vectors;
 }
 
-static bool walks_own_rows(struct scl_lowering *lowering)
+static bool unrolls_rows(struct scl_lowering *lowering)
 {
-    return lowering->walks_own_rows;
+    return lowering->plan->unrolled_loops;
 }
 
 static bool has_barriers(struct scl_lowering *lowering)
@@ -51,15 +51,15 @@ static const struct scl_stage unroll[] = {
 
 static const struct scl_stage long_vectors[] = {
     {"form-loops", .pass = scl_lower_form_loops},
-    {"keep-long-vectors", .pass = scl_vector_keep_long_vectors},
+    {"rank-long-vectors", .pass = scl_vector_rank_long_vectors},
     {0},
 };
 
-static const struct scl_stage scalarise[] = {
+static const struct scl_stage split_vectors[] = {
     {"expand-copies", .pass = scl_vector_expand_copies},
     {"expand-casts", .pass = scl_vector_expand_casts},
     /* Ensures: the kernel's own vectors are scalars. */
-    {"scalarise", .llvm = "function(scalarizer<load-store>,early-cse," SCL_INSTCOMBINE ",simplifycfg)"},
+    {"split-vectors", .llvm = "function(scalarizer<load-store>,early-cse," SCL_INSTCOMBINE ",simplifycfg)"},
     {"form-loops", .pass = scl_lower_form_loops},
     {0},
 };
@@ -86,15 +86,17 @@ const struct scl_stage scl_vector_engine[] = {
     /* Ensures: loops are rotated, and hold no invariant code. */
     {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
     {"unroll", .phase = unroll, .when = is_optimised},
-    {"choose-width", .pass = scl_vector_choose_width},
-    {"long-vectors", .phase = long_vectors, .when = has_long_vectors},
+    {"list-candidates", .pass = scl_vector_list_candidates},
+    {"long-vectors", .phase = long_vectors, .when = needs_loop_form},
     /* Ensures: like operations on neighbouring scalars are operations on vectors. */
-    {"join-scalars", .llvm = "function(slp-vectorizer)", .when = has_single_lanes},
-    {"scalarise", .phase = scalarise, .when = is_wide},
+    {"join-scalars", .llvm = "function(slp-vectorizer)", .when = joins_scalars},
+    {"split-vectors", .phase = split_vectors, .when = splits_vectors},
     {"choose-gang", .pass = scl_vector_choose_gang},
-    {"request-row-unrolling", .pass = scl_vector_request_row_unrolling, .when = is_optimised},
-    {"own-rows", .phase = own_rows, .when = walks_own_rows},
+    {"plan-row-unrolling", .pass = scl_vector_plan_row_unrolling, .when = is_optimised},
+    {"own-rows", .phase = own_rows, .when = unrolls_rows},
     {"spread-privates", .pass = scl_vector_spread_privates},
+    {"expose-exits", .pass = scl_vector_expose_exits},
+    {"plan-bodies", .pass = scl_vector_plan_bodies},
     {"widen", .pass = scl_vector_widen, .is_last_explained = true},
     /* Ensures: masks and phis are values again, and not variables. */
     {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},

@@ -20,6 +20,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .triple = "aarch64-unknown-linux-gnu",
         .cpu = "generic",
         .features = scl_unit_format(unit, "+neon%s%s", cpu->features[0] ? "," : "", cpu->features),
+        .costs = &scl_costs_default,
         .vector_bits = 128,
         .vector_registers = 32,
         .has_fma = true,

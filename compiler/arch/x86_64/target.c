@@ -29,6 +29,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .triple = "x86_64-unknown-linux-gnu",
         .cpu = "x86-64",
         .features = scl_unit_format(unit, "%s%s+sse2", cpu->features[0] ? list : "", tuning),
+        .costs = &scl_costs_default,
         .vector_bits = avx512 ? 512
                        : avx2 ? 256
                               : 128,

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "compiler/arch/costs.h"
 #include "compiler/ir/cfg.h"
 
 #include <stdint.h>
@@ -24,11 +25,12 @@ struct scl_shape {
 
 struct scl_flow {
     /* From the shapes. */
-    bool diverges;        /* Lanes may leave by different edges. */
-    bool is_join;         /* Lanes may arrive by different edges, or after different numbers of trips. */
-    bool loop_diverges;   /* For a header: some lanes may leave the loop while others go round. */
-    bool is_precondition; /* Its branch skips the rest of the kernel, and no lane is expected to take it. */
-    bool splits_lanes;    /* At its end, the host may set aside any of the lanes, whether they are here or not. */
+    bool diverges;               /* Lanes may leave by different edges. */
+    bool is_join;                /* Lanes may arrive by different edges, or after different numbers of trips. */
+    bool loop_diverges;          /* For a header: some lanes may leave the loop while others go round. */
+    bool is_precondition;        /* Its branch skips the rest of the kernel, and no lane is expected to take it. */
+    unsigned expected_successor; /* Of such a branch. */
+    bool splits_lanes; /* At its end, the host may set aside any of the lanes, whether they are here or not. */
 
     /* From the linearisation. A target of cfg.count is the end of the function. */
     unsigned mask_owner; /* The block whose mask this one runs under; 0 if all the lanes that entered are here. */
@@ -42,6 +44,7 @@ struct scl_flow {
 
 struct scl_analysis {
     struct scl_unit *unit;
+    const struct scl_costs *costs;
     unsigned lanes;
     unsigned sub_group_size; /* Which is the gang's, if its lanes cooperate. */
     bool in_lockstep;        /* The lanes read memory at the same instant, so even an atomic load can be uniform. */
@@ -52,7 +55,8 @@ struct scl_analysis {
 
 /* After this, give each parameter that is not uniform its shape, then solve.
  * Requires: what scl_cfg_build does, and LCSSA form. */
-struct scl_analysis scl_analysis_begin(struct scl_unit *unit, LLVMValueRef function, unsigned lanes, bool in_lockstep);
+struct scl_analysis scl_analysis_begin(struct scl_unit *unit, const struct scl_costs *costs, LLVMValueRef function,
+                                       unsigned lanes, bool in_lockstep);
 void scl_analysis_set_shape(struct scl_analysis *analysis, LLVMValueRef value, struct scl_shape shape);
 void scl_analysis_solve(struct scl_analysis *analysis);
 

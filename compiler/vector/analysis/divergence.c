@@ -3,10 +3,11 @@
 
 #include "compiler/ir/inspect.h"
 
-struct scl_analysis scl_analysis_begin(struct scl_unit *unit, LLVMValueRef function, unsigned lanes, bool in_lockstep)
+struct scl_analysis scl_analysis_begin(struct scl_unit *unit, const struct scl_costs *costs, LLVMValueRef function,
+                                       unsigned lanes, bool in_lockstep)
 {
     struct scl_analysis analysis = {
-        .unit = unit, .lanes = lanes, .in_lockstep = in_lockstep, .cfg = scl_cfg_build(unit, function)};
+        .unit = unit, .costs = costs, .lanes = lanes, .in_lockstep = in_lockstep, .cfg = scl_cfg_build(unit, function)};
     analysis.flows = SCL_NEW(unit, struct scl_flow, analysis.cfg.count);
     return analysis;
 }

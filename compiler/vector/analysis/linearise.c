@@ -10,8 +10,8 @@
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/primitive.h"
 
-/* Code that costs less than this is cheaper to run for no lane than to branch around. */
-enum { WORTH_SKIPPING = 16, MEMORY_COST = 6 };
+/* A branch around code that hardly ever runs is predicted well, which saves this share of its cost. */
+#define RARE_DISCOUNT 0.75
 
 /* A sorted list of blocks. Lists share their tails. */
 struct waiting {
@@ -23,7 +23,7 @@ struct lineariser {
     struct scl_analysis *analysis;
     const struct waiting **waiting; /* For each block, where other lanes may be while it runs. */
     bool *deferred;                 /* Whether a block is in any of those lists. */
-    unsigned *cost_before;          /* The summed cost of all earlier blocks. */
+    double *cost_before;            /* The summed cost of all earlier blocks. */
     unsigned after_split;           /* One past the last block so far that splits lanes, or 0. */
 };
 
@@ -142,9 +142,9 @@ static void linearise_block(struct lineariser *lineariser, unsigned b)
     flow->may_be_empty &= waiting != NULL;
     if (flow->splits_lanes)
         lineariser->after_split = b + 1;
-    flow->skips_if_empty =
-        flow->may_be_empty && (lineariser->cost_before[block->end] - lineariser->cost_before[b] > WORTH_SKIPPING ||
-                               needs_lanes(lineariser->analysis, b));
+    flow->skips_if_empty = flow->may_be_empty && (lineariser->cost_before[block->end] - lineariser->cost_before[b] >
+                                                      lineariser->analysis->costs->skip ||
+                                                  needs_lanes(lineariser->analysis, b));
     if (flow->skips_if_empty) {
         flow->may_be_empty = false;
         flow->skip_target = go_to_first(lineariser, waiting);
@@ -184,19 +184,20 @@ static bool is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
 
 void scl_analysis_linearise(struct scl_analysis *analysis)
 {
+    const struct scl_costs *costs = analysis->costs;
     unsigned count = analysis->cfg.count;
     struct lineariser lineariser = {analysis, SCL_NEW(analysis->unit, const struct waiting *, count + 1),
                                     SCL_NEW(analysis->unit, bool, count + 1),
-                                    SCL_NEW(analysis->unit, unsigned, count + 1), 0};
+                                    SCL_NEW(analysis->unit, double, count + 1), 0};
     for (unsigned b = 0; b < count; b++) {
         lineariser.cost_before[b + 1] = lineariser.cost_before[b];
         if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
-            lineariser.cost_before[b + 1] += WORTH_SKIPPING - 4;
+            lineariser.cost_before[b + 1] += costs->skip * RARE_DISCOUNT;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
             analysis->flows[b].splits_lanes |= scl_primitive_is(instruction, SCL_PRIMITIVE_SPIN_OF_LANES);
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
-            lineariser.cost_before[b + 1] += slow ? MEMORY_COST : 1;
+            lineariser.cost_before[b + 1] += slow ? costs->slow_operation : costs->operation;
         }
     }
     for (unsigned b = 0; b < count; b++)

@@ -5,9 +5,6 @@
 #include "compiler/ir/emit.h"
 #include "compiler/ir/primitive.h"
 
-/* Recomputing more instructions than this costs more than a load. */
-enum { MAX_RECOMPUTED = 12 };
-
 /* A value that is live across more barriers is not moved at each, or the code would grow with the square of the kernel.
  */
 enum { MOST_BARRIERS = 24 };
@@ -70,7 +67,7 @@ static unsigned trace(struct finder *finder, LLVMValueRef value)
     return count;
 }
 
-/* Takes the cost of computing `value` from the parameters out of `budget`, and returns whether it sufficed. */
+/* Takes the operations that compute `value` from the parameters out of `budget`, and returns whether it sufficed. */
 static bool is_cheap(LLVMValueRef value, int *budget)
 {
     if (!LLVMIsAInstruction(value))
@@ -176,15 +173,16 @@ struct scl_liveness scl_liveness_find(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef function = lowering->gang_function;
+    const struct scl_costs *costs = lowering->target.costs;
     move_variables(lowering);
     struct finder finder = cut_at_barriers(lowering);
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            if (trace(&finder, value) && is_cheap(value, &(int){MAX_RECOMPUTED}))
+            if (trace(&finder, value) && is_cheap(value, &(int){(int)(costs->spill_slot / costs->operation)}))
                 recompute_at_uses(unit, value);
 
-    struct scl_liveness liveness = {.analysis = scl_analysis_begin(unit, function, 1, false),
+    struct scl_liveness liveness = {.analysis = scl_analysis_begin(unit, lowering->target.costs, function, 1, false),
                                     .resumes = finder.resumes,
                                     .live = SCL_NEW(unit, struct scl_values, finder.cfg.count)};
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);

@@ -6,14 +6,10 @@
 
 #include "compiler/ir/operation.h"
 
-bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
+void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
 {
     struct scl_unit *unit = widener->unit;
     const struct scl_operation *operation = scl_operation_of(instruction);
-    if (!operation || operation->identity == SCL_IDENTITY_NONE ||
-        !scl_shape_is_scalar(scl_widen_shape(widener, LLVMGetOperand(instruction, 0))))
-        return false;
-
     LLVMTypeRef type = LLVMTypeOf(instruction);
     LLVMValueRef identities = scl_operation_identity(unit, operation, scl_widen_type(widener, type));
     LLVMValueRef before[SCL_MAX_PARTS] = {0}, scans[SCL_MAX_PARTS] = {0};
@@ -36,5 +32,4 @@ bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
             scl_emit_splat(unit, scl_operation_apply(unit, operation, old, before[vector]), widener->lanes);
         forms[vector].wide = scl_operation_apply(unit, operation, start, scans[vector]);
     }
-    return true;
 }

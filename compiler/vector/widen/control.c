@@ -3,17 +3,13 @@
  * Masks and phis are kept in variables, which each edge updates for the lanes that take it; a later pass puts them
  * back in registers.
  *
- * In the optimised tier, a kernel without barriers gets a second, whole-gang function. It has no mask for the edge of
- * the group, nor for the bounds tests that open the kernel. If any lane fails one of those it returns false, having
- * done nothing.
- *
- * Requires: loops are simplified and in LCSSA form, and private variables are spread over the lanes.
+ * Requires: the plan is finished, and the item function has not changed since.
+ * Ensures: the gang function, and the whole-gang function if the plan has one, have taken the item function's place.
  */
 #include "compiler/vector/widen/widener.h"
 
-#include "compiler/bridge/ir.h"
-#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
+#include "compiler/vector/plan/plan.h"
 
 struct emitter {
     struct scl_widener widener;
@@ -101,11 +97,11 @@ static void write_phi(struct emitter *emitter, LLVMValueRef phi, LLVMValueRef va
 static void open_children(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_block *blocks = widener->analysis.cfg.blocks;
+    const struct scl_block *blocks = widener->body->analysis.cfg.blocks;
     LLVMValueRef none = LLVMConstNull(LLVMTypeOf(scl_widen_mask_vector(widener, NULL)));
     for (unsigned child = b + 1; child < blocks[b].end; child = blocks[child].end) {
-        for (unsigned vector = 0; widener->analysis.flows[child].mask_owner == child && vector < widener->interleave;
-             vector++) {
+        for (unsigned vector = 0;
+             widener->body->analysis.flows[child].mask_owner == child && vector < widener->interleave; vector++) {
             emitter->mask_variables[child].vectors[vector] = scl_emit_variable(widener->unit, LLVMTypeOf(none));
             LLVMBuildStore(widener->builder, none, emitter->mask_variables[child].vectors[vector]);
         }
@@ -119,8 +115,8 @@ static void open_children(struct emitter *emitter, unsigned b)
 static void take_edge(struct emitter *emitter, unsigned from, unsigned to, const struct scl_mask *mask)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_block *blocks = widener->analysis.cfg.blocks;
-    const struct scl_flow *flow = &widener->analysis.flows[to];
+    const struct scl_block *blocks = widener->body->analysis.cfg.blocks;
+    const struct scl_flow *flow = &widener->body->analysis.flows[to];
     SCL_EACH_PHI (phi, blocks[to].ref)
         write_phi(emitter, phi, scl_inspect_incoming(phi, blocks[from].ref), flow->is_join ? mask : NULL);
     for (unsigned vector = 0; flow->mask_owner == to && vector < widener->interleave; vector++) {
@@ -162,8 +158,8 @@ static struct scl_mask edge_mask(struct scl_widener *widener, LLVMValueRef branc
 static void emit_divergent_branch(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_block *block = &widener->analysis.cfg.blocks[b];
-    LLVMBasicBlockRef onwards = emitter->arrivals[widener->analysis.flows[b].targets[0]];
+    const struct scl_block *block = &widener->body->analysis.cfg.blocks[b];
+    LLVMBasicBlockRef onwards = emitter->arrivals[widener->body->analysis.flows[b].targets[0]];
     struct scl_mask masks[2];
     for (unsigned i = 0; i < 2; i++) {
         masks[i] = edge_mask(widener, LLVMGetBasicBlockTerminator(block->ref), i);
@@ -180,8 +176,8 @@ static void emit_divergent_branch(struct emitter *emitter, unsigned b)
 static void emit_jump(struct emitter *emitter, unsigned b, unsigned successor)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_flow *flow = &widener->analysis.flows[b];
-    unsigned to = widener->analysis.cfg.blocks[b].successors[successor];
+    const struct scl_flow *flow = &widener->body->analysis.flows[b];
+    unsigned to = widener->body->analysis.cfg.blocks[b].successors[successor];
     take_edge(emitter, b, to, &widener->mask);
     if (to <= b && flow->may_be_empty)
         branch_if_any(emitter, &widener->mask, emitter->arrivals[to], emitter->arrivals[flow->targets[successor]]);
@@ -189,16 +185,11 @@ static void emit_jump(struct emitter *emitter, unsigned b, unsigned successor)
         LLVMBuildBr(widener->builder, emitter->arrivals[to <= b ? to : flow->targets[successor]]);
 }
 
-static bool only_returns(LLVMBasicBlockRef block)
-{
-    return LLVMIsAReturnInst(LLVMGetFirstInstruction(block));
-}
-
 static void emit_terminator(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_block *block = &widener->analysis.cfg.blocks[b];
-    const struct scl_flow *flow = &widener->analysis.flows[b];
+    const struct scl_block *block = &widener->body->analysis.cfg.blocks[b];
+    const struct scl_flow *flow = &widener->body->analysis.flows[b];
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
     if (!block->successor_count) {
         LLVMBuildBr(widener->builder, emitter->arrivals[flow->targets[0]]);
@@ -207,7 +198,7 @@ static void emit_terminator(struct emitter *emitter, unsigned b)
     } else if (flow->diverges) {
         emit_divergent_branch(emitter, b);
     } else if (flow->is_precondition) {
-        unsigned onwards = only_returns(LLVMGetSuccessor(branch, 0));
+        unsigned onwards = flow->expected_successor;
         struct scl_mask passed = edge_mask(widener, branch, onwards);
         refuse_unless_all(emitter, &passed);
         emit_jump(emitter, b, onwards);
@@ -224,7 +215,7 @@ static void emit_terminator(struct emitter *emitter, unsigned b)
 /* The branch that closes a loop has the line of the statement. */
 static void explain_loop(struct scl_widener *widener, unsigned header)
 {
-    const struct scl_block *blocks = widener->analysis.cfg.blocks;
+    const struct scl_block *blocks = widener->body->analysis.cfg.blocks;
     for (unsigned i = 0; i < blocks[header].predecessor_count; i++)
         if (blocks[header].predecessors[i] >= header)
             scl_vector_explain(widener->lowering,
@@ -235,8 +226,8 @@ static void explain_loop(struct scl_widener *widener, unsigned header)
 static void emit_block(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
-    const struct scl_flow *flow = &widener->analysis.flows[b];
-    LLVMBasicBlockRef source = widener->analysis.cfg.blocks[b].ref;
+    const struct scl_flow *flow = &widener->body->analysis.flows[b];
+    LLVMBasicBlockRef source = widener->body->analysis.cfg.blocks[b].ref;
     LLVMPositionBuilderAtEnd(widener->builder, emitter->arrivals[b]);
     for (unsigned vector = 0; b && flow->mask_owner == b && vector < widener->interleave; vector++)
         emitter->masks[b].vectors[vector] = scl_emit_read(widener->unit, emitter->mask_variables[b].vectors[vector]);
@@ -250,8 +241,6 @@ static void emit_block(struct emitter *emitter, unsigned b)
     }
     if (flow->loop_diverges)
         explain_loop(widener, b);
-    scl_widen_find_groups(widener, source);
-    scl_widen_find_streams(widener, &widener->analysis.cfg.blocks[b]);
     SCL_EACH_IN_BLOCK (instruction, source) {
         if (LLVMIsAPHINode(instruction)) {
             read_phi(emitter, instruction);
@@ -267,23 +256,6 @@ static void emit_block(struct emitter *emitter, unsigned b)
     emit_terminator(emitter, b);
 }
 
-/* Marks the tests that open the kernel and only lead to its end. Returns whether there are any. */
-static bool mark_preconditions(struct scl_analysis *analysis)
-{
-    const struct scl_block *blocks = analysis->cfg.blocks;
-    for (unsigned b = 0; blocks[b].successor_count == 2 && blocks[b].predecessor_count <= 1;) {
-        SCL_EACH_IN_BLOCK (instruction, blocks[b].ref)
-            if (scl_ir_has_side_effects(instruction))
-                return b > 0;
-        unsigned onwards = only_returns(blocks[blocks[b].successors[0]].ref);
-        if (!only_returns(blocks[blocks[b].successors[1 - onwards]].ref))
-            return b > 0;
-        analysis->flows[b].is_precondition = true;
-        b = blocks[b].successors[onwards];
-    }
-    return analysis->flows[0].is_precondition;
-}
-
 static LLVMBasicBlockRef add_return(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef value)
 {
     LLVMBasicBlockRef block = LLVMAppendBasicBlockInContext(unit->context, function, "end");
@@ -292,34 +264,29 @@ static LLVMBasicBlockRef add_return(struct scl_unit *unit, LLVMValueRef function
     return block;
 }
 
-/* Returns NULL if a whole-gang function is asked for that would be no different. */
-static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
+static LLVMValueRef emit_function(struct scl_lowering *lowering, const struct scl_body *body)
 {
     struct scl_unit *unit = lowering->unit;
+    bool whole = body->is_whole;
     struct emitter emitter = {.widener = {.lowering = lowering,
                                           .unit = unit,
                                           .builder = unit->builder,
-                                          .analysis = scl_vector_begin_analysis(lowering, lowering->gang),
-                                          .lanes = lowering->gang.lanes,
-                                          .interleave = lowering->gang.parts}};
+                                          .body = body,
+                                          .lanes = body->gang.lanes,
+                                          .interleave = body->gang.parts}};
     struct scl_widener *widener = &emitter.widener;
     LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
     LLVMValueRef function =
         scl_lower_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
     struct scl_mask inside = scl_widen_parameters(widener);
-    if (whole && !mark_preconditions(&widener->analysis) && !inside.vectors[0]) {
-        LLVMDeleteFunction(function);
-        return NULL;
-    }
-    scl_analysis_solve(&widener->analysis);
 
-    unsigned count = widener->analysis.cfg.count;
+    unsigned count = widener->body->analysis.cfg.count;
     emitter.arrivals = SCL_NEW(unit, LLVMBasicBlockRef, count + 1);
     emitter.masks = SCL_NEW(unit, struct scl_mask, count);
     emitter.mask_variables = SCL_NEW(unit, struct scl_mask, count);
     for (unsigned b = 0; b < count; b++)
-        emitter.arrivals[b] = LLVMAppendBasicBlockInContext(unit->context, function,
-                                                            LLVMGetBasicBlockName(widener->analysis.cfg.blocks[b].ref));
+        emitter.arrivals[b] = LLVMAppendBasicBlockInContext(
+            unit->context, function, LLVMGetBasicBlockName(widener->body->analysis.cfg.blocks[b].ref));
     emitter.arrivals[count] = add_return(unit, function, whole ? LLVMConstAllOnes(result) : NULL);
     emitter.refusal = whole ? add_return(unit, function, LLVMConstNull(result)) : NULL;
     LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(function));
@@ -336,18 +303,15 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, bool whole)
 
 bool scl_vector_widen(struct scl_lowering *lowering)
 {
-    lowering->gangs_may_part = scl_primitive_calls_with(lowering->unit, SCL_TRAIT_SPINS).count;
-    if (scl_gang_items(lowering->gang) == 1) {
+    const struct scl_plan *plan = lowering->plan;
+    if (!plan->body) {
         scl_widen_spins_of_item(lowering);
         lowering->gang_function = lowering->item;
         return true;
     }
-    scl_lower_return_at_dead_ends(lowering->unit, lowering->item);
-    scl_widen_end_blocks_at_spins(lowering);
-    lowering->gang_function = emit_function(lowering, false);
-    if (lowering->variant->flags & SCL_VARIANT_OPTIMISED &&
-        !scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count)
-        lowering->whole_gang_function = emit_function(lowering, true);
+    lowering->gang_function = emit_function(lowering, plan->body);
+    if (plan->whole_body)
+        lowering->whole_gang_function = emit_function(lowering, plan->whole_body);
     LLVMDeleteFunction(lowering->item);
     lowering->item = NULL;
     return true;

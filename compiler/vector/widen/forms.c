@@ -5,12 +5,12 @@
 
 struct scl_shape scl_widen_shape(const struct scl_widener *widener, LLVMValueRef value)
 {
-    return scl_analysis_shape(&widener->analysis, value);
+    return scl_analysis_shape(&widener->body->analysis, value);
 }
 
 unsigned scl_widen_form_count(const struct scl_widener *widener, LLVMValueRef value)
 {
-    return scl_widen_shape(widener, value).per_vector ? widener->interleave : 1;
+    return scl_body_copies(widener->body, value);
 }
 
 struct scl_form *scl_widen_define(struct scl_widener *widener, LLVMValueRef value)

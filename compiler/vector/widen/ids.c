@@ -3,29 +3,6 @@
 
 #include "compiler/lower/gang_loop.h"
 
-struct scl_shape scl_vector_parameter_shape(struct scl_gang gang, unsigned parameter)
-{
-    struct scl_shape shape = {.kind = SCL_SHAPE_AFFINE, .extends = true};
-    if (parameter >= SCL_ITEM_GROUP_ID)
-        return shape;
-    bool is_linear_id = parameter >= SCL_ITEM_LINEAR_ID;
-    unsigned dimension = parameter % 3;
-    if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = gang.parts > 1};
-    shape.stride = gang.lanes > 1 && (is_linear_id || dimension == 0);
-    shape.per_vector = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
-    return shape;
-}
-
-struct scl_analysis scl_vector_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang)
-{
-    struct scl_analysis analysis = scl_analysis_begin(lowering->unit, lowering->item, gang.lanes, true);
-    analysis.sub_group_size = lowering->variant->sub_group_size;
-    for (unsigned i = 0; i < SCL_ITEM_GROUP_ID; i++)
-        scl_analysis_set_shape(&analysis, LLVMGetParam(lowering->item, i), scl_vector_parameter_shape(gang, i));
-    return analysis;
-}
-
 /* How far a parameter advances from the first vector to this one. */
 static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, unsigned vector)
 {
@@ -90,13 +67,9 @@ static void define_flat(struct scl_widener *widener, unsigned vector)
     }
 }
 
-/* The lanes in which an id is below `size`; NULL if gangs of `extent` are known to fit. */
-static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned vector, LLVMValueRef size,
-                           unsigned extent)
+/* The lanes in which an id is below `size`. */
+static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned vector, LLVMValueRef size)
 {
-    int64_t known;
-    if (extent == 1 || (scl_inspect_constant(size, &known) && known % extent == 0))
-        return NULL;
     LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->lowering->item, parameter), vector);
     return LLVMBuildICmp(widener->builder, LLVMIntSLT, ids, scl_emit_splat(widener->unit, size, widener->lanes), "");
 }
@@ -104,24 +77,22 @@ static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsi
 struct scl_mask scl_widen_parameters(struct scl_widener *widener)
 {
     struct scl_lowering *lowering = widener->lowering;
-    struct scl_gang gang = lowering->gang;
     for (unsigned i = 0; i < lowering->parameter_count; i++)
-        if (scl_vector_parameter_shape(gang, i).kind == SCL_SHAPE_AFFINE)
+        if (scl_widen_shape(widener, LLVMGetParam(lowering->item, i)).kind == SCL_SHAPE_AFFINE)
             define_affine(widener, i);
 
+    bool is_flat = lowering->gang.layout == SCL_LAYOUT_FLAT;
     struct scl_mask mask = {0};
     for (unsigned vector = 0; vector < widener->interleave; vector++) {
-        if (gang.layout == SCL_LAYOUT_FLAT) {
+        if (is_flat)
             define_flat(widener, vector);
-            mask.vectors[vector] = inside(widener, SCL_ITEM_LINEAR_ID, vector,
-                                          scl_gang_group_items(lowering, widener->parameters), scl_gang_width(gang));
-            continue;
-        }
         for (unsigned d = 0; d < 2; d++) {
-            LLVMValueRef size = scl_gang_group_size(lowering, widener->parameters, d);
-            unsigned extent = d ? scl_gang_height(gang) : scl_gang_width(gang);
-            mask.vectors[vector] = scl_widen_both(widener, mask.vectors[vector],
-                                                  inside(widener, SCL_ITEM_LOCAL_ID + d, vector, size, extent));
+            if (!widener->body->overhangs[d])
+                continue;
+            LLVMValueRef size = is_flat ? scl_gang_group_items(lowering, widener->parameters)
+                                        : scl_gang_group_size(lowering, widener->parameters, d);
+            LLVMValueRef lanes = inside(widener, is_flat ? SCL_ITEM_LINEAR_ID : SCL_ITEM_LOCAL_ID + d, vector, size);
+            mask.vectors[vector] = scl_widen_both(widener, mask.vectors[vector], lanes);
         }
     }
     return mask;

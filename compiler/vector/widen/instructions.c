@@ -1,63 +1,9 @@
-/* Chooses how each instruction is widened, and emits those that have a plain vector form. */
+/* Emits each instruction by its recipe. Those with a plain vector form are done here. */
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/sub_groups.h"
-
-static bool has_only_scalars(LLVMValueRef instruction)
-{
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-        if (!scl_inspect_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, (unsigned)i))))
-            return false;
-    return LLVMIsACallInst(instruction) || scl_inspect_is_scalar(LLVMTypeOf(instruction));
-}
-
-static bool is_elementwise_call(const struct scl_widener *widener, LLVMValueRef call)
-{
-    if (scl_primitive_has(call, SCL_TRAIT_ELEMENTWISE))
-        return true;
-    unsigned id = scl_inspect_callee(call) ? LLVMGetIntrinsicID(scl_inspect_callee(call)) : 0;
-    if (!id || !scl_ir_is_elementwise(id))
-        return false;
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
-        if (scl_ir_keeps_scalar_operand(id, i) &&
-            !scl_shape_is_uniform(scl_widen_shape(widener, LLVMGetOperand(call, i))))
-            return false;
-    return true;
-}
-
-/* The index of the member that an instruction reads or replaces, or -1 if it is not one constant. */
-static int member_index(LLVMValueRef instruction)
-{
-    if (LLVMIsAExtractValueInst(instruction) || LLVMIsAInsertValueInst(instruction))
-        return LLVMGetNumIndices(instruction) == 1 ? (int)LLVMGetIndices(instruction)[0] : -1;
-    int64_t index;
-    LLVMValueRef last = LLVMGetOperand(instruction, (unsigned)LLVMGetNumOperands(instruction) - 1);
-    return scl_inspect_constant(last, &index) && index < LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(instruction, 0)))
-               ? (int)index
-               : -1;
-}
-
-static bool has_vector_form(const struct scl_widener *widener, LLVMValueRef instruction)
-{
-    switch (scl_inspect_opcode(instruction)) {
-    case LLVMExtractValue:
-    case LLVMInsertValue:
-    case LLVMExtractElement:
-    case LLVMInsertElement:
-        return member_index(instruction) >= 0;
-    case LLVMSelect:
-        return scl_inspect_is(LLVMGetOperand(instruction, 0), LLVMIntegerTypeKind);
-    case LLVMFreeze:
-        return true;
-    case LLVMCall:
-        return has_only_scalars(instruction) && is_elementwise_call(widener, instruction);
-    default:
-        return !scl_inspect_address(instruction) && has_only_scalars(instruction);
-    }
-}
 
 /* The operand's base if that serves all lanes, else its vector. */
 static LLVMValueRef narrowest(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
@@ -94,7 +40,7 @@ static LLVMValueRef widen_two_operands(struct scl_widener *widener, LLVMValueRef
     LLVMBuilderRef builder = widener->builder;
     LLVMOpcode opcode = scl_inspect_opcode(instruction);
     if (opcode == LLVMInsertValue || opcode == LLVMInsertElement)
-        return LLVMBuildInsertValue(builder, left, right, (unsigned)member_index(instruction), "");
+        return LLVMBuildInsertValue(builder, left, right, (unsigned)scl_body_member_index(instruction), "");
     if (opcode == LLVMICmp)
         return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), left, right, "");
     if (opcode == LLVMFCmp)
@@ -120,7 +66,7 @@ static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef i
 
     LLVMValueRef first = scl_widen_vector(widener, LLVMGetOperand(instruction, 0), vector);
     if (opcode == LLVMExtractValue || opcode == LLVMExtractElement)
-        return LLVMBuildExtractValue(builder, first, (unsigned)member_index(instruction), "");
+        return LLVMBuildExtractValue(builder, first, (unsigned)scl_body_member_index(instruction), "");
     if (opcode == LLVMFreeze)
         return LLVMBuildFreeze(builder, first, "");
     if (opcode == LLVMFNeg)
@@ -174,22 +120,13 @@ static void store_to_one_address(struct scl_widener *widener, LLVMValueRef store
     }
 }
 
-static bool has_uniform_operands(const struct scl_widener *widener, LLVMValueRef instruction)
-{
-    for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-        if (!scl_shape_is_uniform(scl_widen_shape(widener, LLVMGetOperand(instruction, (unsigned)i))))
-            return false;
-    return true;
-}
-
-static void emit_computation(struct scl_widener *widener, LLVMValueRef instruction)
+static void emit_computation(struct scl_widener *widener, LLVMValueRef instruction, enum scl_recipe recipe)
 {
     struct scl_shape shape = scl_widen_shape(widener, instruction);
     struct scl_form *forms = scl_widen_define(widener, instruction);
     unsigned count = scl_widen_form_count(widener, instruction);
-    /* Strides that cancel leave a uniform value, which needs no vector. */
-    if (!scl_shape_is_uniform(shape) && !has_vector_form(widener, instruction))
-        scl_widen_scalarise(widener, instruction);
+    if (recipe != SCL_RECIPE_WIDEN)
+        scl_widen_scalarise(widener, instruction, recipe == SCL_RECIPE_SCALARISE_UNROLLED);
     else if (!scl_shape_is_uniform(shape))
         for (unsigned vector = 0; vector < count; vector++)
             forms[vector].wide = emit_vector_form(widener, instruction, vector);
@@ -200,20 +137,30 @@ static void emit_computation(struct scl_widener *widener, LLVMValueRef instructi
 
 void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction)
 {
-    if (scl_primitive_has(instruction, SCL_TRAIT_COOPERATES)) {
-        scl_widen_sub_group(widener, instruction);
-    } else if (scl_primitive_has(instruction, SCL_TRAIT_SPINS)) {
-        scl_widen_spin(widener, instruction);
-    } else if (scl_shape_is_uniform(scl_widen_shape(widener, instruction)) &&
-               has_uniform_operands(widener, instruction)) {
+    enum scl_recipe recipe = scl_body_recipe(widener->body, instruction);
+    switch (recipe) {
+    case SCL_RECIPE_UNIFORM:
         emit_uniform(widener, instruction);
-    } else if (scl_inspect_is_plain_access(instruction) &&
-               scl_inspect_is_scalar(scl_inspect_accessed_type(instruction))) {
-        if (scl_shape_is_uniform(scl_widen_shape(widener, scl_inspect_address(instruction))))
-            store_to_one_address(widener, instruction);
-        else
-            scl_widen_access(widener, instruction);
-    } else if (!scl_widen_combine(widener, instruction)) {
-        emit_computation(widener, instruction);
+        break;
+    case SCL_RECIPE_ACCESS:
+        scl_widen_access(widener, instruction);
+        break;
+    case SCL_RECIPE_STORE_LAST:
+        store_to_one_address(widener, instruction);
+        break;
+    case SCL_RECIPE_COMBINE:
+        scl_widen_combine(widener, instruction);
+        break;
+    case SCL_RECIPE_SUB_GROUP:
+        scl_widen_sub_group(widener, instruction);
+        break;
+    case SCL_RECIPE_SPIN:
+        scl_widen_spin(widener, instruction);
+        break;
+    case SCL_RECIPE_WIDEN:
+    case SCL_RECIPE_SCALARISE:
+    case SCL_RECIPE_SCALARISE_UNROLLED:
+        emit_computation(widener, instruction, recipe);
+        break;
     }
 }

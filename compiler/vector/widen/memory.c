@@ -1,21 +1,11 @@
-/* Turns a bundle of loads or stores into a transfer for each vector, and picks the kind of transfer. */
+/* Carries out the plan of an access: a memory operation for each vector, behind the tests that the plan asks for. */
 #include "compiler/vector/widen/memory_operation.h"
 
-/* The size of the words that a transfer is best made of, or 0. */
-static unsigned best_word_bytes(const struct scl_memory_operation *operation, bool is_block)
-{
-    unsigned bytes = operation->span * operation->element_bytes;
-    if ((operation->span == 2 || operation->span == 4) && bytes <= (is_block ? 4 : 8))
-        return bytes;
-    return !is_block && operation->element_bytes < 4 && bytes % 4 == 0 && operation->span >= 8 ? 4 : 0;
-}
+typedef void emitter(struct scl_memory_operation *operation);
 
-/* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
- * gather of a float2. */
-static void run_as_words(struct scl_memory_operation *operation, bool is_block,
-                         void (*run)(struct scl_memory_operation *))
+/* Moves the fields packed in words of `word_bytes`, or with 0 as they are. */
+static void run_as_words(struct scl_memory_operation *operation, unsigned word_bytes, emitter *run)
 {
-    unsigned word_bytes = best_word_bytes(operation, is_block);
     if (!word_bytes) {
         run(operation);
         return;
@@ -46,8 +36,8 @@ static void run_as_words(struct scl_memory_operation *operation, bool is_block,
 }
 
 /* A block if the condition holds when the kernel runs; otherwise the slower way. */
-static void transfer_if(struct scl_memory_operation *operation, LLVMValueRef condition, LLVMValueRef block_mask,
-                        void (*otherwise)(struct scl_memory_operation *))
+static void block_if(struct scl_memory_operation *operation, LLVMValueRef condition, LLVMValueRef block_mask,
+                     emitter *otherwise)
 {
     struct scl_widener *widener = operation->widener;
     struct scl_unit *unit = widener->unit;
@@ -75,48 +65,47 @@ static void transfer_if(struct scl_memory_operation *operation, LLVMValueRef con
     }
 }
 
-static void scatter_rarely(struct scl_memory_operation *operation)
+static void scatter_as_fallback(struct scl_memory_operation *operation)
 {
-    scl_memory_operation_scattered(operation, true);
+    scl_memory_operation_scattered(operation, operation->plan->fallback.form);
 }
 
-static void run_lane_by_lane(struct scl_memory_operation *operation)
+static void run_fallback(struct scl_memory_operation *operation)
 {
-    run_as_words(operation, false, scatter_rarely);
+    run_as_words(operation, operation->plan->fallback.word_bytes, scatter_as_fallback);
 }
 
 /* For a block with inactive lanes that the CPU cannot mask. */
-static void run_partly_active(struct scl_memory_operation *operation)
+static void run_within_page(struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
     LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
-    LLVMValueRef is_harmless = scl_memory_operation_needs_no_mask(operation);
-    if (is_harmless)
-        transfer_if(operation, scl_widen_both(widener, guard, is_harmless), operation->mask, run_lane_by_lane);
-    else
-        run_lane_by_lane(operation);
+    block_if(operation, scl_widen_both(widener, guard, scl_memory_operation_in_one_page(operation)), operation->mask,
+             run_fallback);
 }
 
-static void run_transfer(struct scl_memory_operation *operation)
+static void run_planned_way(struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
-    if (!scl_memory_operation_is_block(operation)) {
-        scl_memory_operation_scattered(operation, false);
-        return;
-    }
-    LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard, mask = operation->mask;
-    if (mask && !scl_memory_operation_can_mask(operation) && scl_widen_shape(widener, operation->address).stride)
-        transfer_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, mask)), NULL, run_partly_active);
-    else if (guard)
-        transfer_if(operation, guard, mask, run_lane_by_lane);
+    const struct scl_access_plan *plan = operation->plan;
+    LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
+    if (!scl_access_is_block(plan->way.form))
+        scl_memory_operation_scattered(operation, plan->way.form);
+    else if (plan->needs_all_lanes)
+        block_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)), NULL,
+                 plan->loads_in_page ? run_within_page : run_fallback);
+    else if (plan->is_guarded && guard)
+        block_if(operation, guard, operation->mask, run_fallback);
     else
         scl_memory_operation_block(operation);
 }
 
-static void emit_vector(struct scl_widener *widener, const struct scl_interleaved_group *group, unsigned vector)
+static void emit_vector(struct scl_widener *widener, const struct scl_access_plan *plan, unsigned vector)
 {
+    const struct scl_interleaved_group *group = &plan->group;
     LLVMValueRef leader = group->members[group->leader];
     struct scl_memory_operation operation = {.widener = widener,
+                                             .plan = plan,
                                              .is_load = LLVMIsALoadInst(leader),
                                              .vector = vector,
                                              .mask = scl_widen_mask_for(widener, leader, vector),
@@ -133,11 +122,11 @@ static void emit_vector(struct scl_widener *widener, const struct scl_interleave
             LLVMBuildBitCast(widener->builder, scl_widen_vector(widener, LLVMGetOperand(group->members[i], 0), vector),
                              scl_widen_type(widener, operation.element), "");
 
-    if (vector == 0 && !scl_memory_operation_is_block(&operation))
+    if (vector == 0 && plan->is_scattered)
         scl_vector_explain(widener->lowering, leader,
                            operation.is_load ? "gather: neighbouring work-items do not read neighbouring elements"
                                              : "scatter: neighbouring work-items do not write neighbouring elements");
-    run_as_words(&operation, scl_memory_operation_is_block(&operation), run_transfer);
+    run_as_words(&operation, plan->way.word_bytes, run_planned_way);
 
     for (unsigned i = 0; operation.is_load && i < group->span; i++)
         if (group->members[i])
@@ -145,13 +134,28 @@ static void emit_vector(struct scl_widener *widener, const struct scl_interleave
                 widener->builder, operation.fields[i], scl_widen_type(widener, LLVMTypeOf(group->members[i])), "");
 }
 
+static void prefetch(struct scl_widener *widener, LLVMValueRef load)
+{
+    /* Into the second-level cache: the first would lose the lines before they are used. */
+    enum { FOR_READING = 0, SECOND_LEVEL = 2, DATA_CACHE = 1 };
+    struct scl_unit *unit = widener->unit;
+    LLVMValueRef distance = scl_map_get(&widener->body->prefetches, load), address = scl_inspect_address(load);
+    for (unsigned vector = 0; distance && vector < scl_widen_form_count(widener, address); vector++) {
+        LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, vector).base, distance);
+        for (int64_t at = 0; at < scl_widen_shape(widener, address).stride * widener->lanes; at += SCL_CACHE_LINE_BYTES)
+            scl_emit_named(unit, "llvm.prefetch", NULL,
+                           (LLVMValueRef[]){scl_emit_offset(unit, ahead, scl_emit_i64(unit, at)),
+                                            scl_emit_i32(unit, FOR_READING), scl_emit_i32(unit, SECOND_LEVEL),
+                                            scl_emit_i32(unit, DATA_CACHE)},
+                           4);
+    }
+}
+
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access)
 {
-    const struct scl_interleaved_group alone = {{access}, 1, 0}, *group = scl_map_get(&widener->groups, access);
-    if (!group)
-        group = &alone;
-    scl_widen_prefetch(widener, access);
-    if (access == group->members[group->leader])
+    const struct scl_access_plan *plan = scl_map_get(&widener->body->accesses, access);
+    prefetch(widener, access);
+    if (access == plan->group.members[plan->group.leader])
         for (unsigned vector = 0; vector < scl_widen_form_count(widener, access); vector++)
-            emit_vector(widener, group, vector);
+            emit_vector(widener, plan, vector);
 }

@@ -3,60 +3,18 @@
 
 #include "compiler/ir/attribute.h"
 
-#include <llvm-c/Target.h>
-
-/* Reading this many times more than is wanted still beats a gather. */
-enum { MAX_WASTE = 4 };
-
-/* Whether a vector of the elements is laid out as an array of them is. */
-static bool is_packed(const struct scl_memory_operation *operation)
-{
-    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(operation->widener->unit->module);
-    return LLVMSizeOfTypeInBits(layout, operation->element) == 8ULL * operation->element_bytes;
-}
-
-bool scl_memory_operation_can_mask(const struct scl_memory_operation *operation)
-{
-    unsigned least = operation->widener->lowering->target.masked_element_bytes;
-    return least && operation->element_bytes >= least && operation->element_bytes <= 8;
-}
-
-bool scl_memory_operation_is_block(const struct scl_memory_operation *operation)
-{
-    struct scl_shape shape = scl_widen_shape(operation->widener, operation->address);
-    int64_t step = shape.stride / operation->element_bytes;
-    if (shape.kind == SCL_SHAPE_VARYING || shape.stride % operation->element_bytes || !is_packed(operation))
-        return false;
-    if (step <= 0)
-        return step == 0 ? operation->is_load : step == -1;
-    if (step > SCL_MAX_FIELDS || step > (int64_t)MAX_WASTE * operation->span)
-        return false;
-    return operation->is_load || step == operation->span || scl_memory_operation_can_mask(operation);
-}
-
 static LLVMValueRef offset_by(const struct scl_memory_operation *operation, LLVMValueRef pointer, int64_t bytes)
 {
     struct scl_unit *unit = operation->widener->unit;
     return scl_emit_offset(unit, pointer, scl_emit_i64(unit, operation->offset_bytes + bytes));
 }
 
-/* LLVM knows the size of a variable, and would take a load that passes its end for a load of something else. */
-static bool may_be_variable(const struct scl_memory_operation *operation)
-{
-    SCL_EACH_GLOBAL (variable, operation->widener->unit->module)
-        if (scl_inspect_space(variable) == SCL_SPACE_GLOBAL)
-            return true;
-    return scl_inspect_space(operation->address) != SCL_SPACE_GLOBAL;
-}
-
-LLVMValueRef scl_memory_operation_needs_no_mask(const struct scl_memory_operation *operation)
+LLVMValueRef scl_memory_operation_in_one_page(const struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
     struct scl_unit *unit = widener->unit;
     int64_t page_bytes = widener->lowering->target.page_bytes;
     int64_t bytes = scl_widen_shape(widener, operation->address).stride * widener->lanes;
-    if (!operation->is_load || !page_bytes || bytes < 0 || bytes > SCL_MAX_ALIGNMENT || may_be_variable(operation))
-        return NULL;
     LLVMValueRef first = offset_by(operation, scl_widen_form(widener, operation->address, operation->vector).base, 0);
     first = LLVMBuildPtrToInt(widener->builder, first, scl_emit_int_type(unit, 64), "");
     LLVMValueRef in_page = LLVMBuildAnd(widener->builder, first, scl_emit_i64(unit, page_bytes - 1), "");
@@ -105,7 +63,7 @@ static void move_strided(struct scl_memory_operation *operation, LLVMValueRef fi
 {
     struct scl_widener *widener = operation->widener;
     LLVMValueRef mask = NULL;
-    if (scl_memory_operation_can_mask(operation))
+    if (operation->plan->can_mask)
         mask = spread_mask(operation, step);
     else
         first = scl_widen_safe_address(widener, first, operation->mask);
@@ -126,9 +84,10 @@ void scl_memory_operation_block(struct scl_memory_operation *operation)
     struct scl_widener *widener = operation->widener;
     int64_t stride = scl_widen_shape(widener, operation->address).stride;
     LLVMValueRef base = scl_widen_form(widener, operation->address, operation->vector).base;
-    if (stride > 0) {
+    enum scl_access_form form = operation->plan->way.form;
+    if (form == SCL_ACCESS_CONSECUTIVE || form == SCL_ACCESS_STRIDED) {
         move_strided(operation, offset_by(operation, base, 0), (unsigned)(stride / operation->element_bytes));
-    } else if (stride < 0) {
+    } else if (form == SCL_ACCESS_REVERSED) {
         LLVMValueRef moved =
             move(operation, scl_widen_type(widener, operation->element),
                  operation->is_load ? NULL : reverse(widener, operation->fields[0]),
@@ -217,16 +176,10 @@ static void move_each_lane(struct scl_memory_operation *operation)
                                operation->fields);
 }
 
-void scl_memory_operation_scattered(struct scl_memory_operation *operation, bool is_rare)
+void scl_memory_operation_scattered(struct scl_memory_operation *operation, enum scl_access_form form)
 {
     struct scl_widener *widener = operation->widener;
-    const struct scl_target *target = &widener->lowering->target;
-    bool native = (operation->is_load ? target->has_gather : target->has_scatter) && is_packed(operation) &&
-                  (operation->element_bytes == 4 || operation->element_bytes == 8);
-    /* Addresses at fixed distances need no vector, and plain accesses then beat the CPU's gathers and scatters. */
-    bool is_regular = scl_widen_shape(widener, operation->address).kind == SCL_SHAPE_AFFINE && !operation->mask &&
-                      widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED;
-    if (!native || (!is_rare && (operation->span > 2 || is_regular))) {
+    if (form == SCL_ACCESS_PER_LANE) {
         move_each_lane(operation);
         return;
     }

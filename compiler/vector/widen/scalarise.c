@@ -2,7 +2,6 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/ir/operation.h"
 #include "compiler/ir/primitive.h"
 
 /* Reading each address just before its use puts the read behind the last lane's update, which is slower on Intel's
@@ -109,14 +108,11 @@ static void remark(struct scl_widener *widener, LLVMValueRef instruction)
         fprintf(widener->lowering->generation->remarks, "per-lane escape for %s\n", what);
 }
 
-void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction)
+void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction, bool unroll)
 {
     if (!widener->lowering->gang_function)
         remark(widener, instruction);
     struct scl_form *forms = scl_widen_define(widener, instruction);
-    LLVMValueRef address = scl_inspect_address(instruction);
-    bool is_cheap = address ? scl_inspect_space(address) == SCL_SPACE_LOCAL : scl_operation_of(instruction) != NULL;
-    bool unroll = is_cheap && widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED;
     for (unsigned vector = 0; vector < scl_widen_form_count(widener, instruction); vector++) {
         LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, vector);
         if (LLVMGetFirstUse(instruction)) {

@@ -37,26 +37,10 @@ void scl_widen_spins_of_item(struct scl_lowering *lowering)
     }
 }
 
-void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering)
-{
-    struct scl_unit *unit = lowering->unit;
-    struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_SPIN_OF_LANES);
-    for (unsigned i = 0; i < calls.count; i++)
-        LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));
-    lowering->lanes_may_part = calls.count;
-}
-
 void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *lanes)
 {
-    const struct scl_cfg *cfg = &widener->analysis.cfg;
-    unsigned first = 0;
-    while (first < cfg->count && !widener->analysis.flows[first].splits_lanes)
-        first++;
-    widener->first_after_spin = first;
-    if (first == cfg->count)
+    if (widener->body->first_after_spin == widener->body->analysis.cfg.count)
         return;
-    for (unsigned b = first; cfg->blocks[b].loop_depth; b = cfg->blocks[b].parent)
-        widener->first_after_spin = b;
     for (unsigned vector = 0; vector < widener->interleave; vector++) {
         LLVMValueRef alive = scl_widen_mask_vector(widener, lanes->vectors[vector]);
         widener->alive_variables.vectors[vector] = scl_emit_variable(widener->unit, LLVMTypeOf(alive));
@@ -66,7 +50,7 @@ void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *l
 
 void scl_widen_keep_alive(struct scl_widener *widener, unsigned block)
 {
-    for (unsigned vector = 0; block >= widener->first_after_spin && vector < widener->interleave; vector++)
+    for (unsigned vector = 0; block >= widener->body->first_after_spin && vector < widener->interleave; vector++)
         widener->mask.vectors[vector] =
             scl_widen_both(widener, widener->mask.vectors[vector],
                            scl_emit_read(widener->unit, widener->alive_variables.vectors[vector]));
@@ -102,14 +86,14 @@ static void break_symmetry(struct scl_widener *widener, LLVMValueRef watch, LLVM
                      LLVMBuildICmp(builder, LLVMIntUGT, count, scl_emit_i32(widener->unit, 1), ""), "");
     wanted = LLVMBuildAnd(builder, wanted,
                           LLVMBuildNot(builder, scl_widen_any(widener, scl_widen_union(widener, others)), ""), "");
-    for (unsigned part = 0; part < widener->parts; part++) {
-        LLVMValueRef bits = scl_widen_mask_bits(widener, spinning->parts[part]);
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef bits = scl_widen_mask_bits(widener, spinning->vectors[vector]);
         LLVMValueRef first = LLVMBuildAnd(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
         first = LLVMBuildSelect(builder, wanted, first, LLVMConstNull(LLVMTypeOf(bits)), "");
         wanted = LLVMBuildAnd(builder, wanted, LLVMBuildIsNull(builder, first, ""), "");
-        first = LLVMBuildBitCast(builder, first, LLVMTypeOf(spinning->parts[part]), "");
-        spinning->parts[part] = LLVMBuildXor(builder, spinning->parts[part], first, "");
-        others->parts[part] = LLVMBuildOr(builder, others->parts[part], first, "");
+        first = LLVMBuildBitCast(builder, first, LLVMTypeOf(spinning->vectors[vector]), "");
+        spinning->vectors[vector] = LLVMBuildXor(builder, spinning->vectors[vector], first, "");
+        others->vectors[vector] = LLVMBuildOr(builder, others->vectors[vector], first, "");
     }
 }
 

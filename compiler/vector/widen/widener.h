@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/ir/emit.h"
+#include "compiler/vector/plan/body.h"
 #include "compiler/vector/vector.h"
 
 /* One value in one vector of the gang. A uniform value has only `base`; a varying one only `wide`. */
@@ -17,27 +18,17 @@ struct scl_mask {
     LLVMValueRef vectors[SCL_MAX_PARTS];
 };
 
-/* Loads, or stores, of one size at constant distances from each other, which move as one. */
-struct scl_interleaved_group {
-    LLVMValueRef members[16]; /* By position. A bundle of loads may have gaps, which are NULL. */
-    unsigned span;            /* Positions from the first member to the last. */
-    unsigned leader;          /* The position of the member at which the bundle is emitted. */
-};
-
 struct scl_widener {
     struct scl_lowering *lowering;
     struct scl_unit *unit;
     LLVMBuilderRef builder;
-    struct scl_analysis analysis;
+    const struct scl_body *body;
     unsigned lanes, interleave;
     LLVMValueRef *parameters; /* Of the gang function. */
     struct scl_map forms;     /* From the item function's values to an array with a form for each vector. */
-    struct scl_map groups;    /* From loads and stores. */
-    struct scl_map streams;   /* From the loads that read ahead, to the distance in bytes. */
     struct scl_mask mask;     /* Of the block being emitted. */
     bool may_be_empty;
     struct scl_mask alive_variables; /* See spins.c. */
-    unsigned first_after_spin;       /* The first block that needs them. */
 };
 
 /* forms.c */
@@ -81,13 +72,6 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
 /* affine.c: adds the scalar side to the form of an instruction that is affine, or speculatively so. */
 void scl_widen_affine(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, struct scl_form *form);
 
-/* bundles.c */
-void scl_widen_find_groups(struct scl_widener *widener, LLVMBasicBlockRef block);
-
-/* streams.c: finds a block's loads that should prefetch for later groups, and emits that for any one of them. */
-void scl_widen_find_streams(struct scl_widener *widener, const struct scl_block *block);
-void scl_widen_prefetch(struct scl_widener *widener, LLVMValueRef load);
-
 /* memory.c: emits a plain load or store of a scalar whose address is not uniform. */
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
 
@@ -96,17 +80,16 @@ void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, un
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
 
 /* scalarise.c: runs an instruction once for each active lane, in order. */
-void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction);
+void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction, bool unroll);
 
-/* combine.c: folds an atomic or an accumulation on a uniform address into one. Returns false if it is no such thing. */
-bool scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
+/* combine.c: folds an atomic or an accumulation on a uniform address into one. */
+void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
 
 /* sub_group.c: emits a call of an __scl_lanes_ primitive. */
 void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
 
-/* spins.c. The first serves a gang of one, and the second prepares the item function for any other. */
+/* spins.c. The first serves a gang of one. */
 void scl_widen_spins_of_item(struct scl_lowering *lowering);
-void scl_widen_end_blocks_at_spins(struct scl_lowering *lowering);
 void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *lanes);
 void scl_widen_keep_alive(struct scl_widener *widener, unsigned block);
 void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call);

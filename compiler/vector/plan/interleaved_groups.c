@@ -1,14 +1,15 @@
-/* Finds the loads, and the stores, of a block that touch neighbouring elements: the components of a float4, the
- * fields of a struct. Loads move up to the first of their group, and stores down to the last. */
-#include "compiler/vector/widen/widener.h"
+/* Finds interleaved groups: the loads, and the stores, of a block that touch neighbouring elements: the components of a
+ * float4, the fields of a struct. Loads move up to the first of their group, and stores down to the last. */
+#include "compiler/vector/plan/body.h"
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/inspect.h"
 
 #include <stdlib.h>
 
 /* How many accesses ahead a member is looked for. */
-enum { WINDOW = 64, MAX_SPAN = sizeof((struct scl_interleaved_group *)0)->members / sizeof(LLVMValueRef) };
+enum { WINDOW = 64 };
 
 struct access {
     LLVMValueRef instruction;
@@ -19,14 +20,14 @@ struct access {
 };
 
 struct candidate {
-    struct access *members[MAX_SPAN];
+    struct access *members[SCL_MAX_FIELDS];
     unsigned count;
     int64_t low_bytes, high_bytes; /* The least and the greatest offset. */
 };
 
-static bool is_unaliased(const struct scl_widener *widener, LLVMValueRef root)
+static bool is_unaliased(const struct scl_body *body, LLVMValueRef root)
 {
-    const struct scl_lowering *lowering = widener->lowering;
+    const struct scl_lowering *lowering = body->lowering;
     for (unsigned i = SCL_ITEM_ARGUMENTS; LLVMIsAArgument(root) && i < lowering->parameter_count; i++)
         if (LLVMGetParam(lowering->item, i) == root)
             return lowering->inputs[i - SCL_ITEM_ARGUMENTS].unaliased;
@@ -34,7 +35,7 @@ static bool is_unaliased(const struct scl_widener *widener, LLVMValueRef root)
 }
 
 /* Whether one work-item could tell if the two changed places. */
-static bool conflict(const struct scl_widener *widener, const struct access *a, const struct access *b)
+static bool conflict(const struct scl_body *body, const struct access *a, const struct access *b)
 {
     if (!scl_ir_writes_memory(a->instruction) && !scl_ir_writes_memory(b->instruction))
         return false;
@@ -46,29 +47,29 @@ static bool conflict(const struct scl_widener *widener, const struct access *a, 
     enum scl_space spaces[] = {scl_inspect_space(a->address.root), scl_inspect_space(b->address.root)};
     if (spaces[0] != spaces[1] && spaces[0] != SCL_SPACE_GENERIC && spaces[1] != SCL_SPACE_GENERIC)
         return false;
-    return a->address.root == b->address.root || !is_unaliased(widener, a->address.root) ||
-           !is_unaliased(widener, b->address.root);
+    return a->address.root == b->address.root || !is_unaliased(body, a->address.root) ||
+           !is_unaliased(body, b->address.root);
 }
 
-static bool can_be_grouped(const struct scl_widener *widener, const struct access *access)
+static bool can_be_grouped(const struct scl_body *body, const struct access *access)
 {
     if (!access->is_plain || access->next_in_ring)
         return false;
     LLVMTypeRef type = scl_inspect_accessed_type(access->instruction);
     return scl_inspect_is_scalar(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind && access->bytes <= 8 &&
            (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) == 8 * access->bytes) &&
-           !scl_shape_is_uniform(scl_widen_shape(widener, scl_inspect_address(access->instruction)));
+           !scl_shape_is_uniform(scl_analysis_shape(&body->analysis, scl_inspect_address(access->instruction)));
 }
 
 /* Whether `next` lies where the group could take it in. */
-static bool fits(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
+static bool fits(const struct scl_body *body, const struct candidate *candidate, const struct access *next)
 {
     const struct access *first = candidate->members[0];
     int64_t offset = next->address.offset_bytes;
-    if (!can_be_grouped(widener, next) || next->bytes != first->bytes ||
+    if (!can_be_grouped(body, next) || next->bytes != first->bytes ||
         scl_inspect_opcode(next->instruction) != scl_inspect_opcode(first->instruction) ||
         !scl_address_same_base(&first->address, &next->address) || (offset - candidate->low_bytes) % next->bytes ||
-        scl_widen_form_count(widener, next->instruction) != scl_widen_form_count(widener, first->instruction))
+        scl_body_copies(body, next->instruction) != scl_body_copies(body, first->instruction))
         return false;
     for (unsigned i = 0; i < candidate->count; i++)
         if (candidate->members[i]->address.offset_bytes == offset)
@@ -76,42 +77,43 @@ static bool fits(const struct scl_widener *widener, const struct candidate *cand
     int64_t low = offset < candidate->low_bytes ? offset : candidate->low_bytes;
     int64_t high = offset > candidate->high_bytes ? offset : candidate->high_bytes;
     int64_t span = (high - low) / next->bytes + 1;
-    int64_t stride = llabs(scl_widen_shape(widener, scl_inspect_address(first->instruction)).stride);
+    int64_t stride = llabs(scl_analysis_shape(&body->analysis, scl_inspect_address(first->instruction)).stride);
     /* The lanes' runs must not overlap; a stencil's neighbours are better loaded one by one. */
-    return span <= MAX_SPAN && (!stride || span * next->bytes <= stride) &&
+    return span <= SCL_MAX_FIELDS && (!stride || span * next->bytes <= stride) &&
            span <= (LLVMIsALoadInst(next->instruction) ? 2 : 1) * (int64_t)(candidate->count + 1);
 }
 
 /* A store that has a group brings the earlier members down with it. */
-static bool blocks_load(const struct scl_widener *widener, const struct access *passed, const struct access *load)
+static bool blocks_load(const struct scl_body *body, const struct access *passed, const struct access *load)
 {
     const struct access *member = passed;
     do {
-        if (member <= passed && conflict(widener, member, load))
+        if (member <= passed && conflict(body, member, load))
             return true;
         member = member->next_in_ring;
     } while (member && member != passed);
     return false;
 }
 
-static bool can_move(const struct scl_widener *widener, const struct candidate *candidate, const struct access *next)
+static bool can_move(const struct scl_body *body, const struct candidate *candidate, const struct access *next)
 {
     if (LLVMIsALoadInst(next->instruction)) {
         for (const struct access *passed = candidate->members[0]; passed < next; passed++)
-            if (blocks_load(widener, passed, next))
+            if (blocks_load(body, passed, next))
                 return false;
         return true;
     }
     for (unsigned i = 0; i < candidate->count; i++)
         for (const struct access *passed = candidate->members[i] + 1; passed < next; passed++)
-            if (conflict(widener, passed, candidate->members[i]))
+            if (conflict(body, passed, candidate->members[i]))
                 return false;
     return true;
 }
 
-static void record(struct scl_widener *widener, const struct candidate *candidate)
+static void record(struct scl_body *body, const struct candidate *candidate)
 {
-    struct scl_interleaved_group *group = SCL_NEW(widener->unit, struct scl_interleaved_group, 1);
+    struct scl_access_plan *plan = SCL_NEW(body->analysis.unit, struct scl_access_plan, 1);
+    struct scl_interleaved_group *group = &plan->group;
     int64_t bytes = candidate->members[0]->bytes;
     bool loads = LLVMIsALoadInst(candidate->members[0]->instruction);
     group->span = (unsigned)((candidate->high_bytes - candidate->low_bytes) / bytes + 1);
@@ -125,40 +127,40 @@ static void record(struct scl_widener *widener, const struct candidate *candidat
         group->members[position] = member->instruction;
         if (i == 0 || !loads)
             group->leader = position;
-        scl_map_set(widener->unit, &widener->groups, member->instruction, group);
+        scl_map_set(body->analysis.unit, &body->accesses, member->instruction, plan);
     }
 }
 
-static struct access *list_accesses(struct scl_widener *widener, LLVMBasicBlockRef block, unsigned *count)
+static struct access *list_accesses(struct scl_body *body, LLVMBasicBlockRef block, unsigned *count)
 {
     struct scl_values found = {0};
     SCL_EACH_IN_BLOCK (instruction, block)
         if (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction))
-            scl_values_add(widener->unit, &found, instruction);
-    struct access *accesses = SCL_NEW(widener->unit, struct access, found.count);
+            scl_values_add(body->analysis.unit, &found, instruction);
+    struct access *accesses = SCL_NEW(body->analysis.unit, struct access, found.count);
     for (unsigned i = 0; i < found.count; i++) {
         LLVMValueRef instruction = accesses[i].instruction = found.items[i];
         accesses[i].is_plain = scl_inspect_is_plain_access(instruction);
         if (accesses[i].is_plain) {
-            accesses[i].address = scl_address_decompose(widener->unit, scl_inspect_address(instruction));
-            accesses[i].bytes = (int64_t)scl_inspect_bytes(widener->unit, scl_inspect_accessed_type(instruction));
+            accesses[i].address = scl_address_decompose(body->analysis.unit, scl_inspect_address(instruction));
+            accesses[i].bytes = (int64_t)scl_inspect_bytes(body->analysis.unit, scl_inspect_accessed_type(instruction));
         }
     }
     *count = found.count;
     return accesses;
 }
 
-void scl_widen_find_groups(struct scl_widener *widener, LLVMBasicBlockRef block)
+void scl_body_find_groups(struct scl_body *body, unsigned block)
 {
     unsigned count;
-    struct access *accesses = list_accesses(widener, block, &count);
+    struct access *accesses = list_accesses(body, body->analysis.cfg.blocks[block].ref, &count);
     for (unsigned i = 0; i < count; i++) {
-        if (!can_be_grouped(widener, &accesses[i]))
+        if (!can_be_grouped(body, &accesses[i]))
             continue;
         int64_t offset = accesses[i].address.offset_bytes;
         struct candidate candidate = {{&accesses[i]}, 1, offset, offset};
         for (unsigned j = i + 1; j < count && j <= i + WINDOW; j++) {
-            if (!fits(widener, &candidate, &accesses[j]) || !can_move(widener, &candidate, &accesses[j]))
+            if (!fits(body, &candidate, &accesses[j]) || !can_move(body, &candidate, &accesses[j]))
                 continue;
             candidate.members[candidate.count++] = &accesses[j];
             offset = accesses[j].address.offset_bytes;
@@ -166,6 +168,6 @@ void scl_widen_find_groups(struct scl_widener *widener, LLVMBasicBlockRef block)
             candidate.high_bytes = offset > candidate.high_bytes ? offset : candidate.high_bytes;
         }
         if (candidate.count > 1)
-            record(widener, &candidate);
+            record(body, &candidate);
     }
 }

@@ -1,20 +1,21 @@
-/* Reads ahead for a kernel that walks more stretches of memory at once than the CPU's own prefetcher follows.
+/* Plans prefetches for a kernel that walks more stretches of memory at once than the CPU's own prefetcher follows.
  *
  * GPU code often has each work-item load many elements a whole group apart. Each such load also asks for the cache
  * lines that it will need in a later group. The distance may be wrong: a prefetch changes no result, and cannot fault.
  */
-#include "compiler/vector/widen/widener.h"
+#include "compiler/vector/plan/body.h"
 
 #include "compiler/ir/address.h"
+#include "compiler/ir/emit.h"
 
 #include <sys/param.h>
 
 enum {
-    FEWEST_STREAMS = 8,
-    MOST_STREAMS = 64,
-    APART_BYTES = 256,              /* Nearer loads are one stream. */
-    LEAST_AHEAD_BYTES = 1024,       /* Anything nearer would not arrive in time. */
-    MOST_VISITS = 2 * MOST_STREAMS, /* For one index, which may be the last in a chain of additions. */
+    FEWEST_PREFETCHES = 8,
+    MOST_PREFETCHES = 64,
+    APART_BYTES = 256,                 /* Nearer loads share one prefetch. */
+    LEAST_AHEAD_BYTES = 1024,          /* Anything nearer would not arrive in time. */
+    MOST_VISITS = 2 * MOST_PREFETCHES, /* For one index, which may be the last in a chain of additions. */
 };
 
 /* How much `value` grows from one group to the next in a row. What is not a sum of ids counts as constant. */
@@ -49,11 +50,11 @@ static int64_t ahead_bytes(const struct scl_lowering *lowering, const struct scl
     return (int64_t)bytes > 0 ? (int64_t)roundup((uint64_t)LEAST_AHEAD_BYTES, bytes) : 0;
 }
 
-static bool reads_in_a_row(const struct scl_widener *widener, LLVMValueRef instruction)
+static bool reads_in_a_row(const struct scl_body *body, LLVMValueRef instruction)
 {
     if (!LLVMIsALoadInst(instruction) || scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_GLOBAL)
         return false;
-    struct scl_shape shape = scl_widen_shape(widener, scl_inspect_address(instruction));
+    struct scl_shape shape = scl_analysis_shape(&body->analysis, scl_inspect_address(instruction));
     return shape.kind != SCL_SHAPE_VARYING && shape.stride > 0 && shape.stride <= SCL_CACHE_LINE_BYTES;
 }
 
@@ -63,41 +64,25 @@ static bool is_near(const struct scl_address *a, const struct scl_address *b)
            (uint64_t)a->offset_bytes - (uint64_t)b->offset_bytes + APART_BYTES - 1 < 2 * APART_BYTES - 1;
 }
 
-void scl_widen_find_streams(struct scl_widener *widener, const struct scl_block *block)
+void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
 {
-    if (!(widener->lowering->variant->flags & SCL_VARIANT_UNCACHED) || block->loop_depth || widener->lanes == 1)
+    const struct scl_block *block = &body->analysis.cfg.blocks[b];
+    if (!(body->lowering->variant->flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
         return;
-    struct scl_address streams[MOST_STREAMS];
-    LLVMValueRef loads[MOST_STREAMS];
+    struct scl_address addresses[MOST_PREFETCHES];
+    LLVMValueRef loads[MOST_PREFETCHES];
     unsigned count = 0;
     SCL_EACH_IN_BLOCK (instruction, block->ref) {
-        if (count == MOST_STREAMS || !reads_in_a_row(widener, instruction))
+        if (count == MOST_PREFETCHES || !reads_in_a_row(body, instruction))
             continue;
         loads[count] = instruction;
-        streams[count] = scl_address_decompose(widener->unit, scl_inspect_address(instruction));
-        bool is_new = ahead_bytes(widener->lowering, &streams[count]) > 0;
+        addresses[count] = scl_address_decompose(body->analysis.unit, scl_inspect_address(instruction));
+        bool is_new = ahead_bytes(body->lowering, &addresses[count]) > 0;
         for (unsigned i = 0; i < count; i++)
-            is_new = is_new && !is_near(&streams[i], &streams[count]);
+            is_new = is_new && !is_near(&addresses[i], &addresses[count]);
         count += is_new;
     }
-    for (unsigned i = 0; count >= FEWEST_STREAMS && i < count; i++)
-        scl_map_set(widener->unit, &widener->streams, loads[i],
-                    scl_emit_i64(widener->unit, ahead_bytes(widener->lowering, &streams[i])));
-}
-
-void scl_widen_prefetch(struct scl_widener *widener, LLVMValueRef load)
-{
-    /* Into the second-level cache: the first would lose the lines before they are used. */
-    enum { FOR_READING = 0, SECOND_LEVEL = 2, DATA_CACHE = 1 };
-    struct scl_unit *unit = widener->unit;
-    LLVMValueRef distance = scl_map_get(&widener->streams, load), address = scl_inspect_address(load);
-    for (unsigned vector = 0; distance && vector < scl_widen_form_count(widener, address); vector++) {
-        LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, vector).base, distance);
-        for (int64_t at = 0; at < scl_widen_shape(widener, address).stride * widener->lanes; at += SCL_CACHE_LINE_BYTES)
-            scl_emit_named(unit, "llvm.prefetch", NULL,
-                           (LLVMValueRef[]){scl_emit_offset(unit, ahead, scl_emit_i64(unit, at)),
-                                            scl_emit_i32(unit, FOR_READING), scl_emit_i32(unit, SECOND_LEVEL),
-                                            scl_emit_i32(unit, DATA_CACHE)},
-                           4);
-    }
+    for (unsigned i = 0; count >= FEWEST_PREFETCHES && i < count; i++)
+        scl_map_set(body->analysis.unit, &body->prefetches, loads[i],
+                    scl_emit_i64(body->analysis.unit, ahead_bytes(body->lowering, &addresses[i])));
 }

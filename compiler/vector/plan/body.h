@@ -1,0 +1,94 @@
+/* How the item function is widened for one gang: the shapes, the masks, and a recipe for each instruction. */
+#pragma once
+
+#include "compiler/lower/lowering.h"
+#include "compiler/vector/analysis/analysis.h"
+
+enum scl_recipe {
+    SCL_RECIPE_UNIFORM,            /* It stays scalar. */
+    SCL_RECIPE_WIDEN,              /* The same operation on vectors. */
+    SCL_RECIPE_ACCESS,             /* A load or a store, with a struct scl_access_plan. */
+    SCL_RECIPE_STORE_LAST,         /* A store to a uniform address, of the last active lane's value. */
+    SCL_RECIPE_COMBINE,            /* An atomic or an accumulation on a uniform address, made once for all lanes. */
+    SCL_RECIPE_SCALARISE,          /* A loop over the active lanes. */
+    SCL_RECIPE_SCALARISE_UNROLLED, /* The same, with a copy for each lane when all are active. */
+    SCL_RECIPE_SUB_GROUP,
+    SCL_RECIPE_SPIN,
+};
+
+#define SCL_MAX_FIELDS 16
+
+/* Loads, or stores, of one size at constant distances from each other, which move as one. */
+struct scl_interleaved_group {
+    LLVMValueRef members[SCL_MAX_FIELDS]; /* By position. A group of loads may have gaps, which are NULL. */
+    unsigned span;                        /* Positions from the first member to the last. */
+    unsigned leader;                      /* The position of the member at which the group is emitted. */
+};
+
+enum scl_access_form {
+    /* These move one block of memory, so the address must be affine. */
+    SCL_ACCESS_CONSECUTIVE, /* One element for each lane. */
+    SCL_ACCESS_STRIDED,     /* Several, which are shuffled. */
+    SCL_ACCESS_REVERSED,
+    SCL_ACCESS_BROADCAST, /* All lanes load the same elements. */
+    /* These use each lane's own address, so they are always right. */
+    SCL_ACCESS_GATHER, /* The CPU's gather or scatter, for each field. */
+    SCL_ACCESS_PER_LANE,
+};
+
+static inline bool scl_access_is_block(enum scl_access_form form)
+{
+    return form < SCL_ACCESS_GATHER;
+}
+
+struct scl_access_way {
+    enum scl_access_form form;
+    unsigned word_bytes; /* If not 0, the fields are first packed into words of this size. */
+};
+
+struct scl_access_plan {
+    struct scl_interleaved_group group;
+    bool is_scattered; /* Its elements are too far apart for a block. */
+    struct scl_access_way way;
+    double slots;
+
+    /* For a block. */
+    bool can_mask;        /* The CPU can apply a mask to its elements. */
+    bool is_guarded;      /* The address is only speculatively affine. */
+    bool needs_all_lanes; /* Some lanes may be inactive, and the CPU cannot mask them. */
+    bool loads_in_page;   /* Even so, it is loaded whole whenever it lies in one page. */
+    /* What is done when those tests fail, with the fields as `way` has packed them. */
+    struct scl_access_way fallback;
+};
+
+struct scl_body {
+    struct scl_lowering *lowering;
+    struct scl_gang gang;
+    struct scl_analysis analysis;
+    /* It gives up, having done nothing, unless every lane lies in the group and passes the kernel's opening tests. */
+    bool is_whole;
+    bool overhangs[2];         /* Whether the gang may reach past the group in dimension 0, or if flat its end; in 1. */
+    unsigned first_after_spin; /* The first block that the host may have taken lanes from; or the number of blocks. */
+    struct scl_map accesses;   /* From each instruction with SCL_RECIPE_ACCESS to its group's plan. */
+    struct scl_map prefetches; /* From the loads that prefetch, to the distance in bytes as a constant. */
+};
+
+/* body.c. These require that loops are formed. The first leaves the analysis to be solved. */
+struct scl_analysis scl_body_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang);
+struct scl_body *scl_body_plan(struct scl_lowering *lowering, struct scl_gang gang);
+
+/* How many copies of a value the gang has: one for each vector, or one that all share. */
+unsigned scl_body_copies(const struct scl_body *body, LLVMValueRef value);
+bool scl_body_is_masked(const struct scl_body *body, unsigned block);
+
+/* recipes.c. A recipe is for any instruction but a phi, an alloca or a terminator. */
+enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instruction);
+/* Whether an instruction usually leaves no trace in the machine code. */
+bool scl_body_is_free(LLVMValueRef instruction);
+/* The index of the member that an instruction extracts or inserts, or -1 if it is not one constant. */
+int scl_body_member_index(LLVMValueRef instruction);
+
+/* Each of these plans one block, in this order: interleaved_groups.c, accesses.c and prefetch.c. */
+void scl_body_find_groups(struct scl_body *body, unsigned block);
+void scl_body_plan_accesses(struct scl_body *body, unsigned block);
+void scl_body_plan_prefetches(struct scl_body *body, unsigned block);

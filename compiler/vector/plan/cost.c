@@ -1,0 +1,139 @@
+/* Prices a gang from a kernel's profile. Each function here gives slots for one vector on one trip of a region.
+ *
+ * Interleaved vectors are independent chains of operations, so they fill each other's stalls and share the scalar work.
+ * Every other term grows with their number.
+ */
+#include "compiler/vector/plan/cost.h"
+
+#include <math.h>
+
+struct pricing {
+    const struct scl_costs *costs;
+    const struct scl_profile *profile;
+    struct scl_gang gang;
+    double registers;    /* That the kernel's own values can have. */
+    double doublings;    /* Of one vector. */
+    double access_share; /* Of the work on long vectors. */
+};
+
+static double work(const struct pricing *pricing, const struct scl_region *region)
+{
+    double slots = region->own_slots + region->shared_slots * pricing->costs->scalar_share / pricing->gang.parts;
+    if (pricing->profile->has_long_vectors && pricing->gang.lanes > 1)
+        slots += region->own_slots * pricing->costs->splitting;
+    if (pricing->gang.layout != SCL_LAYOUT_TILE)
+        return slots;
+    double reused = region->shared_rows * (1 - 1.0 / pricing->gang.parts);
+    return slots + region->own_slots * pricing->costs->tile -
+           fmin(reused * pricing->costs->row_reuse, region->own_slots / 4);
+}
+
+/* The share of the stalls that remains beside a load on some other resource. It vanishes only near the capacity. */
+static double headroom(double amount, double capacity)
+{
+    double use = amount / capacity;
+    return fmax(1 - use * use * use * use, 0);
+}
+
+static double stalls(const struct pricing *pricing, const struct scl_region *region)
+{
+    const struct scl_costs *costs = pricing->costs;
+    double chains = pricing->gang.parts;
+    if (pricing->profile->has_long_vectors)
+        return region->own_slots * costs->long_vector_stall *
+               headroom(pricing->access_share, costs->memory_bound_share) /
+               (pricing->gang.lanes > 1 ? costs->component_chains : chains);
+    if (!region->is_loop)
+        return region->own_slots * costs->straight_stall *
+               headroom(costs->reorder_window, fmax(region->operations * costs->operation, 1)) / chains;
+    /* One vector can always compute while another waits for memory. */
+    if (region->stores_globally)
+        chains = fmin(chains, fmax(costs->words_in_flight / region->global_words, 2));
+    double stall = region->carried_registers > 0 ? costs->chain_stall : costs->loop_stall;
+    return region->own_slots * stall * headroom(region->gathers, costs->gathers_in_flight) / chains;
+}
+
+/* In a divergent loop, all the vectors wait for the last lane of any. */
+static double divergence(const struct pricing *pricing, const struct scl_region *region)
+{
+    const struct scl_costs *costs = pricing->costs;
+    double share = pricing->gang.layout == SCL_LAYOUT_TILE ? costs->tile_divergence : costs->row_divergence;
+    return region->diverges ? region->own_slots * share * pricing->doublings : 0;
+}
+
+/* The more values are spilled, the more operands come from memory. Outside loops, a value that is spilled is stored and
+ * loaded only once. */
+static double spills(const struct pricing *pricing, const struct scl_region *region)
+{
+    const struct scl_costs *costs = pricing->costs;
+    if (!region->is_loop)
+        return 0;
+    /* The vectors all keep what the loops carry, but take turns with the registers for the rest. */
+    double live = (region->carried_registers + costs->outer_share * region->outer_registers) * pricing->gang.parts +
+                  costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
+    double spilled = fmax(live - pricing->registers, 0);
+    return spilled *
+           (costs->spilled_value / pricing->gang.parts + region->own_slots * costs->spill / pricing->registers);
+}
+
+static double memory(const struct pricing *pricing, const struct scl_region *region)
+{
+    const struct scl_costs *costs = pricing->costs;
+    double private_bytes = (double)pricing->profile->private_bytes * pricing->gang.lanes;
+    double uncached = log2(fmax(private_bytes * pricing->gang.parts / costs->cached_private_bytes, 1));
+    double for_each_lane =
+        (region->own_rows * costs->row_miss + region->atomics * costs->contention) * pricing->doublings +
+        region->ragged_gathers * costs->ragged_miss;
+    return for_each_lane * pricing->gang.lanes + region->own_slots * costs->private_miss * uncached;
+}
+
+static double access_share(const struct scl_costs *costs, const struct scl_profile *profile)
+{
+    double all = 0, accesses = 0;
+    for (unsigned i = 0; profile->has_long_vectors && i < profile->region_count; i++) {
+        double trips = pow(costs->loop_trips, profile->regions[i].depth);
+        all += trips * profile->regions[i].whole_slots;
+        accesses += trips * profile->regions[i].whole_access_slots;
+    }
+    return accesses / fmax(all, 1);
+}
+
+/* How many lanes run for each that has a work-item, as far as the variant's usable extent tells. */
+static double padding(const struct scl_variant_key *variant, struct scl_gang gang)
+{
+    if (!variant->usable_width || gang.layout == SCL_LAYOUT_FLAT)
+        return 1;
+    double usable =
+        gang.layout == SCL_LAYOUT_TILE ? variant->usable_height : fmax((double)variant->usable_width / gang.lanes, 1);
+    return fmax(gang.parts / usable, 1);
+}
+
+struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct scl_variant_key *variant,
+                                  const struct scl_profile *profile, struct scl_gang gang)
+{
+    const struct scl_costs *costs = target->costs;
+    double reserved = profile->has_long_vectors ? costs->reserved_for_long_vectors : costs->reserved_registers;
+    struct pricing pricing = {costs,
+                              profile,
+                              gang,
+                              target->vector_registers * (1 - reserved),
+                              log2(gang.parts),
+                              access_share(costs, profile)};
+    struct scl_cost cost = {0};
+    for (unsigned i = 0; i < profile->region_count; i++) {
+        const struct scl_region *region = &profile->regions[i];
+        double weight = pow(costs->loop_trips, region->depth) / gang.lanes;
+        cost.terms[SCL_COST_WORK] += weight * work(&pricing, region);
+        cost.terms[SCL_COST_STALLS] += weight * stalls(&pricing, region);
+        cost.terms[SCL_COST_IDLE] += weight * divergence(&pricing, region);
+        cost.terms[SCL_COST_SPILLS] += weight * spills(&pricing, region);
+        cost.terms[SCL_COST_MEMORY] += weight * memory(&pricing, region);
+        cost.terms[SCL_COST_CODE] += weight * region->own_slots * costs->code * (gang.parts - 1);
+    }
+    for (unsigned term = 0; term < SCL_COST_TERMS; term++)
+        cost.total += cost.terms[term];
+    double outside = cost.total * (padding(variant, gang) - 1);
+    cost.terms[SCL_COST_IDLE] += outside;
+    cost.total += outside;
+    return cost;
+}

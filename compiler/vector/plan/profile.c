@@ -1,0 +1,260 @@
+/* Sums up the item function by regions, in the target's slots. */
+#include "compiler/vector/plan/profile.h"
+
+#include "compiler/ir/inspect.h"
+#include "compiler/vector/plan/body.h"
+#include "compiler/vector/plan/pressure.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+uint64_t scl_profile_private_bytes(const struct scl_lowering *lowering)
+{
+    uint64_t bytes = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        if (LLVMIsAAllocaInst(instruction))
+            bytes += scl_inspect_alloca_bytes(lowering->unit, instruction);
+    return bytes;
+}
+
+/* Gives the profile its empty regions, and returns that of each block. */
+static struct scl_region **begin(struct scl_profile *profile, const struct scl_analysis *analysis)
+{
+    /* Deeper loops are taken to run no more often, so that no weight overflows. */
+    enum { MOST_DEPTH = 16 };
+    const struct scl_cfg *cfg = &analysis->cfg;
+    struct scl_region **regions = SCL_NEW(analysis->unit, struct scl_region *, cfg->count);
+    unsigned loops = 0;
+    for (unsigned b = 0; b < cfg->count; b++)
+        loops += cfg->blocks[b].is_header;
+    *profile =
+        (struct scl_profile){.regions = SCL_NEW(analysis->unit, struct scl_region, loops + 1), .region_count = 1};
+    regions[0] = profile->regions;
+    for (unsigned b = 1; b < cfg->count; b++) {
+        const struct scl_block *block = &cfg->blocks[b];
+        regions[b] = block->is_header ? &profile->regions[profile->region_count++] : regions[block->parent];
+        if (block->is_header)
+            *regions[b] =
+                (struct scl_region){.depth = MIN(block->loop_depth, MOST_DEPTH),
+                                    .is_loop = true,
+                                    .diverges = analysis->flows[b].loop_diverges || regions[block->parent]->diverges};
+    }
+    return regions;
+}
+
+/* Whether a value is a loop's counter, but for offsets that the loop leaves alone. */
+static bool follows_counter(const struct scl_analysis *analysis, LLVMValueRef value, unsigned header)
+{
+    if (!LLVMIsAInstruction(value) || scl_cfg_index(&analysis->cfg, LLVMGetInstructionParent(value)) < header)
+        return false;
+    if (LLVMIsAPHINode(value)) {
+        for (unsigned i = 0; i < LLVMCountIncoming(value); i++) {
+            LLVMValueRef next = LLVMGetIncomingValue(value, i);
+            if ((scl_inspect_opcode(next) == LLVMAdd || LLVMIsAGetElementPtrInst(next)) &&
+                LLVMGetOperand(next, 0) == value && LLVMIsAConstantInt(LLVMGetOperand(next, 1)))
+                return true;
+        }
+        return false;
+    }
+    if (!LLVMIsAGetElementPtrInst(value) && !LLVMIsACastInst(value) && scl_inspect_opcode(value) != LLVMAdd)
+        return false;
+    /* Only one operand is followed, so that a long sum takes linear time. */
+    for (int i = LLVMGetNumOperands(value); i-- > 0;) {
+        LLVMValueRef operand = LLVMGetOperand(value, (unsigned)i);
+        if (LLVMIsAInstruction(operand) && scl_cfg_index(&analysis->cfg, LLVMGetInstructionParent(operand)) >= header)
+            return follows_counter(analysis, operand, header);
+    }
+    return false;
+}
+
+static bool is_innermost(const struct scl_cfg *cfg, unsigned header)
+{
+    for (unsigned b = header + 1; b < cfg->blocks[header].end; b++)
+        if (cfg->blocks[b].is_header)
+            return false;
+    return true;
+}
+
+static bool walks_ragged_row(const struct scl_analysis *analysis, unsigned header)
+{
+    for (unsigned b = header; analysis->flows[header].loop_diverges && b < analysis->cfg.blocks[header].end; b++)
+        SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
+            LLVMValueRef address = scl_inspect_address(instruction);
+            if (address && scl_analysis_shape(analysis, address).kind == SCL_SHAPE_VARYING &&
+                scl_inspect_space(address) == SCL_SPACE_GLOBAL && follows_counter(analysis, address, header))
+                return true;
+        }
+    return false;
+}
+
+static void find_ragged_rows(struct scl_profile *profile, const struct scl_analysis *analysis,
+                             struct scl_region **regions)
+{
+    profile->walks_ragged_rows = profile->region_count > 1;
+    for (unsigned b = 0; b < analysis->cfg.count; b++) {
+        if (!analysis->cfg.blocks[b].is_header || !is_innermost(&analysis->cfg, b))
+            continue;
+        if (walks_ragged_row(analysis, b))
+            regions[b]->ragged_gathers = regions[b]->gathers;
+        else
+            profile->walks_ragged_rows = false;
+    }
+}
+
+static void count_access(struct scl_region *region, const struct scl_analysis *analysis, LLVMValueRef access)
+{
+    struct scl_shape shape = scl_analysis_shape(analysis, scl_inspect_address(access));
+    if (!scl_inspect_is_plain_access(access))
+        region->atomics++;
+    else if (shape.kind == SCL_SHAPE_VARYING)
+        region->gathers++;
+    else if (llabs(shape.stride) >= SCL_CACHE_LINE_BYTES)
+        region->own_rows++;
+    else
+        region->shared_rows += shape.stride && !shape.per_vector && LLVMIsALoadInst(access);
+    if (shape.stride && scl_inspect_space(scl_inspect_address(access)) == SCL_SPACE_GLOBAL) {
+        region->global_words += howmany(scl_inspect_bytes(analysis->unit, scl_inspect_accessed_type(access)), 4);
+        region->stores_globally |= LLVMIsAStoreInst(access) != NULL;
+    }
+}
+
+static void count_in_lanes(struct scl_region *region, const struct scl_body *body, LLVMValueRef instruction)
+{
+    const struct scl_costs *costs = body->lowering->target.costs;
+    region->operations++;
+    switch (scl_body_recipe(body, instruction)) {
+    case SCL_RECIPE_UNIFORM:
+        region->shared_slots += costs->operation;
+        break;
+    case SCL_RECIPE_ACCESS: {
+        const struct scl_access_plan *access = scl_map_get(&body->accesses, instruction);
+        region->own_slots += instruction == access->group.members[access->group.leader] ? access->slots : 0;
+        break;
+    }
+    case SCL_RECIPE_SCALARISE:
+    case SCL_RECIPE_SCALARISE_UNROLLED:
+        region->own_slots += costs->scalarised * body->gang.lanes;
+        break;
+    default:
+        region->own_slots += costs->operation;
+    }
+    if (region->is_loop && scl_inspect_address(instruction))
+        count_access(region, &body->analysis, instruction);
+}
+
+struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_gang gang)
+{
+    /* In a tile, the shapes also tell what differs between rows. */
+    if (gang.layout == SCL_LAYOUT_ROW)
+        gang = (struct scl_gang){gang.lanes, 2, SCL_LAYOUT_TILE};
+    const struct scl_body *body = scl_body_plan(lowering, gang);
+    const struct scl_analysis *analysis = &body->analysis;
+    const double *pressure = scl_pressure_by_block(analysis);
+    struct scl_profile profile;
+    struct scl_region **regions = begin(&profile, analysis);
+    for (unsigned b = 0; b < analysis->cfg.count; b++) {
+        const struct scl_block *block = &analysis->cfg.blocks[b];
+        regions[b]->live_registers = fmax(regions[b]->live_registers, pressure[b]);
+        if (block->is_header)
+            regions[b]->outer_registers =
+                regions[block->parent]->outer_registers + regions[block->parent]->carried_registers;
+        SCL_EACH_IN_BLOCK (instruction, block->ref) {
+            if (block->is_header && LLVMIsAPHINode(instruction))
+                regions[b]->carried_registers += scl_pressure_of(analysis, instruction);
+            if (!scl_body_is_free(instruction)) {
+                count_in_lanes(regions[b], body, instruction);
+                profile.operations++;
+            }
+        }
+    }
+    find_ragged_rows(&profile, analysis, regions);
+    profile.private_bytes = scl_profile_private_bytes(lowering);
+    return profile;
+}
+
+struct scl_profile scl_profile_one_item(struct scl_lowering *lowering, const struct scl_profile *in_lanes)
+{
+    struct scl_profile profile = *in_lanes;
+    profile.regions = SCL_NEW(lowering->unit, struct scl_region, profile.region_count);
+    for (unsigned i = 0; i < profile.region_count; i++) {
+        const struct scl_region *region = &in_lanes->regions[i];
+        profile.regions[i] = (struct scl_region){.depth = region->depth,
+                                                 .is_loop = region->is_loop,
+                                                 .operations = region->operations,
+                                                 .own_slots = region->operations * lowering->target.costs->operation};
+    }
+    return profile;
+}
+
+static LLVMTypeRef handled_type(LLVMValueRef instruction)
+{
+    return LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0))
+                                                                        : LLVMTypeOf(instruction);
+}
+
+/* The share of a register that the instruction's vector fills, which may be more than one; 0 if it has none. */
+static double vector_registers(const struct scl_lowering *lowering, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = handled_type(instruction);
+    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind)
+        return 0;
+    return 8.0 * (double)scl_inspect_bytes(lowering->unit, type) / lowering->target.vector_bits;
+}
+
+bool scl_profile_has_long_vectors(const struct scl_lowering *lowering)
+{
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        if (vector_registers(lowering, instruction) >= 0.5)
+            return true;
+    return false;
+}
+
+/* The slots for each work-item once the instruction is split into lanes. */
+static double slots_when_split(const struct scl_lowering *lowering, LLVMValueRef instruction)
+{
+    const struct scl_costs *costs = lowering->target.costs;
+    double registers = vector_registers(lowering, instruction);
+    if (LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
+        LLVMIsAShuffleVectorInst(instruction))
+        return 0;
+    if (registers <= 0)
+        return costs->operation * 32 / lowering->target.vector_bits;
+    if (!scl_inspect_address(instruction))
+        return registers * costs->operation;
+    return registers * (costs->vector_access + costs->shuffle * log2(LLVMGetVectorSize(handled_type(instruction))));
+}
+
+void scl_profile_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_profile *whole,
+                              struct scl_profile *in_lanes)
+{
+    const struct scl_costs *costs = lowering->target.costs;
+    struct scl_analysis analysis = scl_body_begin_analysis(lowering, (struct scl_gang){1, 2, SCL_LAYOUT_ROW});
+    scl_analysis_solve(&analysis);
+    struct scl_region **kept = begin(whole, &analysis), **split = begin(in_lanes, &analysis);
+    for (unsigned b = 0; b < analysis.cfg.count; b++) {
+        SCL_EACH_IN_BLOCK (instruction, analysis.cfg.blocks[b].ref) {
+            struct scl_shape shape = scl_analysis_shape(&analysis, instruction);
+            if (LLVMIsATerminatorInst(instruction) || !shape.per_vector)
+                continue;
+            whole->needs_lanes |= shape.kind == SCL_SHAPE_VARYING;
+            double registers = vector_registers(lowering, instruction);
+            if (LLVMIsAPHINode(instruction) && analysis.cfg.blocks[b].is_header) {
+                kept[b]->carried_registers += ceil(registers);
+                split[b]->carried_registers +=
+                    ceil((double)scl_inspect_bytes(lowering->unit, LLVMTypeOf(instruction)) / 4);
+            }
+            if (scl_body_is_free(instruction))
+                continue;
+            double slots = fmax(registers, 1) * costs->operation;
+            kept[b]->own_slots += slots;
+            split[b]->own_slots += lanes * slots_when_split(lowering, instruction);
+            kept[b]->whole_access_slots += scl_inspect_address(instruction) ? slots : 0;
+            split[b]->whole_access_slots = kept[b]->whole_access_slots;
+            split[b]->whole_slots = kept[b]->whole_slots = kept[b]->own_slots;
+            whole->operations++;
+        }
+    }
+    whole->needs_lanes |= scl_inspect_variables(lowering->unit, lowering->item).count > 0;
+    whole->has_long_vectors = in_lanes->has_long_vectors = true;
+}
