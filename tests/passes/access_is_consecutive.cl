@@ -1,0 +1,11 @@
+// LOWER: local=16,1,1
+// CHECK: 1 x load: consecutive{{$}}
+// CHECK-LABEL: after widen
+// CHECK: load <16 x float>
+// CHECK: store <16 x float>
+// CHECK-LABEL: after registers
+kernel void k(global float *out, global const float *in)
+{
+    size_t i = get_global_id(0);
+    out[i] = in[i];
+}

@@ -1,0 +1,8 @@
+// LOWER: hot usable=64,1
+// CHECK: plan: 1x1,row, because its long vectors stay whole
+// CHECK: 1x2,row ruled out: work-items without lanes cannot branch apart
+kernel void k(global float16 *out, global const float16 *in, int n)
+{
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        out[i] += in[i];
+}
