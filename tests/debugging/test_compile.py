@@ -49,10 +49,20 @@ class CompileTest(Case):
         self.write("costs.cl", COSTS)
         process = self.compile("--explain", "costs.cl")
         self.assertEqual((process.returncode, process.stderr), (0, ""))
-        self.assertEqual([re.sub(r":\d+: ([^:]*):.*", r" \1", line) for line in process.stdout.splitlines()],
+        remarks = [line for line in process.stdout.splitlines() if not line.startswith("  ")]
+        self.assertEqual([re.sub(r":\d+: ([^:]*):.*", r" \1", line) for line in remarks],
                          ["kernel costly:", "costs.cl:1 gather", "costs.cl:6 divergent loop", "costs.cl:8 scatter",
                           "costs.cl:9 per-lane loop",
                           "kernel plain: no gather, scatter, per-lane loop or divergent loop"])
+
+    def test_an_explanation_ends_with_the_plan_and_its_rivals_by_cost(self):
+        self.write("costs.cl", COSTS)
+        lines = self.compile("--explain", "--kernels", "plain", "costs.cl").stdout.splitlines()
+        rows = [line.split() for line in lines if re.match(r"    \S+ +\d", line)]
+        self.assertEqual(lines[1], f"  plan: {rows[0][0]}, because it costs least")
+        costs = [float(row[1]) for row in rows]
+        self.assertEqual((len(costs), costs), (3, sorted(costs)))
+        self.assertIn("  1 x store: consecutive", lines)
 
     def test_ir_and_assembly_are_those_of_the_chosen_kernels(self):
         self.assertRegex(self.compile("--emit", "ir", self.source).stdout,

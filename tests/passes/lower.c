@@ -106,6 +106,7 @@ static void add_program(const char *path)
     scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, language);
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_images");
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "cl_khr_subgroups");
+    scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_work_group_collective_functions");
     scl_record_add_text(&compile, SCL_TAG_SOURCE, text);
     struct scl_bytes bitcode = scl_record_find(run(&compile, &compiled), SCL_TAG_BITCODE);
     scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);

@@ -3,6 +3,9 @@
 // CHECK: 1x2,row ruled out: work-items without lanes cannot branch apart
 kernel void k(global float16 *out, global const float16 *in, int n)
 {
-    for (int i = get_global_id(0); i < n; i += get_global_size(0))
-        out[i] += in[i];
+    size_t i = get_global_id(0);
+    float16 sum = 0;
+    for (int j = i; j < n; j += get_global_size(0))
+        sum += in[j];
+    out[i] = sum;
 }

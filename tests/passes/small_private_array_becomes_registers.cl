@@ -1,7 +1,7 @@
 // LOWER: hot
 // CHECK-LABEL: after unroll
 // CHECK-NOT: alloca
-// CHECK-LABEL: after choose-width
+// CHECK-LABEL: after list-candidates
 kernel void k(global uint *data, int rounds)
 {
     uint state[40];
