@@ -36,23 +36,23 @@ struct scl_known_argument {
 };
 
 enum scl_layout {
-    SCL_LAYOUT_ROW,  /* The parts of a gang follow each other along a row. */
-    SCL_LAYOUT_TILE, /* Each part lies in the row after the one before. */
+    SCL_LAYOUT_ROW,  /* The vectors of a gang follow each other along a row. */
+    SCL_LAYOUT_TILE, /* Each vector lies in the row after the one before. */
     SCL_LAYOUT_FLAT, /* The gang is consecutive linear ids, whatever rows they fall in. */
 };
 
 #define SCL_MAX_LANES 64
-#define SCL_MAX_PARTS 8
+#define SCL_MAX_INTERLEAVE 8
 
-/* The work-items that run in lockstep: `parts` vectors of `lanes` each. Both are powers of two. */
+/* The work-items that run in lockstep: `interleave` vectors of `lanes` each. Both are powers of two. */
 struct scl_gang {
-    uint32_t lanes, parts;
+    uint32_t lanes, interleave;
     uint32_t layout; /* An enum scl_layout. */
 };
 
 static inline uint32_t scl_gang_items(struct scl_gang gang)
 {
-    return gang.lanes * gang.parts;
+    return gang.lanes * gang.interleave;
 }
 
 struct scl_variant_key {

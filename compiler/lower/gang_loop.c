@@ -8,7 +8,7 @@ unsigned scl_gang_width(struct scl_gang gang)
 
 unsigned scl_gang_height(struct scl_gang gang)
 {
-    return gang.layout == SCL_LAYOUT_TILE ? gang.parts : 1;
+    return gang.layout == SCL_LAYOUT_TILE ? gang.interleave : 1;
 }
 
 LLVMValueRef scl_gang_group_size(const struct scl_lowering *lowering, const LLVMValueRef *group, unsigned dimension)

@@ -76,8 +76,8 @@ struct scl_lowering {
     unsigned parameter_count;
 
     bool lanes_cooperate; /* The kernel has operations that a sub-group performs together. */
-    bool gangs_may_part;  /* The host may set a gang aside while it spins, */
-    bool lanes_may_part;  /* or some of its lanes. */
+    bool gangs_may_split; /* The host may set a gang aside while it spins, */
+    bool lanes_may_split; /* or some of its lanes. */
     bool has_many_barriers;
     struct scl_plan *plan; /* The vector engine's. */
     struct scl_gang gang;

@@ -76,7 +76,7 @@ static void add_yield(struct scl_unit *unit, const struct wait *wait)
 }
 
 /* Returns the variable of the watch. */
-static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bool lanes_may_part)
+static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bool lanes_may_split)
 {
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef trips = scl_emit_i32(unit, patience[wait->cause]);
@@ -95,7 +95,7 @@ static LLVMValueRef add_watch(struct scl_unit *unit, const struct wait *wait, bo
                                 [SCL_SPIN_PATIENCE] = trips,
                                 [SCL_SPIN_MAY_LIVELOCK] = scl_emit_i32(unit, wait->may_livelock)};
     LLVMValueRef call =
-        scl_primitive_emit(unit, lanes_may_part ? SCL_PRIMITIVE_SPIN_OF_LANES : SCL_PRIMITIVE_SPIN_OF_GANG,
+        scl_primitive_emit(unit, lanes_may_split ? SCL_PRIMITIVE_SPIN_OF_LANES : SCL_PRIMITIVE_SPIN_OF_GANG,
                            LLVMTypeOf(watch), arguments, SCL_COUNT(arguments));
     scl_attribute_add(unit, call, SCL_ON_FUNCTION, "convergent", 0);
     LLVMBuildStore(builder, call, variable);

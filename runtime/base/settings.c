@@ -267,7 +267,7 @@ static bool read_GANG(struct reading *reading, struct scl_gang *gang)
     if (!take_power_of_two(&at, SCL_MAX_LANES, &found.lanes) || (*at != 'x' && *at != 'X'))
         return false;
     at += 1 + strspn(at + 1, SCL_BLANKS);
-    if (!take_power_of_two(&at, SCL_MAX_PARTS, &found.parts) || !scl_spelling_take_separator(&at))
+    if (!take_power_of_two(&at, SCL_MAX_INTERLEAVE, &found.interleave) || !scl_spelling_take_separator(&at))
         return false;
     unsigned place = place_of(at, strchr(reading->values, ',') + 1);
     found.layout = place - 1;

@@ -3,7 +3,7 @@
  * The first tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind of
  * launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
  * buffers overlap. A small launch of a kernel without loops starts with baseline code, which is quicker still to make,
- * and a large launch of one with loops with a gang of several parts.
+ * and a large launch of one with loops with a gang of several vectors.
  */
 #include "runtime/code/tiers.h"
 
@@ -161,7 +161,7 @@ struct scl_variant *scl_tiers_specialise(struct scl_variant *first_tier, const s
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         loose.flags |= SCL_VARIANT_UNCACHED;
     loose.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
-    loose.usable_height = fitting_extent(range->local_size[1], SCL_MAX_PARTS);
+    loose.usable_height = fitting_extent(range->local_size[1], SCL_MAX_INTERLEAVE);
     struct scl_variant_key exact = loose;
     know_launch(&exact, info, range, block);
 

@@ -50,7 +50,7 @@ static void apply(const char *word, struct scl_variant_key *variant, struct scl_
     /* NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "usable=%u,%u", &variant->usable_width, &variant->usable_height) == 2 ||
-        sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->parts, &gang->layout) == 3)
+        sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->interleave, &gang->layout) == 3)
         return;
     if (sscanf(word, "known=%" SCNu64 ",%" SCNu64, &variant->known[0].index, &variant->known[0].value) == 2) {
         variant->known_count = 1;
@@ -59,7 +59,7 @@ static void apply(const char *word, struct scl_variant_key *variant, struct scl_
     /* NOLINTEND(bugprone-unchecked-string-to-number-conversion) */
     if (!strcmp(word, "roomy")) {
         variant->usable_width = SCL_MAX_LANES;
-        variant->usable_height = SCL_MAX_PARTS;
+        variant->usable_height = SCL_MAX_INTERLEAVE;
         return;
     }
     if (!strcmp(word, "scalar")) {

@@ -1,4 +1,4 @@
-// LOWER: hot roomy avx512
+// LOWER: hot usable=64,8 avx512
 // CHECK-LABEL: after unroll-rows
 // CHECK-LABEL: after merge
 // CHECK-DAG: load <8 x i32>

@@ -1,4 +1,4 @@
-// LOWER: hot roomy
+// LOWER: hot usable=64,8
 // CHECK: one work-item at a time, because its loops do little but walk rows
 // CHECK-LABEL: after merge
 // CHECK-NOT: <16 x

@@ -1,4 +1,4 @@
-// LOWER: hot roomy
+// LOWER: hot usable=64,8
 // CHECK-LABEL: after registers
 // CHECK: define internal i1 @scl.whole_gang
 // CHECK: load <16 x float>

@@ -48,7 +48,7 @@ static void words_have_any_case_blanks_and_quotes(void **state)
     assert_read("PROFILE=Minimal webcl", got->profile == (SCL_PROFILE_MINIMAL | SCL_PROFILE_WEBCL));
     assert_read("CHECK=Race, BOUNDS", got->check == 3);
     assert_read("GANG=8 X 2, Tile",
-                got->gang.lanes == 8 && got->gang.parts == 2 && got->gang.layout == SCL_LAYOUT_TILE);
+                got->gang.lanes == 8 && got->gang.interleave == 2 && got->gang.layout == SCL_LAYOUT_TILE);
     assert_text("CHECK_KERNELS='Blur*' ", check_kernels, "Blur*");
 }
 

@@ -1,6 +1,7 @@
 /* Builds the group function from the gang function.
  *
- * Ensures: no barrier remains.
+ * Requires: the gang function exists, with its loops formed if it has barriers.
+ * Ensures: `lowering->group` runs every gang of a group, and no barrier remains.
  */
 #include "compiler/vector/vector.h"
 
@@ -26,7 +27,7 @@ static bool group_is_one_gang(const struct scl_lowering *lowering)
 static void return_when_leaving(struct scl_lowering *lowering, LLVMValueRef function)
 {
     struct scl_unit *unit = lowering->unit;
-    if (!function || !lowering->gangs_may_part)
+    if (!function || !lowering->gangs_may_split)
         return;
     LLVMBasicBlockRef exit = LLVMAppendBasicBlockInContext(unit->context, function, "leave");
     LLVMPositionBuilderAtEnd(unit->builder, exit);
@@ -65,7 +66,7 @@ bool scl_vector_make_group(struct scl_lowering *lowering)
     scl_lower_return_at_dead_ends(lowering->unit, lowering->gang_function);
     lowering->group = scl_lower_add_function(lowering, "scl.group", NULL, true, &group);
     scl_turns_begin_group(lowering, group);
-    if (barriers.count && (lowering->lanes_may_part || !group_is_one_gang(lowering))) {
+    if (barriers.count && (lowering->lanes_may_split || !group_is_one_gang(lowering))) {
         scl_vector_split_barriers(lowering, group);
         LLVMDeleteFunction(lowering->gang_function);
         return true;

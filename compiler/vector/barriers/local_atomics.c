@@ -1,6 +1,7 @@
 /* Makes atomics on local memory plain: a group's lanes take their turns on one thread.
  *
  * Requires: the code is widened, so each atomic is one lane's or stands for all of them.
+ * Ensures: no access to local memory is atomic.
  */
 #include "compiler/vector/vector.h"
 

@@ -15,7 +15,7 @@ void scl_turns_begin_group(struct scl_lowering *lowering, const LLVMValueRef *gr
 {
     /* Other splits reach this memory during a call of the host, so LLVM must think that the host has the pointers. */
     struct scl_unit *unit = lowering->unit;
-    for (unsigned i = SCL_ITEM_ARGUMENTS; lowering->gangs_may_part && i < lowering->parameter_count; i++)
+    for (unsigned i = SCL_ITEM_ARGUMENTS; lowering->gangs_may_split && i < lowering->parameter_count; i++)
         if (lowering->inputs[i - SCL_ITEM_ARGUMENTS].unaliased)
             LLVMSetVolatile(
                 scl_emit_store(unit, group[i], field(unit, group, offsetof(struct scl_worker, sink)), sizeof(uint64_t)),
@@ -37,7 +37,7 @@ void scl_turns_enter_gang(struct scl_lowering *lowering, const LLVMValueRef *gro
                           bool is_last_region, LLVMBasicBlockRef skip)
 {
     struct scl_unit *unit = lowering->unit;
-    if (!lowering->gangs_may_part)
+    if (!lowering->gangs_may_split)
         return;
     scl_emit_store(unit, loop->index, field(unit, group, offsetof(struct scl_worker, gang)), sizeof(uint32_t));
     scl_emit_store(unit, loop->count, field(unit, group, offsetof(struct scl_worker, gang_count)), sizeof(uint32_t));
@@ -51,7 +51,7 @@ void scl_turns_enter_gang(struct scl_lowering *lowering, const LLVMValueRef *gro
 void scl_turns_end_region(struct scl_lowering *lowering, const LLVMValueRef *group, LLVMValueRef ends_group)
 {
     struct scl_unit *unit = lowering->unit;
-    if (!lowering->gangs_may_part)
+    if (!lowering->gangs_may_split)
         return;
     LLVMBasicBlockRef onwards = if_split(unit, group);
     LLVMValueRef arguments[] = {group[SCL_ITEM_WORKER],
@@ -64,7 +64,7 @@ void scl_turns_end_region(struct scl_lowering *lowering, const LLVMValueRef *gro
 void scl_turns_lower_leaving(struct scl_lowering *lowering, LLVMBasicBlockRef exit)
 {
     struct scl_unit *unit = lowering->unit;
-    if (!lowering->gangs_may_part)
+    if (!lowering->gangs_may_split)
         return;
     LLVMBasicBlockRef current = LLVMGetInsertBlock(unit->builder);
     struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_LEAVE_GANG_IF);

@@ -15,9 +15,9 @@ static struct scl_shape parameter_shape(struct scl_gang gang, unsigned parameter
     bool is_linear_id = parameter >= SCL_ITEM_LINEAR_ID;
     unsigned dimension = parameter % 3;
     if (!is_linear_id && gang.layout == SCL_LAYOUT_FLAT)
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = gang.parts > 1};
+        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = gang.interleave > 1};
     shape.stride = gang.lanes > 1 && (is_linear_id || dimension == 0);
-    shape.per_vector = gang.parts > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
+    shape.per_vector = gang.interleave > 1 && (is_linear_id || dimension == (gang.layout == SCL_LAYOUT_TILE));
     return shape;
 }
 
@@ -33,7 +33,7 @@ struct scl_analysis scl_body_begin_analysis(struct scl_lowering *lowering, struc
 
 unsigned scl_body_copies(const struct scl_body *body, LLVMValueRef value)
 {
-    return scl_analysis_shape(&body->analysis, value).per_vector ? body->gang.parts : 1;
+    return scl_analysis_shape(&body->analysis, value).per_vector ? body->gang.interleave : 1;
 }
 
 static bool overhangs(const struct scl_body *body)

@@ -36,13 +36,13 @@ static void constrain(struct scl_plan *plan, struct scl_gang gang, const char *r
     add(&plan->gangs, gang, NULL);
     plan->constraint = reason;
     plan->splits_vectors = gang.lanes > 1;
-    plan->needs_loop_form = plan->joins_scalars = gang.lanes == 1 && gang.parts > 1;
+    plan->needs_loop_form = plan->joins_scalars = gang.lanes == 1 && gang.interleave > 1;
 }
 
 static struct scl_gang sub_group_gang(const struct scl_variant_key *variant, unsigned lanes)
 {
     unsigned size = variant->sub_group_size;
-    lanes = MIN(MAX(variant->gang.lanes > 1 ? variant->gang.lanes : lanes, size / SCL_MAX_PARTS), size);
+    lanes = MIN(MAX(variant->gang.lanes > 1 ? variant->gang.lanes : lanes, size / SCL_MAX_INTERLEAVE), size);
     return (struct scl_gang){lanes, size / lanes,
                              variant->flags & SCL_VARIANT_SHORT_ROWS ? SCL_LAYOUT_FLAT : SCL_LAYOUT_ROW};
 }
@@ -134,8 +134,8 @@ void scl_plan_limit_code(const struct scl_lowering *lowering, struct scl_ranking
         struct scl_candidate *candidate = &ranking->candidates[i];
         /* Whole vectors are far fewer instructions than the lanes that the baseline tier would make of them. */
         bool is_awaited = !(lowering->variant->flags & SCL_VARIANT_OPTIMISED) && candidate->gang.lanes > 1;
-        if (!candidate->ruled_out && candidate->gang.parts > 1 &&
-            candidate->gang.parts * operations > (is_awaited ? MOST_BASELINE_OPERATIONS : MOST_OPERATIONS))
+        if (!candidate->ruled_out && candidate->gang.interleave > 1 &&
+            candidate->gang.interleave * operations > (is_awaited ? MOST_BASELINE_OPERATIONS : MOST_OPERATIONS))
             candidate->ruled_out = "it would take too long to compile";
     }
 }

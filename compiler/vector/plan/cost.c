@@ -18,12 +18,12 @@ struct pricing {
 
 static double work(const struct pricing *pricing, const struct scl_region *region)
 {
-    double slots = region->own_slots + region->shared_slots * pricing->costs->scalar_share / pricing->gang.parts;
+    double slots = region->own_slots + region->shared_slots * pricing->costs->scalar_share / pricing->gang.interleave;
     if (pricing->profile->has_long_vectors && pricing->gang.lanes > 1)
         slots += region->own_slots * pricing->costs->splitting;
     if (pricing->gang.layout != SCL_LAYOUT_TILE)
         return slots;
-    double reused = region->shared_rows * (1 - 1.0 / pricing->gang.parts);
+    double reused = region->shared_rows * (1 - 1.0 / pricing->gang.interleave);
     return slots + region->own_slots * pricing->costs->tile -
            fmin(reused * pricing->costs->row_reuse, region->own_slots / 4);
 }
@@ -38,7 +38,7 @@ static double headroom(double amount, double capacity)
 static double stalls(const struct pricing *pricing, const struct scl_region *region)
 {
     const struct scl_costs *costs = pricing->costs;
-    double chains = pricing->gang.parts;
+    double chains = pricing->gang.interleave;
     if (pricing->profile->has_long_vectors)
         return region->own_slots * costs->long_vector_stall *
                headroom(pricing->access_share, costs->memory_bound_share) /
@@ -69,18 +69,19 @@ static double spills(const struct pricing *pricing, const struct scl_region *reg
     if (!region->is_loop)
         return 0;
     /* The vectors all keep what the loops carry, but take turns with the registers for the rest. */
-    double live = (region->carried_registers + costs->outer_share * region->outer_registers) * pricing->gang.parts +
-                  costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
+    double live =
+        (region->carried_registers + costs->outer_share * region->outer_registers) * pricing->gang.interleave +
+        costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
     double spilled = fmax(live - pricing->registers, 0);
     return spilled *
-           (costs->spilled_value / pricing->gang.parts + region->own_slots * costs->spill / pricing->registers);
+           (costs->spilled_value / pricing->gang.interleave + region->own_slots * costs->spill / pricing->registers);
 }
 
 static double memory(const struct pricing *pricing, const struct scl_region *region)
 {
     const struct scl_costs *costs = pricing->costs;
     double private_bytes = (double)pricing->profile->private_bytes * pricing->gang.lanes;
-    double uncached = log2(fmax(private_bytes * pricing->gang.parts / costs->cached_private_bytes, 1));
+    double uncached = log2(fmax(private_bytes * pricing->gang.interleave / costs->cached_private_bytes, 1));
     double for_each_lane =
         (region->own_rows * costs->row_miss + region->atomics * costs->contention) * pricing->doublings +
         region->ragged_gathers * costs->ragged_miss;
@@ -105,7 +106,7 @@ static double padding(const struct scl_variant_key *variant, struct scl_gang gan
         return 1;
     double usable =
         gang.layout == SCL_LAYOUT_TILE ? variant->usable_height : fmax((double)variant->usable_width / gang.lanes, 1);
-    return fmax(gang.parts / usable, 1);
+    return fmax(gang.interleave / usable, 1);
 }
 
 struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct scl_variant_key *variant,
@@ -117,7 +118,7 @@ struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct 
                               profile,
                               gang,
                               target->vector_registers * (1 - reserved),
-                              log2(gang.parts),
+                              log2(gang.interleave),
                               access_share(costs, profile)};
     struct scl_cost cost = {0};
     for (unsigned i = 0; i < profile->region_count; i++) {
@@ -128,7 +129,7 @@ struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct 
         cost.terms[SCL_COST_IDLE] += weight * divergence(&pricing, region);
         cost.terms[SCL_COST_SPILLS] += weight * spills(&pricing, region);
         cost.terms[SCL_COST_MEMORY] += weight * memory(&pricing, region);
-        cost.terms[SCL_COST_CODE] += weight * region->own_slots * costs->code * (gang.parts - 1);
+        cost.terms[SCL_COST_CODE] += weight * region->own_slots * costs->code * (gang.interleave - 1);
     }
     for (unsigned term = 0; term < SCL_COST_TERMS; term++)
         cost.total += cost.terms[term];

@@ -15,7 +15,7 @@ static const char *gang_name(struct scl_unit *unit, struct scl_gang gang)
 {
     static const char *const layouts[] = {
         [SCL_LAYOUT_ROW] = "row", [SCL_LAYOUT_TILE] = "tile", [SCL_LAYOUT_FLAT] = "flat"};
-    return scl_unit_format(unit, "%ux%u,%s", gang.lanes, gang.parts, layouts[gang.layout]);
+    return scl_unit_format(unit, "%ux%u,%s", gang.lanes, gang.interleave, layouts[gang.layout]);
 }
 
 /* The term in which `rival` loses most. */

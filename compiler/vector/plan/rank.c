@@ -47,14 +47,14 @@ bool scl_vector_rank_long_vectors(struct scl_lowering *lowering)
     scl_plan_limit_code(lowering, ranking, whole.operations);
     for (unsigned i = 0; i < ranking->count; i++) {
         struct scl_candidate *candidate = &ranking->candidates[i];
-        if (!candidate->ruled_out && candidate->gang.parts > 1 && whole.needs_lanes)
+        if (!candidate->ruled_out && candidate->gang.interleave > 1 && whole.needs_lanes)
             candidate->ruled_out = "work-items without lanes cannot branch apart or keep private arrays";
         price(lowering, candidate, candidate->gang.lanes == 1 ? &whole : &in_lanes);
     }
     struct scl_gang best = sort(ranking);
     if (best.lanes == 1) {
         plan->splits_vectors = false;
-        plan->joins_scalars = best.parts > 1;
+        plan->joins_scalars = best.interleave > 1;
         plan->gangs = (struct scl_ranking){{{.gang = best}}, 1};
         plan->constraint = "its long vectors stay whole";
     }

@@ -2,6 +2,8 @@
  *
  *     bitcast <2 x i16> %v to i32            =>   or (zext %v.0), (shl (zext %v.1), 16)
  *     llvm.vector.reduce.or(<2 x i32> %v)    =>   or %v.0, %v.1
+ *
+ * Requires: the plan splits vector types.   Ensures: no such cast or integer reduction is left in the item function.
  */
 #include "compiler/vector/vector.h"
 

@@ -1,6 +1,8 @@
 /* Rewrites memcpy and memset as loads and stores, which can be widened.
  *
  * They take the size of the other accesses to the private variable involved, so that it can still be interleaved.
+ *
+ * Requires: the plan splits vector types.   Ensures: none of a constant length is left in the item function.
  */
 #include "compiler/vector/vector.h"
 

@@ -14,13 +14,13 @@
 bool scl_vector_expose_exits(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    lowering->gangs_may_part = scl_primitive_calls_with(unit, SCL_TRAIT_SPINS).count;
+    lowering->gangs_may_split = scl_primitive_calls_with(unit, SCL_TRAIT_SPINS).count;
     if (scl_gang_items(lowering->gang) == 1)
         return true;
     scl_lower_return_at_dead_ends(unit, lowering->item);
     struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_SPIN_OF_LANES);
     for (unsigned i = 0; i < calls.count; i++)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));
-    lowering->lanes_may_part = calls.count;
+    lowering->lanes_may_split = calls.count;
     return true;
 }

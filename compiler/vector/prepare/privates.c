@@ -5,6 +5,8 @@
  *
  *     %a = alloca [8 x float]              =>   %all = alloca [8 x [16 x float]]
  *     %p = getelementptr float, %a, %i          %p = getelementptr [16 x float], (%all + 4 * lane), %i
+ *
+ * Requires: the gang is chosen.   Ensures: each alloca serves the whole gang, and a lane's address in it is affine.
  */
 #include "compiler/vector/vector.h"
 

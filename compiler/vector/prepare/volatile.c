@@ -1,5 +1,8 @@
 /* Drops `volatile` from accesses to local and private memory. Only the group's one thread can see that memory, so they
- * may be widened like any other. */
+ * may be widened like any other.
+ *
+ * Requires: address spaces are inferred.   Ensures: no access to local or private memory is volatile.
+ */
 #include "compiler/vector/vector.h"
 
 #include "compiler/ir/inspect.h"

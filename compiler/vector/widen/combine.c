@@ -12,7 +12,7 @@ void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
     const struct scl_operation *operation = scl_operation_of(instruction);
     LLVMTypeRef type = LLVMTypeOf(instruction);
     LLVMValueRef identities = scl_operation_identity(unit, operation, scl_widen_type(widener, type));
-    LLVMValueRef before[SCL_MAX_PARTS] = {0}, scans[SCL_MAX_PARTS] = {0};
+    LLVMValueRef before[SCL_MAX_INTERLEAVE] = {0}, scans[SCL_MAX_INTERLEAVE] = {0};
     LLVMValueRef total = scl_operation_identity(unit, operation, type);
     const char *reduce = scl_unit_format(unit, "llvm.vector.reduce.%s", operation->name);
     for (unsigned vector = 0; vector < widener->interleave; vector++) {

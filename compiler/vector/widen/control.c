@@ -273,7 +273,7 @@ static LLVMValueRef emit_function(struct scl_lowering *lowering, const struct sc
                                           .builder = unit->builder,
                                           .body = body,
                                           .lanes = body->gang.lanes,
-                                          .interleave = body->gang.parts}};
+                                          .interleave = body->gang.interleave}};
     struct scl_widener *widener = &emitter.widener;
     LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
     LLVMValueRef function =

@@ -101,7 +101,7 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
 {
     struct scl_unit *unit = widener->unit;
     LLVMBuilderRef builder = widener->builder;
-    bool may_part = scl_primitive_is(call, SCL_PRIMITIVE_SPIN_OF_LANES);
+    bool may_split = scl_primitive_is(call, SCL_PRIMITIVE_SPIN_OF_LANES);
     struct scl_mask spinning = {0}, others = {0};
     LLVMValueRef count = scl_emit_i32(unit, 0);
     for (unsigned vector = 0; vector < widener->interleave; vector++) {
@@ -109,19 +109,19 @@ void scl_widen_spin(struct scl_widener *widener, LLVMValueRef call)
             scl_widen_both(widener, widener->mask.vectors[vector],
                            scl_widen_vector(widener, LLVMGetOperand(call, SCL_SPIN_AGAIN), vector));
         count = LLVMBuildAdd(builder, count, count_lanes(widener, spinning.vectors[vector]), "");
-        if (may_part)
+        if (may_split)
             others.vectors[vector] =
                 LLVMBuildAnd(builder, scl_emit_read(unit, widener->alive_variables.vectors[vector]),
                              LLVMBuildNot(builder, spinning.vectors[vector], ""), "");
     }
     LLVMValueRef watch = common_watch(widener, LLVMGetOperand(call, SCL_SPIN_WATCH));
-    if (may_part && !LLVMIsNull(LLVMGetOperand(call, SCL_SPIN_MAY_LIVELOCK)))
+    if (may_split && !LLVMIsNull(LLVMGetOperand(call, SCL_SPIN_MAY_LIVELOCK)))
         break_symmetry(widener, watch, count, &spinning, &others);
     LLVMValueRef outcome = ask_host(unit, widener->parameters[SCL_ITEM_WORKER], call, &watch, count,
-                                    may_part ? scl_widen_any(widener, scl_widen_union(widener, &others))
-                                             : LLVMConstNull(scl_emit_int_type(unit, 1)));
+                                    may_split ? scl_widen_any(widener, scl_widen_union(widener, &others))
+                                              : LLVMConstNull(scl_emit_int_type(unit, 1)));
     scl_widen_define(widener, call)->base = watch;
-    for (unsigned vector = 0; may_part && vector < widener->interleave; vector++) {
+    for (unsigned vector = 0; may_split && vector < widener->interleave; vector++) {
         LLVMValueRef variable = widener->alive_variables.vectors[vector], alive = scl_emit_read(unit, variable);
         alive = LLVMBuildSelect(
             builder, LLVMBuildICmp(builder, LLVMIntEQ, outcome, scl_emit_i32(unit, SCL_SPIN_KEEP_OTHERS), ""),

@@ -5,7 +5,7 @@
 
 static LLVMValueRef whole_operand(struct scl_widener *widener, LLVMValueRef call, unsigned index)
 {
-    LLVMValueRef operand = LLVMGetOperand(call, index), vectors[SCL_MAX_PARTS];
+    LLVMValueRef operand = LLVMGetOperand(call, index), vectors[SCL_MAX_INTERLEAVE];
     if (index > 0 && scl_shape_is_scalar(scl_widen_shape(widener, operand)))
         return scl_widen_form(widener, operand, 0).base;
     for (unsigned vector = 0; vector < widener->interleave; vector++)
@@ -19,7 +19,7 @@ void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call)
     /* Lanes in lockstep are always at a barrier together. */
     if (!LLVMGetNumArgOperands(call))
         return;
-    LLVMValueRef masks[SCL_MAX_PARTS], operands[SCL_LANES_MAX_OPERANDS];
+    LLVMValueRef masks[SCL_MAX_INTERLEAVE], operands[SCL_LANES_MAX_OPERANDS];
     for (unsigned vector = 0; vector < widener->interleave; vector++)
         masks[vector] = scl_widen_mask_vector(widener, widener->mask.vectors[vector]);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)

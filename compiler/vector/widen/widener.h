@@ -15,7 +15,7 @@ struct scl_form {
 
 /* The active lanes of each vector, as i1s. NULL stands for all of them. */
 struct scl_mask {
-    LLVMValueRef vectors[SCL_MAX_PARTS];
+    LLVMValueRef vectors[SCL_MAX_INTERLEAVE];
 };
 
 struct scl_widener {
