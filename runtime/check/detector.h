@@ -16,7 +16,7 @@ struct scl_detector {
     bool is_always_on;
 
     /* The sizes of its state, which starts as zeros: in launch->states and thread->states, and for each work-item of a
-     * group in thread->item_states. */
+     * group in thread->item_states. The hooks follow, and nothing else may. */
     size_t launch_state_bytes, thread_state_bytes, item_state_bytes;
 
     /* A thread begins anew for each run of groups that it takes. */

@@ -3,7 +3,7 @@
 
 #include "runtime/check/state.h"
 
-/* A read or a write of memory, before it is made. */
+/* A read or a write of memory, before it is made. For an opaque built-in, the flags say neither. */
 struct scl_access {
     struct scl_item_state *item;
     uint64_t site, flags; /* The flags are the site's. */

@@ -26,7 +26,9 @@ struct scl_title scl_report_title(const struct scl_memory_object *object)
 
 const char *scl_report_operation(const struct scl_access *access)
 {
-    return access->flags & SCL_SITE_ATOMIC ? "atomic operation" : access->flags & SCL_SITE_WRITES ? "write" : "read";
+    if (access->flags & SCL_SITE_ATOMIC)
+        return "atomic operation";
+    return access->flags & SCL_SITE_WRITES ? "write" : access->flags & SCL_SITE_READS ? "read" : "access";
 }
 
 const char *scl_report_operation_on(const struct scl_access *access)

@@ -9,7 +9,7 @@ struct scl_title {
 };
 struct scl_title scl_report_title(const struct scl_memory_object *object);
 
-/* "read", "write" or "atomic operation"; and the same with the word that leads to an object, as in "write to". */
+/* Such as "read" or "atomic operation"; and the same with the word that leads to an object, as in "write to". */
 const char *scl_report_operation(const struct scl_access *access);
 const char *scl_report_operation_on(const struct scl_access *access);
 

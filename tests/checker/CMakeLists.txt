@@ -20,6 +20,12 @@ add_test(NAME checker/kinds COMMAND Python3::Interpreter -B test_kinds.py WORKIN
 set_tests_properties(checker/kinds PROPERTIES LABELS checker TIMEOUT 120 ENVIRONMENT
                      "${environment};SOFTCL=$<TARGET_FILE:softcl_command>")
 
+softcl_require(CMOCKA cmocka libcmocka-dev)
+add_executable(checker_unlisted_builtins unlisted_builtins.c)
+target_link_libraries(checker_unlisted_builtins PRIVATE softcl_compiler_parts PkgConfig::CMOCKA)
+add_test(NAME checker/unlisted_builtins COMMAND checker_unlisted_builtins)
+set_tests_properties(checker/unlisted_builtins PROPERTIES LABELS checker TIMEOUT 60)
+
 # scripts/test --full unpacks PyOpenCL.
 add_test(NAME checker/pyopencl COMMAND Python3::Interpreter -B test_pyopencl.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
