@@ -16,7 +16,6 @@ struct scl_costs {
     double lane_accesses;  /* A plain access for each lane, */
     double lane_addresses; /* and taking their addresses out of a vector. */
     double scalarised;     /* For each lane of an instruction that has no vector form. */
-    double spilled_value;  /* On each trip of a loop, for each value that has no register. */
     double skip;           /* Testing a mask and branching, with its share of mispredictions. */
     double spill_slot;     /* Keeping a value in the arena across a barrier. */
 
@@ -34,14 +33,15 @@ struct scl_costs {
     double component_chains;   /* The independent chains that splitting long vectors into lanes yields. */
 
     /* Slots for each slot of work. */
-    double row_divergence;  /* In a divergent loop, for each doubling of a gang along a row, */
-    double tile_divergence; /* or down a tile, whose work-items are nearer each other. */
-    double scalar_share;    /* What uniform work takes from vector work, since it runs on other ports. */
-    double splitting;       /* What a count of the components of long vectors misses, such as masks and indices. */
-    double tile;            /* Stepping through several rows. */
-    double spill;           /* For each time that the live values overfill the registers. */
-    double private_miss;    /* For each doubling of a gang's private memory past `cached_private_bytes`. */
-    double code;            /* Fetching and decoding each interleaved copy. */
+    double row_divergence;    /* In a divergent loop, for each doubling of a gang along a row, */
+    double tile_divergence;   /* or down a tile, whose work-items are nearer each other. */
+    double scalar_share;      /* What uniform work takes from vector work, since it runs on other ports. */
+    double splitting;         /* What a count of the components of long vectors misses, such as masks and indices. */
+    double tile;              /* Stepping through several rows. */
+    double spill;             /* For each time that the live values overfill the registers. */
+    double long_vector_spill; /* The same, before long vectors are split. */
+    double private_miss;      /* For each doubling of a gang's private memory past `cached_private_bytes`. */
+    double code;              /* Fetching and decoding each interleaved copy. */
 
     /* Slots for each access in a loop. */
     double row_miss;    /* For each lane that walks a row of its own, for each doubling of the gang. */
@@ -49,12 +49,11 @@ struct scl_costs {
     double contention;  /* For each lane of an atomic operation, for each doubling of the gang. */
     double row_reuse;   /* Saved on a load that the rows of a tile share. */
 
-    double reserved_registers;        /* The share that masks, constants and addresses take in code with lanes, */
-    double reserved_for_long_vectors; /* and in code without. */
-    double transient_share; /* Of the values that are live in a loop but not carried, those that need a register. */
-    double outer_share;     /* The same of those that the loops around it carry. */
+    double reserved_registers; /* The share that masks, constants and addresses take in code with lanes. */
+    double transient_share;    /* Of the values that are live in a loop but not carried, those that need a register. */
     double cached_private_bytes;
-    double loop_trips; /* Assumed of every loop. */
+    double loop_trips;   /* Assumed of an outermost loop, */
+    double nested_trips; /* and of each loop inside another. */
 };
 
 /* Fitted for x86-64 cores with AVX2 and AVX-512. It serves any CPU that has no table of its own. */

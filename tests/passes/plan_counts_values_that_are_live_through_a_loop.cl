@@ -1,7 +1,7 @@
 // LOWER: hot usable=64,1 avx2
 // The loop carries one value, but needs 64 more on every trip.
 // CHECK: plan:
-// CHECK: {{^ +}}8x1,row {{([^ ]+ +){4}[1-9]}}
+// CHECK: {{^ +}}8x2,row {{([^ ]+ +){4}[1-9]}}
 kernel void k(global float *out, global const float *in, int n)
 {
     size_t i = get_global_id(0);

@@ -19,7 +19,8 @@ struct pricing {
 static double work(const struct pricing *pricing, const struct scl_region *region)
 {
     double slots = region->own_slots + region->shared_slots * pricing->costs->scalar_share / pricing->gang.interleave;
-    if (pricing->profile->has_long_vectors && pricing->gang.lanes > 1)
+    /* Components that a loop carries make up for the cost of splitting, since each becomes a chain of its own. */
+    if (pricing->profile->has_long_vectors && pricing->gang.lanes > 1 && region->carried_registers <= 0)
         slots += region->own_slots * pricing->costs->splitting;
     if (pricing->gang.layout != SCL_LAYOUT_TILE)
         return slots;
@@ -68,13 +69,12 @@ static double spills(const struct pricing *pricing, const struct scl_region *reg
     const struct scl_costs *costs = pricing->costs;
     if (!region->is_loop)
         return 0;
-    /* The vectors all keep what the loops carry, but take turns with the registers for the rest. */
-    double live =
-        (region->carried_registers + costs->outer_share * region->outer_registers) * pricing->gang.interleave +
-        costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
+    /* The vectors all keep what the loop carries, but take turns with the registers for the rest. */
+    double live = region->carried_registers * pricing->gang.interleave +
+                  costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
+    double share = pricing->profile->has_long_vectors ? costs->long_vector_spill : costs->spill;
     double spilled = fmax(live - pricing->registers, 0);
-    return spilled *
-           (costs->spilled_value / pricing->gang.interleave + region->own_slots * costs->spill / pricing->registers);
+    return region->own_slots * share * spilled / pricing->registers;
 }
 
 static double memory(const struct pricing *pricing, const struct scl_region *region)
@@ -88,11 +88,16 @@ static double memory(const struct pricing *pricing, const struct scl_region *reg
     return for_each_lane * pricing->gang.lanes + region->own_slots * costs->private_miss * uncached;
 }
 
+static double trips_of(const struct scl_costs *costs, const struct scl_region *region)
+{
+    return region->is_loop ? costs->loop_trips * pow(costs->nested_trips, region->depth - 1) : 1;
+}
+
 static double access_share(const struct scl_costs *costs, const struct scl_profile *profile)
 {
     double all = 0, accesses = 0;
     for (unsigned i = 0; profile->has_long_vectors && i < profile->region_count; i++) {
-        double trips = pow(costs->loop_trips, profile->regions[i].depth);
+        double trips = trips_of(costs, &profile->regions[i]);
         all += trips * profile->regions[i].whole_slots;
         accesses += trips * profile->regions[i].whole_access_slots;
     }
@@ -113,7 +118,7 @@ struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct 
                                   const struct scl_profile *profile, struct scl_gang gang)
 {
     const struct scl_costs *costs = target->costs;
-    double reserved = profile->has_long_vectors ? costs->reserved_for_long_vectors : costs->reserved_registers;
+    double reserved = profile->has_long_vectors ? 0 : costs->reserved_registers;
     struct pricing pricing = {costs,
                               profile,
                               gang,
@@ -123,7 +128,7 @@ struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct 
     struct scl_cost cost = {0};
     for (unsigned i = 0; i < profile->region_count; i++) {
         const struct scl_region *region = &profile->regions[i];
-        double weight = pow(costs->loop_trips, region->depth) / gang.lanes;
+        double weight = trips_of(costs, region) / gang.lanes;
         cost.terms[SCL_COST_WORK] += weight * work(&pricing, region);
         cost.terms[SCL_COST_STALLS] += weight * stalls(&pricing, region);
         cost.terms[SCL_COST_IDLE] += weight * divergence(&pricing, region);

@@ -156,9 +156,6 @@ struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_g
     for (unsigned b = 0; b < analysis->cfg.count; b++) {
         const struct scl_block *block = &analysis->cfg.blocks[b];
         regions[b]->live_registers = fmax(regions[b]->live_registers, pressure[b]);
-        if (block->is_header)
-            regions[b]->outer_registers =
-                regions[block->parent]->outer_registers + regions[block->parent]->carried_registers;
         SCL_EACH_IN_BLOCK (instruction, block->ref) {
             if (block->is_header && LLVMIsAPHINode(instruction))
                 regions[b]->carried_registers += scl_pressure_of(analysis, instruction);
@@ -239,7 +236,7 @@ void scl_profile_long_vectors(struct scl_lowering *lowering, unsigned lanes, str
                 continue;
             whole->needs_lanes |= shape.kind == SCL_SHAPE_VARYING;
             double registers = vector_registers(lowering, instruction);
-            if (LLVMIsAPHINode(instruction) && analysis.cfg.blocks[b].is_header) {
+            if (LLVMIsAPHINode(instruction) && analysis.cfg.blocks[b].is_header && registers > 0) {
                 kept[b]->carried_registers += ceil(registers);
                 split[b]->carried_registers +=
                     ceil((double)scl_inspect_bytes(lowering->unit, LLVMTypeOf(instruction)) / 4);

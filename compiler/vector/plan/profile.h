@@ -17,7 +17,6 @@ struct scl_region {
 
     /* Vector registers, for each vector. */
     double carried_registers; /* From one trip to the next. */
-    double outer_registers;   /* What the loops around it carry. */
     double live_registers;    /* The most at any point. */
 
     /* Accesses. These are counted only in loops. */
