@@ -4,6 +4,7 @@
  * result is exact. 64-bit operands take that way whenever they happen to be small.
  *
  * Requires: LLVM has had its chance to simplify the divisions.
+ * Ensures: no such division is left for LLVM to take apart.
  */
 #include "compiler/backend/backend.h"
 

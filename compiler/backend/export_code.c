@@ -1,6 +1,7 @@
 /* Adds the struct scl_code that tells the runtime what the entry point needs.
  *
  * Requires: the code is final.
+ * Ensures: the module exports SCL_CODE_SYMBOL.
  */
 #include "compiler/backend/backend.h"
 

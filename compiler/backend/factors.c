@@ -10,6 +10,7 @@
  * fence, when only the first lanes are used.
  *
  * Requires: no optimisation follows.
+ * Ensures: the code generator cannot see how narrow those factors are.
  */
 #include "compiler/backend/backend.h"
 

@@ -2,6 +2,7 @@
  * faster than a block's length.
  *
  * Requires: no optimisation follows.
+ * Ensures: no block is much longer than PIECE_INSTRUCTIONS.
  */
 #include "compiler/backend/backend.h"
 

@@ -6,6 +6,7 @@
  *                                        %m = icmp slt %w, 0          ; again in each block that uses it
  *
  * Requires: no optimisation follows, since it would undo this.
+ * Ensures: without mask registers, no phi is a vector of i1.
  */
 #include "compiler/backend/backend.h"
 

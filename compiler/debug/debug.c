@@ -1,4 +1,8 @@
-/* Carries a program's debug information through to code that gdb can follow. */
+/* Carries a program's debug information through to code that gdb can follow.
+ *
+ * Requires: the program has debug information, and nothing has been optimised.
+ * Ensures: every variable stays in memory, every line has code, and a script can find the work-item's ids.
+ */
 #include "compiler/debug/debug.h"
 
 #include "compiler/bridge/debug.h"

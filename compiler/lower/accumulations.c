@@ -2,6 +2,9 @@
  *
  *     %old = call i32 @__scl_accumulate_add_int(ptr %cell, i32 %x)   =>   %old = load i32, ptr %cell
  *                                                                         store i32 (add %old, %x), ptr %cell
+ *
+ * Requires: a group's work-items get to each in the order of their linear ids. The other two functions here see to
+ * that. Ensures: no accumulation is called.
  */
 #include "compiler/lower/lower.h"
 

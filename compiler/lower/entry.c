@@ -1,5 +1,6 @@
 /* Builds the entry point of abi/kernel.h, which unpacks the launch and calls the group function for each group.
  *
+ * Requires: `group` is set.
  * Ensures: it is the only external function.
  */
 #include "compiler/lower/lower.h"

@@ -3,6 +3,7 @@
  *     call i32 @__scl_image_format(ptr %view)   =>   i32 0x10b510d2, or load i32, ptr %view
  *
  * Requires: inlining is done, and variables are in registers.
+ * Ensures: each is a constant or a load from the view.
  */
 #include "compiler/lower/lower.h"
 

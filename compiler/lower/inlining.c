@@ -5,6 +5,7 @@
  * calls.
  *
  * Requires: no recursion.
+ * Ensures: each function is marked `alwaysinline` or `noinline`.
  */
 #include "compiler/lower/lower.h"
 

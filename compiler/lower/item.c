@@ -3,6 +3,7 @@
  * Each local variable becomes a parameter, so that it stays a distinct object until the entry point gives it an
  * address.
  *
+ * Requires: `kernel` is set.
  * Ensures: `item` is the only external function. Local variables are external, so that no pass deletes one that the
  * layout names.
  */

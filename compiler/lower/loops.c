@@ -1,5 +1,6 @@
 /* Puts the control flow in the form that compiler/ir/cfg.h needs.
  *
+ * Requires: inlining is done.
  * Ensures: it is reducible, has no switch, and its loops are simplified and in LCSSA form.
  */
 #include "compiler/lower/lower.h"

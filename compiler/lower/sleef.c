@@ -1,6 +1,9 @@
 /* Binds the library's calls of SLEEF to the forms that give the same bits at every width.
  *
  *     call float @__scl_sleef_sinf_u10(float %x)   =>   call float @Sleef_finz_sinf1_u10purecfma(float %x)
+ *
+ * Requires: the module is retargeted.
+ * Ensures: no __scl_sleef_ function is called.
  */
 #include "compiler/lower/lower.h"
 

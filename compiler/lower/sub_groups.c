@@ -3,6 +3,7 @@
  * Reductions pair neighbours first, then pairs of pairs; scans double their reach at each step.
  *
  * Requires: inlining is done.
+ * Ensures: `lanes_cooperate` is set.
  */
 #include "compiler/lower/sub_groups.h"
 

@@ -4,6 +4,7 @@
  *     fptosi float %x to i32, or call i32 @llvm.fptosi.sat(float %x)   =>   what convert_int(x) does
  *
  * Requires: the built-ins are not linked yet, since their casts are in range.
+ * Ensures: no cast of the program's gives poison.
  */
 #include "compiler/normalise/normalise.h"
 

@@ -3,6 +3,7 @@
  *     store (insertelement (load ptr %p), %x, %i), ptr %p   =>   store %x, ptr (%p + %i)
  *
  * Requires: no pass has run on Clang's output.
+ * Ensures: a store to some components of a vector writes no other.
  */
 #include "compiler/normalise/normalise.h"
 

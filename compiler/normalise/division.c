@@ -1,6 +1,9 @@
 /* Makes integer division total. OpenCL C leaves the result of x / 0 unspecified, but it must not trap.
  *
  *     udiv i32 %x, %y   =>   udiv i32 %x, (select (icmp eq %y, 0), 1, %y)
+ *
+ * Requires: the built-ins are linked.
+ * Ensures: no integer division or remainder can trap.
  */
 #include "compiler/normalise/normalise.h"
 

@@ -3,6 +3,7 @@
  *     call float @llvm.fmuladd(%a, %b, %c)            =>   call float @llvm.fma(%a, %b, %c), or fmul and fadd
  *     fadd contract (fmul contract %a, %b), %c        =>   the same
  *
+ * Requires: the built-ins are linked.
  * Ensures: no fast-math flag remains, so no later pass can change a result.
  */
 #include "compiler/normalise/normalise.h"

@@ -3,6 +3,7 @@
  * An image is the address of its view, and a sampler is its bits in a pointer.
  *
  * Requires: the module is retargeted.
+ * Ensures: none of them is called.
  */
 #include "compiler/normalise/normalise.h"
 

@@ -2,6 +2,9 @@
  *
  *     call i32 (ptr, ...) @printf(ptr %format, i32 %x)   =>   store the header and %x to %record
  *                                                             call i32 @scl_host_printf(worker, %format, %record, 16)
+ *
+ * Requires: the module is retargeted.
+ * Ensures: printf is not called.
  */
 #include "compiler/normalise/normalise.h"
 

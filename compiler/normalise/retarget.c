@@ -5,6 +5,7 @@
  * They reach vectors through pointers that are aligned only to an element, and declare a function differently in each
  * unit.
  *
+ * Requires: the built-ins are linked.
  * Ensures: no target("spirv.*") type, SPIR calling convention or inline assembly remains, and each call has its
  * callee's type.
  */

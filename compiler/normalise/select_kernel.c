@@ -2,6 +2,7 @@
  *
  *     define spir_func i32 @memcpy(i32, i32)   =>   define internal spir_func i32 @cl.memcpy(i32, i32)
  *
+ * Requires: the variables have their home.
  * Ensures: the module is fully read; the kernel is its only external definition but the constants, and reaches every
  * other.
  */

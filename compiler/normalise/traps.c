@@ -3,6 +3,7 @@
  *     unreachable, or call void @llvm.trap()   =>   call void @__scl_fail()
  *                                                   unreachable
  *
+ * Requires: nothing has been optimised.
  * Ensures: llvm.trap is not called, and llvm.debugtrap only where the checker called __scl_stop.
  */
 #include "compiler/normalise/normalise.h"

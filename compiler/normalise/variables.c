@@ -4,6 +4,9 @@
  *
  * The initialiser keeps the definitions instead, lists them, and calls the program's constructors. A constant stays in
  * each kernel, for LLVM to read, as a weak symbol that the loader gives one address.
+ *
+ * Requires: the module is the whole program.
+ * Ensures: only the initialiser defines a variable.
  */
 #include "compiler/normalise/normalise.h"
 

@@ -5,6 +5,7 @@
  *                                  after:  %x = phi [%loaded, %inside], [0, ...]
  *
  * Requires: everything is inlined, and no pass has run that assumes accesses to be in bounds.
+ * Ensures: every access is tested against its object.
  */
 #include "compiler/safety/safety.h"
 

@@ -2,6 +2,7 @@
  * SOFTCL_SHUFFLE, as noise.
  *
  * Requires: no optimiser has yet taken an unset variable for any value that it likes.
+ * Ensures: no private variable is read before it is set.
  */
 #include "compiler/safety/safety.h"
 

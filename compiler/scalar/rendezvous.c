@@ -8,6 +8,7 @@
  *                                                              %r = the lane's own of the results for %all
  *
  * Requires: loops are simplified, if lanes cooperate.
+ * Ensures: no barrier, yield or operation of lanes is left as a primitive.
  */
 #include "compiler/scalar/scalar.h"
 

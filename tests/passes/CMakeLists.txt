@@ -18,3 +18,8 @@ foreach(kernel ${kernels})
                      $<TARGET_FILE:lower> "${FILECHECK}" "${kernel}")
     set_tests_properties(passes/${name} PROPERTIES LABELS passes TIMEOUT 60)
 endforeach()
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+add_test(NAME passes/steps COMMAND Python3::Interpreter -B steps.py $<TARGET_FILE:lower> "${FILECHECK}"
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(passes/steps PROPERTIES LABELS passes TIMEOUT 300)

@@ -107,6 +107,10 @@ static void add_program(const char *path)
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_images");
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "cl_khr_subgroups");
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_work_group_collective_functions");
+    if (language >= 200) {
+        scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_generic_address_space");
+        scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_atomic_scope_device");
+    }
     scl_record_add_text(&compile, SCL_TAG_SOURCE, text);
     struct scl_bytes bitcode = scl_record_find(run(&compile, &compiled), SCL_TAG_BITCODE);
     scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
