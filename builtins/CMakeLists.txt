@@ -69,8 +69,8 @@ add_shards(image/image image1d image1d_buffer image1d_array image2d image2d_dept
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set(tables "${PROJECT_SOURCE_DIR}/abi/primitives.def" "${PROJECT_SOURCE_DIR}/abi/host.def")
-add_custom_command(OUTPUT index.c DEPENDS ${shards} ${tables} index.py
+add_custom_command(OUTPUT index.c declarations.h DEPENDS ${shards} ${tables} index.py
     COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/index.py" --disassembler "${LLVM_BIN}/llvm-dis"
-            --tables ${tables} --shards ${shards} --output index.c
+            --tables ${tables} --shards ${shards} --output index.c --declarations declarations.h
     VERBATIM)
 add_library(softcl_builtins STATIC index.c)

@@ -1,6 +1,18 @@
 /* Asynchronous copies in two and three dimensions. A copy is done at once, and each work-item takes whole lines. */
 #include "builtins/builtin.h"
 
+#ifdef SCL_FOR_PROGRAMS
+#ifdef cl_khr_extended_async_copies
+#define __SCL_COPIES(to, from)                                                                                         \
+    __SCL_DECLARE event_t async_work_group_copy_2D2D(to void *, size_t, const from void *, size_t, size_t, size_t,     \
+                                                     size_t, size_t, size_t, event_t);                                 \
+    __SCL_DECLARE event_t async_work_group_copy_3D3D(to void *, size_t, const from void *, size_t, size_t, size_t,     \
+                                                     size_t, size_t, size_t, size_t, size_t, size_t, event_t);
+__SCL_COPIES(__local, __global)
+__SCL_COPIES(__global, __local)
+#endif
+#endif /* SCL_FOR_PROGRAMS */
+
 #define COPIES(to_space, from_space)                                                                                   \
     SCL_BUILTIN event_t async_work_group_copy_3D3D(to_space void *to, size_t to_offset, const from_space void *from,   \
                                                    size_t from_offset, size_t element_bytes, size_t length,            \

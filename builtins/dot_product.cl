@@ -1,6 +1,13 @@
 /* Dot products of four bytes. No sum can overflow before the accumulator is added. */
 #include "builtins/builtin.h"
 
+#ifdef SCL_FOR_PROGRAMS
+#if defined(cl_khr_integer_dot_product) && !defined(__opencl_c_integer_dot_product_input_4x8bit)
+#define __opencl_c_integer_dot_product_input_4x8bit 1
+#define __opencl_c_integer_dot_product_input_4x8bit_packed 1
+#endif
+#endif /* SCL_FOR_PROGRAMS */
+
 #define DOT(result, left, right, signs)                                                                                \
     SCL_BUILTIN result dot(left a, right b)                                                                            \
     {                                                                                                                  \

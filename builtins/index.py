@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Writes the C file that defines what index.h declares: the shards, and their functions' names and traits."""
+"""Writes the C file that defines what index.h declares: the shards, and their functions' names and traits.
+
+It also gathers the sources' SCL_FOR_PROGRAMS blocks into the header that every program sees after Clang's own. That
+declares what Clang lacks. It is parsed for each build, so it must stay short.
+"""
 
 import argparse
 import hashlib
@@ -12,6 +16,7 @@ from pathlib import Path
 
 ROW = re.compile(r'^SCL_(?:PRIMITIVE|HOST)\(\w+, "?([\w.]+)"?,([^)]*)\)', re.M)
 DEFINITION = re.compile(r"^define (internal )?[^@\n]*@([\w.]+)\((.*?)^}", re.M | re.S)
+FOR_PROGRAMS = re.compile(r"^#ifdef SCL_FOR_PROGRAMS\n(.*?)^#endif /\* SCL_FOR_PROGRAMS \*/", re.M | re.S)
 POLL = re.compile(r"= (?:atomicrmw|cmpxchg|load atomic) |^ +fence ", re.M)
 
 
@@ -72,13 +77,21 @@ def embed(number: int, shard: Path) -> str:
             f'extern const char shard_{number}[] __attribute__((visibility("hidden")));\n')
 
 
+def gather_declarations() -> str:
+    sources = sorted(Path(__file__).parent.rglob("*.cl"))
+    blocks = [block for source in sources for block in FOR_PROGRAMS.findall(source.read_text(encoding="utf-8"))]
+    return "#define __SCL_DECLARE __attribute__((__overloadable__, __convergent__))\n" + "".join(blocks)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--disassembler", required=True)
     parser.add_argument("--tables", type=Path, nargs="+", required=True)
     parser.add_argument("--shards", type=Path, nargs="+", required=True)
     parser.add_argument("--output", type=Path, required=True)
+    parser.add_argument("--declarations", type=Path, required=True)
     options = parser.parse_args()
+    options.declarations.write_text(gather_declarations(), encoding="utf-8")
 
     functions = [Function(name, number, bool(internal), body) for number, shard in enumerate(options.shards)
                  for internal, name, body in DEFINITION.findall(

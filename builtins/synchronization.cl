@@ -1,6 +1,12 @@
 /* Barriers and fences. */
 #include "builtins/builtin.h"
 
+#ifdef SCL_FOR_PROGRAMS
+#ifdef cl_khr_async_work_group_copy_fence
+__SCL_DECLARE void async_work_group_copy_fence(cl_mem_fence_flags);
+#endif
+#endif /* SCL_FOR_PROGRAMS */
+
 SCL_COLLECTIVE void barrier(cl_mem_fence_flags)
 {
     __scl_barrier();

@@ -1,6 +1,30 @@
 /* Work-group collective functions. They share one cell, so each ends with a barrier that frees it for the next. */
 #include "builtins/gentype.h"
 
+#ifdef SCL_FOR_PROGRAMS
+#ifdef cl_khr_work_group_uniform_arithmetic
+#define __SCL_COLLECTIVES(type, operation)                                                                             \
+    __SCL_DECLARE type work_group_reduce##operation(type);                                                             \
+    __SCL_DECLARE type work_group_scan_inclusive##operation(type);                                                     \
+    __SCL_DECLARE type work_group_scan_exclusive##operation(type);
+#define __SCL_INTEGER_COLLECTIVES(type)                                                                                \
+    __SCL_COLLECTIVES(type, _mul)                                                                                      \
+    __SCL_COLLECTIVES(type, _and) __SCL_COLLECTIVES(type, _or) __SCL_COLLECTIVES(type, _xor)
+__SCL_INTEGER_COLLECTIVES(int)
+__SCL_INTEGER_COLLECTIVES(uint)
+__SCL_INTEGER_COLLECTIVES(long)
+__SCL_INTEGER_COLLECTIVES(ulong)
+__SCL_COLLECTIVES(int, _logical_and)
+__SCL_COLLECTIVES(int, _logical_or)
+__SCL_COLLECTIVES(int, _logical_xor)
+__SCL_COLLECTIVES(float, _mul)
+__SCL_COLLECTIVES(double, _mul)
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__SCL_COLLECTIVES(half, _mul)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif
+#endif /* SCL_FOR_PROGRAMS */
+
 #define CELL ((local gentype *)__scl_group_cell())
 
 SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x, size_t y, size_t z)

@@ -15,7 +15,8 @@ target_compile_options(softcl_compiler_parts PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:
 target_compile_definitions(softcl_compiler_parts PRIVATE "CLANG_RESOURCE_DIR=\"${CLANG_RESOURCE_DIR}\""
                                                          $<$<BOOL:${SOFTCL_SHARED_LLVM}>:SOFTCL_SHARED_LLVM>)
 
-set(declarations "${PROJECT_SOURCE_DIR}/builtins/declarations.h")
+add_dependencies(softcl_compiler_parts softcl_builtins)
+set(declarations "${PROJECT_BINARY_DIR}/builtins/declarations.h")
 set_source_files_properties(frontend/compile.c PROPERTIES OBJECT_DEPENDS "${declarations}"
                                                           COMPILE_DEFINITIONS "DECLARATIONS_PATH=\"${declarations}\"")
 
