@@ -68,7 +68,7 @@ enum scl_tag {
     SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
     SCL_TAG_VERIFY,  /* A number: 1 to have the IR verified after each step. */
     SCL_TAG_STEP,    /* For tests: the PHASE/NAME of the last step to run. Given SCL_TAG_IR, it is also the first. */
-    SCL_TAG_SKIP,    /* A number: 1 to switch that step off. */
+    SCL_TAG_SKIP,    /* Text: the PHASE/NAME of a step to switch off. */
     SCL_TAG_FORM,    /* A number: SCL_TAG_IR or SCL_TAG_ASSEMBLY, to ask for that field in place of the object. */
 
     /* Results. */

@@ -94,7 +94,7 @@ static bool generate(struct job *job)
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
         .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,
-        .skips_tested_step = scl_record_number(job->fields, SCL_TAG_SKIP),
+        .skipped_step = scl_record_text(job->fields, SCL_TAG_SKIP),
         .starts_at_tested_step = scl_record_count(job->fields, SCL_TAG_IR),
     };
     LLVMContextSetDiscardValueNames(unit->context, !generation.dump);

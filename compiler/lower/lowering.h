@@ -24,7 +24,7 @@ struct scl_generation {
 
     /* For tests: NULL, or the PHASE/NAME of the only step to dump, which is also the last to run. */
     const char *tested_step;
-    bool skips_tested_step;
+    const char *skipped_step;   /* For tests: NULL, or one to switch off. */
     bool starts_at_tested_step; /* The module is ready for it, and `kernel` names its item function. */
 };
 

@@ -47,7 +47,7 @@ static bool run_step(struct runner *runner, const char *phase, const struct scl_
     struct scl_unit *unit = lowering->unit;
     bool is_tested = is_named(generation->tested_step, phase, step);
     double start_ms = scl_stage_now_ms();
-    if (!(is_tested && generation->skips_tested_step) && !perform(lowering, step))
+    if (!is_named(generation->skipped_step, phase, step) && !perform(lowering, step))
         return false;
     if (generation->dump && (is_tested || !generation->tested_step)) {
         scl_stage_dump_heading(lowering, step->name, phase, start_ms);

@@ -1,7 +1,7 @@
 /* lower FILE.cl [WORD...]: compiles the kernel `k` without a driver, and prints the remarks and the IR after each step.
  *
  * The words choose the variant and the CPU, which need not be this machine's. With step=PHASE/NAME it stops there and
- * prints only that step's IR, and with `skip` that step is switched off. FILE.ll is IR on which to run that step alone.
+ * prints only that step's IR. skip=PHASE/NAME switches a step off. FILE.ll is IR on which to run that step alone.
  */
 #include "abi/job.h"
 
@@ -34,8 +34,8 @@ static bool apply_to_jobs(const char *word)
 {
     if (!strncmp(word, "step=", strlen("step=")))
         scl_record_add_text(&generate, SCL_TAG_STEP, word + strlen("step="));
-    else if (!strcmp(word, "skip"))
-        scl_record_add_number(&generate, SCL_TAG_SKIP, 1);
+    else if (!strncmp(word, "skip=", strlen("skip=")))
+        scl_record_add_text(&generate, SCL_TAG_SKIP, word + strlen("skip="));
     else if (!strcmp(word, "cl2"))
         language = 200;
     else

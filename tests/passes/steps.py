@@ -3,6 +3,8 @@
 The files in steps/ hold a case for each step. A case starts with a line `=== PHASE/NAME WORD...`, whose words go to
 lower.c. Then come a kernel `k`, or with the word `ir` the IR to run only that step on, and FileCheck's lines for the
 IR that the step leaves. The case must pass, and must fail when the step is switched off.
+
+A step that only plans leaves no IR of its own. Its case has the word `step=PHASE/NAME`, for a later step to look after.
 """
 
 import fnmatch
@@ -28,11 +30,13 @@ def list_steps(lower, folder):
 def find_fault(lower, filecheck, folder, step, words, body):
     case = folder / ("case.ll" if "ir" in words else "case.cl")
     case.write_text(body)
-    for skip in [], ["skip"]:
-        made = subprocess.run([lower, case, f"step={step}", *(word for word in words if word != "ir"), *skip],
-                              capture_output=True, text=True)
+    looks_later = any(word.startswith("step=") for word in words)
+    words = [word for word in words if word != "ir"] + ([] if looks_later else [f"step={step}"])
+    for skip in [], [f"skip={step}"]:
+        made = subprocess.run([lower, case, *words, *skip], capture_output=True, text=True)
         if made.returncode:
-            return made.stderr[:300]
+            # A later step cannot run without what it requires.
+            return None if skip and looks_later else made.stderr[:300] or "the compiler crashed"
         checked = subprocess.run([filecheck, "--dump-input=never", case], input=made.stdout, capture_output=True,
                                  text=True)
         if not skip and checked.returncode:
