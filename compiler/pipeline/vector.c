@@ -94,6 +94,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"choose-gang", .pass = scl_vector_choose_gang},
     {"plan-row-unrolling", .pass = scl_vector_plan_row_unrolling, .when = is_optimised},
     {"own-rows", .phase = own_rows, .when = unrolls_rows},
+    {"drop-assumptions", .pass = scl_vector_drop_assumptions},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"expose-exits", .pass = scl_vector_expose_exits},
     {"plan-bodies", .pass = scl_vector_plan_bodies},

@@ -13,6 +13,7 @@ scl_step scl_vector_expand_copies;
 scl_step scl_vector_expand_casts;
 scl_step scl_vector_choose_gang;
 scl_step scl_vector_plan_row_unrolling;
+scl_step scl_vector_drop_assumptions;
 scl_step scl_vector_spread_privates;
 scl_step scl_vector_expose_exits;
 scl_step scl_vector_plan_bodies;

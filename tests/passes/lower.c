@@ -57,11 +57,6 @@ static void apply(const char *word, struct scl_variant_key *variant, struct scl_
         return;
     }
     /* NOLINTEND(bugprone-unchecked-string-to-number-conversion) */
-    if (!strcmp(word, "roomy")) {
-        variant->usable_width = SCL_MAX_LANES;
-        variant->usable_height = SCL_MAX_INTERLEAVE;
-        return;
-    }
     if (!strcmp(word, "scalar")) {
         variant->engine = SCL_ENGINE_SCALAR;
         return;
