@@ -98,27 +98,27 @@ struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t 
 /* The object, other than a private one, that an address lies in or just past. */
 const struct scl_check_extent *scl_host_check_find(struct scl_check_item *item, uint64_t address);
 
-/* Each checks an access through a pointer that may reach `reach_bytes` from `start`. It returns the address of the
+/* Each checks an access through a pointer that may reach `extent_bytes` from `start`. It returns the address of the
  * access's shadow; or 0 to suppress it, having cleared enough of the sink.
  *
  * With SCL_SITE_HAS_DATA, a write's `value` is its bytes, or their address if they are more than 8. Otherwise it is a
  * digest of them. A source is read by a copy, or by the host. */
 uint64_t scl_host_check_read(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                             uint64_t reach_bytes, uint64_t address);
+                             uint64_t extent_bytes, uint64_t address);
 uint64_t scl_host_check_write(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                              uint64_t reach_bytes, uint64_t address, uint64_t value);
+                              uint64_t extent_bytes, uint64_t address, uint64_t value);
 uint64_t scl_host_check_atomic(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                               uint64_t reach_bytes, uint64_t address, uint64_t scope);
+                               uint64_t extent_bytes, uint64_t address, uint64_t scope);
 uint64_t scl_host_check_source(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                               uint64_t reach_bytes, uint64_t address, uint64_t bytes);
+                               uint64_t extent_bytes, uint64_t address, uint64_t bytes);
 
 /* Each checks a write likewise, and then makes it, to the shadow too. `from_shadow` is what scl_host_check_source gave,
  * and if that is 0, zeros are written. */
 void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                         uint64_t reach_bytes, uint64_t address, uint64_t bytes, const char *from,
+                         uint64_t extent_bytes, uint64_t address, uint64_t bytes, const char *from,
                          const char *from_shadow, uint64_t origin);
 void scl_host_check_fill(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
-                         uint64_t reach_bytes, uint64_t address, uint64_t bytes, uint64_t value);
+                         uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t value);
 
 /* An unset value is used, or else has been stored to the object. */
 void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);

@@ -19,7 +19,7 @@ enum scl_variant_flag {
     SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of abi/checks.h. Only on the scalar engine. */
     SCL_VARIANT_SHUFFLED = 1 << 9,         /* Fibers, which take turns in any order, and noise in private variables. */
     SCL_VARIANT_EXPLAINED = 1 << 10,       /* Yields only remarks, by source line. */
-    SCL_VARIANT_BASELINE = 1 << 11,        /* Runs for less time than optimising its machine code would take. */
+    SCL_VARIANT_SHORT_LIVED = 1 << 11,     /* Runs for less time than optimising its machine code would take. */
     SCL_VARIANT_DEBUG = 1 << 12,    /* For gdb, on the scalar engine: with debug information, and as it was written. */
     SCL_VARIANT_UNCACHED = 1 << 13, /* A hint: the range is one row, and its buffers are too large for the caches. */
     SCL_VARIANT_FIRST_PROBE = 1 << 16, /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */

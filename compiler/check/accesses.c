@@ -6,12 +6,12 @@
  *
  * No other work-item can reach a private variable, so there the host is only called for an access that is wrong.
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
-static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValueRef number,
+static void note_use(struct scl_instrumenter *checker, struct scl_map *seen, LLVMValueRef number,
                      const struct scl_check_site *site)
 {
     int64_t constant;
@@ -34,7 +34,7 @@ static void note_use(struct scl_checker *checker, struct scl_map *seen, LLVMValu
     object->is_written |= (site->flags & SCL_SITE_WRITES) != 0;
 }
 
-static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_check_site *site,
+static LLVMValueRef find_shadow(struct scl_instrumenter *checker, const struct scl_check_site *site,
                                 const struct scl_checked_access *access, LLVMValueRef pointer, LLVMValueRef detail)
 {
     struct scl_unit *unit = checker->unit;
@@ -57,7 +57,7 @@ static LLVMValueRef find_shadow(struct scl_checker *checker, const struct scl_ch
     return scl_check_call_if(checker, is_wrong, shadow, host, arguments, SCL_COUNT(arguments) - !detail);
 }
 
-static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_checked_access *access)
+static LLVMValueRef make_origin(struct scl_instrumenter *checker, const struct scl_checked_access *access)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -70,7 +70,7 @@ static LLVMValueRef make_origin(struct scl_checker *checker, const struct scl_ch
     return LLVMBuildOr(builder, LLVMBuildAnd(builder, offset, scl_emit_i64(unit, UINT32_MAX), ""), upper, "");
 }
 
-struct scl_checked_access scl_check_locate(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site)
 {
     struct scl_unit *unit = checker->unit;
@@ -87,7 +87,7 @@ struct scl_checked_access scl_check_locate(struct scl_checker *checker, LLVMValu
                                        .bounds = bounds};
 }
 
-struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+struct scl_checked_access scl_check_access(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site, LLVMValueRef detail)
 {
     struct scl_unit *unit = checker->unit;
@@ -121,7 +121,7 @@ static const char *bytes_of_components(struct scl_unit *unit, LLVMValueRef acces
     return is_data;
 }
 
-static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef access, uint64_t flags)
+static struct scl_check_site describe(struct scl_instrumenter *checker, LLVMValueRef access, uint64_t flags)
 {
     LLVMTypeRef type = scl_inspect_accessed_type(access);
     struct scl_check_site site = {.flags = flags | (LLVMIsAtomic(access) ? SCL_SITE_ATOMIC : 0),
@@ -137,7 +137,7 @@ static struct scl_check_site describe(struct scl_checker *checker, LLVMValueRef 
 }
 
 /* Returns NULL unless it is atomic. */
-static LLVMValueRef scope_of(struct scl_checker *checker, LLVMValueRef access)
+static LLVMValueRef scope_of(struct scl_instrumenter *checker, LLVMValueRef access)
 {
     return LLVMIsAtomic(access) ? scl_emit_i64(checker->unit, SCL_SCOPE_DEVICE) : NULL;
 }
@@ -149,7 +149,7 @@ static bool is_only_changed(struct scl_unit *unit, LLVMValueRef load)
     return user && scl_check_components(unit, load) == 0 && LLVMTypeOf(user) == LLVMTypeOf(load);
 }
 
-void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
+void scl_check_load(struct scl_instrumenter *checker, LLVMValueRef load)
 {
     uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES);
     struct scl_checked_access access =
@@ -160,7 +160,8 @@ void scl_check_load(struct scl_checker *checker, LLVMValueRef load)
     scl_check_set_taint(checker, load, (struct scl_taint){bits, access.origin});
 }
 
-static void tell_if_stored(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint)
+static void tell_if_stored(struct scl_instrumenter *checker, const struct scl_checked_access *access,
+                           struct scl_taint taint)
 {
     int64_t object;
     if (scl_inspect_constant(access->bounds.object, &object) && object >= 0 &&
@@ -170,8 +171,8 @@ static void tell_if_stored(struct scl_checker *checker, const struct scl_checked
                       taint.origin, access->bounds.object, access->allowed_shadow);
 }
 
-void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
-                           LLVMTypeRef type)
+void scl_check_store_taint(struct scl_instrumenter *checker, const struct scl_checked_access *access,
+                           struct scl_taint taint, LLVMTypeRef type)
 {
     scl_emit_store(checker->unit, taint.bits ? taint.bits : LLVMConstNull(scl_check_bits_type(checker, type)),
                    access->shadow, 1);
@@ -202,7 +203,7 @@ static void store_components(struct scl_unit *unit, LLVMValueRef vector, LLVMVal
     }
 }
 
-void scl_check_store(struct scl_checker *checker, LLVMValueRef store)
+void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef value = LLVMGetOperand(store, 0);

@@ -1,8 +1,8 @@
 /* Summarises the built-ins that stay calls: what memory they touch, and what their results depend on. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 /* Here and in the next, the value is one that no other work-item writes. */
-static void check_packet(struct scl_checker *checker, LLVMValueRef call, bool is_read)
+static void check_packet(struct scl_instrumenter *checker, LLVMValueRef call, bool is_read)
 {
     unsigned packet = LLVMGetNumArgOperands(call) - 3;
     int64_t bytes;
@@ -24,7 +24,7 @@ static void check_packet(struct scl_checker *checker, LLVMValueRef call, bool is
 }
 
 /* The host stores the event, and checks the rest itself. */
-static void check_event_result(struct scl_checker *checker, LLVMValueRef call, unsigned operand)
+static void check_event_result(struct scl_instrumenter *checker, LLVMValueRef call, unsigned operand)
 {
     LLVMValueRef pointer = LLVMGetOperand(call, operand);
     if (LLVMIsConstant(pointer))
@@ -35,12 +35,13 @@ static void check_event_result(struct scl_checker *checker, LLVMValueRef call, u
     scl_check_store_taint(checker, &access, (struct scl_taint){0}, checker->word);
 }
 
-static LLVMTypeRef pointee_of(struct scl_checker *checker, const struct scl_signature_type *pointer)
+static LLVMTypeRef pointee_of(struct scl_instrumenter *checker, const struct scl_signature_type *pointer)
 {
     return scl_scalar_type(checker->unit->context, pointer->scalar, pointer->width);
 }
 
-static void check_second_result(struct scl_checker *checker, LLVMValueRef call, const struct scl_signature *signature)
+static void check_second_result(struct scl_instrumenter *checker, LLVMValueRef call,
+                                const struct scl_signature *signature)
 {
     unsigned last = signature->count - 1;
     LLVMTypeRef type = pointee_of(checker, &signature->parameters[last]);
@@ -53,7 +54,7 @@ static void check_second_result(struct scl_checker *checker, LLVMValueRef call, 
 }
 
 /* Whether it reads or writes is not known, so only the bounds and the alignment are checked. */
-static void check_opaque(struct scl_checker *checker, LLVMValueRef call, const struct scl_signature *signature)
+static void check_opaque(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_signature *signature)
 {
     for (unsigned i = 0; i < signature->count && signature->count == LLVMGetNumArgOperands(call); i++) {
         const struct scl_signature_type *parameter = &signature->parameters[i];
@@ -68,7 +69,7 @@ static void check_opaque(struct scl_checker *checker, LLVMValueRef call, const s
     }
 }
 
-static void compute(struct scl_checker *checker, LLVMValueRef call, uint32_t traits)
+static void compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
 {
     if (LLVMGetFirstUse(call))
         scl_check_set_taint(checker, call,
@@ -76,9 +77,10 @@ static void compute(struct scl_checker *checker, LLVMValueRef call, uint32_t tra
                                             !(traits & SCL_CALL_MIXES_COMPONENTS)));
 }
 
-void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
+                            const struct scl_checked_builtin *builtin)
 {
-    scl_check_meeting(checker, call, builtin);
+    scl_check_rendezvous(checker, call, builtin);
     switch (builtin->treatment) {
     case SCL_TREAT_COMPUTE:
     case SCL_TREAT_INLINE:

@@ -1,15 +1,15 @@
 /* Follows unset values through the built-ins that exchange values between work-items. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 /* The same call, with another first argument. */
-static LLVMValueRef call_with(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef first)
+static LLVMValueRef call_with(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef first)
 {
     LLVMValueRef clone = scl_emit_clone(checker->unit, call);
     LLVMSetOperand(clone, 0, first);
     return clone;
 }
 
-static void spoil_if(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef condition, LLVMValueRef origin)
+static void spoil_if(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef condition, LLVMValueRef origin)
 {
     LLVMTypeRef type = scl_check_bits_type(checker, LLVMTypeOf(call));
     scl_check_set_taint(checker, call,
@@ -17,7 +17,7 @@ static void spoil_if(struct scl_checker *checker, LLVMValueRef call, LLVMValueRe
 }
 
 /* Moving the bits that are unset is the same operation as moving the value. */
-static void move_between_items(struct scl_checker *checker, LLVMValueRef call)
+static void move_between_items(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     LLVMBuilderRef builder = checker->builder;
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
@@ -32,7 +32,7 @@ static void move_between_items(struct scl_checker *checker, LLVMValueRef call)
 }
 
 /* Scanning a 1 for each value that is unset finds the results that it spoils; or a 0, where zeros prevail. */
-static void scan(struct scl_checker *checker, LLVMValueRef call, bool zeros_prevail, struct scl_taint taint)
+static void scan(struct scl_instrumenter *checker, LLVMValueRef call, bool zeros_prevail, struct scl_taint taint)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMTypeRef type = LLVMTypeOf(call);
@@ -47,20 +47,21 @@ static void scan(struct scl_checker *checker, LLVMValueRef call, bool zeros_prev
     spoil_if(checker, call, spoiled, taint.origin);
 }
 
-static void ballot(struct scl_checker *checker, LLVMValueRef call, struct scl_taint taint)
+static void ballot(struct scl_instrumenter *checker, LLVMValueRef call, struct scl_taint taint)
 {
     LLVMValueRef flag = LLVMBuildZExt(checker->builder, scl_check_any(checker, taint.bits), LLVMTypeOf(taint.bits), "");
     scl_check_set_taint(checker, call, (struct scl_taint){call_with(checker, call, flag), taint.origin});
 }
 
 /* Asked about the bits that are unset, it says how many of them it looks at. */
-static void count_votes(struct scl_checker *checker, LLVMValueRef call, struct scl_taint taint)
+static void count_votes(struct scl_instrumenter *checker, LLVMValueRef call, struct scl_taint taint)
 {
     spoil_if(checker, call, LLVMBuildIsNotNull(checker->builder, call_with(checker, call, taint.bits), ""),
              taint.origin);
 }
 
-bool scl_check_collective(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+bool scl_check_collective(struct scl_instrumenter *checker, LLVMValueRef call,
+                          const struct scl_checked_builtin *builtin)
 {
     struct scl_taint taint = scl_check_taint(checker, LLVMGetOperand(call, 0));
     if (builtin->treatment == SCL_TREAT_MOVE)

@@ -7,7 +7,7 @@
  *
  * Requires: variables are still in memory, since a copy of a whole vector through one would look the same.
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include "compiler/ir/attribute.h"
 

@@ -1,5 +1,5 @@
 /* Hands copies and fills of memory to the host, and works out which of their bytes are padding. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include "compiler/ir/attribute.h"
 
@@ -118,7 +118,7 @@ static struct scl_check_site describe_side(LLVMValueRef call, unsigned operand)
                                    .element_bytes = bytes};
 }
 
-void scl_check_copy(struct scl_checker *checker, LLVMValueRef call)
+void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     LLVMValueRef length = LLVMGetOperand(call, 2);
     struct scl_check_site site = describe_side(call, 0);

@@ -4,7 +4,7 @@
  *     store <4 x i32> %x, ptr %p   =>   store <4 x i32> %x, ptr %variable
  *                                       call @scl_host_check_write(..., %variable)
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include <llvm-c/Target.h>
 
@@ -28,7 +28,7 @@ static LLVMValueRef without_padding(struct scl_unit *unit, LLVMValueRef vector)
     return result;
 }
 
-static LLVMValueRef keep_in_variable(struct scl_checker *checker, LLVMValueRef value)
+static LLVMValueRef keep_in_variable(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     struct scl_unit *unit = checker->unit;
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -43,7 +43,7 @@ static LLVMValueRef keep_in_variable(struct scl_checker *checker, LLVMValueRef v
     return variable;
 }
 
-LLVMValueRef scl_check_data(struct scl_checker *checker, LLVMValueRef value)
+LLVMValueRef scl_check_data(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     struct scl_unit *unit = checker->unit;
     LLVMTypeRef type = LLVMTypeOf(value);

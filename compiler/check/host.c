@@ -3,7 +3,7 @@
  * A call that is made under a condition goes through a small function that a later step inlines, so that instrumenting
  * splits no block.
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/primitive.h"
@@ -12,27 +12,27 @@
 
 enum { MAX_ARGUMENTS = 12 };
 
-LLVMValueRef scl_check_word(struct scl_checker *checker, LLVMValueRef value)
+LLVMValueRef scl_check_word(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     return scl_inspect_is(value, LLVMPointerTypeKind)
                ? LLVMBuildPtrToInt(checker->builder, value, checker->word, "")
                : LLVMBuildZExtOrBitCast(checker->builder, value, checker->word, "");
 }
 
-static LLVMValueRef field(struct scl_checker *checker, LLVMValueRef address, size_t offset_bytes)
+static LLVMValueRef field(struct scl_instrumenter *checker, LLVMValueRef address, size_t offset_bytes)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef base = LLVMBuildIntToPtr(unit->builder, address, scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE), "");
     return scl_emit_offset(unit, base, scl_emit_i64(unit, (int64_t)offset_bytes));
 }
 
-LLVMValueRef scl_check_get(struct scl_checker *checker, LLVMValueRef address, size_t offset_bytes)
+LLVMValueRef scl_check_get(struct scl_instrumenter *checker, LLVMValueRef address, size_t offset_bytes)
 {
     return scl_emit_load(checker->unit, checker->word, field(checker, address, offset_bytes), sizeof(uint64_t));
 }
 
 /* The debugger then stands in the kernel's own frame, at the line of the bug. */
-static void stop_if_asked(struct scl_checker *checker, LLVMValueRef item)
+static void stop_if_asked(struct scl_instrumenter *checker, LLVMValueRef item)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef flag = field(checker, item, offsetof(struct scl_check_item, should_stop));
@@ -48,7 +48,7 @@ static void stop_if_asked(struct scl_checker *checker, LLVMValueRef item)
 }
 
 /* word wrapper(item, arguments..., word otherwise, i1 condition) */
-static LLVMValueRef add_wrapper(struct scl_checker *checker, const char *wrapper_name, enum scl_primitive host,
+static LLVMValueRef add_wrapper(struct scl_instrumenter *checker, const char *wrapper_name, enum scl_primitive host,
                                 unsigned count)
 {
     struct scl_unit *unit = checker->unit;
@@ -74,7 +74,7 @@ static LLVMValueRef add_wrapper(struct scl_checker *checker, const char *wrapper
     return wrapper;
 }
 
-static LLVMValueRef wrapper_of(struct scl_checker *checker, enum scl_primitive host, unsigned count)
+static LLVMValueRef wrapper_of(struct scl_instrumenter *checker, enum scl_primitive host, unsigned count)
 {
     struct scl_unit *unit = checker->unit;
     const char *wrapper_name = scl_unit_format(unit, "maybe.%s", scl_primitive_symbol(host));
@@ -89,7 +89,7 @@ static LLVMValueRef wrapper_of(struct scl_checker *checker, enum scl_primitive h
     return wrapper;
 }
 
-LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef condition, LLVMValueRef otherwise,
+LLVMValueRef scl_check_call_if(struct scl_instrumenter *checker, LLVMValueRef condition, LLVMValueRef otherwise,
                                enum scl_primitive host, LLVMValueRef *arguments, unsigned count)
 {
     LLVMValueRef words[MAX_ARGUMENTS + 2] = {checker->item};

@@ -1,8 +1,8 @@
 /* Tells the host of each read and write of an image, by its coordinates. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 /* The bits of a double. */
-static LLVMValueRef coordinate(struct scl_checker *checker, LLVMValueRef all, unsigned index)
+static LLVMValueRef coordinate(struct scl_instrumenter *checker, LLVMValueRef all, unsigned index)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMTypeRef real = LLVMDoubleTypeInContext(checker->unit->context);
@@ -15,7 +15,7 @@ static LLVMValueRef coordinate(struct scl_checker *checker, LLVMValueRef all, un
 }
 
 /* A fourth coordinate is ignored, and so may be unset. */
-static void use_coordinates(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef all)
+static void use_coordinates(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef all)
 {
     struct scl_taint taint = scl_check_taint(checker, all);
     if (taint.bits && scl_inspect_is(all, LLVMVectorTypeKind) && LLVMGetVectorSize(LLVMTypeOf(all)) == 4) {
@@ -26,7 +26,7 @@ static void use_coordinates(struct scl_checker *checker, LLVMValueRef call, LLVM
     scl_check_use(checker, call, all, "is a coordinate in an image");
 }
 
-static LLVMValueRef unset_channels(struct scl_checker *checker, LLVMValueRef bits)
+static LLVMValueRef unset_channels(struct scl_instrumenter *checker, LLVMValueRef bits)
 {
     LLVMValueRef flags = LLVMBuildIsNotNull(checker->builder, bits, "");
     unsigned count = scl_inspect_is(flags, LLVMVectorTypeKind) ? LLVMGetVectorSize(LLVMTypeOf(flags)) : 1;
@@ -45,7 +45,7 @@ static uint64_t flags_of(const struct scl_signature *signature)
     return flags | (scl_word_take(&type, "_array") ? SCL_SITE_HAS_LAYERS : 0);
 }
 
-void scl_check_image(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_image(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     LLVMValueRef zero = LLVMConstNull(checker->word);
     bool writes = scl_inspect_is(call, LLVMVoidTypeKind);

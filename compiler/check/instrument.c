@@ -33,7 +33,7 @@ static struct scl_values list_in_order(struct scl_unit *unit, LLVMValueRef funct
 
 static struct scl_bounds ask_host(void *context, LLVMValueRef pointer)
 {
-    struct scl_checker *checker = context;
+    struct scl_instrumenter *checker = context;
     LLVMValueRef arguments[] = {checker->item, scl_check_word(checker, pointer)};
     LLVMValueRef extent = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_FIND, checker->word, arguments, 2);
     LLVMValueRef object = scl_check_get(checker, extent, offsetof(struct scl_check_extent, object));
@@ -42,7 +42,7 @@ static struct scl_bounds ask_host(void *context, LLVMValueRef pointer)
                                LLVMBuildTrunc(checker->builder, object, scl_emit_int_type(checker->unit, 32), "")};
 }
 
-static void begin_item(struct scl_checker *checker)
+static void begin_item(struct scl_instrumenter *checker)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef item = checker->lowering->item, group = LLVMConstNull(checker->word);
@@ -58,14 +58,14 @@ static void begin_item(struct scl_checker *checker)
     checker->private_delta = scl_check_get(checker, checker->item, offsetof(struct scl_check_item, private_delta));
 }
 
-static void open_phi(struct scl_checker *checker, LLVMValueRef phi)
+static void open_phi(struct scl_instrumenter *checker, LLVMValueRef phi)
 {
     LLVMValueRef bits = LLVMBuildPhi(checker->builder, scl_check_bits_type(checker, LLVMTypeOf(phi)), "");
     scl_check_set_taint(checker, phi, (struct scl_taint){bits, LLVMBuildPhi(checker->builder, checker->word, "")});
 }
 
 /* A value that is set has an origin too, which a collective blames if it brings in another work-item's unset one. */
-static LLVMValueRef likely_origin(struct scl_checker *checker, LLVMValueRef phi)
+static LLVMValueRef likely_origin(struct scl_instrumenter *checker, LLVMValueRef phi)
 {
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMValueRef origin = scl_check_taint(checker, LLVMGetIncomingValue(phi, i)).origin;
@@ -75,7 +75,7 @@ static LLVMValueRef likely_origin(struct scl_checker *checker, LLVMValueRef phi)
     return scl_emit_i64(checker->unit, SCL_NO_ORIGIN);
 }
 
-static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
+static void close_phi(struct scl_instrumenter *checker, LLVMValueRef phi)
 {
     struct scl_taint merged = scl_check_taint(checker, phi);
     LLVMValueRef origin_if_set = likely_origin(checker, phi);
@@ -89,7 +89,7 @@ static void close_phi(struct scl_checker *checker, LLVMValueRef phi)
     }
 }
 
-static void begin_unset(struct scl_checker *checker, LLVMValueRef mark)
+static void begin_unset(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     uint64_t object = scl_check_add_register(checker, mark) & SCL_ORIGIN_OBJECT_MASK;
     scl_check_set_taint(checker, mark,
@@ -97,7 +97,7 @@ static void begin_unset(struct scl_checker *checker, LLVMValueRef mark)
                                            scl_emit_i64(checker->unit, (int64_t)(object << SCL_ORIGIN_OBJECT_SHIFT))});
 }
 
-static void forget(struct scl_checker *checker, LLVMValueRef mark)
+static void forget(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef variable = LLVMGetOperand(mark, 0);
@@ -108,7 +108,7 @@ static void forget(struct scl_checker *checker, LLVMValueRef mark)
     LLVMInstructionEraseFromParent(mark);
 }
 
-static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
+static void begin_copy(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     scl_check_use(checker, mark, LLVMGetOperand(mark, 0), "is given as an event to an asynchronous copy");
     LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
@@ -117,7 +117,7 @@ static void begin_copy(struct scl_checker *checker, LLVMValueRef mark)
     scl_emit_replace(mark, LLVMBuildIntToPtr(checker->builder, event, LLVMTypeOf(mark), ""));
 }
 
-static void check_call(struct scl_checker *checker, LLVMValueRef call)
+static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     const struct scl_checked_builtin *builtin = scl_check_builtin(checker->unit, &checker->builtins, call);
     if (builtin) {
@@ -140,7 +140,7 @@ static void check_call(struct scl_checker *checker, LLVMValueRef call)
     }
 }
 
-static void check_instruction(struct scl_checker *checker, LLVMValueRef instruction)
+static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
     if (LLVMIsAPHINode(instruction))
         open_phi(checker, instruction);
@@ -165,11 +165,11 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     scl_bounds_settle(lowering);
     struct scl_values instructions = list_in_order(unit, lowering->item), phis = {0};
     struct scl_values marks = scl_inspect_calls(unit, SCL_MARK_UNSET);
-    struct scl_checker checker = {.lowering = lowering,
-                                  .unit = unit,
-                                  .builder = unit->builder,
-                                  .word = scl_emit_int_type(unit, 64),
-                                  .finder = scl_bounds_begin(lowering)};
+    struct scl_instrumenter checker = {.lowering = lowering,
+                                       .unit = unit,
+                                       .builder = unit->builder,
+                                       .word = scl_emit_int_type(unit, 64),
+                                       .finder = scl_bounds_begin(lowering)};
     checker.finder.look_elsewhere = ask_host;
     checker.finder.context = &checker;
     scl_check_list_objects(&checker, marks.count);

@@ -5,7 +5,7 @@
  *
  * The program's own functions are inlined, and the built-ins that builtins.def says should be.
  */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include "compiler/bridge/debug.h"
 #include "compiler/bridge/ir.h"
@@ -172,6 +172,7 @@ static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMVa
     }
 }
 
+/* Requires: the module is as the front end left it.   Ensures: the program's functions hold the marks. */
 bool scl_check_mark_variables(struct scl_lowering *lowering)
 {
     struct scl_map numbers = {0};
@@ -224,6 +225,7 @@ static void inline_with_callees(struct scl_unit *unit, struct scl_map *builtins,
     }
 }
 
+/* Requires: the item function exists.   Ensures: what must be inlined before instrumenting is marked so. */
 bool scl_check_choose_inlining(struct scl_lowering *lowering)
 {
     if (!scl_lower_fits_inlined(lowering))

@@ -1,5 +1,5 @@
 /* Checks printf's arguments: that each is set, and that each string starts inside its object. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ static char take_conversion(const char **format)
     return letter;
 }
 
-void scl_check_printf(struct scl_checker *checker, LLVMValueRef call)
+void scl_check_printf(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     const char *format = format_of(checker->unit, call);
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++) {

@@ -7,12 +7,12 @@ static const struct scl_probe *const probes[SCL_PROBE_COUNT] = {
 #undef SCL_BUG
 };
 
-static bool is_on(const struct scl_checker *checker, unsigned probe)
+static bool is_on(const struct scl_instrumenter *checker, unsigned probe)
 {
     return checker->lowering->variant->flags & (uint32_t)SCL_VARIANT_FIRST_PROBE << probe;
 }
 
-void scl_probes_visit_instruction(struct scl_checker *checker, LLVMValueRef instruction)
+void scl_probes_visit_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
     for (unsigned i = 0; i < SCL_PROBE_COUNT; i++) {
         if (!is_on(checker, i) || !probes[i]->instruction)
@@ -22,7 +22,7 @@ void scl_probes_visit_instruction(struct scl_checker *checker, LLVMValueRef inst
     }
 }
 
-void scl_probes_visit_collective(struct scl_checker *checker, LLVMValueRef call,
+void scl_probes_visit_collective(struct scl_instrumenter *checker, LLVMValueRef call,
                                  const struct scl_checked_builtin *builtin, LLVMValueRef lanes)
 {
     for (unsigned i = 0; i < SCL_PROBE_COUNT; i++)
@@ -30,7 +30,7 @@ void scl_probes_visit_collective(struct scl_checker *checker, LLVMValueRef call,
             probes[i]->collective(checker, call, builtin, lanes);
 }
 
-void scl_probe_report_if(struct scl_checker *checker, enum scl_bug kind, LLVMValueRef instruction,
+void scl_probe_report_if(struct scl_instrumenter *checker, enum scl_bug kind, LLVMValueRef instruction,
                          LLVMValueRef is_wrong, const char *what)
 {
     SCL_CHECK_CALL_IF(

@@ -3,16 +3,16 @@
 #pragma once
 
 #include "abi/bug_kinds.h"
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 struct scl_probe {
     /* Takes each instruction, with the builder before it, and may move that. `builtin` is what it calls, or NULL. */
-    void (*instruction)(struct scl_checker *checker, LLVMValueRef instruction,
+    void (*instruction)(struct scl_instrumenter *checker, LLVMValueRef instruction,
                         const struct scl_checked_builtin *builtin);
 
     /* The work-items have met for a collective, and the builder is before its call. `lanes` has a bit for each that is
      * there, or is NULL if it is the group's. */
-    void (*collective)(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin,
+    void (*collective)(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin,
                        LLVMValueRef lanes);
 };
 
@@ -22,10 +22,10 @@ struct scl_probe {
 #undef SCL_BUG
 
 /* Emits a report at the instruction's line, made if any bit of `is_wrong` is set. `what` is its message. */
-void scl_probe_report_if(struct scl_checker *checker, enum scl_bug kind, LLVMValueRef instruction,
+void scl_probe_report_if(struct scl_instrumenter *checker, enum scl_bug kind, LLVMValueRef instruction,
                          LLVMValueRef is_wrong, const char *what);
 
 /* Each calls that hook of the probes that are on. */
-void scl_probes_visit_instruction(struct scl_checker *checker, LLVMValueRef instruction);
-void scl_probes_visit_collective(struct scl_checker *checker, LLVMValueRef call,
+void scl_probes_visit_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction);
+void scl_probes_visit_collective(struct scl_instrumenter *checker, LLVMValueRef call,
                                  const struct scl_checked_builtin *builtin, LLVMValueRef lanes);

@@ -6,18 +6,18 @@
 
 enum { ALL_FENCES = SCL_FENCE_LOCAL | SCL_FENCE_GLOBAL | SCL_FENCE_IMAGE };
 
-static LLVMValueRef argument_or(struct scl_checker *checker, LLVMValueRef call, unsigned index, int64_t otherwise)
+static LLVMValueRef argument_or(struct scl_instrumenter *checker, LLVMValueRef call, unsigned index, int64_t otherwise)
 {
     return index < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, index) : scl_emit_i32(checker->unit, otherwise);
 }
 
-static LLVMValueRef add_site(struct scl_checker *checker, LLVMValueRef call, const char *name)
+static LLVMValueRef add_site(struct scl_instrumenter *checker, LLVMValueRef call, const char *name)
 {
     return scl_check_site(checker, call, (struct scl_check_site){.what = name + strspn(name, "_")});
 }
 
 /* Returns the lanes that are there. */
-static LLVMValueRef check_sub_group(struct scl_checker *checker, LLVMValueRef site, LLVMValueRef flags)
+static LLVMValueRef check_sub_group(struct scl_instrumenter *checker, LLVMValueRef site, LLVMValueRef flags)
 {
     LLVMValueRef yes = scl_emit_i32(checker->unit, 1);
     LLVMValueRef lanes = scl_primitive_emit(checker->unit, SCL_PRIMITIVE_LANES_BALLOT, checker->word, &yes, 1);
@@ -25,7 +25,7 @@ static LLVMValueRef check_sub_group(struct scl_checker *checker, LLVMValueRef si
     return lanes;
 }
 
-static void fence_all(struct scl_checker *checker)
+static void fence_all(struct scl_instrumenter *checker)
 {
     struct scl_unit *unit = checker->unit;
     SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FENCE, scl_emit_i32(unit, ALL_FENCES), scl_emit_i32(unit, SCL_MEMORY_BOTH),
@@ -33,7 +33,7 @@ static void fence_all(struct scl_checker *checker)
 }
 
 /* Nothing says where a built-in's own atomic operations are, so all of them count as being on one object. */
-static void synchronise_unknown(struct scl_checker *checker, LLVMValueRef call)
+static void synchronise_unknown(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef zero = LLVMConstNull(checker->word), scope = scl_emit_i32(unit, SCL_SCOPE_DEVICE);
@@ -45,7 +45,8 @@ static void synchronise_unknown(struct scl_checker *checker, LLVMValueRef call)
     LLVMPositionBuilderBefore(checker->builder, call);
 }
 
-void scl_check_meeting(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
+                          const struct scl_checked_builtin *builtin)
 {
     LLVMValueRef zero = LLVMConstNull(checker->word), agreed = zero;
     if (builtin->traits & SCL_CALL_NEEDS_SUB_GROUP)
@@ -65,7 +66,7 @@ void scl_check_meeting(struct scl_checker *checker, LLVMValueRef call, const str
 }
 
 /* A list that cannot be read counts as naming every copy, so that none is then reported as never waited for. */
-static void check_wait(struct scl_checker *checker, LLVMValueRef call, const char *name)
+static void check_wait(struct scl_instrumenter *checker, LLVMValueRef call, const char *name)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -81,7 +82,7 @@ static void check_wait(struct scl_checker *checker, LLVMValueRef call, const cha
                    LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1));
 }
 
-void scl_check_barrier(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     const char *name = builtin->name;
     LLVMValueRef flags = argument_or(checker, call, 0, 0), scope = argument_or(checker, call, 1, SCL_SCOPE_GROUP);
@@ -101,7 +102,7 @@ void scl_check_barrier(struct scl_checker *checker, LLVMValueRef call, const str
 }
 
 /* OpenCL C 1.x has no other fences to build a lock with, so these reach as far as the device. */
-void scl_check_fence(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_fence(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     int64_t order = builtin->traits & SCL_CALL_ONLY_READS    ? SCL_MEMORY_ACQUIRE
                     : builtin->traits & SCL_CALL_ONLY_WRITES ? SCL_MEMORY_RELEASE
@@ -111,7 +112,7 @@ void scl_check_fence(struct scl_checker *checker, LLVMValueRef call, const struc
 }
 
 /* The first argument of the type that has this name. */
-static LLVMValueRef named_argument(struct scl_checker *checker, LLVMValueRef call,
+static LLVMValueRef named_argument(struct scl_instrumenter *checker, LLVMValueRef call,
                                    const struct scl_signature *signature, const char *type, int64_t otherwise)
 {
     unsigned i = 0;
@@ -121,7 +122,7 @@ static LLVMValueRef named_argument(struct scl_checker *checker, LLVMValueRef cal
     return argument_or(checker, call, i, otherwise);
 }
 
-void scl_check_atomic(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
+void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     const struct scl_signature *signature = &builtin->signature;
     bool loads = builtin->traits & SCL_CALL_ONLY_READS, stores = builtin->traits & SCL_CALL_ONLY_WRITES;

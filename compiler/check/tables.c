@@ -1,5 +1,5 @@
 /* Builds the tables of abi/checks.h. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include "compiler/debug/debug.h"
 #include "compiler/ir/attribute.h"
@@ -7,7 +7,7 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-static LLVMValueRef add_constant(struct scl_checker *checker, const char *name, LLVMValueRef value)
+static LLVMValueRef add_constant(struct scl_instrumenter *checker, const char *name, LLVMValueRef value)
 {
     LLVMValueRef global = LLVMAddGlobal(checker->unit->module, LLVMTypeOf(value), name);
     LLVMSetInitializer(global, value);
@@ -17,7 +17,7 @@ static LLVMValueRef add_constant(struct scl_checker *checker, const char *name, 
 }
 
 /* Equal contents get the same address. */
-static LLVMValueRef add_bytes(struct scl_checker *checker, const char *bytes, size_t length)
+static LLVMValueRef add_bytes(struct scl_instrumenter *checker, const char *bytes, size_t length)
 {
     if (!bytes)
         return LLVMConstNull(checker->word);
@@ -27,12 +27,12 @@ static LLVMValueRef add_bytes(struct scl_checker *checker, const char *bytes, si
     return scl_map_get(&checker->strings, value);
 }
 
-static LLVMValueRef add_text(struct scl_checker *checker, const char *text)
+static LLVMValueRef add_text(struct scl_instrumenter *checker, const char *text)
 {
     return add_bytes(checker, text, text ? strlen(text) : 0);
 }
 
-static LLVMValueRef number(struct scl_checker *checker, uint64_t value)
+static LLVMValueRef number(struct scl_instrumenter *checker, uint64_t value)
 {
     return LLVMConstInt(checker->word, value, false);
 }
@@ -40,7 +40,7 @@ static LLVMValueRef number(struct scl_checker *checker, uint64_t value)
 #define ADD_ROW(checker, table, ...)                                                                                   \
     add_row(checker, table, (LLVMValueRef[]){__VA_ARGS__}, sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
 
-static LLVMValueRef add_row(struct scl_checker *checker, struct scl_table *table, const LLVMValueRef *words,
+static LLVMValueRef add_row(struct scl_instrumenter *checker, struct scl_table *table, const LLVMValueRef *words,
                             size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -72,12 +72,12 @@ static const char *function_of(struct scl_unit *unit, LLVMMetadataRef scope)
 }
 
 /* Each kernel is a stub that calls its body. */
-static bool is_stub(struct scl_checker *checker, LLVMMetadataRef caller, const char *callee)
+static bool is_stub(struct scl_instrumenter *checker, LLVMMetadataRef caller, const char *callee)
 {
     return !LLVMDILocationGetInlinedAt(caller) && strcmp(callee, checker->lowering->generation->kernel) == 0;
 }
 
-static LLVMValueRef place_of(struct scl_checker *checker, LLVMMetadataRef location)
+static LLVMValueRef place_of(struct scl_instrumenter *checker, LLVMMetadataRef location)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef known = location ? scl_map_get(&checker->place_numbers, location) : number(checker, 0);
@@ -105,7 +105,7 @@ static LLVMMetadataRef location_of(LLVMValueRef instruction)
     return LLVMInstructionGetDebugLoc(instruction);
 }
 
-LLVMValueRef scl_check_site(struct scl_checker *checker, LLVMValueRef instruction, struct scl_check_site site)
+LLVMValueRef scl_check_site(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_check_site site)
 {
     return ADD_ROW(checker, &checker->sites, place_of(checker, location_of(instruction)), number(checker, site.flags),
                    number(checker, site.bytes), number(checker, site.alignment ? site.alignment : 1),
@@ -120,7 +120,7 @@ static const char *marked_name(struct scl_unit *unit, LLVMValueRef instruction)
 }
 
 /* Clang names a function's variable FUNCTION.NAME, and adds a number where that is taken. */
-static const char *global_name(struct scl_checker *checker, LLVMValueRef global)
+static const char *global_name(struct scl_instrumenter *checker, LLVMValueRef global)
 {
     const char *original = scl_map_get(&checker->lowering->variable_names, global);
     char *name = scl_unit_format(checker->unit, "%s", original ? original : scl_inspect_name(global)), *dot;
@@ -129,7 +129,7 @@ static const char *global_name(struct scl_checker *checker, LLVMValueRef global)
     return dot ? dot + 1 : name;
 }
 
-static struct scl_check_object describe_global(struct scl_checker *checker, LLVMValueRef global)
+static struct scl_check_object describe_global(struct scl_instrumenter *checker, LLVMValueRef global)
 {
     struct scl_lowering *lowering = checker->lowering;
     struct scl_check_object object = {.kind = LLVMIsGlobalConstant(global) ? SCL_OBJECT_CONSTANT : SCL_OBJECT_VARIABLE,
@@ -144,7 +144,7 @@ static struct scl_check_object describe_global(struct scl_checker *checker, LLVM
     return object;
 }
 
-static struct scl_check_object describe(struct scl_checker *checker, LLVMValueRef value)
+static struct scl_check_object describe(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     struct scl_lowering *lowering = checker->lowering;
     if (LLVMIsAAllocaInst(value))
@@ -158,7 +158,7 @@ static struct scl_check_object describe(struct scl_checker *checker, LLVMValueRe
     return (struct scl_check_object){SCL_OBJECT_UNUSED, .name = ""};
 }
 
-void scl_check_list_objects(struct scl_checker *checker, unsigned register_count)
+void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_count)
 {
     const struct scl_values *values = &checker->finder.objects;
     checker->objects = SCL_NEW(checker->unit, struct scl_check_object, values->count + register_count);
@@ -174,19 +174,19 @@ void scl_check_list_objects(struct scl_checker *checker, unsigned register_count
     scl_check_site(checker, scl_inspect_first(checker->lowering->item), (struct scl_check_site){0});
 }
 
-unsigned scl_check_add_register(struct scl_checker *checker, LLVMValueRef mark)
+unsigned scl_check_add_register(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     checker->objects[checker->object_count] =
         (struct scl_check_object){SCL_OBJECT_PRIVATE, .name = marked_name(checker->unit, mark)};
     return checker->object_count++;
 }
 
-static LLVMValueRef add_table(struct scl_checker *checker, const char *name, const struct scl_table *table)
+static LLVMValueRef add_table(struct scl_instrumenter *checker, const char *name, const struct scl_table *table)
 {
     return add_constant(checker, name, LLVMConstArray2(checker->word, table->words.items, table->words.count));
 }
 
-void scl_check_export_tables(struct scl_checker *checker)
+void scl_check_export_tables(struct scl_instrumenter *checker)
 {
     struct scl_table objects = {0}, all = {0};
     const struct scl_check_object *found = &checker->found;

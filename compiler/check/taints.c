@@ -1,10 +1,10 @@
 /* Follows unset bits through computations. Moves, shifts and logic are exact. Sums and products spoil the bits above an
  * unset one, and anything else the whole element. */
-#include "compiler/check/checker.h"
+#include "compiler/check/instrumenter.h"
 
 #include <llvm-c/Target.h>
 
-LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type)
+LLVMTypeRef scl_check_bits_type(struct scl_instrumenter *checker, LLVMTypeRef type)
 {
     struct scl_unit *unit = checker->unit;
     switch (LLVMGetTypeKind(type)) {
@@ -24,13 +24,13 @@ LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type)
     }
 }
 
-struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value)
+struct scl_taint scl_check_taint(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     const struct scl_taint *taint = scl_map_get(&checker->taints, value);
     return taint ? *taint : (struct scl_taint){0};
 }
 
-void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint)
+void scl_check_set_taint(struct scl_instrumenter *checker, LLVMValueRef value, struct scl_taint taint)
 {
     if (!taint.bits || LLVMIsNull(taint.bits))
         return;
@@ -44,7 +44,7 @@ static bool is_aggregate(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMStructTypeKind || LLVMGetTypeKind(type) == LLVMArrayTypeKind;
 }
 
-LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits)
+LLVMValueRef scl_check_any(struct scl_instrumenter *checker, LLVMValueRef bits)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMTypeRef type = LLVMTypeOf(bits);
@@ -64,7 +64,7 @@ static unsigned width_of(LLVMTypeRef type)
 }
 
 /* All ones where `flags`, which is one i1 or a vector of them, is true. */
-static LLVMValueRef spread(struct scl_checker *checker, LLVMValueRef flags, LLVMTypeRef type)
+static LLVMValueRef spread(struct scl_instrumenter *checker, LLVMValueRef flags, LLVMTypeRef type)
 {
     if (!is_aggregate(type))
         return LLVMBuildSelect(checker->builder, flags, LLVMConstAllOnes(type), LLVMConstNull(type), "");
@@ -77,7 +77,7 @@ static LLVMValueRef spread(struct scl_checker *checker, LLVMValueRef flags, LLVM
 }
 
 /* That of the first operand that is unset. */
-static LLVMValueRef origin_among(struct scl_checker *checker, LLVMValueRef user, unsigned count)
+static LLVMValueRef origin_among(struct scl_instrumenter *checker, LLVMValueRef user, unsigned count)
 {
     LLVMValueRef origin = NULL;
     while (count-- > 0) {
@@ -90,7 +90,7 @@ static LLVMValueRef origin_among(struct scl_checker *checker, LLVMValueRef user,
     return origin;
 }
 
-struct scl_taint scl_check_smear(struct scl_checker *checker, LLVMValueRef user, unsigned count, LLVMTypeRef type,
+struct scl_taint scl_check_smear(struct scl_instrumenter *checker, LLVMValueRef user, unsigned count, LLVMTypeRef type,
                                  bool by_element)
 {
     LLVMBuilderRef builder = checker->builder;
@@ -112,20 +112,20 @@ struct scl_taint scl_check_smear(struct scl_checker *checker, LLVMValueRef user,
                               origin_among(checker, user, count)};
 }
 
-static LLVMValueRef bits_of(struct scl_checker *checker, LLVMValueRef user, unsigned operand)
+static LLVMValueRef bits_of(struct scl_instrumenter *checker, LLVMValueRef user, unsigned operand)
 {
     LLVMValueRef value = LLVMGetOperand(user, operand), bits = scl_check_taint(checker, value).bits;
     return bits ? bits : LLVMConstNull(scl_check_bits_type(checker, LLVMTypeOf(value)));
 }
 
 /* An operand's value, which may be poison in the element that pads a vector of three. */
-static LLVMValueRef value_of(struct scl_checker *checker, LLVMValueRef user, unsigned operand)
+static LLVMValueRef value_of(struct scl_instrumenter *checker, LLVMValueRef user, unsigned operand)
 {
     return LLVMBuildFreeze(checker->builder, LLVMGetOperand(user, operand), "");
 }
 
 /* A bit is set if the other operand decides it alone. */
-static LLVMValueRef through_logic(struct scl_checker *checker, LLVMValueRef instruction, bool decided_by_ones)
+static LLVMValueRef through_logic(struct scl_instrumenter *checker, LLVMValueRef instruction, bool decided_by_ones)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef result = LLVMBuildOr(builder, bits_of(checker, instruction, 0), bits_of(checker, instruction, 1), "");
@@ -137,7 +137,7 @@ static LLVMValueRef through_logic(struct scl_checker *checker, LLVMValueRef inst
     return result;
 }
 
-static LLVMValueRef through_shuffle(struct scl_checker *checker, LLVMValueRef shuffle)
+static LLVMValueRef through_shuffle(struct scl_instrumenter *checker, LLVMValueRef shuffle)
 {
     unsigned count = LLVMGetNumMaskElements(shuffle);
     LLVMValueRef *picks = SCL_NEW(checker->unit, LLVMValueRef, count),
@@ -154,7 +154,7 @@ static LLVMValueRef through_shuffle(struct scl_checker *checker, LLVMValueRef sh
 }
 
 /* The same instruction, on the bits of its first `count` operands. Returns NULL if any other operand may be unset. */
-static LLVMValueRef through_move(struct scl_checker *checker, LLVMValueRef instruction, unsigned count)
+static LLVMValueRef through_move(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned count)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef index = (int)count < LLVMGetNumOperands(instruction) ? LLVMGetOperand(instruction, count) : NULL;
@@ -180,7 +180,7 @@ static LLVMValueRef through_move(struct scl_checker *checker, LLVMValueRef instr
 }
 
 /* Returns NULL where there is no better rule than to smear. */
-static LLVMValueRef derive(struct scl_checker *checker, LLVMValueRef instruction)
+static LLVMValueRef derive(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMOpcode opcode = scl_inspect_opcode(instruction);
@@ -224,7 +224,7 @@ static LLVMValueRef derive(struct scl_checker *checker, LLVMValueRef instruction
     }
 }
 
-static struct scl_taint through_select(struct scl_checker *checker, LLVMValueRef select)
+static struct scl_taint through_select(struct scl_instrumenter *checker, LLVMValueRef select)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef condition = value_of(checker, select, 0), origin = origin_among(checker, select, 3);
@@ -239,7 +239,7 @@ static struct scl_taint through_select(struct scl_checker *checker, LLVMValueRef
     return (struct scl_taint){bits, origin};
 }
 
-void scl_check_propagate(struct scl_checker *checker, LLVMValueRef instruction)
+void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
     unsigned count = (unsigned)LLVMGetNumOperands(instruction);
     bool is_tainted = false;
@@ -255,7 +255,7 @@ void scl_check_propagate(struct scl_checker *checker, LLVMValueRef instruction)
                             : scl_check_smear(checker, instruction, count, LLVMTypeOf(instruction), true));
 }
 
-void scl_check_use(struct scl_checker *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what)
+void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what)
 {
     struct scl_taint taint = scl_check_taint(checker, value);
     if (taint.bits)

@@ -15,11 +15,11 @@
 /* Each level costs a pass over its blocks and a phi for each live value. Cycles that lie deeper share one header. */
 enum { MOST_NESTED_DISPATCHES = 4 };
 
-enum meeting { MEETS_NOBODY, MEETS_SUB_GROUP, MEETS_GROUP };
+enum rendezvous { MEETS_NOBODY, MEETS_SUB_GROUP, MEETS_GROUP };
 
 struct node {
     LLVMBasicBlockRef block;
-    enum meeting meeting;
+    enum rendezvous rendezvous;
     struct region *region; /* The smallest known to hold every cycle through it that is still to be looked at. */
     struct node *next;     /* In the region. */
     unsigned position;     /* In reverse postorder. */
@@ -159,12 +159,12 @@ static unsigned count_edges_back_to(const struct graph *graph, const struct node
     return count;
 }
 
-/* Whether a trip of a loop can get back to its header without passing every meeting. */
-static bool can_skip_meeting(const struct graph *graph, const struct region *loop, enum meeting meeting)
+/* Whether a trip of a loop can get back to its header without passing every rendezvous. */
+static bool can_skip_rendezvous(const struct graph *graph, const struct region *loop, enum rendezvous rendezvous)
 {
     unsigned reach = 0;
     for (struct node *node = loop->first; node; node = node->next) {
-        if (node->meeting == meeting && reach > node->position)
+        if (node->rendezvous == rendezvous && reach > node->position)
             return true;
         const struct node *to;
         for (unsigned i = 0; (to = successor(graph, node, i)); i++)
@@ -175,12 +175,12 @@ static bool can_skip_meeting(const struct graph *graph, const struct region *loo
 }
 
 /* Leads the edges into the cycle's entries from outside, and all those into its cut blocks, through a new header. */
-static void add_dispatch(struct graph *graph, const struct region *cycle, enum meeting meeting)
+static void add_dispatch(struct graph *graph, const struct region *cycle, enum rendezvous rendezvous)
 {
     struct scl_cycle described = {.blocks = SCL_NEW(graph->unit, struct scl_cycle_block, cycle->count)};
     for (const struct node *node = cycle->first; node; node = node->next)
         described.blocks[described.count++] = (struct scl_cycle_block){
-            node->block, node->is_entry, node->is_cut, .waits_first = meeting && node->is_cut && node->is_entry};
+            node->block, node->is_entry, node->is_cut, .waits_first = rendezvous && node->is_cut && node->is_entry};
     struct scl_values added = scl_dispatch_add(graph->unit, &described, &graph->variables);
     for (unsigned i = 0; i < added.count; i++)
         add_node(graph, LLVMValueAsBasicBlock(added.items[i]));
@@ -189,22 +189,22 @@ static void add_dispatch(struct graph *graph, const struct region *cycle, enum m
 /* Gives the cycle one header, and looks for the cycles that do not pass that. */
 static void make_loop(struct graph *graph, struct region *cycle)
 {
-    enum meeting meeting = MEETS_NOBODY;
+    enum rendezvous rendezvous = MEETS_NOBODY;
     for (struct node *node = cycle->first; node; node = node->next) {
-        meeting = node->meeting > meeting ? node->meeting : meeting;
+        rendezvous = node->rendezvous > rendezvous ? node->rendezvous : rendezvous;
     }
     bool dispatches = mark_entries(graph, cycle) > 1 ||
-                      (meeting && graph->as_written && count_edges_back_to(graph, cycle->first) > 1 &&
-                       can_skip_meeting(graph, cycle, meeting));
+                      (rendezvous && graph->as_written && count_edges_back_to(graph, cycle->first) > 1 &&
+                       can_skip_rendezvous(graph, cycle, rendezvous));
     for (struct node *node = cycle->first; node; node = node->next) {
-        if (dispatches && meeting)
-            node->is_cut = node->meeting == meeting;
+        if (dispatches && rendezvous)
+            node->is_cut = node->rendezvous == rendezvous;
         else
             node->is_cut = node->is_entry ||
                            (dispatches && cycle->depth >= MOST_NESTED_DISPATCHES && count_edges_back_to(graph, node));
     }
     if (dispatches)
-        add_dispatch(graph, cycle, meeting);
+        add_dispatch(graph, cycle, rendezvous);
 
     struct region *body = create_region(graph, cycle->depth + dispatches);
     for (struct node *node = cycle->first, *next; node; node = next) {
@@ -215,16 +215,16 @@ static void make_loop(struct graph *graph, struct region *cycle)
     find_cycles(graph, body);
 }
 
-static enum meeting meeting_in(LLVMBasicBlockRef block)
+static enum rendezvous rendezvous_in(LLVMBasicBlockRef block)
 {
-    enum meeting meeting = MEETS_NOBODY;
+    enum rendezvous rendezvous = MEETS_NOBODY;
     SCL_EACH_IN_BLOCK (instruction, block) {
         if (scl_primitive_is(instruction, SCL_PRIMITIVE_BARRIER))
             return MEETS_GROUP;
         if (scl_inspect_is_convergence(instruction))
-            meeting = MEETS_SUB_GROUP;
+            rendezvous = MEETS_SUB_GROUP;
     }
-    return meeting;
+    return rendezvous;
 }
 
 void scl_reducible_make(struct scl_unit *unit, LLVMValueRef function, bool as_written)
@@ -233,7 +233,7 @@ void scl_reducible_make(struct scl_unit *unit, LLVMValueRef function, bool as_wr
     struct region *all = create_region(&graph, 0);
     append(all, add_node(&graph, LLVMGetEntryBasicBlock(function)));
     for (struct node *node = all->first; node; node = node->next) {
-        node->meeting = meeting_in(node->block);
+        node->rendezvous = rendezvous_in(node->block);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(node->block);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(branch); i++)
             if (!successor(&graph, node, i))

@@ -121,7 +121,7 @@ int main(int argc, char **argv)
     static const struct scl_cpu cpus[] = {{.features = "+avx2,+fma,+f16c"},
                                           {.features = "+avx2,+fma,+f16c,+avx512f,+avx512vl,+avx512bw,+avx512dq"}};
     for (size_t i = 0; i < 2; i++)
-        compile(straight, SCL_VARIANT_BASELINE, &cpus[i]);
+        compile(straight, SCL_VARIANT_SHORT_LIVED, &cpus[i]);
     for (size_t i = 0; i < 4; i++)
         compile(looping, i < 2 ? 0 : SCL_VARIANT_OPTIMISED, &cpus[i % 2]);
 

@@ -8,7 +8,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/reducible.h"
 
-bool scl_lower_keep_meetings(struct scl_lowering *lowering)
+bool scl_lower_keep_rendezvous(struct scl_lowering *lowering)
 {
     scl_reducible_make(lowering->unit, lowering->item, true);
     return true;

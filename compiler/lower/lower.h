@@ -8,7 +8,7 @@ scl_step scl_lower_choose_inlining;
 scl_step scl_lower_bind_queries;
 scl_step scl_lower_bind_formats;
 scl_step scl_lower_bind_sub_groups;
-scl_step scl_lower_keep_meetings;
+scl_step scl_lower_keep_rendezvous;
 scl_step scl_lower_form_loops;
 scl_step scl_lower_watch_loops;
 scl_step scl_lower_order_accumulations;

@@ -14,9 +14,9 @@ static bool create_machine(struct scl_lowering *lowering)
         return false;
     }
     uint32_t flags = lowering->variant->flags;
-    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_OPTIMISED                        ? LLVMCodeGenLevelDefault
-                                : flags & (SCL_VARIANT_BASELINE | SCL_VARIANT_DEBUG) ? LLVMCodeGenLevelNone
-                                                                                     : LLVMCodeGenLevelLess;
+    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_OPTIMISED                           ? LLVMCodeGenLevelDefault
+                                : flags & (SCL_VARIANT_SHORT_LIVED | SCL_VARIANT_DEBUG) ? LLVMCodeGenLevelNone
+                                                                                        : LLVMCodeGenLevelLess;
     lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
                                                 LLVMRelocPIC, LLVMCodeModelSmall);
     return true;

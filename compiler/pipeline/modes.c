@@ -75,7 +75,6 @@ static const struct scl_stage select_kernel[] = {
     {0},
 };
 
-/* After this, no step may change a result. */
 static const struct scl_stage normalise[] = {
     {"casts", .pass = scl_normalise_casts},
     {"link-builtins", .pass = link_builtins},
@@ -93,7 +92,7 @@ static const struct scl_stage prepare[] = {
     {0},
 };
 
-/* Gives a meaning to what LLVM would take as undefined. */
+/* Gives a meaning to what LLVM would take as undefined. After this, only confinement may change a result. */
 static const struct scl_stage make_total[] = {
     {"division", .pass = scl_normalise_division},
     {"traps", .pass = scl_normalise_traps},
@@ -166,7 +165,7 @@ static const struct scl_stage watch[] = {
 
 static const struct scl_stage synchronise[] = {
     {"bind-sub-groups", .pass = scl_lower_bind_sub_groups},
-    {"keep-meetings", .pass = scl_lower_keep_meetings, .when = runs_in_lockstep},
+    {"keep-rendezvous", .pass = scl_lower_keep_rendezvous, .when = runs_in_lockstep},
     {"watch", .phase = watch, .when = polls},
     {"order-accumulations", .pass = scl_lower_order_accumulations},
     {0},

@@ -1,7 +1,7 @@
 /* The scalar engine: the group function is a plain loop over work-items, or starts a fiber for each if they wait
  * for each other. The kernel's control flow is left as it is, so this is right for any kernel.
  *
- * Requires: meetings are lowered.   Ensures: `group` is set.
+ * Requires: rendezvous are lowered.   Ensures: `group` is set.
  */
 #include "compiler/scalar/scalar.h"
 

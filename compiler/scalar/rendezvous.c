@@ -38,11 +38,11 @@ static LLVMValueRef exchange(struct scl_lowering *lowering, LLVMValueRef call, u
     LLVMTypeRef type = LLVMTypeOf(operands[0]), word = scl_emit_int_type(unit, 64);
     LLVMTypeRef bits = scl_emit_int_type(unit, 8 * (unsigned)scl_inspect_bytes(unit, type));
     LLVMValueRef own = LLVMBuildZExtOrBitCast(builder, LLVMBuildBitCast(builder, operands[0], bits, ""), word, "");
-    LLVMValueRef meeting = meet(lowering, place, LLVMBuildFreeze(builder, own, ""));
+    LLVMValueRef rendezvous = meet(lowering, place, LLVMBuildFreeze(builder, own, ""));
 
-    LLVMValueRef mask = scl_emit_load(unit, scl_emit_int_type(unit, width), meeting, sizeof(uint64_t));
+    LLVMValueRef mask = scl_emit_load(unit, scl_emit_int_type(unit, width), rendezvous, sizeof(uint64_t));
     mask = LLVMBuildBitCast(builder, mask, LLVMVectorType(scl_emit_int_type(unit, 1), width), "");
-    LLVMValueRef all = scl_emit_offset(unit, meeting, scl_emit_i64(unit, offsetof(struct scl_rendezvous, words)));
+    LLVMValueRef all = scl_emit_offset(unit, rendezvous, scl_emit_i64(unit, offsetof(struct scl_rendezvous, words)));
     all = scl_emit_load(unit, LLVMVectorType(word, width), all, sizeof(uint64_t));
     all = LLVMBuildTruncOrBitCast(builder, all, LLVMVectorType(bits, width), "");
     operands[0] = LLVMBuildBitCast(builder, all, LLVMVectorType(type, width), "");

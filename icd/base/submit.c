@@ -1,7 +1,7 @@
 /* Hands commands to the scheduler. */
 #include "icd/base/submit.h"
 
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 cl_int scl_submit_event(struct scl_call *call, struct scl_submission *submission, cl_event *event_out)
 {
@@ -10,7 +10,7 @@ cl_int scl_submit_event(struct scl_call *call, struct scl_submission *submission
     if (!scl_validate_allocated(call, event))
         return call->status;
     if (submission->awaited) {
-        scl_workers_wait(event);
+        scl_scheduler_wait(event);
         cl_int status = scl_event_report_status(event);
         if (status < CL_COMPLETE) {
             scl_refuse(call, status,

@@ -4,7 +4,7 @@
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "runtime/schedule/callback.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include <sys/param.h>
 
@@ -51,7 +51,7 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     for (cl_uint i = 0; i < num_events; i++)
         scl_object_hold(&event_list[i]->object);
     for (cl_uint i = 0; i < num_events; i++) {
-        scl_workers_wait(event_list[i]);
+        scl_scheduler_wait(event_list[i]);
         cl_int status = scl_event_report_status(event_list[i]);
         if (status < CL_COMPLETE && call.status == CL_SUCCESS)
             scl_refuse(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,

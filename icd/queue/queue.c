@@ -4,7 +4,7 @@
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/queue/device_queue.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #define HOST_MODES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
 #define DEVICE_MODES (CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)
@@ -154,7 +154,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
         return call.status;
     cl_command_queue_properties old = queue->mode, mode = enable ? old | change : old & ~change;
     if ((old ^ mode) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        scl_workers_finish(queue);
+        scl_scheduler_finish(queue);
     queue->mode = mode;
     if (old_mode)
         *old_mode = old;
@@ -165,7 +165,7 @@ cl_int clFlush(cl_command_queue queue)
 {
     struct scl_call call = {.name = __func__};
     if (scl_validate_queue(&call, queue))
-        scl_workers_flush();
+        scl_scheduler_flush();
     return call.status;
 }
 

@@ -33,7 +33,7 @@ struct scl_detector {
                        struct scl_memory_object *object);
 
     /* An access goes through these in turn. The first that returns false suppresses it, and no other is told. */
-    bool (*permit_stray)(const struct scl_access *access); /* Any that is outside its reach, or not aligned. */
+    bool (*permit_stray)(const struct scl_access *access); /* Any that is outside its extent, or not aligned. */
     bool (*permit)(const struct scl_access *access);       /* One that it watches. */
     void (*observe)(const struct scl_access *access);      /* Likewise. */
 

@@ -8,7 +8,7 @@ struct scl_access {
     struct scl_item_state *item;
     uint64_t site, flags; /* The flags are the site's. */
     const struct scl_memory_object *object;
-    struct scl_span reach; /* What the pointer may reach: the object, or an array in it. */
+    struct scl_span extent; /* What the pointer may reach: the object, or an array in it. */
     uint64_t address, bytes;
     const char *data; /* The bytes that a store or a copy writes, or NULL. */
     union {
@@ -20,8 +20,8 @@ struct scl_access {
 
 static inline bool scl_access_is_outside(const struct scl_access *access)
 {
-    return access->bytes > access->reach.bytes ||
-           access->address - access->reach.start > access->reach.bytes - access->bytes;
+    return access->bytes > access->extent.bytes ||
+           access->address - access->extent.start > access->extent.bytes - access->bytes;
 }
 
 /* Whether it reads for the sake of the value. */

@@ -34,14 +34,14 @@ struct scl_hitters {
     uint64_t items[];
 };
 
-struct scl_hit scl_hit_in_reach(enum scl_bug kind, const struct scl_access *access)
+struct scl_hit scl_hit_in_extent(enum scl_bug kind, const struct scl_access *access)
 {
     return (struct scl_hit){kind,
                             access->site,
                             access->object,
                             .cause = access->site,
-                            .offset_bytes = (int64_t)(access->address - access->reach.start),
-                            .extent_bytes = access->reach.bytes,
+                            .offset_bytes = (int64_t)(access->address - access->extent.start),
+                            .extent_bytes = access->extent.bytes,
                             .element_bytes =
                                 access->object->views ? 0 : access->item->thread->sites[access->site].element_bytes};
 }
@@ -49,8 +49,8 @@ struct scl_hit scl_hit_in_reach(enum scl_bug kind, const struct scl_access *acce
 struct scl_hit scl_hit_in_object(enum scl_bug kind, const struct scl_access *access)
 {
     struct scl_access whole = *access;
-    whole.reach = (struct scl_span){access->object->extent.start, access->object->extent.bytes};
-    return scl_hit_in_reach(kind, &whole);
+    whole.extent = (struct scl_span){access->object->extent.start, access->object->extent.bytes};
+    return scl_hit_in_extent(kind, &whole);
 }
 
 static const struct scl_memory_object *distinguishing_object(const struct scl_hit *hit)

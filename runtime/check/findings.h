@@ -30,8 +30,8 @@ struct scl_hit {
 /* `other_item` for a note that is about no work-item. */
 #define SCL_NO_ITEM UINT64_MAX
 
-/* A hit by an access, which says where that lies in its reach, or else in its whole object. */
-struct scl_hit scl_hit_in_reach(enum scl_bug kind, const struct scl_access *access);
+/* A hit by an access, which says where that lies in its extent, or else in its whole object. */
+struct scl_hit scl_hit_in_extent(enum scl_bug kind, const struct scl_access *access);
 struct scl_hit scl_hit_in_object(enum scl_bug kind, const struct scl_access *access);
 
 /* Counts a hit. The message is only formatted if this is the one to be shown. */

@@ -79,20 +79,20 @@ static struct scl_thread_state *own_thread_state(void)
 /* Private variables are all on the stack, or with fibers, all in the arena. */
 static bool shadow_private_memory(struct scl_thread_state *thread, const struct scl_worker *worker)
 {
-    struct scl_span reach = worker->private_bytes
-                                ? (struct scl_span){(uintptr_t)worker->private_arena, worker->private_bytes}
-                                : worker->stack;
-    if (reach.bytes > thread->private_shadow_bytes) {
+    struct scl_span extent = worker->private_bytes
+                                 ? (struct scl_span){(uintptr_t)worker->private_arena, worker->private_bytes}
+                                 : worker->stack;
+    if (extent.bytes > thread->private_shadow_bytes) {
         char *mapping =
-            mmap(NULL, reach.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+            mmap(NULL, extent.bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (mapping == MAP_FAILED)
             return false;
         if (thread->private_shadow)
             munmap(thread->private_shadow, thread->private_shadow_bytes);
         thread->private_shadow = mapping;
-        thread->private_shadow_bytes = reach.bytes;
+        thread->private_shadow_bytes = extent.bytes;
     }
-    thread->private_delta = (uintptr_t)thread->private_shadow - reach.start;
+    thread->private_delta = (uintptr_t)thread->private_shadow - extent.start;
     return true;
 }
 

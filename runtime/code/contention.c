@@ -27,7 +27,7 @@ bool scl_contention_is_open(const struct scl_variant *general)
 static void try_narrow(struct scl_variant *general)
 {
     struct scl_variant_key key = general->key;
-    key.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;
+    key.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
     key.gang = (struct scl_gang){1, 1, SCL_LAYOUT_ROW};
     struct scl_variant *narrow = scl_variant_get(general->info, &key);
     if (!narrow)

@@ -1,7 +1,7 @@
 /* Tiered compilation: decides which variant of a kernel serves a launch.
  *
- * The first tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind of
- * launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
+ * The baseline tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind
+ * of launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
  * buffers overlap. A small launch of a kernel without loops starts with baseline code, which is quicker still to make,
  * and a large launch of one with loops with a gang of several vectors.
  */
@@ -13,7 +13,7 @@
 enum { MOST_VARIANTS = 8 };
 
 /* Baseline code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
-enum { HOT_NS = 80000000, BASELINE_HOT_NS = 10000000 };
+enum { HOT_NS = 80000000, SHORT_LIVED_HOT_NS = 10000000 };
 
 enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
@@ -97,7 +97,7 @@ static void suit_to_length(struct scl_variant_key *key, const struct scl_kernel_
     bool may_loop = info->traits.flags & SCL_KERNEL_MAY_LOOP;
     bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
     if (is_small && !may_loop) {
-        key->flags |= SCL_VARIANT_BASELINE;
+        key->flags |= SCL_VARIANT_SHORT_LIVED;
     } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
         key->usable_width = SCL_MAX_LANES;
         key->usable_height = 1;
@@ -129,10 +129,10 @@ struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct 
     return scl_variant_get(info, &key);
 }
 
-bool scl_tiers_is_hot(const struct scl_variant *first_tier)
+bool scl_tiers_is_hot(const struct scl_variant *baseline)
 {
-    uint64_t hot_ns = first_tier->key.flags & SCL_VARIANT_BASELINE ? BASELINE_HOT_NS : HOT_NS;
-    return atomic_load_explicit(&first_tier->spent_ns, memory_order_relaxed) >= hot_ns;
+    uint64_t hot_ns = baseline->key.flags & SCL_VARIANT_SHORT_LIVED ? SHORT_LIVED_HOT_NS : HOT_NS;
+    return atomic_load_explicit(&baseline->spent_ns, memory_order_relaxed) >= hot_ns;
 }
 
 static void know_launch(struct scl_variant_key *key, const struct scl_kernel_info *info, const struct scl_launch *range,
@@ -149,14 +149,14 @@ static void know_launch(struct scl_variant_key *key, const struct scl_kernel_inf
             key->known[key->known_count++] = (struct scl_known_argument){i, integer_value(&info->parameters[i], block)};
 }
 
-struct scl_variant *scl_tiers_specialise(struct scl_variant *first_tier, const struct scl_launch *range,
+struct scl_variant *scl_tiers_specialise(struct scl_variant *baseline, const struct scl_launch *range,
                                          const char *block, bool buffers_are_disjoint, size_t buffer_bytes)
 {
-    struct scl_kernel_info *info = first_tier->info;
+    struct scl_kernel_info *info = baseline->info;
     if (!info->mode.specialises)
-        return first_tier;
-    struct scl_variant_key loose = first_tier->key;
-    loose.flags &= ~(uint32_t)SCL_VARIANT_BASELINE;
+        return baseline;
+    struct scl_variant_key loose = baseline->key;
+    loose.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
     loose.flags |= SCL_VARIANT_OPTIMISED | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         loose.flags |= SCL_VARIANT_UNCACHED;

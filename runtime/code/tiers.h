@@ -7,9 +7,9 @@
 struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block);
 
 /* Whether a variant from scl_tiers_choose has run for long enough to be worth specialising. */
-bool scl_tiers_is_hot(const struct scl_variant *first_tier);
+bool scl_tiers_is_hot(const struct scl_variant *baseline);
 
-/* The variant made for launches like this one, which may not be ready, or `first_tier` if there is to be none. It gives
+/* The variant made for launches like this one, which may not be ready, or `baseline` if there is to be none. It gives
  * the same results. `buffer_bytes` is the size of its buffers together. Returns NULL without memory. Thread-safe. */
-struct scl_variant *scl_tiers_specialise(struct scl_variant *first_tier, const struct scl_launch *range,
+struct scl_variant *scl_tiers_specialise(struct scl_variant *baseline, const struct scl_launch *range,
                                          const char *block, bool buffers_are_disjoint, size_t buffer_bytes);

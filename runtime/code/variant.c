@@ -162,7 +162,7 @@ static cl_int construct_variables(struct scl_variant *initialiser, struct scl_re
     struct scl_failure failure;
     if (scl_worker_run(&groups, &failure))
         return CL_SUCCESS;
-    if (failure.escape.cause == SCL_ESCAPE_NO_MEMORY) {
+    if (failure.aborted.cause == SCL_ABORT_NO_MEMORY) {
         scl_loader_unload(&initialiser->loaded);
         return CL_OUT_OF_HOST_MEMORY;
     }

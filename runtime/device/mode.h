@@ -1,6 +1,6 @@
 /* How the devices run launches: what confinement, shuffling, debugging and checking each change.
  *
- * The rest of the runtime reads these fields, and does not ask which of the four is on. Thread-safe.
+ * Launches read these fields, and do not ask which of the four is on. Thread-safe.
  */
 #pragma once
 

@@ -26,7 +26,7 @@ static struct neighbour find_nearest(const struct scl_groups *groups, const stru
                                      const struct scl_failed_launch *launch)
 {
     struct neighbour nearest = {0};
-    uintptr_t address = failure->escape.address;
+    uintptr_t address = failure->aborted.address;
     for (uint32_t i = 0; i < launch->info->traits.parameter_count; i++) {
         const struct scl_parameter *parameter = &launch->info->parameters[i];
         if (parameter->traits.kind != SCL_PARAMETER_GLOBAL && parameter->traits.kind != SCL_PARAMETER_CONSTANT)
@@ -48,9 +48,9 @@ static struct neighbour find_nearest(const struct scl_groups *groups, const stru
 static void explain_address(FILE *out, const struct scl_groups *groups, const struct scl_failure *failure,
                             const struct scl_failed_launch *launch)
 {
-    uintptr_t address = failure->escape.address;
+    uintptr_t address = failure->aborted.address;
     fprintf(out, "touched the invalid address 0x%" PRIxPTR, address);
-    if (failure->escape.is_near_stack) {
+    if (failure->aborted.is_near_stack) {
         fputs(", just beyond its stack, where its private variables are", out);
         return;
     }
@@ -94,21 +94,21 @@ static void name_group(FILE *out, const struct scl_launch *range, uint64_t group
 static void explain(FILE *out, const struct scl_groups *groups, const struct scl_failure *failure,
                     const struct scl_failed_launch *launch)
 {
-    if (failure->escape.cause == SCL_ESCAPE_NO_MEMORY) {
+    if (failure->aborted.cause == SCL_ABORT_NO_MEMORY) {
         fputs("there is no room for a work-group's private and local memory", out);
         return;
     }
-    if (failure->escape.cause == SCL_ESCAPE_NONE) {
+    if (failure->aborted.cause == SCL_ABORT_NONE) {
         fputs("a work-item reached a trap, or code that the source marks as unreachable", out);
         return;
     }
     name_group(out, groups->range, failure->group, launch->asked_size);
     fputc(' ', out);
-    if (failure->escape.cause == SCL_ESCAPE_TIMEOUT)
+    if (failure->aborted.cause == SCL_ABORT_TIMEOUT)
         fprintf(out, "had not ended after SOFTCL_TIMEOUT (%g s)", scl_settings()->timeout);
-    else if (failure->escape.cause == SCL_ESCAPE_ADDRESS)
+    else if (failure->aborted.cause == SCL_ABORT_ADDRESS)
         explain_address(out, groups, failure, launch);
-    else if (failure->escape.cause == SCL_ESCAPE_ACCESS)
+    else if (failure->aborted.cause == SCL_ABORT_ACCESS)
         fputs("touched an address that is misaligned, or far outside all memory", out);
     else
         fputs("ran an invalid instruction, perhaps after overrunning a private array", out);

@@ -74,7 +74,7 @@ static void *allocate(size_t bytes)
 {
     void *memory = malloc(bytes);
     if (!memory)
-        scl_fault_escape(SCL_ESCAPE_NO_MEMORY);
+        scl_fault_abort(SCL_ABORT_NO_MEMORY);
     return memory;
 }
 

@@ -22,11 +22,11 @@ void scl_host_spin_stall(struct scl_worker *worker)
     if (now_ns < stall->next_ns)
         return;
     if (state->groups->deadline_ns && now_ns >= state->groups->deadline_ns)
-        scl_fault_escape(SCL_ESCAPE_TIMEOUT);
+        scl_fault_abort(SCL_ABORT_TIMEOUT);
     if (state->groups->runner) {
         worker->stops_after_group = true;
         if (!scl_dispatcher_stall(state->groups->runner, worker->group))
-            scl_fault_escape(SCL_ESCAPE_ABANDONED);
+            scl_fault_abort(SCL_ABORT_ABANDONED);
     }
     /* The awaited group's thread may be waiting for this CPU. */
     sched_yield();

@@ -90,20 +90,20 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     scl_worker_state(worker)->stall = (struct scl_stall){0};
     worker->group = groups->first;
     worker->stops_after_group = false;
-    struct scl_escape escape = scl_fault_guard(&(struct scl_guarded_call){
+    struct scl_abort aborted = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
     if (groups->observer)
-        groups->observer->leave(groups->observer->state, escape.cause == SCL_ESCAPE_NONE);
+        groups->observer->leave(groups->observer->state, aborted.cause == SCL_ABORT_NONE);
     if (worker->fault == SCL_FAULT_NO_MEMORY)
-        escape.cause = SCL_ESCAPE_NO_MEMORY;
-    if (escape.cause == SCL_ESCAPE_NONE && worker->fault == SCL_FAULT_NONE)
+        aborted.cause = SCL_ABORT_NO_MEMORY;
+    if (aborted.cause == SCL_ABORT_NONE && worker->fault == SCL_FAULT_NONE)
         return true;
 
     scl_worker_state(worker)->fibers = NULL;
     scl_splits_discard(worker);
     scl_output_deliver(&scl_worker_state(worker)->output);
-    *failure = (struct scl_failure){escape,
+    *failure = (struct scl_failure){aborted,
                                     worker->group,
                                     {(uintptr_t)worker->local_arena, worker->local_bytes},
                                     {(uintptr_t)worker->private_arena, worker->private_bytes}};
@@ -141,7 +141,7 @@ size_t scl_worker_stack_bytes(const struct scl_code *code)
 bool scl_worker_run(const struct scl_groups *groups, struct scl_failure *failure)
 {
     struct run run = {groups, failure, false};
-    *failure = (struct scl_failure){.escape.cause = SCL_ESCAPE_NO_MEMORY};
+    *failure = (struct scl_failure){.aborted.cause = SCL_ABORT_NO_MEMORY};
     scl_proxy_call(scl_worker_stack_bytes(groups->loaded->code), run_here, &run);
     return run.succeeded;
 }

@@ -33,7 +33,7 @@ struct scl_groups {
 };
 
 struct scl_failure {
-    struct scl_escape escape; /* With no cause, a work-item reached a trap. */
+    struct scl_abort aborted; /* With no cause, a work-item reached a trap. */
     uint64_t group;           /* That was running. */
     struct scl_span local, private;
 };

@@ -25,7 +25,7 @@ enum {
 struct guard {
     struct scl_stack_exit exit;
     const struct scl_guarded_call *call;
-    struct scl_escape escape;
+    struct scl_abort aborted;
     void *signal_stack; /* NULL unless it is the driver's. */
     bool blocks_faults; /* When it ran its first kernel. Asking each time would slow small launches. */
 };
@@ -70,9 +70,9 @@ static struct guard *active_guard(void)
     return guard && guard->exit.context ? guard : NULL;
 }
 
-static void leave(struct guard *guard, void *context, struct scl_escape escape)
+static void leave(struct guard *guard, void *context, struct scl_abort aborted)
 {
-    guard->escape = escape;
+    guard->aborted = aborted;
     scl_arch_divert(context, guard->exit.context);
     guard->exit.context = NULL;
 }
@@ -86,10 +86,10 @@ static void handle_fault(int number, siginfo_t *info, void *context)
     }
     uintptr_t address = (uintptr_t)info->si_addr;
     leave(guard, context,
-          (struct scl_escape){number == SIGILL             ? SCL_ESCAPE_INSTRUCTION
-                              : info->si_code == SI_KERNEL ? SCL_ESCAPE_ACCESS
-                                                           : SCL_ESCAPE_ADDRESS,
-                              address, address - guard->exit.mapping < guard->exit.mapping_bytes});
+          (struct scl_abort){number == SIGILL             ? SCL_ABORT_INSTRUCTION
+                             : info->si_code == SI_KERNEL ? SCL_ABORT_ACCESS
+                                                          : SCL_ABORT_ADDRESS,
+                             address, address - guard->exit.mapping < guard->exit.mapping_bytes});
 }
 
 static void handle_timer(int number, siginfo_t *info, void *context)
@@ -98,7 +98,7 @@ static void handle_timer(int number, siginfo_t *info, void *context)
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_signal)
         pass_on(number, info, context);
     else if (guard && scl_arch_interrupted_at(context) - (uintptr_t)guard->call->code < guard->call->code_bytes)
-        leave(guard, context, (struct scl_escape){.cause = SCL_ESCAPE_TIMEOUT});
+        leave(guard, context, (struct scl_abort){.cause = SCL_ABORT_TIMEOUT});
 }
 
 static bool install(int number, void (*handler)(int, siginfo_t *, void *), bool over_another)
@@ -174,7 +174,7 @@ static void run(struct guard *guard)
     if (guard->blocks_faults)
         pthread_sigmask(SIG_UNBLOCK, &caught_faults, &usual);
     if (!scl_stack_call(call->stack_bytes, call->flush_denormals, call->function, call->argument, &guard->exit))
-        guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
+        guard->aborted.cause = SCL_ABORT_NO_MEMORY;
     if (guard->blocks_faults)
         pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
@@ -187,7 +187,7 @@ static void run_until_deadline(struct guard *guard)
     event._sigev_un._tid = gettid();
     timer_t timer;
     if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0) {
-        guard->escape.cause = SCL_ESCAPE_NO_MEMORY;
+        guard->aborted.cause = SCL_ABORT_NO_MEMORY;
         return;
     }
     sigset_t own, usual;
@@ -203,28 +203,28 @@ static void run_until_deadline(struct guard *guard)
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
-struct scl_escape scl_fault_guard(const struct scl_guarded_call *call)
+struct scl_abort scl_fault_guard(const struct scl_guarded_call *call)
 {
     struct guard *guard = scl_thread_get(SCL_THREAD_GUARD);
     guard = guard ? guard : create_guard();
     if (!guard)
-        return (struct scl_escape){.cause = SCL_ESCAPE_NO_MEMORY};
+        return (struct scl_abort){.cause = SCL_ABORT_NO_MEMORY};
     guard->call = call;
-    guard->escape.cause = SCL_ESCAPE_NONE;
+    guard->aborted.cause = SCL_ABORT_NONE;
     if (call->deadline_ns && scl_clock_now_ns() >= call->deadline_ns)
-        guard->escape.cause = SCL_ESCAPE_TIMEOUT;
+        guard->aborted.cause = SCL_ABORT_TIMEOUT;
     else if (call->deadline_ns && timer_signal)
         run_until_deadline(guard);
     else
         run(guard);
-    return guard->escape;
+    return guard->aborted;
 }
 
-void scl_fault_escape(enum scl_escape_cause cause)
+void scl_fault_abort(enum scl_abort_cause cause)
 {
     struct guard *guard = scl_thread_get(SCL_THREAD_GUARD);
     void *abandoned;
-    guard->escape = (struct scl_escape){.cause = cause};
+    guard->aborted = (struct scl_abort){.cause = cause};
     scl_arch_switch_context(&abandoned, guard->exit.context);
     __builtin_unreachable();
 }

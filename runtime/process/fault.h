@@ -6,15 +6,15 @@
 #include <stdint.h>
 
 /* How a guarded call ended. */
-struct scl_escape {
-    enum scl_escape_cause {
-        SCL_ESCAPE_NONE,
-        SCL_ESCAPE_NO_MEMORY,
-        SCL_ESCAPE_ADDRESS, /* It touched `address`. */
-        SCL_ESCAPE_ACCESS,  /* The processor refused an access without telling the address. */
-        SCL_ESCAPE_INSTRUCTION,
-        SCL_ESCAPE_TIMEOUT,
-        SCL_ESCAPE_ABANDONED, /* What it waited for has failed. */
+struct scl_abort {
+    enum scl_abort_cause {
+        SCL_ABORT_NONE,
+        SCL_ABORT_NO_MEMORY,
+        SCL_ABORT_ADDRESS, /* It touched `address`. */
+        SCL_ABORT_ACCESS,  /* The processor refused an access without telling the address. */
+        SCL_ABORT_INSTRUCTION,
+        SCL_ABORT_TIMEOUT,
+        SCL_ABORT_ABANDONED, /* What it waited for has failed. */
     } cause;
     uintptr_t address;
     bool is_near_stack; /* The address is just beyond an end of the call's stack. */
@@ -34,7 +34,7 @@ struct scl_guarded_call {
 
 /* Calls the function as scl_stack_call does. A fault is caught only if SOFTCL_FAULTS and the application's own
  * handlers, as they stand at the first call, allow it. Calls must not nest. */
-struct scl_escape scl_fault_guard(const struct scl_guarded_call *call);
+struct scl_abort scl_fault_guard(const struct scl_guarded_call *call);
 
 /* Ends the guarded call that this thread is in. */
-_Noreturn void scl_fault_escape(enum scl_escape_cause cause);
+_Noreturn void scl_fault_abort(enum scl_abort_cause cause);

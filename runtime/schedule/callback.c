@@ -2,7 +2,7 @@
 #include "runtime/schedule/callback.h"
 
 #include "runtime/process/thread.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -67,11 +67,11 @@ bool scl_callback_add(cl_event event, cl_int status, scl_event_callback function
     if (!callback)
         return false;
     *callback = (struct callback){.event = event, .status = status, .function = function, .user_data = user_data};
-    scl_workers_lock();
+    scl_scheduler_lock();
     scl_list_append(&event->callbacks, &callback->link);
     if (event->status <= status)
         scl_callback_post_due(event);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return true;
 }
 

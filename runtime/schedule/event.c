@@ -6,7 +6,7 @@
 #include "runtime/diagnose/trace.h"
 #include "runtime/schedule/callback.h"
 #include "runtime/schedule/parallel_for.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include <stdlib.h>
 
@@ -35,7 +35,7 @@ static void stop_waiting(cl_event event, bool urgent)
         event->times_ns[SCL_MOMENT_SUBMITTED] = scl_clock_now_ns();
     if (!event->awaits_children)
         set_status(event, CL_SUBMITTED);
-    scl_workers_make_ready(event, urgent);
+    scl_scheduler_make_ready(event, urgent);
 }
 
 static void wait_for(cl_event event, cl_event earlier, struct scl_edge *edge, bool passes_failure)
@@ -80,7 +80,7 @@ static void link_event(cl_event event, const struct scl_submission *submission)
     scl_list_append(&queue->unfinished, &event->in_queue);
     stop_waiting(event, false);
     if (!submission->awaited)
-        scl_workers_expect(event->command ? event->command->cost_ns : 0);
+        scl_scheduler_expect(event->command ? event->command->cost_ns : 0);
 }
 
 static cl_event create_event(const struct scl_submission *submission)
@@ -124,9 +124,9 @@ cl_event scl_event_submit(const struct scl_submission *submission)
         scl_object_retain(&event->object);
     if (submission->awaited || submission->held)
         scl_object_hold(&event->object);
-    scl_workers_lock();
+    scl_scheduler_lock();
     link_event(event, submission);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return event;
 }
 
@@ -219,12 +219,12 @@ void scl_event_capture_times(cl_event event, uint64_t times_ns[2])
 {
     /* A bad address must fault in the kernel that gave it, not under the scheduler's lock. */
     *(volatile uint64_t *)&times_ns[0] = *(volatile uint64_t *)&times_ns[1] = 0;
-    scl_workers_lock();
+    scl_scheduler_lock();
     if (event->status > CL_COMPLETE)
         event->captured_times = times_ns;
     else
         write_times(event, times_ns);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
 }
 
 void scl_event_end(cl_event event, cl_int status)
@@ -237,7 +237,7 @@ void scl_event_end(cl_event event, cl_int status)
     if (event->queue)
         leave_queue(event);
     release_edges(&event->successors, status, event->error);
-    scl_workers_release_waiters(event);
+    scl_scheduler_release_waiters(event);
 }
 
 cl_int scl_event_peek_status(cl_event event)
@@ -252,10 +252,10 @@ cl_int scl_event_report_status(cl_event event)
     cl_int status = event->status;
     if (status > CL_COMPLETE || !event->error)
         return status;
-    scl_workers_lock();
+    scl_scheduler_lock();
     status = scl_event_peek_status(event);
     scl_pending_error_report(event->error);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return status;
 }
 
@@ -275,11 +275,11 @@ bool scl_event_end_user(cl_event event, cl_int status)
 {
     /* A thread that sees the new status may release the event before this one is done with it. */
     scl_object_hold(&event->object);
-    scl_workers_lock();
+    scl_scheduler_lock();
     bool was_open = event->status > CL_COMPLETE;
     if (was_open)
         scl_event_end(event, status);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     scl_object_drop(&event->object);
     return was_open;
 }

@@ -4,7 +4,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/schedule/parallel_for.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include <stdlib.h>
 
@@ -27,13 +27,13 @@ static void complete(cl_event event, const struct progress *progress)
                           event->times_ns[SCL_MOMENT_STARTED], progress->now_ns, progress->status);
     if (event->command)
         event->command->hooks->finish(event->command, progress->status);
-    scl_workers_lock();
+    scl_scheduler_lock();
     scl_event_end(event, progress->status);
 }
 
 void scl_execute_unlock(cl_event ended)
 {
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     if (ended)
         scl_object_drop(&ended->object);
 }
@@ -42,18 +42,18 @@ void scl_execute_unlock(cl_event ended)
 static bool take_part(cl_event event, cl_event ended, struct progress *progress)
 {
     struct scl_parallel_for *parallel = event->parallel;
-    unsigned range = scl_workers_take_range(event);
+    unsigned range = scl_scheduler_take_range(event);
     scl_execute_unlock(ended);
     uint64_t busy_ns = scl_parallel_for_work(parallel, range);
     if (scl_tracing)
         scl_trace_span("worker", scl_event_name(event), NULL, scl_clock_now_ns() - busy_ns);
-    scl_workers_lock();
-    scl_workers_unqueue(event);
+    scl_scheduler_lock();
+    scl_scheduler_unqueue(event);
     parallel->busy_ns += busy_ns;
     if (--parallel->thread_count > 0)
         return false;
     event->parallel = NULL;
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     *progress =
         (struct progress){.status = parallel->status, .busy_ns = parallel->busy_ns, .now_ns = scl_clock_now_ns()};
     free(parallel);
@@ -109,8 +109,8 @@ static bool start_round(cl_event event, struct progress *progress)
     struct scl_parallel_for *parallel =
         has_steps ? run_or_share(command, event->queue->device->compute_units, progress) : NULL;
     if (parallel) {
-        scl_workers_lock();
-        scl_workers_share(event, parallel);
+        scl_scheduler_lock();
+        scl_scheduler_share(event, parallel);
     }
     return parallel != NULL;
 }
@@ -124,7 +124,7 @@ static bool end_round(cl_event event, const struct progress *progress)
         event->command->cost_ns = progress->busy_ns;
     if (!event->children)
         return false;
-    scl_workers_lock();
+    scl_scheduler_lock();
     scl_event_await_children(event, progress->status);
     return true;
 }
@@ -138,7 +138,7 @@ static bool has_another_round(struct scl_command *command, struct progress *prog
 /* Frees the lock. Returns whether there is a round to start: one that waited for children may have had its last. */
 static bool take_up(cl_event event, cl_event ended, struct progress *progress)
 {
-    scl_workers_unqueue(event);
+    scl_scheduler_unqueue(event);
     bool awaited_children = event->awaits_children;
     progress->status = scl_event_begin(event);
     scl_execute_unlock(ended);

@@ -1,14 +1,14 @@
 /* Makes queues, and waits for them. */
 #include "runtime/schedule/queue.h"
 
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 static void destroy_queue(struct scl_object *object)
 {
     cl_command_queue queue = (cl_command_queue)object;
-    scl_workers_lock();
+    scl_scheduler_lock();
     scl_list_remove(&queue->context->queues, &queue->in_context);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     scl_pending_error_release(queue->error);
     scl_properties_free(queue->properties);
     scl_object_drop(&queue->context->object);
@@ -17,7 +17,7 @@ static void destroy_queue(struct scl_object *object)
 cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_command_queue_properties mode,
                                   struct scl_properties properties)
 {
-    if (!scl_workers_ensure_one())
+    if (!scl_scheduler_ensure_one())
         return NULL;
     cl_command_queue queue = scl_object_create(SCL_KIND_QUEUE, sizeof *queue, destroy_queue);
     if (!queue)
@@ -26,9 +26,9 @@ cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_co
     queue->context = context;
     queue->device = device;
     queue->mode = mode;
-    scl_workers_lock();
+    scl_scheduler_lock();
     scl_list_append(&context->queues, &queue->in_context);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     if (scl_properties_copy(&queue->properties, properties))
         return queue;
     scl_object_release(&queue->object);
@@ -38,12 +38,12 @@ cl_command_queue scl_queue_create(cl_context context, cl_device_id device, cl_co
 bool scl_queue_finish(cl_command_queue queue)
 {
     scl_object_hold(&queue->object);
-    scl_workers_finish(queue);
+    scl_scheduler_finish(queue);
     bool failed = false;
     if (queue->has_had_error) {
-        scl_workers_lock();
+        scl_scheduler_lock();
         failed = scl_pending_error_report(queue->error);
-        scl_workers_unlock();
+        scl_scheduler_unlock();
     }
     scl_object_drop(&queue->object);
     return !failed;
@@ -53,7 +53,7 @@ bool scl_queue_finish(cl_command_queue queue)
 static cl_command_queue hold_next_busy(cl_context context, cl_command_queue previous)
 {
     cl_command_queue found = NULL;
-    scl_workers_lock();
+    scl_scheduler_lock();
     for (struct scl_link *link = previous ? previous->in_context.next : context->queues.first; link && !found;
          link = link->next) {
         cl_command_queue queue = SCL_ELEMENT(link, struct _cl_command_queue, in_context);
@@ -61,14 +61,14 @@ static cl_command_queue hold_next_busy(cl_context context, cl_command_queue prev
     }
     if (found)
         scl_object_hold(&found->object);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return found;
 }
 
 void scl_queue_wait_for_all(cl_context context)
 {
     for (cl_command_queue queue = hold_next_busy(context, NULL), next; queue; queue = next) {
-        scl_workers_finish(queue);
+        scl_scheduler_finish(queue);
         next = hold_next_busy(context, queue);
         scl_object_drop(&queue->object);
     }
@@ -86,21 +86,21 @@ static cl_command_queue find_default(cl_context context, cl_device_id device)
 
 cl_command_queue scl_queue_hold_default(cl_context context, cl_device_id device)
 {
-    scl_workers_lock();
+    scl_scheduler_lock();
     cl_command_queue queue = find_default(context, device);
     /* One that the application has let go of only lasts for the launches that already have it. */
     bool is_alive =
         queue && scl_object_references(&queue->object) > 0 && scl_object_try_hold(&queue->object, queue->object.serial);
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return is_alive ? queue : NULL;
 }
 
 void scl_queue_make_default(cl_command_queue queue)
 {
-    scl_workers_lock();
+    scl_scheduler_lock();
     cl_command_queue earlier = find_default(queue->context, queue->device);
     if (earlier)
         earlier->is_default = false;
     queue->is_default = true;
-    scl_workers_unlock();
+    scl_scheduler_unlock();
 }

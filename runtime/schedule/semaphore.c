@@ -1,7 +1,7 @@
 /* Pairs the signals of semaphores with their waits. */
 #include "runtime/schedule/semaphore.h"
 
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include <stdlib.h>
 
@@ -124,14 +124,14 @@ cl_event scl_semaphore_submit(struct scl_submission submission, cl_uint count, c
         destroy_uses(&uses);
         return NULL;
     }
-    scl_workers_lock();
+    scl_scheduler_lock();
     while (uses.first) {
         struct use *use = take_first(&uses);
         use->event = event;
         scl_object_hold(&event->object);
         pair(semaphores[use->index], use, &spent);
     }
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     destroy_uses(&spent);
     scl_object_drop(&event->object);
     return event;

@@ -13,7 +13,7 @@
 #include "runtime/process/proxy.h"
 #include "runtime/process/scratch.h"
 #include "runtime/schedule/callback.h"
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 #include "runtime/storage/slab.h"
 
 #include <pthread.h>
@@ -33,7 +33,7 @@ static const struct scl_fork_handlers *const handlers[] = {
     &scl_mapping_fork_handlers,
     &scl_memory_fork_handlers,
     &scl_callback_fork_handlers,
-    &scl_workers_fork_handlers,
+    &scl_scheduler_fork_handlers,
     &scl_child_fork_handlers,
     &scl_trace_fork_handlers,
     &scl_proxy_fork_handlers,

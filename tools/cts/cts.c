@@ -1,6 +1,6 @@
 /* `softcl cts`: runs a built conformance suite, or merges results, and reports.
  *
- * The plan and the results live until the command ends, so they are never freed.
+ * The selection and the results live until the command ends, so they are never freed.
  */
 #include "tools/command.h"
 #include "tools/cts/pool.h"
@@ -117,11 +117,11 @@ static json_t *identify_run(json_t *results, const char *driver)
     return identity;
 }
 
-static void gather_tests(json_t *results, const struct scl_plan *plan, const struct scl_journal *journal)
+static void gather_tests(json_t *results, const struct scl_selection *selection, const struct scl_journal *journal)
 {
     json_t *tests = json_array();
-    for (size_t i = 0; i < plan->count; i++) {
-        const char *name = plan->subtests[i].name;
+    for (size_t i = 0; i < selection->count; i++) {
+        const char *name = selection->subtests[i].name;
         json_t *test = json_object_get(journal->entries, name);
         if (json_object_get(test, "device"))
             json_object_set(results, "device", json_object_get(test, "device"));
@@ -130,11 +130,11 @@ static void gather_tests(json_t *results, const struct scl_plan *plan, const str
                                       : json_pack("{ss ss si}", "name", name, "outcome", scl_outcome_names[SCL_NOT_RUN],
                                                   "seconds", 0));
     }
-    json_object_set(results, "not_built", plan->not_built);
+    json_object_set(results, "not_built", selection->not_built);
     json_object_set_new(results, "tests", tests);
 }
 
-static int run(const struct scl_cts_options *options, const char *driver, const struct scl_plan *plan,
+static int run(const struct scl_cts_options *options, const char *driver, const struct scl_selection *selection,
                const json_t *baseline)
 {
     char *logs = scl_command_format("%s/logs", options->out), started[32];
@@ -146,8 +146,8 @@ static int run(const struct scl_cts_options *options, const char *driver, const 
     strftime(started, sizeof started, "%FT%TZ", gmtime(&(time_t){time(NULL)}));
     json_object_set_new(results, "started", json_string(started));
 
-    int interruption = scl_pool_run(plan, options, &journal);
-    gather_tests(results, plan, &journal);
+    int interruption = scl_pool_run(selection, options, &journal);
+    gather_tests(results, selection, &journal);
     int status = report(options, results, baseline);
     if (interruption)
         puts("The same command resumes the run.");
@@ -174,11 +174,11 @@ int scl_command_cts(int argc, char **argv)
     json_t *environment = read_settings();
     for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)
         json_object_set_new(environment, scl_driver_variables[i], scl_text_from_name(driver));
-    struct scl_plan plan;
-    scl_plan_make(&plan, &options, environment);
+    struct scl_selection selection;
+    scl_selection_make(&selection, &options, environment);
     if (!options.list)
-        return run(&options, driver, &plan, baseline);
-    for (size_t i = 0; i < plan.count; i++)
-        puts(plan.subtests[i].name);
-    return plan.count == 0;
+        return run(&options, driver, &selection, baseline);
+    for (size_t i = 0; i < selection.count; i++)
+        puts(selection.subtests[i].name);
+    return selection.count == 0;
 }

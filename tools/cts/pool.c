@@ -1,4 +1,4 @@
-/* Runs a plan's sub-tests, several at once. */
+/* Runs a selection's sub-tests, several at once. */
 #include "tools/cts/pool.h"
 
 #include "tools/command.h"
@@ -130,9 +130,10 @@ static int drain_to(struct pool *pool, size_t count)
     return 0;
 }
 
-static int run_all(struct pool *pool, const struct scl_plan *plan, bool alone)
+static int run_all(struct pool *pool, const struct scl_selection *selection, bool alone)
 {
-    for (const struct scl_subtest *subtest = plan->subtests; subtest < plan->subtests + plan->count; subtest++) {
+    for (const struct scl_subtest *subtest = selection->subtests; subtest < selection->subtests + selection->count;
+         subtest++) {
         if (subtest->runs_alone != alone || json_object_get(pool->journal->entries, subtest->name))
             continue;
         int interruption = drain_to(pool, alone ? 0 : pool->options->jobs - 1);
@@ -143,15 +144,16 @@ static int run_all(struct pool *pool, const struct scl_plan *plan, bool alone)
     return drain_to(pool, 0);
 }
 
-int scl_pool_run(const struct scl_plan *plan, const struct scl_cts_options *options, struct scl_journal *journal)
+int scl_pool_run(const struct scl_selection *selection, const struct scl_cts_options *options,
+                 struct scl_journal *journal)
 {
-    struct pool pool = {options, journal, realpath(options->out, NULL), .total = plan->count};
+    struct pool pool = {options, journal, realpath(options->out, NULL), .total = selection->count};
     if (!pool.out)
         scl_command_fail("cannot open %s: %s", options->out, strerror(errno));
-    pool.running = scl_command_allocate(plan->count * sizeof *pool.running);
+    pool.running = scl_command_allocate(selection->count * sizeof *pool.running);
     pool.start_seconds = now_seconds();
-    for (size_t i = 0; i < plan->count; i++)
-        pool.ended_before += json_object_get(journal->entries, plan->subtests[i].name) != NULL;
+    for (size_t i = 0; i < selection->count; i++)
+        pool.ended_before += json_object_get(journal->entries, selection->subtests[i].name) != NULL;
     pool.ended_count = pool.ended_before;
     if (pool.ended_before)
         fprintf(stderr, "resuming: %zu of %zu sub-tests have ended\n", pool.ended_before, pool.total);
@@ -167,9 +169,9 @@ int scl_pool_run(const struct scl_plan *plan, const struct scl_cts_options *opti
     }
     sigprocmask(SIG_BLOCK, &pool.awaited, NULL);
 
-    int interruption = run_all(&pool, plan, false);
+    int interruption = run_all(&pool, selection, false);
     if (!interruption)
-        interruption = run_all(&pool, plan, true);
+        interruption = run_all(&pool, selection, true);
     while (pool.running_count) {
         stop(pool.running, NULL);
         forget(&pool, pool.running);

@@ -1,7 +1,7 @@
 /* Decides how a sub-test went. */
 #pragma once
 
-#include "tools/cts/plan.h"
+#include "tools/cts/selection.h"
 
 struct scl_ending {
     int wait_status;

@@ -30,12 +30,12 @@ static const char *name_of(LLVMValueRef instruction, const struct scl_checked_bu
     }
 }
 
-static LLVMValueRef is_nan(struct scl_checker *checker, LLVMValueRef value)
+static LLVMValueRef is_nan(struct scl_instrumenter *checker, LLVMValueRef value)
 {
     return LLVMBuildFCmp(checker->builder, LLVMRealUNO, value, value, "");
 }
 
-static void check_instruction(struct scl_checker *checker, LLVMValueRef instruction,
+static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction,
                               const struct scl_checked_builtin *builtin)
 {
     LLVMBuilderRef builder = checker->builder;

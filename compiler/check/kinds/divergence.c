@@ -1,9 +1,9 @@
-/* Tests the source of a broadcast. The runtime's detector finds the work-items that miss a meeting. */
+/* Tests the source of a broadcast. The runtime's detector finds the work-items that miss a rendezvous. */
 #include "compiler/check/probe.h"
 
 /* An unset `source` has a report of its own. */
-static void report_source_if(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef source, LLVMValueRef is_wrong,
-                             const char *what)
+static void report_source_if(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef source,
+                             LLVMValueRef is_wrong, const char *what)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef unset = scl_check_taint(checker, source).bits;
@@ -12,7 +12,7 @@ static void report_source_if(struct scl_checker *checker, LLVMValueRef call, LLV
     scl_probe_report_if(checker, SCL_BUG_DIVERGENCE, call, is_wrong, what);
 }
 
-static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LLVMValueRef lanes)
+static void check_source_lane(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef lanes)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -27,7 +27,7 @@ static void check_source_lane(struct scl_checker *checker, LLVMValueRef call, LL
                      "sub_group_broadcast names a work-item that the sub-group does not have");
 }
 
-static void check_source_item(struct scl_checker *checker, LLVMValueRef call)
+static void check_source_item(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     for (unsigned d = 0; d + 1 < LLVMGetNumArgOperands(call); d++) {
         LLVMValueRef source = LLVMGetOperand(call, d + 1);
@@ -37,8 +37,8 @@ static void check_source_item(struct scl_checker *checker, LLVMValueRef call)
     }
 }
 
-static void check_collective(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin,
-                             LLVMValueRef lanes)
+static void check_collective(struct scl_instrumenter *checker, LLVMValueRef call,
+                             const struct scl_checked_builtin *builtin, LLVMValueRef lanes)
 {
     if (!(builtin->traits & SCL_CALL_NAMES_SOURCE))
         return;

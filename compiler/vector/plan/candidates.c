@@ -94,7 +94,7 @@ static void list_free_choices(struct scl_lowering *lowering, struct scl_gang sin
     } else {
         plan->constraint = "this tier must be quick to make, and serve groups of any size";
     }
-    if (!scl_profile_has_long_vectors(lowering))
+    if (!scl_workload_has_long_vectors(lowering))
         return;
     for (unsigned count = 1; count <= MOST_INTERLEAVE; count *= 2)
         add(&plan->long_vectors, (struct scl_gang){1, count, SCL_LAYOUT_ROW},
@@ -113,7 +113,7 @@ bool scl_vector_list_candidates(struct scl_lowering *lowering)
         constrain(plan, sub_group_gang(variant, lanes), "the gang must be one sub-group");
     } else if (variant->flags & SCL_VARIANT_SINGLE_ITEMS || size[0] * size[1] * size[2] == 1) {
         constrain(plan, one_item, "each group is one work-item");
-    } else if (scl_profile_private_bytes(lowering) * (asked.lanes ? scl_gang_items(asked) : lanes) >
+    } else if (scl_workload_private_bytes(lowering) * (asked.lanes ? scl_gang_items(asked) : lanes) >
                MAX_GANG_PRIVATE_BYTES) {
         constrain(plan, one_item, "its private memory is large");
         fprintf(lowering->generation->remarks, "one work-item at a time, because %s\n", plan->constraint);
@@ -124,7 +124,7 @@ bool scl_vector_list_candidates(struct scl_lowering *lowering)
     } else {
         list_free_choices(lowering, single_vector(variant, lanes));
     }
-    plan->needs_loop_form |= plan->splits_vectors && scl_profile_has_long_vectors(lowering);
+    plan->needs_loop_form |= plan->splits_vectors && scl_workload_has_long_vectors(lowering);
     return true;
 }
 

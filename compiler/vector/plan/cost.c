@@ -1,4 +1,4 @@
-/* Prices a gang from a kernel's profile. Each function here gives slots for one vector on one trip of a region.
+/* Prices a gang from a kernel's workload. Each function here gives slots for one vector on one trip of a region.
  *
  * Interleaved vectors are independent chains of operations, so they fill each other's stalls and share the scalar work.
  * Every other term grows with their number.
@@ -9,7 +9,7 @@
 
 struct pricing {
     const struct scl_costs *costs;
-    const struct scl_profile *profile;
+    const struct scl_workload *workload;
     struct scl_gang gang;
     double registers;    /* That the kernel's own values can have. */
     double doublings;    /* Of one vector. */
@@ -20,7 +20,7 @@ static double work(const struct pricing *pricing, const struct scl_region *regio
 {
     double slots = region->own_slots + region->shared_slots * pricing->costs->scalar_share / pricing->gang.interleave;
     /* Components that a loop carries make up for the cost of splitting, since each becomes a chain of its own. */
-    if (pricing->profile->has_long_vectors && pricing->gang.lanes > 1 && region->carried_registers <= 0)
+    if (pricing->workload->has_long_vectors && pricing->gang.lanes > 1 && region->carried_registers <= 0)
         slots += region->own_slots * pricing->costs->splitting;
     if (pricing->gang.layout != SCL_LAYOUT_TILE)
         return slots;
@@ -40,7 +40,7 @@ static double stalls(const struct pricing *pricing, const struct scl_region *reg
 {
     const struct scl_costs *costs = pricing->costs;
     double chains = pricing->gang.interleave;
-    if (pricing->profile->has_long_vectors)
+    if (pricing->workload->has_long_vectors)
         return region->own_slots * costs->long_vector_stall *
                headroom(pricing->access_share, costs->memory_bound_share) /
                (pricing->gang.lanes > 1 ? costs->component_chains : chains);
@@ -72,7 +72,7 @@ static double spills(const struct pricing *pricing, const struct scl_region *reg
     /* The vectors all keep what the loop carries, but take turns with the registers for the rest. */
     double live = region->carried_registers * pricing->gang.interleave +
                   costs->transient_share * fmax(region->live_registers - region->carried_registers, 0);
-    double share = pricing->profile->has_long_vectors ? costs->long_vector_spill : costs->spill;
+    double share = pricing->workload->has_long_vectors ? costs->long_vector_spill : costs->spill;
     double spilled = fmax(live - pricing->registers, 0);
     return region->own_slots * share * spilled / pricing->registers;
 }
@@ -80,7 +80,7 @@ static double spills(const struct pricing *pricing, const struct scl_region *reg
 static double memory(const struct pricing *pricing, const struct scl_region *region)
 {
     const struct scl_costs *costs = pricing->costs;
-    double private_bytes = (double)pricing->profile->private_bytes * pricing->gang.lanes;
+    double private_bytes = (double)pricing->workload->private_bytes * pricing->gang.lanes;
     double uncached = log2(fmax(private_bytes * pricing->gang.interleave / costs->cached_private_bytes, 1));
     double for_each_lane =
         (region->own_rows * costs->row_miss + region->atomics * costs->contention) * pricing->doublings +
@@ -93,13 +93,13 @@ static double trips_of(const struct scl_costs *costs, const struct scl_region *r
     return region->is_loop ? costs->loop_trips * pow(costs->nested_trips, region->depth - 1) : 1;
 }
 
-static double access_share(const struct scl_costs *costs, const struct scl_profile *profile)
+static double access_share(const struct scl_costs *costs, const struct scl_workload *workload)
 {
     double all = 0, accesses = 0;
-    for (unsigned i = 0; profile->has_long_vectors && i < profile->region_count; i++) {
-        double trips = trips_of(costs, &profile->regions[i]);
-        all += trips * profile->regions[i].whole_slots;
-        accesses += trips * profile->regions[i].whole_access_slots;
+    for (unsigned i = 0; workload->has_long_vectors && i < workload->region_count; i++) {
+        double trips = trips_of(costs, &workload->regions[i]);
+        all += trips * workload->regions[i].whole_slots;
+        accesses += trips * workload->regions[i].whole_access_slots;
     }
     return accesses / fmax(all, 1);
 }
@@ -115,19 +115,19 @@ static double padding(const struct scl_variant_key *variant, struct scl_gang gan
 }
 
 struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct scl_variant_key *variant,
-                                  const struct scl_profile *profile, struct scl_gang gang)
+                                  const struct scl_workload *workload, struct scl_gang gang)
 {
     const struct scl_costs *costs = target->costs;
-    double reserved = profile->has_long_vectors ? 0 : costs->reserved_registers;
+    double reserved = workload->has_long_vectors ? 0 : costs->reserved_registers;
     struct pricing pricing = {costs,
-                              profile,
+                              workload,
                               gang,
                               target->vector_registers * (1 - reserved),
                               log2(gang.interleave),
-                              access_share(costs, profile)};
+                              access_share(costs, workload)};
     struct scl_cost cost = {0};
-    for (unsigned i = 0; i < profile->region_count; i++) {
-        const struct scl_region *region = &profile->regions[i];
+    for (unsigned i = 0; i < workload->region_count; i++) {
+        const struct scl_region *region = &workload->regions[i];
         double weight = trips_of(costs, region) / gang.lanes;
         cost.terms[SCL_COST_WORK] += weight * work(&pricing, region);
         cost.terms[SCL_COST_STALLS] += weight * stalls(&pricing, region);

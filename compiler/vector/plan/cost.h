@@ -1,7 +1,7 @@
 /* The cost model: what one work-item costs in a gang, in the slots of compiler/arch/costs.h. */
 #pragma once
 
-#include "compiler/vector/plan/profile.h"
+#include "compiler/vector/plan/workload.h"
 
 enum scl_cost_term {
     SCL_COST_WORK,   /* Issuing its instructions, and its share of those that the gang runs once. */
@@ -18,6 +18,6 @@ struct scl_cost {
     double total;
 };
 
-/* Requires: the profile is for the gang's number of lanes. */
+/* Requires: the workload is for the gang's number of lanes. */
 struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct scl_variant_key *variant,
-                                  const struct scl_profile *profile, struct scl_gang gang);
+                                  const struct scl_workload *workload, struct scl_gang gang);

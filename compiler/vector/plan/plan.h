@@ -1,6 +1,6 @@
-/* The vector engine's plan for one variant of a kernel: every choice that affects only speed.
+/* The vector engine's plan for one variant of a kernel: how it is widened, where that affects only speed.
  *
- * candidates.c lists the gangs that could run the kernel, and rules out those that break a limit. profile.c sums up
+ * candidates.c lists the gangs that could run the kernel, and rules out those that break a limit. workload.c sums up
  * what the kernel does, cost.c prices each gang from that and from the target's table, and rank.c takes the cheapest.
  * body.c then settles how each block and each access is widened. The widener decides nothing.
  */

@@ -4,11 +4,11 @@
 #include "compiler/vector/plan/plan.h"
 
 static void price(const struct scl_lowering *lowering, struct scl_candidate *candidate,
-                  const struct scl_profile *profile)
+                  const struct scl_workload *workload)
 {
     if (candidate->ruled_out)
         return;
-    candidate->cost = scl_cost_estimate(&lowering->target, lowering->variant, profile, candidate->gang);
+    candidate->cost = scl_cost_estimate(&lowering->target, lowering->variant, workload, candidate->gang);
     candidate->is_priced = true;
 }
 
@@ -42,8 +42,8 @@ bool scl_vector_rank_long_vectors(struct scl_lowering *lowering)
     struct scl_ranking *ranking = &plan->long_vectors;
     if (!ranking->count)
         return true;
-    struct scl_profile whole, in_lanes;
-    scl_profile_long_vectors(lowering, plan->gangs.candidates[0].gang.lanes, &whole, &in_lanes);
+    struct scl_workload whole, in_lanes;
+    scl_workload_long_vectors(lowering, plan->gangs.candidates[0].gang.lanes, &whole, &in_lanes);
     scl_plan_limit_code(lowering, ranking, whole.operations);
     for (unsigned i = 0; i < ranking->count; i++) {
         struct scl_candidate *candidate = &ranking->candidates[i];
@@ -63,8 +63,8 @@ bool scl_vector_rank_long_vectors(struct scl_lowering *lowering)
 
 static void rank_gangs(struct scl_lowering *lowering, struct scl_ranking *ranking)
 {
-    struct scl_profile in_lanes = scl_profile_lanes(lowering, ranking->candidates[0].gang);
-    struct scl_profile alone = scl_profile_one_item(lowering, &in_lanes);
+    struct scl_workload in_lanes = scl_workload_lanes(lowering, ranking->candidates[0].gang);
+    struct scl_workload alone = scl_workload_one_item(lowering, &in_lanes);
     scl_plan_limit_code(lowering, ranking, in_lanes.operations);
     for (unsigned i = 0; i < ranking->count; i++) {
         struct scl_candidate *candidate = &ranking->candidates[i];

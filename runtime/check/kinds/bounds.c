@@ -15,7 +15,7 @@ static const char *bytes_of(uint64_t count)
 
 static void report_in_nothing(const struct scl_access *access, struct scl_hit *hit)
 {
-    bool is_null_argument = access->object->argument >= 0 && access->reach.bytes == 0;
+    bool is_null_argument = access->object->argument >= 0 && access->extent.bytes == 0;
     hit->element_bytes = 0;
     scl_findings_add(access->item, hit, "%s of %lu %s through %s%s", scl_report_operation(access), access->bytes,
                      bytes_of(access->bytes),
@@ -29,23 +29,23 @@ static void report_in_nothing(const struct scl_access *access, struct scl_hit *h
 static void report_outside(const struct scl_access *access)
 {
     const struct scl_memory_object *object = access->object;
-    const struct scl_span *reach = &access->reach;
+    const struct scl_span *extent = &access->extent;
     struct item_state *own = (struct item_state *)access->item->thread->item_states[SCL_BUG_BOUNDS];
     own += access->item->local_id;
-    struct scl_hit hit = scl_hit_in_reach(SCL_BUG_BOUNDS, access);
+    struct scl_hit hit = scl_hit_in_extent(SCL_BUG_BOUNDS, access);
     hit.leaves_unset = access->flags & SCL_SITE_WRITES;
     hit.is_consequence = own->is_misled && access->flags & SCL_SITE_IS_INDIRECT;
     own->is_misled |= scl_access_reads(access);
-    if (reach->bytes == 0 || object->extent.bytes > UINT64_C(1) << 61) {
+    if (extent->bytes == 0 || object->extent.bytes > UINT64_C(1) << 61) {
         report_in_nothing(access, &hit);
         return;
     }
     hit.variety = hit.offset_bytes < 0;
     scl_findings_add(access->item, &hit, "%s of %lu %s %s %s%s", scl_report_operation(access), access->bytes,
                      bytes_of(access->bytes), hit.variety ? "before the start of" : "past the end of",
-                     reach->bytes < object->extent.bytes ? "an array member of " : "", scl_report_title(object).text);
-    if (access->flags & SCL_SITE_WRITES && object->shadow_delta && access->address - reach->start < reach->bytes)
-        memset(scl_access_shadow(access), 0, reach->start + reach->bytes - access->address);
+                     extent->bytes < object->extent.bytes ? "an array member of " : "", scl_report_title(object).text);
+    if (access->flags & SCL_SITE_WRITES && object->shadow_delta && access->address - extent->start < extent->bytes)
+        memset(scl_access_shadow(access), 0, extent->start + extent->bytes - access->address);
 }
 
 static bool permit_stray(const struct scl_access *access)

@@ -97,7 +97,7 @@ static void observe_atomic(const struct scl_access *access)
     if (!shadow || !has_unset(shadow, access->bytes, NULL))
         return;
     if (access->flags & SCL_SITE_READS)
-        report(access->item, access->site, origin_of(access, access->address - access->reach.start),
+        report(access->item, access->site, origin_of(access, access->address - access->extent.start),
                "is used by an atomic operation", "");
     memset(shadow, 0, access->bytes);
 }

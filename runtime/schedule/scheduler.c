@@ -1,5 +1,5 @@
 /* Matches threads with ready events. */
-#include "runtime/schedule/workers.h"
+#include "runtime/schedule/scheduler.h"
 
 #include "runtime/base/clock.h"
 #include "runtime/device/mode.h"
@@ -81,7 +81,7 @@ __attribute__((constructor)) static void reset(void)
     scheduler = (struct scheduler){.lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
 }
 
-const struct scl_fork_handlers scl_workers_fork_handlers = {.in_child = reset};
+const struct scl_fork_handlers scl_scheduler_fork_handlers = {.in_child = reset};
 
 static unsigned places_of(cl_event event)
 {
@@ -95,7 +95,7 @@ static void add_ready(struct scl_ready_queue *ready, cl_event event)
     scl_list_append(&ready->events, &event->in_ready);
 }
 
-void scl_workers_unqueue(cl_event event)
+void scl_scheduler_unqueue(cl_event event)
 {
     if (!event->ready_queue)
         return;
@@ -109,7 +109,7 @@ static cl_event oldest_ready(const struct scl_ready_queue *ready)
     return ready->events.first ? SCL_ELEMENT(ready->events.first, struct _cl_event, in_ready) : NULL;
 }
 
-void scl_workers_make_ready(cl_event event, bool urgent)
+void scl_scheduler_make_ready(cl_event event, bool urgent)
 {
     if (scheduler.shuffles) {
         urgent = false;
@@ -119,30 +119,30 @@ void scl_workers_make_ready(cl_event event, bool urgent)
     add_ready(urgent ? &scheduler.urgent : &scheduler.cheap, event);
 }
 
-void scl_workers_share(cl_event event, struct scl_parallel_for *parallel)
+void scl_scheduler_share(cl_event event, struct scl_parallel_for *parallel)
 {
     event->parallel = parallel;
     add_ready(&scheduler.ranges, event);
 }
 
-unsigned scl_workers_take_range(cl_event event)
+unsigned scl_scheduler_take_range(cl_event event)
 {
     unsigned range = scl_parallel_for_take_range(event->parallel);
     scheduler.ranges.places--;
     if (event->parallel->free_ranges == 0)
-        scl_workers_unqueue(event);
+        scl_scheduler_unqueue(event);
     return range;
 }
 
 static void hurry_cheap_events(void)
 {
     for (cl_event event; !scheduler.shuffles && (event = oldest_ready(&scheduler.cheap));) {
-        scl_workers_unqueue(event);
+        scl_scheduler_unqueue(event);
         add_ready(&scheduler.urgent, event);
     }
 }
 
-void scl_workers_expect(uint64_t cost_ns)
+void scl_scheduler_expect(uint64_t cost_ns)
 {
     scheduler.tiny_count += cost_ns < TINY_NS;
     if (cost_ns >= SCL_PARALLEL_NS)
@@ -259,7 +259,7 @@ static bool start_worker(void)
     return scl_thread_start("softcl-worker", work_forever, NULL);
 }
 
-void scl_workers_lock(void)
+void scl_scheduler_lock(void)
 {
     pthread_mutex_lock(&scheduler.lock);
 }
@@ -280,20 +280,20 @@ static unsigned call_and_unlock(void)
     return starts;
 }
 
-void scl_workers_unlock(void)
+void scl_scheduler_unlock(void)
 {
     for (unsigned refused; (refused = call_and_unlock()) > 0;) {
-        scl_workers_lock();
+        scl_scheduler_lock();
         scheduler.coming -= refused;
         scheduler.worker_count -= refused;
         scheduler.refused_ns = scl_clock_now_ns();
     }
 }
 
-bool scl_workers_ensure_one(void)
+bool scl_scheduler_ensure_one(void)
 {
     unsigned units = scl_machine()->compute_units;
-    scl_workers_lock();
+    scl_scheduler_lock();
     if (scheduler.worker_count == 0 && start_worker()) {
         scheduler.units = units;
         scheduler.shuffles = scl_mode()->shuffles;
@@ -301,15 +301,15 @@ bool scl_workers_ensure_one(void)
         scheduler.coming++;
     }
     bool exists = scheduler.worker_count > 0;
-    scl_workers_unlock();
+    scl_scheduler_unlock();
     return exists;
 }
 
-void scl_workers_flush(void)
+void scl_scheduler_flush(void)
 {
-    scl_workers_lock();
+    scl_scheduler_lock();
     hurry_cheap_events();
-    scl_workers_unlock();
+    scl_scheduler_unlock();
 }
 
 static void unlock_and_drop(struct thread *thread)
@@ -345,7 +345,7 @@ static void rest(struct thread *thread, bool spin, uint64_t sleep_ns)
         scl_futex_spin(&thread->futex, SPIN_NS);
     else
         scl_futex_sleep(&thread->futex, sleep_ns);
-    scl_workers_lock();
+    scl_scheduler_lock();
     unpark(thread);
     scheduler.coming -= thread->called;
     thread->called = false;
@@ -402,7 +402,7 @@ static void *work_forever(void *unused)
 {
     struct thread worker = {0};
     scl_stack_allow_switching();
-    scl_workers_lock();
+    scl_scheduler_lock();
     scheduler.coming--;
     /* One that was called but came too late spins as well, to be in time for the next command. */
     for (bool expects_more = false;;) {
@@ -414,7 +414,7 @@ static void *work_forever(void *unused)
     return unused;
 }
 
-void scl_workers_release_waiters(cl_event event)
+void scl_scheduler_release_waiters(cl_event event)
 {
     for (struct scl_link *link = event->waiters.first; link; link = link->next) {
         struct waiter *waiter = SCL_ELEMENT(link, struct waiter, in_event);
@@ -438,7 +438,7 @@ static void hand_over(struct waiter *waiter)
 {
     unlock_and_drop(&waiter->thread);
     bool has_waited = scl_proxy_call(SCL_STACK_ANY, continue_waiting, waiter);
-    scl_workers_lock();
+    scl_scheduler_lock();
     waiter->lacks_proxy = !has_waited;
 }
 
@@ -472,7 +472,7 @@ static void help_until_goal(struct waiter *waiter)
 static void continue_waiting(void *argument)
 {
     struct waiter *waiter = argument;
-    scl_workers_lock();
+    scl_scheduler_lock();
     help_until_goal(waiter);
     unlock_and_drop(&waiter->thread);
 }
@@ -483,12 +483,12 @@ static void wait_for_goal(struct waiter *waiter)
     help_until_goal(waiter);
 }
 
-cl_int scl_workers_wait(cl_event event)
+cl_int scl_scheduler_wait(cl_event event)
 {
     if (event->status <= CL_COMPLETE)
         return event->status;
     struct waiter waiter = {.goal = event};
-    scl_workers_lock();
+    scl_scheduler_lock();
     waiter.last_sequence = event->follows_all ? event->sequence : 0;
     if (event->status > CL_COMPLETE)
         wait_for_goal(&waiter);
@@ -506,9 +506,9 @@ static cl_event newest_unfinished(cl_command_queue queue, uint64_t last_sequence
     return NULL;
 }
 
-void scl_workers_finish(cl_command_queue queue)
+void scl_scheduler_finish(cl_command_queue queue)
 {
-    scl_workers_lock();
+    scl_scheduler_lock();
     struct waiter waiter = {.last_sequence = queue->submitted_count};
     while ((waiter.goal = newest_unfinished(queue, waiter.last_sequence)))
         wait_for_goal(&waiter);

@@ -1,5 +1,5 @@
 /* Sums up the item function by regions, in the target's slots. */
-#include "compiler/vector/plan/profile.h"
+#include "compiler/vector/plan/workload.h"
 
 #include "compiler/ir/inspect.h"
 #include "compiler/vector/plan/body.h"
@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-uint64_t scl_profile_private_bytes(const struct scl_lowering *lowering)
+uint64_t scl_workload_private_bytes(const struct scl_lowering *lowering)
 {
     uint64_t bytes = 0;
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
@@ -18,8 +18,8 @@ uint64_t scl_profile_private_bytes(const struct scl_lowering *lowering)
     return bytes;
 }
 
-/* Gives the profile its empty regions, and returns that of each block. */
-static struct scl_region **begin(struct scl_profile *profile, const struct scl_analysis *analysis)
+/* Gives the workload its empty regions, and returns that of each block. */
+static struct scl_region **begin(struct scl_workload *workload, const struct scl_analysis *analysis)
 {
     /* Deeper loops are taken to run no more often, so that no weight overflows. */
     enum { MOST_DEPTH = 16 };
@@ -28,12 +28,12 @@ static struct scl_region **begin(struct scl_profile *profile, const struct scl_a
     unsigned loops = 0;
     for (unsigned b = 0; b < cfg->count; b++)
         loops += cfg->blocks[b].is_header;
-    *profile =
-        (struct scl_profile){.regions = SCL_NEW(analysis->unit, struct scl_region, loops + 1), .region_count = 1};
-    regions[0] = profile->regions;
+    *workload =
+        (struct scl_workload){.regions = SCL_NEW(analysis->unit, struct scl_region, loops + 1), .region_count = 1};
+    regions[0] = workload->regions;
     for (unsigned b = 1; b < cfg->count; b++) {
         const struct scl_block *block = &cfg->blocks[b];
-        regions[b] = block->is_header ? &profile->regions[profile->region_count++] : regions[block->parent];
+        regions[b] = block->is_header ? &workload->regions[workload->region_count++] : regions[block->parent];
         if (block->is_header)
             *regions[b] =
                 (struct scl_region){.depth = MIN(block->loop_depth, MOST_DEPTH),
@@ -88,17 +88,17 @@ static bool walks_ragged_row(const struct scl_analysis *analysis, unsigned heade
     return false;
 }
 
-static void find_ragged_rows(struct scl_profile *profile, const struct scl_analysis *analysis,
+static void find_ragged_rows(struct scl_workload *workload, const struct scl_analysis *analysis,
                              struct scl_region **regions)
 {
-    profile->walks_ragged_rows = profile->region_count > 1;
+    workload->walks_ragged_rows = workload->region_count > 1;
     for (unsigned b = 0; b < analysis->cfg.count; b++) {
         if (!analysis->cfg.blocks[b].is_header || !is_innermost(&analysis->cfg, b))
             continue;
         if (walks_ragged_row(analysis, b))
             regions[b]->ragged_gathers = regions[b]->gathers;
         else
-            profile->walks_ragged_rows = false;
+            workload->walks_ragged_rows = false;
     }
 }
 
@@ -143,7 +143,7 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
         count_access(region, &body->analysis, instruction);
 }
 
-struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_gang gang)
+struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl_gang gang)
 {
     /* In a tile, the shapes also tell what differs between rows. */
     if (gang.layout == SCL_LAYOUT_ROW)
@@ -151,8 +151,8 @@ struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_g
     const struct scl_body *body = scl_body_plan(lowering, gang);
     const struct scl_analysis *analysis = &body->analysis;
     const double *pressure = scl_pressure_by_block(analysis);
-    struct scl_profile profile;
-    struct scl_region **regions = begin(&profile, analysis);
+    struct scl_workload workload;
+    struct scl_region **regions = begin(&workload, analysis);
     for (unsigned b = 0; b < analysis->cfg.count; b++) {
         const struct scl_block *block = &analysis->cfg.blocks[b];
         regions[b]->live_registers = fmax(regions[b]->live_registers, pressure[b]);
@@ -161,27 +161,27 @@ struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_g
                 regions[b]->carried_registers += scl_pressure_of(analysis, instruction);
             if (!scl_body_is_free(instruction)) {
                 count_in_lanes(regions[b], body, instruction);
-                profile.operations++;
+                workload.operations++;
             }
         }
     }
-    find_ragged_rows(&profile, analysis, regions);
-    profile.private_bytes = scl_profile_private_bytes(lowering);
-    return profile;
+    find_ragged_rows(&workload, analysis, regions);
+    workload.private_bytes = scl_workload_private_bytes(lowering);
+    return workload;
 }
 
-struct scl_profile scl_profile_one_item(struct scl_lowering *lowering, const struct scl_profile *in_lanes)
+struct scl_workload scl_workload_one_item(struct scl_lowering *lowering, const struct scl_workload *in_lanes)
 {
-    struct scl_profile profile = *in_lanes;
-    profile.regions = SCL_NEW(lowering->unit, struct scl_region, profile.region_count);
-    for (unsigned i = 0; i < profile.region_count; i++) {
+    struct scl_workload workload = *in_lanes;
+    workload.regions = SCL_NEW(lowering->unit, struct scl_region, workload.region_count);
+    for (unsigned i = 0; i < workload.region_count; i++) {
         const struct scl_region *region = &in_lanes->regions[i];
-        profile.regions[i] = (struct scl_region){.depth = region->depth,
-                                                 .is_loop = region->is_loop,
-                                                 .operations = region->operations,
-                                                 .own_slots = region->operations * lowering->target.costs->operation};
+        workload.regions[i] = (struct scl_region){.depth = region->depth,
+                                                  .is_loop = region->is_loop,
+                                                  .operations = region->operations,
+                                                  .own_slots = region->operations * lowering->target.costs->operation};
     }
-    return profile;
+    return workload;
 }
 
 static LLVMTypeRef handled_type(LLVMValueRef instruction)
@@ -199,7 +199,7 @@ static double vector_registers(const struct scl_lowering *lowering, LLVMValueRef
     return 8.0 * (double)scl_inspect_bytes(lowering->unit, type) / lowering->target.vector_bits;
 }
 
-bool scl_profile_has_long_vectors(const struct scl_lowering *lowering)
+bool scl_workload_has_long_vectors(const struct scl_lowering *lowering)
 {
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
         if (vector_registers(lowering, instruction) >= 0.5)
@@ -222,8 +222,8 @@ static double slots_when_split(const struct scl_lowering *lowering, LLVMValueRef
     return registers * (costs->vector_access + costs->shuffle * log2(LLVMGetVectorSize(handled_type(instruction))));
 }
 
-void scl_profile_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_profile *whole,
-                              struct scl_profile *in_lanes)
+void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_workload *whole,
+                               struct scl_workload *in_lanes)
 {
     const struct scl_costs *costs = lowering->target.costs;
     struct scl_analysis analysis = scl_body_begin_analysis(lowering, (struct scl_gang){1, 2, SCL_LAYOUT_ROW});

@@ -12,11 +12,11 @@ struct scl_subtest {
     struct scl_invocation invocation;
 };
 
-struct scl_plan {
+struct scl_selection {
     struct scl_subtest *subtests; /* In the suite's order. */
     size_t count;
     json_t *not_built; /* The names in the suite's lists that have no program here. */
 };
 
 /* Asks each program for its sub-tests, and keeps those that the options choose. `environment` is for all of them. */
-void scl_plan_make(struct scl_plan *plan, const struct scl_cts_options *options, json_t *environment);
+void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment);

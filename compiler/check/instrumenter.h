@@ -28,7 +28,7 @@ struct scl_table {
     unsigned count;
 };
 
-struct scl_checker {
+struct scl_instrumenter {
     struct scl_lowering *lowering;
     struct scl_unit *unit;
     LLVMBuilderRef builder;
@@ -68,25 +68,25 @@ void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function);
 uint32_t scl_check_components(struct scl_unit *unit, LLVMValueRef access);
 
 /* tables.c */
-void scl_check_list_objects(struct scl_checker *checker, unsigned register_count);
+void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_count);
 
 /* An operand of a metadata node, or NULL; and the text of a metadata string, or "". */
 LLVMValueRef scl_check_operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index);
 const char *scl_check_text_of(struct scl_unit *unit, LLVMValueRef string);
 
 /* Adds the object of an unset mark, and returns its number. */
-unsigned scl_check_add_register(struct scl_checker *checker, LLVMValueRef mark);
+unsigned scl_check_add_register(struct scl_instrumenter *checker, LLVMValueRef mark);
 
 /* Adds a site at the instruction's place, and returns its number as a word. */
-LLVMValueRef scl_check_site(struct scl_checker *checker, LLVMValueRef instruction, struct scl_check_site site);
-void scl_check_export_tables(struct scl_checker *checker);
+LLVMValueRef scl_check_site(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_check_site site);
+void scl_check_export_tables(struct scl_instrumenter *checker);
 
 /* host.c. All emit at the builder's position. */
-LLVMValueRef scl_check_word(struct scl_checker *checker, LLVMValueRef value);
+LLVMValueRef scl_check_word(struct scl_instrumenter *checker, LLVMValueRef value);
 
 /* Calls a host function with the item and these arguments, as words. If `condition` is not NULL, only when it holds,
  * and otherwise the result is `otherwise`. */
-LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef condition, LLVMValueRef otherwise,
+LLVMValueRef scl_check_call_if(struct scl_instrumenter *checker, LLVMValueRef condition, LLVMValueRef otherwise,
                                enum scl_primitive host, LLVMValueRef *arguments, unsigned count);
 #define SCL_CHECK_CALL_IF(checker, condition, otherwise, name, ...)                                                    \
     scl_check_call_if(checker, condition, otherwise, name, (LLVMValueRef[]){__VA_ARGS__},                              \
@@ -94,29 +94,29 @@ LLVMValueRef scl_check_call_if(struct scl_checker *checker, LLVMValueRef conditi
 #define SCL_CHECK_CALL(checker, name, ...) SCL_CHECK_CALL_IF(checker, NULL, NULL, name, __VA_ARGS__)
 
 /* The word at an offset from an address that is itself a word. */
-LLVMValueRef scl_check_get(struct scl_checker *checker, LLVMValueRef address, size_t offset_bytes);
+LLVMValueRef scl_check_get(struct scl_instrumenter *checker, LLVMValueRef address, size_t offset_bytes);
 
 /* taints.c */
-LLVMTypeRef scl_check_bits_type(struct scl_checker *checker, LLVMTypeRef type);
-struct scl_taint scl_check_taint(struct scl_checker *checker, LLVMValueRef value);
-void scl_check_set_taint(struct scl_checker *checker, LLVMValueRef value, struct scl_taint taint);
+LLVMTypeRef scl_check_bits_type(struct scl_instrumenter *checker, LLVMTypeRef type);
+struct scl_taint scl_check_taint(struct scl_instrumenter *checker, LLVMValueRef value);
+void scl_check_set_taint(struct scl_instrumenter *checker, LLVMValueRef value, struct scl_taint taint);
 
 /* The origin of a value that is unset for a reason that cannot be named. */
 #define SCL_NO_ORIGIN ((uint64_t)SCL_ORIGIN_OBJECT_MASK << SCL_ORIGIN_OBJECT_SHIFT)
 
 /* The i1 that says whether any bit is set. */
-LLVMValueRef scl_check_any(struct scl_checker *checker, LLVMValueRef bits);
+LLVMValueRef scl_check_any(struct scl_instrumenter *checker, LLVMValueRef bits);
 
 /* The taint of a result of `type` that depends on all of the first `count` operands: element by element if `by_element`
  * and the widths agree. */
-struct scl_taint scl_check_smear(struct scl_checker *checker, LLVMValueRef user, unsigned count, LLVMTypeRef type,
+struct scl_taint scl_check_smear(struct scl_instrumenter *checker, LLVMValueRef user, unsigned count, LLVMTypeRef type,
                                  bool by_element);
 
 /* Gives its taint to an instruction that only computes. */
-void scl_check_propagate(struct scl_checker *checker, LLVMValueRef instruction);
+void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruction);
 
 /* Reports `value` if any of it is unset. `what` says what the instruction does with it. */
-void scl_check_use(struct scl_checker *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
+void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
 
 /* accesses.c */
 struct scl_checked_access {
@@ -129,40 +129,44 @@ struct scl_checked_access {
 
 /* Adds the site of an access through one of the instruction's operands, and checks that its address is set. Leaves the
  * shadows NULL. */
-struct scl_checked_access scl_check_locate(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site);
 
 /* The same, and then checks the access, and unless it is a source, redirects it when suppressed. `detail` is the last
  * argument of the host's function: a source's size, an atomic operation's scope, or a write's value. A read has NULL.
  */
-struct scl_checked_access scl_check_access(struct scl_checker *checker, LLVMValueRef instruction, unsigned operand,
+struct scl_checked_access scl_check_access(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site, LLVMValueRef detail);
-void scl_check_store_taint(struct scl_checker *checker, const struct scl_checked_access *access, struct scl_taint taint,
-                           LLVMTypeRef type);
-void scl_check_load(struct scl_checker *checker, LLVMValueRef load);
-void scl_check_store(struct scl_checker *checker, LLVMValueRef store);
+void scl_check_store_taint(struct scl_instrumenter *checker, const struct scl_checked_access *access,
+                           struct scl_taint taint, LLVMTypeRef type);
+void scl_check_load(struct scl_instrumenter *checker, LLVMValueRef load);
+void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store);
 
 /* data.c: the value of a write with SCL_SITE_HAS_DATA, or NULL if it is too large. */
-LLVMValueRef scl_check_data(struct scl_checker *checker, LLVMValueRef value);
+LLVMValueRef scl_check_data(struct scl_instrumenter *checker, LLVMValueRef value);
 
 /* copies.c: replaces a memcpy, a memmove or a memset. */
-void scl_check_copy(struct scl_checker *checker, LLVMValueRef call);
+void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call);
 
 /* calls.c */
-void scl_check_builtin_call(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
+                            const struct scl_checked_builtin *builtin);
 
-/* synchronisation.c. The first is for the meeting that any built-in's traits may call for. The second erases the call.
+/* synchronisation.c. The first is for the rendezvous that any built-in's traits may call for. The second erases the
+ * call.
  */
-void scl_check_meeting(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
-void scl_check_barrier(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
-void scl_check_fence(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
-void scl_check_atomic(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
+                          const struct scl_checked_builtin *builtin);
+void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_fence(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 
 /* collectives.c: returns false if the result's taint is that of any computation. */
-bool scl_check_collective(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+bool scl_check_collective(struct scl_instrumenter *checker, LLVMValueRef call,
+                          const struct scl_checked_builtin *builtin);
 
 /* printf.c */
-void scl_check_printf(struct scl_checker *checker, LLVMValueRef call);
+void scl_check_printf(struct scl_instrumenter *checker, LLVMValueRef call);
 
 /* images.c */
-void scl_check_image(struct scl_checker *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+void scl_check_image(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);

@@ -1,4 +1,4 @@
-/* A static profile: what a kernel spends its time on, for a number of lanes and any interleaving. */
+/* A workload: what a kernel spends its time on, for a number of lanes and any interleaving. */
 #pragma once
 
 #include "compiler/lower/lowering.h"
@@ -29,7 +29,7 @@ struct scl_region {
     bool stores_globally;  /* Some of that is stored. */
 };
 
-struct scl_profile {
+struct scl_workload {
     struct scl_region *regions;
     unsigned region_count;
     unsigned operations; /* That each interleaved vector adds to the code. */
@@ -41,15 +41,15 @@ struct scl_profile {
 };
 
 /* Whether any value of the item function fills at least half of a vector register by itself. */
-bool scl_profile_has_long_vectors(const struct scl_lowering *lowering);
-uint64_t scl_profile_private_bytes(const struct scl_lowering *lowering);
+bool scl_workload_has_long_vectors(const struct scl_lowering *lowering);
+uint64_t scl_workload_private_bytes(const struct scl_lowering *lowering);
 
 /* For gangs with the lanes of `gang`, and flat if it is. Requires: vector types are split, and loops are formed. */
-struct scl_profile scl_profile_lanes(struct scl_lowering *lowering, struct scl_gang gang);
+struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl_gang gang);
 
 /* The same code when it runs one work-item at a time. */
-struct scl_profile scl_profile_one_item(struct scl_lowering *lowering, const struct scl_profile *in_lanes);
+struct scl_workload scl_workload_one_item(struct scl_lowering *lowering, const struct scl_workload *in_lanes);
 
 /* For vector types that stay whole, and an estimate for splitting them into `lanes`. Requires: loops are formed. */
-void scl_profile_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_profile *whole,
-                              struct scl_profile *in_lanes);
+void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_workload *whole,
+                               struct scl_workload *in_lanes);

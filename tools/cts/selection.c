@@ -1,5 +1,5 @@
 /* The sub-tests that a run will start. */
-#include "tools/cts/plan.h"
+#include "tools/cts/selection.h"
 
 #include "tools/command.h"
 #include "tools/cts/suite.h"
@@ -33,7 +33,7 @@ static const char *const lone_subtests[] = {
 static const char *const long_subtests[] = {"images/*", "c11_atomics/*", NULL};
 
 struct planner {
-    struct scl_plan *plan;
+    struct scl_selection *selection;
     const struct scl_cts_options *options;
     json_t *environment;
     json_t *listings; /* From programs to their sub-tests. */
@@ -117,19 +117,19 @@ static unsigned limit_seconds(const struct scl_cts_options *options, const char 
 static void add(struct planner *planner, const json_t *variant, const char *label, const char *verdict_key,
                 json_t *selector)
 {
-    struct scl_plan *plan = planner->plan;
+    struct scl_selection *selection = planner->selection;
     char *name = scl_command_format("%s/%s", scl_text_of(variant, "name"), label);
     if (!is_chosen(planner, name)) {
         free(name);
         return;
     }
-    if (plan->count == planner->capacity) {
+    if (selection->count == planner->capacity) {
         planner->capacity = 2 * planner->capacity + 256;
-        plan->subtests = reallocarray(plan->subtests, planner->capacity, sizeof *plan->subtests);
-        if (!plan->subtests)
+        selection->subtests = reallocarray(selection->subtests, planner->capacity, sizeof *selection->subtests);
+        if (!selection->subtests)
             scl_command_fail("out of memory");
     }
-    plan->subtests[plan->count++] =
+    selection->subtests[selection->count++] =
         (struct scl_subtest){name, verdict_key, is_among(lone_subtests, name), limit_seconds(planner->options, name),
                              invocation_for(planner, variant, selector)};
 }
@@ -173,16 +173,16 @@ static void add_variant(struct planner *planner, const json_t *variant)
     }
 }
 
-void scl_plan_make(struct scl_plan *plan, const struct scl_cts_options *options, json_t *environment)
+void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment)
 {
-    *plan = (struct scl_plan){.not_built = json_array()};
-    struct planner planner = {plan, options, environment, json_object(), 0, 0};
+    *selection = (struct scl_selection){.not_built = json_array()};
+    struct planner planner = {selection, options, environment, json_object(), 0, 0};
     json_t *variants = scl_suite_read(options->suite, options->full);
     for (size_t i = 0; i < json_array_size(variants); i++) {
         const json_t *variant = json_array_get(variants, i);
         if (json_is_string(json_object_get(variant, "program")))
             add_variant(&planner, variant);
         else
-            json_array_append(plan->not_built, json_object_get(variant, "name"));
+            json_array_append(selection->not_built, json_object_get(variant, "name"));
     }
 }
