@@ -10,11 +10,11 @@
 #include <string.h>
 
 static const struct {
-    const char *glob;
+    const char *pattern;
     enum scl_treatment treatment;
     uint32_t traits;
 } rows[] = {
-#define SCL_CHECKED_BUILTIN(glob, treatment, traits) {glob, SCL_TREAT_##treatment, traits},
+#define SCL_CHECKED_BUILTIN(pattern, treatment, traits) {pattern, SCL_TREAT_##treatment, traits},
 #include "compiler/check/builtins.def"
 #undef SCL_CHECKED_BUILTIN
 };
@@ -82,7 +82,7 @@ static struct scl_checked_builtin *look_up(struct scl_unit *unit, LLVMValueRef f
     if (!scl_signature_parse(&builtin->signature, symbol))
         builtin->signature.count = 0;
     for (size_t i = 0; i < SCL_COUNT(rows); i++)
-        if (fnmatch(rows[i].glob, builtin->name, FNM_EXTMATCH) == 0) {
+        if (fnmatch(rows[i].pattern, builtin->name, FNM_EXTMATCH) == 0) {
             builtin->treatment = rows[i].treatment;
             builtin->traits = rows[i].traits;
             return builtin;

@@ -62,6 +62,15 @@ static void one_that_reaches_other_lanes_or_the_driver_is_opaque(void **state)
     expect(POINTER, "%y = call ptr @__scl_worker()", SCL_TREAT_OPAQUE, 0);
 }
 
+static void one_that_is_named_like_a_listed_one_is_not_taken_for_it(void **state)
+{
+    (void)state;
+    expect("_Z12atomic_novelPU3AS1i", "ptr addrspace(1)", "store i32 1, ptr addrspace(1) %x", SCL_TREAT_INLINE, 0);
+    expect("_Z13shuffle_novelf", "float", "call void @__scl_barrier()", SCL_TREAT_OPAQUE, SCL_CALL_HAS_BARRIER);
+    expect("_Z23work_group_reduce_novelf", "float", "", SCL_TREAT_COMPUTE, 0);
+    expect("_Z16read_image_novelf", "float", "", SCL_TREAT_COMPUTE, 0);
+}
+
 static void a_row_of_the_table_prevails(void **state)
 {
     (void)state;
@@ -75,6 +84,7 @@ int main(void)
         cmocka_unit_test(one_that_follows_a_pointer_is_checked_inside),
         cmocka_unit_test(one_that_synchronises_orders_memory),
         cmocka_unit_test(one_that_reaches_other_lanes_or_the_driver_is_opaque),
+        cmocka_unit_test(one_that_is_named_like_a_listed_one_is_not_taken_for_it),
         cmocka_unit_test(a_row_of_the_table_prevails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
