@@ -16,7 +16,7 @@ class Guide(unittest.TestCase):
         self.assertEqual([path for path in sorted(paths) if not (ROOT / path).exists()], [])
 
     def test_functions_are_defined_in_their_files(self):
-        pairs = re.findall(r"`((?:scl_|cl[A-Z])\w+)`\s+in\s+`([^`]+\.c)`", PAGES)
+        pairs = re.findall(r"`(\w+)`\s+in\s+`([^`]+\.c)`", PAGES)
         self.assertGreater(len(pairs), 25)
         self.assertEqual([(name, path) for name, path in pairs
                           if not re.search(rf"^\w.*\b{name}[(\[]", (ROOT / path).read_text(), re.M)], [])
