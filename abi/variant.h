@@ -41,6 +41,9 @@ enum scl_layout {
     SCL_LAYOUT_FLAT, /* The gang is consecutive linear ids, whatever rows they fall in. */
 };
 
+/* The layouts as people write them, in the same order. */
+#define SCL_LAYOUT_WORDS "row|tile|flat"
+
 #define SCL_MAX_LANES 64
 #define SCL_MAX_INTERLEAVE 8
 

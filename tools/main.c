@@ -1,4 +1,5 @@
 /* The `softcl` command: picks a subcommand. */
+#include "abi/variant.h"
 #include "tools/command.h"
 
 #include <errno.h>

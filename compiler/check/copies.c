@@ -9,7 +9,7 @@
 /* The type that a pointer was made to point to, or NULL. */
 static LLVMTypeRef pointee_of(LLVMValueRef pointer)
 {
-    while (LLVMIsAAddrSpaceCastInst(pointer) || scl_inspect_call(pointer, SCL_MARK_MEMBER))
+    while (LLVMIsAAddrSpaceCastInst(pointer) || scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_MEMBER))
         pointer = LLVMGetOperand(pointer, 0);
     if (LLVMIsAAllocaInst(pointer))
         return LLVMGetAllocatedType(pointer);

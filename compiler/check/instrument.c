@@ -122,14 +122,14 @@ static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
     const struct scl_checked_builtin *builtin = scl_check_builtin(checker->unit, &checker->builtins, call);
     if (builtin) {
         scl_check_builtin_call(checker, call, builtin);
-    } else if (scl_inspect_call(call, SCL_MARK_UNSET)) {
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_UNSET)) {
         begin_unset(checker, call);
-    } else if (scl_inspect_call(call, SCL_MARK_FORGET)) {
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_FORGET)) {
         forget(checker, call);
-    } else if (scl_inspect_call(call, SCL_MARK_COPIED)) {
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_COPIED)) {
         scl_check_call_if(checker, NULL, NULL, SCL_HOST_CHECK_COPIED, NULL, 0);
         LLVMInstructionEraseFromParent(call);
-    } else if (scl_inspect_call(call, SCL_MARK_COPY)) {
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_COPY)) {
         begin_copy(checker, call);
     } else if (scl_inspect_call(call, "llvm.mem")) {
         scl_check_copy(checker, call);
@@ -164,7 +164,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
     scl_bounds_settle(lowering);
     struct scl_values instructions = list_in_order(unit, lowering->item), phis = {0};
-    struct scl_values marks = scl_inspect_calls(unit, SCL_MARK_UNSET);
+    struct scl_values marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_UNSET);
     struct scl_instrumenter checker = {.lowering = lowering,
                                        .unit = unit,
                                        .builder = unit->builder,
@@ -186,7 +186,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
         close_phi(&checker, phis.items[i]);
     for (unsigned i = 0; i < marks.count; i++)
         scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
-    marks = scl_inspect_calls(unit, SCL_MARK_MEMBER);
+    marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_MEMBER);
     for (unsigned i = 0; i < marks.count; i++)
         scl_emit_replace(marks.items[i], LLVMGetOperand(marks.items[i], 0));
     scl_check_export_tables(&checker);

@@ -9,11 +9,7 @@
 #include "compiler/ir/primitive.h"
 #include "compiler/safety/bounds.h"
 
-/* The marks that the earlier steps leave. */
-#define SCL_MARK_UNSET "scl.mark.unset"   /* T (): a value that was never set. */
-#define SCL_MARK_FORGET "scl.mark.forget" /* void (ptr variable): its lifetime begins. */
-#define SCL_MARK_COPY "scl.mark.copy"     /* event (event, i64 agreed): an asynchronous copy follows, */
-#define SCL_MARK_COPIED "scl.mark.copied" /* void (): and ends here. */
+/* What the earlier steps attach to instructions. */
 #define SCL_NAME_METADATA "scl.name"
 #define SCL_FIELDS_METADATA "scl.fields" /* A copy's tbaa.struct. */
 

@@ -1,7 +1,7 @@
 /* Marks what later steps would forget: where each variable begins its life unset, its name, a struct's arrays, and a
  * copy's fields. Then chooses the inlining that comes before instrumenting.
  *
- *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset.0(), !scl.name !{"x"}), ptr %x
+ *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset_0(), !scl.name !{"x"}), ptr %x
  *
  * The program's own functions are inlined, and the built-ins that builtins.def says should be.
  */
@@ -81,12 +81,13 @@ static void mark_unset(struct scl_unit *unit, struct scl_map *numbers, LLVMValue
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     LLVMTypeKind kind = LLVMGetTypeKind(type);
     if (kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind) {
-        scl_emit_named(unit, SCL_MARK_FORGET, NULL, &variable, 1);
+        scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_FORGET, NULL, &variable, 1);
         return;
     }
     if (!scl_map_get(numbers, type))
-        scl_map_set(unit, numbers, type, scl_unit_format(unit, SCL_MARK_UNSET ".%zu", numbers->count));
-    LLVMValueRef mark = scl_emit_named(unit, scl_map_get(numbers, type), type, NULL, 0);
+        scl_map_set(unit, numbers, type, scl_unit_format(unit, "%zu", numbers->count));
+    LLVMValueRef mark =
+        scl_primitive_emit_form(unit, SCL_PRIMITIVE_MARK_UNSET, scl_map_get(numbers, type), type, NULL, 0);
     unsigned name = scl_attribute_metadata(unit, SCL_NAME_METADATA);
     LLVMSetMetadata(mark, name, LLVMGetMetadata(variable, name));
     scl_emit_store(unit, mark, variable, LLVMGetAlignment(variable));
@@ -112,8 +113,8 @@ static LLVMTypeRef member_array(LLVMValueRef gep, bool *is_result)
 LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes)
 {
     LLVMValueRef arguments[] = {pointer, scl_emit_i64(unit, (int64_t)bytes)};
-    const char *name = scl_unit_format(unit, SCL_MARK_MEMBER ".%d", scl_inspect_space(pointer));
-    return scl_emit_named(unit, name, LLVMTypeOf(pointer), arguments, 2);
+    const char *space = scl_unit_format(unit, "%d", scl_inspect_space(pointer));
+    return scl_primitive_emit_form(unit, SCL_PRIMITIVE_MARK_MEMBER, space, LLVMTypeOf(pointer), arguments, 2);
 }
 
 static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
@@ -193,9 +194,9 @@ static void mark_asynchronous_copy(struct scl_unit *unit, LLVMValueRef call)
     LLVMPositionBuilderBefore(unit->builder, call);
     for (unsigned i = 0; i <= last; i++)
         arguments[1] = scl_check_digest(unit, arguments[1], LLVMGetOperand(call, i));
-    LLVMSetOperand(call, last, scl_emit_named(unit, SCL_MARK_COPY, LLVMTypeOf(call), arguments, 2));
+    LLVMSetOperand(call, last, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_COPY, LLVMTypeOf(call), arguments, 2));
     LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(call));
-    scl_emit_named(unit, SCL_MARK_COPIED, NULL, NULL, 0);
+    scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_COPIED, NULL, NULL, 0);
 }
 
 /* The library's vloada_half and vstorea_half rely on less than their callers must promise. */

@@ -4,6 +4,7 @@
 #include "abi/image.h"
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 #include <stddef.h>
 
@@ -186,7 +187,7 @@ struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef p
     if (known)
         return *known;
     LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : scl_inspect_opcode(pointer);
-    if (scl_inspect_call(pointer, SCL_MARK_MEMBER))
+    if (scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_MEMBER))
         return narrow(finder, pointer);
     if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
         return scl_bounds_of(finder, LLVMGetOperand(pointer, 0));

@@ -7,9 +7,6 @@
 
 #include "compiler/lower/lowering.h"
 
-/* ptr (ptr, i64 bytes): the same pointer, which may reach only so many bytes from there. */
-#define SCL_MARK_MEMBER "scl.mark.member"
-
 /* Two i64 values, and the object's place in scl_bounds_finder.objects as an i32, or -1. */
 struct scl_bounds {
     LLVMValueRef start, bytes, object;

@@ -262,7 +262,7 @@ static bool read_GANG(struct reading *reading, struct scl_gang *gang)
     const char *at = reading->value;
     if (scl_spelling_is(at, OFF "|" AS_USUAL))
         return true;
-    expect(reading, "", "LANESxPARTS,row|tile|flat with powers of two up to 64x8; one lane only in a row");
+    expect(reading, "", "LANESxPARTS," SCL_LAYOUT_WORDS " with powers of two up to 64x8; one lane only in a row");
     struct scl_gang found = {0};
     if (!take_power_of_two(&at, SCL_MAX_LANES, &found.lanes) || (*at != 'x' && *at != 'X'))
         return false;

@@ -1,4 +1,5 @@
 /* docs/settings.md agrees with the tables of settings and of limits. */
+#include "abi/variant.h"
 #include "runtime/base/opencl.h"
 #include "tests/testing.h"
 

@@ -13,9 +13,10 @@ static const char *const term_names[SCL_COST_TERMS] = {
 /* As SOFTCL_GANG takes it. */
 static const char *gang_name(struct scl_unit *unit, struct scl_gang gang)
 {
-    static const char *const layouts[] = {
-        [SCL_LAYOUT_ROW] = "row", [SCL_LAYOUT_TILE] = "tile", [SCL_LAYOUT_FLAT] = "flat"};
-    return scl_unit_format(unit, "%ux%u,%s", gang.lanes, gang.interleave, layouts[gang.layout]);
+    const char *word = SCL_LAYOUT_WORDS;
+    for (unsigned i = 0; i < gang.layout; i++)
+        word += strcspn(word, "|") + 1;
+    return scl_unit_format(unit, "%ux%u,%.*s", gang.lanes, gang.interleave, (int)strcspn(word, "|"), word);
 }
 
 /* The term in which `rival` loses most. */
