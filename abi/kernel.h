@@ -114,6 +114,9 @@ struct scl_code {
 /* An object defines the constants that it uses as weak symbols, numbered by their place in the program. */
 #define SCL_CONSTANT_PREFIX "scl.constant."
 
+/* The least gap after a constant or a variable, and after local memory whose bounds are checked. */
+#define SCL_SPARE_BYTES 1
+
 static inline uint64_t scl_code_private_bytes(const struct scl_code *code, const uint64_t local_size[3])
 {
     uint64_t width = code->gang_width, height = code->gang_height;

@@ -7,6 +7,7 @@
 scl_step scl_backend_lower_divisions;
 scl_step scl_backend_widen_masks;
 scl_step scl_backend_hide_factors;
+scl_step scl_backend_pad_globals;
 scl_step scl_backend_export_code;
 scl_step scl_backend_cut_long_blocks;
 

@@ -4,6 +4,7 @@
 #include "compiler/bridge/recovery.h"
 
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -141,6 +142,14 @@ void scl_ir_make_weak(LLVMValueRef constant)
     variable->setDSOLocal(false);
     variable->setComdat(nullptr);
     variable->setSection("");
+}
+
+void scl_ir_pad(LLVMValueRef global, unsigned bytes)
+{
+    auto *variable = unwrap<GlobalVariable>(global);
+    variable->setAlignment(variable->getDataLayout().getPreferredAlign(variable));
+    Constant *zeros = Constant::getNullValue(ArrayType::get(Type::getInt8Ty(variable->getContext()), bytes));
+    variable->replaceInitializer(ConstantStruct::getAnon({variable->getInitializer(), zeros}, true));
 }
 
 void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValueRef call), void *argument)

@@ -27,6 +27,9 @@ LLVMValueRef scl_ir_clone_function(LLVMValueRef function);
 /* Lets the loader replace a constant by an equal one, at any address. It is dropped if nothing uses it. */
 void scl_ir_make_weak(LLVMValueRef constant);
 
+/* Adds zeros to the end of a global that has an initialiser. */
+void scl_ir_pad(LLVMValueRef global, unsigned bytes);
+
 /* Inlines a direct call, and gives each call that this adds to note(argument, call). */
 void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValueRef call), void *argument);
 

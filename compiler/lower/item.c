@@ -131,7 +131,8 @@ static void lay_out_locals(struct scl_lowering *lowering)
         offset = roundup(offset, alignment);
         lowering->inputs[at] = (struct scl_input){SCL_INPUT_LOCAL_VARIABLE, offset, bytes, alignment, true};
         lowering->types[SCL_ITEM_ARGUMENTS + at] = LLVMTypeOf(variable);
-        offset += bytes;
+        offset +=
+            bytes + (lowering->variant->flags & (SCL_VARIANT_CHECKED | SCL_VARIANT_CONFINED) ? SCL_SPARE_BYTES : 0);
         LLVMSetLinkage(variable, LLVMExternalLinkage);
     }
     lowering->code.local_bytes = roundup(offset, SCL_MAX_ALIGNMENT);

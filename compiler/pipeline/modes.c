@@ -175,6 +175,7 @@ static const struct scl_stage backend[] = {
     {"divisions", .pass = scl_backend_lower_divisions, .when = is_vector},
     {"widen-masks", .pass = scl_backend_widen_masks, .when = is_vector},
     {"hide-factors", .pass = scl_backend_hide_factors},
+    {"pad-globals", .pass = scl_backend_pad_globals},
     {"export-code", .pass = scl_backend_export_code},
     {"cut-long-blocks", .pass = scl_backend_cut_long_blocks},
     {0},

@@ -242,6 +242,8 @@ static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .
 static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
 {
     memcpy(launch->block + parameter->offset, &launch->local_argument_bytes, sizeof(uint64_t));
+    if (launch->mode->passes_spans || launch->mode->is_observed)
+        bytes += SCL_SPARE_BYTES;
     launch->local_argument_bytes += (bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
 }
 

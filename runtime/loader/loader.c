@@ -150,7 +150,7 @@ static bool share_constant(struct loader *loader, const char *name, uint64_t byt
         return false;
     struct scl_span *constant = &loader->constants->by_place[place];
     if (!constant->start)
-        *constant = (struct scl_span){*address, bytes};
+        *constant = (struct scl_span){*address, bytes - MIN(bytes, SCL_SPARE_BYTES)};
     *address = constant->start;
     return true;
 }

@@ -13,6 +13,11 @@ foreach(kernel ${kernels})
     endforeach()
 endforeach()
 
+add_test(NAME kernels/language/end_pointers_in_memory/webcl WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+         COMMAND Python3::Interpreter -B run.py language/end_pointers_in_memory.cl)
+set_tests_properties(kernels/language/end_pointers_in_memory/webcl PROPERTIES LABELS kernels TIMEOUT 120 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_PROFILE=webcl")
+
 # The tests above ran at the machine's own instruction set. A level that it lacks is capped to that, so the
 # high ones are also compiled for without running.
 if(SOFTCL_ARCH STREQUAL x86_64)
