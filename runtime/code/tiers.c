@@ -2,18 +2,22 @@
  *
  * The baseline tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind
  * of launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
- * buffers overlap. A small launch of a kernel without loops starts with baseline code, which is quicker still to make,
- * and a large launch of one with loops with a gang of several vectors.
+ * buffers overlap. A small launch of a kernel without loops starts with short-lived code, which is quicker still to
+ * make, and a large launch of one with loops with a gang of several vectors.
  */
 #include "runtime/code/tiers.h"
 
 #include "abi/image.h"
+#include "runtime/base/clock.h"
 
 /* A kernel that has this many variants gets no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-/* Baseline code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
+/* Short-lived code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
 enum { HOT_NS = 80000000, SHORT_LIVED_HOT_NS = 10000000 };
+
+/* The cache is first asked once a kernel has run for this long. Asking takes at most one part in RECALL_SHARE after. */
+enum { FIRST_RECALL_NS = 200000, RECALL_SHARE = 20 };
 
 enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
 
@@ -149,21 +153,48 @@ static void know_launch(struct scl_variant_key *key, const struct scl_kernel_inf
             key->known[key->known_count++] = (struct scl_known_argument){i, integer_value(&info->parameters[i], block)};
 }
 
-struct scl_variant *scl_tiers_specialise(struct scl_variant *baseline, const struct scl_launch *range,
-                                         const char *block, bool buffers_are_disjoint, size_t buffer_bytes)
+/* The key of an optimised variant that knows neither the group's size nor the integers. */
+static struct scl_variant_key loose_key(const struct scl_variant *baseline, struct scl_launch_facts facts)
+{
+    const struct scl_launch *range = facts.range;
+    struct scl_variant_key key = baseline->key;
+    key.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
+    key.flags |= SCL_VARIANT_OPTIMISED | (facts.buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
+    if (facts.buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
+        key.flags |= SCL_VARIANT_UNCACHED;
+    key.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
+    key.usable_height = fitting_extent(range->local_size[1], SCL_MAX_INTERLEAVE);
+    return key;
+}
+
+bool scl_tiers_should_recall(struct scl_variant *baseline)
+{
+    uint64_t spent_ns = atomic_load_explicit(&baseline->spent_ns, memory_order_relaxed);
+    uint64_t recall_ns = atomic_load_explicit(&baseline->recall_ns, memory_order_relaxed);
+    return spent_ns >= recall_ns && spent_ns >= FIRST_RECALL_NS && baseline->info->mode.specialises &&
+           !scl_tiers_is_hot(baseline) &&
+           atomic_compare_exchange_strong(&baseline->recall_ns, &recall_ns, 2 * spent_ns);
+}
+
+/* One look is not enough: the key changes as launches show which integers vary. */
+void scl_tiers_recall(struct scl_variant *baseline, struct scl_launch_facts facts)
+{
+    uint64_t start_ns = scl_clock_now_ns();
+    struct scl_variant_key key = loose_key(baseline, facts);
+    know_launch(&key, baseline->info, facts.range, facts.block);
+    if (scl_variant_is_cached(baseline->info, &key))
+        baseline->spent_ns += HOT_NS;
+    else
+        baseline->recall_ns += RECALL_SHARE * (scl_clock_now_ns() - start_ns);
+}
+
+struct scl_variant *scl_tiers_specialise(struct scl_variant *baseline, struct scl_launch_facts facts)
 {
     struct scl_kernel_info *info = baseline->info;
     if (!info->mode.specialises)
         return baseline;
-    struct scl_variant_key loose = baseline->key;
-    loose.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
-    loose.flags |= SCL_VARIANT_OPTIMISED | (buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
-    if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
-        loose.flags |= SCL_VARIANT_UNCACHED;
-    loose.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
-    loose.usable_height = fitting_extent(range->local_size[1], SCL_MAX_INTERLEAVE);
-    struct scl_variant_key exact = loose;
-    know_launch(&exact, info, range, block);
+    struct scl_variant_key loose = loose_key(baseline, facts), exact = loose;
+    know_launch(&exact, info, facts.range, facts.block);
 
     struct scl_variant *variant = scl_variant_find(info, &exact);
     return variant ? variant : scl_variant_get(info, count_variants(info) < MOST_VARIANTS ? &exact : &loose);

@@ -104,7 +104,8 @@ static void log_lines(const char *kernel, const char *prefix, const char *text)
     }
 }
 
-static cl_int generate(const struct scl_kernel_info *info, const struct scl_variant_key *key, struct scl_record *result)
+/* The caller frees its data. */
+static struct scl_record describe_job(const struct scl_kernel_info *info, const struct scl_variant_key *key)
 {
     const struct scl_bytes bitcode = scl_module_bitcode(info->module);
     struct scl_record job = {0};
@@ -115,6 +116,20 @@ static cl_int generate(const struct scl_kernel_info *info, const struct scl_vari
     scl_record_add_number(&job, SCL_TAG_DUMP, scl_settings()->dump != NULL);
     scl_record_add_number(&job, SCL_TAG_VERIFY, scl_settings()->verify || scl_settings()->dump);
     scl_record_add(&job, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    return job;
+}
+
+bool scl_variant_is_cached(const struct scl_kernel_info *info, const struct scl_variant_key *key)
+{
+    struct scl_record job = describe_job(info, key);
+    bool is_cached = scl_job_is_cached(&job);
+    free(job.data);
+    return is_cached;
+}
+
+static cl_int generate(const struct scl_kernel_info *info, const struct scl_variant_key *key, struct scl_record *result)
+{
+    struct scl_record job = describe_job(info, key);
     cl_int status = scl_job_run(&job, result);
     free(job.data);
 

@@ -17,10 +17,11 @@ struct scl_variant {
     struct scl_loaded loaded;
 
     _Atomic uint64_t item_cost_ps; /* One work-item's time in the last launch, or 0. Only a hint: any order will do. */
-    _Atomic uint64_t spent_ns;     /* Only counted until the kernel is hot. A hint too. */
-    _Atomic bool is_requested;     /* Set by whoever starts making the code in the background. */
-    _Atomic uint64_t retry_ns;     /* When that may be tried again after a shortage, by scl_clock_now_ns, or 0. */
-    struct scl_link in_requests;   /* Guarded by the lock in background.c. */
+    _Atomic uint64_t spent_ns;     /* Only counted until the kernel is hot, which a recall makes it. A hint too. */
+    _Atomic uint64_t recall_ns;  /* The `spent_ns` at which to look in the cache for a hot variant again. A hint too. */
+    _Atomic bool is_requested;   /* Set by whoever starts making the code in the background. */
+    _Atomic uint64_t retry_ns;   /* When that may be tried again after a shortage, by scl_clock_now_ns, or 0. */
+    struct scl_link in_requests; /* Guarded by the lock in background.c. */
     struct scl_contention contention; /* Only in one that launches start with. */
     struct scl_variant_key key;       /* Constant. */
 };
@@ -31,6 +32,9 @@ struct scl_variant *scl_variant_get(struct scl_kernel_info *info, const struct s
 
 /* The same, but returns NULL if the key is new. */
 struct scl_variant *scl_variant_find(struct scl_kernel_info *info, const struct scl_variant_key *key);
+
+/* Whether the disk cache has code for the key, whose bytes past its known arguments must be zeros. */
+bool scl_variant_is_cached(const struct scl_kernel_info *info, const struct scl_variant_key *key);
 
 /* Makes the code ready, from the cache or the compiler, or waits for the thread that is doing so. A failure joins the
  * build log, and `context` hears of it: if that is NULL, the next caller's. Thread-safe. */

@@ -115,18 +115,25 @@ static cl_int obtain(const struct scl_record *job, struct scl_record *result, bo
     return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
-/* A job for another dialect says itself what is withheld. */
-static cl_int obtain_for_profile(const struct scl_record *job, struct scl_record *result, bool *was_cached)
+/* Returns `job`, or `strict` after adding what the profile withholds. A job for another dialect says that itself. */
+static const struct scl_record *for_profile(const struct scl_record *job, struct scl_record *strict)
 {
     uint64_t withheld = scl_liberties_withheld(scl_profile()->dialect);
     if (!withheld || job->failed || scl_record_find(scl_record_bytes(job), SCL_TAG_WITHHELD).data)
-        return obtain(job, result, was_cached);
-    struct scl_record strict = {0};
-    scl_record_add_number(&strict, SCL_TAG_WITHHELD, withheld);
-    scl_record_append(&strict, scl_record_bytes(job));
-    cl_int status = obtain(&strict, result, was_cached);
+        return job;
+    scl_record_add_number(strict, SCL_TAG_WITHHELD, withheld);
+    scl_record_append(strict, scl_record_bytes(job));
+    return strict;
+}
+
+bool scl_job_is_cached(const struct scl_record *job)
+{
+    struct scl_record strict = {0}, result = {0};
+    job = for_profile(job, &strict);
+    bool is_cached = !job->failed && find(scl_cache_key(scl_record_bytes(job), scl_compiler_identity()), &result);
+    free(result.data);
     free(strict.data);
-    return status;
+    return is_cached;
 }
 
 cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
@@ -137,7 +144,9 @@ cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
                                            [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
     uint64_t start_ns = scl_clock_now_ns();
     bool was_cached = false;
-    cl_int status = obtain_for_profile(job, result, &was_cached);
+    struct scl_record strict = {0};
+    cl_int status = obtain(for_profile(job, &strict), result, &was_cached);
+    free(strict.data);
     if (scl_tracing && !job->failed)
         scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
                        scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);

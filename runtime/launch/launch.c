@@ -80,20 +80,22 @@ static bool buffers_are_disjoint(const struct launch *launch)
     return !launch->has_addresses && !launch->module->initialiser;
 }
 
-static struct scl_variant *specialise(const struct launch *launch)
+static struct scl_launch_facts gather_facts(const struct launch *launch)
 {
     size_t bytes = 0;
     for (uint32_t i = 0; i < launch->held_count; i++)
         bytes += launch->held[i]->bytes;
-    return scl_tiers_specialise(launch->variant, &launch->range, launch->block, buffers_are_disjoint(launch), bytes);
+    return (struct scl_launch_facts){&launch->range, launch->block, buffers_are_disjoint(launch), bytes};
 }
 
 /* Groups are independent, so a launch can change to better code between any two. */
 static const struct scl_variant *best_variant(struct launch *launch)
 {
     struct scl_variant *optimised = atomic_load_explicit(&launch->optimised, memory_order_acquire);
+    if (!optimised && scl_tiers_should_recall(launch->variant))
+        scl_tiers_recall(launch->variant, gather_facts(launch));
     if (!optimised && scl_tiers_is_hot(launch->variant)) {
-        optimised = specialise(launch);
+        optimised = scl_tiers_specialise(launch->variant, gather_facts(launch));
         if (optimised && optimised != launch->variant)
             scl_background_request(optimised);
         atomic_store_explicit(&launch->optimised, optimised, memory_order_release);
@@ -297,7 +299,7 @@ static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_
     launch->command.step_count = launch->mode->is_serial ? 1 : group_count(range);
     launch->variant = scl_tiers_choose(info, range, launch->block);
     if (launch->variant && launch->mode->starts_optimised)
-        launch->optimised = launch->variant = specialise(launch);
+        launch->optimised = launch->variant = scl_tiers_specialise(launch->variant, gather_facts(launch));
     if (!launch->variant)
         return false;
     guess_cost(launch);

@@ -85,3 +85,8 @@ add_test(NAME kernels/background COMMAND "${Python3_EXECUTABLE}" -B test_backgro
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/background PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
+
+add_test(NAME kernels/recall COMMAND "${Python3_EXECUTABLE}" -B test_recall.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/recall PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_ENGINE=vector")
