@@ -84,6 +84,7 @@ enum scl_tag {
     SCL_TAG_IR,            /* The text of the IR that it is made from. */
     SCL_TAG_ASSEMBLY,
     SCL_TAG_REMARKS, /* Lines that say why code is slower than it might be. */
+    SCL_TAG_RIVALS,  /* struct scl_rivals */
     SCL_TAG_PLAN,    /* For SCL_VARIANT_EXPLAINED: lines that give the vector engine's plan. */
 
     /* An executable's description, in its result. */

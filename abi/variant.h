@@ -58,6 +58,19 @@ static inline uint32_t scl_gang_items(struct scl_gang gang)
     return gang.lanes * gang.interleave;
 }
 
+/* Another plan for an optimised variant, which only a timing can rank. It is compiled by putting both in the key. */
+struct scl_rival {
+    struct scl_gang gang;
+    uint32_t choices;
+};
+
+#define SCL_MAX_RIVALS 6
+
+struct scl_rivals {
+    uint32_t count;
+    struct scl_rival list[SCL_MAX_RIVALS]; /* The most promising comes first. */
+};
+
 struct scl_variant_key {
     uint32_t engine; /* An enum scl_engine. */
     uint32_t flags;  /* enum scl_variant_flag */
@@ -66,6 +79,8 @@ struct scl_variant_key {
     /* Zeros, or a hint: the powers of two, up to those of the largest gang, that waste little of most groups. */
     uint32_t usable_width, usable_height;
     struct scl_gang gang;    /* Zeros, or the one to use wherever it is correct. */
+    uint32_t choices;        /* 0, or a rival's: bits that only the vector engine's plan understands. */
+    uint32_t unused;         /* Zero, in place of padding. */
     uint32_t sub_group_size; /* 0 for a kernel that cannot observe sub-groups. */
     uint32_t known_count;
     struct scl_known_argument known[SCL_MAX_KNOWN_ARGUMENTS];

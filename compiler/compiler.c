@@ -84,6 +84,7 @@ static bool generate(struct job *job)
 {
     struct scl_unit *unit = &job->unit;
     const struct scl_variant_key *variant = (const void *)scl_record_find(job->fields, SCL_TAG_VARIANT).data;
+    struct scl_rivals rivals = {0};
     const struct scl_generation generation = {
         .kernel = scl_record_text(job->fields, SCL_TAG_NAME),
         .variant = variant,
@@ -92,6 +93,7 @@ static bool generate(struct job *job)
         .remarks = open_text(&job->remarks),
         .plan = variant->flags & SCL_VARIANT_EXPLAINED ? open_text(&job->plan) : NULL,
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
+        .rivals = &rivals,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
         .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,
         .skipped_step = scl_record_text(job->fields, SCL_TAG_SKIP),
@@ -103,6 +105,7 @@ static bool generate(struct job *job)
     LLVMMemoryBufferRef object = scl_generate(unit, &generation);
     if (object)
         add_buffer(job->result, generation.form ? generation.form : SCL_TAG_OBJECT, object);
+    scl_record_add(job->result, SCL_TAG_RIVALS, &rivals, sizeof rivals);
     return object != NULL;
 }
 

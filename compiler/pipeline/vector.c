@@ -98,6 +98,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"expose-exits", .pass = scl_vector_expose_exits},
     {"plan-bodies", .pass = scl_vector_plan_bodies},
+    {"list-rivals", .pass = scl_vector_list_rivals, .when = is_optimised},
     {"widen", .pass = scl_vector_widen, .is_last_explained = true},
     /* Ensures: masks and phis are values again, and not variables. */
     {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},

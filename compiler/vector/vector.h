@@ -17,6 +17,7 @@ scl_step scl_vector_drop_assumptions;
 scl_step scl_vector_spread_privates;
 scl_step scl_vector_expose_exits;
 scl_step scl_vector_plan_bodies;
+scl_step scl_vector_list_rivals;
 
 /* widen/ makes the gang function from it. */
 scl_step scl_vector_widen;

@@ -1,4 +1,5 @@
-/* lower FILE.cl [WORD...]: compiles the kernel `k` without a driver, and prints the remarks and the IR after each step.
+/* lower FILE.cl [WORD...]: compiles the kernel `k` without a driver, and prints the remarks, each step's IR and the
+ * rivals.
  *
  * The words choose the variant and the CPU, which need not be this machine's. With step=PHASE/NAME it stops there and
  * prints only that step's IR. skip=PHASE/NAME switches a step off. FILE.ll is IR on which to run that step alone.
@@ -50,6 +51,7 @@ static void apply(const char *word, struct scl_variant_key *variant, struct scl_
     /* NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "usable=%u,%u", &variant->usable_width, &variant->usable_height) == 2 ||
+        sscanf(word, "choices=%u", &variant->choices) == 1 ||
         sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->interleave, &gang->layout) == 3)
         return;
     if (sscanf(word, "known=%" SCNu64 ",%" SCNu64, &variant->known[0].index, &variant->known[0].value) == 2) {
@@ -111,6 +113,13 @@ static void add_program(const char *path)
     scl_record_add(&generate, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
 }
 
+static void print_rivals(const struct scl_rivals *rivals)
+{
+    for (const struct scl_rival *rival = rivals->list; rival < rivals->list + rivals->count; rival++)
+        printf("rival: gang=%u,%u,%u choices=%u\n", rival->gang.lanes, rival->gang.interleave, rival->gang.layout,
+               rival->choices);
+}
+
 int main(int argc, char **argv)
 {
     static struct scl_record generated;
@@ -138,4 +147,5 @@ int main(int argc, char **argv)
     add_program(argv[1]);
     struct scl_bytes result = run(&generate, &generated);
     printf("%s%s", scl_record_text(result, SCL_TAG_REMARKS), scl_record_text(result, SCL_TAG_DUMP));
+    print_rivals((const void *)scl_record_find(result, SCL_TAG_RIVALS).data);
 }
