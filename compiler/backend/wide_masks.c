@@ -70,13 +70,10 @@ static void carry_to_users(struct scl_unit *unit, LLVMValueRef mask, LLVMTypeRef
     }
 }
 
-bool scl_backend_widen_masks(struct scl_lowering *lowering)
+static void widen_masks(struct scl_lowering *lowering, LLVMValueRef function)
 {
     struct scl_unit *unit = lowering->unit;
-    if (lowering->target.has_mask_registers || lowering->gang.lanes == 1)
-        return true;
     LLVMTypeRef type = LLVMVectorType(scl_emit_int_type(unit, 32), lowering->gang.lanes);
-    LLVMValueRef function = LLVMGetNamedFunction(unit->module, SCL_ENTRY_SYMBOL);
     struct scl_map wide_forms = {0};
     SCL_EACH_BLOCK (block, function)
         SCL_EACH_PHI (phi, block)
@@ -88,5 +85,13 @@ bool scl_backend_widen_masks(struct scl_lowering *lowering)
             scl_values_add(unit, &masks, instruction);
     for (unsigned i = 0; i < masks.count; i++)
         carry_to_users(unit, masks.items[i], type, scl_map_get(&wide_forms, masks.items[i]));
+}
+
+bool scl_backend_widen_masks(struct scl_lowering *lowering)
+{
+    if (lowering->target.has_mask_registers || lowering->gang.lanes == 1)
+        return true;
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        widen_masks(lowering, function);
     return true;
 }

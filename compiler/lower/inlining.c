@@ -1,8 +1,8 @@
 /* Marks the functions that are inlined into the item function.
  *
- * A function that asks about its work-item, synchronises, polls or names a local variable is always inlined, since only
- * the item function has the answers. So is every other, until the code would outgrow a budget; then the largest stay
- * calls.
+ * A function that synchronises, polls or names a local variable is always inlined, since only the item function can do
+ * that. So is one with a single call. Any other is inlined until the code would outgrow a budget; then the largest stay
+ * calls. Those that the program marks `noinline` have a far smaller budget, and go first.
  *
  * Requires: no recursion.
  * Ensures: each function is marked `alwaysinline` or `noinline`.
@@ -17,8 +17,22 @@
 #include "compiler/ir/primitive.h"
 #include "compiler/lower/waiting.h"
 
+#include <sys/param.h>
+
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
-enum { ALWAYS_WORTH_IT = 32, BUDGET = 60000, CHECKED_LIMIT = 500000 };
+enum {
+    ALWAYS_WORTH_IT = 32,
+    BUDGET = 60000,
+    /* What inlining may add: in the baseline tier, and in the optimised tier for `noinline` functions. */
+    BASELINE_GROWTH = 10000,
+    NOINLINE_GROWTH = 3000,
+    CHECKED_LIMIT = 500000,
+};
+
+/* The size of the largest function that is inlined by choice. */
+struct limits {
+    uint64_t ordinary, noinline;
+};
 
 struct note {
     uint64_t size; /* With its inlined callees. */
@@ -31,6 +45,7 @@ struct graph {
     struct scl_map notes;
     struct scl_values bottom_up;
     bool inlines_all; /* Bounds travel beside their pointers only within one function. */
+    bool callees_can_ask;
 };
 
 static struct note *visit(struct graph *graph, LLVMValueRef function)
@@ -48,8 +63,9 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
             inner->call_count++;
             note->needs_item |= inner->needs_item;
         }
-        note->needs_item |=
-            scl_primitive_has(instruction, SCL_TRAIT_NEEDS_ITEM) || scl_waiting_poll(instruction) != SCL_POLL_NONE;
+        if (scl_primitive_has(instruction, SCL_TRAIT_NEEDS_ITEM))
+            note->needs_item |= !graph->callees_can_ask || !scl_lower_is_query(instruction);
+        note->needs_item |= scl_waiting_poll(instruction) != SCL_POLL_NONE;
         for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
             LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(instruction, (unsigned)i));
             note->needs_item |= global && scl_inspect_space(global) == SCL_SPACE_LOCAL;
@@ -59,8 +75,13 @@ static struct note *visit(struct graph *graph, LLVMValueRef function)
     return note;
 }
 
-/* Inlines what is no larger than `limit`, and returns the size of all the code that results. */
-static uint64_t plan(struct graph *graph, uint64_t limit)
+static bool is_noinline(LLVMValueRef function)
+{
+    return LLVMGetStringAttributeAtIndex(function, SCL_ON_FUNCTION, SCL_NOINLINE_WISH, sizeof SCL_NOINLINE_WISH - 1);
+}
+
+/* Inlines what is within the limits, and returns the size of all the code that results. */
+static uint64_t plan(struct graph *graph, struct limits limits)
 {
     uint64_t total = 0;
     for (unsigned i = 0; i < graph->bottom_up.count; i++) {
@@ -73,6 +94,7 @@ static uint64_t plan(struct graph *graph, uint64_t limit)
             note->size += inner && inner->inlined ? inner->size : 1;
         }
         note->size = note->size < UINT32_MAX ? note->size : UINT32_MAX;
+        uint64_t limit = is_noinline(function) ? MIN(limits.noinline, limits.ordinary) : limits.ordinary;
         note->inlined = note->call_count && (note->needs_item || note->call_count == 1 || note->size <= limit);
         total += note->inlined ? 0 : note->size;
     }
@@ -90,7 +112,7 @@ bool scl_lower_fits_inlined(struct scl_lowering *lowering)
 {
     struct graph graph = {.unit = lowering->unit, .inlines_all = true};
     visit(&graph, lowering->item);
-    uint64_t size = plan(&graph, BUDGET);
+    uint64_t size = plan(&graph, (struct limits){BUDGET, BUDGET});
     return size <= CHECKED_LIMIT ||
            scl_unit_error(lowering->unit,
                           "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
@@ -98,17 +120,37 @@ bool scl_lower_fits_inlined(struct scl_lowering *lowering)
                           lowering->generation->kernel, (unsigned long long)size, CHECKED_LIMIT);
 }
 
+/* Returns the size of the code. */
+static uint64_t plan_within_budget(struct graph *graph, bool is_optimised)
+{
+    struct limits limits = {BUDGET, ALWAYS_WORTH_IT};
+    uint64_t size = plan(graph, limits);
+    if (size > BASELINE_GROWTH) {
+        uint64_t least = plan(graph, (struct limits){ALWAYS_WORTH_IT, ALWAYS_WORTH_IT});
+        uint64_t budget = MAX(least + BASELINE_GROWTH, is_optimised ? BUDGET : 0);
+        while ((size = plan(graph, limits)) > budget && limits.ordinary > ALWAYS_WORTH_IT)
+            limits.ordinary /= 2;
+    }
+    if (!is_optimised)
+        return size;
+    uint64_t budget = size + NOINLINE_GROWTH;
+    limits.noinline = NOINLINE_GROWTH;
+    while ((size = plan(graph, limits)) > budget && limits.noinline > ALWAYS_WORTH_IT)
+        limits.noinline /= 2;
+    return size;
+}
+
 bool scl_lower_choose_inlining(struct scl_lowering *lowering)
 {
-    struct graph graph = {.unit = lowering->unit, .inlines_all = lowering->variant->flags & SCL_VARIANT_CONFINED};
+    uint32_t flags = lowering->variant->flags;
+    struct graph graph = {.unit = lowering->unit,
+                          .inlines_all = flags & SCL_VARIANT_CONFINED,
+                          .callees_can_ask = !(flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED))};
     for (unsigned i = 0; i < lowering->locals.count; i++)
         scl_ir_expand_constant_users(lowering->locals.items[i]);
     visit(&graph, lowering->item);
 
-    uint64_t limit = BUDGET, size = plan(&graph, limit);
-    while (size > BUDGET && limit > ALWAYS_WORTH_IT)
-        size = plan(&graph, limit /= 2);
-    if (!fits(lowering, size))
+    if (!fits(lowering, plan_within_budget(&graph, flags & SCL_VARIANT_OPTIMISED)))
         return false;
 
     for (unsigned i = 0; i < graph.bottom_up.count; i++) {

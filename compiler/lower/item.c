@@ -43,6 +43,30 @@ static void add_range(struct scl_lowering *lowering, LLVMValueRef function, unsi
     scl_attribute_add_range(lowering->unit, function, parameter, is_size, high);
 }
 
+/* `inlining` is an attribute. */
+static void describe_function(struct scl_lowering *lowering, LLVMValueRef function, const char *inlining)
+{
+    const char *const attributes[] = {"nounwind", inlining, "convergent", "null_pointer_is_valid"};
+    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
+        scl_attribute_add(lowering->unit, function, SCL_ON_FUNCTION, attributes[i], 0);
+    for (unsigned i = 0; i < SCL_ITEM_WORKER; i++) {
+        add_range(lowering, function, i);
+        scl_attribute_add(lowering->unit, function, i + 1, "noundef", 0);
+    }
+}
+
+LLVMValueRef scl_lower_add_callee(struct scl_lowering *lowering, const char *name, LLVMTypeRef result,
+                                  const LLVMTypeRef *types, unsigned count)
+{
+    LLVMTypeRef *all = SCL_NEW(lowering->unit, LLVMTypeRef, SCL_ITEM_ARGUMENTS + count);
+    for (unsigned i = 0; i < SCL_ITEM_ARGUMENTS + count; i++)
+        all[i] = i < SCL_ITEM_ARGUMENTS ? lowering->types[i] : types[i - SCL_ITEM_ARGUMENTS];
+    LLVMValueRef function =
+        scl_emit_function(lowering->unit, name, LLVMFunctionType(result, all, SCL_ITEM_ARGUMENTS + count, 0));
+    describe_function(lowering, function, "noinline");
+    return function;
+}
+
 LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result, bool unaliased,
                                     LLVMValueRef **parameters)
 {
@@ -54,13 +78,7 @@ LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *n
     *parameters = SCL_NEW(unit, LLVMValueRef, count);
     LLVMGetParams(function, *parameters);
 
-    static const char *const attributes[] = {"nounwind", "alwaysinline", "convergent", "null_pointer_is_valid"};
-    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
-        scl_attribute_add(unit, function, SCL_ON_FUNCTION, attributes[i], 0);
-    for (unsigned i = 0; i < SCL_ITEM_WORKER; i++) {
-        add_range(lowering, function, i);
-        scl_attribute_add(unit, function, i + 1, "noundef", 0);
-    }
+    describe_function(lowering, function, "alwaysinline");
     for (unsigned i = SCL_ITEM_ARGUMENTS; i < count; i++) {
         const struct scl_input *input = &lowering->inputs[i - SCL_ITEM_ARGUMENTS];
         scl_attribute_add(unit, function, i + 1, "noundef", 0);

@@ -6,6 +6,7 @@
 #include "compiler/lower/lower.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/ir/inspect.h"
 #include "compiler/ir/reducible.h"
 
 bool scl_lower_keep_rendezvous(struct scl_lowering *lowering)
@@ -16,6 +17,9 @@ bool scl_lower_keep_rendezvous(struct scl_lowering *lowering)
 
 bool scl_lower_form_loops(struct scl_lowering *lowering)
 {
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        if (!lowering->gang_function && scl_lower_is_callee(function))
+            scl_reducible_make(lowering->unit, function, false);
     scl_reducible_make(lowering->unit, lowering->gang_function ? lowering->gang_function : lowering->item, false);
     scl_ir_run_passes(lowering->unit->module, "function(lower-switch,loop-simplify,lcssa)", lowering->machine);
     return true;

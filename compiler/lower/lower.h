@@ -5,6 +5,7 @@
 
 scl_step scl_lower_make_item;
 scl_step scl_lower_choose_inlining;
+scl_step scl_lower_make_callees;
 scl_step scl_lower_bind_queries;
 scl_step scl_lower_bind_formats;
 scl_step scl_lower_bind_sub_groups;
@@ -20,6 +21,17 @@ scl_step scl_lower_make_entry;
  * `parameters` receives them. With `unaliased`, it promises what the inputs do, so it must hold no barrier. */
 LLVMValueRef scl_lower_add_function(struct scl_lowering *lowering, const char *name, LLVMTypeRef result, bool unaliased,
                                     LLVMValueRef **parameters);
+
+/* The same for a function that stays a call. It has the item function's parameters up to SCL_ITEM_ARGUMENTS, and then
+ * `count` of these types. */
+LLVMValueRef scl_lower_add_callee(struct scl_lowering *lowering, const char *name, LLVMTypeRef result,
+                                  const LLVMTypeRef *types, unsigned count);
+
+/* Whether it is one of the functions that scl_lower_make_callees made. `function` may be NULL. */
+bool scl_lower_is_callee(LLVMValueRef function);
+
+/* Whether scl_lower_bind_queries can answer the call in a callee as well as in the item function. */
+bool scl_lower_is_query(LLVMValueRef call);
 
 /* The operands of a primitive that spins. */
 enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE, SCL_SPIN_MAY_LIVELOCK };

@@ -29,6 +29,9 @@ struct scl_generation {
     bool starts_at_tested_step; /* The module is ready for it, and `kernel` names its item function. */
 };
 
+/* The attribute that retargeting leaves in the place of the program's `noinline`. */
+#define SCL_NOINLINE_WISH "scl.noinline"
+
 /* The parameters of those functions. The kernel's arguments follow, and then a pointer for each local variable. */
 enum scl_item_parameter {
     SCL_ITEM_GLOBAL_ID = 0,
@@ -75,6 +78,9 @@ struct scl_lowering {
     struct scl_values locals;         /* The local variables, until they are parameters. */
     struct scl_input *inputs;         /* One for each parameter from SCL_ITEM_ARGUMENTS on. */
     unsigned parameter_count;
+
+    bool has_callees;                           /* Some functions were not inlined. */
+    struct scl_widened_callee *pending_callees; /* Widened ones that have no body yet. */
 
     bool lanes_cooperate; /* The kernel has operations that a sub-group performs together. */
     bool gangs_may_split; /* The host may set a gang aside while it spins, */

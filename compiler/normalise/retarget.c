@@ -158,7 +158,10 @@ bool scl_normalise_retarget(struct scl_lowering *lowering)
         withdraw_promises(function, LLVMCountParams(function), function == lowering->kernel);
         if (LLVMIsDeclaration(function))
             continue;
+        bool is_noinline = scl_attribute_get(function, SCL_ON_FUNCTION, "noinline");
         scl_attribute_clear(unit, function);
+        if (is_noinline)
+            LLVMAddTargetDependentFunctionAttr(function, SCL_NOINLINE_WISH, "");
         scl_attribute_add(unit, function, SCL_ON_FUNCTION, "nounwind", 0);
         scl_attribute_add(unit, function, SCL_ON_FUNCTION, "convergent", 0);
         /* A store through NULL must fault, not delete the code around it. */

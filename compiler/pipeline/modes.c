@@ -64,6 +64,16 @@ static bool polls(struct scl_lowering *lowering)
     return false;
 }
 
+static bool makes_callees(struct scl_lowering *lowering)
+{
+    return !is_debugged(lowering) && !is_checked(lowering);
+}
+
+static bool has_callees(struct scl_lowering *lowering)
+{
+    return lowering->has_callees;
+}
+
 static bool link_builtins(struct scl_lowering *lowering)
 {
     return scl_library_link(lowering->unit);
@@ -107,6 +117,7 @@ static const struct scl_stage wrap[] = {
 };
 
 static const struct scl_stage bind[] = {
+    {"make-callees", .pass = scl_lower_make_callees, .when = makes_callees},
     {"bind-queries", .pass = scl_lower_bind_queries},
     {"bind-formats", .pass = scl_lower_bind_formats},
     {0},
@@ -172,6 +183,8 @@ static const struct scl_stage synchronise[] = {
 };
 
 static const struct scl_stage backend[] = {
+    /* Ensures: a callee has only the parameters that it uses. */
+    {"drop-parameters", .llvm = "deadargelim,function(adce)", .when = has_callees},
     {"divisions", .pass = scl_backend_lower_divisions, .when = is_vector},
     {"widen-masks", .pass = scl_backend_widen_masks, .when = is_vector},
     {"hide-factors", .pass = scl_backend_hide_factors},

@@ -75,16 +75,31 @@ class Writer(Expressions):
         self.count += 1
         return f"{stem}{self.count}"
 
+    def call(self, scope, function):
+        """Its arguments differ in shape from call to call, and its pointers in what they point to."""
+        _, name, parameters = function
+        index = self.index(scope, 1)
+        at = index.text if max(-index.low, index.high) <= 512 else f"{index.text} % 64"
+        words = self.pick("table", "table", "table", "spare", f"{self.condition(scope, 0)} ? table : spare")
+        own = self.pick("planes + me", f"rows + me * {SLOTS}", "pairs + 2 * (uint)me")
+        values = ", ".join(self.value(scope, parameter, 1) for parameter in parameters)
+        return (f"{name}({INPUT_ARGUMENTS}, {at}, {words}, &sum, records[{self.pick(0, 1, 'sum % 3')}], "
+                f"{own if 'g0' in (index.text for index in scope.indices) else 'own'}, {values})")
+
     def assignment(self, scope):
+        if scope.functions and self.random.random() < 0.2:
+            function = self.random.choice(scope.functions)
+            kind, call = function[0], self.call(scope, function)
+            if kind == "record":
+                return f"records[2] = {call}; sum += records[2].count + records[2].tag;"
+            return f"{call};" if kind == "void" else f"{{ {kind} got = {call}; sum += {digest(kind, 'got')}; }}"
         if scope.arrays and self.random.random() < 0.25:
             kind, target = self.array_element(scope)
             return f"{target} = {self.value(scope, kind)};"
         kind, target = self.random.choice(scope.variables)
         callable_ = [function for function in scope.functions if function[0] == kind]
         if callable_ and self.random.random() < 0.7:
-            _, name, parameters = self.random.choice(callable_)
-            arguments = ", ".join(self.value(scope, parameter, 1) for parameter in parameters)
-            return f"{target} = {name}({INPUT_ARGUMENTS}, {self.index(scope, 0).text} % 64, table, &sum, {arguments});"
+            return f"{target} = {self.call(scope, self.random.choice(callable_))};"
         if width(kind) > 1 and self.random.random() < 0.3:
             return f"{target}.s{self.random.randrange(width(kind))} = {self.value(scope, element(kind))};"
         return f"{target} = {self.value(scope, kind)}; sum = sum * 31 + {digest(kind, target)};"
@@ -283,17 +298,24 @@ class Writer(Expressions):
         return text
 
     def function(self, functions):
-        result, name = self.pick("uint", "float", "uint4"), self.name("f")
+        result, name = self.pick("uint", "float", "uint4", "record", "void"), self.name("f")
         parameters = [self.random.choice(SCALARS + VECTORS) for _ in range(self.pick(1, 2))]
-        scope = Scope([(kind, f"p{i}") for i, kind in enumerate(parameters)], [Index("at", -63, 63)],
+        scope = Scope([(kind, f"p{i}") for i, kind in enumerate(parameters)], [Index("at", -512, 512)],
                       [Index("2", 2, 2)], [("uint", "table[{}]", 6)], list(functions))
-        start = f"uint sum = *total;\n{self.declarations(scope, 2)}"
-        leave = f"return *total = sum, {self.value(scope, result, 1)};"
+        if self.random.random() < 0.5:
+            scope.indices.append(Index("(int)(get_global_id(0) - get_global_offset(0))", 0, self.sizes[0] - 1))
+        if self.sees_groups:
+            scope.indices.append(Index("(int)get_local_id(0)", 0, self.local[0] - 1))
+        start = ("uint sum = *total + given.count++, spare[6] = {3, at};\nrecord records[3] = {given, {at, sum}};\n"
+                 + self.declarations(scope, 2))
+        returned = {"record": "records[sum & 1]", "void": "(void)0"}.get(result) or self.value(scope, result, 1)
+        leave = f"return *own += sum + spare[1], *total = sum, {returned};"
         body = self.block(scope, Place(2, False, (leave,), in_kernel=False), 3)
         functions.append((result, name, parameters))
         listed = ", ".join(f"{kind} p{i}" for i, kind in enumerate(parameters))
-        return (f"{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, {listed})\n"
-                f"{{\n{start}{body}\n{leave}\n}}\n")
+        attribute = self.pick("", *["__attribute__((noinline)) "] * 3)
+        return (f"{attribute}{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, record given, "
+                f"global uint *own, {listed})\n{{\n{start}{body}\n{leave}\n}}\n")
 
     def ids(self, scope):
         text, linear = "", "0"
@@ -316,11 +338,11 @@ class Writer(Expressions):
 
     def case(self):
         scope = Scope()
-        functions = "".join(self.function(scope.functions) for _ in range(self.pick(0, 0, 1, 2)))
+        functions = "".join(self.function(scope.functions) for _ in range(self.pick(0, 0, 1, 2, 3)))
         text = self.ids(scope)
         if self.returns_early:
             text += f"if ({self.pick(f'me >= {self.items * 3 // 4}', self.condition(scope))}) return;\n"
-        text += ("uint sum = 0, table[6] = {1, 2, me};\nrecord records[3] = {{1, me}, {2, n0, {0.5f}}};\n"
+        text += ("uint sum = 0, table[6] = {1, 2, me}, spare[6] = {me};\nrecord records[3] = {{1, me}, {2, n0, {0.5f}}};\n"
                  f"short wide[40] = {{0}};\n{self.declarations(scope, self.pick(2, 3, 5))}")
         arrays = [("uint", "table[{}]", 6), ("uint", "records[{}].count", 3), ("uchar", "records[{}].tag", 3),
                   ("float", "records[1].weights[{}]", 3), ("short", "wide[{}]", 40)]

@@ -21,14 +21,19 @@ static struct scl_shape parameter_shape(struct scl_gang gang, unsigned parameter
     return shape;
 }
 
-struct scl_analysis scl_body_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang)
+static struct scl_analysis begin_analysis(struct scl_lowering *lowering, struct scl_gang gang, LLVMValueRef function)
 {
     struct scl_analysis analysis =
-        scl_analysis_begin(lowering->unit, lowering->target.costs, lowering->item, gang.lanes, true);
+        scl_analysis_begin(lowering->unit, lowering->target.costs, function, gang.lanes, true);
     analysis.sub_group_size = lowering->variant->sub_group_size;
     for (unsigned i = 0; i < SCL_ITEM_GROUP_ID; i++)
-        scl_analysis_set_shape(&analysis, LLVMGetParam(lowering->item, i), parameter_shape(gang, i));
+        scl_analysis_set_shape(&analysis, LLVMGetParam(function, i), parameter_shape(gang, i));
     return analysis;
+}
+
+struct scl_analysis scl_body_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang)
+{
+    return begin_analysis(lowering, gang, lowering->item);
 }
 
 unsigned scl_body_copies(const struct scl_body *body, LLVMValueRef value)
@@ -43,7 +48,7 @@ static bool overhangs(const struct scl_body *body)
 
 bool scl_body_is_masked(const struct scl_body *body, unsigned block)
 {
-    return body->analysis.flows[block].mask_owner || (overhangs(body) && !body->is_whole) ||
+    return body->analysis.flows[block].mask_owner || body->takes_mask || (overhangs(body) && !body->is_whole) ||
            block >= body->first_after_spin;
 }
 
@@ -61,6 +66,7 @@ static struct scl_body *begin(struct scl_lowering *lowering, struct scl_gang gan
     struct scl_body *body = SCL_NEW(lowering->unit, struct scl_body, 1);
     *body = (struct scl_body){
         .lowering = lowering,
+        .function = lowering->item,
         .gang = gang,
         .analysis = scl_body_begin_analysis(lowering, gang),
         .overhangs = {may_overhang(scl_gang_width(gang), is_flat ? size[0] * size[1] * size[2] : size[0]),
@@ -95,6 +101,20 @@ static struct scl_body *finish(struct scl_body *body)
 struct scl_body *scl_body_plan(struct scl_lowering *lowering, struct scl_gang gang)
 {
     return finish(begin(lowering, gang));
+}
+
+struct scl_body *scl_body_plan_callee(struct scl_lowering *lowering, struct scl_gang gang, LLVMValueRef callee,
+                                      const struct scl_shape *shapes, bool takes_mask)
+{
+    struct scl_body *body = SCL_NEW(lowering->unit, struct scl_body, 1);
+    *body = (struct scl_body){.lowering = lowering,
+                              .function = callee,
+                              .takes_mask = takes_mask,
+                              .gang = gang,
+                              .analysis = begin_analysis(lowering, gang, callee)};
+    for (unsigned i = SCL_ITEM_ARGUMENTS; i < LLVMCountParams(callee); i++)
+        scl_analysis_set_shape(&body->analysis, LLVMGetParam(callee, i), shapes[i]);
+    return finish(body);
 }
 
 static bool only_returns(LLVMBasicBlockRef block)

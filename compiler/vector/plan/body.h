@@ -12,6 +12,7 @@ enum scl_recipe {
     SCL_RECIPE_COMBINE,            /* An atomic or an accumulation on a uniform address, made once for all lanes. */
     SCL_RECIPE_SCALARISE,          /* A loop over the active lanes. */
     SCL_RECIPE_SCALARISE_UNROLLED, /* The same, with a copy for each lane when all are active. */
+    SCL_RECIPE_CALL,               /* A call of the widened function. */
     SCL_RECIPE_SUB_GROUP,
     SCL_RECIPE_SPIN,
 };
@@ -63,6 +64,9 @@ struct scl_access_plan {
 
 struct scl_body {
     struct scl_lowering *lowering;
+    LLVMValueRef function; /* The item function, or a callee. */
+    LLVMValueRef widened;  /* For a callee, once the widener has declared it. */
+    bool takes_mask;       /* It is a callee, and some lanes may not have called it. */
     struct scl_gang gang;
     struct scl_analysis analysis;
     /* It gives up, having done nothing, unless every lane lies in the group and passes the kernel's opening tests. */
@@ -76,6 +80,14 @@ struct scl_body {
 /* body.c. These require that loops are formed. The first leaves the analysis to be solved. */
 struct scl_analysis scl_body_begin_analysis(struct scl_lowering *lowering, struct scl_gang gang);
 struct scl_body *scl_body_plan(struct scl_lowering *lowering, struct scl_gang gang);
+/* `shapes` has an element for each parameter. Those before SCL_ITEM_ARGUMENTS are ignored. */
+struct scl_body *scl_body_plan_callee(struct scl_lowering *lowering, struct scl_gang gang, LLVMValueRef callee,
+                                      const struct scl_shape *shapes, bool takes_mask);
+
+/* calls.c: the body that serves a call, which is planned if there is none yet. */
+struct scl_body *scl_body_for_call(const struct scl_body *caller, LLVMValueRef call, bool is_masked);
+/* The instructions of all callees, without those that are free. */
+unsigned scl_body_callee_operations(const struct scl_unit *unit);
 
 /* How many copies of a value the gang has: one for each vector, or one that all share. */
 unsigned scl_body_copies(const struct scl_body *body, LLVMValueRef value);

@@ -40,6 +40,7 @@ struct scl_plan {
 
     struct scl_body *body;       /* Of the gang function. NULL for a gang of one work-item. */
     struct scl_body *whole_body; /* Of the whole-gang function, or NULL if there is none. */
+    struct scl_map callees;      /* From each to its bodies: see calls.c. */
 };
 
 /* candidates.c: rules out the candidates whose code would take too long to compile. */

@@ -12,9 +12,10 @@
 uint64_t scl_workload_private_bytes(const struct scl_lowering *lowering)
 {
     uint64_t bytes = 0;
-    SCL_EACH_INSTRUCTION (instruction, lowering->item)
-        if (LLVMIsAAllocaInst(instruction))
-            bytes += scl_inspect_alloca_bytes(lowering->unit, instruction);
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function)
+            if (LLVMIsAAllocaInst(instruction))
+                bytes += scl_inspect_alloca_bytes(lowering->unit, instruction);
     return bytes;
 }
 
@@ -165,6 +166,7 @@ struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl
             }
         }
     }
+    workload.operations += scl_body_callee_operations(lowering->unit);
     find_ragged_rows(&workload, analysis, regions);
     workload.private_bytes = scl_workload_private_bytes(lowering);
     return workload;

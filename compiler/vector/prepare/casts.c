@@ -3,7 +3,7 @@
  *     bitcast <2 x i16> %v to i32            =>   or (zext %v.0), (shl (zext %v.1), 16)
  *     llvm.vector.reduce.or(<2 x i32> %v)    =>   or %v.0, %v.1
  *
- * Requires: the plan splits vector types.   Ensures: no such cast or integer reduction is left in the item function.
+ * Requires: the plan splits vector types.   Ensures: no such cast or integer reduction is left.
  */
 #include "compiler/vector/vector.h"
 
@@ -88,14 +88,15 @@ static bool regroups(LLVMValueRef instruction)
 bool scl_vector_expand_casts(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
-        const char *reduction = scl_inspect_call(instruction, "llvm.vector.reduce.");
-        const struct scl_operation *operation = reduction ? scl_operation_named(reduction) : NULL;
-        LLVMPositionBuilderBefore(unit->builder, instruction);
-        if (operation && operation->identity != SCL_IDENTITY_NONE)
-            scl_emit_replace(instruction, expand_reduction(unit, operation, LLVMGetOperand(instruction, 0)));
-        else if (regroups(instruction))
-            scl_emit_replace(instruction, expand_cast(unit, instruction));
-    }
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function) {
+            const char *reduction = scl_inspect_call(instruction, "llvm.vector.reduce.");
+            const struct scl_operation *operation = reduction ? scl_operation_named(reduction) : NULL;
+            LLVMPositionBuilderBefore(unit->builder, instruction);
+            if (operation && operation->identity != SCL_IDENTITY_NONE)
+                scl_emit_replace(instruction, expand_reduction(unit, operation, LLVMGetOperand(instruction, 0)));
+            else if (regroups(instruction))
+                scl_emit_replace(instruction, expand_cast(unit, instruction));
+        }
     return true;
 }

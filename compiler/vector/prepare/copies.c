@@ -8,6 +8,7 @@
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/lower/lower.h"
 
 /* More pieces than this are moved in a loop. */
 enum { MAX_UNROLLED = 32 };
@@ -35,6 +36,11 @@ static unsigned alignment_of(LLVMValueRef call, unsigned operand)
     return alignment ? (unsigned)LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
+static bool is_callees_parameter(LLVMValueRef value)
+{
+    return LLVMIsAArgument(value) && scl_lower_is_callee(LLVMGetParamParent(value));
+}
+
 static unsigned piece_bytes(struct scl_unit *unit, LLVMValueRef call, uint64_t length)
 {
     uint64_t bytes = 0;
@@ -42,7 +48,7 @@ static unsigned piece_bytes(struct scl_unit *unit, LLVMValueRef call, uint64_t l
         LLVMValueRef root = LLVMGetOperand(call, i);
         while (LLVMIsAGetElementPtrInst(root))
             root = LLVMGetOperand(root, 0);
-        bytes = LLVMIsAAllocaInst(root) ? access_bytes(unit, root) : 0;
+        bytes = LLVMIsAAllocaInst(root) || is_callees_parameter(root) ? access_bytes(unit, root) : 0;
     }
     if (bytes != 1 && bytes != 2 && bytes != 8)
         bytes = 4;
@@ -88,8 +94,7 @@ bool scl_vector_expand_copies(struct scl_lowering *lowering)
         struct scl_values calls = scl_inspect_calls(lowering->unit, prefixes[p]);
         for (unsigned i = 0; i < calls.count; i++) {
             int64_t length;
-            if (scl_inspect_function(calls.items[i]) == lowering->item &&
-                scl_inspect_constant(LLVMGetOperand(calls.items[i], 2), &length))
+            if (scl_inspect_constant(LLVMGetOperand(calls.items[i], 2), &length))
                 expand(lowering->unit, calls.items[i], length);
         }
     }

@@ -17,7 +17,8 @@ bool scl_vector_expose_exits(struct scl_lowering *lowering)
     lowering->gangs_may_split = scl_primitive_calls_with(unit, SCL_TRAIT_SPINS).count;
     if (scl_gang_items(lowering->gang) == 1)
         return true;
-    scl_lower_return_at_dead_ends(unit, lowering->item);
+    SCL_EACH_FUNCTION (function, unit->module)
+        scl_lower_return_at_dead_ends(unit, function);
     struct scl_values calls = scl_primitive_calls(unit, SCL_PRIMITIVE_SPIN_OF_LANES);
     for (unsigned i = 0; i < calls.count; i++)
         LLVMBuildBr(unit->builder, scl_emit_split_before(unit, LLVMGetNextInstruction(calls.items[i])));

@@ -43,16 +43,14 @@ static bool leads_to_variable(struct scl_unit *unit, LLVMValueRef value, unsigne
 
 /* A loop that counts through a small private array is unrolled whole, however long its body. The indices then become
  * constants, and the array registers.
- *
- * Requires: loops are rotated.   Ensures: each such loop is marked for LLVM to unroll, unless the kernel is large.
  */
-bool scl_vector_request_unrolling(struct scl_lowering *lowering)
+static void mark_loops(struct scl_lowering *lowering, LLVMValueRef function)
 {
     unsigned count = 0;
-    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+    SCL_EACH_INSTRUCTION (instruction, function)
         if (++count > MOST_INSTRUCTIONS)
-            return true;
-    SCL_EACH_BLOCK (block, lowering->item)
+            return;
+    SCL_EACH_BLOCK (block, function)
         SCL_EACH_PHI (phi, block)
             for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
                 LLVMValueRef next = LLVMGetIncomingValue(phi, i);
@@ -60,5 +58,12 @@ bool scl_vector_request_unrolling(struct scl_lowering *lowering)
                     leads_to_variable(lowering->unit, phi, MOST_STEPS))
                     scl_vector_mark_unrolled(lowering->unit, LLVMGetIncomingBlock(phi, i), 0);
             }
+}
+
+/* Requires: loops are rotated.   Ensures: each such loop is marked for LLVM to unroll, unless its function is large. */
+bool scl_vector_request_unrolling(struct scl_lowering *lowering)
+{
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        mark_loops(lowering, function);
     return true;
 }

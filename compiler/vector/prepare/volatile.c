@@ -9,11 +9,12 @@
 
 bool scl_vector_drop_volatile(struct scl_lowering *lowering)
 {
-    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
-        LLVMValueRef address = scl_inspect_address(instruction);
-        if (address &&
-            (scl_inspect_space(address) == SCL_SPACE_LOCAL || scl_inspect_space(address) == SCL_SPACE_PRIVATE))
-            LLVMSetVolatile(instruction, false);
-    }
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function) {
+            LLVMValueRef address = scl_inspect_address(instruction);
+            if (address &&
+                (scl_inspect_space(address) == SCL_SPACE_LOCAL || scl_inspect_space(address) == SCL_SPACE_PRIVATE))
+                LLVMSetVolatile(instruction, false);
+        }
     return true;
 }

@@ -192,6 +192,8 @@ static void emit_terminator(struct emitter *emitter, unsigned b)
     const struct scl_flow *flow = &widener->body->analysis.flows[b];
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(block->ref);
     if (!block->successor_count) {
+        if (LLVMGetNumOperands(branch))
+            scl_widen_return(widener, LLVMGetOperand(branch, 0));
         LLVMBuildBr(widener->builder, emitter->arrivals[flow->targets[0]]);
     } else if (block->successor_count == 1) {
         emit_jump(emitter, b, 0);
@@ -264,40 +266,58 @@ static LLVMBasicBlockRef add_return(struct scl_unit *unit, LLVMValueRef function
     return block;
 }
 
+struct scl_widener scl_widen_begin(const struct scl_body *body)
+{
+    return (struct scl_widener){.lowering = body->lowering,
+                                .unit = body->lowering->unit,
+                                .builder = body->lowering->unit->builder,
+                                .body = body,
+                                .lanes = body->gang.lanes,
+                                .interleave = body->gang.interleave};
+}
+
+static void emit_blocks(struct emitter *emitter, struct scl_mask lanes, LLVMBasicBlockRef end)
+{
+    struct scl_widener *widener = &emitter->widener;
+    struct scl_unit *unit = widener->unit;
+    unsigned count = widener->body->analysis.cfg.count;
+    emitter->arrivals = SCL_NEW(unit, LLVMBasicBlockRef, count + 1);
+    emitter->masks = SCL_NEW(unit, struct scl_mask, count);
+    emitter->mask_variables = SCL_NEW(unit, struct scl_mask, count);
+    for (unsigned b = 0; b < count; b++)
+        emitter->arrivals[b] = LLVMInsertBasicBlockInContext(
+            unit->context, end, LLVMGetBasicBlockName(widener->body->analysis.cfg.blocks[b].ref));
+    emitter->arrivals[count] = end;
+    emitter->masks[0] = lanes;
+    scl_widen_begin_alive(widener, &emitter->masks[0]);
+    LLVMBuildBr(unit->builder, emitter->arrivals[0]);
+    for (unsigned b = 0; b < count; b++)
+        emit_block(emitter, b);
+}
+
+void scl_widen_blocks(const struct scl_widener *widener, struct scl_mask lanes, LLVMBasicBlockRef end)
+{
+    emit_blocks(&(struct emitter){.widener = *widener}, lanes, end);
+}
+
 static LLVMValueRef emit_function(struct scl_lowering *lowering, const struct scl_body *body)
 {
     struct scl_unit *unit = lowering->unit;
     bool whole = body->is_whole;
-    struct emitter emitter = {.widener = {.lowering = lowering,
-                                          .unit = unit,
-                                          .builder = unit->builder,
-                                          .body = body,
-                                          .lanes = body->gang.lanes,
-                                          .interleave = body->gang.interleave}};
+    struct emitter emitter = {.widener = scl_widen_begin(body)};
     struct scl_widener *widener = &emitter.widener;
     LLVMTypeRef result = whole ? scl_emit_int_type(unit, 1) : NULL;
     LLVMValueRef function =
         scl_lower_add_function(lowering, whole ? "scl.whole_gang" : "scl.gang", result, false, &widener->parameters);
     struct scl_mask inside = scl_widen_parameters(widener);
 
-    unsigned count = widener->body->analysis.cfg.count;
-    emitter.arrivals = SCL_NEW(unit, LLVMBasicBlockRef, count + 1);
-    emitter.masks = SCL_NEW(unit, struct scl_mask, count);
-    emitter.mask_variables = SCL_NEW(unit, struct scl_mask, count);
-    for (unsigned b = 0; b < count; b++)
-        emitter.arrivals[b] = LLVMAppendBasicBlockInContext(
-            unit->context, function, LLVMGetBasicBlockName(widener->body->analysis.cfg.blocks[b].ref));
-    emitter.arrivals[count] = add_return(unit, function, whole ? LLVMConstAllOnes(result) : NULL);
+    LLVMBasicBlockRef end = add_return(unit, function, whole ? LLVMConstAllOnes(result) : NULL);
     emitter.refusal = whole ? add_return(unit, function, LLVMConstNull(result)) : NULL;
     LLVMPositionBuilderAtEnd(unit->builder, LLVMGetEntryBasicBlock(function));
     if (whole)
         refuse_unless_all(&emitter, &inside);
-    else
-        emitter.masks[0] = inside;
-    scl_widen_begin_alive(widener, &emitter.masks[0]);
-    LLVMBuildBr(unit->builder, emitter.arrivals[0]);
-    for (unsigned b = 0; b < count; b++)
-        emit_block(&emitter, b);
+    emit_blocks(&emitter, whole ? (struct scl_mask){0} : inside, end);
+    scl_widen_callees(lowering);
     return function;
 }
 

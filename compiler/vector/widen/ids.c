@@ -17,7 +17,7 @@ static LLVMValueRef advance(struct scl_widener *widener, unsigned parameter, uns
 
 static void define_affine(struct scl_widener *widener, unsigned parameter)
 {
-    LLVMValueRef value = LLVMGetParam(widener->lowering->item, parameter);
+    LLVMValueRef value = LLVMGetParam(widener->body->function, parameter);
     struct scl_form *forms = scl_widen_define(widener, value);
     for (unsigned vector = 0; vector < scl_widen_form_count(widener, value); vector++) {
         LLVMValueRef base = widener->parameters[parameter];
@@ -50,7 +50,7 @@ static LLVMValueRef divide_ids(struct scl_widener *widener, LLVMValueRef ids, LL
 static void define_flat(struct scl_widener *widener, unsigned vector)
 {
     LLVMBuilderRef builder = widener->builder;
-    LLVMValueRef item = widener->lowering->item;
+    LLVMValueRef item = widener->body->function;
     LLVMValueRef rest = scl_widen_vector(widener, LLVMGetParam(item, SCL_ITEM_LINEAR_ID), vector);
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef local = rest, size = scl_gang_group_size(widener->lowering, widener->parameters, d);
@@ -70,15 +70,16 @@ static void define_flat(struct scl_widener *widener, unsigned vector)
 /* The lanes in which an id is below `size`. */
 static LLVMValueRef inside(struct scl_widener *widener, unsigned parameter, unsigned vector, LLVMValueRef size)
 {
-    LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->lowering->item, parameter), vector);
+    LLVMValueRef ids = scl_widen_vector(widener, LLVMGetParam(widener->body->function, parameter), vector);
     return LLVMBuildICmp(widener->builder, LLVMIntSLT, ids, scl_emit_splat(widener->unit, size, widener->lanes), "");
 }
 
 struct scl_mask scl_widen_parameters(struct scl_widener *widener)
 {
     struct scl_lowering *lowering = widener->lowering;
-    for (unsigned i = 0; i < lowering->parameter_count; i++)
-        if (scl_widen_shape(widener, LLVMGetParam(lowering->item, i)).kind == SCL_SHAPE_AFFINE)
+    LLVMValueRef function = widener->body->function;
+    for (unsigned i = 0; i < (function == lowering->item ? lowering->parameter_count : SCL_ITEM_ARGUMENTS); i++)
+        if (scl_widen_shape(widener, LLVMGetParam(function, i)).kind == SCL_SHAPE_AFFINE)
             define_affine(widener, i);
 
     bool is_flat = lowering->gang.layout == SCL_LAYOUT_FLAT;

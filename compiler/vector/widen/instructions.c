@@ -12,7 +12,7 @@ static LLVMValueRef narrowest(struct scl_widener *widener, LLVMValueRef value, u
     return form.wide ? form.wide : form.base;
 }
 
-static LLVMValueRef widen_call(struct scl_widener *widener, LLVMValueRef call, unsigned vector)
+static LLVMValueRef widen_elementwise_call(struct scl_widener *widener, LLVMValueRef call, unsigned vector)
 {
     unsigned id = LLVMGetIntrinsicID(scl_inspect_callee(call)), count = LLVMGetNumArgOperands(call);
     LLVMValueRef *arguments = SCL_NEW(widener->unit, LLVMValueRef, count);
@@ -56,7 +56,7 @@ static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef i
     LLVMBuilderRef builder = widener->builder;
     LLVMOpcode opcode = scl_inspect_opcode(instruction);
     if (opcode == LLVMCall)
-        return widen_call(widener, instruction, vector);
+        return widen_elementwise_call(widener, instruction, vector);
     if (opcode == LLVMGetElementPtr)
         return widen_offset(widener, instruction, vector);
     if (opcode == LLVMSelect)
@@ -150,6 +150,9 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
         break;
     case SCL_RECIPE_COMBINE:
         scl_widen_combine(widener, instruction);
+        break;
+    case SCL_RECIPE_CALL:
+        scl_widen_call(widener, instruction);
         break;
     case SCL_RECIPE_SUB_GROUP:
         scl_widen_sub_group(widener, instruction);

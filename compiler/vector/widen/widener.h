@@ -29,7 +29,18 @@ struct scl_widener {
     struct scl_mask mask;     /* Of the block being emitted. */
     bool may_be_empty;
     struct scl_mask alive_variables; /* See spins.c. */
+    LLVMValueRef result_variable;    /* Of a callee that returns a value. */
 };
+
+/* control.c. The second emits all the body's blocks at the builder's position, for these lanes, and goes on to `end`.
+ */
+struct scl_widener scl_widen_begin(const struct scl_body *body);
+void scl_widen_blocks(const struct scl_widener *widener, struct scl_mask lanes, LLVMBasicBlockRef end);
+
+/* calls.c. The last gives a body to each widened function that the first has called, and to those that they call. */
+void scl_widen_call(struct scl_widener *widener, LLVMValueRef call);
+void scl_widen_return(struct scl_widener *widener, LLVMValueRef value);
+void scl_widen_callees(struct scl_lowering *lowering);
 
 /* forms.c */
 struct scl_shape scl_widen_shape(const struct scl_widener *widener, LLVMValueRef value);

@@ -1,0 +1,101 @@
+/* Gives each function that was not inlined the form of the item function, so that later steps treat both alike.
+ *
+ * Such a *callee* receives the parameters that describe the work-item, before its own. The back end drops those that
+ * it does not use. A struct that is passed by value becomes a pointer, from which the callee makes its own copy.
+ *
+ *     define float @f(ptr byval(%pair) %p)   =>   define float @f(i32 %global_id.0, ..., ptr %original)
+ *                                                   %p = alloca %pair
+ *                                                   call void @llvm.memcpy(%p, %original, 8)
+ *
+ * Requires: inlining is done.   Ensures: each function with a body is the item function or a callee.
+ */
+#include "compiler/lower/lower.h"
+
+#include "compiler/ir/attribute.h"
+#include "compiler/ir/emit.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Target.h>
+#include <sys/param.h>
+
+#define MARK "scl.callee"
+
+bool scl_lower_is_callee(LLVMValueRef function)
+{
+    return function && LLVMGetStringAttributeAtIndex(function, SCL_ON_FUNCTION, MARK, sizeof MARK - 1);
+}
+
+static LLVMValueRef copy_if_by_value(struct scl_unit *unit, LLVMValueRef old, unsigned index, LLVMValueRef parameter)
+{
+    LLVMAttributeRef by_value = scl_attribute_get(old, index + 1, "byval");
+    if (!by_value)
+        return parameter;
+    LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
+    LLVMAttributeRef promised = scl_attribute_get(old, index + 1, "align");
+    unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(unit->module), type);
+    unsigned alignment = promised ? (unsigned)LLVMGetEnumAttributeValue(promised) : natural;
+    LLVMValueRef copy = scl_emit_variable(unit, type);
+    LLVMSetAlignment(copy, MAX(alignment, natural));
+    LLVMBuildMemCpy(unit->builder, copy, alignment, parameter, MIN(alignment, sizeof(float)),
+                    scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, type)));
+    return LLVMBuildPointerCast(unit->builder, copy, LLVMTypeOf(parameter), "");
+}
+
+/* Moves the body of `old` into a new function, which it returns. */
+static LLVMValueRef move_body(struct scl_lowering *lowering, LLVMValueRef old)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMTypeRef type = LLVMGlobalGetValueType(old);
+    LLVMTypeRef *own = SCL_NEW(unit, LLVMTypeRef, LLVMCountParams(old));
+    LLVMGetParamTypes(type, own);
+    const char *name = scl_unit_format(unit, "%s", scl_inspect_name(old));
+    LLVMSetValueName2(old, "", 0);
+    LLVMValueRef callee = scl_lower_add_callee(lowering, name, LLVMGetReturnType(type), own, LLVMCountParams(old));
+    LLVMAddTargetDependentFunctionAttr(callee, MARK, "");
+    LLVMSetSubprogram(callee, LLVMGetSubprogram(old));
+
+    LLVMDeleteBasicBlock(LLVMGetEntryBasicBlock(callee));
+    SCL_EACH_BLOCK (block, old) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(callee, block);
+    }
+    LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(callee));
+    for (unsigned i = 0; i < LLVMCountParams(old); i++)
+        LLVMReplaceAllUsesWith(LLVMGetParam(old, i),
+                               copy_if_by_value(unit, old, i, LLVMGetParam(callee, SCL_ITEM_ARGUMENTS + i)));
+    return callee;
+}
+
+static void redirect_calls(struct scl_unit *unit, LLVMValueRef old, LLVMValueRef callee)
+{
+    struct scl_values users = scl_inspect_users(unit, old);
+    LLVMValueRef *arguments = SCL_NEW(unit, LLVMValueRef, LLVMCountParams(callee));
+    for (unsigned u = 0; u < users.count; u++) {
+        LLVMValueRef call = users.items[u];
+        if (scl_inspect_callee(call) != old)
+            continue;
+        for (unsigned i = 0; i < LLVMCountParams(callee); i++)
+            arguments[i] = i < SCL_ITEM_ARGUMENTS ? LLVMGetParam(scl_inspect_function(call), i)
+                                                  : LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS);
+        LLVMPositionBuilderBefore(unit->builder, call);
+        scl_emit_replace(call, scl_emit_call(unit, callee, arguments));
+    }
+    /* A block's literal holds its function's address, which nothing calls. */
+    LLVMReplaceAllUsesWith(old, callee);
+    LLVMDeleteFunction(old);
+}
+
+bool scl_lower_make_callees(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    struct scl_values olds = {0}, callees = {0};
+    SCL_EACH_FUNCTION (function, unit->module)
+        if (function != lowering->item && !LLVMIsDeclaration(function))
+            scl_values_add(unit, &olds, function);
+    for (unsigned i = 0; i < olds.count; i++)
+        scl_values_add(unit, &callees, move_body(lowering, olds.items[i]));
+    for (unsigned i = 0; i < olds.count; i++)
+        redirect_calls(unit, olds.items[i], callees.items[i]);
+    lowering->has_callees = olds.count;
+    return true;
+}
