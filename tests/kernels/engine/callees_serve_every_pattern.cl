@@ -10,7 +10,7 @@
 //!         return (stir(7, x % 2 ** 32, x % 2 ** 32) if i % 5 else x) % 2 ** 32
 //! global 100
 //! local 50
-//! buffer out uint 100
+//! buffer out uint [0] * 100
 //! expect out [run(i) for i in range(100)]
 #define STEP(i) a = a * 3 + b + (c ^ (i));
 #define FIVE(i) STEP(i) STEP(i + 1) STEP(i + 2) STEP(i + 3) STEP(i + 4)
