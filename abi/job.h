@@ -123,6 +123,8 @@ enum scl_kernel_flag {
     SCL_KERNEL_OF_BLOCK = 1 << 5,
     SCL_KERNEL_MAY_LOOP = 1 << 6, /* In the program's own code. */
     SCL_KERNEL_POLLS = 1 << 7,    /* It uses what an atomic or a volatile access reads, or has a fence. */
+    /* It has a collective, or a local variable aligned beyond SCL_MAX_ALIGNMENT, so no two groups can run as one. */
+    SCL_KERNEL_NEEDS_OWN_GROUP = 1 << 8,
 };
 
 struct scl_kernel_traits {

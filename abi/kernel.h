@@ -35,6 +35,9 @@ enum { SCL_SCOPE_ITEM, SCL_SCOPE_GROUP, SCL_SCOPE_DEVICE, SCL_SCOPE_ALL_DEVICES,
 /* The most in a group that a kernel can observe. */
 #define SCL_MAX_WORK_GROUP_SIZE 4096
 
+/* See compiler/lower/columns.c. */
+#define SCL_JOINED_COLUMNS 16
+
 /* A sub-group has a power of two of consecutive linear ids. */
 #define SCL_MIN_SUB_GROUP_SIZE 8
 #define SCL_MAX_SUB_GROUP_SIZE 64
@@ -46,6 +49,7 @@ struct scl_launch {
     uint64_t group_count[3];
     uint64_t local_size[3]; /* The last group of a dimension is smaller when this does not divide the global size. */
     uint64_t dimensions;
+    uint64_t joins_columns; /* Whether each group is several of the kernel's: see SCL_JOINED_COLUMNS. */
 };
 
 /* Why a kernel gave up. */

@@ -18,4 +18,5 @@ enum scl_trait {
     SCL_TRAIT_ELEMENTWISE = 1 << 10,  /* It is pure, and has a form for vectors. */
     SCL_TRAIT_NEEDS_FIBERS = 1 << 11,
     SCL_TRAIT_NEEDS_DRIVER_STACK = 1 << 12, /* It may go deep or switch stacks, so no application's thread runs it. */
+    SCL_TRAIT_NEEDS_OWN_GROUP = 1 << 13,    /* It would mix up two work-groups that ran as one. */
 };

@@ -17,6 +17,7 @@ enum scl_variant_flag {
     SCL_VARIANT_ZEROED = 1 << 5,           /* Local and private memory start as zeros. */
     SCL_VARIANT_CONFINED = 1 << 6,         /* A read out of bounds gives zero, and a write is dropped. */
     SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of abi/checks.h. Only on the scalar engine. */
+    SCL_VARIANT_COLUMNS = 1 << 8,          /* The launch joins columns. */
     SCL_VARIANT_SHUFFLED = 1 << 9,         /* Fibers, which take turns in any order, and noise in private variables. */
     SCL_VARIANT_EXPLAINED = 1 << 10,       /* Yields only remarks, by source line. */
     SCL_VARIANT_SHORT_LIVED = 1 << 11,     /* Runs for less time than optimising its machine code would take. */

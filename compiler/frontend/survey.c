@@ -78,6 +78,7 @@ static uint32_t flags_for(uint32_t traits)
 {
     return (traits & SCL_TRAIT_SEES_GROUPS ? SCL_KERNEL_OBSERVES_GROUPS : 0) |
            (traits & SCL_TRAIT_SEES_SUB_GROUPS ? SCL_KERNEL_OBSERVES_SUB_GROUPS : 0) |
+           (traits & SCL_TRAIT_NEEDS_OWN_GROUP ? SCL_KERNEL_NEEDS_OWN_GROUP : 0) |
            (traits & SCL_TRAIT_PRINTS ? SCL_KERNEL_PRINTS : 0) |
            (traits & SCL_TRAIT_ENQUEUES ? SCL_KERNEL_ENQUEUES : 0);
 }
@@ -268,7 +269,8 @@ static void visit_variable(struct walk *walk, struct symbol *variable)
             refuse(walk, variable,
                    scl_unit_format(walk->unit, "local variable '%s' is aligned to more than %d bytes",
                                    scl_inspect_name(variable->value), SCL_MAX_LOCAL_ALIGNMENT));
-        variable->flags = SCL_KERNEL_OBSERVES_GROUPS;
+        variable->flags = SCL_KERNEL_OBSERVES_GROUPS |
+                          (LLVMGetAlignment(variable->value) > SCL_MAX_ALIGNMENT ? SCL_KERNEL_NEEDS_OWN_GROUP : 0);
         variable->reaches_locals = variable->asks_about_item = true;
     } else {
         check_alignment(walk, variable, variable->value);

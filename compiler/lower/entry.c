@@ -57,8 +57,10 @@ static LLVMValueRef load_input(struct scl_lowering *lowering, unsigned parameter
     case SCL_INPUT_LOCAL_ARGUMENT:
         offset = LLVMBuildAdd(unit->builder, load_at(unit, LLVMTypeOf(offset), arguments, input->offset_bytes),
                               scl_emit_i64(unit, (int64_t)lowering->code.local_bytes), "");
-        return scl_emit_offset(unit, local_arena, offset);
+        __attribute__((fallthrough));
     case SCL_INPUT_LOCAL_VARIABLE:
+        if (lowering->interleaves_columns)
+            offset = LLVMBuildMul(unit->builder, offset, scl_emit_i64(unit, SCL_JOINED_COLUMNS), "");
         return scl_emit_offset(unit, local_arena, offset);
     default:
         return load_at(unit, lowering->types[parameter], arguments, input->offset_bytes);

@@ -8,6 +8,8 @@ scl_step scl_lower_choose_inlining;
 scl_step scl_lower_make_callees;
 scl_step scl_lower_bind_queries;
 scl_step scl_lower_bind_formats;
+scl_step scl_lower_separate_columns;
+scl_step scl_lower_spread_columns;
 scl_step scl_lower_bind_sub_groups;
 scl_step scl_lower_keep_rendezvous;
 scl_step scl_lower_form_loops;
@@ -38,6 +40,9 @@ enum { SCL_SPIN_WATCH, SCL_SPIN_AGAIN, SCL_SPIN_PATIENCE, SCL_SPIN_MAY_LIVELOCK 
 
 /* Replaces the calls of __scl_accumulate_* by code that is right in whatever order the work-items get to it. */
 void scl_lower_accumulate_in_any_order(struct scl_lowering *lowering, struct scl_values calls);
+
+/* Whether the variant needs the steps of columns.c. */
+bool scl_lower_joins_columns(struct scl_lowering *lowering);
 
 /* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
 bool scl_lower_fits_inlined(struct scl_lowering *lowering);

@@ -86,7 +86,8 @@ struct scl_lowering {
     bool gangs_may_split; /* The host may set a gang aside while it spins, */
     bool lanes_may_split; /* or some of its lanes. */
     bool has_many_barriers;
-    struct scl_plan *plan; /* The vector engine's. */
+    bool interleaves_columns; /* Each offset in the local arena is SCL_JOINED_COLUMNS times as far. */
+    struct scl_plan *plan;    /* The vector engine's. */
     struct scl_gang gang;
     struct scl_code code;
 };

@@ -117,6 +117,7 @@ static const struct scl_stage wrap[] = {
 };
 
 static const struct scl_stage bind[] = {
+    {"separate-columns", .pass = scl_lower_separate_columns, .when = scl_lower_joins_columns},
     {"make-callees", .pass = scl_lower_make_callees, .when = makes_callees},
     {"bind-queries", .pass = scl_lower_bind_queries},
     {"bind-formats", .pass = scl_lower_bind_formats},

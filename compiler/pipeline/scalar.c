@@ -29,6 +29,7 @@ static bool is_debugged(struct scl_lowering *lowering)
 }
 
 const struct scl_stage scl_scalar_engine[] = {
+    {"spread-columns", .pass = scl_lower_spread_columns, .when = scl_lower_joins_columns},
     {"accumulations", .pass = scl_lower_accumulations},
     {"sleef", .pass = scl_lower_sleef},
     /* These three only make the code smaller. The first ensures that every block can be reached. */

@@ -91,6 +91,7 @@ const struct scl_stage scl_vector_engine[] = {
     /* Ensures: like operations on neighbouring scalars are operations on vectors. */
     {"join-scalars", .llvm = "function(slp-vectorizer)", .when = joins_scalars},
     {"split-vectors", .phase = split_vectors, .when = splits_vectors},
+    {"spread-columns", .pass = scl_lower_spread_columns, .when = scl_lower_joins_columns},
     {"choose-gang", .pass = scl_vector_choose_gang},
     {"plan-row-unrolling", .pass = scl_vector_plan_row_unrolling, .when = is_optimised},
     {"own-rows", .phase = own_rows, .when = unrolls_rows},

@@ -27,6 +27,8 @@ static uint32_t flags_for(const struct scl_kernel_info *info, const struct scl_l
     for (int i = 0; i < 3; i++)
         if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
             flags |= SCL_VARIANT_WIDE_IDS;
+    if (range->joins_columns)
+        flags |= SCL_VARIANT_COLUMNS;
     bool has_rows = range->local_size[1] * range->local_size[2] > 1;
     bool splits_sub_groups = info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS &&
                              (range->local_size[0] | range->global_size[0]) % info->sub_group_size;

@@ -172,7 +172,7 @@ static const char *as_text(struct scl_record *log)
 
 static cl_int construct_variables(struct scl_variant *initialiser, struct scl_record *log)
 {
-    static const struct scl_launch one_item = {{1, 1, 1}, {0}, {1, 1, 1}, {1, 1, 1}, 1};
+    static const struct scl_launch one_item = {{1, 1, 1}, {0}, {1, 1, 1}, {1, 1, 1}, 1, false};
     const struct scl_groups groups = {.loaded = &initialiser->loaded, .range = &one_item, .count = 1};
     struct scl_failure failure;
     if (scl_worker_run(&groups, &failure))

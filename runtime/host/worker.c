@@ -124,6 +124,8 @@ static void run_here(void *argument)
         return;
     const struct scl_code *code = run->groups->loaded->code;
     worker->local_bytes = code->local_bytes + run->groups->local_argument_bytes;
+    if (run->groups->range->joins_columns)
+        worker->local_bytes *= SCL_JOINED_COLUMNS;
     worker->private_bytes = scl_code_private_bytes(code, run->groups->range->local_size);
     struct scl_scratch *local = NULL, *private = NULL;
     run->succeeded = borrow_arena(SCL_SCRATCH_LOCAL, worker->local_bytes, &local, &worker->local_arena) &&

@@ -8,6 +8,8 @@ enum {
     FREE_ROWS = 8,          /* Neighbouring rows often read the same memory. */
     OBSERVED_ITEMS = 256,   /* What kernels that leave the size open tend to expect. */
     GROUPS_PER_THREAD = 16, /* Enough to even out work-items that take different times. */
+    COLUMNS_PER_THREAD = 4, /* With fewer, joining them leaves more threads idle than it gains. */
+    COLUMN_PRIVATE_BYTES = 1 << 20,
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -57,6 +59,21 @@ static void join_groups(struct scl_launch *range, uint64_t items, unsigned threa
     local[0] = least(range->global_size[0], joined * local[0]);
 }
 
+/* Groups that are one work-item wide and several high would put each lane in another row. See compiler/lower/columns.c.
+ */
+static bool should_join_columns(const struct scl_launch *range, const struct scl_kernel_info *info, uint64_t items,
+                                unsigned threads)
+{
+    const uint32_t obstacles = SCL_KERNEL_NEEDS_OWN_GROUP | SCL_KERNEL_OBSERVES_SUB_GROUPS | SCL_KERNEL_POLLS;
+    uint64_t height = range->local_size[1] * range->local_size[2];
+    if (range->local_size[0] != 1 || height == 1 || info->traits.flags & obstacles ||
+        info->mode.engine != SCL_ENGINE_VECTOR || info->mode.passes_spans)
+        return false;
+    return range->global_size[0] >= SCL_JOINED_COLUMNS / 2 &&
+           items / height >= (uint64_t)COLUMNS_PER_THREAD * threads &&
+           info->traits.private_bytes <= COLUMN_PRIVATE_BYTES / height;
+}
+
 /* The largest divisor of `size` that is a multiple of `step` and at most `most`, or 0. */
 static uint64_t largest_divisor(uint64_t size, uint64_t step, uint64_t most)
 {
@@ -84,7 +101,10 @@ void scl_local_size_choose(struct scl_launch *range, const struct scl_kernel_inf
     bool is_free = !(info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !info->traits.required_size[0] &&
                    !info->mode.keeps_groups;
     bool may_wait = info->traits.flags & SCL_KERNEL_MAY_LOOP && info->traits.flags & SCL_KERNEL_POLLS;
-    if (is_free && may_wait && range->local_size[0])
+    range->joins_columns = !is_free && should_join_columns(range, info, items, threads);
+    if (range->joins_columns)
+        range->local_size[0] = SCL_JOINED_COLUMNS;
+    else if (is_free && may_wait && range->local_size[0])
         join_groups(range, items, threads);
     else if (is_free)
         choose_freely(range, items, threads);

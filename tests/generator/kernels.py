@@ -69,6 +69,9 @@ class Writer(Expressions):
         if self.random.random() < 0.25:
             self.sizes = [size - self.random.randrange(local) for size, local in zip(self.sizes, self.local)]
         self.sub_group = self.pick(0, 0, 0, 8, 16, 16, 32, 64) * self.sees_groups
+        if self.sees_groups and self.random.random() < 0.12:  # Columns, which the driver joins.
+            self.local, self.sub_group = [1, self.pick(2, 5, 8), self.pick(1, 2)], 0
+            self.sizes = [self.pick(9, 16, 21, 32), self.local[1] * self.pick(1, 2) - self.pick(0, 0, 1), self.local[2]]
         self.items, self.group = math.prod(self.sizes), math.prod(self.local)
 
     def name(self, stem):
@@ -332,7 +335,7 @@ class Writer(Expressions):
                      "uint members = get_local_size(0) * get_local_size(1) * get_local_size(2);\n"
                      "cells[slot] = scratch[slot] = own[slot] = slot;\nbarrier(CLK_LOCAL_MEM_FENCE);\n")
             scope.indices += [Index("slot", 0, self.group - 1), Index("(int)get_local_id(0)", 0, self.local[0] - 1)]
-            scope.uniforms.append(Index("(int)get_group_id(0)", 0, 2))
+            scope.uniforms.append(Index("(int)get_group_id(0)", 0, (self.sizes[0] - 1) // self.local[0]))
         scope.indices += scope.uniforms[:2]
         return text
 

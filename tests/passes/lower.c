@@ -19,6 +19,7 @@ static const struct {
     {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
+    {"columns", SCL_VARIANT_COLUMNS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
     {"checked", SCL_VARIANT_CHECKED, NULL},
     {"debugged", SCL_VARIANT_DEBUG, NULL},
