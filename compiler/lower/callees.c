@@ -25,11 +25,22 @@ bool scl_lower_is_callee(LLVMValueRef function)
     return function && LLVMGetStringAttributeAtIndex(function, SCL_ON_FUNCTION, MARK, sizeof MARK - 1);
 }
 
-static LLVMValueRef copy_if_by_value(struct scl_unit *unit, LLVMValueRef old, unsigned index, LLVMValueRef parameter)
+/* LLVM 22 for AVX-512 cannot pass a vector of one bool, and packs and unpacks longer ones. */
+static LLVMTypeRef passed_type(const struct scl_unit *unit, LLVMTypeRef type)
+{
+    return type == scl_emit_int_type(unit, 1) ? scl_emit_int_type(unit, 32) : type;
+}
+
+static LLVMValueRef convert(struct scl_unit *unit, LLVMValueRef value, LLVMTypeRef type)
+{
+    return LLVMTypeOf(value) == type ? value : LLVMBuildIntCast2(unit->builder, value, type, true, "");
+}
+
+static LLVMValueRef take_parameter(struct scl_unit *unit, LLVMValueRef old, unsigned index, LLVMValueRef parameter)
 {
     LLVMAttributeRef by_value = scl_attribute_get(old, index + 1, "byval");
     if (!by_value)
-        return parameter;
+        return convert(unit, parameter, LLVMTypeOf(LLVMGetParam(old, index)));
     LLVMTypeRef type = LLVMGetTypeAttributeValue(by_value);
     LLVMAttributeRef promised = scl_attribute_get(old, index + 1, "align");
     unsigned natural = LLVMABIAlignmentOfType(LLVMGetModuleDataLayout(unit->module), type);
@@ -45,12 +56,13 @@ static LLVMValueRef copy_if_by_value(struct scl_unit *unit, LLVMValueRef old, un
 static LLVMValueRef move_body(struct scl_lowering *lowering, LLVMValueRef old)
 {
     struct scl_unit *unit = lowering->unit;
-    LLVMTypeRef type = LLVMGlobalGetValueType(old);
+    LLVMTypeRef result = passed_type(unit, LLVMGetReturnType(LLVMGlobalGetValueType(old)));
     LLVMTypeRef *own = SCL_NEW(unit, LLVMTypeRef, LLVMCountParams(old));
-    LLVMGetParamTypes(type, own);
+    for (unsigned i = 0; i < LLVMCountParams(old); i++)
+        own[i] = passed_type(unit, LLVMTypeOf(LLVMGetParam(old, i)));
     const char *name = scl_unit_format(unit, "%s", scl_inspect_name(old));
     LLVMSetValueName2(old, "", 0);
-    LLVMValueRef callee = scl_lower_add_callee(lowering, name, LLVMGetReturnType(type), own, LLVMCountParams(old));
+    LLVMValueRef callee = scl_lower_add_callee(lowering, name, result, own, LLVMCountParams(old));
     LLVMAddTargetDependentFunctionAttr(callee, MARK, "");
     LLVMSetSubprogram(callee, LLVMGetSubprogram(old));
 
@@ -58,11 +70,15 @@ static LLVMValueRef move_body(struct scl_lowering *lowering, LLVMValueRef old)
     SCL_EACH_BLOCK (block, old) {
         LLVMRemoveBasicBlockFromParent(block);
         LLVMAppendExistingBasicBlock(callee, block);
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        LLVMPositionBuilderBefore(unit->builder, last);
+        if (LLVMIsAReturnInst(last) && LLVMGetNumOperands(last))
+            LLVMSetOperand(last, 0, convert(unit, LLVMGetOperand(last, 0), result));
     }
     LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(callee));
     for (unsigned i = 0; i < LLVMCountParams(old); i++)
         LLVMReplaceAllUsesWith(LLVMGetParam(old, i),
-                               copy_if_by_value(unit, old, i, LLVMGetParam(callee, SCL_ITEM_ARGUMENTS + i)));
+                               take_parameter(unit, old, i, LLVMGetParam(callee, SCL_ITEM_ARGUMENTS + i)));
     return callee;
 }
 
@@ -74,11 +90,11 @@ static void redirect_calls(struct scl_unit *unit, LLVMValueRef old, LLVMValueRef
         LLVMValueRef call = users.items[u];
         if (scl_inspect_callee(call) != old)
             continue;
+        LLVMPositionBuilderBefore(unit->builder, call);
         for (unsigned i = 0; i < LLVMCountParams(callee); i++)
             arguments[i] = i < SCL_ITEM_ARGUMENTS ? LLVMGetParam(scl_inspect_function(call), i)
-                                                  : LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS);
-        LLVMPositionBuilderBefore(unit->builder, call);
-        scl_emit_replace(call, scl_emit_call(unit, callee, arguments));
+                                                  : convert(unit, LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS), LLVMTypeOf(LLVMGetParam(callee, i)));
+        scl_emit_replace(call, convert(unit, scl_emit_call(unit, callee, arguments), LLVMTypeOf(call)));
     }
     /* A block's literal holds its function's address, which nothing calls. */
     LLVMReplaceAllUsesWith(old, callee);

@@ -1,7 +1,7 @@
 /* Emits the calls of functions that are not inlined, and the widened functions themselves.
  *
- * A widened function serves the whole gang. It takes the gang function's ids, then a mask for each vector if its
- * pattern has one, and then the forms of its own parameters. It returns a struct with a value for each vector.
+ * A widened function serves the whole gang. It takes the gang function's ids, then the bits of a mask for each vector if its pattern has one,
+ * and then the forms of its own parameters. It returns a struct with a value for each vector.
  */
 #include "compiler/vector/widen/widener.h"
 
@@ -35,7 +35,7 @@ static struct scl_values list_arguments(struct scl_widener *widener, LLVMValueRe
     for (unsigned i = 0; i < SCL_ITEM_ARGUMENTS; i++)
         scl_values_add(unit, &list, widener->parameters[i]);
     for (unsigned vector = 0; callee->takes_mask && vector < widener->interleave; vector++)
-        scl_values_add(unit, &list, scl_widen_mask_vector(widener, widener->mask.vectors[vector]));
+        scl_values_add(unit, &list, scl_widen_mask_bits(widener, widener->mask.vectors[vector]));
     for (unsigned i = SCL_ITEM_ARGUMENTS; i < LLVMCountParams(callee->function); i++) {
         LLVMValueRef parameter = LLVMGetParam(callee->function, i), value = LLVMGetOperand(call, i);
         struct passed passed = passed_members(callee, parameter);
@@ -61,7 +61,7 @@ static struct scl_mask take_parameters(struct scl_widener *widener)
     const LLVMValueRef *next = widener->parameters + SCL_ITEM_ARGUMENTS;
     struct scl_mask mask = scl_widen_parameters(widener);
     for (unsigned vector = 0; body->takes_mask && vector < widener->interleave; vector++)
-        mask.vectors[vector] = *next++;
+        mask.vectors[vector] = LLVMBuildBitCast(widener->builder, *next++, LLVMTypeOf(scl_widen_mask_vector(widener, NULL)), "");
     for (unsigned i = SCL_ITEM_ARGUMENTS; i < LLVMCountParams(body->function); i++) {
         LLVMValueRef parameter = LLVMGetParam(body->function, i);
         struct passed passed = passed_members(body, parameter);
