@@ -17,6 +17,12 @@ struct scl_target {
     unsigned masked_element_bytes;
     /* Memory can be read in aligned pages of this size or not at all. 0 if there may be finer guards, such as tags. */
     unsigned page_bytes;
+    /* The intrinsic that picks 32-bit words from whole registers, by a vector of indices that wrap round. It takes
+     * the first register, the indices, and then the second register if there is one. */
+    struct scl_permute {
+        const char *name; /* NULL if the CPU has none. */
+        unsigned vectors;
+    } permute;
     bool has_fma, has_gather, has_scatter, has_mask_registers;
     bool narrows_products_wrongly; /* A fault of LLVM's, which backend/factors.c describes. */
 };

@@ -3,11 +3,14 @@
  * The quotient of two integers below 2^32 (2^16) never rounds across an integer in double (single) precision, so the
  * result is exact. 64-bit operands take that way whenever they happen to be small.
  *
+ * Where all lanes have one 32-bit divisor, they multiply by its reciprocal instead, after Granlund and Montgomery.
+ *
  * Requires: LLVM has had its chance to simplify the divisions.
  * Ensures: no such division is left for LLVM to take apart.
  */
 #include "compiler/backend/backend.h"
 
+#include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
 
 static LLVMValueRef divide(struct scl_unit *unit, LLVMOpcode opcode, LLVMValueRef dividend, LLVMValueRef divisor)
@@ -23,6 +26,71 @@ static LLVMValueRef divide(struct scl_unit *unit, LLVMOpcode opcode, LLVMValueRe
     LLVMValueRef ratio = LLVMBuildFDiv(builder, LLVMBuildCast(builder, in, dividend, real, ""),
                                        LLVMBuildCast(builder, in, divisor, real, ""), "");
     LLVMValueRef quotient = LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, ratio, type, "");
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
+/* With t = mul_hi(x, factor), the quotient of an unsigned x is (t + (x - t >> shifts[0])) >> shifts[1]. */
+struct reciprocal {
+    LLVMValueRef factor, shifts[2];
+};
+
+static LLVMValueRef magnitude(struct scl_unit *unit, LLVMValueRef value)
+{
+    LLVMValueRef arguments[] = {value, LLVMConstNull(scl_emit_int_type(unit, 1))};
+    return scl_emit_named(unit, "llvm.abs", LLVMTypeOf(value), arguments, 2);
+}
+
+/* It is computed where the divisor is, which may be outside a loop, and before the test that it is not zero. */
+static struct reciprocal invert(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef divisor, bool is_signed)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef place = LLVMIsAInstruction(divisor) ? LLVMGetNextInstruction(divisor) : scl_inspect_first(function);
+    while (LLVMIsAPHINode(place) || LLVMIsAAllocaInst(place))
+        place = LLVMGetNextInstruction(place);
+    LLVMPositionBuilderBefore(builder, place);
+    LLVMTypeRef word = LLVMTypeOf(divisor), wide = scl_emit_int_type(unit, 64);
+    LLVMValueRef one = scl_emit_i32(unit, 1);
+    divisor = LLVMBuildFreeze(builder, divisor, "");
+    divisor = scl_emit_binary(unit, "llvm.umax", is_signed ? magnitude(unit, divisor) : divisor, one);
+    LLVMValueRef arguments[] = {LLVMBuildSub(builder, divisor, one, ""), LLVMConstNull(scl_emit_int_type(unit, 1))};
+    LLVMValueRef bits =
+        LLVMBuildSub(builder, scl_emit_i32(unit, 32), scl_emit_named(unit, "llvm.ctlz", word, arguments, 2), "");
+
+    divisor = LLVMBuildZExt(builder, divisor, wide, "");
+    LLVMValueRef power = LLVMBuildShl(builder, scl_emit_i64(unit, 1), LLVMBuildZExt(builder, bits, wide, ""), "");
+    LLVMValueRef excess = LLVMBuildShl(builder, LLVMBuildSub(builder, power, divisor, ""), scl_emit_i64(unit, 32), "");
+    LLVMValueRef factor = LLVMBuildTrunc(builder, LLVMBuildUDiv(builder, excess, divisor, ""), word, "");
+    LLVMValueRef first = scl_emit_binary(unit, "llvm.umin", bits, one);
+    return (struct reciprocal){LLVMBuildZExt(builder, LLVMBuildAdd(builder, factor, one, ""), wide, ""),
+                               {first, LLVMBuildSub(builder, bits, first, "")}};
+}
+
+static LLVMValueRef divide_by_scalar(struct scl_unit *unit, LLVMValueRef division, LLVMValueRef scalar)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMOpcode opcode = scl_inspect_opcode(division);
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    struct reciprocal reciprocal = invert(unit, scl_inspect_function(division), scalar, is_signed);
+
+    LLVMPositionBuilderBefore(builder, division);
+    LLVMTypeRef type = LLVMTypeOf(division);
+    unsigned lanes = LLVMGetVectorSize(type);
+    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+    LLVMValueRef size = is_signed ? magnitude(unit, dividend) : dividend;
+    LLVMValueRef factor = scl_emit_splat(unit, reciprocal.factor, lanes);
+    LLVMValueRef high = LLVMBuildMul(builder, LLVMBuildZExt(builder, size, LLVMTypeOf(factor), ""), factor, "");
+    high = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, high, scl_emit_integer(LLVMTypeOf(high), 32), ""), type, "");
+    LLVMValueRef rest = LLVMBuildLShr(builder, LLVMBuildSub(builder, size, high, ""),
+                                      scl_emit_splat(unit, reciprocal.shifts[0], lanes), "");
+    LLVMValueRef quotient = LLVMBuildLShr(builder, LLVMBuildAdd(builder, high, rest, ""),
+                                          scl_emit_splat(unit, reciprocal.shifts[1], lanes), "");
+    if (is_signed) {
+        LLVMValueRef sign =
+            LLVMBuildAShr(builder, LLVMBuildXor(builder, dividend, divisor, ""), scl_emit_integer(type, 31), "");
+        quotient = LLVMBuildSub(builder, LLVMBuildXor(builder, quotient, sign, ""), sign, "");
+    }
     if (opcode == LLVMSDiv || opcode == LLVMUDiv)
         return quotient;
     return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
@@ -68,7 +136,10 @@ bool scl_backend_lower_divisions(struct scl_lowering *lowering)
                 continue;
             unsigned bits = LLVMGetIntTypeWidth(LLVMGetElementType(LLVMTypeOf(division)));
             LLVMPositionBuilderBefore(unit->builder, division);
-            if (bits <= 32)
+            LLVMValueRef scalar = scl_ir_splat_value(LLVMGetOperand(division, 1));
+            if (bits == 32 && scalar && lowering->variant->flags & SCL_VARIANT_OPTIMISED)
+                scl_emit_replace(division, divide_by_scalar(unit, division, scalar));
+            else if (bits <= 32)
                 scl_emit_replace(division, divide(unit, scl_inspect_opcode(division), LLVMGetOperand(division, 0),
                                                   LLVMGetOperand(division, 1)));
             else if (bits == 64)

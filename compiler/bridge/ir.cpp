@@ -176,6 +176,11 @@ bool scl_ir_keeps_scalar_operand(unsigned id, unsigned operand)
     return isVectorIntrinsicWithScalarOpAtArg(id, operand, nullptr);
 }
 
+LLVMValueRef scl_ir_splat_value(LLVMValueRef vector)
+{
+    return wrap(getSplatValue(unwrap(vector)));
+}
+
 unsigned scl_ir_operand_number(LLVMUseRef use)
 {
     return unwrap(use)->getOperandNo();

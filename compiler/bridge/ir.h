@@ -40,6 +40,9 @@ LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTyp
 bool scl_ir_is_elementwise(unsigned id);
 bool scl_ir_keeps_scalar_operand(unsigned id, unsigned operand);
 
+/* The scalar that every element of a vector is known to hold, or NULL. */
+LLVMValueRef scl_ir_splat_value(LLVMValueRef vector);
+
 unsigned scl_ir_operand_number(LLVMUseRef use);
 
 bool scl_ir_has_side_effects(LLVMValueRef instruction);

@@ -166,23 +166,30 @@ LLVMValueRef scl_emit_clone(struct scl_unit *unit, LLVMValueRef instruction)
     return copy;
 }
 
+static LLVMValueRef spread_like(struct scl_unit *unit, LLVMValueRef value, LLVMValueRef model)
+{
+    return LLVMTypeOf(value) == LLVMTypeOf(model) ? value
+                                                  : scl_emit_splat(unit, value, LLVMGetVectorSize(LLVMTypeOf(model)));
+}
+
+/* The guard looks at the divisor alone, so that a uniform one stays uniform. */
 LLVMValueRef scl_emit_total_division(struct scl_unit *unit, LLVMOpcode opcode, LLVMValueRef dividend,
                                      LLVMValueRef divisor)
 {
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef type = LLVMTypeOf(divisor);
-    LLVMValueRef one = scl_emit_integer(type, 1);
     if (!LLVMIsConstant(divisor))
         divisor = LLVMBuildFreeze(builder, divisor, "");
     LLVMValueRef traps = LLVMBuildIsNull(builder, divisor, "");
     LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, LLVMConstAllOnes(type), "");
-    if ((opcode == LLVMSDiv || opcode == LLVMSRem) && !LLVMIsNull(negates)) {
-        LLVMValueRef least = LLVMBuildNot(builder, LLVMBuildLShr(builder, LLVMConstAllOnes(type), one, ""), "");
-        dividend = LLVMBuildFreeze(builder, dividend, "");
-        LLVMValueRef is_least = LLVMBuildICmp(builder, LLVMIntEQ, dividend, least, "");
-        traps = LLVMBuildOr(builder, traps, LLVMBuildAnd(builder, negates, is_least, ""), "");
-    }
-    return LLVMBuildBinOp(builder, opcode, dividend, LLVMBuildSelect(builder, traps, one, divisor, ""), "");
+    if (opcode == LLVMSDiv || opcode == LLVMSRem)
+        traps = LLVMBuildOr(builder, traps, negates, "");
+    divisor = LLVMBuildSelect(builder, traps, scl_emit_integer(type, 1), divisor, "");
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcode, dividend, spread_like(unit, divisor, dividend), "");
+    if (opcode != LLVMSDiv || LLVMIsNull(negates))
+        return result;
+    LLVMValueRef sign = spread_like(unit, LLVMBuildSExt(builder, negates, type, ""), dividend);
+    return LLVMBuildSub(builder, LLVMBuildXor(builder, result, sign, ""), sign, "");
 }
 
 LLVMValueRef scl_emit_convergence(struct scl_unit *unit)

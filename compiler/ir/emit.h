@@ -44,7 +44,8 @@ LLVMValueRef scl_emit_binary(struct scl_unit *unit, const char *name, LLVMValueR
 /* Inserts a copy of an instruction, with the same operands. */
 LLVMValueRef scl_emit_clone(struct scl_unit *unit, LLVMValueRef instruction);
 
-/* An integer division or remainder that cannot trap: a divisor that would is taken as 1. */
+/* An integer division or remainder that cannot trap: a divisor of 0 is taken as 1, and a quotient that overflows wraps
+ * round. A vector may be divided by a scalar. */
 LLVMValueRef scl_emit_total_division(struct scl_unit *unit, LLVMOpcode opcode, LLVMValueRef dividend,
                                      LLVMValueRef divisor);
 

@@ -8,6 +8,8 @@ REALS = ["float", "double"]
 SCALARS = [*BITS, "int", "uint", "uint", "float", "float", "double"]
 VECTORS = ["uchar4", "short2", "int2", "uint3", "uint4", "ulong2", "float2", "float3", "float4", "float8", "double2"]
 INPUTS = {"uchar": "bytes", "short": "shorts", "uint": "words", "ulong": "longs", "float": "reals"}
+TABLES = [("uchar", "byte_table", 253), ("short", "short_table", 21), ("uint", "word_table", 200),
+          ("float", "real_table", 9)]  # Constants: a type, a name and a length.
 
 
 def element(kind):
@@ -111,6 +113,11 @@ class Expressions:
             return self.load(scope, kind)
         if width(kind) > 1:
             return f"({kind})({', '.join(self.leaf(scope, element(kind)) for _ in range(self.pick(1, width(kind))))})"
+        if roll < 0.69:
+            source, table, length = self.random.choice(TABLES)
+            at, start = self.pick(self.index(scope, 1).text, self.load(scope, "uint")), self.random.randrange(length - 7)
+            at = self.pick(f"(uint){at} % {length}", f"{start} + ({at} & 7)", f"{start} + ((uint){at} >> 29)")
+            return self.convert(f"{table}[{at}]", source, kind)
         if roll < 0.75:
             return f"({kind}){self.index(scope).text}"
         if roll < 0.85 and scope.arrays:
@@ -136,6 +143,8 @@ class Expressions:
         return self.pick(
             f"convert_{kind}{wrapped}", f"convert_{kind}{wrapped}", f"convert_{kind}{wrapped}",
             f"({kind})({a} {self.pick('/', '%')} ({kind})({b} & ({kind})63 | ({kind})1))",
+            f"({kind})({a} {self.pick('/', '%')} ({kind})({self.index(scope, 1, scope.uniforms).text} "
+            f"{self.pick('- 3', '* 40503', '+ 1')}))",
             f"({kind})({a} >> ({kind})({b} & ({kind})7))",
             f"{self.pick('min', 'max', 'rotate', 'add_sat', 'sub_sat', 'mul_hi', 'hadd')}({a}, {b})",
             f"{self.pick('clz', 'popcount')}({a})",

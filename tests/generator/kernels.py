@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from random import Random
 
-from expressions import BITS, INPUTS, SCALARS, VECTORS, Expressions, Index, Scope, element, width
+from expressions import BITS, INPUTS, SCALARS, TABLES, VECTORS, Expressions, Index, Scope, element, width
 
 SLOTS = 8  # Words of each output that belong to one work-item.
 LOCK, GUARDED, NEVER_SET = 64, 65, 66  # Among the counters.
@@ -19,6 +19,8 @@ uint __attribute__((overloadable)) bits(double x) { return isnan(x) ? 7 : as_uin
 uint __attribute__((overloadable)) bits(float x) { return isnan(x) ? 7 : as_uint(x); }
 uint __attribute__((overloadable)) bits(ulong x) { return x ^ x >> 32; }
 """
+PRELUDE += "".join(f"constant {kind} {name}[{length}] = {{{', '.join(str(i * i * 77 % 251) for i in range(length))}}};\n"
+                   for kind, name, length in TABLES)
 
 
 @dataclass
@@ -85,9 +87,10 @@ class Writer(Expressions):
         at = index.text if max(-index.low, index.high) <= 512 else f"{index.text} % 64"
         words = self.pick("table", "table", "table", "spare", f"{self.condition(scope, 0)} ? table : spare")
         own = self.pick("planes + me", f"rows + me * {SLOTS}", "pairs + 2 * (uint)me")
+        in_kernel = any(index.text == "g0" for index in scope.indices)
         values = ", ".join(self.value(scope, parameter, 1) for parameter in parameters)
         return (f"{name}({INPUT_ARGUMENTS}, {at}, {words}, &sum, records[{self.pick(0, 1, 'sum % 3')}], "
-                f"{own if 'g0' in (index.text for index in scope.indices) else 'own'}, {values})")
+                f"{self.condition(scope, 0)}, {own if in_kernel else 'own'}, {values})")
 
     def assignment(self, scope):
         if scope.functions and self.random.random() < 0.2:
@@ -95,6 +98,8 @@ class Writer(Expressions):
             kind, call = function[0], self.call(scope, function)
             if kind == "record":
                 return f"records[2] = {call}; sum += records[2].count + records[2].tag;"
+            if kind == "bool":
+                return f"sum += 1 + {call};"
             return f"{call};" if kind == "void" else f"{{ {kind} got = {call}; sum += {digest(kind, 'got')}; }}"
         if scope.arrays and self.random.random() < 0.25:
             kind, target = self.array_element(scope)
@@ -301,7 +306,7 @@ class Writer(Expressions):
         return text
 
     def function(self, functions):
-        result, name = self.pick("uint", "float", "uint4", "record", "void"), self.name("f")
+        result, name = self.pick("uint", "float", "uint4", "record", "void", "bool"), self.name("f")
         parameters = [self.random.choice(SCALARS + VECTORS) for _ in range(self.pick(1, 2))]
         scope = Scope([(kind, f"p{i}") for i, kind in enumerate(parameters)], [Index("at", -512, 512)],
                       [Index("2", 2, 2)], [("uint", "table[{}]", 6)], list(functions))
@@ -311,14 +316,15 @@ class Writer(Expressions):
             scope.indices.append(Index("(int)get_local_id(0)", 0, self.local[0] - 1))
         start = ("uint sum = *total + given.count++, spare[6] = {3, at};\nrecord records[3] = {given, {at, sum}};\n"
                  + self.declarations(scope, 2))
-        returned = {"record": "records[sum & 1]", "void": "(void)0"}.get(result) or self.value(scope, result, 1)
+        returned = ({"record": "records[sum & 1]", "void": "(void)0", "bool": "flag != (sum & 1)"}.get(result)
+                    or self.value(scope, result, 1))
         leave = f"return *own += sum + spare[1], *total = sum, {returned};"
         body = self.block(scope, Place(2, False, (leave,), in_kernel=False), 3)
         functions.append((result, name, parameters))
         listed = ", ".join(f"{kind} p{i}" for i, kind in enumerate(parameters))
         attribute = self.pick("", *["__attribute__((noinline)) "] * 3)
         return (f"{attribute}{result} {name}({INPUT_PARAMETERS}, int at, uint *table, uint *total, record given, "
-                f"global uint *own, {listed})\n{{\n{start}{body}\n{leave}\n}}\n")
+                f"bool flag, global uint *own, {listed})\n{{\n{start}{body}\n{leave}\n}}\n")
 
     def ids(self, scope):
         text, linear = "", "0"

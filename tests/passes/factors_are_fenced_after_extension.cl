@@ -7,6 +7,6 @@
 kernel void k(global int *a, global int *b)
 {
     int i = get_global_id(0), x = a[i], y = b[i];
-    a[i] = mul_hi(x, y);
-    b[i] = mul_hi((uint)x, (uint)y);
+    a[i] = (long)x * y >> 20;
+    b[i] = (ulong)(uint)x * (uint)y >> 20;
 }

@@ -38,6 +38,8 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
                                 : avx2 ? 4
                                        : 0,
         .page_bytes = 4096,
+        .permute = avx512 ? (struct scl_permute){"llvm.x86.avx512.vpermi2var.d.512", 2}
+                          : (struct scl_permute){avx2 ? "llvm.x86.avx2.permd" : NULL, 1},
         .has_fma = avx2,
         .has_gather = avx2,
         .has_scatter = avx512,

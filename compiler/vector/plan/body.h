@@ -8,6 +8,7 @@ enum scl_recipe {
     SCL_RECIPE_UNIFORM,            /* It stays scalar. */
     SCL_RECIPE_WIDEN,              /* The same operation on vectors. */
     SCL_RECIPE_ACCESS,             /* A load or a store, with a struct scl_access_plan. */
+    SCL_RECIPE_LOOKUP,             /* One by permutes or selects: see lookups.h. */
     SCL_RECIPE_STORE_LAST,         /* A store to a uniform address, of the last active lane's value. */
     SCL_RECIPE_COMBINE,            /* An atomic or an accumulation on a uniform address, made once for all lanes. */
     SCL_RECIPE_SCALARISE,          /* A loop over the active lanes. */

@@ -58,7 +58,7 @@ static bool can_be_grouped(const struct scl_body *body, const struct access *acc
     LLVMTypeRef type = scl_inspect_accessed_type(access->instruction);
     return scl_inspect_is_scalar(type) && LLVMGetTypeKind(type) != LLVMPointerTypeKind && access->bytes <= 8 &&
            (LLVMGetTypeKind(type) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(type) == 8 * access->bytes) &&
-           !scl_shape_is_uniform(scl_analysis_shape(&body->analysis, scl_inspect_address(access->instruction)));
+           scl_body_recipe(body, access->instruction) == SCL_RECIPE_ACCESS;
 }
 
 /* Whether `next` lies where the group could take it in. */

@@ -6,6 +6,7 @@
 #include "compiler/ir/operation.h"
 #include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
+#include "compiler/vector/plan/lookups.h"
 
 bool scl_body_is_free(LLVMValueRef instruction)
 {
@@ -89,6 +90,13 @@ static enum scl_recipe scalarisation(const struct scl_body *body, LLVMValueRef i
                                                                               : SCL_RECIPE_SCALARISE;
 }
 
+static enum scl_recipe access_recipe(const struct scl_body *body, LLVMValueRef access)
+{
+    if (scl_shape_is_uniform(scl_analysis_shape(&body->analysis, scl_inspect_address(access))))
+        return SCL_RECIPE_STORE_LAST;
+    return scl_lookup_plan(body, access, &(struct scl_lookup){0}) ? SCL_RECIPE_LOOKUP : SCL_RECIPE_ACCESS;
+}
+
 enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instruction)
 {
     if (scl_primitive_has(instruction, SCL_TRAIT_COOPERATES))
@@ -101,9 +109,7 @@ enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instru
     if (is_uniform && has_uniform_operands(body, instruction))
         return SCL_RECIPE_UNIFORM;
     if (scl_inspect_is_plain_access(instruction) && scl_inspect_is_scalar(scl_inspect_accessed_type(instruction)))
-        return scl_shape_is_uniform(scl_analysis_shape(&body->analysis, scl_inspect_address(instruction)))
-                   ? SCL_RECIPE_STORE_LAST
-                   : SCL_RECIPE_ACCESS;
+        return access_recipe(body, instruction);
     if (can_combine(body, instruction))
         return SCL_RECIPE_COMBINE;
     /* Strides that cancel leave a uniform value, which needs no vector. */

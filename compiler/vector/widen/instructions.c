@@ -45,9 +45,6 @@ static LLVMValueRef widen_two_operands(struct scl_widener *widener, LLVMValueRef
         return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), left, right, "");
     if (opcode == LLVMFCmp)
         return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), left, right, "");
-    /* LLVM may have dropped the normaliser's guard, on the strength of a branch that inactive lanes did not take. */
-    if (scl_inspect_is_division(instruction) && widener->mask.vectors[0])
-        return scl_emit_total_division(widener->unit, opcode, left, right);
     return LLVMBuildBinOp(builder, opcode, left, right, "");
 }
 
@@ -71,6 +68,10 @@ static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef i
         return LLVMBuildFreeze(builder, first, "");
     if (opcode == LLVMFNeg)
         return LLVMBuildFNeg(builder, first, "");
+    /* LLVM may have dropped the normaliser's guard, on the strength of a branch that inactive lanes did not take. */
+    if (scl_inspect_is_division(instruction) && widener->mask.vectors[0])
+        return scl_emit_total_division(widener->unit, opcode, first,
+                                       narrowest(widener, LLVMGetOperand(instruction, 1), vector));
     if (!LLVMIsACastInst(instruction))
         return widen_two_operands(widener, instruction, first,
                                   scl_widen_vector(widener, LLVMGetOperand(instruction, 1), vector));
@@ -144,6 +145,9 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
         break;
     case SCL_RECIPE_ACCESS:
         scl_widen_access(widener, instruction);
+        break;
+    case SCL_RECIPE_LOOKUP:
+        scl_widen_lookup(widener, instruction);
         break;
     case SCL_RECIPE_STORE_LAST:
         store_to_one_address(widener, instruction);

@@ -86,6 +86,9 @@ void scl_widen_affine(struct scl_widener *widener, LLVMValueRef instruction, uns
 /* memory.c: emits a plain load or store of a scalar whose address is not uniform. */
 void scl_widen_access(struct scl_widener *widener, LLVMValueRef access);
 
+/* lookups.c: emits a load or a store that needs no gather or scatter although its index is varying. */
+void scl_widen_lookup(struct scl_widener *widener, LLVMValueRef access);
+
 /* transpose.c: between `count` vectors that hold one field each and the same elements in the order of memory. */
 void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields);
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
