@@ -62,14 +62,15 @@ enum scl_tag {
     SCL_TAG_SPECIALIZATION, /* (*) struct scl_specialization */
 
     /* Generating. */
-    SCL_TAG_NAME,    /* The kernel's. */
-    SCL_TAG_VARIANT, /* struct scl_variant_key */
-    SCL_TAG_CPU,     /* struct scl_cpu */
-    SCL_TAG_DUMP,    /* A number: 1 to ask for the IR after each step. In the result, that text. */
-    SCL_TAG_VERIFY,  /* A number: 1 to have the IR verified after each step. */
-    SCL_TAG_STEP,    /* For tests: the PHASE/NAME of the last step to run. Given SCL_TAG_IR, it is also the first. */
-    SCL_TAG_SKIP,    /* Text: the PHASE/NAME of a step to switch off. */
-    SCL_TAG_FORM,    /* A number: SCL_TAG_IR or SCL_TAG_ASSEMBLY, to ask for that field in place of the object. */
+    SCL_TAG_NAME,           /* The kernel's. */
+    SCL_TAG_BITCODE_DIGEST, /* Stands for the bitcode in the key of the cache. The compiler ignores it. */
+    SCL_TAG_VARIANT,        /* struct scl_variant_key */
+    SCL_TAG_CPU,            /* struct scl_cpu */
+    SCL_TAG_DUMP,           /* A number: 1 to ask for the IR after each step. In the result, that text. */
+    SCL_TAG_VERIFY,         /* A number: 1 to have the IR verified after each step. */
+    SCL_TAG_STEP, /* For tests: the PHASE/NAME of the last step to run. Given SCL_TAG_IR, it is also the first. */
+    SCL_TAG_SKIP, /* Text: the PHASE/NAME of a step to switch off. */
+    SCL_TAG_FORM, /* A number: SCL_TAG_IR or SCL_TAG_ASSEMBLY, to ask for that field in place of the object. */
 
     /* Results. */
     SCL_TAG_SUCCEEDED, /* A number: 1 if it did. */

@@ -24,6 +24,14 @@ static inline uint64_t scl_clock_thread_ns(void)
     return scl_clock_nanoseconds(used);
 }
 
+/* A span that began at `start_thread_ns`, less any wait for a CPU. Some sandboxes count a thread's time only in ticks.
+ */
+static inline uint64_t scl_clock_without_waits_ns(uint64_t span_ns, uint64_t start_thread_ns)
+{
+    uint64_t used_ns = scl_clock_thread_ns() - start_thread_ns;
+    return used_ns && used_ns < span_ns ? used_ns : span_ns;
+}
+
 static inline uint64_t scl_clock_resolution_ns(void)
 {
     struct timespec resolution;

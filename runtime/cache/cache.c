@@ -179,14 +179,19 @@ static int if_still_ours(int file, const uint64_t id[2])
     return memcmp(now, id, sizeof now) == 0 ? file : -1;
 }
 
-void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key)
+static void stake(struct scl_cache_claim *claim, struct scl_cache_key key, unsigned patience_ms)
 {
     struct entry_name name = name_of(key);
     *claim = (struct scl_cache_claim){key, open_shard(name.shard, true), .draft = -1};
     if (claim->shard >= 0)
-        claim->draft = lock_draft(claim->shard, name.draft, PATIENCE_MS);
+        claim->draft = lock_draft(claim->shard, name.draft, patience_ms);
     identify(claim->shard, claim->shard_id);
     identify(claim->draft, claim->draft_id);
+}
+
+void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key)
+{
+    stake(claim, key, PATIENCE_MS);
 }
 
 static uint64_t shard_limit_bytes(void)
@@ -239,4 +244,11 @@ void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer)
             trim_by_chance(claim, answer.size);
     }
     close(claim->shard);
+}
+
+void scl_cache_write(struct scl_cache_key key, struct scl_bytes answer)
+{
+    struct scl_cache_claim claim;
+    stake(&claim, key, 0);
+    scl_cache_settle(&claim, answer);
 }

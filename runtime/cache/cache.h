@@ -37,3 +37,6 @@ void scl_cache_claim(struct scl_cache_claim *claim, struct scl_cache_key key);
 
 /* Ends the claim, and writes the entry unless the answer's data is NULL. */
 void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer);
+
+/* Writes or replaces an entry, unless another thread or process is writing it. */
+void scl_cache_write(struct scl_cache_key key, struct scl_bytes answer);

@@ -1,203 +1,165 @@
-/* Tiered compilation: decides which variant of a kernel serves a launch.
+/* Tiered compilation.
  *
- * The baseline tier is general and quick to make. Once it has run for about as long as a compilation takes, each kind
- * of launch earns an optimised one that knows its group size, its integer arguments that never change, and whether its
- * buffers overlap. A small launch of a kernel without loops starts with short-lived code, which is quicker still to
- * make, and a large launch of one with loops with a gang of several vectors.
+ * The baseline tier is general and quick to make. Once it is hot, each kind of launch earns an optimised variant that
+ * knows its group size, its integer arguments that have never changed, and whether its buffers overlap. That variant
+ * opens a tournament. Its winner is refined if further integers keep their values for long.
  */
 #include "runtime/code/tiers.h"
 
-#include "abi/image.h"
-#include "runtime/base/clock.h"
+#include <sys/param.h>
 
-/* A kernel that has this many variants gets no more that know their arguments or their group size. */
+/* A process that uses this many variants of a tier makes no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-/* Short-lived code can be five times slower than its successor, and a kernel without loops tends to compile quickly. */
-enum { HOT_NS = 80000000, SHORT_LIVED_HOT_NS = 10000000 };
+/* A kernel is hot once it has run for about as long as a compilation takes, or for much less if it has short-lived code
+ * or has been hot before. */
+enum { HOT_NS = 50000000, SOON_HOT_NS = 10000000 };
 
-/* The cache is first asked once a kernel has run for this long. Asking takes at most one part in RECALL_SHARE after. */
-enum { FIRST_RECALL_NS = 200000, RECALL_SHARE = 20 };
+/* So is one with a large launch that is not its first, or with any that is expected to take so many times as long. */
+enum { LARGE_NS = 1000000, LARGE_ITEMS = 1 << 17, EXPECTED_FACTOR = 3 };
 
-enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
+/* By the kernel's running time. The integers are watched for ever longer, so one that changes slowly costs little. */
+enum { REVIEW_NS = 500000, FIRST_REFINE_NS = 400000000 };
 
-static uint32_t flags_for(const struct scl_kernel_info *info, const struct scl_launch *range)
-{
-    uint32_t flags = info->mode.variant_flags | (info->module->zeroes_memory ? SCL_VARIANT_ZEROED : 0);
-    for (int i = 0; i < 3; i++)
-        if (range->global_size[i] + range->global_offset[i] > SCL_NARROW_ID_LIMIT)
-            flags |= SCL_VARIANT_WIDE_IDS;
-    if (range->joins_columns)
-        flags |= SCL_VARIANT_COLUMNS;
-    bool has_rows = range->local_size[1] * range->local_size[2] > 1;
-    bool splits_sub_groups = info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS &&
-                             (range->local_size[0] | range->global_size[0]) % info->sub_group_size;
-    if (has_rows && (range->local_size[0] < SCL_SHORT_ROW || splits_sub_groups))
-        flags |= SCL_VARIANT_SHORT_ROWS;
-    if (!has_rows && range->local_size[0] == 1)
-        flags |= SCL_VARIANT_SINGLE_ITEMS;
-    return flags;
-}
-
-static void know_images_and_samplers(struct scl_variant_key *key, const struct scl_kernel_info *info, const char *block)
-{
-    for (uint32_t i = 0; i < info->traits.parameter_count && key->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++) {
-        const struct scl_parameter *parameter = &info->parameters[i];
-        const void *argument = block + parameter->offset;
-        if (parameter->traits.kind == SCL_PARAMETER_SAMPLER)
-            key->known[key->known_count++] = (struct scl_known_argument){i, *(const uint64_t *)argument};
-        else if (parameter->traits.kind == SCL_PARAMETER_IMAGE)
-            key->known[key->known_count++] =
-                (struct scl_known_argument){i, (*(const struct scl_image_view *const *)argument)->format};
-    }
-}
-
-static bool is_integer(const struct scl_parameter *parameter)
-{
-    static const char *const types[] = {"char", "short", "int", "long"};
-    for (size_t i = 0; parameter->traits.kind == SCL_PARAMETER_VALUE && i < SCL_COUNT(types); i++)
-        if (!strcmp(parameter->base_type + (parameter->base_type[0] == 'u'), types[i]))
-            return true;
-    return false;
-}
-
-static uint64_t integer_value(const struct scl_parameter *parameter, const char *block)
-{
-    return *(const uint64_t *)(block + parameter->offset) & UINT64_MAX >> (64 - 8 * parameter->traits.bytes);
-}
-
-static void watch_integers(struct scl_kernel_info *info, const char *block)
-{
-    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
-        struct scl_parameter *parameter = &info->parameters[i];
-        if (parameter->history == SCL_HISTORY_NONE) {
-            bool watched = is_integer(parameter);
-            parameter->first_value = watched ? integer_value(parameter, block) : 0;
-            parameter->history = watched ? SCL_HISTORY_STABLE : SCL_HISTORY_IGNORED;
-        } else if (parameter->history == SCL_HISTORY_STABLE &&
-                   parameter->first_value != integer_value(parameter, block)) {
-            parameter->history = SCL_HISTORY_IGNORED;
-        }
-    }
-}
-
-static unsigned count_variants(struct scl_kernel_info *info)
+static unsigned count_baselines(struct scl_kernel_info *info)
 {
     unsigned count = 0;
     for (const struct scl_variant *variant = info->variants; variant; variant = variant->next)
-        count++;
+        count += !(variant->key.flags & SCL_VARIANT_OPTIMISED);
     return count;
-}
-
-/* The largest power of two whose multiples cover `size` with at most an eighth to spare. */
-static uint32_t fitting_extent(uint64_t size, uint32_t most)
-{
-    while (most > 1 && (most - size % most) % most > size / 8)
-        most /= 2;
-    return most;
-}
-
-static void suit_to_length(struct scl_variant_key *key, const struct scl_kernel_info *info,
-                           const struct scl_launch *range)
-{
-    bool may_loop = info->traits.flags & SCL_KERNEL_MAY_LOOP;
-    bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
-    if (is_small && !may_loop) {
-        key->flags |= SCL_VARIANT_SHORT_LIVED;
-    } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
-        key->usable_width = SCL_MAX_LANES;
-        key->usable_height = 1;
-    }
 }
 
 struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
 {
     struct scl_variant_key key;
-    memset(&key, 0, offsetof(struct scl_variant_key, known));
-    key.engine = info->mode.engine;
-    key.flags = flags_for(info, range);
-    if (info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
-        key.sub_group_size = info->sub_group_size;
-    key.gang = info->mode.gang;
-    if (info->mode.knows_arguments)
-        know_images_and_samplers(&key, info, block);
-    watch_integers(info, block);
-
+    scl_keys_make_baseline(&key, info, range, block);
     struct scl_variant *variant = scl_variant_find(info, &key);
     if (!variant && info->mode.specialises) {
-        suit_to_length(&key, info, range);
+        scl_keys_suit_to_length(&key, info, range);
         variant = scl_variant_find(info, &key);
     }
-    if (variant)
-        return variant;
-    if (count_variants(info) >= MOST_VARIANTS)
-        key.known_count = 0;
-    return scl_variant_get(info, &key);
+    if (!variant) {
+        key.known_count = count_baselines(info) < MOST_VARIANTS ? key.known_count : 0;
+        variant = scl_variant_get(info, &key);
+    }
+    return !info->mode.specialises || scl_history_watch(info, block) ? variant : NULL;
 }
 
-bool scl_tiers_is_hot(const struct scl_variant *baseline)
+/* Code that can be had at once comes first, and then that which knows most. */
+static unsigned merit(const struct scl_tournament *tournament)
 {
-    uint64_t hot_ns = baseline->key.flags & SCL_VARIANT_SHORT_LIVED ? SHORT_LIVED_HOT_NS : HOT_NS;
-    return atomic_load_explicit(&baseline->spent_ns, memory_order_relaxed) >= hot_ns;
+    const struct scl_variant_key *key = &tournament->first->key;
+    bool has_code = tournament->is_recalled || tournament->champion->is_ready;
+    return (has_code ? SCL_MAX_KNOWN_ARGUMENTS + 2 : 0) + key->known_count + (key->local_size[0] != 0);
 }
 
-static void know_launch(struct scl_variant_key *key, const struct scl_kernel_info *info, const struct scl_launch *range,
-                        const char *block)
+static bool knows_what_varies(const struct scl_history *history, const struct scl_variant_key *key)
 {
-    /* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
-    bool fixed = info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS || info->traits.required_size[0];
-    for (int i = 0; i < 3; i++)
-        fixed = fixed && range->group_count[i] * range->local_size[i] == range->global_size[i];
-    for (int i = 0; i < 3 && fixed; i++)
-        key->local_size[i] = (uint32_t)range->local_size[i];
-    for (uint32_t i = 0; i < info->traits.parameter_count && key->known_count < SCL_MAX_KNOWN_ARGUMENTS; i++)
-        if (info->parameters[i].history == SCL_HISTORY_STABLE)
-            key->known[key->known_count++] = (struct scl_known_argument){i, integer_value(&info->parameters[i], block)};
+    for (uint32_t i = 0; i < history->integer_count; i++)
+        for (uint32_t j = 0; j < key->known_count && history->integers[i].has_varied; j++)
+            if (key->known[j].index == history->integers[i].index)
+                return true;
+    return false;
 }
 
-/* The key of an optimised variant that knows neither the group's size nor the integers. */
-static struct scl_variant_key loose_key(const struct scl_variant *baseline, struct scl_launch_facts facts)
+struct scl_tournament *scl_tiers_find(const struct scl_variant *baseline, const struct scl_launch_facts *facts)
 {
-    const struct scl_launch *range = facts.range;
-    struct scl_variant_key key = baseline->key;
-    key.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
-    key.flags |= SCL_VARIANT_OPTIMISED | (facts.buffers_are_disjoint ? SCL_VARIANT_DISJOINT_BUFFERS : 0);
-    if (facts.buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
-        key.flags |= SCL_VARIANT_UNCACHED;
-    key.usable_width = fitting_extent(range->local_size[0], SCL_MAX_LANES);
-    key.usable_height = fitting_extent(range->local_size[1], SCL_MAX_INTERLEAVE);
-    return key;
+    struct scl_history *history = baseline->info->history;
+    for (;;) {
+        struct scl_tournament *best = NULL;
+        for (struct scl_tournament *other = history->tournaments; other; other = other->next)
+            if (scl_keys_match(other->first, facts) && !other->is_dropped && (!best || merit(other) > merit(best)))
+                best = other;
+        if (!best || !best->is_recalled)
+            return best;
+        scl_tournament_recall(best, !knows_what_varies(history, &best->first->key));
+    }
 }
 
-bool scl_tiers_should_recall(struct scl_variant *baseline)
+static bool has_room(const struct scl_history *history)
 {
-    uint64_t spent_ns = atomic_load_explicit(&baseline->spent_ns, memory_order_relaxed);
-    uint64_t recall_ns = atomic_load_explicit(&baseline->recall_ns, memory_order_relaxed);
-    return spent_ns >= recall_ns && spent_ns >= FIRST_RECALL_NS && baseline->info->mode.specialises &&
-           !scl_tiers_is_hot(baseline) &&
-           atomic_compare_exchange_strong(&baseline->recall_ns, &recall_ns, 2 * spent_ns);
+    unsigned count = 0;
+    for (const struct scl_tournament *tournament = history->tournaments; tournament; tournament = tournament->next)
+        count += !tournament->is_recalled && !tournament->is_dropped;
+    return count < MOST_VARIANTS;
 }
 
-/* One look is not enough: the key changes as launches show which integers vary. */
-void scl_tiers_recall(struct scl_variant *baseline, struct scl_launch_facts facts)
+struct scl_tournament *scl_tiers_promote(const struct scl_variant *baseline, const struct scl_launch_facts *facts,
+                                         bool is_large)
 {
-    uint64_t start_ns = scl_clock_now_ns();
-    struct scl_variant_key key = loose_key(baseline, facts);
-    know_launch(&key, baseline->info, facts.range, facts.block);
-    if (scl_variant_is_cached(baseline->info, &key))
-        baseline->spent_ns += HOT_NS;
-    else
-        baseline->recall_ns += RECALL_SHARE * (scl_clock_now_ns() - start_ns);
+    struct scl_history *history = baseline->info->history;
+    bool is_exact = has_room(history);
+    struct scl_standings standings = {scl_keys_make_optimised(baseline, facts, is_exact),
+                                      .serves_large_launches = is_large};
+    for (uint32_t i = 0; i < history->integer_count && is_exact; i++)
+        if (!history->integers[i].has_varied)
+            scl_keys_know(&standings.key, baseline->info, history->integers[i].index, facts->block);
+    history->baseline_ns = 0;
+    return scl_history_enter(history, &standings);
 }
 
-struct scl_variant *scl_tiers_specialise(struct scl_variant *baseline, struct scl_launch_facts facts)
+/* The refined variant keeps the champion's plan, and so has no rivals. Returns whether there is one. */
+static bool refine(struct scl_history *history, const struct scl_tournament *tournament,
+                   const struct scl_launch_facts *facts)
 {
-    struct scl_kernel_info *info = baseline->info;
-    if (!info->mode.specialises)
-        return baseline;
-    struct scl_variant_key loose = loose_key(baseline, facts), exact = loose;
-    know_launch(&exact, info, facts.range, facts.block);
+    struct scl_standings standings = {tournament->champion->key, .has_rivals_listed = true};
+    bool knows_more = false;
+    for (uint32_t i = 0; i < history->integer_count; i++) {
+        struct scl_integer *integer = &history->integers[i];
+        if (atomic_exchange(&integer->is_steady, true) &&
+            integer->value == scl_keys_argument(&history->info->parameters[integer->index], facts->block))
+            knows_more |= scl_keys_know(&standings.key, history->info, integer->index, facts->block);
+    }
+    history->refine_ns = history->run_ns + MAX(history->run_ns / 2, FIRST_REFINE_NS);
+    struct scl_tournament *refined = knows_more && has_room(history) ? scl_history_enter(history, &standings) : NULL;
+    if (refined)
+        scl_tournament_advance(refined);
+    return refined;
+}
 
-    struct scl_variant *variant = scl_variant_find(info, &exact);
-    return variant ? variant : scl_variant_get(info, count_variants(info) < MOST_VARIANTS ? &exact : &loose);
+/* Two threads may lose one's count, which costs less than keeping them apart. */
+static uint64_t add(_Atomic uint64_t *counter, uint64_t amount)
+{
+    uint64_t sum = atomic_load_explicit(counter, memory_order_relaxed) + amount;
+    atomic_store_explicit(counter, sum, memory_order_relaxed);
+    return sum;
+}
+
+static bool is_hot(const struct scl_variant *baseline, struct scl_progress progress)
+{
+    const struct scl_history *history = baseline->info->history;
+    bool is_soon = baseline->key.flags & SCL_VARIANT_SHORT_LIVED || history->tournaments;
+    return history->baseline_ns >= (is_soon ? SOON_HOT_NS : HOT_NS) || progress.expected_ns / EXPECTED_FACTOR >= HOT_NS;
+}
+
+struct scl_tournament *scl_tiers_count(const struct scl_variant *baseline, struct scl_tournament *tournament,
+                                       const struct scl_launch_facts *facts, struct scl_progress progress)
+{
+    struct scl_history *history = baseline->info->history;
+    if (tournament && tournament->is_settled &&
+        tournament->first->key.known_count == baseline->key.known_count + history->integer_count)
+        return tournament;
+    const uint64_t *size = facts->range->global_size;
+    bool is_large = progress.total_ns >= LARGE_NS || size[0] * size[1] * size[2] >= LARGE_ITEMS;
+    uint64_t run_ns = add(&history->run_ns, progress.further_ns);
+    add(tournament ? &tournament->run_ns : &history->baseline_ns, progress.further_ns);
+    if (run_ns < history->review_ns && !(tournament ? tournament->has_news : is_large))
+        return tournament;
+    atomic_store_explicit(&history->review_ns, run_ns + REVIEW_NS, memory_order_relaxed);
+
+    bool has_news = false;
+    if (!tournament && ((is_large && history->has_run_large) || is_hot(baseline, progress)))
+        tournament = scl_tiers_promote(baseline, facts, is_large);
+    if (is_large && progress.has_ended)
+        has_news = !atomic_exchange(&history->has_run_large, true);
+    if (tournament) {
+        scl_tournament_advance(tournament);
+        has_news |= tournament->has_news;
+    }
+    bool is_settled = tournament && tournament->is_settled;
+    if (is_settled && run_ns >= history->refine_ns)
+        has_news |= refine(history, tournament, facts);
+    if (has_news || (!is_settled && run_ns >= history->save_ns))
+        scl_history_save(history);
+    return tournament;
 }

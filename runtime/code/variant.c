@@ -1,6 +1,7 @@
 /* Has one variant of a kernel generated, and loads it. */
 #include "runtime/code/variant.h"
 
+#include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
 #include "runtime/context/context.h"
@@ -11,7 +12,6 @@
 #include "runtime/process/stack.h"
 
 #include <stdio.h>
-#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,10 +46,14 @@ static struct scl_variant *find_or_add(struct scl_kernel_info *info, const struc
     if (!variant) {
         variant = malloc(sizeof *variant);
         if (variant) {
-            *variant = (struct scl_variant){.next = info->variants, .info = info, .making = PTHREAD_MUTEX_INITIALIZER};
+            *variant = (struct scl_variant){.info = info, .making = PTHREAD_MUTEX_INITIALIZER};
             memcpy(&variant->key, key, used_bytes(key));
             info->destroy_variants = destroy_variants;
-            atomic_store_explicit(&info->variants, variant, memory_order_release);
+            /* Each launch looks for a baseline, and those tend to come first. */
+            _Atomic(struct scl_variant *) *end = &info->variants;
+            while (*end)
+                end = &(*end)->next;
+            atomic_store_explicit(end, variant, memory_order_release);
         }
     }
     pthread_mutex_unlock(&info->module->lock);
@@ -73,11 +77,21 @@ struct scl_variant *scl_variant_initialiser(const struct scl_module *module)
 
 size_t scl_variant_stack_bytes(const struct scl_kernel_info *info)
 {
-    size_t most = 0;
-    for (const struct scl_variant *variant = info->variants; variant; variant = variant->next)
-        if (atomic_load_explicit(&variant->is_ready, memory_order_acquire))
-            most = MAX(most, scl_worker_stack_bytes(variant->loaded.code));
+    size_t most = atomic_load_explicit(&info->most_stack_bytes, memory_order_relaxed);
     return most ? most : SCL_STACK_ANY;
+}
+
+const char *scl_variant_name(const struct scl_variant *variant, char name[SCL_VARIANT_NAME_BYTES])
+{
+    const struct scl_variant_key *key = &variant->key;
+    if (!key->choices && memcmp(&key->gang, &variant->info->mode.gang, sizeof key->gang) == 0)
+        return variant->info->name;
+    const char *layout = SCL_LAYOUT_WORDS;
+    for (uint32_t i = 0; i < key->gang.layout; i++)
+        layout += strcspn(layout, "|") + 1;
+    snprintf(name, SCL_VARIANT_NAME_BYTES, "%.100s as %ux%u,%.*s with choices %#x", variant->info->name,
+             key->gang.lanes, key->gang.interleave, (int)strcspn(layout, "|"), layout, key->choices);
+    return name;
 }
 
 /* The name may come from a program binary, so only what an identifier can hold goes into the path. */
@@ -104,10 +118,9 @@ static void log_lines(const char *kernel, const char *prefix, const char *text)
     }
 }
 
-/* The caller frees its data. */
+/* All but the bitcode, which may be large. The caller frees its data. */
 static struct scl_record describe_job(const struct scl_kernel_info *info, const struct scl_variant_key *key)
 {
-    const struct scl_bytes bitcode = scl_module_bitcode(info->module);
     struct scl_record job = {0};
     scl_record_add_number(&job, SCL_TAG_KIND, SCL_JOB_GENERATE);
     scl_record_add_text(&job, SCL_TAG_NAME, info->name);
@@ -115,22 +128,25 @@ static struct scl_record describe_job(const struct scl_kernel_info *info, const 
     scl_record_add(&job, SCL_TAG_CPU, &scl_machine()->processor.cpu, sizeof(struct scl_cpu));
     scl_record_add_number(&job, SCL_TAG_DUMP, scl_settings()->dump != NULL);
     scl_record_add_number(&job, SCL_TAG_VERIFY, scl_settings()->verify || scl_settings()->dump);
-    scl_record_add(&job, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    scl_record_add(&job, SCL_TAG_BITCODE_DIGEST, &info->module->digest, sizeof info->module->digest);
     return job;
 }
 
-bool scl_variant_is_cached(const struct scl_kernel_info *info, const struct scl_variant_key *key)
+struct scl_cache_key scl_variant_cache_key(const struct scl_kernel_info *info, const struct scl_variant_key *key)
 {
     struct scl_record job = describe_job(info, key);
-    bool is_cached = scl_job_is_cached(&job);
+    struct scl_cache_key cache_key = scl_job_key(&job);
     free(job.data);
-    return is_cached;
+    return cache_key;
 }
 
-static cl_int generate(const struct scl_kernel_info *info, const struct scl_variant_key *key, struct scl_record *result)
+static cl_int generate(const struct scl_kernel_info *info, const struct scl_variant_key *key, bool may_compile,
+                       struct scl_record *result)
 {
     struct scl_record job = describe_job(info, key);
-    cl_int status = scl_job_run(&job, result);
+    cl_int status = may_compile                  ? scl_job_run_on(&job, scl_module_bitcode(info->module), result)
+                    : scl_job_find(&job, result) ? CL_SUCCESS
+                                                 : CL_OUT_OF_RESOURCES;
     free(job.data);
 
     log_lines(info->name, "", scl_record_text(scl_record_bytes(result), SCL_TAG_REMARKS));
@@ -144,12 +160,14 @@ static cl_int generate(const struct scl_kernel_info *info, const struct scl_vari
 }
 
 /* Adds the reason for a failure to `log`. Returns CL_BUILD_PROGRAM_FAILURE only if another try would fail too. */
-static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engine, struct scl_record *log)
+static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engine, bool may_compile,
+                               struct scl_record *log)
 {
+    uint64_t start_ns = scl_clock_now_ns();
     struct scl_variant_key key = variant->key;
     key.engine = engine;
     struct scl_record result;
-    cl_int status = generate(variant->info, &key, &result);
+    cl_int status = generate(variant->info, &key, may_compile, &result);
     const struct scl_variant *initialiser = scl_variant_initialiser(variant->info->module);
     if (status == CL_SUCCESS)
         status = scl_loader_load(&variant->loaded, scl_record_find(scl_record_bytes(&result), SCL_TAG_OBJECT),
@@ -158,10 +176,27 @@ static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engi
         scl_record_append(log, scl_record_find(scl_record_bytes(&result), SCL_TAG_LOG));
     if (status == CL_BUILD_PROGRAM_FAILURE && scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE))
         status = CL_OUT_OF_RESOURCES;
-    if (status == CL_SUCCESS)
-        scl_announce_to_profiler(&variant->loaded, variant->info->name, key.flags & SCL_VARIANT_OPTIMISED);
+    if (status == CL_SUCCESS) {
+        char name[SCL_VARIANT_NAME_BYTES];
+        scl_announce_to_profiler(&variant->loaded, scl_variant_name(variant, name), key.flags & SCL_VARIANT_OPTIMISED);
+        struct scl_bytes rivals = scl_record_find(scl_record_bytes(&result), SCL_TAG_RIVALS);
+        if (rivals.size == sizeof variant->rivals)
+            memcpy(&variant->rivals, rivals.data, rivals.size);
+        variant->compile_ns = scl_clock_now_ns() - start_ns;
+    }
     free(result.data);
     return status;
+}
+
+static void publish(struct scl_variant *variant)
+{
+    size_t bytes = scl_worker_stack_bytes(variant->loaded.code), most = 0;
+    while (most < bytes && !atomic_compare_exchange_weak(&variant->info->most_stack_bytes, &most, bytes))
+        continue;
+    char name[SCL_VARIANT_NAME_BYTES];
+    scl_log(SCL_LOG_DEBUG, "kernel %s has %s code that knows %u arguments", scl_variant_name(variant, name),
+            variant->key.flags & SCL_VARIANT_OPTIMISED ? "optimised" : "baseline", variant->key.known_count);
+    atomic_store_explicit(&variant->is_ready, true, memory_order_release);
 }
 
 static const char *as_text(struct scl_record *log)
@@ -191,17 +226,17 @@ static cl_int construct_variables(struct scl_variant *initialiser, struct scl_re
 
 static cl_int make(struct scl_variant *variant, struct scl_record *log)
 {
-    cl_int status = make_with_engine(variant, variant->key.engine, log);
+    cl_int status = make_with_engine(variant, variant->key.engine, true, log);
     if ((status == CL_BUILD_PROGRAM_FAILURE || status == CL_OUT_OF_RESOURCES) &&
         variant->key.engine == SCL_ENGINE_VECTOR && variant->info->mode.may_fall_back) {
         log_lines(variant->info->name, "falling back to the scalar engine: ", as_text(log));
         log->size = 0;
-        status = make_with_engine(variant, SCL_ENGINE_SCALAR, log);
+        status = make_with_engine(variant, SCL_ENGINE_SCALAR, true, log);
     }
     if (status == CL_SUCCESS && variant->info == variant->info->module->initialiser)
         status = construct_variables(variant, log);
     if (status == CL_SUCCESS) {
-        atomic_store_explicit(&variant->is_ready, true, memory_order_release);
+        publish(variant);
     } else if (status == CL_BUILD_PROGRAM_FAILURE) {
         struct scl_module *module = variant->info->module;
         pthread_mutex_lock(&module->lock);
@@ -244,13 +279,26 @@ bool scl_variant_try(struct scl_variant *variant)
     cl_int status = CL_SUCCESS;
     pthread_mutex_lock(&variant->making);
     if (!variant->is_ready && !variant->failure) {
-        status = make_with_engine(variant, variant->key.engine, &log);
+        status = make_with_engine(variant, variant->key.engine, true, &log);
         if (status == CL_SUCCESS)
-            atomic_store_explicit(&variant->is_ready, true, memory_order_release);
+            publish(variant);
         else
             log_lines(variant->info->name, "no code from the background: ", as_text(&log));
     }
+    variant->is_abandoned = variant->failure || status == CL_BUILD_PROGRAM_FAILURE;
     pthread_mutex_unlock(&variant->making);
     free(log.data);
     return status == CL_SUCCESS || status == CL_BUILD_PROGRAM_FAILURE;
+}
+
+bool scl_variant_recall(struct scl_variant *variant)
+{
+    if (pthread_mutex_trylock(&variant->making) == 0) {
+        struct scl_record log = {0};
+        if (!variant->is_ready && make_with_engine(variant, variant->key.engine, false, &log) == CL_SUCCESS)
+            publish(variant);
+        pthread_mutex_unlock(&variant->making);
+        free(log.data);
+    }
+    return variant->is_ready;
 }

@@ -68,6 +68,8 @@ static void make_mode(void)
         .knows_arguments = true,
         .specialises = !is_scalar && settings->specialise != SCL_SPECIALISE_NEVER,
         .starts_optimised = settings->specialise == SCL_SPECIALISE_ALWAYS,
+        .times_rivals = settings->rival == SCL_RIVAL_FASTEST,
+        .rival = settings->rival > SCL_RIVAL_NEVER ? settings->rival - SCL_RIVAL_NEVER : 0,
         .has_source_lines = settings->check, /* A program's kernels share its bitcode, checked or not. */
         .timeout_ns = (uint64_t)ceil(settings->timeout * 1e9),
     };

@@ -17,6 +17,8 @@ struct scl_mode {
     bool knows_arguments;   /* A variant may be made for particular images, samplers and integers. */
     bool specialises;       /* A launch may move on to the optimised tier. */
     bool starts_optimised;  /* It does so before it runs. */
+    bool times_rivals;      /* Its plan is the fastest in a tournament. */
+    uint32_t rival;         /* If not, it is the model's if this is 0, or else this rival, counted round from 1. */
     bool has_source_lines;  /* Programs are compiled again, with debug information. */
     bool tells_debugger;    /* gdb hears of the code as it is loaded. */
 

@@ -168,3 +168,8 @@ bool scl_dispatcher_has_stalled(const struct scl_runner *runner)
 {
     return runner->has_stalled;
 }
+
+bool scl_dispatcher_is_helper(const struct scl_runner *runner)
+{
+    return runner->starter != NULL;
+}

@@ -45,3 +45,6 @@ bool scl_dispatcher_stall(struct scl_runner *runner, uint64_t group);
 /* How many groups the runner has just run, from `first` on, and whether one stalled. Only for its own thread. */
 uint64_t scl_dispatcher_count_run(const struct scl_runner *runner, uint64_t first);
 bool scl_dispatcher_has_stalled(const struct scl_runner *runner);
+
+/* Whether its thread was started for one group, and ends after that. */
+bool scl_dispatcher_is_helper(const struct scl_runner *runner);

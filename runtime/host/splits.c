@@ -237,9 +237,6 @@ static enum scl_spin_outcome split_off(struct scl_worker *worker, bool has_other
 uint32_t scl_host_spin(struct scl_worker *worker, uint32_t watch, uint32_t patience, uint32_t spinning_count,
                        uint32_t has_others)
 {
-    uint64_t *conflict_count = scl_worker_state(worker)->groups->conflict_count;
-    if (conflict_count && (patience == SCL_SPIN_EXCHANGE_PATIENCE || (has_others && watch & SCL_SPIN_WAS_STUCK)))
-        *conflict_count += patience;
     if (spinning_count == 0 || (!(watch & SCL_SPIN_WAS_STUCK) && spinning_count != (watch >> COUNT_SHIFT & COUNT_MASK)))
         return spinning_count << COUNT_SHIFT | patience;
     scl_host_spin_stall(worker);

@@ -2,7 +2,6 @@
 #include "runtime/jobs/job.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/cache/cache.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/jobs/compiler.h"
 #include "runtime/jobs/liberties.h"
@@ -95,19 +94,44 @@ static bool find(struct scl_cache_key key, struct scl_record *result)
     return false;
 }
 
-static cl_int obtain(const struct scl_record *job, struct scl_record *result, bool *was_cached)
+struct scl_cache_key scl_job_key(const struct scl_record *job)
+{
+    return scl_cache_key(scl_record_bytes(job),
+                         scl_compiler_identity() + scl_liberties_withheld(scl_profile()->dialect));
+}
+
+/* Adds the bitcode, if there is any, and what the profile withholds. A job for another dialect says that itself. */
+static bool call_compiler(const struct scl_record *job, struct scl_bytes bitcode, struct scl_record *result)
+{
+    uint64_t withheld = scl_liberties_withheld(scl_profile()->dialect);
+    if (!withheld && !bitcode.data)
+        return scl_compiler_call(scl_record_bytes(job), result);
+    struct scl_record whole = {0};
+    scl_record_append(&whole, scl_record_bytes(job));
+    if (withheld && !scl_record_find(scl_record_bytes(job), SCL_TAG_WITHHELD).data)
+        scl_record_add_number(&whole, SCL_TAG_WITHHELD, withheld);
+    if (bitcode.data)
+        scl_record_add(&whole, SCL_TAG_BITCODE, bitcode.data, bitcode.size);
+    result->failed = whole.failed;
+    bool keepable = !whole.failed && scl_compiler_call(scl_record_bytes(&whole), result);
+    free(whole.data);
+    return keepable;
+}
+
+static cl_int obtain(const struct scl_record *job, struct scl_bytes bitcode, struct scl_record *result,
+                     bool *was_cached)
 {
     *result = (struct scl_record){0};
     if (job->failed)
         return CL_OUT_OF_HOST_MEMORY;
-    struct scl_cache_key key = scl_cache_key(scl_record_bytes(job), scl_compiler_identity());
+    struct scl_cache_key key = scl_job_key(job);
     *was_cached = find(key, result);
     if (*was_cached)
         return CL_SUCCESS;
 
     struct scl_cache_claim claim;
     scl_cache_claim(&claim, key);
-    bool keepable = !find(key, result) && scl_compiler_call(scl_record_bytes(job), result);
+    bool keepable = !find(key, result) && call_compiler(job, bitcode, result);
     /* A failure is never kept, as it may come from a shortage that passes. */
     bool succeeded = !result->failed && scl_record_number(scl_record_bytes(result), SCL_TAG_SUCCEEDED);
     keepable = keepable && !scl_record_number(scl_record_bytes(result), SCL_TAG_TIME_WAS_READ);
@@ -115,40 +139,37 @@ static cl_int obtain(const struct scl_record *job, struct scl_record *result, bo
     return succeeded ? CL_SUCCESS : result->failed ? CL_OUT_OF_HOST_MEMORY : CL_BUILD_PROGRAM_FAILURE;
 }
 
-/* Returns `job`, or `strict` after adding what the profile withholds. A job for another dialect says that itself. */
-static const struct scl_record *for_profile(const struct scl_record *job, struct scl_record *strict)
-{
-    uint64_t withheld = scl_liberties_withheld(scl_profile()->dialect);
-    if (!withheld || job->failed || scl_record_find(scl_record_bytes(job), SCL_TAG_WITHHELD).data)
-        return job;
-    scl_record_add_number(strict, SCL_TAG_WITHHELD, withheld);
-    scl_record_append(strict, scl_record_bytes(job));
-    return strict;
-}
-
-bool scl_job_is_cached(const struct scl_record *job)
-{
-    struct scl_record strict = {0}, result = {0};
-    job = for_profile(job, &strict);
-    bool is_cached = !job->failed && find(scl_cache_key(scl_record_bytes(job), scl_compiler_identity()), &result);
-    free(result.data);
-    free(strict.data);
-    return is_cached;
-}
-
-cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+static void trace(const struct scl_record *job, bool was_cached, uint64_t start_ns)
 {
     static const char *const names[][2] = {[SCL_JOB_COMPILE] = {"compile", "compile (cached)"},
                                            [SCL_JOB_LINK] = {"link", "link (cached)"},
                                            [SCL_JOB_READ_IL] = {"read SPIR-V", "read SPIR-V (cached)"},
                                            [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
-    uint64_t start_ns = scl_clock_now_ns();
-    bool was_cached = false;
-    struct scl_record strict = {0};
-    cl_int status = obtain(for_profile(job, &strict), result, &was_cached);
-    free(strict.data);
     if (scl_tracing && !job->failed)
         scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
                        scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);
+}
+
+bool scl_job_find(const struct scl_record *job, struct scl_record *result)
+{
+    uint64_t start_ns = scl_clock_now_ns();
+    *result = (struct scl_record){0};
+    bool was_cached = !job->failed && find(scl_job_key(job), result);
+    if (was_cached)
+        trace(job, true, start_ns);
+    return was_cached;
+}
+
+cl_int scl_job_run_on(const struct scl_record *job, struct scl_bytes bitcode, struct scl_record *result)
+{
+    uint64_t start_ns = scl_clock_now_ns();
+    bool was_cached = false;
+    cl_int status = obtain(job, bitcode, result, &was_cached);
+    trace(job, was_cached, start_ns);
     return status;
+}
+
+cl_int scl_job_run(const struct scl_record *job, struct scl_record *result)
+{
+    return scl_job_run_on(job, (struct scl_bytes){0}, result);
 }

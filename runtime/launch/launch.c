@@ -2,8 +2,7 @@
 #include "runtime/launch/launch.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/code/background.h"
-#include "runtime/code/tiers.h"
+#include "runtime/code/steering.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/failure.h"
@@ -14,7 +13,6 @@
 #include "runtime/memory/observer.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
-#include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/queue.h"
 
 const struct scl_launch_observer *scl_launch_observer;
@@ -23,15 +21,12 @@ struct launch {
     struct scl_command command;
     struct scl_launch range;
     struct scl_device_enqueue enqueue;
-    cl_context context;          /* The event holds it. */
-    struct scl_module *module;   /* Retained. */
-    const struct scl_mode *mode; /* The kernel's. */
-    struct scl_variant *variant; /* NULL for an empty range. */
-    /* The same kernel, specialised for this launch; NULL until it is hot. It may not be ready. Set by any thread. */
-    _Atomic(struct scl_variant *) optimised;
+    cl_context context;           /* The event holds it. */
+    struct scl_module *module;    /* Retained. */
+    const struct scl_mode *mode;  /* The kernel's. */
+    struct scl_steering steering; /* Its baseline is NULL for an empty range. */
     uint64_t item_count;
     unsigned units;
-    bool is_cheap;          /* By the guess. */
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
     uint64_t shuffle_key; /* Or 0. */
@@ -51,21 +46,18 @@ struct launch {
 
 static void guess_cost(struct launch *launch)
 {
-    uint64_t cost_ps = atomic_load_explicit(&launch->variant->item_cost_ps, memory_order_relaxed);
+    uint64_t cost_ps = atomic_load_explicit(&launch->steering.baseline->item_cost_ps, memory_order_relaxed);
     bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
     launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
-    launch->is_cheap = launch->command.cost_ns < SCL_PARALLEL_NS;
 }
 
-static void remember_cost(struct launch *launch)
+static void remember_cost(struct launch *launch, uint64_t cost_ns)
 {
-    if (launch->is_cheap && !launch->optimised)
-        atomic_fetch_add_explicit(&launch->variant->spent_ns, launch->command.cost_ns, memory_order_relaxed);
-    uint64_t cost_ps = launch->command.cost_ns * 1000 / launch->item_count + 1;
-    uint64_t earlier_ps = atomic_load_explicit(&launch->variant->item_cost_ps, memory_order_relaxed);
+    uint64_t cost_ps = cost_ns * 1000 / launch->item_count + 1;
+    uint64_t earlier_ps = atomic_load_explicit(&launch->steering.baseline->item_cost_ps, memory_order_relaxed);
     /* Other threads read the same cache line for each launch, so a small change is not worth a store. */
     if (cost_ps > earlier_ps + earlier_ps / 4 || cost_ps < earlier_ps - earlier_ps / 4)
-        atomic_store_explicit(&launch->variant->item_cost_ps, cost_ps, memory_order_relaxed);
+        atomic_store_explicit(&launch->steering.baseline->item_cost_ps, cost_ps, memory_order_relaxed);
 }
 
 static bool buffers_are_disjoint(const struct launch *launch)
@@ -85,27 +77,13 @@ static struct scl_launch_facts gather_facts(const struct launch *launch)
     size_t bytes = 0;
     for (uint32_t i = 0; i < launch->held_count; i++)
         bytes += launch->held[i]->bytes;
-    return (struct scl_launch_facts){&launch->range, launch->block, buffers_are_disjoint(launch), bytes};
-}
-
-/* Groups are independent, so a launch can change to better code between any two. */
-static const struct scl_variant *best_variant(struct launch *launch)
-{
-    struct scl_variant *optimised = atomic_load_explicit(&launch->optimised, memory_order_acquire);
-    if (!optimised && scl_tiers_should_recall(launch->variant))
-        scl_tiers_recall(launch->variant, gather_facts(launch));
-    if (!optimised && scl_tiers_is_hot(launch->variant)) {
-        optimised = scl_tiers_specialise(launch->variant, gather_facts(launch));
-        if (optimised && optimised != launch->variant)
-            scl_background_request(optimised);
-        atomic_store_explicit(&launch->optimised, optimised, memory_order_release);
-    }
-    return optimised && atomic_load_explicit(&optimised->is_ready, memory_order_acquire) ? optimised : launch->variant;
+    return scl_keys_gather_facts(launch->steering.baseline, &launch->range, launch->block, buffers_are_disjoint(launch),
+                                 bytes);
 }
 
 static cl_int tell_observers(struct launch *launch)
 {
-    const struct scl_variant *variant = launch->variant;
+    const struct scl_variant *variant = launch->steering.code;
     if (!launch->mode->is_observed) {
         for (uint32_t i = 0; scl_memory_observer && i < launch->held_count; i++)
             scl_memory_observer->exposed(launch->held[i]);
@@ -117,9 +95,13 @@ static cl_int tell_observers(struct launch *launch)
     return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
-void scl_launch_end_run(struct scl_command *command)
+void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
 {
     struct launch *launch = (struct launch *)command;
+    if (cost_ns != SCL_COST_UNKNOWN && launch->steering.baseline) {
+        remember_cost(launch, cost_ns);
+        scl_steering_finish(&launch->steering, cost_ns);
+    }
     if (launch->observer.state)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
@@ -130,17 +112,11 @@ static void complain(struct launch *launch, const struct scl_groups *groups, con
 {
     if (!atomic_exchange(&launch->has_complained, true)) {
         char reason[400];
-        scl_failure_explain(
-            reason, sizeof reason, groups, failure,
-            &(struct scl_failed_launch){launch->variant->info, launch->asked_size, launch->held, launch->held_count});
-        scl_context_report_kernel(launch->context, launch->variant->info->name, reason);
+        scl_failure_explain(reason, sizeof reason, groups, failure,
+                            &(struct scl_failed_launch){launch->steering.baseline->info, launch->asked_size,
+                                                        launch->held, launch->held_count});
+        scl_context_report_kernel(launch->context, launch->steering.baseline->info->name, reason);
     }
-}
-
-/* On a busy machine, waiting for a CPU would make every kernel look hot. Small launches cannot afford to find out. */
-static uint64_t meter_ns(const struct launch *launch)
-{
-    return launch->item_count > 1 << 14 ? scl_clock_thread_ns() : scl_clock_now_ns();
 }
 
 static uint64_t group_count(const struct scl_launch *range)
@@ -148,13 +124,9 @@ static uint64_t group_count(const struct scl_launch *range)
     return range->group_count[0] * range->group_count[1] * range->group_count[2];
 }
 
-static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
+static bool run_code(struct launch *launch, const struct scl_variant *variant, struct scl_runner *runner,
+                     uint64_t first, uint64_t count)
 {
-    struct launch *launch = argument;
-    const struct scl_variant *narrow = runner ? scl_contention_choose(launch->variant) : NULL;
-    const struct scl_variant *variant = narrow ? narrow : best_variant(launch);
-    bool is_sampled = runner && scl_contention_is_open(launch->variant);
-    uint64_t conflict_count = 0;
     const struct scl_groups groups = {
         .loaded = &variant->loaded,
         .arguments = launch->block,
@@ -168,40 +140,50 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
         .enqueue = &launch->enqueue,
         .shuffle_key = launch->shuffle_key,
         .runner = runner,
-        .conflict_count = &conflict_count,
         .shuffles_lanes = launch->mode->shuffles_lanes,
         .flush_denormals = launch->module->binary.flags & SCL_PROGRAM_FLUSH_DENORMALS,
     };
-    /* Reading the clock would add much to a cheap launch, so its time is counted when it finishes. */
-    bool is_metered = !launch->optimised && !launch->is_cheap;
-    uint64_t start_ns = is_metered || is_sampled ? meter_ns(launch) : 0;
     struct scl_failure failure;
     bool succeeded = scl_worker_run(&groups, &failure);
-    uint64_t spent_ns = start_ns ? meter_ns(launch) - start_ns : 0;
-    if (is_metered)
-        atomic_fetch_add_explicit(&launch->variant->spent_ns, spent_ns, memory_order_relaxed);
-    /* Narrow code that stalls is waiting for another thread, which says nothing of its speed. */
-    if (is_sampled && !(narrow && scl_dispatcher_has_stalled(runner)))
-        scl_contention_note(launch->variant, variant, spent_ns,
-                            scl_dispatcher_count_run(runner, first) *
-                                (launch->item_count / group_count(&launch->range)),
-                            conflict_count);
     if (!succeeded)
         complain(launch, &groups, &failure);
     return succeeded;
 }
 
+static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
+{
+    struct launch *launch = argument;
+    struct scl_steering *steering = &launch->steering;
+    if (!steering->is_steered)
+        return run_code(launch, steering->code, runner, first, count);
+    bool may_pilot = !runner || !scl_dispatcher_is_helper(runner), has_stalled = false;
+    for (uint64_t end = first + count; first < end && !has_stalled;) {
+        struct scl_piece piece = scl_steering_begin_piece(steering, end - first, may_pilot);
+        if (!run_code(launch, piece.variant, runner, first, piece.group_count))
+            return false;
+        has_stalled = runner && scl_dispatcher_has_stalled(runner);
+        if (has_stalled)
+            piece.group_count = scl_dispatcher_count_run(runner, first);
+        scl_steering_end_piece(steering, &piece);
+        first += piece.group_count;
+    }
+    return true;
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
-    if (!launch->variant)
+    if (!launch->steering.baseline)
         return CL_SUCCESS;
     guess_cost(launch);
-    cl_int status = scl_variant_make_ready(launch->variant, launch->context);
-    command->stack_bytes = scl_variant_stack_bytes(launch->variant->info);
+    cl_int status = scl_steering_start(&launch->steering, launch->context, command->cost_ns, launch->units);
+    /* On a busy machine, waiting for a CPU would make every kernel look hot. */
+    command->discounts_waits = launch->steering.is_steered && !launch->steering.is_cheap;
+    command->stack_bytes = scl_variant_stack_bytes(launch->steering.baseline->info);
     if (status == CL_SUCCESS)
         status = tell_observers(launch);
-    launch->is_dispatched = status == CL_SUCCESS && launch->variant->loaded.code->may_wait && !launch->mode->is_serial;
+    launch->is_dispatched =
+        status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial;
     if (launch->is_dispatched)
         scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
     if (launch->mode->timeout_ns)
@@ -219,16 +201,15 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 
 static bool advance(struct scl_command *command)
 {
-    scl_launch_end_run(command);
+    scl_launch_end_run(command, command->cost_ns);
     return false;
 }
 
 static void finish(struct scl_command *command, cl_int status)
 {
+    (void)status;
     struct launch *launch = (struct launch *)command;
-    if (status == CL_COMPLETE && launch->variant)
-        remember_cost(launch);
-    scl_launch_end_run(command);
+    scl_launch_end_run(command, SCL_COST_UNKNOWN);
     free(launch->arguments);
     for (uint32_t i = 0; i < launch->held_count; i++)
         scl_object_drop(&launch->held[i]->object);
@@ -297,14 +278,14 @@ static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_
     scl_local_size_choose(range, info, device->compute_units);
     launch->shuffle_key = launch->mode->shuffles ? scl_shuffle_next_key() | 1 : 0;
     launch->command.step_count = launch->mode->is_serial ? 1 : group_count(range);
-    launch->variant = scl_tiers_choose(info, range, launch->block);
-    if (launch->variant && launch->mode->starts_optimised)
-        launch->optimised = launch->variant = scl_tiers_specialise(launch->variant, gather_facts(launch));
-    if (!launch->variant)
+    launch->steering.baseline = scl_tiers_choose(info, range, launch->block);
+    if (!launch->steering.baseline)
         return false;
+    if (launch->mode->specialises)
+        launch->steering.facts = gather_facts(launch);
     guess_cost(launch);
-    scl_background_expect(launch->variant);
-    launch->command.stack_bytes = launch->variant->is_ready ? scl_variant_stack_bytes(info) : SCL_STACK_ANY;
+    launch->command.stack_bytes =
+        scl_steering_expect(&launch->steering) ? scl_variant_stack_bytes(info) : SCL_STACK_ANY;
     return true;
 }
 

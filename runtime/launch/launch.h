@@ -17,5 +17,6 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
 struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
                                             const struct scl_launch *range, const uint64_t *local_bytes);
 
-/* Delivers what the checker found in a run of the steps, and lets the command be prepared and run again. */
-void scl_launch_end_run(struct scl_command *command);
+/* Delivers what the checker found in a run of the steps, and lets the command be prepared and run again. `cost_ns`
+ * is the time that they took, or SCL_COST_UNKNOWN unless they have all succeeded. */
+void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns);

@@ -89,6 +89,8 @@ bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *modul
 
 void scl_kernel_info_finish(struct scl_kernel_info *info)
 {
+    if (info->history)
+        info->destroy_history(info->history);
     if (info->variants)
         info->destroy_variants(info->variants);
     free(info->parameters);

@@ -8,9 +8,6 @@ struct scl_parameter {
     struct scl_parameter_traits traits;
     size_t offset; /* In the block of arguments. */
     const char *name, *type, *base_type;
-    /* What runtime/code/tiers.c has seen of an integer argument. Only hints: any order will do. */
-    _Atomic enum { SCL_HISTORY_NONE, SCL_HISTORY_IGNORED, SCL_HISTORY_STABLE } history;
-    _Atomic uint64_t first_value;
 };
 
 struct scl_kernel_info {
@@ -23,10 +20,12 @@ struct scl_kernel_info {
     uint32_t sub_group_size;
     struct scl_mode mode;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
-    /* These belong to runtime/code/, which sets them under the module's lock. The list only grows, at its head, and is
-     * read without the lock. */
+    /* These belong to runtime/code/. The list only grows, under the module's lock, and is read without it. */
     _Atomic(struct scl_variant *) variants;
     void (*destroy_variants)(struct scl_variant *first);
+    _Atomic size_t most_stack_bytes;       /* Of those that are ready. Raised by compare-and-swap. */
+    _Atomic(struct scl_history *) history; /* Set once, by compare-and-swap. */
+    void (*destroy_history)(struct scl_history *history);
 };
 
 /* Reads the next kernel of the compiler's description. Returns false without memory, and then needs no finishing. */

@@ -19,6 +19,7 @@ static bool read_kernels(struct scl_module *module)
     size_t count = scl_record_count(description, SCL_TAG_KERNEL);
     if (count == 0)
         return true;
+    module->digest = scl_cache_key(scl_module_bitcode(module), 0);
     module->kernels = calloc(count, sizeof *module->kernels);
     module->by_name = calloc(count, sizeof(struct scl_kernel_info *));
     if (!module->kernels || !module->by_name)

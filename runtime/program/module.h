@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "runtime/cache/cache.h"
 #include "runtime/loader/constants.h"
 #include "runtime/program/binary.h"
 
@@ -17,6 +18,7 @@ struct scl_module {
     struct scl_binary binary;        /* The same, taken apart. */
     struct scl_record exported;      /* What runtime/program/export.h has made of it. Guarded by the program's lock. */
     struct scl_record compiled;      /* The compiler's result, which the kernels point into. */
+    struct scl_cache_key digest;     /* Of scl_module_bitcode, if it has kernels. */
     struct scl_kernel_info *kernels; /* In the program's order. None until an executable has been built. */
     struct scl_kernel_info **by_name;
     size_t kernel_count;

@@ -42,10 +42,11 @@ static struct scl_command *take(struct scl_recorded *recorded, cl_event event)
     return launch;
 }
 
-static void give_back(struct scl_recorded *recorded, struct scl_command *command)
+/* `cost_ns` is as for scl_launch_end_run. */
+static void give_back(struct scl_recorded *recorded, struct scl_command *command, uint64_t cost_ns)
 {
     if (recorded->dispatch.kernel)
-        scl_launch_end_run(command);
+        scl_launch_end_run(command, cost_ns);
     if (command != recorded->command)
         command->hooks->finish(command, CL_INVALID_OPERATION);
     else if (recorded->dispatch.kernel)
@@ -65,7 +66,7 @@ static cl_int run_whole(struct scl_recorded *recorded, cl_event event)
     cl_int status = prepare_part(part);
     if (status == CL_COMPLETE && part->step_count > 0)
         status = part->hooks->run(part, 0, part->step_count);
-    give_back(recorded, part);
+    give_back(recorded, part, status == CL_COMPLETE ? cost_of(recorded) : SCL_COST_UNKNOWN);
     return status;
 }
 
@@ -122,7 +123,7 @@ static bool advance(struct scl_command *command)
     if (replay->current) {
         if (!enqueues(replay->recording->commands[replay->first]))
             set_costs(replay, command->cost_ns);
-        give_back(replay->recording->commands[replay->first], replay->current);
+        give_back(replay->recording->commands[replay->first], replay->current, command->cost_ns);
         replay->current = NULL;
     } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_PARALLEL_NS)) {
         /* One of them has grown costly, and the next replay finds out which. */
@@ -137,7 +138,7 @@ static void finish(struct scl_command *command, cl_int status)
     (void)status;
     struct replay *replay = (struct replay *)command;
     if (replay->current)
-        give_back(replay->recording->commands[replay->first], replay->current);
+        give_back(replay->recording->commands[replay->first], replay->current, SCL_COST_UNKNOWN);
     scl_recording_release(replay->recording);
     free(replay);
 }

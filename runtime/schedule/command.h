@@ -8,6 +8,8 @@
 
 #include "runtime/base/opencl.h"
 
+#include <stdbool.h>
+
 struct scl_command;
 
 /* Each hook but `finish` may be NULL. A negative result fails the event with that status. */
@@ -42,6 +44,7 @@ struct scl_command {
      * is corrected while the command runs. When `finish` is told CL_COMPLETE, this holds the time that was measured,
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
+    bool discounts_waits; /* That time leaves out any wait for a CPU, at the price of two system calls a thread. */
 
     /* The stack that its steps need, beyond a few frames, or SCL_STACK_ANY. A waiting thread that lacks it leaves the
      * rest of its wait to a proxy thread. Read while the command is in a ready queue. */

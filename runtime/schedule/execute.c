@@ -38,15 +38,27 @@ void scl_execute_unlock(cl_event ended)
         scl_object_drop(&ended->object);
 }
 
+static uint64_t begin_work(const struct scl_command *command)
+{
+    return command->discounts_waits ? scl_clock_thread_ns() : 0;
+}
+
+static uint64_t end_work(const struct scl_command *command, uint64_t busy_ns, uint64_t start_thread_ns)
+{
+    return command->discounts_waits ? scl_clock_without_waits_ns(busy_ns, start_thread_ns) : busy_ns;
+}
+
 /* Called with the lock. If this thread is the last to leave the round, returns true without the lock. */
 static bool take_part(cl_event event, cl_event ended, struct progress *progress)
 {
     struct scl_parallel_for *parallel = event->parallel;
     unsigned range = scl_scheduler_take_range(event);
     scl_execute_unlock(ended);
+    uint64_t start_thread_ns = begin_work(event->command);
     uint64_t busy_ns = scl_parallel_for_work(parallel, range);
     if (scl_tracing)
         scl_trace_span("worker", scl_event_name(event), NULL, scl_clock_now_ns() - busy_ns);
+    busy_ns = end_work(event->command, busy_ns, start_thread_ns);
     scl_scheduler_lock();
     scl_scheduler_unqueue(event);
     parallel->busy_ns += busy_ns;
@@ -62,13 +74,13 @@ static bool take_part(cl_event event, cl_event ended, struct progress *progress)
 
 static void run_alone(struct scl_command *command, struct progress *progress, uint64_t count)
 {
-    uint64_t before_ns = progress->now_ns;
+    uint64_t before_ns = progress->now_ns, start_thread_ns = begin_work(command);
     progress->status = command->hooks->run(command, progress->done_steps, count);
     if (scl_tracing)
         scl_trace_span("worker", scl_event_name(command->event), NULL, before_ns);
     progress->done_steps += count;
     progress->now_ns = scl_clock_now_ns();
-    progress->busy_ns += progress->now_ns - before_ns;
+    progress->busy_ns += end_work(command, progress->now_ns - before_ns, start_thread_ns);
 }
 
 /* Runs all the steps, or returns how the rest of them are to be shared. */

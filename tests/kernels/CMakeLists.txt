@@ -86,7 +86,7 @@ add_test(NAME kernels/background COMMAND "${Python3_EXECUTABLE}" -B test_backgro
 set_tests_properties(kernels/background PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
 
-add_test(NAME kernels/recall COMMAND "${Python3_EXECUTABLE}" -B test_recall.py
+add_test(NAME kernels/history COMMAND "${Python3_EXECUTABLE}" -B test_history.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/recall PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT
+set_tests_properties(kernels/history PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_ENGINE=vector")

@@ -11,7 +11,7 @@ from pathlib import Path
 from opencl import Device, call, create, sizes
 
 DUMP = tempfile.TemporaryDirectory()
-os.environ["SOFTCL_DUMP"] = DUMP.name
+os.environ.update(SOFTCL_DUMP=DUMP.name, SOFTCL_RIVAL="never")
 
 
 def objects(kernel):
