@@ -157,3 +157,8 @@ struct scl_cfg scl_cfg_build(struct scl_unit *unit, LLVMValueRef function)
     }
     return cfg;
 }
+
+bool scl_cfg_is_invariant(const struct scl_cfg *cfg, LLVMValueRef value, unsigned header)
+{
+    return !LLVMIsAInstruction(value) || scl_cfg_index(cfg, LLVMGetInstructionParent(value)) < header;
+}

@@ -29,3 +29,6 @@ struct scl_cfg scl_cfg_build(struct scl_unit *unit, LLVMValueRef function);
 
 /* Returns cfg->count for a block that cannot be reached. */
 unsigned scl_cfg_index(const struct scl_cfg *cfg, LLVMBasicBlockRef block);
+
+/* Whether a value that the loop at `header` uses is defined before it. */
+bool scl_cfg_is_invariant(const struct scl_cfg *cfg, LLVMValueRef value, unsigned header);

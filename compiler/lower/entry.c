@@ -157,6 +157,10 @@ bool scl_lower_make_entry(struct scl_lowering *lowering)
     LLVMSetLinkage(function, LLVMExternalLinkage);
     LLVMSetLinkage(lowering->group, LLVMInternalLinkage);
     scl_attribute_add(unit, function, SCL_ON_FUNCTION, "nounwind", 0);
+    /* Without a frame pointer LLVM may fail to align the stack, and the vectors that it spills then straddle cache
+     * lines. */
+    if (lowering->variant->engine == SCL_ENGINE_VECTOR)
+        LLVMAddTargetDependentFunctionAttr(function, "frame-pointer", "all");
 
     LLVMValueRef entry[ENTRY_PARAMETERS], *parameters = SCL_NEW(unit, LLVMValueRef, lowering->parameter_count);
     LLVMGetParams(function, entry);

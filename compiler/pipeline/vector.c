@@ -36,6 +36,11 @@ static bool unrolls_rows(struct scl_lowering *lowering)
     return lowering->plan->unrolled_loops;
 }
 
+static bool optimises_one_item(struct scl_lowering *lowering)
+{
+    return is_optimised(lowering) && scl_gang_items(lowering->gang) == 1;
+}
+
 static bool has_barriers(struct scl_lowering *lowering)
 {
     return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
@@ -46,6 +51,22 @@ static const struct scl_stage unroll[] = {
     /* Ensures: loops that are marked or short are unrolled, and arrays that they counted through are registers. */
     {"unroll",
      .llvm = "function(loop(loop-unroll-full),sroa," SCL_INSTCOMBINE ",simplifycfg,loop(loop-unroll-full),sroa,gvn)"},
+    {0},
+};
+
+static const struct scl_stage hoist[] = {
+    {"form-loops", .pass = scl_lower_form_loops},
+    {"unswitch-guards", .pass = scl_vector_unswitch_guards},
+    /* Ensures: a loop holds no invariant code, and keeps in a register what every trip updates at one address. */
+    {"hoist", .llvm = "function(simplifycfg,loop-mssa(licm))"},
+    {0},
+};
+
+static const struct scl_stage promote[] = {
+    {"form-loops", .pass = scl_lower_form_loops},
+    {"promote-sums", .pass = scl_vector_promote_sums},
+    /* Ensures: the promoted values are registers. */
+    {"lift", .llvm = "function(sroa,simplifycfg)"},
     {0},
 };
 
@@ -79,13 +100,26 @@ static const struct scl_stage barriers[] = {
     {0},
 };
 
+/* A gang of one work-item is ordinary scalar code, which LLVM's own vectorisers suit. They reorder no sum of reals. */
+static const struct scl_stage one_item[] = {
+    {"drop-hints", .pass = scl_vector_drop_loop_hints},
+    /* Ensures: an innermost loop whose trips are independent runs several at once. */
+    {"vectorise-loops", .llvm = "function(loop(indvars),loop-vectorize," SCL_INSTCOMBINE ",simplifycfg)"},
+    /* Ensures: like operations on neighbouring scalars are operations on vectors. */
+    {"join-scalars", .llvm = "function(slp-vectorizer,vector-combine," SCL_INSTCOMBINE ",loop-mssa(licm))"},
+    {0},
+};
+
 const struct scl_stage scl_vector_engine[] = {
     /* Ensures: a pointer is generic only where its space depends on the run. */
     {"infer-spaces", .llvm = "function(early-cse,simplifycfg,infer-generic)"},
     {"drop-volatile", .pass = scl_vector_drop_volatile},
+    {"separate-objects", .pass = scl_vector_separate_objects},
     /* Ensures: loops are rotated, and hold no invariant code. */
     {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
     {"unroll", .phase = unroll, .when = is_optimised},
+    {"hoist", .phase = hoist, .when = is_optimised},
+    {"promote", .phase = promote, .when = is_optimised},
     {"list-candidates", .pass = scl_vector_list_candidates},
     {"long-vectors", .phase = long_vectors, .when = needs_loop_form},
     /* Ensures: like operations on neighbouring scalars are operations on vectors. */
@@ -95,6 +129,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"choose-gang", .pass = scl_vector_choose_gang},
     {"plan-row-unrolling", .pass = scl_vector_plan_row_unrolling, .when = is_optimised},
     {"own-rows", .phase = own_rows, .when = unrolls_rows},
+    {"one-item", .phase = one_item, .when = optimises_one_item},
     {"drop-assumptions", .pass = scl_vector_drop_assumptions},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"expose-exits", .pass = scl_vector_expose_exits},

@@ -6,7 +6,10 @@
 
 /* prepare/ works on the item function, and plan/ decides how it is widened. */
 scl_step scl_vector_drop_volatile;
+scl_step scl_vector_separate_objects;
 scl_step scl_vector_request_unrolling;
+scl_step scl_vector_unswitch_guards;
+scl_step scl_vector_promote_sums;
 scl_step scl_vector_list_candidates;
 scl_step scl_vector_rank_long_vectors;
 scl_step scl_vector_expand_copies;
@@ -14,6 +17,7 @@ scl_step scl_vector_expand_casts;
 scl_step scl_vector_choose_gang;
 scl_step scl_vector_plan_row_unrolling;
 scl_step scl_vector_drop_assumptions;
+scl_step scl_vector_drop_loop_hints;
 scl_step scl_vector_spread_privates;
 scl_step scl_vector_expose_exits;
 scl_step scl_vector_plan_bodies;

@@ -26,6 +26,7 @@ SETTINGS = [
     HOT | {"SOFTCL_GANG": "8x2,flat"}, {"SOFTCL_GANG": "1x1,row"}, {"SOFTCL_GANG": "32x1,row"},
     {"SOFTCL_GANG": "1x2,row"}, HOT | {"SOFTCL_GANG": "1x4,row"},
     *(HOT | {"SOFTCL_RIVAL": str(number)} for number in range(1, 7)),
+    HOT | {"SOFTCL_GANG": "1x1,row"},
 ]
 
 

@@ -220,6 +220,27 @@ class Writer(Expressions):
         fill = each(f"{strip}[i] = {made};" if count == 1 else f"vstore{count}({made}, i, {strip});")
         return total(source) if kind == "float" or self.random.random() < 0.4 else fill + total(strip)
 
+    def sums_in_memory(self, scope):
+        """A loop that adds to the work-item's own words on some trips, and may reach them in other ways too."""
+        counter, inner = self.name("i"), scope.inner()
+        inner.indices.append(Index(counter, 0, 40))
+        places = [f"rows[me * {SLOTS} + {slot}]" for slot in range(3)] + ["planes[me]", "small[me]"]
+        places += ["own[slot]"] * self.sees_groups
+
+        def update():
+            place = self.random.choice(places)
+            return self.pick(*[f"{place} += {self.value(inner, 'uint', 1)};"] * 8, f"sum += {place};",
+                             f"{place} = sum;", f"rows[me * {SLOTS} + {counter} % {SLOTS}]++;",
+                             f"((global uchar *)rows)[me * {4 * SLOTS} + 1]++;")
+
+        def guarded():
+            updates = " ".join(update() for _ in range(self.pick(1, 2, 3)))
+            test = self.condition(self.pick(scope, inner), 1)
+            return self.pick(*[f"if ({test}) {{ {updates} }}"] * 3, updates, f"if ({test}) {{ {updates} break; }}")
+
+        body = "\n".join(guarded() for _ in range(self.pick(1, 1, 2)))
+        return f"for (int {counter} = 0; {counter} < {self.pick('n1', 37, 'me % 7')}; {counter}++) {{\n{body}\n}}"
+
     def loop(self, scope, place):
         counter, inner = self.name("i"), scope.inner()
         together = place.together and self.random.random() < 0.6
@@ -287,7 +308,9 @@ class Writer(Expressions):
             return self.row_walk(scope)
         if 0.73 <= roll < 0.745 and place.in_kernel:
             return self.waiting(scope)
-        if roll < 0.78:
+        if 0.745 <= roll < 0.775 and place.in_kernel:
+            return self.sums_in_memory(scope)
+        if roll < 0.81:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"
         return self.assignment(scope)

@@ -1,8 +1,8 @@
 // LOWER: hot usable=64,8
 // CHECK: one work-item at a time, because its loops do little but walk rows
-// CHECK-LABEL: after merge
-// CHECK-NOT: <16 x
-// CHECK-LABEL: after divisions
+// CHECK-LABEL: after widen
+// CHECK-NOT: @scl.gang
+// CHECK-LABEL: after make-group
 kernel void k(global int *degrees, global const int *first_edges, global const int *targets, global const int *weights)
 {
     size_t node = get_global_id(0);
