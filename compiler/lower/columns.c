@@ -45,7 +45,8 @@ static void answer(struct scl_unit *unit, enum scl_primitive query)
 
 /*     get_local_id(0)   =>   0            get_group_id(0)   =>   get_global_id(0) - get_global_offset(0)
  *
- * Requires: inlining is done.   Ensures: each query about groups speaks of the work-item's own column.
+ * Requires: inlining is done.   Ensures: each query about groups speaks of the work-item's own column. Columns of one
+ * work-item have no barriers.
  */
 bool scl_lower_separate_columns(struct scl_lowering *lowering)
 {
@@ -62,6 +63,9 @@ bool scl_lower_separate_columns(struct scl_lowering *lowering)
                                           ask(unit, SCL_PRIMITIVE_LOCAL_SIZE, 1), "");
         scl_emit_replace(calls.items[i], LLVMBuildNUWAdd(unit->builder, id, ask(unit, SCL_PRIMITIVE_LOCAL_ID, 1), ""));
     }
+    calls = scl_primitive_calls(unit, SCL_PRIMITIVE_BARRIER);
+    for (unsigned i = 0; lowering->variant->flags & SCL_VARIANT_JOINED_ITEMS && i < calls.count; i++)
+        LLVMInstructionEraseFromParent(calls.items[i]);
     return true;
 }
 

@@ -41,6 +41,11 @@ static bool optimises_one_item(struct scl_lowering *lowering)
     return is_optimised(lowering) && scl_gang_items(lowering->gang) == 1;
 }
 
+static bool interleaves_items(struct scl_lowering *lowering)
+{
+    return lowering->gang.lanes == 1 && lowering->gang.interleave > 1;
+}
+
 static bool has_barriers(struct scl_lowering *lowering)
 {
     return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
@@ -138,6 +143,9 @@ const struct scl_stage scl_vector_engine[] = {
     {"widen", .pass = scl_vector_widen, .is_last_explained = true},
     /* Ensures: masks and phis are values again, and not variables. */
     {"registers", .llvm = "function(sroa,adce,early-cse,simplifycfg)"},
+    /* Ensures: no mask is a vector of one element. Longer vectors stay. */
+    {"scalar-masks", .llvm = "function(" SCL_INSTCOMBINE ",scalarizer<min-bits=4096>,simplifycfg)",
+     .when = interleaves_items},
     {"barriers", .phase = barriers, .when = has_barriers},
     {"make-group", .pass = scl_vector_make_group},
     /* Earlier, their loads would look like ones that the whole group agrees on. */

@@ -27,6 +27,8 @@ static uint32_t flags_for(const struct scl_kernel_info *info, const struct scl_l
                              (range->local_size[0] | range->global_size[0]) % info->sub_group_size;
     if (has_rows && (range->local_size[0] < SCL_SHORT_ROW || splits_sub_groups))
         flags |= SCL_VARIANT_SHORT_ROWS;
+    if (!has_rows && range->joins_columns)
+        flags |= SCL_VARIANT_JOINED_ITEMS;
     if (!has_rows && range->local_size[0] == 1)
         flags |= SCL_VARIANT_SINGLE_ITEMS;
     return flags;

@@ -9,6 +9,8 @@ enum {
     OBSERVED_ITEMS = 256,   /* What kernels that leave the size open tend to expect. */
     GROUPS_PER_THREAD = 16, /* Enough to even out work-items that take different times. */
     COLUMNS_PER_THREAD = 4, /* With fewer, joining them leaves more threads idle than it gains. */
+    FEWEST_JOINED_ITEMS = 4,
+    JOINED_GROUPS_PER_THREAD = 4,
     COLUMN_PRIVATE_BYTES = 1 << 20,
 };
 
@@ -59,19 +61,38 @@ static void join_groups(struct scl_launch *range, uint64_t items, unsigned threa
     local[0] = least(range->global_size[0], joined * local[0]);
 }
 
+static bool can_join_columns(const struct scl_kernel_info *info)
+{
+    return !(info->traits.flags & (SCL_KERNEL_NEEDS_OWN_GROUP | SCL_KERNEL_OBSERVES_SUB_GROUPS)) &&
+           info->mode.engine == SCL_ENGINE_VECTOR && !info->mode.passes_spans;
+}
+
 /* Groups that are one work-item wide and several high would put each lane in another row. See compiler/lower/columns.c.
  */
 static bool should_join_columns(const struct scl_launch *range, const struct scl_kernel_info *info, uint64_t items,
                                 unsigned threads)
 {
-    const uint32_t obstacles = SCL_KERNEL_NEEDS_OWN_GROUP | SCL_KERNEL_OBSERVES_SUB_GROUPS | SCL_KERNEL_POLLS;
     uint64_t height = range->local_size[1] * range->local_size[2];
-    if (range->local_size[0] != 1 || height == 1 || info->traits.flags & obstacles ||
-        info->mode.engine != SCL_ENGINE_VECTOR || info->mode.passes_spans)
+    if (range->local_size[0] != 1 || height == 1 || info->traits.flags & SCL_KERNEL_POLLS || !can_join_columns(info))
         return false;
     return range->global_size[0] >= SCL_JOINED_COLUMNS / 2 &&
            items / height >= (uint64_t)COLUMNS_PER_THREAD * threads &&
            info->traits.private_bytes <= COLUMN_PRIVATE_BYTES / height;
+}
+
+/* Groups of one work-item, as libraries launch on a CPU, leave nothing to interleave. Returns how many to join, or 0.
+ * They need no barriers, so they may wait for each other. */
+static uint64_t single_items_to_join(const struct scl_launch *range, const struct scl_kernel_info *info, uint64_t items,
+                                     unsigned threads)
+{
+    const uint64_t *local = range->local_size;
+    if (local[0] * local[1] * local[2] != 1 || !can_join_columns(info) || !info->mode.specialises ||
+        !(info->traits.flags & SCL_KERNEL_MAY_LOOP) || info->traits.private_bytes > COLUMN_PRIVATE_BYTES)
+        return 0;
+    for (uint64_t count = SCL_JOINED_COLUMNS; count >= FEWEST_JOINED_ITEMS; count /= 4)
+        if (range->global_size[0] >= count && items >= count * JOINED_GROUPS_PER_THREAD * threads)
+            return count;
+    return 0;
 }
 
 /* The largest divisor of `size` that is a multiple of `step` and at most `most`, or 0. */
@@ -101,9 +122,12 @@ void scl_local_size_choose(struct scl_launch *range, const struct scl_kernel_inf
     bool is_free = !(info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS) && !info->traits.required_size[0] &&
                    !info->mode.keeps_groups;
     bool may_wait = info->traits.flags & SCL_KERNEL_MAY_LOOP && info->traits.flags & SCL_KERNEL_POLLS;
-    range->joins_columns = !is_free && should_join_columns(range, info, items, threads);
+    uint64_t columns = should_join_columns(range, info, items, threads)
+                           ? SCL_JOINED_COLUMNS
+                           : single_items_to_join(range, info, items, threads);
+    range->joins_columns = !is_free && columns;
     if (range->joins_columns)
-        range->local_size[0] = SCL_JOINED_COLUMNS;
+        range->local_size[0] = columns;
     else if (is_free && may_wait && range->local_size[0])
         join_groups(range, items, threads);
     else if (is_free)

@@ -74,6 +74,8 @@ class Writer(Expressions):
         if self.sees_groups and self.random.random() < 0.12:  # Columns, which the driver joins.
             self.local, self.sub_group = [1, self.pick(2, 5, 8), self.pick(1, 2)], 0
             self.sizes = [self.pick(9, 16, 21, 32), self.local[1] * self.pick(1, 2) - self.pick(0, 0, 1), self.local[2]]
+        elif self.sees_groups and self.random.random() < 0.1:  # And single work-items, if there are enough of them.
+            self.local, self.sizes, self.sub_group = [1], [self.pick(35, 64, 131, 256, 500)], 0
         self.items, self.group = math.prod(self.sizes), math.prod(self.local)
 
     def name(self, stem):

@@ -20,6 +20,7 @@ static const struct {
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
     {"columns", SCL_VARIANT_COLUMNS, NULL},
+    {"joined-items", SCL_VARIANT_COLUMNS | SCL_VARIANT_JOINED_ITEMS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
     {"checked", SCL_VARIANT_CHECKED, NULL},
     {"debugged", SCL_VARIANT_DEBUG, NULL},

@@ -62,6 +62,12 @@ void scl_analysis_solve(struct scl_analysis *analysis);
 
 struct scl_shape scl_analysis_shape(const struct scl_analysis *analysis, LLVMValueRef value);
 
+/* Whether each vector is one work-item. Its values then keep their own types, and count as uniform. */
+static inline bool scl_analysis_has_no_lanes(const struct scl_analysis *analysis)
+{
+    return analysis->lanes == 1 && analysis->in_lockstep;
+}
+
 /* The same in all lanes of a vector; and in the whole gang. */
 bool scl_shape_is_uniform(struct scl_shape shape);
 bool scl_shape_is_scalar(struct scl_shape shape);

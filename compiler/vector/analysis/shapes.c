@@ -5,6 +5,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/primitive.h"
+#include "compiler/lower/lower.h"
 
 #include <stdlib.h>
 
@@ -231,6 +232,8 @@ struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValue
 {
     if (is_same_for_sub_group(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .extends = true};
+    if (scl_analysis_has_no_lanes(analysis) && scl_lower_is_callee(scl_inspect_callee(instruction)))
+        return (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .per_vector = true, .extends = true};
     if (differs_by_itself(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = true};
     bool per_vector = false, all_uniform = true, any_varying = false, any_stride = false;

@@ -21,6 +21,7 @@ enum {
     /* In all the vectors of a gang. They bound the time to compile it, which a launch waits for in the first case. */
     MOST_BASELINE_OPERATIONS = 400,
     MOST_OPERATIONS = 3000,
+    MOST_WHOLE_OPERATIONS = 8000, /* Long vectors in the optimised tier, whose rival is to split each of them. */
 };
 
 static const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
@@ -121,6 +122,8 @@ bool scl_vector_list_candidates(struct scl_lowering *lowering)
         if (scl_gang_items(asked) > 1 && !keeps_order(lowering, asked))
             asked.layout = SCL_LAYOUT_ROW;
         constrain(plan, asked, "SOFTCL_GANG asks for it");
+    } else if (variant->flags & SCL_VARIANT_JOINED_ITEMS && !(variant->flags & SCL_VARIANT_OPTIMISED)) {
+        constrain(plan, one_item, "the kernel was launched for one work-item at a time, and this tier must be quick");
     } else {
         list_free_choices(lowering, single_vector(variant, lanes));
     }
@@ -134,8 +137,10 @@ void scl_plan_limit_code(const struct scl_lowering *lowering, struct scl_ranking
         struct scl_candidate *candidate = &ranking->candidates[i];
         /* Whole vectors are far fewer instructions than the lanes that the baseline tier would make of them. */
         bool is_awaited = !(lowering->variant->flags & SCL_VARIANT_OPTIMISED) && candidate->gang.lanes > 1;
-        if (!candidate->ruled_out && candidate->gang.interleave > 1 &&
-            candidate->gang.interleave * operations > (is_awaited ? MOST_BASELINE_OPERATIONS : MOST_OPERATIONS))
+        unsigned most = is_awaited ? MOST_BASELINE_OPERATIONS : MOST_OPERATIONS;
+        if (lowering->variant->flags & SCL_VARIANT_OPTIMISED && candidate->gang.lanes == 1)
+            most = MOST_WHOLE_OPERATIONS;
+        if (!candidate->ruled_out && candidate->gang.interleave > 1 && candidate->gang.interleave * operations > most)
             candidate->ruled_out = "it would take too long to compile";
     }
 }

@@ -36,6 +36,14 @@ static double headroom(double amount, double capacity)
     return fmax(1 - use * use * use * use, 0);
 }
 
+/* The components of a value that no loop carries are computed one after another, to spare registers. They overlap only
+ * as far as the CPU looks ahead. */
+static double component_chains(const struct scl_costs *costs, const struct scl_region *region)
+{
+    double overlap = region->carried_registers > 0 ? 1 : fmin(costs->reorder_window / fmax(region->whole_slots, 1), 1);
+    return 1 + (costs->component_chains - 1) * overlap;
+}
+
 static double stalls(const struct pricing *pricing, const struct scl_region *region)
 {
     const struct scl_costs *costs = pricing->costs;
@@ -43,7 +51,7 @@ static double stalls(const struct pricing *pricing, const struct scl_region *reg
     if (pricing->workload->has_long_vectors)
         return region->own_slots * costs->long_vector_stall *
                headroom(pricing->access_share, costs->memory_bound_share) /
-               (pricing->gang.lanes > 1 ? costs->component_chains : chains);
+               (pricing->gang.lanes > 1 ? component_chains(costs, region) : chains);
     if (!region->is_loop)
         return region->own_slots * costs->straight_stall *
                headroom(costs->reorder_window, fmax(region->operations * costs->operation, 1)) / chains;

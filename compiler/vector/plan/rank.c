@@ -47,8 +47,9 @@ bool scl_vector_rank_long_vectors(struct scl_lowering *lowering)
     scl_plan_limit_code(lowering, ranking, whole.operations);
     for (unsigned i = 0; i < ranking->count; i++) {
         struct scl_candidate *candidate = &ranking->candidates[i];
-        if (!candidate->ruled_out && candidate->gang.interleave > 1 && whole.needs_lanes)
-            candidate->ruled_out = "work-items without lanes cannot branch apart or keep private arrays";
+        if (!candidate->ruled_out && candidate->gang.interleave > 1 && whole.needs_masks &&
+            !(lowering->variant->flags & SCL_VARIANT_OPTIMISED))
+            candidate->ruled_out = "masks for work-items without lanes take too long to compile";
         price(lowering, candidate, candidate->gang.lanes == 1 ? &whole : &in_lanes);
     }
     struct scl_gang best = sort(ranking);

@@ -224,6 +224,26 @@ static double slots_when_split(const struct scl_lowering *lowering, LLVMValueRef
     return registers * (costs->vector_access + costs->shuffle * log2(LLVMGetVectorSize(handled_type(instruction))));
 }
 
+/* For each block, the share of its region's trips on which it runs, if each branch goes either way alike. A test that
+ * leaves the loop or the kernel is taken to pass. */
+static double *block_shares(const struct scl_analysis *analysis)
+{
+    const struct scl_block *blocks = analysis->cfg.blocks;
+    double *shares = SCL_NEW(analysis->unit, double, analysis->cfg.count);
+    for (unsigned b = 0; b < analysis->cfg.count; b++) {
+        shares[b] = b == 0 || blocks[b].is_header ? 1 : fmin(shares[b], 1);
+        bool goes_on = false;
+        for (unsigned i = 0; i < blocks[b].successor_count; i++) {
+            const struct scl_block *next = &blocks[blocks[b].successors[i]];
+            goes_on |= next->loop_depth < blocks[b].loop_depth || !next->successor_count;
+        }
+        for (unsigned i = 0; i < blocks[b].successor_count; i++)
+            if (blocks[b].successors[i] > b)
+                shares[blocks[b].successors[i]] += shares[b] / (goes_on ? 1 : blocks[b].successor_count);
+    }
+    return shares;
+}
+
 void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_workload *whole,
                                struct scl_workload *in_lanes)
 {
@@ -231,12 +251,14 @@ void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, st
     struct scl_analysis analysis = scl_body_begin_analysis(lowering, (struct scl_gang){1, 2, SCL_LAYOUT_ROW});
     scl_analysis_solve(&analysis);
     struct scl_region **kept = begin(whole, &analysis), **split = begin(in_lanes, &analysis);
+    const double *shares = block_shares(&analysis);
     for (unsigned b = 0; b < analysis.cfg.count; b++) {
+        whole->needs_masks |= analysis.flows[b].is_join && analysis.cfg.blocks[b].successor_count;
         SCL_EACH_IN_BLOCK (instruction, analysis.cfg.blocks[b].ref) {
             struct scl_shape shape = scl_analysis_shape(&analysis, instruction);
             if (LLVMIsATerminatorInst(instruction) || !shape.per_vector)
                 continue;
-            whole->needs_lanes |= shape.kind == SCL_SHAPE_VARYING;
+            whole->needs_masks |= shape.kind == SCL_SHAPE_VARYING;
             double registers = vector_registers(lowering, instruction);
             if (LLVMIsAPHINode(instruction) && analysis.cfg.blocks[b].is_header && registers > 0) {
                 kept[b]->carried_registers += ceil(registers);
@@ -245,15 +267,15 @@ void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, st
             }
             if (scl_body_is_free(instruction))
                 continue;
-            double slots = fmax(registers, 1) * costs->operation;
+            double slots = shares[b] * fmax(registers, 1) * costs->operation;
             kept[b]->own_slots += slots;
-            split[b]->own_slots += lanes * slots_when_split(lowering, instruction);
+            split[b]->own_slots += shares[b] * lanes * slots_when_split(lowering, instruction);
             kept[b]->whole_access_slots += scl_inspect_address(instruction) ? slots : 0;
             split[b]->whole_access_slots = kept[b]->whole_access_slots;
             split[b]->whole_slots = kept[b]->whole_slots = kept[b]->own_slots;
             whole->operations++;
         }
     }
-    whole->needs_lanes |= scl_inspect_variables(lowering->unit, lowering->item).count > 0;
+    whole->needs_masks |= scl_inspect_variables(lowering->unit, lowering->item).count > 0;
     whole->has_long_vectors = in_lanes->has_long_vectors = true;
 }

@@ -37,7 +37,7 @@ struct scl_workload {
     bool walks_ragged_rows; /* It has loops, and all the innermost ones have ragged gathers. */
 
     bool has_long_vectors; /* It was taken before vector types were split.  */
-    bool needs_lanes;      /* Then: vectors of one lane would have to be scalarised, or wait for each other. */
+    bool needs_masks;      /* Then: work-items branch apart, or do things that each must do alone. */
 };
 
 /* Whether any value of the item function fills at least half of a vector register by itself. */

@@ -1,7 +1,7 @@
 /* Emits the calls of functions that are not inlined, and the widened functions themselves.
  *
- * A widened function serves the whole gang. It takes the gang function's ids, then the bits of a mask for each vector if its pattern has one,
- * and then the forms of its own parameters. It returns a struct with a value for each vector.
+ * A widened function serves the whole gang. It takes the gang function's ids, then the bits of a mask for each vector
+ * if its pattern has one, and then the forms of its own parameters. It returns an array with a value for each vector.
  */
 #include "compiler/vector/widen/widener.h"
 
@@ -61,7 +61,8 @@ static struct scl_mask take_parameters(struct scl_widener *widener)
     const LLVMValueRef *next = widener->parameters + SCL_ITEM_ARGUMENTS;
     struct scl_mask mask = scl_widen_parameters(widener);
     for (unsigned vector = 0; body->takes_mask && vector < widener->interleave; vector++)
-        mask.vectors[vector] = LLVMBuildBitCast(widener->builder, *next++, LLVMTypeOf(scl_widen_mask_vector(widener, NULL)), "");
+        mask.vectors[vector] =
+            LLVMBuildBitCast(widener->builder, *next++, LLVMTypeOf(scl_widen_mask_vector(widener, NULL)), "");
     for (unsigned i = SCL_ITEM_ARGUMENTS; i < LLVMCountParams(body->function); i++) {
         LLVMValueRef parameter = LLVMGetParam(body->function, i);
         struct passed passed = passed_members(body, parameter);
@@ -90,7 +91,7 @@ static LLVMValueRef declare(struct scl_widener *widener, LLVMValueRef call, cons
     for (unsigned i = 0; i < count; i++)
         types[i] = LLVMTypeOf(arguments.items[SCL_ITEM_ARGUMENTS + i]);
     if (!scl_inspect_is(call, LLVMVoidTypeKind))
-        result = scl_widen_type(widener, LLVMArrayType2(result, widener->interleave));
+        result = LLVMArrayType2(widener->lanes == 1 ? result : scl_widen_type(widener, result), widener->interleave);
 
     LLVMBasicBlockRef here = LLVMGetInsertBlock(widener->builder);
     const char *name = scl_unit_format(unit, "%s.gang", scl_inspect_name(callee->function));
@@ -109,8 +110,21 @@ void scl_widen_call(struct scl_widener *widener, LLVMValueRef call)
     if (!callee->widened)
         callee->widened = declare(widener, call, callee, arguments);
     LLVMValueRef results = scl_emit_call(widener->unit, callee->widened, arguments.items);
-    for (unsigned vector = 0; LLVMGetFirstUse(call) && vector < widener->interleave; vector++)
-        scl_widen_define(widener, call)[vector].wide = LLVMBuildExtractValue(widener->builder, results, vector, "");
+    for (unsigned vector = 0; LLVMGetFirstUse(call) && vector < widener->interleave; vector++) {
+        struct scl_form *form = &scl_widen_define(widener, call)[vector];
+        LLVMValueRef result = LLVMBuildExtractValue(widener->builder, results, vector, "");
+        if (widener->lanes == 1)
+            form->base = result;
+        else
+            form->wide = result;
+    }
+}
+
+static LLVMValueRef only_lane(struct scl_widener *widener, LLVMValueRef value, unsigned vector)
+{
+    struct scl_form form = scl_widen_form(widener, value, vector);
+    return form.wide ? scl_widen_extract(widener, form.wide, scl_emit_i64(widener->unit, 0), LLVMTypeOf(value))
+                     : form.base;
 }
 
 void scl_widen_return(struct scl_widener *widener, LLVMValueRef value)
@@ -118,9 +132,11 @@ void scl_widen_return(struct scl_widener *widener, LLVMValueRef value)
     LLVMBuilderRef builder = widener->builder;
     LLVMValueRef results = scl_emit_read(widener->unit, widener->result_variable);
     for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef mask = widener->mask.vectors[vector], old = LLVMBuildExtractValue(builder, results, vector, "");
         LLVMValueRef result =
-            scl_widen_blend(widener, widener->mask.vectors[vector], scl_widen_vector(widener, value, vector),
-                            LLVMBuildExtractValue(builder, results, vector, ""));
+            widener->lanes == 1
+                ? LLVMBuildSelect(builder, scl_widen_any(widener, mask), only_lane(widener, value, vector), old, "")
+                : scl_widen_blend(widener, mask, scl_widen_vector(widener, value, vector), old);
         results = LLVMBuildInsertValue(builder, results, result, vector, "");
     }
     LLVMBuildStore(builder, results, widener->result_variable);

@@ -83,6 +83,9 @@ static void write_phi(struct emitter *emitter, LLVMValueRef phi, LLVMValueRef va
                 wide = scl_widen_blend(widener, mask->vectors[vector], wide, scl_emit_read(widener->unit, to.wide));
             LLVMBuildStore(builder, wide, to.wide);
         }
+        if (to.base && mask && mask->vectors[vector])
+            form.base = LLVMBuildSelect(builder, scl_widen_any(widener, mask->vectors[vector]), form.base,
+                                        scl_emit_read(widener->unit, to.base), "");
         if (to.base)
             LLVMBuildStore(builder, form.base, to.base);
         if (to.extended)
