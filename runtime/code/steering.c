@@ -16,6 +16,21 @@ enum {
     LEAST_SAMPLES = 4,    /* Of pieces, before they are taken to show how long the launch will last. */
 };
 
+/* The state of a steered run. It has cache lines of its own, and most launches are spared its size. */
+struct scl_helm {
+    alignas(64) bool is_cheap; /* Constant, as are the next three. */
+    unsigned thread_count;
+    uint64_t start_ns, piece_groups;
+
+    /* Only the pilot stores these. */
+    _Atomic(const struct scl_variant *) code; /* Ready. */
+    _Atomic uint64_t review_ns;               /* When a thread is to become the pilot, by scl_clock_now_ns. */
+    _Atomic(pthread_t) pilot;                 /* Or 0. Taken by compare-and-swap. It guards the rest. */
+
+    uint64_t counted_ns;
+    uint64_t sample_count, sampled_ns, sampled_groups;
+};
+
 static bool has_code(const struct scl_tournament *tournament)
 {
     return tournament && tournament->champion->is_ready;
@@ -55,9 +70,8 @@ bool scl_steering_expect(struct scl_steering *steering)
 
 static void count(struct scl_steering *steering, uint64_t total_ns, uint64_t expected_ns, bool has_ended)
 {
-    const struct scl_progress progress = {total_ns - MIN(steering->counted_ns, total_ns), total_ns, expected_ns,
-                                          has_ended};
-    steering->counted_ns = total_ns;
+    uint64_t counted_ns = steering->helm ? MIN(steering->helm->counted_ns, total_ns) : 0;
+    const struct scl_progress progress = {total_ns - counted_ns, total_ns, expected_ns, has_ended};
     steering->tournament = scl_tiers_count(steering->baseline, steering->tournament, &steering->facts, progress);
 }
 
@@ -77,50 +91,58 @@ static cl_int make_tournament_ready(struct scl_steering *steering, cl_context co
     return status;
 }
 
-static void plan_reviews(struct scl_steering *steering, uint64_t cost_ns, unsigned thread_count)
+/* Without memory, the run keeps the code that it starts with. */
+static void create_helm(struct scl_steering *steering, uint64_t cost_ns, unsigned thread_count)
 {
-    uint64_t groups = group_count(steering);
-    steering->thread_count = (unsigned)MIN(thread_count, groups);
-    steering->piece_groups = 1 + groups / (cost_ns == SCL_COST_UNKNOWN ? UNTIMED_PIECES : cost_ns / PIECE_NS + 1);
-    steering->start_ns = scl_clock_now_ns();
-    steering->pilot = 0;
+    steering->helm = aligned_alloc(alignof(struct scl_helm), sizeof(struct scl_helm));
+    if (!steering->helm)
+        return;
     const struct scl_tournament *tournament = steering->tournament;
-    steering->review_ns = tournament && tournament->fielded ? tournament->next_bout_ns : steering->start_ns + REVIEW_NS;
-    steering->sample_count = steering->sampled_ns = steering->sampled_groups = 0;
+    uint64_t groups = group_count(steering), now_ns = scl_clock_now_ns();
+    *steering->helm = (struct scl_helm){
+        .is_cheap = cost_ns < SCL_PARALLEL_NS,
+        .thread_count = (unsigned)MIN(thread_count, groups),
+        .start_ns = now_ns,
+        .piece_groups = 1 + groups / (cost_ns == SCL_COST_UNKNOWN ? UNTIMED_PIECES : cost_ns / PIECE_NS + 1),
+        .code = steering->code,
+        .review_ns = tournament && tournament->fielded ? tournament->next_bout_ns : now_ns + REVIEW_NS,
+    };
 }
 
 cl_int scl_steering_start(struct scl_steering *steering, cl_context context, uint64_t cost_ns, unsigned thread_count)
 {
+    if (steering->tournament && steering->tournament->is_settled) {
+        steering->code = steering->tournament->champion;
+        return CL_SUCCESS;
+    }
     bool specialises = steering->baseline->info->mode.specialises;
-    bool is_open = specialises && !(steering->tournament && steering->tournament->is_settled);
-    cl_int status = is_open ? make_tournament_ready(steering, context) : CL_SUCCESS;
-    steering->counted_ns = 0;
-    steering->is_cheap = cost_ns < SCL_PARALLEL_NS;
-    if (status == CL_SUCCESS && is_open && !steering->is_cheap)
+    cl_int status = specialises ? make_tournament_ready(steering, context) : CL_SUCCESS;
+    if (status != CL_SUCCESS)
+        return status;
+    /* Reading the clock would add much to a cheap launch, so only a match does. */
+    bool is_reviewed = specialises && cost_ns >= SCL_PARALLEL_NS;
+    if (is_reviewed)
         count(steering, 0, 0, false);
     const struct scl_tournament *tournament = steering->tournament;
-    if (status == CL_SUCCESS && is_open && tournament)
+    if (tournament)
         scl_tournament_await(tournament);
-
     struct scl_variant *variant = best_variant(steering);
-    status = status == CL_SUCCESS ? scl_variant_make_ready(variant, context) : status;
-    atomic_store_explicit(&steering->code, variant, memory_order_relaxed);
-    /* Reading the clock would add much to a cheap launch, so only a match does. */
-    steering->is_steered =
-        is_open &&
-        (tournament ? tournament->fielded || (!tournament->is_settled && !steering->is_cheap) : !steering->is_cheap);
-    if (steering->is_steered)
-        plan_reviews(steering, cost_ns, thread_count);
+    status = scl_variant_make_ready(variant, context);
+    steering->code = variant;
+    if (status == CL_SUCCESS && (is_reviewed || (tournament && tournament->fielded)))
+        create_helm(steering, cost_ns, thread_count);
     return status;
 }
 
 static void review(struct scl_steering *steering, uint64_t now_ns)
 {
+    struct scl_helm *helm = steering->helm;
     if (!has_code(steering->tournament))
         look_for_tournament(steering);
-    bool is_sampled = steering->sample_count >= LEAST_SAMPLES;
-    count(steering, (now_ns - steering->start_ns) * steering->thread_count,
-          is_sampled ? steering->sampled_ns / steering->sampled_groups * group_count(steering) : 0, false);
+    uint64_t total_ns = (now_ns - helm->start_ns) * helm->thread_count;
+    bool is_sampled = helm->sample_count >= LEAST_SAMPLES;
+    count(steering, total_ns, is_sampled ? helm->sampled_ns / helm->sampled_groups * group_count(steering) : 0, false);
+    helm->counted_ns = total_ns;
 }
 
 /* The variant to time, or NULL. Code that needs a proxy thread would be timed with the hand-over. */
@@ -130,31 +152,32 @@ static const struct scl_variant *fielded(const struct scl_steering *steering)
     return variant && scl_worker_stack_bytes(variant->loaded.code) <= scl_stack_available_bytes() ? variant : NULL;
 }
 
-static void follow(struct scl_steering *steering, const struct scl_variant *variant)
+static void follow(struct scl_helm *helm, const struct scl_variant *variant)
 {
-    if (variant != steering->code)
-        steering->code = variant;
+    if (variant != helm->code)
+        helm->code = variant;
 }
 
 static bool become_pilot(struct scl_steering *steering)
 {
+    struct scl_helm *helm = steering->helm;
     uint64_t now_ns = scl_clock_now_ns();
-    if (now_ns < steering->review_ns ||
-        !atomic_compare_exchange_strong(&steering->pilot, &(pthread_t){0}, pthread_self()))
+    if (now_ns < helm->review_ns || !atomic_compare_exchange_strong(&helm->pilot, &(pthread_t){0}, pthread_self()))
         return false;
     review(steering, now_ns);
     const struct scl_variant *variant = fielded(steering);
-    follow(steering, variant ? variant : best_variant(steering));
+    follow(helm, variant ? variant : best_variant(steering));
     return true;
 }
 
 struct scl_piece scl_steering_begin_piece(struct scl_steering *steering, uint64_t most_groups, bool may_pilot)
 {
-    pthread_t pilot = steering->pilot;
+    const struct scl_helm *helm = steering->helm;
+    pthread_t pilot = helm->pilot;
     bool is_pilot = pilot ? pthread_equal(pilot, pthread_self()) : may_pilot && become_pilot(steering);
-    struct scl_piece piece = {steering->code, .group_count = MIN(most_groups, steering->piece_groups)};
+    struct scl_piece piece = {helm->code, .group_count = MIN(most_groups, helm->piece_groups)};
     if (is_pilot) {
-        piece.start_thread_ns = steering->is_cheap ? 0 : scl_clock_thread_ns();
+        piece.start_thread_ns = helm->is_cheap ? 0 : scl_clock_thread_ns();
         piece.start_ns = scl_clock_now_ns();
     }
     return piece;
@@ -164,8 +187,9 @@ void scl_steering_end_piece(struct scl_steering *steering, const struct scl_piec
 {
     if (!piece->start_ns)
         return;
+    struct scl_helm *helm = steering->helm;
     uint64_t now_ns = scl_clock_now_ns(), spent_ns = now_ns - piece->start_ns;
-    if (!steering->is_cheap)
+    if (!helm->is_cheap)
         spent_ns = scl_clock_without_waits_ns(spent_ns, piece->start_thread_ns);
     struct scl_tournament *tournament = steering->tournament;
     const uint64_t *size = steering->facts.range->local_size;
@@ -173,18 +197,22 @@ void scl_steering_end_piece(struct scl_steering *steering, const struct scl_piec
         tournament && tournament->fielded &&
         scl_tournament_score(tournament, piece->variant, spent_ns, piece->group_count * size[0] * size[1] * size[2]);
     const struct scl_variant *next = is_in_bout ? fielded(steering) : NULL;
-    follow(steering, next ? next : best_variant(steering));
+    follow(helm, next ? next : best_variant(steering));
     if (next)
         return;
-    steering->sample_count++;
-    steering->sampled_ns += spent_ns;
-    steering->sampled_groups += piece->group_count;
-    steering->review_ns = tournament && tournament->is_settled ? UINT64_MAX : now_ns + REVIEW_NS;
-    steering->pilot = 0;
+    helm->sample_count++;
+    helm->sampled_ns += spent_ns;
+    helm->sampled_groups += piece->group_count;
+    helm->review_ns = tournament && tournament->is_settled ? UINT64_MAX : now_ns + REVIEW_NS;
+    helm->pilot = 0;
 }
 
 void scl_steering_finish(struct scl_steering *steering, uint64_t cost_ns)
 {
-    if (steering->baseline->info->mode.specialises)
+    if (steering->code && cost_ns != SCL_COST_UNKNOWN && steering->baseline->info->mode.specialises)
         count(steering, cost_ns, 0, true);
+    if (steering->helm)
+        free(steering->helm);
+    steering->code = NULL;
+    steering->helm = NULL;
 }

@@ -1,7 +1,7 @@
 /* Chooses the code for each piece of a running launch, and times the pieces that a decision needs.
  *
  * Groups are independent, so a launch can change its code between any two. Until a kernel's code is settled, one thread
- * at a time is the launch's pilot, for a review or for a bout. Only it writes here, and the others follow its choice.
+ * at a time is the launch's pilot, for a review or for a bout. Only it writes, and the others follow its choice.
  */
 #pragma once
 
@@ -9,22 +9,12 @@
 
 struct scl_steering {
     struct scl_variant *baseline;
-    struct scl_launch_facts facts; /* Unless the kernel's mode does not specialise. */
+    struct scl_launch_facts facts;     /* Unless the kernel's mode does not specialise. */
+    struct scl_tournament *tournament; /* Or NULL. During a steered run, only the pilot uses it. */
 
-    /* Constant during a run. */
-    bool is_steered; /* If not, `code` is constant too, and no piece need be asked for. */
-    bool is_cheap;
-    unsigned thread_count;
-    uint64_t start_ns, piece_groups;
-
-    /* Only the pilot stores these. */
-    _Atomic(const struct scl_variant *) code; /* Ready. */
-    _Atomic uint64_t review_ns;               /* When a thread is to become the pilot, by scl_clock_now_ns. */
-    _Atomic(pthread_t) pilot;                 /* Or 0. Taken by compare-and-swap. It guards the rest. */
-
-    struct scl_tournament *tournament; /* Or NULL. */
-    uint64_t counted_ns;
-    uint64_t sample_count, sampled_ns, sampled_groups;
+    /* NULL between runs. */
+    const struct scl_variant *code; /* What the run starts with. */
+    struct scl_helm *helm;          /* NULL if it keeps that, and is not steered. */
 };
 
 /* Some consecutive groups, which one thread runs with the same code. */
@@ -45,5 +35,5 @@ cl_int scl_steering_start(struct scl_steering *steering, cl_context context, uin
 struct scl_piece scl_steering_begin_piece(struct scl_steering *steering, uint64_t most_groups, bool may_pilot);
 void scl_steering_end_piece(struct scl_steering *steering, const struct scl_piece *piece);
 
-/* After a run that has succeeded. `cost_ns` is its time, summed over the threads. */
+/* Ends any run. `cost_ns` is its time, summed over the threads, or SCL_COST_UNKNOWN unless it has succeeded. */
 void scl_steering_finish(struct scl_steering *steering, uint64_t cost_ns);

@@ -10,15 +10,18 @@
 #include "runtime/host/worker.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/launch/observer.h"
+#include "runtime/launch/spares.h"
 #include "runtime/memory/observer.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
+#include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/queue.h"
 
 const struct scl_launch_observer *scl_launch_observer;
 
 struct launch {
     struct scl_command command;
+    size_t bytes; /* With all that follows it. */
     struct scl_launch range;
     struct scl_device_enqueue enqueue;
     cl_context context;           /* The event holds it. */
@@ -37,8 +40,8 @@ struct launch {
     struct scl_argument *arguments;   /* A copy, if the kernel is checked. Else NULL. */
     struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
-    bool is_dispatched; /* Its steps only say how many groups to run, and `dispatcher` says which. */
-    struct scl_dispatcher dispatcher;
+    /* NULL unless the kernel may wait. Then the steps only say how many groups to run, and this says which. */
+    struct scl_dispatcher *dispatcher;
     cl_command_queue *queues; /* Held. They take the end of `held`. */
     uint32_t held_count, queue_count;
     cl_mem held[];
@@ -98,10 +101,12 @@ static cl_int tell_observers(struct launch *launch)
 void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
 {
     struct launch *launch = (struct launch *)command;
-    if (cost_ns != SCL_COST_UNKNOWN && launch->steering.baseline) {
+    if (launch->steering.code && cost_ns != SCL_COST_UNKNOWN)
         remember_cost(launch, cost_ns);
-        scl_steering_finish(&launch->steering, cost_ns);
-    }
+    scl_steering_finish(&launch->steering, cost_ns);
+    if (launch->dispatcher)
+        free(launch->dispatcher);
+    launch->dispatcher = NULL;
     if (launch->observer.state)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
@@ -154,7 +159,7 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
 {
     struct launch *launch = argument;
     struct scl_steering *steering = &launch->steering;
-    if (!steering->is_steered)
+    if (!steering->helm)
         return run_code(launch, steering->code, runner, first, count);
     bool may_pilot = !runner || !scl_dispatcher_is_helper(runner), has_stalled = false;
     for (uint64_t end = first + count; first < end && !has_stalled;) {
@@ -170,6 +175,15 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
     return true;
 }
 
+static cl_int start_dispatcher(struct launch *launch)
+{
+    launch->dispatcher = malloc(sizeof *launch->dispatcher);
+    if (!launch->dispatcher)
+        return CL_OUT_OF_HOST_MEMORY;
+    scl_dispatcher_init(launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
+    return CL_SUCCESS;
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
@@ -178,14 +192,12 @@ static cl_int prepare(struct scl_command *command)
     guess_cost(launch);
     cl_int status = scl_steering_start(&launch->steering, launch->context, command->cost_ns, launch->units);
     /* On a busy machine, waiting for a CPU would make every kernel look hot. */
-    command->discounts_waits = launch->steering.is_steered && !launch->steering.is_cheap;
+    command->discounts_waits = launch->steering.helm && command->cost_ns >= SCL_PARALLEL_NS;
     command->stack_bytes = scl_variant_stack_bytes(launch->steering.baseline->info);
     if (status == CL_SUCCESS)
         status = tell_observers(launch);
-    launch->is_dispatched =
-        status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial;
-    if (launch->is_dispatched)
-        scl_dispatcher_init(&launch->dispatcher, run_groups, launch, group_count(&launch->range), launch->units);
+    if (status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial)
+        status = start_dispatcher(launch);
     if (launch->mode->timeout_ns)
         launch->deadline_ns = scl_clock_now_ns() + launch->mode->timeout_ns;
     return status;
@@ -195,7 +207,7 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
     bool succeeded =
-        launch->is_dispatched ? scl_dispatcher_run(&launch->dispatcher, count) : run_groups(launch, NULL, first, count);
+        launch->dispatcher ? scl_dispatcher_run(launch->dispatcher, count) : run_groups(launch, NULL, first, count);
     return succeeded ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
@@ -217,7 +229,7 @@ static void finish(struct scl_command *command, cl_int status)
         scl_object_drop(&launch->queues[i]->object);
     scl_device_enqueue_finish(&launch->enqueue);
     scl_module_release(launch->module);
-    free(launch);
+    scl_spares_give(launch, launch->bytes);
 }
 
 static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish, .advance = advance};
@@ -294,11 +306,13 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
 {
     uint32_t parameter_count = info->traits.parameter_count;
     size_t spans_bytes = info->mode.passes_spans ? parameter_count * sizeof(struct scl_span) : 0;
-    struct launch *launch = malloc(sizeof *launch + parameter_count * sizeof(cl_mem) + spans_bytes + info->block_bytes);
+    size_t bytes = sizeof(struct launch) + parameter_count * sizeof(cl_mem) + spans_bytes + info->block_bytes;
+    struct launch *launch = scl_spares_take(bytes);
     if (!launch)
         return NULL;
     *launch = (struct launch){
         .command = {.hooks = &hooks},
+        .bytes = bytes,
         .range = *range,
         .context = kernel->program->context,
         .module = scl_module_retain(info->module),
@@ -325,13 +339,15 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
 struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
                                             const struct scl_launch *range, const uint64_t *local_bytes)
 {
-    struct launch *launch = malloc(sizeof *launch + info->block_bytes);
+    size_t bytes = sizeof(struct launch) + info->block_bytes;
+    struct launch *launch = scl_spares_take(bytes);
     if (!launch) {
         scl_device_enqueue_finish(enqueue);
         return NULL;
     }
     *launch = (struct launch){
         .command = {.hooks = &hooks},
+        .bytes = bytes,
         .range = *range,
         .enqueue = *enqueue,
         .context = enqueue->queue->context,

@@ -88,7 +88,8 @@ static struct scl_parallel_for *run_or_share(struct scl_command *command, unsign
                                              struct progress *progress)
 {
     uint64_t steps = command->step_count, cost_ns = command->cost_ns;
-    bool can_share = steps > 1 && most_threads > 1;
+    /* After a trial of one of two steps, there would be nothing to share. */
+    bool can_share = steps > (cost_ns < SCL_PARALLEL_NS ? 2 : 1) && most_threads > 1;
     if (can_share && cost_ns < SCL_PARALLEL_NS) {
         uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION / most_threads + 1;
         run_alone(command, progress, trial_steps);
