@@ -98,3 +98,9 @@ cl_uint scl_topology_run(cl_device_affinity_domain domain, cl_uint first, cl_uin
         run++;
     return run;
 }
+
+void scl_topology_visit_cpus(void (*visit)(unsigned cpu))
+{
+    for (hwloc_obj_t cpu = cpu_of(0); cpu; cpu = cpu->next_cousin)
+        visit(cpu->os_index);
+}

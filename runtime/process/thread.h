@@ -10,6 +10,7 @@ enum scl_thread_slot {
     SCL_THREAD_GUARD,   /* runtime/process/fault.c */
     SCL_THREAD_KERNEL,  /* runtime/host/worker.c */
     SCL_THREAD_UPCALL,  /* runtime/process/upcall.c */
+    SCL_THREAD_RANGES,  /* runtime/schedule/placement.c */
     SCL_THREAD_CHECKER,
     SCL_THREAD_SLOT_COUNT,
 };

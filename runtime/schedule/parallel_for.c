@@ -2,8 +2,8 @@
 #include "runtime/schedule/parallel_for.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/schedule/placement.h"
 
-#include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -32,7 +32,10 @@ struct scl_parallel_for *scl_parallel_for_create(struct scl_command *command, ui
 {
     uint64_t steps = command->step_count - first_step;
     uint64_t grain_steps = (steps - 1) / MAX_GRAINS + 1, grains = (steps - 1) / grain_steps + 1;
-    unsigned range_count = (unsigned)MIN(MIN(most_threads, grains), cost_ns / RANGE_NS + 1);
+    /* By powers of two, so that the ranges stay the same when the guess changes a little. */
+    uint64_t earned = cost_ns / RANGE_NS + 1;
+    earned = earned < most_threads ? (uint64_t)1 << (63 - __builtin_clzll(earned)) : earned;
+    unsigned range_count = (unsigned)MIN(MIN(most_threads, grains), earned);
     struct scl_parallel_for *parallel =
         aligned_alloc(alignof(struct scl_parallel_for), sizeof *parallel + range_count * sizeof *parallel->ranges);
     if (!parallel)
@@ -53,12 +56,12 @@ struct scl_parallel_for *scl_parallel_for_create(struct scl_command *command, ui
     return parallel;
 }
 
-unsigned scl_parallel_for_take_range(struct scl_parallel_for *parallel)
+unsigned scl_parallel_for_take_range(struct scl_parallel_for *parallel, int cpu)
 {
-    /* A CPU that gets the same steps in each launch finds their data in its cache. */
-    unsigned range = (unsigned)sched_getcpu() % parallel->range_count;
-    while (parallel->ranges[range].taken)
-        range = (range + 1) % parallel->range_count;
+    unsigned preferred = scl_placement_prefer(parallel->range_count, cpu), range = preferred;
+    for (unsigned distance = 1; range >= parallel->range_count || parallel->ranges[range].taken; distance++)
+        range = preferred ^ distance;
+    scl_placement_keep(parallel->range_count, range);
     parallel->ranges[range].taken = true;
     parallel->free_ranges--;
     parallel->thread_count++;
@@ -95,7 +98,8 @@ static bool steal_from(struct scl_thread_range *victim, struct scl_thread_range 
     }
 }
 
-/* Tries the other range of its pair, then the rest of its four, and so on, so that thieves do not crowd one victim. */
+/* Tries the other range of its pair, then the rest of its four, and so on, so that thieves do not crowd one victim,
+ * and take what lies in their own cache or NUMA node first. */
 static bool steal(struct scl_parallel_for *parallel, unsigned range)
 {
     for (unsigned distance = 1; distance < 2 * parallel->range_count; distance++) {

@@ -42,8 +42,8 @@ struct scl_parallel_for {
 struct scl_parallel_for *scl_parallel_for_create(struct scl_command *command, uint64_t first_step, uint64_t cost_ns,
                                                  unsigned most_threads);
 
-/* Requires the scheduler's lock, and a free range. */
-unsigned scl_parallel_for_take_range(struct scl_parallel_for *parallel);
+/* Requires the scheduler's lock, and a free range. `cpu` is the one that the calling thread is on. */
+unsigned scl_parallel_for_take_range(struct scl_parallel_for *parallel, int cpu);
 
 /* Runs steps until none is left to begin, and returns the time that they took. Hold no lock. */
 uint64_t scl_parallel_for_work(struct scl_parallel_for *parallel, unsigned range);

@@ -10,8 +10,10 @@
 #include "runtime/process/thread.h"
 #include "runtime/schedule/execute.h"
 #include "runtime/schedule/parallel_for.h"
+#include "runtime/schedule/placement.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/param.h>
 
 enum {
@@ -127,7 +129,7 @@ void scl_scheduler_share(cl_event event, struct scl_parallel_for *parallel)
 
 unsigned scl_scheduler_take_range(cl_event event)
 {
-    unsigned range = scl_parallel_for_take_range(event->parallel);
+    unsigned range = scl_parallel_for_take_range(event->parallel, sched_getcpu());
     scheduler.ranges.places--;
     if (event->parallel->free_ranges == 0)
         scl_scheduler_unqueue(event);
@@ -293,6 +295,7 @@ void scl_scheduler_unlock(void)
 bool scl_scheduler_ensure_one(void)
 {
     unsigned units = scl_machine()->compute_units;
+    scl_placement_init();
     scl_scheduler_lock();
     if (scheduler.worker_count == 0 && start_worker()) {
         scheduler.units = units;

@@ -39,7 +39,7 @@ static void check(uint64_t first_step, uint64_t step_count, unsigned range_count
     pthread_t threads[MAX_THREADS];
     unsigned ranges[MAX_THREADS], started = 0;
     for (; started < thread_count && parallel->free_ranges > 0; started++) {
-        ranges[started] = scl_parallel_for_take_range(parallel);
+        ranges[started] = scl_parallel_for_take_range(parallel, 0);
         assert_int_equal(pthread_create(&threads[started], NULL, work, &ranges[started]), 0);
     }
     while (started > 0)
