@@ -214,9 +214,6 @@ class Case:
     def do_tolerance(self, text):
         self.tolerance, = self.values(text)
 
-    def do_held_out(self, _):
-        """Only the benchmark cares."""
-
     def do_reports(self, _):
         """check_file compares these, once the process has ended."""
 

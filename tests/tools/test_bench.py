@@ -19,19 +19,18 @@ class BenchTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
 
-    def bench(self, *arguments, source=None):
+    def bench(self, *arguments, source=None, **settings):
         if source:
             (self.folder / "own.cl").write_text(source)
         return subprocess.run([SOFTCL, "bench", "--seconds=0.01", *arguments, *["own.cl"] * bool(source)],
-                              env={**os.environ, "OCL_ICD_VENDORS": str(self.folder)}, cwd=self.folder,
-                              capture_output=True, text=True)
+                              env={**os.environ, "OCL_ICD_VENDORS": str(self.folder), **settings},
+                              cwd=self.folder, capture_output=True, text=True)
 
-    def test_every_kernel_agrees_between_the_engines_and_a_third_are_held_out(self):
+    def test_every_kernel_agrees_between_the_engines(self):
         process = self.bench("--json")
         self.assertEqual((process.returncode, process.stderr), (0, ""))
         kernels = json.loads(process.stdout)["kernels"]
-        self.assertGreaterEqual(len(kernels), 15)
-        self.assertGreaterEqual(3 * sum(kernel["held_out"] for kernel in kernels), len(kernels))
+        self.assertGreaterEqual(len(kernels), 33)
 
     def test_installed_drivers_are_compared_and_a_broken_one_is_passed_over(self):
         shutil.copy(SOFTCL.parent / "libsoftcl.so", self.folder / "libtwin.so")
@@ -49,6 +48,20 @@ class BenchTest(unittest.TestCase):
         self.assertAlmostEqual(results["summary"]["run_geomean"] * own["run_ms"] / twin["run_ms"], 1, places=3)
         self.assertRegex(self.bench(source=source).stdout, r"\nown.cl( +[\d.]+){4} +failed( +[\d.]+x){2}\n\nrun_geo")
 
+    def test_early_launches_are_those_of_a_second_process_with_the_firsts_cache(self):
+        source = HEAD + SIGNATURE + " { out[get_global_id(0)] = in[0]; }"
+        arguments = "--early", "--icd", SOFTCL.parent / "libsoftcl.so"
+        process = self.bench(*arguments, "--json", source=source, SOFTCL_LOG="debug", SOFTCL_SPECIALISE="never",
+                             TMPDIR=str(self.folder))
+        results = json.loads(process.stdout)
+        own, twin = results["kernels"][0]["trials"]
+        self.assertAlmostEqual(results["summary"]["early_geomean"] * own["early_ms"] / twin["early_ms"], 1, places=3)
+        # Each process loads code. Only the reference's and each driver's first start a compiler before they do.
+        self.assertEqual(process.stderr.count("has baseline code"), 5)
+        self.assertEqual(process.stderr.count("loading the compiler"), 3)
+        self.assertEqual(os.listdir(self.folder), ["own.cl"])
+        self.assertRegex(self.bench(*arguments, source=source).stdout, r"early\nown.cl( +[\d.]+){6}( +[\d.]+x){3}\n")
+
     def test_a_wrong_result_fails_unless_it_is_within_the_tolerance(self):
         drifts = SIGNATURE + " { out[get_global_id(0)] = in[get_global_id(0)] += 1e-6f; }"
         process = self.bench(source=HEAD + drifts)
@@ -60,7 +73,7 @@ class BenchTest(unittest.TestCase):
                 ([], HEAD + "//! out quad 4\n", "cannot use the line '//! out quad 4'"),
                 ([], HEAD + "//! local 0\n", "cannot use the line"), ([], "//! global 1\n", "needs a line"),
                 ([], HEAD + "no C", "the build failed"), (["--only", "("], None, "regular expression"),
-                (["--tuning", "--only", "merge_path"], None, "no kernel"), (["--seconds=x"], None, "--seconds")]:
+                (["--only", "nothing_of_the_kind"], None, "no kernel"), (["--seconds=x"], None, "--seconds")]:
             process = self.bench(*arguments, source=source)
             self.assertEqual(process.returncode, 2, reason)
             self.assertIn(reason, process.stderr)

@@ -15,7 +15,6 @@ import run  # noqa: E402
 SOFTCL = os.environ["SOFTCL"]
 PAGE = (ROOT / "docs/kernel-files.md").read_text()
 EVERY_LAUNCH_DIRECTIVE = """
-//! held-out
 //! options -DBASE=31
 //! kernel digest
 //! global 4 2

@@ -5,6 +5,7 @@
 #include "tools/driver.h"
 #include "tools/text.h"
 
+#include <ftw.h>
 #include <getopt.h>
 #include <glob.h>
 #include <regex.h>
@@ -22,7 +23,7 @@ static const char help[] =
     "  --icd FILE     Compare with this library or .icd file, instead of the installed drivers. May repeat\n"
     "  --alone        Compare with no other driver\n"
     "  --only REGEX   Run the kernels whose names match\n"
-    "  --tuning       Leave out the kernels that are held out from tuning\n"
+    "  --early        Also time launches 2 to 10 of a second process, as a short program would see them\n"
     "  --seconds S    Time each kernel for this long, after as long again to warm up (0.5)\n"
     "  --json         Write JSON instead of the table\n"
     "\n"
@@ -32,11 +33,13 @@ static const char help[] =
 /* Made by tools/CMakeLists.txt: each kernel's name and then its source, and at the end an empty name. */
 extern const char scl_bench_kernels[];
 
+enum { OPEN_FOLDERS = 8 };
+
 struct bench {
     json_t *results, *drivers;
     regex_t only;
     double seconds;
-    bool is_tuning, wants_json, has_failed;
+    bool wants_early, wants_json, has_failed;
 };
 
 static void add_driver(struct bench *bench, char *library)
@@ -68,35 +71,62 @@ static void add_installed_drivers(struct bench *bench)
     free(pattern);
 }
 
-static json_t *measure(struct bench *bench, const struct scl_case *benchmark, size_t place,
-                       const struct scl_trial *reference)
+/* Adds the trial's figures to `result`. After a failure, that holds only the reason. */
+static bool add_trial(json_t *result, json_t *driver, const struct scl_case *benchmark, struct scl_trial_plan plan,
+                      const struct scl_trial *reference)
 {
-    json_t *driver = json_array_get(bench->drivers, place);
-    struct scl_trial *trial = scl_trial_run(benchmark, scl_text_of(driver, "library"), bench->seconds);
+    struct scl_trial *trial = scl_trial_run(benchmark, scl_text_of(driver, "library"), plan);
     if (trial->platform[0])
         json_object_set_new(driver, "name", scl_text_from_bytes(trial->platform, strlen(trial->platform)));
     const char *failure = trial->trouble[0]                                                 ? trial->trouble
                           : !scl_case_agrees(benchmark, trial->outputs, reference->outputs) ? "the results are wrong"
                                                                                             : NULL;
-    if (failure)
+    if (failure) {
         fprintf(stderr, "softcl: %s on %s: %s\n", benchmark->name, scl_text_of(driver, "name"), failure);
-    bench->has_failed |= failure && place == 0;
-    json_t *result = failure
-                         ? json_pack("{s:o}", "failure", scl_text_from_name(failure))
-                         : json_pack("{s:f, s:f}", "run_ms", trial->run_ms, "first_result_ms", trial->first_result_ms);
+        json_object_clear(result);
+        json_object_set_new(result, "failure", scl_text_from_name(failure));
+    } else if (plan.kind == SCL_TRIAL_EARLY) {
+        json_object_set_new(result, "early_ms", json_real(trial->run_ms));
+    } else {
+        json_object_set_new(result, "run_ms", json_real(trial->run_ms));
+        json_object_set_new(result, "first_result_ms", json_real(trial->first_result_ms));
+    }
     scl_trial_destroy(trial, benchmark);
+    return !failure;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    remove(path);
+    return 0;
+}
+
+static json_t *measure(struct bench *bench, const struct scl_case *benchmark, size_t place,
+                       const struct scl_trial *reference)
+{
+    json_t *driver = json_array_get(bench->drivers, place), *result = json_object();
+    char *cache = bench->wants_early ? scl_command_make_temporary_folder("bench") : NULL;
+    bool succeeded = add_trial(result, driver, benchmark,
+                               (struct scl_trial_plan){SCL_TRIAL_STEADY, bench->seconds, cache}, reference);
+    if (succeeded && cache)
+        succeeded = add_trial(result, driver, benchmark, (struct scl_trial_plan){SCL_TRIAL_EARLY, 0, cache}, reference);
+    bench->has_failed |= !succeeded && place == 0;
+    if (cache)
+        nftw(cache, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    free(cache);
     return result;
 }
 
 static void run_case(struct bench *bench, const char *name, const char *source)
 {
     const struct scl_case benchmark = scl_case_parse(name, source);
-    if (regexec(&bench->only, name, 0, NULL, 0) != 0 || (bench->is_tuning && benchmark.is_held_out))
+    if (regexec(&bench->only, name, 0, NULL, 0) != 0)
         return;
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "%s\033[K\r", name);
-    struct scl_trial *reference =
-        scl_trial_run(&benchmark, scl_text_of(json_array_get(bench->drivers, 0), "library"), 0);
+    struct scl_trial *reference = scl_trial_run(&benchmark, scl_text_of(json_array_get(bench->drivers, 0), "library"),
+                                                (struct scl_trial_plan){.kind = SCL_TRIAL_REFERENCE});
     if (reference->trouble[0])
         scl_command_fail("%s has no reference: %s", name, reference->trouble);
     json_t *trials = json_array();
@@ -104,8 +134,7 @@ static void run_case(struct bench *bench, const char *name, const char *source)
         json_array_append_new(trials, measure(bench, &benchmark, i, reference));
     scl_trial_destroy(reference, &benchmark);
     json_array_append_new(json_object_get(bench->results, "kernels"),
-                          json_pack("{s:o, s:b, s:o}", "name", scl_text_from_name(name), "held_out",
-                                    benchmark.is_held_out, "trials", trials));
+                          json_pack("{s:o, s:o}", "name", scl_text_from_name(name), "trials", trials));
     if (isatty(STDERR_FILENO))
         fputs("\033[K", stderr);
 }
@@ -114,7 +143,7 @@ static void parse_options(struct bench *bench, int argc, char **argv)
 {
     static const struct option options[] = {
         {"icd", required_argument, NULL, 'i'},     {"alone", no_argument, NULL, 'a'},
-        {"only", required_argument, NULL, 'o'},    {"tuning", no_argument, NULL, 't'},
+        {"only", required_argument, NULL, 'o'},    {"early", no_argument, NULL, 'e'},
         {"seconds", required_argument, NULL, 's'}, {"json", no_argument, NULL, 'j'},
         {"help", no_argument, NULL, 'h'},          {0}};
     const char *only = "";
@@ -122,7 +151,7 @@ static void parse_options(struct bench *bench, int argc, char **argv)
     char *end = "";
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         has_chosen |= option == 'i' || option == 'a';
-        bench->is_tuning |= option == 't';
+        bench->wants_early |= option == 'e';
         bench->wants_json |= option == 'j';
         if (option == 'i')
             add_driver(bench, scl_driver_find(optarg));
@@ -146,7 +175,7 @@ static void parse_options(struct bench *bench, int argc, char **argv)
 int scl_command_bench(int argc, char **argv)
 {
     struct bench bench = {.drivers = json_array(), .seconds = 0.5};
-    bench.results = json_pack("{s:i, s:o, s:[]}", "version", 1, "drivers", bench.drivers, "kernels");
+    bench.results = json_pack("{s:i, s:o, s:[]}", "version", 2, "drivers", bench.drivers, "kernels");
     add_driver(&bench, scl_driver_find_own());
     parse_options(&bench, argc, argv);
     scl_command_check_settings();
@@ -168,7 +197,7 @@ int scl_command_bench(int argc, char **argv)
     if (bench.wants_json && json_dumpf(bench.results, stdout, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) == 0)
         putchar('\n');
     else
-        scl_table_print(bench.results);
+        scl_table_print(bench.results, bench.wants_early);
     regfree(&bench.only);
     json_decref(bench.results);
     return bench.has_failed;

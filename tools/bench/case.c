@@ -157,11 +157,6 @@ static void read_tolerance(struct line *line)
     line->benchmark->tolerance = take_number(line, 0);
 }
 
-static void read_held_out(struct line *line)
-{
-    line->benchmark->is_held_out = true;
-}
-
 static void skip(struct line *line)
 {
     line->is_skipped = true;

@@ -26,7 +26,6 @@ enum { SCL_CASE_MOST_ARGUMENTS = 16 };
 
 struct scl_case {
     const char *name, *source, *options, *kernel;
-    bool is_held_out;
     unsigned dimensions, argument_count;
     size_t offset[3], global_size[3], local_size[3]; /* The local size is zeros if the driver is to choose. */
     double tolerance;

@@ -13,7 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LEAST_LAUNCHES = 3, MOST_LAUNCHES = 10000, PATIENCE_SECONDS = 120 };
+enum { LEAST_LAUNCHES = 3, MOST_LAUNCHES = 10000, EARLY_LAUNCHES = 9, PATIENCE_SECONDS = 120 };
 
 struct session {
     const struct scl_case *benchmark;
@@ -138,14 +138,32 @@ static void transfer_outputs(struct session *session, bool reads)
     }
 }
 
-__attribute__((noreturn)) static void run_child(struct session *session, const char *library, double seconds)
+static double early_mean_ms(struct session *session)
+{
+    double sum_ms = 0;
+    for (int i = 0; i < EARLY_LAUNCHES; i++)
+        sum_ms += launch(session);
+    return sum_ms / EARLY_LAUNCHES;
+}
+
+static void choose_caches(const char *folder)
+{
+    scl_command_set("SOFTCL_CACHE", folder ? scl_command_format("%s/softcl", folder) : "off");
+    scl_command_set("POCL_KERNEL_CACHE", folder ? "1" : "0");
+    if (folder) {
+        scl_command_set("POCL_CACHE_DIR", scl_command_format("%s/pocl", folder));
+        scl_command_set("XDG_CACHE_HOME", folder);
+    }
+}
+
+__attribute__((noreturn)) static void run_child(struct session *session, const char *library,
+                                                struct scl_trial_plan plan)
 {
     struct scl_trial *trial = session->trial;
-    alarm(PATIENCE_SECONDS + (unsigned)(2 * seconds));
+    alarm(PATIENCE_SECONDS + (unsigned)(2 * plan.seconds));
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    scl_command_set("SOFTCL_CACHE", "off");
-    scl_command_set("POCL_KERNEL_CACHE", "0");
-    if (seconds == 0)
+    choose_caches(plan.cache);
+    if (plan.kind == SCL_TRIAL_REFERENCE)
         scl_command_set("SOFTCL_ENGINE", "scalar");
     const char *trouble = scl_device_open(&session->device, library);
     if (trouble) {
@@ -167,10 +185,11 @@ __attribute__((noreturn)) static void run_child(struct session *session, const c
     build(session);
     launch(session);
     trial->first_result_ms = now_ms() - start_ms;
-    /* The results that are checked come from the code that was timed. */
-    if (seconds > 0) {
-        median_ms(session, seconds);
-        trial->run_ms = median_ms(session, seconds);
+    if (plan.kind == SCL_TRIAL_STEADY)
+        median_ms(session, plan.seconds);
+    if (plan.kind != SCL_TRIAL_REFERENCE) {
+        trial->run_ms = plan.kind == SCL_TRIAL_STEADY ? median_ms(session, plan.seconds) : early_mean_ms(session);
+        /* The results that are checked come from the code that was timed. */
         transfer_outputs(session, false);
         launch(session);
     }
@@ -179,7 +198,7 @@ __attribute__((noreturn)) static void run_child(struct session *session, const c
     _exit(0);
 }
 
-struct scl_trial *scl_trial_run(const struct scl_case *benchmark, const char *library, double seconds)
+struct scl_trial *scl_trial_run(const struct scl_case *benchmark, const char *library, struct scl_trial_plan plan)
 {
     struct scl_trial *trial = mmap(NULL, sizeof *trial + scl_case_output_bytes(benchmark), PROT_READ | PROT_WRITE,
                                    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -189,7 +208,7 @@ struct scl_trial *scl_trial_run(const struct scl_case *benchmark, const char *li
     fflush(stdout);
     pid_t child = fork();
     if (child == 0)
-        run_child(&(struct session){.benchmark = benchmark, .trial = trial}, library, seconds);
+        run_child(&(struct session){.benchmark = benchmark, .trial = trial}, library, plan);
     int status;
     if (child < 0 || waitpid(child, &status, 0) != child)
         scl_command_fail("cannot start a process: %s", strerror(errno));

@@ -1,5 +1,4 @@
 // The compression function of SHA-256 on one block for each work-item, with given constants.
-//! held-out
 //! global 131072
 //! in uint 2097152 0 4294967296
 //! in uint 72 0 4294967296

@@ -1,5 +1,4 @@
 // Smooths an image with weights that fall with the difference in colour.
-//! held-out
 //! global 512 384
 //! image 512 384
 //! out float 786432

@@ -1,5 +1,4 @@
 // One step of a D2Q9 fluid on a torus, with obstacles that bounce it back.
-//! held-out
 //! global 768 512
 //! in float 3538944 0.05 0.15
 //! in uchar 393216 0 20

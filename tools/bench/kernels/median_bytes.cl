@@ -1,5 +1,4 @@
 // A 3x3 median of bytes, by a partial selection sort of a private array.
-//! held-out
 //! global 2048 1024
 //! local 16 16
 //! in uchar 2103300 0 256

@@ -1,5 +1,4 @@
 // Merges two sorted lists: each work-item finds its place on a diagonal, and then takes 16 elements.
-//! held-out
 //! global 131072
 //! local 128
 //! ascending int 1048576 0 100

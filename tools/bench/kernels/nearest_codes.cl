@@ -1,5 +1,4 @@
 // Finds the two codes of 128 bits that differ least from each query, and keeps the best only if it stands out.
-//! held-out
 //! global 16384
 //! local 64
 //! in uint 65536 0 2000000000

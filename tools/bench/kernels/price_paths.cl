@@ -1,5 +1,4 @@
 // The average of a price along a random path, from normal deviates by Box and Muller.
-//! held-out
 //! global 32768
 //! in uint 32768 1 4294967296
 //! out float 32768

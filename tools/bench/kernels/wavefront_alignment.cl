@@ -1,5 +1,4 @@
 // Each group aligns two sequences, one anti-diagonal between each two barriers.
-//! held-out
 //! global 65536
 //! local 64
 //! in uchar 65536 0 4
