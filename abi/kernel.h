@@ -77,6 +77,7 @@ struct scl_worker {
     struct scl_span stack;                               /* The part of the stack that the entry point may use. */
     const struct scl_span *spans;                        /* One for each argument, for variants that check bounds. */
     uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
+    uint64_t is_exclusive;                               /* No other thread is running code that shares words. */
 
     /* Only for code that may wait. */
     uint32_t gang, gang_count;  /* Generated code sets them: the one that is running, and those of its group. */
@@ -102,7 +103,9 @@ struct scl_code {
     /* It has variables on the stack, which a wrong index overruns, or it calls a host function, which may go deep or
      * start fibers. Other code may run on an application's stack. */
     uint64_t needs_guarded_stack;
-    uint64_t may_wait; /* It has a loop whose end depends on what other work-items do meanwhile. */
+    uint64_t may_wait;          /* It has a loop whose end depends on what other work-items do meanwhile. */
+    uint64_t shares_words;      /* It writes global memory atomically. */
+    uint64_t prefers_exclusion; /* It does so faster if scl_worker.is_exclusive is set, and it never waits. */
 };
 
 /* The two symbols that a compiled object exports. */

@@ -4,6 +4,8 @@
 const struct scl_costs scl_costs_default = {
     .operation = 1,
     .slow_operation = 6,
+    .library_call = 40,
+    .locked_update = 80,
     .vector_access = 1,
     .shuffle = 1,
     .gather = 8.75,
@@ -12,6 +14,7 @@ const struct scl_costs scl_costs_default = {
     .scalarised = 4,
     .skip = 16,
     .spill_slot = 12,
+    .chunk_trip = 3,
 
     .chain_stall = 1.6,
     .loop_stall = 1.1,

@@ -10,6 +10,8 @@ struct scl_costs {
     /* Slots for one instruction on one vector. */
     double operation;
     double slow_operation; /* A division, a square root, or an access under a mask. */
+    double library_call;   /* Of a math function. */
+    double locked_update;  /* An atomic one, on a cache line that other threads use. */
     double vector_access;  /* Of consecutive elements. */
     double shuffle;
     double gather;         /* A scatter too. */
@@ -18,6 +20,7 @@ struct scl_costs {
     double scalarised;     /* For each lane of an instruction that has no vector form. */
     double skip;           /* Testing a mask and branching, with its share of mispredictions. */
     double spill_slot;     /* Keeping a value in the arena across a barrier. */
+    double chunk_trip;     /* Taking the next trip of a chunk whose slice has run in lanes. */
 
     /* Slots that one vector alone waits for results, for each slot of its work. Interleaving divides them. */
     double chain_stall;       /* In a loop that carries a result from trip to trip. */

@@ -47,12 +47,24 @@ static bool needs_guarded_stack(const struct scl_unit *unit)
     return false;
 }
 
+static bool shares_words(const struct scl_unit *unit)
+{
+    SCL_EACH_FUNCTION (function, unit->module)
+        SCL_EACH_INSTRUCTION (instruction, function)
+            if (scl_inspect_is_shared_update(instruction) ||
+                (LLVMIsAStoreInst(instruction) && LLVMIsAtomic(instruction) &&
+                 scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_LOCAL))
+                return true;
+    return false;
+}
+
 bool scl_backend_export_code(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_code *code = &lowering->code;
     code->stack_bytes = scl_backend_stack_bytes(unit);
     code->needs_guarded_stack = needs_guarded_stack(unit);
+    code->shares_words = shares_words(unit);
     code->gang_width = scl_gang_width(lowering->gang);
     code->gang_height = lowering->gang.layout == SCL_LAYOUT_FLAT ? 0 : scl_gang_height(lowering->gang);
 

@@ -10,6 +10,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -158,6 +159,12 @@ void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValu
     InlineFunction(*unwrap<CallBase>(call), information, /*MergeAttributes=*/true, nullptr, /*InsertLifetime=*/false);
     for (CallBase *added : information.InlinedCallSites)
         note(argument, wrap(added));
+}
+
+LLVMValueRef scl_ir_outline(LLVMBasicBlockRef *blocks, unsigned count)
+{
+    CodeExtractorAnalysisCache cache(*unwrap(blocks[0])->getParent());
+    return wrap(CodeExtractor(ArrayRef(reinterpret_cast<BasicBlock **>(blocks), count)).extractCodeRegion(cache));
 }
 
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature)

@@ -33,6 +33,10 @@ void scl_ir_pad(LLVMValueRef global, unsigned bytes);
 /* Inlines a direct call, and gives each call that this adds to note(argument, call). */
 void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValueRef call), void *argument);
 
+/* Moves blocks, which are entered only at the first, into a new function that their place calls. Values come back
+ * through new variables. Returns NULL if that cannot be done. */
+LLVMValueRef scl_ir_outline(LLVMBasicBlockRef *blocks, unsigned count);
+
 /* Declares the overload of an intrinsic that has this signature. */
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
 
@@ -69,6 +73,12 @@ void scl_ir_clear_fast_math(LLVMValueRef instruction);
 /* Runs a pipeline in the syntax of `opt -passes`. It may also name `infer-generic`, which resolves generic pointers,
  * and `inline-marked`, which is `always-inline` without lifetime markers. */
 void scl_ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);
+
+/* The same for a pipeline of function passes, on one function. */
+void scl_ir_run_function_passes(LLVMValueRef function, const char *pipeline, LLVMTargetMachineRef machine);
+
+/* Computes, before the loop at `header`, how often it will go round again: an i64. Returns NULL if that is unknown. */
+LLVMValueRef scl_ir_count_back_edges(LLVMBasicBlockRef header);
 
 #ifdef __cplusplus
 }

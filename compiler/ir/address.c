@@ -92,3 +92,15 @@ bool scl_address_same_base(const struct scl_address *a, const struct scl_address
                        a->terms[i].scale_bytes == b->terms[j].scale_bytes;
     return matches == a->term_count;
 }
+
+int64_t scl_address_step(struct scl_unit *unit, LLVMValueRef value, LLVMValueRef next)
+{
+    if (LLVMIsAGetElementPtrInst(next)) {
+        struct scl_address address = scl_address_decompose(unit, next);
+        return address.root == value && !address.term_count ? address.offset_bytes : 0;
+    }
+    int64_t step;
+    bool counts = scl_inspect_opcode(next) == LLVMAdd && LLVMGetOperand(next, 0) == value &&
+                  scl_inspect_constant(LLVMGetOperand(next, 1), &step);
+    return counts ? step : 0;
+}

@@ -24,3 +24,6 @@ struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef poi
 
 /* Whether the two differ only in their constant offsets. */
 bool scl_address_same_base(const struct scl_address *a, const struct scl_address *b);
+
+/* The constant that is added to `value` to give `next`, in bytes for a pointer; 0 if there is none. */
+int64_t scl_address_step(struct scl_unit *unit, LLVMValueRef value, LLVMValueRef next);

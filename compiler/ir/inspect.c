@@ -155,6 +155,14 @@ LLVMBasicBlockRef scl_inspect_block_of_use(LLVMUseRef use)
                                 : LLVMGetInstructionParent(user);
 }
 
+bool scl_inspect_is_shared_update(LLVMValueRef instruction)
+{
+    if (!LLVMIsAAtomicRMWInst(instruction) && !LLVMIsAAtomicCmpXchgInst(instruction))
+        return false;
+    enum scl_space space = scl_inspect_space(scl_inspect_address(instruction));
+    return space == SCL_SPACE_GLOBAL || space == SCL_SPACE_GENERIC;
+}
+
 bool scl_inspect_is_division(LLVMValueRef value)
 {
     LLVMOpcode opcode = scl_inspect_opcode(value);

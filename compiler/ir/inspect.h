@@ -58,6 +58,9 @@ LLVMTypeRef scl_inspect_accessed_type(LLVMValueRef instruction);
 
 /* A load or a store that is neither volatile nor atomic. */
 bool scl_inspect_is_plain_access(LLVMValueRef instruction);
+/* An atomic read-modify-write of memory that other work-groups may reach. */
+bool scl_inspect_is_shared_update(LLVMValueRef instruction);
+
 bool scl_inspect_is_division(LLVMValueRef value);
 
 /* Whether it is what scl_emit_convergence makes. */

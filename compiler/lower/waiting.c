@@ -157,6 +157,8 @@ enum scl_poll scl_waiting_cause(struct scl_unit *unit, const struct scl_cfg *cfg
         for (unsigned i = 0; i < cfg->blocks[b].successor_count; i++)
             has_exit |= cfg->blocks[b].successors[i] >= loop.end;
     }
+    if (polls[SCL_POLL_EXCHANGE] && scl_waiting_only_retries(unit, cfg, header))
+        return SCL_POLL_NONE;
     enum scl_poll poll = 0;
     while (poll < SCL_POLL_NONE && !(polls[poll] && (!has_exit || affects_exit(loop, poll))))
         poll++;

@@ -18,6 +18,9 @@ enum scl_poll scl_waiting_poll(LLVMValueRef instruction);
  * Most other loops do not either, but that shows only when they run. */
 enum scl_poll scl_waiting_cause(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned header);
 
+/* retry.c: whether the loop only repeats a compare-and-swap with what it has last seen, until that succeeds. */
+bool scl_waiting_only_retries(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned header);
+
 /* Whether lanes in lockstep could defeat each other on every trip. That takes a write to what the loop waits on, and
  * another that undoes it. With only one, such as a compare-and-swap or the drawing of a ticket, some lane gets on. */
 bool scl_waiting_may_livelock(const struct scl_cfg *cfg, unsigned header, enum scl_poll cause);

@@ -46,6 +46,32 @@ static bool interleaves_items(struct scl_lowering *lowering)
     return lowering->gang.lanes == 1 && lowering->gang.interleave > 1;
 }
 
+static bool prefers_exclusion(struct scl_lowering *lowering)
+{
+    return lowering->variant->choices & SCL_CHOICE_EXCLUSION;
+}
+
+static bool serialises_loops(struct scl_lowering *lowering)
+{
+    return lowering->variant->choices & SCL_CHOICE_SERIAL_LOOPS;
+}
+
+/* A large launch of a kernel with loops gets a usable width from the start. */
+static bool runs_long(struct scl_lowering *lowering)
+{
+    return is_optimised(lowering) || lowering->variant->usable_width;
+}
+
+static bool may_slice(struct scl_lowering *lowering)
+{
+    return !(lowering->variant->choices & SCL_CHOICE_NO_SLICES);
+}
+
+static bool has_slices(struct scl_lowering *lowering)
+{
+    return lowering->plan->sliced_loops;
+}
+
 static bool has_barriers(struct scl_lowering *lowering)
 {
     return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
@@ -61,7 +87,7 @@ static const struct scl_stage unroll[] = {
 
 static const struct scl_stage hoist[] = {
     {"form-loops", .pass = scl_lower_form_loops},
-    {"unswitch-guards", .pass = scl_vector_unswitch_guards},
+    {"unswitch-filters", .pass = scl_vector_unswitch_filters},
     /* Ensures: a loop holds no invariant code, and keeps in a register what every trip updates at one address. */
     {"hoist", .llvm = "function(simplifycfg,loop-mssa(licm))"},
     {0},
@@ -90,6 +116,12 @@ static const struct scl_stage split_vectors[] = {
     {0},
 };
 
+static const struct scl_stage serial_loops[] = {
+    {"outline", .pass = scl_vector_serialise_loops},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {0},
+};
+
 static const struct scl_stage own_rows[] = {
     /* Requires: the loops are marked.   Ensures: each trip covers a run of its row. */
     {"unroll-rows", .llvm = "function(loop-unroll<O1;no-partial;no-peeling;no-runtime;no-upperbound>,"
@@ -110,6 +142,11 @@ static const struct scl_stage one_item[] = {
     {"drop-hints", .pass = scl_vector_drop_loop_hints},
     /* Ensures: an innermost loop whose trips are independent runs several at once. */
     {"vectorise-loops", .llvm = "function(loop(indvars),loop-vectorize," SCL_INSTCOMBINE ",simplifycfg)"},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {"widen-trips", .pass = scl_vector_widen_trips, .when = may_slice},
+    /* Ensures: each slice is part of its loop, and the scalar code that it replaces is gone. */
+    {"inline-slices", .llvm = "inline-marked,function(sroa,adce,early-cse," SCL_INSTCOMBINE ",simplifycfg)",
+     .when = has_slices},
     /* Ensures: like operations on neighbouring scalars are operations on vectors. */
     {"join-scalars", .llvm = "function(slp-vectorizer,vector-combine," SCL_INSTCOMBINE ",loop-mssa(licm))"},
     {0},
@@ -123,8 +160,8 @@ const struct scl_stage scl_vector_engine[] = {
     /* Ensures: loops are rotated, and hold no invariant code. */
     {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
     {"unroll", .phase = unroll, .when = is_optimised},
-    {"hoist", .phase = hoist, .when = is_optimised},
-    {"promote", .phase = promote, .when = is_optimised},
+    {"hoist", .phase = hoist, .when = runs_long},
+    {"promote", .phase = promote, .when = runs_long},
     {"list-candidates", .pass = scl_vector_list_candidates},
     {"long-vectors", .phase = long_vectors, .when = needs_loop_form},
     /* Ensures: like operations on neighbouring scalars are operations on vectors. */
@@ -132,9 +169,11 @@ const struct scl_stage scl_vector_engine[] = {
     {"split-vectors", .phase = split_vectors, .when = splits_vectors},
     {"spread-columns", .pass = scl_lower_spread_columns, .when = scl_lower_joins_columns},
     {"choose-gang", .pass = scl_vector_choose_gang},
+    {"serial-loops", .phase = serial_loops, .when = serialises_loops},
     {"plan-row-unrolling", .pass = scl_vector_plan_row_unrolling, .when = is_optimised},
     {"own-rows", .phase = own_rows, .when = unrolls_rows},
     {"one-item", .phase = one_item, .when = optimises_one_item},
+    {"unlock-atomics", .pass = scl_vector_unlock_atomics, .when = prefers_exclusion},
     {"drop-assumptions", .pass = scl_vector_drop_assumptions},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"expose-exits", .pass = scl_vector_expose_exits},

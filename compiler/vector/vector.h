@@ -8,7 +8,7 @@
 scl_step scl_vector_drop_volatile;
 scl_step scl_vector_separate_objects;
 scl_step scl_vector_request_unrolling;
-scl_step scl_vector_unswitch_guards;
+scl_step scl_vector_unswitch_filters;
 scl_step scl_vector_promote_sums;
 scl_step scl_vector_list_candidates;
 scl_step scl_vector_rank_long_vectors;
@@ -17,18 +17,30 @@ scl_step scl_vector_expand_casts;
 scl_step scl_vector_choose_gang;
 scl_step scl_vector_plan_row_unrolling;
 scl_step scl_vector_drop_assumptions;
+scl_step scl_vector_serialise_loops;
+scl_step scl_vector_unlock_atomics;
 scl_step scl_vector_drop_loop_hints;
 scl_step scl_vector_spread_privates;
 scl_step scl_vector_expose_exits;
 scl_step scl_vector_plan_bodies;
 scl_step scl_vector_list_rivals;
 
-/* widen/ makes the gang function from it. */
+/* trips/ puts the trips of loops in lanes, where a gang is one work-item. */
+scl_step scl_vector_widen_trips;
+
+/* widen/ makes the gang function from the item function. */
 scl_step scl_vector_widen;
+
+/* Widens a callee that returns a value, takes no mask, and whose parameters are uniform or varying. */
+struct scl_body;
+LLVMValueRef scl_vector_widen_function(const struct scl_body *body);
 
 /* barriers/ makes the group function. */
 scl_step scl_vector_lower_local_atomics;
 scl_step scl_vector_make_group;
+
+/* The first header from block `first` on whose loop scl_vector_serialise_loops would take, or the number of blocks. */
+unsigned scl_vector_next_serial_loop(const struct scl_analysis *analysis, unsigned first);
 
 /* Asks LLVM for `count` copies of the body of the loop that `latch` closes, or with 0 for one for each trip. */
 void scl_vector_mark_unrolled(struct scl_unit *unit, LLVMBasicBlockRef latch, unsigned count);

@@ -12,6 +12,7 @@
 enum {
     REVIEW_NS = 500000,
     PIECE_NS = SCL_TURN_NS / 4,
+    LONGEST_TURN_NS = 500000000,
     UNTIMED_PIECES = 256, /* Of a launch whose cost is not known. */
     LEAST_SAMPLES = 4,    /* Of pieces, before they are taken to show how long the launch will last. */
 };
@@ -109,6 +110,19 @@ static void create_helm(struct scl_steering *steering, uint64_t cost_ns, unsigne
     };
 }
 
+/* Code that keeps the other threads out gains only once its data has settled in one core's cache, which takes longer
+ * than a piece. So each turn of its match is a whole run, unless a bad one would last too long. */
+static bool time_whole_run(struct scl_steering *steering, uint64_t cost_ns)
+{
+    const struct scl_tournament *tournament = steering->tournament;
+    const struct scl_variant *variant = tournament ? tournament->fielded : NULL;
+    if (!variant || !tournament->is_exclusion_at_stake || cost_ns > LONGEST_TURN_NS)
+        return false;
+    steering->code = variant;
+    steering->turn_start_ns = scl_clock_now_ns();
+    return true;
+}
+
 cl_int scl_steering_start(struct scl_steering *steering, cl_context context, uint64_t cost_ns, unsigned thread_count)
 {
     if (steering->tournament && steering->tournament->is_settled) {
@@ -129,6 +143,8 @@ cl_int scl_steering_start(struct scl_steering *steering, cl_context context, uin
     struct scl_variant *variant = best_variant(steering);
     status = scl_variant_make_ready(variant, context);
     steering->code = variant;
+    if (status == CL_SUCCESS && time_whole_run(steering, cost_ns))
+        return status;
     if (status == CL_SUCCESS && (is_reviewed || (tournament && tournament->fielded)))
         create_helm(steering, cost_ns, thread_count);
     return status;
@@ -191,11 +207,14 @@ void scl_steering_end_piece(struct scl_steering *steering, const struct scl_piec
     uint64_t now_ns = scl_clock_now_ns(), spent_ns = now_ns - piece->start_ns;
     if (!helm->is_cheap)
         spent_ns = scl_clock_without_waits_ns(spent_ns, piece->start_thread_ns);
+    /* Code that keeps the other threads out costs their time too. */
+    bool is_exclusive = piece->variant->loaded.code->prefers_exclusion && !helm->is_cheap;
+    uint64_t scored_ns = is_exclusive ? spent_ns * helm->thread_count : spent_ns;
     struct scl_tournament *tournament = steering->tournament;
     const uint64_t *size = steering->facts.range->local_size;
     bool is_in_bout =
         tournament && tournament->fielded &&
-        scl_tournament_score(tournament, piece->variant, spent_ns, piece->group_count * size[0] * size[1] * size[2]);
+        scl_tournament_score(tournament, piece->variant, scored_ns, piece->group_count * size[0] * size[1] * size[2]);
     const struct scl_variant *next = is_in_bout ? fielded(steering) : NULL;
     follow(helm, next ? next : best_variant(steering));
     if (next)
@@ -209,6 +228,12 @@ void scl_steering_end_piece(struct scl_steering *steering, const struct scl_piec
 
 void scl_steering_finish(struct scl_steering *steering, uint64_t cost_ns)
 {
+    if (steering->turn_start_ns && cost_ns != SCL_COST_UNKNOWN) {
+        const uint64_t *size = steering->facts.range->global_size;
+        scl_tournament_score(steering->tournament, steering->code, scl_clock_now_ns() - steering->turn_start_ns,
+                             size[0] * size[1] * size[2]);
+    }
+    steering->turn_start_ns = 0;
     if (steering->code && cost_ns != SCL_COST_UNKNOWN && steering->baseline->info->mode.specialises)
         count(steering, cost_ns, 0, true);
     if (steering->helm)

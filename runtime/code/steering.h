@@ -15,6 +15,7 @@ struct scl_steering {
     /* NULL between runs. */
     const struct scl_variant *code; /* What the run starts with. */
     struct scl_helm *helm;          /* NULL if it keeps that, and is not steered. */
+    uint64_t turn_start_ns;         /* 0 unless the whole run is a turn in a match. */
 };
 
 /* Some consecutive groups, which one thread runs with the same code. */

@@ -7,6 +7,8 @@
 
 #include <sys/param.h>
 
+enum { ROUT_PERCENT = 50 };
+
 /* Compiling rivals takes at most one part in LASTING_SHARE of the launches' time, summed over processes. A process that
  * keeps running the kernel may spend one part in EARLY_SHARE of the first EARLY_NS, to gain from the winner itself. */
 enum { LASTING_SHARE = 8, EARLY_SHARE = 2, SUSTAINED_NS = 100000000, EARLY_NS = 600000000 };
@@ -125,6 +127,10 @@ static void end_match(struct scl_tournament *tournament, bool rival_has_won)
     if (rival_has_won) {
         standings->winner = standings->played_count;
         tournament->champion = tournament->challenger;
+        /* The rivals after one without lanes are like the plan that it has routed. */
+        if (tournament->champion->key.gang.lanes == 1 && standings->match.bout_count &&
+            scl_match_percent(&standings->match) < ROUT_PERCENT)
+            standings->played_count = standings->rivals.count;
     }
     standings->attempt_count = 0;
     standings->match = (struct scl_match){0};
@@ -135,6 +141,8 @@ static void end_match(struct scl_tournament *tournament, bool rival_has_won)
 static void field(struct scl_tournament *tournament)
 {
     bool is_rivals_turn = scl_match_side(&tournament->standings.match) == SCL_SIDE_RIVAL;
+    tournament->is_exclusion_at_stake =
+        tournament->challenger->loaded.code->prefers_exclusion || tournament->champion->loaded.code->prefers_exclusion;
     tournament->fielded = is_rivals_turn ? tournament->challenger : tournament->champion;
 }
 

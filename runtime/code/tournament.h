@@ -35,12 +35,13 @@ struct scl_tournament {
     _Atomic uint64_t next_bout_ns;          /* By scl_clock_now_ns. */
     _Atomic uint64_t awaited_until_ns;      /* Likewise, or 0: launches wait so long for the champion's code. */
     _Atomic bool is_recalled; /* From an earlier process, and the cache has not been asked for its code. */
-    _Atomic bool has_news; /* The standings are worth saving at once. */
+    _Atomic bool has_news;    /* The standings are worth saving at once. */
     _Atomic bool is_settled;  /* The champion is ready, and no rival is left. */
 
     /* Only hints: any order will do. */
-    _Atomic bool is_dropped; /* It has no code, and is not worth making. */
-    _Atomic uint64_t run_ns; /* Of this process's launches. */
+    _Atomic bool is_dropped;            /* It has no code, and is not worth making. */
+    _Atomic bool is_exclusion_at_stake; /* The code of a side in the match prefers it. */
+    _Atomic uint64_t run_ns;            /* Of this process's launches. */
 
     pthread_mutex_t lock;           /* Guards the rest. */
     struct scl_standings standings; /* Its budget leaves out `run_ns` and `charged_ns`. */

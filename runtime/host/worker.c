@@ -2,6 +2,7 @@
 #include "runtime/host/worker.h"
 
 #include "runtime/diagnose/shuffle.h"
+#include "runtime/host/exclusion.h"
 #include "runtime/host/splits.h"
 #include "runtime/host/worker_state.h"
 #include "runtime/process/proxy.h"
@@ -90,9 +91,11 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     scl_worker_state(worker)->stall = (struct scl_stall){0};
     worker->group = groups->first;
     worker->stops_after_group = false;
+    worker->is_exclusive = scl_exclusion_enter(loaded->code);
     struct scl_abort aborted = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
+    scl_exclusion_leave(loaded->code);
     if (groups->observer)
         groups->observer->leave(groups->observer->state, aborted.cause == SCL_ABORT_NONE);
     if (worker->fault == SCL_FAULT_NO_MEMORY)

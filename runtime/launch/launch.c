@@ -196,6 +196,8 @@ static cl_int prepare(struct scl_command *command)
     command->stack_bytes = scl_variant_stack_bytes(launch->steering.baseline->info);
     if (status == CL_SUCCESS)
         status = tell_observers(launch);
+    command->is_solitary =
+        status == CL_SUCCESS && !launch->steering.helm && launch->steering.code->loaded.code->prefers_exclusion;
     if (status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial)
         status = start_dispatcher(launch);
     if (launch->mode->timeout_ns)

@@ -45,6 +45,7 @@ struct scl_command {
      * summed over the threads, from which to guess better next time. */
     uint64_t cost_ns;
     bool discounts_waits; /* That time leaves out any wait for a CPU, at the price of two system calls a thread. */
+    bool is_solitary;     /* Its steps exclude each other, so a second thread would only wait. */
 
     /* The stack that its steps need, beyond a few frames, or SCL_STACK_ANY. A waiting thread that lacks it leaves the
      * rest of its wait to a proxy thread. Read while the command is in a ready queue. */

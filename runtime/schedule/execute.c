@@ -89,7 +89,7 @@ static struct scl_parallel_for *run_or_share(struct scl_command *command, unsign
 {
     uint64_t steps = command->step_count, cost_ns = command->cost_ns;
     /* After a trial of one of two steps, there would be nothing to share. */
-    bool can_share = steps > (cost_ns < SCL_PARALLEL_NS ? 2 : 1) && most_threads > 1;
+    bool can_share = steps > (cost_ns < SCL_PARALLEL_NS ? 2 : 1) && most_threads > 1 && !command->is_solitary;
     if (can_share && cost_ns < SCL_PARALLEL_NS) {
         uint64_t trial_steps = (steps - 1) / TRIAL_FRACTION / most_threads + 1;
         run_alone(command, progress, trial_steps);

@@ -5,6 +5,7 @@
 #include "runtime/check/shadow.h"
 #include "runtime/code/background.h"
 #include "runtime/diagnose/trace.h"
+#include "runtime/host/exclusion.h"
 #include "runtime/jobs/child.h"
 #include "runtime/jobs/compiler.h"
 #include "runtime/memory/mapping.h"
@@ -30,6 +31,7 @@ static const struct scl_fork_handlers *const handlers[] = {
     &scl_checker_fork_handlers,
     &scl_shadow_fork_handlers,
     &scl_background_fork_handlers,
+    &scl_exclusion_fork_handlers,
     &scl_mapping_fork_handlers,
     &scl_memory_fork_handlers,
     &scl_callback_fork_handlers,

@@ -243,6 +243,31 @@ class Writer(Expressions):
         body = "\n".join(guarded() for _ in range(self.pick(1, 1, 2)))
         return f"for (int {counter} = 0; {counter} < {self.pick('n1', 37, 'me % 7')}; {counter}++) {{\n{body}\n}}"
 
+    def ordered_loop(self, scope):
+        """A long loop whose trips are independent but for a few last steps, which must keep their order."""
+        counter, state, inner = self.name("i"), self.name("state"), scope.inner()
+        inner.indices += [Index(counter, 0, 70)] * 3
+        inner.variables.append(("uint", state))
+        inner.arrays = []
+        kind = self.pick("float", "float", "float3", "double", "uint", "uchar")
+        term = self.pick(self.value(inner, kind), f"({kind})(1 / (1 + exp(reals[{counter}] + (float)({state} % 3))))")
+        order = f"sum = sum * 3 + {digest(kind, 'term')};"
+        last = self.pick(order, f"{order} records[{counter} % 3].weights[1] += 0.5f;",
+                         f"{order} rows[me * {SLOTS} + ({counter} & 3)] = sum;",
+                         f"if (sum & 1) table[{counter} % 6] ^= {digest(kind, 'term')};")
+        read = self.pick("", "", f"term += ({kind})(records[{counter} % 3].count % 99);",
+                         f"term += ({kind})(rows[me * {SLOTS} + ({counter} + 1 & 3)] % 99);",
+                         f"term += ({kind})(table[({counter} + 1) % 6] % 99);",
+                         f"term += ({kind})records[({counter} + 1) % 3].weights[1] != term;" * (kind == "uint"))
+        body = f"{kind} term = {term}; {read} {last}"
+        if self.random.random() < 0.6:
+            body = f"if ({self.pick(self.condition(inner), f'reals[{counter} * 3] > 1')}) {{ {body} }}"
+        advance = self.pick("", "", f", {state} >>= 1", f", {state} = {state} * 69069 + 1", f", {state} += 7")
+        bound = self.pick(32, 64, 33, "n1", "n1 + 30", "(int)(me % 70)")
+        header = self.pick(*[f"int {counter} = 0; {counter} < {bound}; {counter}++"] * 2,
+                           f"int {counter} = {bound}; {counter} > 0; {counter} -= {self.pick(1, 2)}")
+        return f"{{ uint {state} = sum;\nfor ({header}{advance}) {{ {body} }}\nsum += {state}; }}"
+
     def loop(self, scope, place):
         counter, inner = self.name("i"), scope.inner()
         together = place.together and self.random.random() < 0.6
@@ -312,7 +337,9 @@ class Writer(Expressions):
             return self.waiting(scope)
         if 0.745 <= roll < 0.775 and place.in_kernel:
             return self.sums_in_memory(scope)
-        if roll < 0.81:
+        if 0.775 <= roll < 0.8 and place.in_kernel:
+            return self.ordered_loop(scope)
+        if roll < 0.83:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"
         return self.assignment(scope)

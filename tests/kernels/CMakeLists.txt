@@ -86,6 +86,11 @@ add_test(NAME kernels/background COMMAND "${Python3_EXECUTABLE}" -B test_backgro
 set_tests_properties(kernels/background PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
 
+add_test(NAME kernels/exclusion COMMAND "${Python3_EXECUTABLE}" -B test_exclusion.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/exclusion PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
+
 add_test(NAME kernels/history COMMAND "${Python3_EXECUTABLE}" -B test_history.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/history PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT

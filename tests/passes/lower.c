@@ -53,7 +53,7 @@ static void apply(const char *word, struct scl_variant_key *variant, struct scl_
     /* NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the tests' own numbers. */
     if (sscanf(word, "local=%u,%u,%u", size, size + 1, size + 2) == 3 ||
         sscanf(word, "usable=%u,%u", &variant->usable_width, &variant->usable_height) == 2 ||
-        sscanf(word, "choices=%u", &variant->choices) == 1 ||
+        sscanf(word, "choices=%u", &variant->choices) == 1 || sscanf(word, "choices=%u", &variant->choices) == 1 ||
         sscanf(word, "gang=%u,%u,%u", &gang->lanes, &gang->interleave, &gang->layout) == 3)
         return;
     if (sscanf(word, "known=%" SCNu64 ",%" SCNu64, &variant->known[0].index, &variant->known[0].value) == 2) {

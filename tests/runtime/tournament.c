@@ -145,11 +145,14 @@ static void the_fastest_rival_ends_as_champion_even_in_another_process(void **st
     struct scl_standings standings = {0};
     struct scl_tournament *whole = scl_tournament_create(&info, &standings);
     whole->first->rivals = rivals;
+    static const struct scl_code code = {0};
     whole->first->is_ready = true;
+    whole->first->loaded.code = &code;
     for (uint32_t i = 0; i < rivals.count; i++) {
         struct scl_variant *rival =
             scl_variant_get(&info, &(struct scl_variant_key){.choices = rivals.list[i].choices});
         rival->is_abandoned = rival->key.choices == 1;
+        rival->loaded.code = &code;
         rival->is_ready = !rival->is_abandoned;
     }
     unsigned whole_count = hold(whole, UINT_MAX), count = 0;

@@ -117,6 +117,10 @@ void scl_plan_explain(const struct scl_lowering *lowering, FILE *out)
     explain_ranking(lowering->unit, out, "gang", &plan->gangs);
     if (plan->unrolled_loops)
         fprintf(out, "  %u x loop: unrolled, so that each lane moves a run of its row\n", plan->unrolled_loops);
+    if (plan->serial_loops)
+        fprintf(out, "  %u x loop: runs for one lane after another\n", plan->serial_loops);
+    if (plan->sliced_loops)
+        fprintf(out, "  %u x loop: what need not keep its order runs for several trips at once\n", plan->sliced_loops);
     if (plan->body)
         explain_accesses(out, plan->whole_body ? plan->whole_body : plan->body);
     if (plan->whole_body)

@@ -12,6 +12,13 @@
 
 enum { SCL_MAX_CANDIDATES = 12 };
 
+/* The bits of a rival's `choices`. Each departs from what the plan would do by itself. */
+enum scl_choice {
+    SCL_CHOICE_EXCLUSION = 1 << 0,    /* See scl_vector_unlock_atomics. */
+    SCL_CHOICE_NO_SLICES = 1 << 1,    /* See scl_vector_widen_trips. */
+    SCL_CHOICE_SERIAL_LOOPS = 1 << 2, /* See scl_vector_serialise_loops. */
+};
+
 struct scl_candidate {
     struct scl_gang gang;
     const char *ruled_out; /* Why it cannot be used, whatever it costs; or NULL. */
@@ -37,6 +44,8 @@ struct scl_plan {
     struct scl_ranking gangs;
 
     unsigned unrolled_loops; /* Those that scl_vector_plan_row_unrolling has marked. */
+    unsigned serial_loops;   /* Those that scl_vector_serialise_loops has outlined. */
+    unsigned sliced_loops;   /* Those whose trips scl_vector_widen_trips has put in lanes. */
 
     struct scl_body *body;       /* Of the gang function. NULL for a gang of one work-item. */
     struct scl_body *whole_body; /* Of the whole-gang function, or NULL if there is none. */

@@ -3,10 +3,11 @@
  * The cost model cannot know how far lanes diverge, or which accesses miss the cache. Each rival costs a compilation,
  * so the list is short, and the runtime tries it in order for as long as the kernel's running time pays for that.
  *
- * Requires: the gang is chosen.   Ensures: `lowering->generation->rivals` is filled, in the optimised tier.
+ * Requires: the plan is finished.   Ensures: `lowering->generation->rivals` is filled, in the optimised tier.
  */
 #include "compiler/vector/vector.h"
 
+#include "compiler/ir/inspect.h"
 #include "compiler/vector/plan/plan.h"
 
 static void add(struct scl_lowering *lowering, struct scl_rival rival)
@@ -32,14 +33,59 @@ static void add_ranked(struct scl_lowering *lowering, const struct scl_ranking *
     }
 }
 
+/* Whether locked updates could take most of the kernel's time, and nothing but other kernels can share their words. */
+static bool may_gain_from_exclusion(const struct scl_lowering *lowering)
+{
+    const struct scl_costs *costs = lowering->target.costs;
+    double locked_slots = 0, other_slots = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        if (scl_inspect_is_shared_update(instruction))
+            locked_slots += costs->locked_update;
+        else if (!scl_body_is_free(instruction))
+            other_slots += costs->operation;
+    return locked_slots > other_slots && lowering->variant->flags & SCL_VARIANT_DISJOINT_BUFFERS &&
+           !lowering->code.may_wait && !lowering->lanes_cooperate;
+}
+
+/* Whether some loop diverges, beside enough other work that one work-item at a time would not do as well. */
+static bool may_gain_from_serial_loops(const struct scl_lowering *lowering)
+{
+    const struct scl_body *body = lowering->plan->body;
+    if (!body || body->gang.lanes == 1 || lowering->lanes_cooperate)
+        return false;
+    const struct scl_cfg *cfg = &body->analysis.cfg;
+    unsigned loop = scl_vector_next_serial_loop(&body->analysis, 0);
+    bool has_loop = loop < cfg->count, has_other_work = false;
+    double slots = 0;
+    for (unsigned b = 0; b < cfg->count; b++) {
+        if (b == loop) {
+            b = cfg->blocks[loop].end - 1;
+            loop = scl_vector_next_serial_loop(&body->analysis, b + 1);
+            continue;
+        }
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref)
+            slots += scl_body_is_free(instruction) ? 0 : lowering->target.costs->operation;
+        has_other_work |= cfg->blocks[b].is_header || slots > lowering->target.costs->reorder_window;
+    }
+    return has_loop && has_other_work;
+}
+
 bool scl_vector_list_rivals(struct scl_lowering *lowering)
 {
     const struct scl_plan *plan = lowering->plan;
-    bool had_choice = plan->gangs.count > 1 || plan->long_vectors.count;
-    if (!had_choice)
+    const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
+    if (lowering->variant->gang.lanes)
         return true;
-    add_ranked(lowering, &plan->long_vectors, !plan->splits_vectors, 1);
-    add(lowering, (struct scl_rival){.gang = {1, 1, SCL_LAYOUT_ROW}});
-    add_ranked(lowering, plan->splits_vectors ? &plan->gangs : &plan->long_vectors, plan->splits_vectors, 2);
+    if (may_gain_from_exclusion(lowering))
+        add(lowering, (struct scl_rival){one_item, SCL_CHOICE_EXCLUSION});
+    if (plan->gangs.count > 1 || plan->long_vectors.count) {
+        add_ranked(lowering, &plan->long_vectors, !plan->splits_vectors, 1);
+        add(lowering, (struct scl_rival){.gang = one_item});
+        if (may_gain_from_serial_loops(lowering))
+            add(lowering, (struct scl_rival){lowering->gang, SCL_CHOICE_SERIAL_LOOPS});
+        add_ranked(lowering, plan->splits_vectors ? &plan->gangs : &plan->long_vectors, plan->splits_vectors, 2);
+    }
+    if (plan->sliced_loops)
+        add(lowering, (struct scl_rival){one_item, SCL_CHOICE_NO_SLICES});
     return true;
 }

@@ -24,15 +24,7 @@ static int64_t increment(struct scl_unit *unit, LLVMValueRef value, LLVMBasicBlo
 {
     if (!LLVMIsAPHINode(value) || LLVMGetInstructionParent(value) != loop)
         return 0;
-    LLVMValueRef next = LLVMGetIncomingValue(value, LLVMGetIncomingBlock(value, 0) != loop);
-    if (LLVMIsAGetElementPtrInst(next)) {
-        struct scl_address address = scl_address_decompose(unit, next);
-        return address.root == value && !address.term_count ? address.offset_bytes : 0;
-    }
-    int64_t step;
-    bool counts = scl_inspect_opcode(next) == LLVMAdd && LLVMGetOperand(next, 0) == value &&
-                  scl_inspect_constant(LLVMGetOperand(next, 1), &step);
-    return counts ? step : 0;
+    return scl_address_step(unit, value, LLVMGetIncomingValue(value, LLVMGetIncomingBlock(value, 0) != loop));
 }
 
 /* How many trips it takes an access to cover a run of a row that is its work-item's own; 1 for any other access. */

@@ -2,7 +2,7 @@
 #include "compiler/vector/plan/workload.h"
 
 #include "compiler/ir/inspect.h"
-#include "compiler/vector/plan/body.h"
+#include "compiler/ir/primitive.h"
 #include "compiler/vector/plan/pressure.h"
 
 #include <math.h>
@@ -142,6 +142,27 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
     }
     if (region->is_loop && scl_inspect_address(instruction))
         count_access(region, &body->analysis, instruction);
+}
+
+double scl_workload_operation_slots(const struct scl_costs *costs, LLVMValueRef instruction)
+{
+    if (scl_primitive_is(instruction, SCL_PRIMITIVE_SLEEF))
+        return costs->library_call;
+    bool is_slow = scl_inspect_is_division(instruction) || scl_inspect_opcode(instruction) == LLVMFDiv ||
+                   scl_inspect_call(instruction, "llvm.sqrt.");
+    return is_slow ? costs->slow_operation : costs->operation;
+}
+
+double scl_workload_straight_slots(const struct scl_body *body)
+{
+    const struct scl_costs *costs = body->lowering->target.costs;
+    struct scl_region region = {0};
+    SCL_EACH_INSTRUCTION (instruction, body->function)
+        if (!scl_body_is_free(instruction) && !LLVMIsAInsertValueInst(instruction)) {
+            count_in_lanes(&region, body, instruction);
+            region.own_slots += scl_workload_operation_slots(costs, instruction) - costs->operation;
+        }
+    return region.own_slots;
 }
 
 struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl_gang gang)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/lower/lowering.h"
-#include "compiler/vector/analysis/analysis.h"
+#include "compiler/vector/plan/body.h"
 
 /* One trip of a loop without the loops inside it, or all the code that is in no loop. */
 struct scl_region {
@@ -53,3 +53,9 @@ struct scl_workload scl_workload_one_item(struct scl_lowering *lowering, const s
 /* For vector types that stay whole, and an estimate for splitting them into `lanes`. Requires: loops are formed. */
 void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, struct scl_workload *whole,
                                struct scl_workload *in_lanes);
+
+/* The slots of one instruction on scalars, or on one vector. */
+double scl_workload_operation_slots(const struct scl_costs *costs, LLVMValueRef instruction);
+
+/* The slots of one of the body's vectors, if each block runs once. */
+double scl_workload_straight_slots(const struct scl_body *body);

@@ -1,25 +1,17 @@
-/* Moves a test that never changes, and that guards all of a loop's work, in front of the loop.
+/* Moves a filter that never changes in front of its loop.
  *
  *     for (...) if (x < width) work();   =>   if (x < width) for (...) work();
  *
  * LLVM's unswitching would copy loops for other tests too, and a gang whose lanes disagree would run both copies.
  *
- * Requires: loops are formed, and invariant code is outside them.   Ensures: no loop opens with such a test.
+ * Requires: loops are formed, and invariant code is outside them.   Ensures: no loop has such a filter.
  */
 #include "compiler/vector/vector.h"
 
-#include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/filter.h"
 
-static bool only_computes(LLVMBasicBlockRef block)
-{
-    SCL_EACH_IN_BLOCK (instruction, block)
-        if (scl_ir_has_side_effects(instruction) || (LLVMIsACallInst(instruction) && scl_ir_reads_memory(instruction)))
-            return false;
-    return true;
-}
-
-/* What `value` is after a loop whose every trip goes straight from the header to the latch; NULL if that is unknown. */
+/* What `value` is after a loop whose every trip is idle; NULL if that is unknown. */
 static LLVMValueRef value_if_skipped(const struct scl_cfg *cfg, unsigned header, LLVMValueRef value)
 {
     const struct scl_block *first = &cfg->blocks[header], *latch = &cfg->blocks[first->end - 1];
@@ -35,15 +27,13 @@ static LLVMValueRef value_if_skipped(const struct scl_cfg *cfg, unsigned header,
 
 static void unswitch(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned header)
 {
-    unsigned last = cfg->blocks[header].end - 1;
-    const struct scl_block *first = &cfg->blocks[header], *latch = &cfg->blocks[last];
-    if (last == header || first->successor_count < 2 || latch->successor_count < 2)
+    unsigned skip;
+    LLVMValueRef condition = scl_filter_find(cfg, header, &skip);
+    if (!condition || !scl_cfg_is_invariant(cfg, condition, header))
         return;
-    LLVMValueRef test = LLVMGetBasicBlockTerminator(first->ref), condition = LLVMGetCondition(test);
-    unsigned skip = first->successors[1] == last;
+    const struct scl_block *first = &cfg->blocks[header], *latch = &cfg->blocks[first->end - 1];
     const struct scl_block *exit = &cfg->blocks[latch->successors[latch->successors[0] == header]];
-    if (first->successors[skip] != last || !scl_cfg_is_invariant(cfg, condition, header) ||
-        exit->predecessor_count > 1 || !only_computes(first->ref) || !only_computes(latch->ref))
+    if (exit->predecessor_count > 1)
         return;
     SCL_EACH_PHI (phi, exit->ref)
         if (!value_if_skipped(cfg, header, LLVMGetIncomingValue(phi, 0)))
@@ -55,10 +45,10 @@ static void unswitch(struct scl_unit *unit, const struct scl_cfg *cfg, unsigned 
     LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
     LLVMPositionBuilderAtEnd(unit->builder, before);
     LLVMBuildCondBr(unit->builder, condition, skip ? first->ref : exit->ref, skip ? exit->ref : first->ref);
-    LLVMSetCondition(test, scl_emit_integer(LLVMTypeOf(condition), skip));
+    LLVMSetCondition(LLVMGetBasicBlockTerminator(first->ref), scl_emit_integer(LLVMTypeOf(condition), skip));
 }
 
-bool scl_vector_unswitch_guards(struct scl_lowering *lowering)
+bool scl_vector_unswitch_filters(struct scl_lowering *lowering)
 {
     struct scl_cfg cfg = scl_cfg_build(lowering->unit, lowering->item);
     for (unsigned b = 0; b < cfg.count; b++)

@@ -161,6 +161,26 @@ static void emit_callee(struct scl_lowering *lowering, const struct scl_body *bo
     scl_widen_blocks(&widener, lanes, end);
 }
 
+LLVMValueRef scl_vector_widen_function(const struct scl_body *body)
+{
+    struct scl_widener widener = scl_widen_begin(body);
+    struct scl_unit *unit = widener.unit;
+    LLVMTypeRef *types = SCL_NEW(unit, LLVMTypeRef, (size_t)LLVMCountParams(body->function) * widener.interleave);
+    unsigned count = 0;
+    for (unsigned i = SCL_ITEM_ARGUMENTS; i < LLVMCountParams(body->function); i++) {
+        LLVMValueRef parameter = LLVMGetParam(body->function, i);
+        for (unsigned vector = 0; vector < scl_body_copies(body, parameter); vector++)
+            types[count++] = passed_members(body, parameter).wide ? scl_widen_type(&widener, LLVMTypeOf(parameter))
+                                                                  : LLVMTypeOf(parameter);
+    }
+    LLVMTypeRef result = LLVMArrayType2(LLVMGetReturnType(LLVMGlobalGetValueType(body->function)), widener.interleave);
+    LLVMValueRef function =
+        scl_lower_add_callee(body->lowering, scl_unit_format(unit, "%s.gang", scl_inspect_name(body->function)),
+                             scl_widen_type(&widener, result), types, count);
+    emit_callee(body->lowering, body, function);
+    return function;
+}
+
 void scl_widen_callees(struct scl_lowering *lowering)
 {
     while (lowering->pending_callees) {
