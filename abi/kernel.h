@@ -12,6 +12,9 @@
 /* The arenas start on a page, so a local variable's attribute can ask for this much. */
 #define SCL_MAX_LOCAL_ALIGNMENT 4096
 
+/* So many bytes after the local arena can be read. */
+#define SCL_LOCAL_SLACK_BYTES 128
+
 /* The values of OpenCL C. */
 enum { SCL_FENCE_LOCAL = 1, SCL_FENCE_GLOBAL = 2, SCL_FENCE_IMAGE = 4 };
 enum { SCL_MEMORY_RELAXED, SCL_MEMORY_ACQUIRE = 2, SCL_MEMORY_RELEASE, SCL_MEMORY_BOTH, SCL_MEMORY_TOTAL };

@@ -9,6 +9,7 @@ const struct scl_costs scl_costs_default = {
     .vector_access = 1,
     .shuffle = 1,
     .gather = 8.75,
+    .window = 6,
     .lane_accesses = 8,
     .lane_addresses = 1.75,
     .scalarised = 4,

@@ -15,6 +15,7 @@ struct scl_costs {
     double vector_access;  /* Of consecutive elements. */
     double shuffle;
     double gather;         /* A scatter too. */
+    double window;         /* Loading what lanes read near each other, with the test of that. */
     double lane_accesses;  /* A plain access for each lane, */
     double lane_addresses; /* and taking their addresses out of a vector. */
     double scalarised;     /* For each lane of an instruction that has no vector form. */

@@ -24,6 +24,7 @@ struct scl_target {
         unsigned vectors;
     } permute;
     bool has_fma, has_gather, has_scatter, has_mask_registers;
+    bool shuffles_within_halves;   /* One instruction cannot both take two sources and cross the halves of a vector. */
     bool narrows_products_wrongly; /* A fault of LLVM's, which backend/factors.c describes. */
 };
 

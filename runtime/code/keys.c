@@ -3,7 +3,7 @@
 
 #include "runtime/code/variant.h"
 
-enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20 };
+enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20, CORE_CACHED_BYTES = 8 << 20 };
 
 bool scl_keys_is_integer(const struct scl_parameter *parameter)
 {
@@ -85,6 +85,8 @@ struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline
         flags |= SCL_VARIANT_DISJOINT_BUFFERS;
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         flags |= SCL_VARIANT_UNCACHED;
+    if (buffer_bytes > CORE_CACHED_BYTES && range->global_size[1] * range->global_size[2] > 1)
+        flags |= SCL_VARIANT_LARGE_ROWS;
     /* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
     const struct scl_kernel_traits *traits = &baseline->info->traits;
     bool fixed = traits->flags & SCL_KERNEL_OBSERVES_GROUPS || traits->required_size[0];

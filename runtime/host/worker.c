@@ -44,7 +44,8 @@ static struct scl_worker *own_worker(void)
 static bool borrow_arena(enum scl_scratch_kind kind, uint64_t bytes, struct scl_scratch **scratch, void **arena)
 {
     *arena = NULL;
-    *scratch = bytes && bytes < SIZE_MAX / 2 ? scl_scratch_borrow(kind, MARGIN_BYTES + bytes) : NULL;
+    *scratch =
+        bytes && bytes < SIZE_MAX / 2 ? scl_scratch_borrow(kind, MARGIN_BYTES + bytes + SCL_LOCAL_SLACK_BYTES) : NULL;
     if (!*scratch)
         return bytes == 0;
     volatile char *start = (*scratch)->start;

@@ -31,23 +31,25 @@ static uint64_t round_up(uint64_t a, uint64_t multiple)
 }
 
 /* In a small range, using every thread comes before filling every lane. */
-static uint64_t free_group_items(uint64_t items, uint64_t threads, bool asked_for_single_items)
+static uint64_t free_group_items(uint64_t items, uint64_t threads, uint64_t most, bool asked_for_single_items)
 {
     uint64_t share = divide_up(items, threads);
     if (share < VECTOR_ITEMS)
         return asked_for_single_items ? 1 : share;
     if (share < GANG_ITEMS)
         return round_up(share, VECTOR_ITEMS);
-    return round_up(least(share / GROUPS_PER_THREAD, FREE_ITEMS), GANG_ITEMS);
+    return round_up(least(share / GROUPS_PER_THREAD, most), GANG_ITEMS);
 }
 
 /* The kernel cannot tell, so groups need not divide the range, and the application's size is only a hint. */
-static void choose_freely(struct scl_launch *range, uint64_t items, unsigned threads)
+static void choose_freely(struct scl_launch *range, uint64_t items, unsigned threads, bool may_loop)
 {
     uint64_t *local = range->local_size;
     const uint64_t *global = range->global_size;
-    uint64_t budget = free_group_items(items, threads, local[0] * local[1] * local[2] == 1);
     uint64_t rows = least(global[1], FREE_ROWS);
+    /* A kernel without loops streams through its rows, and the CPU's prefetcher starts afresh with each. */
+    uint64_t most = may_loop ? FREE_ITEMS : FREE_ITEMS * rows;
+    uint64_t budget = free_group_items(items, threads, most, local[0] * local[1] * local[2] == 1);
     local[0] = least(global[0], rows == 1 || budget <= GANG_ITEMS ? budget : round_up(budget / rows, GANG_ITEMS));
     local[1] = global[1] == 1 ? 1 : least(global[1], budget / local[0]);
     local[2] = global[2] == 1 ? 1 : least(global[2], budget / (local[0] * local[1]));
@@ -57,7 +59,7 @@ static void choose_freely(struct scl_launch *range, uint64_t items, unsigned thr
 static void join_groups(struct scl_launch *range, uint64_t items, unsigned threads)
 {
     uint64_t *local = range->local_size, group_items = local[0] * local[1] * local[2];
-    uint64_t joined = divide_up(free_group_items(items, threads, group_items == 1), group_items);
+    uint64_t joined = divide_up(free_group_items(items, threads, FREE_ITEMS, group_items == 1), group_items);
     local[0] = least(range->global_size[0], joined * local[0]);
 }
 
@@ -131,7 +133,7 @@ void scl_local_size_choose(struct scl_launch *range, const struct scl_kernel_inf
     else if (is_free && may_wait && range->local_size[0])
         join_groups(range, items, threads);
     else if (is_free)
-        choose_freely(range, items, threads);
+        choose_freely(range, items, threads, info->traits.flags & SCL_KERNEL_MAY_LOOP);
     else if (!range->local_size[0])
         choose_divisors(range, items, threads, info->largest_group);
     for (int i = 0; i < 3; i++)

@@ -6,7 +6,8 @@ INPUT_WORDS = 1 << 14
 BITS = {"char": 8, "uchar": 8, "short": 16, "ushort": 16, "int": 32, "uint": 32, "long": 64, "ulong": 64}
 REALS = ["float", "double"]
 SCALARS = [*BITS, "int", "uint", "uint", "float", "float", "double"]
-VECTORS = ["uchar4", "short2", "int2", "uint3", "uint4", "ulong2", "float2", "float3", "float4", "float8", "double2"]
+VECTORS = ["uchar2", "uchar3", "uchar4", "short2", "short3",
+           "int2", "uint3", "uint4", "ulong2", "float2", "float3", "float4", "float8", "double2"]
 INPUTS = {"uchar": "bytes", "short": "shorts", "uint": "words", "ulong": "longs", "float": "reals"}
 TABLES = [("uchar", "byte_table", 253), ("short", "short_table", 21), ("uint", "word_table", 200),
           ("float", "real_table", 9)]  # Constants: a type, a name and a length.
@@ -75,6 +76,11 @@ class Expressions:
             Index(f"{self.pick('min', 'max')}({a.text}, {b.text})", -most, most),
             Index(f"clamp({a.text}, {n % 3}, {n * 4})", 0, n * 4),
             Index(f"({a.text} {self.pick('<', '==', '>')} {n} ? {b.text} : {a.text})", -most, most),
+            Index(f"min((int)abs({a.text} - {n}), {n * 9} - {a.text})", min(0, n * 9 - a.high), most + n),
+            Index(f"({a.text} < {n} ? {2 * n} - {a.text} : {a.text})", -most, most + 2 * n),
+            Index(f"mirror({a.text}, {n * 5})", 0, n * 5),
+            Index(f"(int)({a.text} * {self.pick(0.3, 0.75, 1.5)}f)", -2 * most, 2 * most),
+            Index(f"({a.text} / {n + 18} * 40 + {a.text} % {n + 18})", -3 * most, 3 * most),
             Index(f"(int)(uchar)({a.text} + {n * 15})", 0, 255),
             Index(f"(int)(char)({a.text} + {n * 7})", -128, 127),
             Index(f"(int)((uint){a.text} + {n}u)", a.low + n, a.high + n),

@@ -14,6 +14,7 @@ INPUT_PARAMETERS = ", ".join(f"global const {kind} *{name}" for kind, name in IN
 INPUT_ARGUMENTS = ", ".join(INPUTS.values())
 PRELUDE = """\
 typedef struct { uchar tag; uint count; float weights[3]; } record;
+int mirror(int i, int last) { while (i < 0 || i > last) i = i < 0 ? -i : 2 * last - i; return i; }
 /* NaNs may differ in their payloads. */
 uint __attribute__((overloadable)) bits(double x) { return isnan(x) ? 7 : as_uint2(x).x ^ as_uint2(x).y; }
 uint __attribute__((overloadable)) bits(float x) { return isnan(x) ? 7 : as_uint(x); }

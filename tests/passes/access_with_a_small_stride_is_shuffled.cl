@@ -1,7 +1,9 @@
 // LOWER: local=16,1,1
 // CHECK: 1 x load: strided{{$}}
 // CHECK-LABEL: after widen
-// CHECK: load <61 x float>
+// The last vector ends with the last element that is read.
+// CHECK: getelementptr i8, {{.*}}, i64 180
+// CHECK-NEXT: load <16 x float>
 // CHECK-LABEL: after registers
 kernel void k(global float *out, global const float *in)
 {

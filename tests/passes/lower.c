@@ -18,6 +18,7 @@ static const struct {
 } words[] = {
     {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
+    {"large-rows", SCL_VARIANT_LARGE_ROWS, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},
     {"columns", SCL_VARIANT_COLUMNS, NULL},
     {"joined-items", SCL_VARIANT_COLUMNS | SCL_VARIANT_JOINED_ITEMS, NULL},

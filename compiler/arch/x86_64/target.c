@@ -44,6 +44,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .has_gather = avx2,
         .has_scatter = avx512,
         .has_mask_registers = avx512,
+        .shuffles_within_halves = avx2 && !avx512,
         .narrows_products_wrongly = true,
     };
 }

@@ -78,6 +78,18 @@ struct scl_shape scl_shape_meet(struct scl_shape a, struct scl_shape b);
 /* The shape of an instruction other than a phi, from those of its operands. */
 struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction);
 
+/* Whether an instruction is speculatively affine only by a guess, so that its guard must compare all the lanes. */
+bool scl_shape_is_guess(const struct scl_analysis *analysis, LLVMValueRef instruction);
+
+/* The shape of a phi at which lanes join. */
+struct scl_shape scl_shape_derive_join(const struct scl_analysis *analysis, LLVMValueRef phi);
+
+/* guesses.c: the likely stride of an index for which the rules have none, or 0. */
+int64_t scl_shape_guess_stride(const struct scl_analysis *analysis, LLVMValueRef instruction);
+
+/* Whether `and` with the mask only clears low bits, in which lanes at that stride agree. */
+bool scl_shape_rounds_evenly(int64_t stride, int64_t mask);
+
 /* For a min or a max, 1 if it is signed and 0 if not; for anything else, -1. */
 int scl_shape_clamp_sign(LLVMValueRef instruction);
 

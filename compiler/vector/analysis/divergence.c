@@ -91,7 +91,7 @@ static void mark_joins(struct spread *spread, unsigned branch)
 static struct scl_shape derive_phi(const struct scl_analysis *analysis, LLVMValueRef phi, bool is_join)
 {
     if (is_join && !scl_analysis_has_no_lanes(analysis))
-        return (struct scl_shape){.kind = SCL_SHAPE_VARYING, .per_vector = true};
+        return scl_shape_derive_join(analysis, phi);
     struct scl_shape result = {0};
     if (is_join)
         result = (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .per_vector = true, .extends = true};

@@ -58,6 +58,12 @@ static uint64_t lane_bits(const struct scl_analysis *analysis, int64_t stride)
     return UINT64_MAX >> __builtin_clzll((uint64_t)llabs(stride) * (analysis->lanes - 1) | 1);
 }
 
+bool scl_shape_rounds_evenly(int64_t stride, int64_t mask)
+{
+    uint64_t cleared = ~(uint64_t)mask;
+    return !(cleared & (cleared + 1)) && !((uint64_t)stride & cleared);
+}
+
 /* `a` has a stride and `b` has none. */
 static struct scl_shape derive_bitwise(const struct scl_analysis *analysis, LLVMOpcode opcode, struct scl_shape a,
                                        LLVMValueRef other)
@@ -67,6 +73,8 @@ static struct scl_shape derive_bitwise(const struct scl_analysis *analysis, LLVM
         return speculative(a.stride);
     if (opcode == LLVMXor && constant == -1)
         return combined(a, a, -a.stride, true);
+    if (opcode == LLVMAnd && scl_shape_rounds_evenly(a.stride, constant))
+        return combined(a, a, a.stride, false);
     uint64_t bits = lane_bits(analysis, a.stride), touched = (uint64_t)constant & bits;
     if (touched == (opcode == LLVMAnd ? bits : 0))
         return speculative(a.stride);
@@ -183,6 +191,16 @@ static unsigned index_bits(LLVMValueRef value)
     return bits >= 8 && bits <= 64 ? bits : 0;
 }
 
+static struct scl_shape for_width(const struct scl_analysis *analysis, struct scl_shape shape, unsigned bits)
+{
+    /* The tests for wrapping need a vector to span less than half of the type's range. */
+    if (shape.kind == SCL_SHAPE_VARYING || llabs(shape.stride) > MAX_FACTOR ||
+        (uint64_t)llabs(shape.stride) * analysis->lanes >> (bits - 1))
+        return varying;
+    shape.extends = shape.extends || bits == 64 || shape.stride == 0;
+    return shape;
+}
+
 static struct scl_shape derive_index(const struct scl_analysis *analysis, LLVMValueRef instruction, bool any_varying,
                                      bool any_stride)
 {
@@ -192,11 +210,20 @@ static struct scl_shape derive_index(const struct scl_analysis *analysis, LLVMVa
         result = derive_select(analysis, instruction);
     else if (bits && !any_varying && !scl_ir_reads_memory(instruction))
         result = any_stride ? derive_strided(analysis, instruction) : speculative(0);
-    /* The tests for wrapping need a vector to span less than half of the type's range. */
-    if (result.kind == SCL_SHAPE_VARYING || llabs(result.stride) > MAX_FACTOR ||
-        (uint64_t)llabs(result.stride) * analysis->lanes >> (bits - 1))
-        return varying;
-    result.extends = result.extends || bits == 64 || result.stride == 0;
+    return for_width(analysis, result, bits);
+}
+
+static struct scl_shape guess(const struct scl_analysis *analysis, LLVMValueRef instruction)
+{
+    int64_t stride = index_bits(instruction) ? scl_shape_guess_stride(analysis, instruction) : 0;
+    return stride ? for_width(analysis, speculative(stride), index_bits(instruction)) : varying;
+}
+
+struct scl_shape scl_shape_derive_join(const struct scl_analysis *analysis, LLVMValueRef phi)
+{
+    bool is_header = analysis->cfg.blocks[scl_cfg_index(&analysis->cfg, LLVMGetInstructionParent(phi))].is_header;
+    struct scl_shape result = is_header ? varying : guess(analysis, phi);
+    result.per_vector = true;
     return result;
 }
 
@@ -228,7 +255,7 @@ static bool fits_sink(const struct scl_analysis *analysis, LLVMValueRef instruct
            scl_inspect_bytes(analysis->unit, scl_inspect_accessed_type(instruction)) <= SCL_MAX_ALIGNMENT;
 }
 
-struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
+static struct scl_shape derive_by_rule(const struct scl_analysis *analysis, LLVMValueRef instruction)
 {
     if (is_same_for_sub_group(analysis, instruction))
         return (struct scl_shape){.kind = SCL_SHAPE_AFFINE, .extends = true};
@@ -252,4 +279,21 @@ struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValue
         result = derive_index(analysis, instruction, any_varying, any_stride);
     result.per_vector = per_vector;
     return result;
+}
+
+struct scl_shape scl_shape_derive(const struct scl_analysis *analysis, LLVMValueRef instruction)
+{
+    struct scl_shape by_rule = derive_by_rule(analysis, instruction);
+    struct scl_shape result = by_rule.kind == SCL_SHAPE_VARYING ? guess(analysis, instruction) : by_rule;
+    result.per_vector = by_rule.per_vector;
+    return result;
+}
+
+bool scl_shape_is_guess(const struct scl_analysis *analysis, LLVMValueRef instruction)
+{
+    if (scl_analysis_shape(analysis, instruction).kind != SCL_SHAPE_SPECULATIVE)
+        return false;
+    return LLVMIsAPHINode(instruction)
+               ? analysis->flows[scl_cfg_index(&analysis->cfg, LLVMGetInstructionParent(instruction))].is_join
+               : derive_by_rule(analysis, instruction).kind == SCL_SHAPE_VARYING;
 }

@@ -6,6 +6,12 @@
 
 #include <llvm-c/Target.h>
 #include <math.h>
+#include <sys/param.h>
+
+enum {
+    WORD_BYTES = 4,
+    MOST_FALLBACK_WINDOWS = 12, /* In one body. They seldom run, and take time to compile. */
+};
 
 struct access {
     const struct scl_body *body;
@@ -47,11 +53,18 @@ static struct choice as_block(const struct access *access)
     return (struct choice){SCL_ACCESS_STRIDED, (double)step * (costs->vector_access + costs->shuffle)};
 }
 
+/* Narrow elements are gathered in the words that hold them. */
 static struct choice as_gather(const struct access *access)
 {
-    bool is_native = (access->is_load ? access->target->has_gather : access->target->has_scatter) && access->is_dense &&
-                     (access->element_bytes == 4 || access->element_bytes == 8);
-    return (struct choice){SCL_ACCESS_GATHER, is_native ? access->span * access->target->costs->gather : INFINITY};
+    const struct scl_costs *costs = access->target->costs;
+    if (!(access->is_load ? access->target->has_gather : access->target->has_scatter) || !access->is_dense)
+        return (struct choice){SCL_ACCESS_GATHER, INFINITY};
+    if (access->element_bytes == 4 || access->element_bytes == 8)
+        return (struct choice){SCL_ACCESS_GATHER, access->span * costs->gather};
+    unsigned words = howmany(access->span * access->element_bytes, WORD_BYTES);
+    return (struct choice){SCL_ACCESS_GATHER, access->is_load && access->element_bytes < WORD_BYTES
+                                                  ? words * costs->gather + costs->shuffle
+                                                  : INFINITY};
 }
 
 static struct choice as_lanes(const struct access *access)
@@ -64,14 +77,14 @@ static struct choice as_lanes(const struct access *access)
                            access->span * costs->lane_accesses + (is_regular ? 0 : costs->lane_addresses)};
 }
 
-static struct choice cheapest(const struct access *access)
+static struct choice cheaper(struct choice a, struct choice b)
 {
-    const struct choice choices[] = {as_block(access), as_gather(access), as_lanes(access)};
-    struct choice best = choices[0];
-    for (size_t i = 1; i < SCL_COUNT(choices); i++)
-        if (choices[i].slots < best.slots)
-            best = choices[i];
-    return best;
+    return b.slots < a.slots ? b : a;
+}
+
+static struct choice choose_scattered(const struct access *access)
+{
+    return cheaper(as_gather(access), as_lanes(access));
 }
 
 /* Fields that fill words move as those words: shifts are cheaper than the shuffles of a uchar4, and than the second
@@ -82,9 +95,12 @@ static unsigned pack(struct access *access, bool is_block)
     if ((access->span == 2 || access->span == 4) && bytes <= (is_block ? 4 : 8))
         word_bytes = bytes;
     else if (!is_block && access->element_bytes < 4 && bytes % 4 == 0 && access->span >= 8)
-        word_bytes = 4;
+        word_bytes = WORD_BYTES;
+    if (!is_block && MAX(word_bytes, access->element_bytes) < WORD_BYTES &&
+        choose_scattered(access).form == SCL_ACCESS_GATHER)
+        word_bytes = WORD_BYTES;
     if (word_bytes) {
-        access->span = bytes / word_bytes;
+        access->span = howmany(bytes, word_bytes);
         access->element_bytes = word_bytes;
     }
     return word_bytes;
@@ -93,13 +109,42 @@ static unsigned pack(struct access *access, bool is_block)
 /* LLVM knows the size of a variable, and would take a load that passes its end for a load of something else. */
 static bool may_be_variable(const struct access *access)
 {
+    enum scl_space space = scl_inspect_space(access->address);
     SCL_EACH_GLOBAL (variable, access->body->analysis.unit->module)
-        if (scl_inspect_space(variable) == SCL_SPACE_GLOBAL)
+        if (scl_inspect_space(variable) == SCL_SPACE_GLOBAL && space == SCL_SPACE_GLOBAL)
             return true;
-    return scl_inspect_space(access->address) != SCL_SPACE_GLOBAL;
+    return space != SCL_SPACE_GLOBAL && space != SCL_SPACE_LOCAL;
 }
 
-static void plan_tests(struct scl_access_plan *plan, struct access access)
+/* The vectors of a window that would hold what the lanes read, if that is worth trying; else 0. */
+static unsigned window_vectors(const struct access *access, unsigned run_bytes)
+{
+    const struct scl_body *body = access->body;
+    unsigned vector_bytes = body->gang.lanes * WORD_BYTES;
+    if (!access->is_load || access->element_bytes != WORD_BYTES || !access->target->permute.name ||
+        8 * vector_bytes != access->target->vector_bits || access->shape.kind == SCL_SHAPE_AFFINE ||
+        !(body->lowering->variant->flags & SCL_VARIANT_OPTIMISED) || may_be_variable(access))
+        return 0;
+    double bytes = scl_body_address_slope(body, access->address) * (body->gang.lanes - 1) + run_bytes;
+    return bytes <= vector_bytes ? 1 : bytes <= 2 * vector_bytes ? 2 : 0;
+}
+
+/* `prefers_short_code` is for a way that seldom runs. */
+static struct scl_access_way plan_scattered(struct access access, bool prefers_short_code, double *slots)
+{
+    unsigned run_bytes = access.span * access.element_bytes;
+    struct scl_access_way way = {.word_bytes = pack(&access, false)};
+    struct choice best = choose_scattered(&access);
+    /* Only a gather can take a word of which some bytes may not be there. */
+    if (access.span * access.element_bytes > run_bytes || (prefers_short_code && isfinite(as_gather(&access).slots)))
+        best = as_gather(&access);
+    way.form = best.form;
+    way.window_vectors = window_vectors(&access, run_bytes);
+    *slots = way.window_vectors ? access.target->costs->window * access.span : best.slots;
+    return way;
+}
+
+static void plan_tests(struct scl_body *body, struct scl_access_plan *plan, struct access access)
 {
     int64_t block_bytes = access.shape.stride * access.body->gang.lanes;
     plan->can_mask = can_mask(&access);
@@ -107,12 +152,30 @@ static void plan_tests(struct scl_access_plan *plan, struct access access)
     plan->needs_all_lanes = access.is_masked && !plan->can_mask && access.shape.stride;
     plan->loads_in_page = plan->needs_all_lanes && access.is_load && access.target->page_bytes && block_bytes > 0 &&
                           block_bytes <= SCL_MAX_ALIGNMENT && !may_be_variable(&access);
-    /* The fallback seldom runs, so it takes the form with the least code. */
-    plan->fallback.word_bytes = pack(&access, false);
-    plan->fallback.form = isfinite(as_gather(&access).slots) ? SCL_ACCESS_GATHER : SCL_ACCESS_PER_LANE;
+    plan->fallback = plan_scattered(access, true, &(double){0});
+    if (plan->fallback.window_vectors && (!plan->is_guarded || body->fallback_windows++ >= MOST_FALLBACK_WINDOWS))
+        plan->fallback.window_vectors = 0;
 }
 
-static void plan_group(const struct scl_body *body, struct scl_access_plan *plan, bool is_masked)
+/* A record of narrow fields that is no longer than a word moves as one, since shifts are cheaper than their shuffles.
+ * A load may take in the gaps between its fields only in local memory, whose arena has room after it. */
+static unsigned pack_block(struct access *access)
+{
+    struct access words = *access;
+    unsigned bytes = access->span * access->element_bytes;
+    int64_t stride = access->shape.stride;
+    if (access->is_load && scl_inspect_space(access->address) == SCL_SPACE_LOCAL &&
+        (stride == 2 || stride == WORD_BYTES) && stride > bytes)
+        words.span = (unsigned)stride / access->element_bytes;
+    unsigned word_bytes = pack(&words, true);
+    /* Words may not divide the stride, or may leave gaps that no mask can spare. */
+    if (!isfinite(as_block(&words).slots))
+        return 0;
+    *access = words;
+    return word_bytes;
+}
+
+static void plan_group(struct scl_body *body, struct scl_access_plan *plan, bool is_masked)
 {
     struct scl_unit *unit = body->analysis.unit;
     LLVMValueRef leader = plan->group.members[plan->group.leader], address = scl_inspect_address(leader);
@@ -129,13 +192,15 @@ static void plan_group(const struct scl_body *body, struct scl_access_plan *plan
         .element_bytes = (unsigned)bytes,
         .span = plan->group.span,
     };
-    plan->is_scattered = !scl_access_is_block(cheapest(&access).form);
-    plan->way.word_bytes = pack(&access, !plan->is_scattered);
-    struct choice best = cheapest(&access);
-    plan->way.form = best.form;
-    plan->slots = best.slots;
-    if (scl_access_is_block(best.form))
-        plan_tests(plan, access);
+    plan->is_scattered = !scl_access_is_block(cheaper(as_block(&access), choose_scattered(&access)).form);
+    if (!plan->is_scattered) {
+        plan->way.word_bytes = pack_block(&access);
+        plan->way.form = as_block(&access).form;
+        plan->slots = as_block(&access).slots;
+        plan_tests(body, plan, access);
+    } else {
+        plan->way = plan_scattered(access, false, &plan->slots);
+    }
 }
 
 void scl_body_plan_accesses(struct scl_body *body, unsigned block)

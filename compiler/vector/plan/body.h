@@ -45,7 +45,8 @@ static inline bool scl_access_is_block(enum scl_access_form form)
 
 struct scl_access_way {
     enum scl_access_form form;
-    unsigned word_bytes; /* If not 0, the fields are first packed into words of this size. */
+    unsigned word_bytes;     /* If not 0, the fields are first packed into words of this size. */
+    unsigned window_vectors; /* If not 0, a gather is first tried as a window of so many: see widen/window.c. */
 };
 
 struct scl_access_plan {
@@ -75,7 +76,8 @@ struct scl_body {
     bool overhangs[2];         /* Whether the gang may reach past the group in dimension 0, or if flat its end; in 1. */
     unsigned first_after_spin; /* The first block that the host may have taken lanes from; or the number of blocks. */
     struct scl_map accesses;   /* From each instruction with SCL_RECIPE_ACCESS to its group's plan. */
-    struct scl_map prefetches; /* From the loads that prefetch, to the distance in bytes as a constant. */
+    unsigned fallback_windows; /* Planned so far. */
+    struct scl_map prefetches; /* From the accesses that prefetch, to the distance in bytes as a constant. */
 };
 
 /* body.c. These require that loops are formed. The first leaves the analysis to be solved. */
@@ -100,6 +102,10 @@ enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instru
 bool scl_body_is_free(LLVMValueRef instruction);
 /* The index of the member that an instruction extracts or inserts, or -1 if it is not one constant. */
 int scl_body_member_index(LLVMValueRef instruction);
+
+/* slopes.c: the bytes by which an address is expected to rise from one lane to the next. Infinite if that is not known,
+ * or if it is not a uniform pointer with one varying index. */
+double scl_body_address_slope(const struct scl_body *body, LLVMValueRef address);
 
 /* Each of these plans one block, in this order: interleaved_groups.c, accesses.c and prefetch.c. */
 void scl_body_find_groups(struct scl_body *body, unsigned block);

@@ -64,6 +64,8 @@ static const char *way_name(struct scl_unit *unit, struct scl_access_way way, bo
         [SCL_ACCESS_GATHER] = "gathered",         [SCL_ACCESS_PER_LANE] = "lane by lane",
     };
     const char *form = way.form == SCL_ACCESS_GATHER && !is_load ? "scattered" : forms[way.form];
+    if (way.window_vectors)
+        form = scl_unit_format(unit, "through a window or %s", form);
     return way.word_bytes ? scl_unit_format(unit, "%s as %u-byte words", form, way.word_bytes) : form;
 }
 

@@ -1,88 +1,104 @@
-/* Plans prefetches for a kernel that walks more stretches of memory at once than the CPU's own prefetcher follows.
+/* Plans prefetches for a kernel that walks memory in a way that the CPU's own prefetcher does not follow.
  *
- * GPU code often has each work-item load many elements a whole group apart. Each such load also asks for the cache
- * lines that it will need in a later group. The distance may be wrong: a prefetch changes no result, and cannot fault.
+ * GPU code often has each work-item load many elements a whole group apart, or takes a picture in small tiles, each of
+ * which touches a few cache lines of many rows. Each such access also asks for the lines that it will need in a later
+ * group. The distance may be wrong: a prefetch changes no result, and cannot fault.
  */
 #include "compiler/vector/plan/body.h"
 
-#include "compiler/ir/address.h"
 #include "compiler/ir/emit.h"
 
 #include <sys/param.h>
 
 enum {
-    FEWEST_PREFETCHES = 8,
+    FEWEST_IN_ONE_ROW = 8, /* The CPU follows fewer streams by itself, if they are long. */
     MOST_PREFETCHES = 64,
-    APART_BYTES = 256,                 /* Nearer loads share one prefetch. */
+    APART_BYTES = 256,                 /* Nearer accesses share one prefetch. */
     LEAST_AHEAD_BYTES = 1024,          /* Anything nearer would not arrive in time. */
     MOST_VISITS = 2 * MOST_PREFETCHES, /* For one index, which may be the last in a chain of additions. */
 };
 
-/* How much `value` grows from one group to the next in a row. What is not a sum of ids counts as constant. */
-static uint64_t growth(const struct scl_lowering *lowering, LLVMValueRef value, unsigned *visits)
+/* An index or an address, away from any border at which it is clamped. */
+struct trend {
+    uint64_t place;  /* Its value, with an arbitrary number for each unknown. Neighbours get places that are near. */
+    uint64_t growth; /* From one group to the next in a row. What is not a sum of ids counts as constant. */
+};
+
+static struct trend add_scaled(struct trend sum, struct trend term, uint64_t factor)
 {
+    return (struct trend){sum.place + term.place * factor, sum.growth + term.growth * factor};
+}
+
+static struct trend unknown(const struct scl_lowering *lowering, LLVMValueRef value)
+{
+    uint64_t place = (uintptr_t)value * UINT64_C(0x9e3779b97f4a7c15);
     if (value == LLVMGetParam(lowering->item, SCL_ITEM_GLOBAL_ID))
-        return MAX(lowering->variant->local_size[0], 1);
-    if (value == LLVMGetParam(lowering->item, SCL_ITEM_GROUP_ID))
-        return 1;
-    if (++*visits > MOST_VISITS || (!LLVMIsACastInst(value) && !LLVMIsABinaryOperator(value)))
-        return 0;
-    uint64_t left = growth(lowering, LLVMGetOperand(value, 0), visits);
-    if (LLVMIsACastInst(value))
-        return left;
-    LLVMOpcode opcode = scl_inspect_opcode(value);
-    if (opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMSub) {
-        uint64_t right = growth(lowering, LLVMGetOperand(value, 1), visits);
-        return opcode == LLVMSub ? left - right : left + right;
-    }
+        return (struct trend){place, MAX(lowering->variant->local_size[0], 1)};
+    return (struct trend){place, value == LLVMGetParam(lowering->item, SCL_ITEM_GROUP_ID)};
+}
+
+static struct trend trend_of(const struct scl_body *body, LLVMValueRef value, unsigned *visits)
+{
     int64_t constant;
-    if (!scl_inspect_constant(LLVMGetOperand(value, 1), &constant))
-        return 0;
-    return opcode == LLVMMul ? left * (uint64_t)constant : opcode == LLVMShl ? left << (constant & 63) : 0;
+    if (scl_inspect_constant(value, &constant))
+        return (struct trend){(uint64_t)constant, 0};
+    LLVMOpcode opcode = ++*visits > MOST_VISITS ? 0 : scl_inspect_opcode(value);
+    if (opcode == LLVMGetElementPtr) {
+        unsigned count;
+        const struct scl_offset_term *terms = scl_inspect_offsets(body->analysis.unit, value, &count);
+        struct trend sum = trend_of(body, LLVMGetOperand(value, 0), visits);
+        for (unsigned i = 0; i < count; i++)
+            if (terms[i].index)
+                sum = add_scaled(sum, trend_of(body, terms[i].index, visits), (uint64_t)terms[i].bytes);
+        return sum;
+    }
+    if (opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMSub) {
+        struct trend left = trend_of(body, LLVMGetOperand(value, 0), visits);
+        return add_scaled(left, trend_of(body, LLVMGetOperand(value, 1), visits), opcode == LLVMSub ? UINT64_MAX : 1);
+    }
+    if ((opcode == LLVMMul || opcode == LLVMShl) && scl_inspect_constant(LLVMGetOperand(value, 1), &constant))
+        return add_scaled((struct trend){0}, trend_of(body, LLVMGetOperand(value, 0), visits),
+                          opcode == LLVMMul ? (uint64_t)constant : UINT64_C(1) << (constant & 63));
+    if (opcode && LLVMIsACastInst(value))
+        return trend_of(body, LLVMGetOperand(value, 0), visits);
+    int64_t stride = opcode ? scl_analysis_shape(&body->analysis, value).stride : 0;
+    for (unsigned i = 0; stride && i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (scl_analysis_shape(&body->analysis, LLVMGetOperand(value, i)).stride == stride)
+            return trend_of(body, LLVMGetOperand(value, i), visits);
+    return unknown(body->lowering, value);
 }
 
-/* A whole number of groups ahead; 0 if the next group does not read further on. */
-static int64_t ahead_bytes(const struct scl_lowering *lowering, const struct scl_address *address)
+static bool moves_along_a_row(const struct scl_body *body, LLVMValueRef instruction)
 {
-    uint64_t bytes = 0;
-    for (unsigned i = 0; i < address->term_count; i++)
-        bytes += address->terms[i].scale_bytes * growth(lowering, address->terms[i].value, &(unsigned){0});
-    return (int64_t)bytes > 0 ? (int64_t)roundup((uint64_t)LEAST_AHEAD_BYTES, bytes) : 0;
-}
-
-static bool reads_in_a_row(const struct scl_body *body, LLVMValueRef instruction)
-{
-    if (!LLVMIsALoadInst(instruction) || scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_GLOBAL)
+    if (!scl_map_get(&body->accesses, instruction) ||
+        scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_GLOBAL)
         return false;
     struct scl_shape shape = scl_analysis_shape(&body->analysis, scl_inspect_address(instruction));
     return shape.kind != SCL_SHAPE_VARYING && shape.stride > 0 && shape.stride <= SCL_CACHE_LINE_BYTES;
 }
 
-static bool is_near(const struct scl_address *a, const struct scl_address *b)
-{
-    return scl_address_same_base(a, b) &&
-           (uint64_t)a->offset_bytes - (uint64_t)b->offset_bytes + APART_BYTES - 1 < 2 * APART_BYTES - 1;
-}
-
 void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
 {
     const struct scl_block *block = &body->analysis.cfg.blocks[b];
-    if (!(body->lowering->variant->flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
+    uint32_t flags = body->lowering->variant->flags;
+    bool has_rows = flags & SCL_VARIANT_LARGE_ROWS;
+    if (!(has_rows || flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
         return;
-    struct scl_address addresses[MOST_PREFETCHES];
-    LLVMValueRef loads[MOST_PREFETCHES];
+    struct trend trends[MOST_PREFETCHES];
+    LLVMValueRef accesses[MOST_PREFETCHES];
     unsigned count = 0;
     SCL_EACH_IN_BLOCK (instruction, block->ref) {
-        if (count == MOST_PREFETCHES || !reads_in_a_row(body, instruction))
+        if (count == MOST_PREFETCHES || !moves_along_a_row(body, instruction) ||
+            (!has_rows && !LLVMIsALoadInst(instruction)))
             continue;
-        loads[count] = instruction;
-        addresses[count] = scl_address_decompose(body->analysis.unit, scl_inspect_address(instruction));
-        bool is_new = ahead_bytes(body->lowering, &addresses[count]) > 0;
+        accesses[count] = instruction;
+        trends[count] = trend_of(body, scl_inspect_address(instruction), &(unsigned){0});
+        bool is_new = (int64_t)trends[count].growth > 0;
         for (unsigned i = 0; i < count; i++)
-            is_new = is_new && !is_near(&addresses[i], &addresses[count]);
+            is_new = is_new && trends[i].place - trends[count].place + APART_BYTES - 1 >= 2 * APART_BYTES - 1;
         count += is_new;
     }
-    for (unsigned i = 0; count >= FEWEST_PREFETCHES && i < count; i++)
-        scl_map_set(body->analysis.unit, &body->prefetches, loads[i],
-                    scl_emit_i64(body->analysis.unit, ahead_bytes(body->lowering, &addresses[i])));
+    for (unsigned i = 0; (has_rows || count >= FEWEST_IN_ONE_ROW) && i < count; i++)
+        scl_map_set(body->analysis.unit, &body->prefetches, accesses[i],
+                    scl_emit_i64(body->analysis.unit, (int64_t)roundup((uint64_t)LEAST_AHEAD_BYTES, trends[i].growth)));
 }

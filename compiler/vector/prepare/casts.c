@@ -3,7 +3,8 @@
  *     bitcast <2 x i16> %v to i32            =>   or (zext %v.0), (shl (zext %v.1), 16)
  *     llvm.vector.reduce.or(<2 x i32> %v)    =>   or %v.0, %v.1
  *
- * Requires: the plan splits vector types.   Ensures: no such cast or integer reduction is left.
+ * Requires: the plan splits vector types.   Ensures: no such cast or integer reduction is left, and the padding of a
+ * stored 3-vector is zero.
  */
 #include "compiler/vector/vector.h"
 
@@ -11,6 +12,8 @@
 #include "compiler/ir/operation.h"
 
 #include <llvm-c/Target.h>
+
+enum { MOST_DEPTH = 4 };
 
 static unsigned count_of(LLVMTypeRef type)
 {
@@ -85,6 +88,33 @@ static bool regroups(LLVMValueRef instruction)
     return count_of(from) != count_of(to) || scl_inspect_is_scalar(from) != scl_inspect_is_scalar(to);
 }
 
+static bool is_undefined(LLVMValueRef vector, unsigned index, unsigned depth)
+{
+    int64_t place;
+    if (LLVMIsAShuffleVectorInst(vector)) {
+        int source = LLVMGetMaskValue(vector, index), count = (int)count_of(LLVMTypeOf(LLVMGetOperand(vector, 0)));
+        return source == LLVMGetUndefMaskElem() ||
+               (depth < MOST_DEPTH &&
+                is_undefined(LLVMGetOperand(vector, source >= count), (unsigned)(source % count), depth + 1));
+    }
+    if (LLVMIsAInsertElementInst(vector))
+        return depth < MOST_DEPTH && scl_inspect_constant(LLVMGetOperand(vector, 2), &place) && place != index &&
+               is_undefined(LLVMGetOperand(vector, 0), index, depth + 1);
+    LLVMValueRef element = LLVMIsAConstant(vector) ? LLVMGetAggregateElement(vector, index) : NULL;
+    return element && LLVMIsUndef(element);
+}
+
+/* A 3-vector is stored as four components. If the last stayed undefined its store would be dropped, and the gap would
+ * take a mask. */
+static void define_padding(struct scl_unit *unit, LLVMValueRef store)
+{
+    LLVMValueRef value = LLVMGetOperand(store, 0), last = scl_emit_i64(unit, 3);
+    if (count_of(LLVMTypeOf(value)) == 4 && is_undefined(value, 3, 0))
+        LLVMSetOperand(
+            store, 0,
+            LLVMBuildInsertElement(unit->builder, value, LLVMConstNull(element_of(LLVMTypeOf(value))), last, ""));
+}
+
 bool scl_vector_expand_casts(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
@@ -97,6 +127,8 @@ bool scl_vector_expand_casts(struct scl_lowering *lowering)
                 scl_emit_replace(instruction, expand_reduction(unit, operation, LLVMGetOperand(instruction, 0)));
             else if (regroups(instruction))
                 scl_emit_replace(instruction, expand_cast(unit, instruction));
+            else if (LLVMIsAStoreInst(instruction))
+                define_padding(unit, instruction);
         }
     return true;
 }

@@ -151,6 +151,9 @@ static LLVMValueRef emit_strided(struct scl_widener *widener, LLVMValueRef instr
         return does_not_wrap(widener, strided_operand(widener, instruction, vector), opcode == LLVMSExt);
     if (opcode == LLVMXor && scl_inspect_constant(LLVMGetOperand(instruction, 1), &constant) && constant == -1)
         return NULL;
+    if (opcode == LLVMAnd && scl_inspect_constant(LLVMGetOperand(instruction, 1), &constant) &&
+        scl_shape_rounds_evenly(scl_widen_shape(widener, left).stride, constant))
+        return NULL;
     if (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor)
         return test_bitwise(widener, instruction, strided_operand(widener, instruction, vector));
     if (opcode == LLVMLShr || opcode == LLVMAShr || scl_inspect_is_division(instruction))
@@ -158,8 +161,23 @@ static LLVMValueRef emit_strided(struct scl_widener *widener, LLVMValueRef instr
     return NULL;
 }
 
+static void test_guess(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, struct scl_form *form)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMValueRef lanes = LLVMBuildFreeze(builder, form->wide, "");
+    form->base = LLVMBuildExtractElement(builder, lanes, scl_emit_i64(widener->unit, 0), "");
+    LLVMValueRef guessed = scl_widen_ramp(widener, form->base, scl_widen_shape(widener, instruction).stride);
+    LLVMValueRef strays = scl_widen_both(widener, scl_widen_mask_for(widener, instruction, vector),
+                                         LLVMBuildICmp(builder, LLVMIntNE, lanes, guessed, ""));
+    form->guard = LLVMBuildNot(builder, scl_widen_any(widener, strays), "");
+}
+
 void scl_widen_affine(struct scl_widener *widener, LLVMValueRef instruction, unsigned vector, struct scl_form *form)
 {
+    if (scl_shape_is_guess(&widener->body->analysis, instruction)) {
+        test_guess(widener, instruction, vector, form);
+        return;
+    }
     if (LLVMIsASelectInst(instruction)) {
         emit_select(widener, instruction, vector, form);
         return;

@@ -37,6 +37,8 @@ static void declare_phi(struct emitter *emitter, LLVMValueRef phi)
     for (unsigned vector = 0; vector < count; vector++) {
         if (shape.kind != SCL_SHAPE_AFFINE)
             variables[vector].wide = scl_emit_variable(unit, scl_widen_type(widener, LLVMTypeOf(phi)));
+        if (scl_shape_is_guess(&widener->body->analysis, phi))
+            continue;
         if (shape.kind != SCL_SHAPE_VARYING)
             variables[vector].base = scl_emit_variable(unit, LLVMTypeOf(phi));
         if (shape.kind == SCL_SHAPE_SPECULATIVE)
@@ -66,6 +68,8 @@ static void read_phi(struct emitter *emitter, LLVMValueRef phi)
         forms[vector].guard = read_if(unit, variables[vector].guard);
         if (stride && !forms[vector].wide)
             forms[vector].wide = scl_widen_ramp(widener, forms[vector].base, stride);
+        if (scl_shape_is_guess(&widener->body->analysis, phi))
+            scl_widen_affine(widener, phi, vector, &forms[vector]);
     }
 }
 

@@ -1,7 +1,11 @@
 /* Carries out the plan of an access: a memory operation for each vector, behind the tests that the plan asks for. */
 #include "compiler/vector/widen/memory_operation.h"
 
+#include <sys/param.h>
+
 typedef void emitter(struct scl_memory_operation *operation);
+
+static emitter run_planned_way;
 
 /* Moves the fields packed in words of `word_bytes`, or with 0 as they are. */
 static void run_as_words(struct scl_memory_operation *operation, unsigned word_bytes, emitter *run)
@@ -14,7 +18,10 @@ static void run_as_words(struct scl_memory_operation *operation, unsigned word_b
     LLVMBuilderRef builder = widener->builder;
     unsigned bits = 8 * operation->element_bytes, per_word = word_bytes / operation->element_bytes;
     struct scl_memory_operation words = *operation;
-    words.span /= per_word;
+    words.span = howmany(operation->span, per_word);
+    /* The words of a block can all be read. */
+    if (run != run_planned_way || operation->plan->is_scattered)
+        words.spare_bytes = words.span * word_bytes - operation->span * operation->element_bytes;
     words.element_bytes = word_bytes;
     words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
     LLVMTypeRef wide = scl_widen_type(widener, words.element);
@@ -35,9 +42,9 @@ static void run_as_words(struct scl_memory_operation *operation, unsigned word_b
     }
 }
 
-/* A block if the condition holds when the kernel runs; otherwise the slower way. */
-static void block_if(struct scl_memory_operation *operation, LLVMValueRef condition, LLVMValueRef block_mask,
-                     emitter *otherwise)
+/* The quick way, under its own mask, if the condition holds when the kernel runs; otherwise the slower way. */
+static void run_if(struct scl_memory_operation *operation, LLVMValueRef condition, emitter *quick,
+                   LLVMValueRef quick_mask, emitter *otherwise)
 {
     struct scl_widener *widener = operation->widener;
     struct scl_unit *unit = widener->unit;
@@ -48,9 +55,9 @@ static void block_if(struct scl_memory_operation *operation, LLVMValueRef condit
     scl_emit_likely_branch(unit, LLVMBuildFreeze(widener->builder, condition, ""), ways[0], ways[1]);
 
     struct scl_memory_operation block = *operation;
-    block.mask = block_mask;
+    block.mask = quick_mask;
     LLVMPositionBuilderAtEnd(widener->builder, ways[0]);
-    scl_memory_operation_block(&block);
+    quick(&block);
     LLVMBuildBr(widener->builder, after);
     LLVMPositionBuilderAtEnd(widener->builder, ways[1]);
     otherwise(operation);
@@ -65,23 +72,40 @@ static void block_if(struct scl_memory_operation *operation, LLVMValueRef condit
     }
 }
 
-static void scatter_as_fallback(struct scl_memory_operation *operation)
+static const struct scl_access_way *scattered_way(const struct scl_access_plan *plan)
 {
-    scl_memory_operation_scattered(operation, operation->plan->fallback.form);
+    return scl_access_is_block(plan->way.form) ? &plan->fallback : &plan->way;
+}
+
+static void run_without_window(struct scl_memory_operation *operation)
+{
+    scl_memory_operation_scattered(operation, scattered_way(operation->plan)->form);
+}
+
+static void run_scattered(struct scl_memory_operation *operation)
+{
+    unsigned vectors = scattered_way(operation->plan)->window_vectors;
+    if (vectors)
+        run_if(operation, scl_window_open(operation, vectors), scl_window_load, NULL, run_without_window);
+    else
+        run_without_window(operation);
 }
 
 static void run_fallback(struct scl_memory_operation *operation)
 {
-    run_as_words(operation, operation->plan->fallback.word_bytes, scatter_as_fallback);
+    run_as_words(operation, operation->plan->fallback.word_bytes, run_scattered);
 }
 
 /* For a block with inactive lanes that the CPU cannot mask. */
 static void run_within_page(struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
-    LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
-    block_if(operation, scl_widen_both(widener, guard, scl_memory_operation_in_one_page(operation)), operation->mask,
-             run_fallback);
+    struct scl_form address = scl_widen_form(widener, operation->address, operation->vector);
+    LLVMValueRef is_in_one_page =
+        scl_widen_is_in_one_page(widener, scl_memory_operation_offset(operation, address.base, 0),
+                                 scl_widen_shape(widener, operation->address).stride * widener->lanes);
+    run_if(operation, scl_widen_both(widener, address.guard, is_in_one_page), scl_memory_operation_block,
+           operation->mask, run_fallback);
 }
 
 static void run_planned_way(struct scl_memory_operation *operation)
@@ -90,12 +114,12 @@ static void run_planned_way(struct scl_memory_operation *operation)
     const struct scl_access_plan *plan = operation->plan;
     LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
     if (!scl_access_is_block(plan->way.form))
-        scl_memory_operation_scattered(operation, plan->way.form);
+        run_scattered(operation);
     else if (plan->needs_all_lanes)
-        block_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)), NULL,
-                 plan->loads_in_page ? run_within_page : run_fallback);
+        run_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)),
+               scl_memory_operation_block, NULL, plan->loads_in_page ? run_within_page : run_fallback);
     else if (plan->is_guarded && guard)
-        block_if(operation, guard, operation->mask, run_fallback);
+        run_if(operation, guard, scl_memory_operation_block, operation->mask, run_fallback);
     else
         scl_memory_operation_block(operation);
 }
@@ -134,12 +158,12 @@ static void emit_vector(struct scl_widener *widener, const struct scl_access_pla
                 widener->builder, operation.fields[i], scl_widen_type(widener, LLVMTypeOf(group->members[i])), "");
 }
 
-static void prefetch(struct scl_widener *widener, LLVMValueRef load)
+static void prefetch(struct scl_widener *widener, LLVMValueRef access)
 {
     /* Into the second-level cache: the first would lose the lines before they are used. */
     enum { FOR_READING = 0, SECOND_LEVEL = 2, DATA_CACHE = 1 };
     struct scl_unit *unit = widener->unit;
-    LLVMValueRef distance = scl_map_get(&widener->body->prefetches, load), address = scl_inspect_address(load);
+    LLVMValueRef distance = scl_map_get(&widener->body->prefetches, access), address = scl_inspect_address(access);
     for (unsigned vector = 0; distance && vector < scl_widen_form_count(widener, address); vector++) {
         LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, vector).base, distance);
         for (int64_t at = 0; at < scl_widen_shape(widener, address).stride * widener->lanes; at += SCL_CACHE_LINE_BYTES)

@@ -1,70 +1,167 @@
 /* Shuffles between the order of memory, where each lane's fields lie together, and a vector for each field.
  *
- * Halving the number of fields in each round takes n log n two-source shuffles. LLVM would find n * n.
+ * Halving the number of fields in each round takes n log n two-source shuffles. LLVM would find n * n. Where
+ * a shuffle of two sources cannot cross the halves of a register, each half is transposed by itself, and whole halves
+ * change places on the way from memory or to it.
  */
 #include "compiler/vector/widen/widener.h"
 
-static LLVMValueRef pick(struct scl_widener *widener, LLVMValueRef a, LLVMValueRef b, const LLVMValueRef *picks)
+#include <sys/param.h>
+
+struct transposer {
+    struct scl_unit *unit;
+    unsigned lanes;
+    unsigned part; /* The lanes among which a round's shuffles stay. */
+};
+
+static struct transposer begin(struct scl_widener *widener, LLVMValueRef vector, unsigned count)
 {
-    return LLVMBuildShuffleVector(widener->builder, a, b, LLVMConstVector((LLVMValueRef *)picks, widener->lanes), "");
+    const struct scl_target *target = &widener->lowering->target;
+    uint64_t bits = 8 * scl_inspect_bytes(widener->unit, LLVMGetElementType(LLVMTypeOf(vector))) * widener->lanes;
+    bool keeps_to_halves =
+        count % 4 == 0 && bits == target->vector_bits && target->shuffles_within_halves && widener->lanes >= 4;
+    return (struct transposer){widener->unit, widener->lanes, widener->lanes >> keeps_to_halves};
+}
+
+/* `place` says which element of a's part followed by b's each lane of a part takes. */
+static LLVMValueRef pick(const struct transposer *transposer, LLVMValueRef a, LLVMValueRef b, const unsigned *place)
+{
+    LLVMValueRef picks[SCL_MAX_LANES];
+    unsigned part = transposer->part;
+    for (unsigned k = 0; k < transposer->lanes; k++)
+        picks[k] = scl_emit_i32(transposer->unit,
+                                place[k % part] / part * transposer->lanes + k / part * part + place[k % part] % part);
+    return LLVMBuildShuffleVector(transposer->unit->builder, a, b, LLVMConstVector(picks, transposer->lanes), "");
+}
+
+/* Any number of rows in one step, which is left to LLVM. With `joins` it is the inverse. */
+static LLVMValueRef transpose_row(const struct transposer *transposer, LLVMValueRef all, unsigned count, unsigned row,
+                                  bool joins)
+{
+    LLVMValueRef picks[SCL_MAX_LANES];
+    unsigned part = transposer->part;
+    for (unsigned k = 0; k < transposer->lanes; k++) {
+        unsigned at = joins ? row * part + k % part : k % part * count + row;
+        unsigned source = joins ? at % count : at / part, lane = joins ? at / count : at % part;
+        picks[k] = scl_emit_i32(transposer->unit, source * transposer->lanes + k / part * part + lane);
+    }
+    return count == 1 ? all
+                      : LLVMBuildShuffleVector(transposer->unit->builder, all, LLVMGetPoison(LLVMTypeOf(all)),
+                                               LLVMConstVector(picks, transposer->lanes), "");
 }
 
 /* Sends the fields of the `count` vectors in `rows` to fields[0], fields[step], ... */
-static void split_rows(struct scl_widener *widener, const LLVMValueRef *rows, unsigned count, LLVMValueRef *fields,
-                       size_t step)
+static void split_rows(const struct transposer *transposer, const LLVMValueRef *rows, unsigned count,
+                       LLVMValueRef *fields, size_t step)
 {
-    struct scl_unit *unit = widener->unit;
     if (count % 2) {
-        LLVMValueRef all = scl_emit_concatenate(unit, rows, count);
+        LLVMValueRef all = scl_emit_concatenate(transposer->unit, rows, count);
         for (unsigned i = 0; i < count; i++)
-            fields[i * step] = scl_emit_slice(unit, all, widener->lanes, i, count);
+            fields[i * step] = transpose_row(transposer, all, count, i, false);
         return;
     }
     for (unsigned odd = 0; odd < 2; odd++) {
-        LLVMValueRef *halves = SCL_NEW(unit, LLVMValueRef, count / 2);
-        LLVMValueRef picks = scl_emit_ramp(unit, scl_emit_int_type(unit, 32), widener->lanes, odd, 2);
+        LLVMValueRef halves[SCL_MAX_FIELDS];
+        unsigned place[SCL_MAX_LANES];
+        for (unsigned k = 0; k < transposer->part; k++)
+            place[k] = 2 * k + odd;
         for (size_t i = 0; i < count / 2; i++)
-            halves[i] = LLVMBuildShuffleVector(widener->builder, rows[2 * i], rows[2 * i + 1], picks, "");
-        split_rows(widener, halves, count / 2, fields + odd * step, 2 * step);
+            halves[i] = pick(transposer, rows[2 * i], rows[2 * i + 1], place);
+        split_rows(transposer, halves, count / 2, fields + odd * step, 2 * step);
     }
+}
+
+/* Three-byte pixels go through a word each, which takes one shuffle for all of their fields. */
+static bool are_byte_triples(LLVMValueRef vector, unsigned count)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    return count == 3 && element == LLVMInt8TypeInContext(LLVMGetTypeContext(element));
+}
+
+/* Copies each run of `from` bytes to a run of `to`. Any further bytes repeat the last. */
+static LLVMValueRef respace(struct scl_widener *widener, LLVMValueRef bytes, unsigned from, unsigned to)
+{
+    LLVMValueRef picks[4 * SCL_MAX_LANES];
+    for (unsigned i = 0; i < to * widener->lanes; i++)
+        picks[i] = scl_emit_i32(widener->unit, i / to * from + MIN(i % to, from - 1));
+    return LLVMBuildShuffleVector(widener->builder, bytes, LLVMGetPoison(LLVMTypeOf(bytes)),
+                                  LLVMConstVector(picks, to * widener->lanes), "");
+}
+
+static void split_triples(struct scl_widener *widener, LLVMValueRef memory, LLVMValueRef *fields)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMTypeRef type = scl_widen_type(widener, scl_emit_int_type(widener->unit, 32));
+    LLVMValueRef words =
+        LLVMBuildBitCast(builder, respace(widener, LLVMBuildFreeze(builder, memory, ""), 3, 4), type, "");
+    for (unsigned i = 0; i < 3; i++)
+        fields[i] = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, words, scl_emit_integer(type, 8 * (int64_t)i), ""),
+                                   scl_widen_type(widener, scl_emit_int_type(widener->unit, 8)), "");
+}
+
+static LLVMValueRef join_triples(struct scl_widener *widener, const LLVMValueRef *fields)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMTypeRef type = scl_widen_type(widener, scl_emit_int_type(widener->unit, 32));
+    LLVMValueRef words = LLVMConstNull(type);
+    for (unsigned i = 0; i < 3; i++) {
+        LLVMValueRef field = LLVMBuildZExt(builder, LLVMBuildFreeze(builder, fields[i], ""), type, "");
+        words =
+            LLVMBuildOr(builder, LLVMBuildShl(builder, field, scl_emit_integer(type, 8 * (int64_t)i), ""), words, "");
+    }
+    LLVMTypeRef bytes = LLVMVectorType(scl_emit_int_type(widener->unit, 8), 4 * widener->lanes);
+    return respace(widener, LLVMBuildBitCast(builder, words, bytes, ""), 4, 3);
 }
 
 void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields)
 {
-    LLVMValueRef *rows = SCL_NEW(widener->unit, LLVMValueRef, count);
-    for (unsigned i = 0; i < count; i++)
-        rows[i] = scl_emit_slice(widener->unit, memory, widener->lanes, i * widener->lanes, 1);
-    split_rows(widener, rows, count, fields, 1);
+    if (are_byte_triples(memory, count)) {
+        split_triples(widener, memory, fields);
+        return;
+    }
+    struct transposer transposer = begin(widener, memory, count);
+    unsigned part = transposer.part, parts = widener->lanes / part;
+    LLVMValueRef rows[SCL_MAX_FIELDS], pieces[2];
+    for (unsigned i = 0; i < count; i++) {
+        for (unsigned p = 0; p < parts; p++)
+            pieces[p] = scl_emit_slice(widener->unit, memory, part, (p * count + i) * part, 1);
+        rows[i] = scl_emit_concatenate(widener->unit, pieces, parts);
+    }
+    split_rows(&transposer, rows, count, fields, 1);
 }
 
 /* The inverse of split_rows. */
-static LLVMValueRef *join_rows(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count, size_t step)
+static void join_rows(const struct transposer *transposer, const LLVMValueRef *fields, unsigned count, size_t step,
+                      LLVMValueRef *rows)
 {
-    struct scl_unit *unit = widener->unit;
-    unsigned lanes = widener->lanes;
-    LLVMValueRef *rows = SCL_NEW(unit, LLVMValueRef, count), *picks = SCL_NEW(unit, LLVMValueRef, lanes);
     if (count % 2) {
         for (unsigned i = 0; i < count; i++)
             rows[i] = fields[i * step];
-        LLVMValueRef all = scl_emit_concatenate(unit, rows, count);
-        for (unsigned i = 0; i < count; i++) {
-            for (unsigned k = 0, at = i * lanes; k < lanes; k++, at++)
-                picks[k] = scl_emit_i32(unit, at % count * lanes + at / count);
-            rows[i] = count == 1 ? all : pick(widener, all, LLVMGetPoison(LLVMTypeOf(all)), picks);
-        }
-        return rows;
+        LLVMValueRef all = scl_emit_concatenate(transposer->unit, rows, count);
+        for (unsigned i = 0; i < count; i++)
+            rows[i] = transpose_row(transposer, all, count, i, true);
+        return;
     }
-    const LLVMValueRef *even = join_rows(widener, fields, count / 2, 2 * step);
-    const LLVMValueRef *odd = join_rows(widener, fields + step, count / 2, 2 * step);
+    LLVMValueRef even[SCL_MAX_FIELDS], odd[SCL_MAX_FIELDS];
+    join_rows(transposer, fields, count / 2, 2 * step, even);
+    join_rows(transposer, fields + step, count / 2, 2 * step, odd);
     for (unsigned i = 0; i < count; i++) {
-        for (unsigned k = 0, at = i % 2 * lanes; k < lanes; k++, at++)
-            picks[k] = scl_emit_i32(unit, at % 2 * lanes + at / 2);
-        rows[i] = pick(widener, even[i / 2], odd[i / 2], picks);
+        unsigned place[SCL_MAX_LANES];
+        for (unsigned k = 0, at = i % 2 * transposer->part; k < transposer->part; k++, at++)
+            place[k] = at % 2 * transposer->part + at / 2;
+        rows[i] = pick(transposer, even[i / 2], odd[i / 2], place);
     }
-    return rows;
 }
 
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count)
 {
-    return scl_emit_concatenate(widener->unit, join_rows(widener, fields, count, 1), count);
+    if (are_byte_triples(fields[0], count))
+        return join_triples(widener, fields);
+    struct transposer transposer = begin(widener, fields[0], count);
+    unsigned part = transposer.part, parts = widener->lanes / part;
+    LLVMValueRef rows[SCL_MAX_FIELDS], pieces[2 * SCL_MAX_FIELDS];
+    join_rows(&transposer, fields, count, 1, rows);
+    for (unsigned i = 0; i < parts * count; i++)
+        pieces[i] = scl_emit_slice(widener->unit, rows[i % count], part, i / count * part, 1);
+    return scl_emit_concatenate(widener->unit, pieces, parts * count);
 }
