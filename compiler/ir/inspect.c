@@ -1,6 +1,8 @@
 /* Short questions about IR. */
 #include "compiler/ir/inspect.h"
 
+#include "compiler/ir/attribute.h"
+
 #include "compiler/bridge/ir.h"
 
 #include <llvm-c/Target.h>
@@ -249,4 +251,19 @@ bool scl_inspect_is_program_variable(LLVMValueRef global)
 {
     return !LLVMIsDeclaration(global) && !LLVMIsGlobalConstant(global) &&
            LLVMGetLinkage(global) != LLVMAppendingLinkage && scl_inspect_space(global) != SCL_SPACE_LOCAL;
+}
+
+bool scl_inspect_is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
+{
+    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
+    LLVMValueRef branch = use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
+    LLVMValueRef profile = branch ? LLVMGetMetadata(branch, scl_attribute_metadata(unit, "prof")) : NULL;
+    LLVMValueRef operands[4];
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3 || count > 4)
+        return false;
+    LLVMGetMDNodeOperands(profile, operands);
+    unsigned side = LLVMGetSuccessor(branch, 1) == block;
+    return LLVMConstIntGetZExtValue(operands[count - 2 + side]) * 100 <
+           LLVMConstIntGetZExtValue(operands[count - 1 - side]);
 }

@@ -82,6 +82,9 @@ LLVMTypeRef scl_inspect_member_type(LLVMTypeRef type, unsigned index);
 /* The block at whose end, for a phi, or else in which an instruction needs the operand. */
 LLVMBasicBlockRef scl_inspect_block_of_use(LLVMUseRef use);
 
+/* Whether the block is the side of a branch that is said to be hardly ever taken. */
+bool scl_inspect_is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block);
+
 /* The value that reaches `phi` from `block`. */
 LLVMValueRef scl_inspect_incoming(LLVMValueRef phi, LLVMBasicBlockRef block);
 

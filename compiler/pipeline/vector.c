@@ -186,6 +186,7 @@ const struct scl_stage scl_vector_engine[] = {
     /* Ensures: no mask is a vector of one element. Longer vectors stay. */
     {"scalar-masks", .llvm = "function(" SCL_INSTCOMBINE ",scalarizer<min-bits=4096>,simplifycfg)",
      .when = interleaves_items},
+    {"keep-packed", .pass = scl_vector_keep_packed, .when = is_optimised},
     {"barriers", .phase = barriers, .when = has_barriers},
     {"make-group", .pass = scl_vector_make_group},
     /* Earlier, their loads would look like ones that the whole group agrees on. */

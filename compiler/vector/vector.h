@@ -31,6 +31,7 @@ scl_step scl_vector_widen_trips;
 
 /* widen/ makes the gang function from the item function. */
 scl_step scl_vector_widen;
+scl_step scl_vector_keep_packed;
 
 /* Widens a callee that returns a value, takes no mask, and whose parameters are uniform or varying. */
 struct scl_body;

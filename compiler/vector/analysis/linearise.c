@@ -6,7 +6,6 @@
 #include "compiler/vector/analysis/analysis.h"
 
 #include "compiler/bridge/ir.h"
-#include "compiler/ir/attribute.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/primitive.h"
 
@@ -166,22 +165,6 @@ static void linearise_block(struct lineariser *lineariser, unsigned b)
     }
 }
 
-/* Whether the block is the side of a branch that the source says is hardly ever taken. */
-static bool is_rare(const struct scl_unit *unit, LLVMBasicBlockRef block)
-{
-    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
-    LLVMValueRef branch = use && !LLVMGetNextUse(use) ? LLVMIsABranchInst(LLVMGetUser(use)) : NULL;
-    LLVMValueRef profile = branch ? LLVMGetMetadata(branch, scl_attribute_metadata(unit, "prof")) : NULL;
-    LLVMValueRef operands[4];
-    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
-    if (count < 3 || count > 4)
-        return false;
-    LLVMGetMDNodeOperands(profile, operands);
-    unsigned side = LLVMGetSuccessor(branch, 1) == block;
-    return LLVMConstIntGetZExtValue(operands[count - 2 + side]) * 100 <
-           LLVMConstIntGetZExtValue(operands[count - 1 - side]);
-}
-
 void scl_analysis_linearise(struct scl_analysis *analysis)
 {
     const struct scl_costs *costs = analysis->costs;
@@ -191,7 +174,7 @@ void scl_analysis_linearise(struct scl_analysis *analysis)
                                     SCL_NEW(analysis->unit, double, count + 1), 0};
     for (unsigned b = 0; b < count; b++) {
         lineariser.cost_before[b + 1] = lineariser.cost_before[b];
-        if (is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
+        if (scl_inspect_is_rare(analysis->unit, analysis->cfg.blocks[b].ref))
             lineariser.cost_before[b + 1] += costs->skip * RARE_DISCOUNT;
         SCL_EACH_IN_BLOCK (instruction, analysis->cfg.blocks[b].ref) {
             analysis->flows[b].splits_lanes |= scl_primitive_is(instruction, SCL_PRIMITIVE_SPIN_OF_LANES);

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* How many accesses ahead a member is looked for. */
-enum { WINDOW = 64 };
+enum { WINDOW = 96 };
 
 struct access {
     LLVMValueRef instruction;

@@ -6,6 +6,9 @@
  */
 #include "compiler/vector/widen/widener.h"
 
+#include "compiler/ir/attribute.h"
+#include "compiler/vector/widen/packs.h"
+
 #include <sys/param.h>
 
 struct transposer {
@@ -14,13 +17,13 @@ struct transposer {
     unsigned part; /* The lanes among which a round's shuffles stay. */
 };
 
-static struct transposer begin(struct scl_widener *widener, LLVMValueRef vector, unsigned count)
+static struct transposer begin(const struct scl_lowering *lowering, LLVMValueRef vector, unsigned lanes, unsigned count)
 {
-    const struct scl_target *target = &widener->lowering->target;
-    uint64_t bits = 8 * scl_inspect_bytes(widener->unit, LLVMGetElementType(LLVMTypeOf(vector))) * widener->lanes;
+    const struct scl_target *target = &lowering->target;
+    uint64_t bits = 8 * scl_inspect_bytes(lowering->unit, LLVMGetElementType(LLVMTypeOf(vector))) * lanes;
     bool keeps_to_halves =
-        count % 4 == 0 && bits == target->vector_bits && target->shuffles_within_halves && widener->lanes >= 4;
-    return (struct transposer){widener->unit, widener->lanes, widener->lanes >> keeps_to_halves};
+        count % 4 == 0 && bits == target->vector_bits && target->shuffles_within_halves && lanes >= 4;
+    return (struct transposer){lowering->unit, lanes, lanes >> keeps_to_halves};
 }
 
 /* `place` says which element of a's part followed by b's each lane of a part takes. */
@@ -113,19 +116,15 @@ static LLVMValueRef join_triples(struct scl_widener *widener, const LLVMValueRef
     return respace(widener, LLVMBuildBitCast(builder, words, bytes, ""), 4, 3);
 }
 
-void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields)
+static void split(const struct scl_lowering *lowering, LLVMValueRef memory, unsigned count, LLVMValueRef *fields)
 {
-    if (are_byte_triples(memory, count)) {
-        split_triples(widener, memory, fields);
-        return;
-    }
-    struct transposer transposer = begin(widener, memory, count);
-    unsigned part = transposer.part, parts = widener->lanes / part;
+    struct transposer transposer = begin(lowering, memory, LLVMGetVectorSize(LLVMTypeOf(memory)) / count, count);
+    unsigned part = transposer.part, parts = transposer.lanes / part;
     LLVMValueRef rows[SCL_MAX_FIELDS], pieces[2];
     for (unsigned i = 0; i < count; i++) {
         for (unsigned p = 0; p < parts; p++)
-            pieces[p] = scl_emit_slice(widener->unit, memory, part, (p * count + i) * part, 1);
-        rows[i] = scl_emit_concatenate(widener->unit, pieces, parts);
+            pieces[p] = scl_emit_slice(lowering->unit, memory, part, (p * count + i) * part, 1);
+        rows[i] = scl_emit_concatenate(lowering->unit, pieces, parts);
     }
     split_rows(&transposer, rows, count, fields, 1);
 }
@@ -153,15 +152,92 @@ static void join_rows(const struct transposer *transposer, const LLVMValueRef *f
     }
 }
 
+static LLVMValueRef join(const struct scl_lowering *lowering, const LLVMValueRef *fields, unsigned count)
+{
+    struct transposer transposer = begin(lowering, fields[0], LLVMGetVectorSize(LLVMTypeOf(fields[0])), count);
+    unsigned part = transposer.part, parts = transposer.lanes / part;
+    LLVMValueRef rows[SCL_MAX_FIELDS], pieces[2 * SCL_MAX_FIELDS];
+    join_rows(&transposer, fields, count, 1, rows);
+    for (unsigned i = 0; i < parts * count; i++)
+        pieces[i] = scl_emit_slice(lowering->unit, rows[i % count], part, i / count * part, 1);
+    return scl_emit_concatenate(lowering->unit, pieces, parts * count);
+}
+
+static LLVMValueRef mark(struct scl_unit *unit, const char *prefix, LLVMTypeRef result, LLVMValueRef *arguments,
+                         unsigned count)
+{
+    static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
+    LLVMTypeRef element = LLVMGetElementType(result);
+    const char *name = scl_unit_format(
+        unit, "%s%u.%u.%c%u", prefix, LLVMGetVectorSize(result), LLVMGetVectorSize(LLVMTypeOf(arguments[0])),
+        LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? 'i' : 'f', (unsigned)scl_inspect_bytes(unit, element));
+    LLVMValueRef call = scl_emit_named(unit, name, result, arguments, count);
+    for (size_t i = 0; i < SCL_COUNT(attributes); i++)
+        scl_attribute_add(unit, scl_inspect_callee(call), SCL_ON_FUNCTION, attributes[i], 0);
+    return call;
+}
+
+LLVMValueRef scl_transpose_mark_field(struct scl_unit *unit, LLVMValueRef records, unsigned count, unsigned field)
+{
+    LLVMTypeRef type = LLVMTypeOf(records);
+    return mark(unit, SCL_FIELD_MARK, LLVMVectorType(LLVMGetElementType(type), LLVMGetVectorSize(type) / count),
+                (LLVMValueRef[]){records, scl_emit_i32(unit, field)}, 2);
+}
+
+LLVMValueRef scl_transpose_mark_records(struct scl_unit *unit, const LLVMValueRef *fields, unsigned count)
+{
+    LLVMTypeRef type = LLVMTypeOf(fields[0]);
+    return mark(unit, SCL_RECORDS_MARK, LLVMVectorType(LLVMGetElementType(type), LLVMGetVectorSize(type) * count),
+                (LLVMValueRef *)fields, count);
+}
+
+/* Each field gets all the shuffles. Later passes merge those that are equal, and drop the rest. */
+void scl_transpose_lower_marks(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMValueRef fields[SCL_PACK_FIELDS] = {0};
+    struct scl_values calls = scl_inspect_calls(unit, SCL_FIELD_MARK);
+    for (unsigned i = 0; i < calls.count; i++) {
+        LLVMValueRef call = calls.items[i], records = LLVMGetOperand(call, 0);
+        LLVMPositionBuilderBefore(unit->builder, call);
+        split(lowering, records, LLVMGetVectorSize(LLVMTypeOf(records)) / LLVMGetVectorSize(LLVMTypeOf(call)), fields);
+        scl_emit_replace(call, fields[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1))]);
+    }
+    calls = scl_inspect_calls(unit, SCL_RECORDS_MARK);
+    for (unsigned i = 0; i < calls.count; i++) {
+        unsigned count = LLVMGetNumArgOperands(calls.items[i]);
+        for (unsigned field = 0; field < count; field++)
+            fields[field] = LLVMGetOperand(calls.items[i], field);
+        LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
+        scl_emit_replace(calls.items[i], join(lowering, fields, count));
+    }
+}
+
+/* Whether the shuffles wait for packing.c, which may do without them. */
+static bool is_marked(const struct scl_widener *widener, LLVMValueRef vector, unsigned count)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    return widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED && count > 1 && count <= SCL_PACK_FIELDS &&
+           widener->lanes > 1 && LLVMGetTypeKind(element) != LLVMPointerTypeKind &&
+           (scl_inspect_bytes(widener->unit, element) == 4 || scl_inspect_bytes(widener->unit, element) == 8) &&
+           (LLVMGetTypeKind(element) != LLVMIntegerTypeKind || LLVMGetIntTypeWidth(element) % 32 == 0);
+}
+
+void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields)
+{
+    if (are_byte_triples(memory, count))
+        split_triples(widener, memory, fields);
+    else if (!is_marked(widener, memory, count))
+        split(widener->lowering, memory, count, fields);
+    else
+        for (unsigned i = 0; i < count; i++)
+            fields[i] = scl_transpose_mark_field(widener->unit, memory, count, i);
+}
+
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count)
 {
     if (are_byte_triples(fields[0], count))
         return join_triples(widener, fields);
-    struct transposer transposer = begin(widener, fields[0], count);
-    unsigned part = transposer.part, parts = widener->lanes / part;
-    LLVMValueRef rows[SCL_MAX_FIELDS], pieces[2 * SCL_MAX_FIELDS];
-    join_rows(&transposer, fields, count, 1, rows);
-    for (unsigned i = 0; i < parts * count; i++)
-        pieces[i] = scl_emit_slice(widener->unit, rows[i % count], part, i / count * part, 1);
-    return scl_emit_concatenate(widener->unit, pieces, parts * count);
+    return is_marked(widener, fields[0], count) ? scl_transpose_mark_records(widener->unit, fields, count)
+                                                : join(widener->lowering, fields, count);
 }
