@@ -10,7 +10,7 @@
 
 enum {
     WORD_BYTES = 4,
-    MOST_FALLBACK_WINDOWS = 12, /* In one body. They seldom run, and take time to compile. */
+    MOST_FURTHER_WAYS = 12, /* In one body, for when a guard fails. They seldom run, and take time to compile. */
 };
 
 struct access {
@@ -153,7 +153,13 @@ static void plan_tests(struct scl_body *body, struct scl_access_plan *plan, stru
     plan->loads_in_page = plan->needs_all_lanes && access.is_load && access.target->page_bytes && block_bytes > 0 &&
                           block_bytes <= SCL_MAX_ALIGNMENT && !may_be_variable(&access);
     plan->fallback = plan_scattered(access, true, &(double){0});
-    if (plan->fallback.window_vectors && (!plan->is_guarded || body->fallback_windows++ >= MOST_FALLBACK_WINDOWS))
+    bool has_more_ways = plan->is_guarded && body->lowering->variant->flags & SCL_VARIANT_OPTIMISED &&
+                         body->further_ways++ < MOST_FURTHER_WAYS;
+    bool loads_pieces_whole =
+        access.is_load && access.target->page_bytes && block_bytes <= SCL_MAX_ALIGNMENT && !may_be_variable(&access);
+    plan->tries_two_pieces = has_more_ways && block_bytes > 0 && (plan->can_mask || loads_pieces_whole) &&
+                             scl_body_address_jumps(body, access.address);
+    if (!has_more_ways || plan->tries_two_pieces)
         plan->fallback.window_vectors = 0;
 }
 

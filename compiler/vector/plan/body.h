@@ -56,10 +56,11 @@ struct scl_access_plan {
     double slots;
 
     /* For a block. */
-    bool can_mask;        /* The CPU can apply a mask to its elements. */
-    bool is_guarded;      /* The address is only speculatively affine. */
-    bool needs_all_lanes; /* Some lanes may be inactive, and the CPU cannot mask them. */
-    bool loads_in_page;   /* Even so, it is loaded whole whenever it lies in one page. */
+    bool can_mask;         /* The CPU can apply a mask to its elements. */
+    bool is_guarded;       /* The address is only speculatively affine. */
+    bool needs_all_lanes;  /* Some lanes may be inactive, and the CPU cannot mask them. */
+    bool loads_in_page;    /* Even so, it is loaded whole whenever it lies in one page. */
+    bool tries_two_pieces; /* If its guard fails, the lanes may still form two blocks, as at the end of a row. */
     /* What is done when those tests fail, with the fields as `way` has packed them. */
     struct scl_access_way fallback;
 };
@@ -76,7 +77,7 @@ struct scl_body {
     bool overhangs[2];         /* Whether the gang may reach past the group in dimension 0, or if flat its end; in 1. */
     unsigned first_after_spin; /* The first block that the host may have taken lanes from; or the number of blocks. */
     struct scl_map accesses;   /* From each instruction with SCL_RECIPE_ACCESS to its group's plan. */
-    unsigned fallback_windows; /* Planned so far. */
+    unsigned further_ways;     /* The guarded accesses so far that may try a window or two pieces. */
     struct scl_map prefetches; /* From the accesses that prefetch, to the distance in bytes as a constant. */
 };
 
@@ -106,6 +107,9 @@ int scl_body_member_index(LLVMValueRef instruction);
 /* slopes.c: the bytes by which an address is expected to rise from one lane to the next. Infinite if that is not known,
  * or if it is not a uniform pointer with one varying index. */
 double scl_body_address_slope(const struct scl_body *body, LLVMValueRef address);
+
+/* Whether an address depends on a quotient or a remainder, at which it may jump. */
+bool scl_body_address_jumps(const struct scl_body *body, LLVMValueRef address);
 
 /* Each of these plans one block, in this order: interleaved_groups.c, accesses.c and prefetch.c. */
 void scl_body_find_groups(struct scl_body *body, unsigned block);

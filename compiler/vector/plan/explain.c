@@ -82,11 +82,11 @@ static const char *describe_access(const struct scl_body *body, LLVMValueRef ins
         text = scl_unit_format(unit, "%s of %u fields", text, plan->group.span);
     text = scl_unit_format(unit, "%s: %s", text, way_name(unit, plan->way, is_load));
     if (plan->is_guarded || plan->needs_all_lanes)
-        text = scl_unit_format(unit, "%s if %s%s%s%s, else %s", text, plan->is_guarded ? "its guard passes" : "",
-                               plan->is_guarded && plan->needs_all_lanes ? " and " : "",
-                               plan->needs_all_lanes ? "all lanes are active" : "",
-                               plan->loads_in_page ? " or it lies in one page" : "",
-                               way_name(unit, plan->fallback, is_load));
+        text = scl_unit_format(
+            unit, "%s if %s%s%s%s, else %s%s", text, plan->is_guarded ? "its guard passes" : "",
+            plan->is_guarded && plan->needs_all_lanes ? " and " : "",
+            plan->needs_all_lanes ? "all lanes are active" : "", plan->loads_in_page ? " or it lies in one page" : "",
+            plan->tries_two_pieces ? "in two pieces or " : "", way_name(unit, plan->fallback, is_load));
     return scl_map_get(&body->prefetches, instruction) ? scl_unit_format(unit, "%s, with a prefetch", text) : text;
 }
 

@@ -91,25 +91,49 @@ static double slope_of(const struct scl_analysis *analysis, LLVMValueRef value, 
     }
 }
 
-double scl_body_address_slope(const struct scl_body *body, LLVMValueRef address)
+/* Has no index unless the address is a uniform pointer with exactly one that differs between lanes. */
+static struct scl_offset_term only_index(const struct scl_analysis *analysis, LLVMValueRef address)
 {
-    const struct scl_analysis *analysis = &body->analysis;
-    struct scl_offset_term varying = {0};
+    struct scl_offset_term varying = {0}, none = {0};
     for (; !scl_shape_is_uniform(scl_analysis_shape(analysis, address)); address = LLVMGetOperand(address, 0)) {
         unsigned count = 0;
         if (!LLVMIsAGetElementPtrInst(address))
-            return INFINITY;
+            return none;
         const struct scl_offset_term *terms = scl_inspect_offsets(analysis->unit, address, &count);
         for (unsigned i = 0; i < count; i++) {
             if (!terms[i].index || scl_shape_is_uniform(scl_analysis_shape(analysis, terms[i].index)))
                 continue;
             if (varying.index)
-                return INFINITY;
+                return none;
             varying = terms[i];
         }
     }
-    if (!varying.index || varying.bytes <= 0 || LLVMGetIntTypeWidth(LLVMTypeOf(varying.index)) != 64)
+    return varying.index && varying.bytes > 0 && LLVMGetIntTypeWidth(LLVMTypeOf(varying.index)) == 64 ? varying : none;
+}
+
+double scl_body_address_slope(const struct scl_body *body, LLVMValueRef address)
+{
+    const struct scl_analysis *analysis = &body->analysis;
+    struct scl_offset_term varying = only_index(analysis, address);
+    if (!varying.index)
         return INFINITY;
     double slope = slope_of(analysis, varying.index, &(unsigned){0});
     return isnan(slope) ? INFINITY : slope * (double)varying.bytes;
+}
+
+static bool jumps(const struct scl_analysis *analysis, LLVMValueRef value, unsigned *visits)
+{
+    if (scl_analysis_shape(analysis, value).kind != SCL_SHAPE_SPECULATIVE || !LLVMIsAInstruction(value) ||
+        ++*visits > MOST_VISITS)
+        return false;
+    bool found = scl_inspect_is_division(value);
+    for (unsigned i = 0; !found && i < (unsigned)LLVMGetNumOperands(value); i++)
+        found = jumps(analysis, LLVMGetOperand(value, i), visits);
+    return found;
+}
+
+bool scl_body_address_jumps(const struct scl_body *body, LLVMValueRef address)
+{
+    LLVMValueRef index = only_index(&body->analysis, address).index;
+    return index && jumps(&body->analysis, index, &(unsigned){0});
 }

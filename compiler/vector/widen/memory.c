@@ -91,9 +91,17 @@ static void run_scattered(struct scl_memory_operation *operation)
         run_without_window(operation);
 }
 
-static void run_fallback(struct scl_memory_operation *operation)
+static void run_last_resort(struct scl_memory_operation *operation)
 {
     run_as_words(operation, operation->plan->fallback.word_bytes, run_scattered);
+}
+
+static void run_fallback(struct scl_memory_operation *operation)
+{
+    if (operation->plan->tries_two_pieces)
+        run_if(operation, scl_pieces_find(operation), scl_pieces_move, NULL, run_last_resort);
+    else
+        run_last_resort(operation);
 }
 
 /* For a block with inactive lanes that the CPU cannot mask. */

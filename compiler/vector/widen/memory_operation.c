@@ -107,11 +107,10 @@ static void move_strided(struct scl_memory_operation *operation, LLVMValueRef fi
     scl_memory_operation_move(operation, NULL, scl_widen_join_fields(widener, operation->fields, step), first, mask);
 }
 
-void scl_memory_operation_block(struct scl_memory_operation *operation)
+void scl_memory_operation_block_at(struct scl_memory_operation *operation, LLVMValueRef base)
 {
     struct scl_widener *widener = operation->widener;
     int64_t stride = scl_widen_shape(widener, operation->address).stride;
-    LLVMValueRef base = scl_widen_form(widener, operation->address, operation->vector).base;
     enum scl_access_form form = operation->plan->way.form;
     if (form == SCL_ACCESS_CONSECUTIVE || form == SCL_ACCESS_STRIDED) {
         move_strided(operation, scl_memory_operation_offset(operation, base, 0),
@@ -133,4 +132,10 @@ void scl_memory_operation_block(struct scl_memory_operation *operation)
                 widener->lanes);
         }
     }
+}
+
+void scl_memory_operation_block(struct scl_memory_operation *operation)
+{
+    scl_memory_operation_block_at(operation,
+                                  scl_widen_form(operation->widener, operation->address, operation->vector).base);
 }

@@ -10,6 +10,12 @@ struct scl_window {
     unsigned vectors;
 };
 
+/* See pieces.c. */
+struct scl_piece {
+    LLVMValueRef base; /* The leader's address in lane 0, if that were part of it. */
+    LLVMValueRef mask;
+};
+
 struct scl_memory_operation {
     struct scl_widener *widener;
     const struct scl_access_plan *plan;
@@ -25,6 +31,7 @@ struct scl_memory_operation {
     unsigned spare_bytes; /* At the end of a load's last word: they are not needed, and may not be there. */
     LLVMValueRef fields[SCL_MAX_FIELDS]; /* A vector for each of them: given for a store, set by a load. */
     struct scl_window window;
+    struct scl_piece pieces[2];
 };
 
 /* Lane k's elements start at start + indices[k] * scale_bytes, with the index extended by its sign. */
@@ -48,6 +55,9 @@ LLVMValueRef scl_widen_is_in_one_page(struct scl_widener *widener, LLVMValueRef 
 /* Moves one block, and shuffles. Requires: the address is affine, and the CPU can apply the mask or need not. */
 void scl_memory_operation_block(struct scl_memory_operation *operation);
 
+/* The same from another address than that of the first lane. */
+void scl_memory_operation_block_at(struct scl_memory_operation *operation, LLVMValueRef base);
+
 /* scattered.c. The first is for the byte that lies `bytes` into the elements. */
 struct scl_lane_offsets scl_memory_operation_offsets(const struct scl_memory_operation *operation, int64_t bytes);
 
@@ -57,3 +67,7 @@ void scl_memory_operation_scattered(struct scl_memory_operation *operation, enum
 /* window.c. The first returns the test of whether the second may follow. Requires: the plan has a window. */
 LLVMValueRef scl_window_open(struct scl_memory_operation *operation, unsigned vectors);
 void scl_window_load(struct scl_memory_operation *operation);
+
+/* pieces.c. Likewise, if the plan tries two pieces. */
+LLVMValueRef scl_pieces_find(struct scl_memory_operation *operation);
+void scl_pieces_move(struct scl_memory_operation *operation);
