@@ -149,8 +149,9 @@ class Expressions:
         return self.pick(
             f"convert_{kind}{wrapped}", f"convert_{kind}{wrapped}", f"convert_{kind}{wrapped}",
             f"({kind})({a} {self.pick('/', '%')} ({kind})({b} & ({kind})63 | ({kind})1))",
+            # The last term is 0. It keeps Clang from folding a division by zero, which would leave it undefined.
             f"({kind})({a} {self.pick('/', '%')} ({kind})({self.index(scope, 1, scope.uniforms).text} "
-            f"{self.pick('- 3', '* 40503', '+ 1')}))",
+            f"{self.pick('- 3', '* 40503', '+ 1')} + (int)get_work_dim() / 4))",
             f"({kind})({a} >> ({kind})({b} & ({kind})7))",
             f"{self.pick('min', 'max', 'rotate', 'add_sat', 'sub_sat', 'mul_hi', 'hadd')}({a}, {b})",
             f"{self.pick('clz', 'popcount')}({a})",

@@ -5,7 +5,7 @@
 // CHECK-NOT: load <16 x float>
 // CHECK-COUNT-4: call <16 x float> @llvm.fma
 // CHECK-NOT: @llvm.fma.v16f32(<16 x float> %
-// CHECK-LABEL: after make-group
+// CHECK-LABEL: after keep-packed
 kernel void k(global float *out, global const float *left, global const float *right, long n)
 {
     long x = get_global_id(0), y = get_global_id(1);
