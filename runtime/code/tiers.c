@@ -11,12 +11,11 @@
 /* A process that uses this many variants of a tier makes no more that know their arguments or their group size. */
 enum { MOST_VARIANTS = 8 };
 
-/* A kernel is hot once it has run for about as long as a compilation takes, or for much less if it has short-lived code
- * or has been hot before. */
-enum { HOT_NS = 50000000, SOON_HOT_NS = 10000000 };
+/* A kernel that keeps being launched will repay a compilation: see is_hot. */
+enum { EARLIER_NS = 10000000, LARGE_NS = 1000000, LARGE_ITEMS = 1 << 17 };
 
-/* So is one with a large launch that is not its first, or with any that is expected to take so many times as long. */
-enum { LARGE_NS = 1000000, LARGE_ITEMS = 1 << 17, EXPECTED_FACTOR = 3 };
+/* One launch does so by itself once it has run for as long as a compilation takes, or looks set to take much longer. */
+enum { LONG_NS = 50000000, EXPECTED_NS = 3 * LONG_NS };
 
 /* By the kernel's running time. The integers are watched for ever longer, so one that changes slowly costs little. */
 enum { REVIEW_NS = 500000, FIRST_REFINE_NS = 400000000 };
@@ -125,11 +124,10 @@ static uint64_t add(_Atomic uint64_t *counter, uint64_t amount)
     return sum;
 }
 
-static bool is_hot(const struct scl_variant *baseline, struct scl_progress progress)
+static bool is_hot(const struct scl_history *history, struct scl_progress progress, bool is_large)
 {
-    const struct scl_history *history = baseline->info->history;
-    bool is_soon = baseline->key.flags & SCL_VARIANT_SHORT_LIVED || history->tournaments;
-    return history->baseline_ns >= (is_soon ? SOON_HOT_NS : HOT_NS) || progress.expected_ns / EXPECTED_FACTOR >= HOT_NS;
+    return history->baseline_ns >= progress.total_ns + EARLIER_NS || (is_large && history->has_run_large) ||
+           progress.total_ns >= LONG_NS || progress.expected_ns >= EXPECTED_NS;
 }
 
 struct scl_tournament *scl_tiers_count(const struct scl_variant *baseline, struct scl_tournament *tournament,
@@ -148,7 +146,7 @@ struct scl_tournament *scl_tiers_count(const struct scl_variant *baseline, struc
     atomic_store_explicit(&history->review_ns, run_ns + REVIEW_NS, memory_order_relaxed);
 
     bool has_news = false;
-    if (!tournament && ((is_large && history->has_run_large) || is_hot(baseline, progress)))
+    if (!tournament && is_hot(history, progress, is_large))
         tournament = scl_tiers_promote(baseline, facts, is_large);
     if (is_large && progress.has_ended)
         has_news = !atomic_exchange(&history->has_run_large, true);
