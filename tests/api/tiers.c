@@ -62,7 +62,8 @@ static void *launch_until_settled(void *replays)
 static void hold_tournament(int thread_count, bool replays)
 {
     int usual = dup(STDERR_FILENO);
-    dup2(log_file, STDERR_FILENO);
+    if (usual < 0 || dup2(log_file, STDERR_FILENO) < 0)
+        abort();
     pthread_t threads[THREADS];
     void *failures[THREADS] = {0};
     for (int i = 0; i < thread_count; i++)

@@ -9,10 +9,10 @@ enum { SEEDS = 200, PIECE_NS = 40000, MS = 1000000 };
 
 struct workload {
     unsigned rival_percent;
-    uint64_t piece_ns;        /* The champion's, on average. */
     unsigned scatter_percent; /* Of each piece's cost. */
     unsigned stall_one_in;    /* So many pieces have one that loses 3 ms. */
     unsigned period;          /* If not 0, the first half of so many pieces costs ten times as much for a work-item. */
+    uint64_t piece_ns;        /* The champion's, on average. */
     uint64_t cold_ns;         /* The rival's first piece takes this much longer. */
     bool varies_size;
 };

@@ -10,6 +10,7 @@ set(counted "/(schedule|launch|code|host)/|/process/(scratch|stack|fault|thread)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/*.c")
 list(FILTER sources INCLUDE REGEX "/runtime(${counted})")
 add_library(sharing_counted OBJECT ${sources})
+set_target_properties(sharing_counted PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # clang-tidy would refuse the options.
 target_compile_options(sharing_counted PRIVATE -O1 -fsanitize=kernel-address -U__SANITIZE_ADDRESS__
                        --param=asan-instrumentation-with-call-threshold=0 --param=asan-instrument-reads=0)
 
