@@ -41,21 +41,37 @@ SCL_INLINE gentype cancel(gentype x, gentype y, gentype z)
     return __scl_has_fma() ? __builtin_elementwise_fma(x, y, z) : by_halves;
 }
 
-/* A constant as a sum of two. The first is short enough for its product with any exponent to be exact. */
-#define LN2_HIGH BY_PRECISION(0x1.62e4p-1F, 0x1.62e42fefa4p-1)
-#define LN2_LOW BY_PRECISION(0x1.7f7d1cp-20F, -0x1.8432a1b0e2634p-43)
-#define LOG10_2_HIGH BY_PRECISION(0x1.344p-2F, 0x1.34413509f8p-2)
-#define LOG10_2_LOW BY_PRECISION(0x1.3509f8p-18F, -0x1.80433b83b532ap-44)
+/* A constant as a sum of two. The first is short enough for its product with any exponent to be exact. Both are
+ * positive, so that an infinite exponent stays infinite. */
+#define LN2_HIGH BY_PRECISION(0x1.62e4p-1F, 0x1.62e42fefap-1)
+#define LN2_LOW BY_PRECISION(0x1.7f7d1cp-20F, 0x1.cf79abc9e3b3ap-40)
+#define LOG10_2_HIGH BY_PRECISION(0x1.344p-2F, 0x1.34413509fp-2)
+#define LOG10_2_LOW BY_PRECISION(0x1.3509f8p-18F, 0x1.e7fbcc47c4acdp-40)
+
+SCL_INLINE bool is_positive_normal(gentype x)
+{
+    return to_bits(x) - to_bits(LEAST_NORMAL) < EXPONENT_MASK - to_bits(LEAST_NORMAL);
+}
+
+/* One step of Newton's method doubles the bits that are right in y, which is near 1 / sqrt(x). */
+SCL_INLINE gentype refine_inverse_root(gentype x, gentype y)
+{
+    return muladd(muladd(-(x * y), y, 1), REAL(0.5) * y, y);
+}
 
 /* 1 / sqrt(x) for a positive normal number, by multiplications alone: square roots and divisions are several times
  * slower in wide vectors. Halving the bits halves the logarithm, which gives a first guess within 3.5%. */
 SCL_INLINE gentype inverse_root(gentype x)
 {
+#if GENTYPE_BITS == 32
+    if (__builtin_expect(__scl_bits_of_estimate() >= 14, 1))
+        return refine_inverse_root(x, __scl_estimate_inverse_root(x));
+#endif
     gentype y = from_bits(BY_PRECISION(0x5f3759dfU, 0x5fe6eb3be0000000UL) - (to_bits(x) >> 1));
     y *= POLYNOMIAL(x * y * y, 1.87643576F, -1.25175369F, 0.375318378F);
 #pragma unroll
     for (int i = 0; i < BY_PRECISION(1, 2); i++)
-        y = muladd(muladd(-(x * y), y, 1), REAL(0.5) * y, y);
+        y = refine_inverse_root(x, y);
     return y;
 }
 

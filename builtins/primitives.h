@@ -24,6 +24,11 @@ SCL_QUERY ulong __scl_dimensions(void);
 /* Whether fma is one instruction, on every engine and variant. Folded before any code is widened. */
 SCL_QUERY bool __scl_has_fma(void);
 
+/* The CPU's estimate of 1 / sqrt(x) for a positive normal number, and how many of its bits are right: 14, 11, or 0 if
+ * it has none. Only the estimate of 14 bits is the same on every maker's CPUs. */
+SCL_QUERY float __scl_estimate_inverse_root(float x);
+SCL_QUERY int __scl_bits_of_estimate(void);
+
 /* Whether a generic pointer points into the group's local memory, or into some work-item's private memory. */
 SCL_QUERY bool __scl_is_local(const void *pointer);
 SCL_QUERY bool __scl_is_private(const void *pointer);

@@ -59,7 +59,7 @@ struct division {
 
 /* Long division of |x| by |y|, with nearly a fraction's worth of bits in each step. The rounded estimate of a step's
  * quotient is right or one too large, so the rest is small, and it does no harm that its terms wrap. */
-SCL_INLINE struct division divide(gentype x, gentype y)
+SCL_INLINE struct division divide_in_steps(gentype x, gentype y)
 {
     if (!is_finite(x) || !(magnitude(y) > 0))
         return (struct division){REAL(NAN), 0};
@@ -79,6 +79,17 @@ SCL_INLINE struct division divide(gentype x, gentype y)
         remaining -= shift;
     } while (remaining > 0);
     return (struct division){ldexp((gentype)rest, divisor.exponent - FRACTION_BITS), quotient};
+}
+
+/* A quotient that the type holds as a whole number is right or one too large, and fma leaves the exact rest. */
+SCL_INLINE struct division divide(gentype x, gentype y)
+{
+    gentype whole = __builtin_elementwise_trunc(magnitude(x) / magnitude(y));
+    gentype limit = power_of_two(FRACTION_BITS < 30 ? FRACTION_BITS : 30);
+    if (SCL_RARELY(!__scl_has_fma() | !(whole < limit) | is_infinite(y)))
+        return divide_in_steps(x, y);
+    gentype rest = muladd(-whole, magnitude(y), magnitude(x));
+    return (struct division){rest < 0 ? rest + magnitude(y) : rest, (int)whole - (rest < 0)};
 }
 
 SCL_BUILTIN gentype fmod(gentype x, gentype y)

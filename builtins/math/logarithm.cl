@@ -20,19 +20,20 @@ SCL_INLINE gentype log_plus(gentype x, gentype addend)
 {
     struct binade split = split_binade(x);
     gentype small = log_tail(split.f, muladd(split.e, LN2_LOW, addend));
-    return log_unless_special(x, muladd(split.e, LN2_HIGH, split.f + small));
+    return muladd(split.e, LN2_HIGH, split.f + small);
 }
 
 SCL_BUILTIN gentype log(gentype x)
 {
-    return log_plus(x, REAL(-0.0));
+    struct binade split = split_binade(x);
+    return muladd(split.e, REAL(M_LN2), log_tail(split.f, split.f));
 }
 
 SCL_BUILTIN gentype log2(gentype x)
 {
     struct binade split = split_binade(x);
     gentype small = log_tail(split.f, REAL(-0.0)) * REAL(M_LOG2E);
-    return log_unless_special(x, split.e + muladd(split.f, REAL(M_LOG2E), small));
+    return split.e + muladd(split.f, REAL(M_LOG2E), small);
 }
 
 SCL_BUILTIN gentype log10(gentype x)
@@ -41,12 +42,13 @@ SCL_BUILTIN gentype log10(gentype x)
     struct binade split = split_binade(x);
     gentype small = muladd(split.f, log10e_low, split.e * LOG10_2_LOW);
     small = muladd(log_tail(split.f, REAL(-0.0)), REAL(M_LOG10E), small);
-    return log_unless_special(x, muladd(split.e, LOG10_2_HIGH, muladd(split.f, REAL(M_LOG10E), small)));
+    return muladd(split.e, LOG10_2_HIGH, muladd(split.f, REAL(M_LOG10E), small));
 }
 
 SCL_BUILTIN gentype log1p(gentype x)
 {
-    gentype sum = 1 + x, result = log_plus(sum, (x - (sum - 1)) / sum);
+    gentype sum = 1 + x, lost = (x - (sum - 1)) / sum;
+    gentype result = log_plus(sum, is_nan(lost) ? 0 : lost);
     return sum == 1 ? x : result;
 }
 

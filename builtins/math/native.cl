@@ -14,7 +14,6 @@ SCL_BUILTIN float powr(float, float);
     UNARY(prefix, log)                                                                                                 \
     UNARY(prefix, log2)                                                                                                \
     UNARY(prefix, log10)                                                                                               \
-    UNARY(prefix, rsqrt)                                                                                               \
     UNARY(prefix, sqrt)                                                                                                \
     SCL_BUILTIN float prefix##divide(float x, float y)                                                                 \
     {                                                                                                                  \
@@ -33,6 +32,19 @@ UNARY(half_, exp10)
 UNARY(half_, sin)
 UNARY(half_, cos)
 UNARY(half_, tan)
+
+SCL_BUILTIN float native_rsqrt(float x)
+{
+    float result = __scl_bits_of_estimate() ? refine_inverse_root(x, __scl_estimate_inverse_root(x)) : inverse_root(x);
+    if (SCL_RARELY(!is_positive_normal(x)))
+        result = 1 / square_root(x);
+    return result;
+}
+
+SCL_BUILTIN float half_rsqrt(float x)
+{
+    return native_rsqrt(x);
+}
 
 SCL_BUILTIN float half_powr(float x, float y)
 {

@@ -45,7 +45,7 @@ SCL_INLINE struct pair precise_log(gentype x)
     struct pair fraction = add_exactly(2 * s, excess.high);
     struct pair whole = add_exactly(split.e * LN2_HIGH, fraction.high);
     struct pair result = add_exactly(whole.high, whole.low + fraction.low + low);
-    return (struct pair){log_unless_special(x, result.high), result.low};
+    return (struct pair){is_finite(split.e) ? result.high : split.e, result.low};
 }
 
 /* e^(y log(x)), with the special values that follow from that. */
@@ -71,10 +71,40 @@ SCL_INLINE struct pair pair_of(int n)
     return add_exactly((gentype)(n & ~255), (gentype)(n & 255));
 }
 
-SCL_BUILTIN gentype powr(gentype x, gentype y)
+#if GENTYPE_BITS == 32
+/* In base 2 the exponent of x is exact, and that of the result comes off exactly. The low part of this logarithm is up
+ * to a hundredth of the whole, which float can afford and double cannot. */
+SCL_INLINE struct pair binary_log(float x)
+{
+    const float slope = 2 * M_LOG2E_F, slope_low = 0x1.4ae0cp-25F;
+    struct binade split = split_binade(x);
+    float inverse = 1 / (2 + split.f), s = split.f * inverse, z = s * s;
+    float s_low = cancel(-s, split.f, muladd(s, -2, split.f)) * inverse;
+    float high = muladd(s, slope, split.e), low = cancel(s, slope, split.e - high);
+    low = muladd(s_low, muladd(z, slope, slope), low);
+    return (struct pair){high, muladd(s, POLYNOMIAL(z, slope_low, 0.961796701F, 0.577078819F, 0.411927283F, 0.336489528F), low)};
+}
+
+SCL_BUILTIN float powr(float x, float y)
+{
+    struct pair logarithm = binary_log(x);
+    float octaves = y * (logarithm.high + logarithm.low);
+    struct octaves split = count_octaves(octaves, 1);
+    float r = muladd(y, logarithm.low, cancel(y, logarithm.high, -split.n));
+    float fraction = POLYNOMIAL(r, 1, 0.693147182F, 0.240226477F, 0.0555035993F, 0.00961850584F, 0.00133908063F, 0.000153264715F);
+    float result = scale_by_octaves(fraction, split.biased);
+    if (SCL_RARELY(!(magnitude(octaves) < 2 * EXPONENT_BIAS - 4))) {
+        float side = y * logarithm.high;
+        result = side > 0 ? INFINITY : side < 0 ? 0 : NAN;
+    }
+    return result;
+}
+#else
+SCL_BUILTIN double powr(double x, double y)
 {
     return raise(x, (struct pair){y, 0});
 }
+#endif
 
 /* Turns |x|^y into x^y. */
 SCL_INLINE gentype allow_for_sign(gentype result, gentype x, gentype y)
@@ -95,9 +125,8 @@ SCL_BUILTIN gentype pow(gentype x, gentype y)
     if (SCL_RARELY(y == REAL(0.5)))
         return is_infinite(x) ? REAL(INFINITY) : magnitude(square_root(x));
     gentype result = powr(magnitude(x), y);
-    result = x == 1 ? 1 : result;
-    if (SCL_RARELY(has_sign_bit(x)))
-        result = allow_for_sign(result, x, y);
+    if (SCL_RARELY(has_sign_bit(x) | !is_finite(y)))
+        result = x == 1 ? 1 : allow_for_sign(result, x, y);
     return result;
 }
 
@@ -121,7 +150,7 @@ SCL_BUILTIN gentype rootn(gentype x, int n)
 SCL_BUILTIN gentype rsqrt(gentype x)
 {
     gentype result = inverse_root(x);
-    if (SCL_RARELY(to_bits(x) - to_bits(LEAST_NORMAL) >= EXPONENT_MASK - to_bits(LEAST_NORMAL)))
+    if (SCL_RARELY(!is_positive_normal(x)))
         result = 1 / square_root(x);
     return result;
 }

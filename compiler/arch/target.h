@@ -23,6 +23,7 @@ struct scl_target {
         const char *name; /* NULL if the CPU has none. */
         unsigned vectors;
     } permute;
+    unsigned estimate_bits; /* As __scl_bits_of_estimate gives them. */
     bool has_fma, has_gather, has_scatter, has_mask_registers;
     bool shuffles_within_halves;   /* One instruction cannot both take two sources and cross the halves of a vector. */
     bool narrows_products_wrongly; /* A fault of LLVM's, which backend/factors.c describes. */
@@ -30,6 +31,10 @@ struct scl_target {
 
 /* Also registers the architecture with LLVM, the first time. */
 struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cpu *cpu);
+
+/* Emits __scl_estimate_inverse_root for a vector of floats that fills a register. Requires: estimate_bits is not 0. */
+LLVMValueRef scl_target_estimate_inverse_root(struct scl_unit *unit, const struct scl_target *target,
+                                              LLVMValueRef vector);
 
 /* SLEEF's names end in the instruction set that they use. `bits` is 0 for a scalar function, or from 128 up to
  * vector_bits. */

@@ -1,10 +1,12 @@
-/* A scalar function without branches is copied with every operation widened, so that a kernel written in wide vectors
- * keeps them. Any other is called once for each element.
+/* A scalar function without loops or pointers is copied with every operation widened, so that a kernel written in wide
+ * vectors keeps them. Its blocks run in turn, each if any element reaches it. Any other is called once for each
+ * element.
  *
  *     %r = call i32 @llvm.smax.i32(i32 %x, i32 %y)   =>   %r = call <4 x i32> @llvm.smax.v4i32(<4 x i32> %x, ...)
  */
 #include "compiler/library/derive.h"
 
+#include "compiler/ir/attribute.h"
 #include "compiler/library/elements.h"
 
 #include <string.h>
@@ -23,19 +25,31 @@ static unsigned count_inputs(LLVMValueRef step)
     return LLVMIsACallInst(step) ? LLVMGetNumArgOperands(step) : (unsigned)LLVMGetNumOperands(step);
 }
 
-/* Whether the function has no branch, and only computes numbers from numbers. */
-static bool is_straight(LLVMValueRef function)
+/* Whether the function only computes numbers from numbers, and every branch goes forwards to one return. */
+static bool can_widen(struct scl_unit *unit, LLVMValueRef function)
 {
-    if (LLVMCountBasicBlocks(function) != 1)
-        return false;
+    struct scl_map passed = {0};
+    SCL_EACH_BLOCK (block, function) {
+        scl_map_set(unit, &passed, block, block);
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        if (LLVMGetNextBasicBlock(block) ? !LLVMIsABranchInst(last) : !LLVMIsAReturnInst(last))
+            return false;
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
+            if (scl_map_get(&passed, LLVMGetSuccessor(last, i)))
+                return false;
+    }
     SCL_EACH_INSTRUCTION (step, function) {
-        if ((!is_number(step) && !LLVMIsAReturnInst(step)) || count_inputs(step) > SCL_MAX_PARAMETERS)
+        if (LLVMIsABranchInst(step))
+            continue;
+        if (!is_number(step) && !LLVMIsAReturnInst(step))
+            return false;
+        if (!LLVMIsAPHINode(step) && count_inputs(step) > SCL_MAX_PARAMETERS)
             return false;
         for (unsigned i = 0; i < count_inputs(step); i++)
             if (!is_number(LLVMGetOperand(step, i)))
                 return false;
     }
-    return true;
+    return !LLVMIsDeclaration(function);
 }
 
 /* The vector form of an instruction other than a call. */
@@ -63,25 +77,130 @@ static LLVMValueRef widen_step(struct scl_unit *unit, LLVMValueRef step, LLVMVal
     }
 }
 
+struct copier {
+    struct scl_unit *unit;
+    unsigned width;
+    struct scl_map widened; /* From each value, and from each block to the mask of the elements that reach it. */
+    unsigned open_blocks;   /* How many later blocks have a mask. */
+};
+
+static LLVMValueRef widened(const struct copier *copier, LLVMValueRef value)
+{
+    return LLVMIsConstant(value) ? value : scl_map_get(&copier->widened, value);
+}
+
+static LLVMValueRef spread(const struct copier *copier, LLVMValueRef value)
+{
+    return scl_elements_spread(copier->unit, widened(copier, value), copier->width);
+}
+
+/* The elements that go from one block to the other. */
+static LLVMValueRef edge_mask(const struct copier *copier, LLVMBasicBlockRef from, LLVMBasicBlockRef to)
+{
+    LLVMBuilderRef builder = copier->unit->builder;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(from), mask = scl_map_get(&copier->widened, from);
+    if (!LLVMIsConditional(branch) || LLVMGetSuccessor(branch, 0) == LLVMGetSuccessor(branch, 1))
+        return mask;
+    LLVMValueRef taken = spread(copier, LLVMGetCondition(branch));
+    taken = LLVMGetSuccessor(branch, 0) == to ? taken : LLVMBuildNot(builder, taken, "");
+    return LLVMBuildSelect(builder, mask, taken, LLVMConstNull(LLVMTypeOf(mask)), "");
+}
+
+static LLVMValueRef copy_step(const struct copier *copier, LLVMValueRef step)
+{
+    struct scl_unit *unit = copier->unit;
+    if (LLVMIsAPHINode(step)) {
+        LLVMValueRef result = spread(copier, LLVMGetIncomingValue(step, 0));
+        for (unsigned i = 1; i < LLVMCountIncoming(step); i++) {
+            LLVMValueRef mask = edge_mask(copier, LLVMGetIncomingBlock(step, i), LLVMGetInstructionParent(step));
+            result = LLVMBuildSelect(unit->builder, mask, spread(copier, LLVMGetIncomingValue(step, i)), result, "");
+        }
+        return result;
+    }
+    LLVMValueRef inputs[SCL_MAX_PARAMETERS] = {0};
+    for (unsigned i = 0; i < count_inputs(step); i++)
+        inputs[i] = widened(copier, LLVMGetOperand(step, i));
+    return LLVMIsACallInst(step) ? apply(unit, LLVMGetCalledValue(step), inputs, copier->width)
+                                 : widen_step(unit, step, inputs, copier->width);
+}
+
+static void copy_steps(struct copier *copier, LLVMBasicBlockRef block)
+{
+    SCL_EACH_IN_BLOCK (step, block)
+        if (!LLVMIsATerminatorInst(step))
+            scl_map_set(copier->unit, &copier->widened, step, copy_step(copier, step));
+}
+
+/* The branch is as likely as the scalar one that leads to the block, if there is only one. */
+static void branch_if_any(const struct copier *copier, LLVMBasicBlockRef block, LLVMBasicBlockRef some,
+                          LLVMBasicBlockRef none)
+{
+    struct scl_unit *unit = copier->unit;
+    LLVMValueRef mask = scl_map_get(&copier->widened, block);
+    LLVMValueRef any = scl_emit_named(unit, "llvm.vector.reduce.or", scl_emit_int_type(unit, 1), &mask, 1);
+    LLVMValueRef model = LLVMGetUser(LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));
+    LLVMValueRef branch = LLVMGetSuccessor(model, 0) == block
+                              ? LLVMBuildCondBr(unit->builder, any, some, none)
+                              : LLVMBuildCondBr(unit->builder, LLVMBuildNot(unit->builder, any, ""), none, some);
+    unsigned weights = scl_attribute_metadata(unit, "prof");
+    if (scl_inspect_has_one_use(LLVMBasicBlockAsValue(block)))
+        LLVMSetMetadata(branch, weights, LLVMGetMetadata(model, weights));
+}
+
+static void copy_steps_if_reached(struct copier *copier, LLVMBasicBlockRef block)
+{
+    struct scl_unit *unit = copier->unit;
+    LLVMBasicBlockRef ways[2] = {LLVMGetInsertBlock(unit->builder)};
+    LLVMBasicBlockRef after = scl_emit_block(unit, "after"), body = scl_emit_block(unit, "some");
+    branch_if_any(copier, block, body, after);
+    LLVMPositionBuilderAtEnd(unit->builder, body);
+    copy_steps(copier, block);
+    ways[1] = LLVMGetInsertBlock(unit->builder);
+    LLVMBuildBr(unit->builder, after);
+
+    LLVMPositionBuilderAtEnd(unit->builder, after);
+    SCL_EACH_IN_BLOCK (step, block) {
+        bool is_used_later = false;
+        SCL_EACH_USE (use, step)
+            is_used_later |= LLVMGetInstructionParent(LLVMGetUser(use)) != block || LLVMIsABranchInst(LLVMGetUser(use));
+        if (!is_used_later)
+            continue;
+        LLVMValueRef value = widened(copier, step), phi = LLVMBuildPhi(unit->builder, LLVMTypeOf(value), "");
+        LLVMAddIncoming(phi, (LLVMValueRef[]){LLVMConstNull(LLVMTypeOf(value)), value}, ways, 2);
+        scl_map_set(unit, &copier->widened, step, phi);
+    }
+}
+
+static void pass_masks_on(struct copier *copier, LLVMBasicBlockRef block)
+{
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
+        LLVMBasicBlockRef next = LLVMGetSuccessor(last, i);
+        LLVMValueRef earlier = scl_map_get(&copier->widened, next), mask = edge_mask(copier, block, next);
+        copier->open_blocks += !earlier;
+        scl_map_set(copier->unit, &copier->widened, next,
+                    earlier ? LLVMBuildOr(copier->unit->builder, earlier, mask, "") : mask);
+    }
+}
+
 /* Emits the function's body in place. */
 static LLVMValueRef widen_body(struct scl_unit *unit, LLVMValueRef function, LLVMValueRef *arguments, unsigned width)
 {
-    struct scl_map widened = {0};
+    struct copier copier = {.unit = unit, .width = width, .open_blocks = 1};
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        scl_map_set(unit, &widened, LLVMGetParam(function, i), arguments[i]);
-
-    for (LLVMValueRef step = scl_inspect_first(function);; step = LLVMGetNextInstruction(step)) {
-        LLVMValueRef inputs[SCL_MAX_PARAMETERS] = {0};
-        for (unsigned i = 0; i < count_inputs(step); i++) {
-            LLVMValueRef operand = LLVMGetOperand(step, i);
-            inputs[i] = LLVMIsConstant(operand) ? operand : scl_map_get(&widened, operand);
+        scl_map_set(unit, &copier.widened, LLVMGetParam(function, i), arguments[i]);
+    SCL_EACH_BLOCK (block, function) {
+        /* All the elements get here unless some are waiting further on. */
+        if (--copier.open_blocks) {
+            copy_steps_if_reached(&copier, block);
+        } else {
+            scl_map_set(unit, &copier.widened, block,
+                        LLVMConstAllOnes(LLVMVectorType(scl_emit_int_type(unit, 1), width)));
+            copy_steps(&copier, block);
         }
-        if (LLVMIsAReturnInst(step))
-            return inputs[0];
-        scl_map_set(unit, &widened, step,
-                    LLVMIsACallInst(step) ? apply(unit, LLVMGetCalledValue(step), inputs, width)
-                                          : widen_step(unit, step, inputs, width));
+        pass_masks_on(&copier, block);
     }
+    return widened(&copier, LLVMGetOperand(LLVMGetBasicBlockTerminator(LLVMGetLastBasicBlock(function)), 0));
 }
 
 /* Returns the vector form of an intrinsic that is overloaded on its first parameter alone, else NULL. */
@@ -127,8 +246,8 @@ static LLVMValueRef apply(struct scl_unit *unit, LLVMValueRef function, LLVMValu
                 scl_elements_spread(unit, arguments[i], scl_elements_count(LLVMTypeOf(LLVMGetParam(intrinsic, i))));
         return scl_emit_call(unit, intrinsic, arguments);
     }
-    return is_straight(function) ? widen_body(unit, function, arguments, width)
-                                 : call_for_each(unit, function, arguments, width);
+    return can_widen(unit, function) ? widen_body(unit, function, arguments, width)
+                                     : call_for_each(unit, function, arguments, width);
 }
 
 /* Each call gets a pointer to its own element of the output. */

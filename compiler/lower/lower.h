@@ -16,7 +16,8 @@ scl_step scl_lower_form_loops;
 scl_step scl_lower_watch_loops;
 scl_step scl_lower_order_accumulations;
 scl_step scl_lower_accumulations;
-scl_step scl_lower_sleef;
+scl_step scl_lower_offer_vector_forms;
+scl_step scl_lower_elementwise;
 scl_step scl_lower_make_entry;
 
 /* Adds an empty function with the item function's parameters, which is always inlined, and moves the builder into it.
@@ -50,5 +51,5 @@ bool scl_lower_fits_inlined(struct scl_lowering *lowering);
 /* Makes each `unreachable` a return. */
 void scl_lower_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);
 
-/* Calls the form of a __scl_sleef_* function that fits the arguments, which may be vectors of any length. */
-LLVMValueRef scl_lower_call_sleef(struct scl_lowering *lowering, LLVMValueRef call, LLVMValueRef *arguments);
+/* Calls the form of an element-wise primitive that fits the arguments, which may be vectors of any length. */
+LLVMValueRef scl_lower_call_elementwise(struct scl_lowering *lowering, LLVMValueRef call, LLVMValueRef *arguments);

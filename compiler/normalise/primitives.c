@@ -16,6 +16,11 @@ static LLVMValueRef has_fma(struct scl_lowering *lowering, LLVMValueRef call)
     return scl_emit_integer(LLVMTypeOf(call), lowering->target.has_fma);
 }
 
+static LLVMValueRef estimate_bits(struct scl_lowering *lowering, LLVMValueRef call)
+{
+    return scl_emit_integer(LLVMTypeOf(call), lowering->target.estimate_bits);
+}
+
 static LLVMValueRef sub_group_width(struct scl_lowering *lowering, LLVMValueRef call)
 {
     return scl_emit_integer(LLVMTypeOf(call), lowering->variant->sub_group_size);
@@ -83,11 +88,17 @@ static const struct {
     enum scl_primitive primitive;
     LLVMValueRef (*lower)(struct scl_lowering *lowering, LLVMValueRef call);
 } primitives[] = {
-    {SCL_PRIMITIVE_HAS_FMA, has_fma},          {SCL_PRIMITIVE_SUB_GROUP_WIDTH, sub_group_width},
-    {SCL_PRIMITIVE_IS_LOCAL, is_local},        {SCL_PRIMITIVE_IS_PRIVATE, is_private},
-    {SCL_PRIMITIVE_REINTERPRET, reinterpret},  {SCL_PRIMITIVE_VIEW, reinterpret},
-    {SCL_PRIMITIVE_SAMPLER_BITS, reinterpret}, {SCL_PRIMITIVE_MAKE_SAMPLER, reinterpret},
-    {SCL_PRIMITIVE_GROUP_CELL, group_cell},    {SCL_PRIMITIVE_ALL_LANES, all_lanes},
+    {SCL_PRIMITIVE_HAS_FMA, has_fma},
+    {SCL_PRIMITIVE_SUB_GROUP_WIDTH, sub_group_width},
+    {SCL_PRIMITIVE_IS_LOCAL, is_local},
+    {SCL_PRIMITIVE_IS_PRIVATE, is_private},
+    {SCL_PRIMITIVE_REINTERPRET, reinterpret},
+    {SCL_PRIMITIVE_VIEW, reinterpret},
+    {SCL_PRIMITIVE_SAMPLER_BITS, reinterpret},
+    {SCL_PRIMITIVE_MAKE_SAMPLER, reinterpret},
+    {SCL_PRIMITIVE_GROUP_CELL, group_cell},
+    {SCL_PRIMITIVE_ALL_LANES, all_lanes},
+    {SCL_PRIMITIVE_ESTIMATE_BITS, estimate_bits},
 };
 
 /* Clang marks every function as convergent, which would keep LLVM from moving or unrolling around the pure ones. */

@@ -31,7 +31,7 @@ static bool is_debugged(struct scl_lowering *lowering)
 const struct scl_stage scl_scalar_engine[] = {
     {"spread-columns", .pass = scl_lower_spread_columns, .when = scl_lower_joins_columns},
     {"accumulations", .pass = scl_lower_accumulations},
-    {"sleef", .pass = scl_lower_sleef},
+    {"elementwise", .pass = scl_lower_elementwise},
     /* These three only make the code smaller. The first ensures that every block can be reached. */
     {"simplify", .llvm = "function(early-cse,simplifycfg)", .for_debugger = "function(unreachableblockelim)"},
     {"combine", .llvm = "function(" SCL_INSTCOMBINE ")", .for_debugger = "no-op-module", .when = is_worth_combining},

@@ -141,6 +141,7 @@ static const struct scl_stage barriers[] = {
 /* A gang of one work-item is ordinary scalar code, which LLVM's own vectorisers suit. They reorder no sum of reals. */
 static const struct scl_stage one_item[] = {
     {"drop-hints", .pass = scl_vector_drop_loop_hints},
+    {"offer-vector-forms", .pass = scl_lower_offer_vector_forms},
     /* Ensures: an innermost loop whose trips are independent runs several at once. */
     {"vectorise-loops", .llvm = "function(loop(indvars),loop-vectorize," SCL_INSTCOMBINE ",simplifycfg)"},
     {"form-loops", .pass = scl_lower_form_loops},
@@ -191,7 +192,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"make-group", .pass = scl_vector_make_group},
     /* Earlier, their loads would look like ones that the whole group agrees on. */
     {"accumulations", .pass = scl_lower_accumulations},
-    {"sleef", .pass = scl_lower_sleef},
+    {"elementwise", .pass = scl_lower_elementwise},
     {"local-atomics", .pass = scl_vector_lower_local_atomics},
     {"make-entry", .pass = scl_lower_make_entry},
     /* Ensures: the entry point holds the group and the gang functions. */

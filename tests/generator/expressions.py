@@ -164,9 +164,11 @@ class Expressions:
 
     def real(self, scope, kind, depth):
         a, b, c = (self.value(scope, kind, depth - 1) for _ in range(3))
-        function = self.pick("sin", "cos", "exp", "log", "tanh", "atan", "cbrt", "sqrt", "rsqrt", "floor", "fabs")
+        function = self.pick("sin", "cos", "exp", "log", "tanh", "atan", "cbrt", "sqrt", "rsqrt", "floor", "fabs",
+                             "log2", "log1p")
         return self.pick(f"({a} {self.pick(*'+-*/')} {b})", f"({a} {self.pick(*'+-*')} {b})", f"({a} * {b} + {c})",
-                         f"fma({a}, {b}, {c})", f"({a} < {b} ? {a} : {c})",
+                         f"fma({a}, {b}, {c})", f"{self.pick('pow', 'fmod')}({a}, {b})" if width(kind) < 4 else a,
+                         f"({a} < {b} ? {a} : {c})",
                          f"{function}({a})" if width(kind) < 3 else f"(-{a})")
 
     def value(self, scope, kind, depth=2):

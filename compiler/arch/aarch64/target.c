@@ -27,6 +27,14 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
     };
 }
 
+/* NEON's has only 8 bits, and is not used. */
+LLVMValueRef scl_target_estimate_inverse_root(struct scl_unit *unit, const struct scl_target *target,
+                                              LLVMValueRef vector)
+{
+    (void)unit, (void)target;
+    return LLVMConstNull(LLVMTypeOf(vector));
+}
+
 const char *scl_target_sleef_suffix(const struct scl_target *target, unsigned bits)
 {
     (void)target;

@@ -1,6 +1,8 @@
 /* Describes an x86-64 CPU to the rest of the compiler. */
 #include "compiler/arch/target.h"
 
+#include "compiler/ir/emit.h"
+
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <string.h>
@@ -40,6 +42,9 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .page_bytes = 4096,
         .permute = avx512 ? (struct scl_permute){"llvm.x86.avx512.vpermi2var.d.512", 2}
                           : (struct scl_permute){avx2 ? "llvm.x86.avx2.permd" : NULL, 1},
+        .estimate_bits = avx512 ? 14
+                         : avx2 ? 11
+                                : 0,
         .has_fma = avx2,
         .has_gather = avx2,
         .has_scatter = avx512,
@@ -47,6 +52,18 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .shuffles_within_halves = avx2 && !avx512,
         .narrows_products_wrongly = true,
     };
+}
+
+LLVMValueRef scl_target_estimate_inverse_root(struct scl_unit *unit, const struct scl_target *target,
+                                              LLVMValueRef vector)
+{
+    LLVMTypeRef type = LLVMTypeOf(vector);
+    unsigned lanes = LLVMGetVectorSize(type);
+    if (!target->has_mask_registers)
+        return scl_emit_named(unit, lanes == 4 ? "llvm.x86.sse.rsqrt.ps" : "llvm.x86.avx.rsqrt.ps.256", type, &vector,
+                              1);
+    LLVMValueRef arguments[] = {vector, vector, LLVMConstAllOnes(scl_emit_int_type(unit, lanes > 8 ? lanes : 8))};
+    return scl_emit_named(unit, scl_unit_format(unit, "llvm.x86.avx512.rsqrt14.ps.%u", 32 * lanes), type, arguments, 3);
 }
 
 const char *scl_target_sleef_suffix(const struct scl_target *target, unsigned bits)

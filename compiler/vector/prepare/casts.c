@@ -80,6 +80,31 @@ static LLVMValueRef expand_reduction(struct scl_unit *unit, const struct scl_ope
     return result;
 }
 
+/* LLVM tests whether any or all of a vector's conditions hold by comparing their bits. Returns NULL for other code. */
+static LLVMValueRef expand_test(struct scl_unit *unit, LLVMValueRef test)
+{
+    LLVMValueRef bits = LLVMIsAICmpInst(test) ? LLVMIsABitCastInst(LLVMGetOperand(test, 0)) : NULL;
+    if (!bits || !scl_inspect_is(bits, LLVMIntegerTypeKind) ||
+        element_bits(unit, LLVMTypeOf(LLVMGetOperand(bits, 0))) > 1)
+        return NULL;
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(test);
+    bool is_all = LLVMGetOperand(test, 1) == LLVMConstAllOnes(LLVMTypeOf(bits));
+    if ((predicate != LLVMIntEQ && predicate != LLVMIntNE) || (!is_all && !LLVMIsNull(LLVMGetOperand(test, 1))))
+        return NULL;
+    LLVMValueRef result = expand_reduction(unit, scl_operation_named(is_all ? "and" : "or"), LLVMGetOperand(bits, 0));
+    return is_all == (predicate == LLVMIntEQ) ? result : LLVMBuildNot(unit->builder, result, "");
+}
+
+static void expand_tests(struct scl_unit *unit, LLVMValueRef function)
+{
+    SCL_EACH_INSTRUCTION (instruction, function) {
+        LLVMPositionBuilderBefore(unit->builder, instruction);
+        LLVMValueRef expanded = expand_test(unit, instruction);
+        if (expanded)
+            scl_emit_replace(instruction, expanded);
+    }
+}
+
 static bool regroups(LLVMValueRef instruction)
 {
     if (!LLVMIsABitCastInst(instruction))
@@ -118,6 +143,8 @@ static void define_padding(struct scl_unit *unit, LLVMValueRef store)
 bool scl_vector_expand_casts(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
+    SCL_EACH_FUNCTION (function, unit->module)
+        expand_tests(unit, function);
     SCL_EACH_FUNCTION (function, lowering->unit->module)
         SCL_EACH_INSTRUCTION (instruction, function) {
             const char *reduction = scl_inspect_call(instruction, "llvm.vector.reduce.");

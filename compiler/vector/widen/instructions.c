@@ -21,7 +21,7 @@ static LLVMValueRef widen_elementwise_call(struct scl_widener *widener, LLVMValu
                            ? narrowest(widener, LLVMGetOperand(call, i), vector)
                            : scl_widen_vector(widener, LLVMGetOperand(call, i), vector);
     if (!id)
-        return scl_lower_call_sleef(widener->lowering, call, arguments);
+        return scl_lower_call_elementwise(widener->lowering, call, arguments);
     return scl_emit_intrinsic(widener->unit, id, scl_widen_type(widener, LLVMTypeOf(call)), arguments, count);
 }
 
