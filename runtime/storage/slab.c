@@ -26,6 +26,8 @@ enum {
     FIRST_SLAB_BYTES = 256 << 10,
     MOST_DOUBLINGS = 6,
     LEAST_SLOTS = 4,
+    /* Huge pages are cleared eight times as fast, but would make the slack around smaller slots resident. */
+    HUGE_SLOT_BYTES = 512 << 10,
     KEPT_BYTES = 32 << 20,      /* Of empty slabs. New pages cost more than the kernels that fill them. */
     KEPT_SLOT_BYTES = 32 << 20, /* Likewise of free slots. The pages of any more go back to the system. */
 };
@@ -109,8 +111,7 @@ static struct scl_slab *create_slab(struct size_class *size_class, size_t slot_b
         free(slab);
         return NULL;
     }
-    /* A huge page would make all the slack resident. */
-    madvise(start, bytes, MADV_NOHUGEPAGE);
+    madvise(start, bytes, slot_bytes >= HUGE_SLOT_BYTES ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
     scl_sanitizers_forbid(start, bytes);
     *slab = (struct scl_slab){size_class, .start = start, .bytes = bytes, .slot_bytes = slot_bytes,
                               .slot_count = (uint32_t)slot_count};
@@ -141,6 +142,9 @@ static void add_freed(struct scl_slab *slab, char *slot)
         slabs.free_slot_bytes += slab->slot_bytes;
         entry |= IS_KEPT;
     } else if (first < end) {
+        /* Or the system would join its neighbours' pages into huge ones again, and fill the gap. */
+        if (slab->slot_bytes >= HUGE_SLOT_BYTES)
+            madvise(slab->start, slab->bytes, MADV_NOHUGEPAGE);
         madvise(slot + (first - (uintptr_t)slot), end - first, MADV_DONTNEED);
     }
     slab->freed[slab->freed_count++] = entry;

@@ -7,8 +7,16 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 
-/* Together they hold at most a quarter of the device's memory. */
-enum { SPARE_COUNT = 4, SHARE_OF_MEMORY = 4 * SPARE_COUNT };
+/* Together they hold at most a quarter of the device's memory, and each a sixteenth. */
+enum { SPARE_COUNT = 32, SHARE_OF_ALL = 4, SHARE_OF_EACH = 16 };
+
+static atomic_size_t spare_bytes; /* Added before a mapping enters a slot, and taken off after it has left for good. */
+
+static void unmap(struct scl_storage *spare)
+{
+    spare_bytes -= spare->mapped_bytes;
+    munmap(spare, spare->mapped_bytes);
+}
 
 /* A spare starts with its own description. Whoever exchanges it out of its slot owns it. */
 static struct scl_storage *_Atomic slots[SPARE_COUNT];
@@ -20,18 +28,20 @@ static void keep(struct scl_storage *spare)
         bool is_larger = !other || spare->mapped_bytes > other->mapped_bytes;
         struct scl_storage *intruder = atomic_exchange(&slots[i], is_larger ? spare : other);
         if (intruder)
-            munmap(intruder, intruder->mapped_bytes);
+            unmap(intruder);
         spare = is_larger ? other : spare;
     }
     if (spare)
-        munmap(spare, spare->mapped_bytes);
+        unmap(spare);
 }
 
 void scl_spare_give(struct scl_storage storage)
 {
-    if (scl_mode()->new_memory == SCL_FILL_ZEROS ||
-        storage.mapped_bytes > scl_profile()->limits.global_bytes / SHARE_OF_MEMORY ||
+    uint64_t memory_bytes = scl_profile()->limits.global_bytes;
+    if ((spare_bytes += storage.mapped_bytes) > memory_bytes / SHARE_OF_ALL ||
+        scl_mode()->new_memory == SCL_FILL_ZEROS || storage.mapped_bytes > memory_bytes / SHARE_OF_EACH ||
         madvise(storage.block, storage.mapped_bytes, MADV_FREE) != 0) {
+        spare_bytes -= storage.mapped_bytes;
         munmap(storage.block, storage.mapped_bytes);
         return;
     }
@@ -48,6 +58,7 @@ bool scl_spare_take(struct scl_storage *storage, size_t bytes)
         struct scl_storage *spare = atomic_exchange(&slots[i], NULL);
         if (spare && spare->mapped_bytes >= bytes) {
             *storage = *spare;
+            spare_bytes -= storage->mapped_bytes;
             return true;
         }
         struct scl_storage *intruder = atomic_exchange(&slots[i], spare);

@@ -36,8 +36,12 @@ static char *map_huge(struct scl_storage *storage, size_t bytes)
     }
     char *block = storage->block;
     char *first_page = block + -(uintptr_t)block % HUGE_PAGE_BYTES;
-    /* Only pages that it fills, so that an object never occupies much more than its size. */
-    madvise(first_page, (stagger + bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    /* Small pages take eight times as long to get, so the last is huge too unless that would add a third to the size.
+     */
+    madvise(first_page,
+            MIN(roundup(stagger + bytes, HUGE_PAGE_BYTES),
+                (stagger + bytes + bytes / 3) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES),
+            MADV_HUGEPAGE);
     return first_page + stagger;
 }
 

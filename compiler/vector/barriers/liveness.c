@@ -75,6 +75,7 @@ static bool is_cheap(LLVMValueRef value, int *budget)
     bool is_simple =
         LLVMIsACastInst(value) || LLVMIsAGetElementPtrInst(value) || LLVMIsAICmpInst(value) ||
         LLVMIsASelectInst(value) || LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value) ||
+        scl_shape_clamp_sign(value) >= 0 ||
         (LLVMIsABinaryOperator(value) && !scl_inspect_is_division(value) && scl_inspect_opcode(value) != LLVMFDiv);
     if (!is_simple || --*budget < 0)
         return false;
@@ -114,6 +115,21 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
             }
             LLVMSetOperand(users.items[u], i, scl_map_get(&copies, block));
         }
+}
+
+enum { RARE_RECOMPUTATIONS = 3 };
+
+/* The operations that are worth a spill slot. An access's slow way, which seldom runs, can afford more. */
+static int budget_for(struct scl_lowering *lowering, LLVMValueRef value)
+{
+    const struct scl_costs *costs = lowering->target.costs;
+    int budget = (int)(costs->spill_slot / costs->operation);
+    SCL_EACH_USE (use, value) {
+        LLVMBasicBlockRef block = scl_inspect_block_of_use(use);
+        if (block != LLVMGetInstructionParent(value) && !scl_inspect_is_rare(lowering->unit, block))
+            return budget;
+    }
+    return RARE_RECOMPUTATIONS * budget;
 }
 
 static struct finder cut_at_barriers(struct scl_lowering *lowering)
@@ -173,13 +189,12 @@ struct scl_liveness scl_liveness_find(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef function = lowering->gang_function;
-    const struct scl_costs *costs = lowering->target.costs;
     move_variables(lowering);
     struct finder finder = cut_at_barriers(lowering);
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            if (trace(&finder, value) && is_cheap(value, &(int){(int)(costs->spill_slot / costs->operation)}))
+            if (trace(&finder, value) && is_cheap(value, &(int){budget_for(lowering, value)}))
                 recompute_at_uses(unit, value);
 
     struct scl_liveness liveness = {.analysis = scl_analysis_begin(unit, lowering->target.costs, function, 1, false),
