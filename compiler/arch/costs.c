@@ -43,6 +43,7 @@ const struct scl_costs scl_costs_default = {
     .contention = 20,
     .row_reuse = 4.8,
 
+    .doubtful_share = 0.15,
     .reserved_registers = 0.53,
     .transient_share = 0.1,
     .cached_private_bytes = 16384,

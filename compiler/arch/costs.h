@@ -53,6 +53,7 @@ struct scl_costs {
     double contention;  /* For each lane of an atomic operation, for each doubling of the gang. */
     double row_reuse;   /* Saved on a load that the rows of a tile share. */
 
+    double doubtful_share;     /* Of the work. Past it, a plan that avoids such work is timed as a rival. */
     double reserved_registers; /* The share that masks, constants and addresses take in code with lanes. */
     double transient_share;    /* Of the values that are live in a loop but not carried, those that need a register. */
     double cached_private_bytes;

@@ -46,6 +46,11 @@ static bool interleaves_items(struct scl_lowering *lowering)
     return lowering->gang.lanes == 1 && lowering->gang.interleave > 1;
 }
 
+static bool interleaves_optimised_items(struct scl_lowering *lowering)
+{
+    return interleaves_items(lowering) && is_optimised_with_few_barriers(lowering);
+}
+
 static bool prefers_exclusion(struct scl_lowering *lowering)
 {
     return lowering->variant->choices & SCL_CHOICE_EXCLUSION;
@@ -201,5 +206,8 @@ const struct scl_stage scl_vector_engine[] = {
     /* Ensures: no load or store is redundant, across blocks either. */
     {"optimise", .when = is_optimised_with_few_barriers,
      .llvm = "function(gvn,loop-mssa(licm),loop(indvars,loop-deletion),dse," SCL_INSTCOMBINE ",simplifycfg)"},
+    /* Ensures: a loop that work-items without lanes share, and whose trips are independent, runs several at once. */
+    {"vectorise-loops", .when = interleaves_optimised_items,
+     .llvm = "function(loop-vectorize," SCL_INSTCOMBINE ",simplifycfg)"},
     {0},
 };

@@ -7,7 +7,7 @@
 
 #include <sys/param.h>
 
-enum { ROUT_PERCENT = 50 };
+enum { ROUT_PERCENT = 75 };
 
 /* Compiling rivals takes at most one part in LASTING_SHARE of the launches' time, summed over processes. A process that
  * keeps running the kernel may spend one part in EARLY_SHARE of the first EARLY_NS, to gain from the winner itself. */

@@ -3,6 +3,7 @@
 
 #include "abi/kernel.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/vector/plan/plan.h"
 
 #include <llvm-c/Target.h>
 #include <math.h>
@@ -57,7 +58,8 @@ static struct choice as_block(const struct access *access)
 static struct choice as_gather(const struct access *access)
 {
     const struct scl_costs *costs = access->target->costs;
-    if (!(access->is_load ? access->target->has_gather : access->target->has_scatter) || !access->is_dense)
+    if (!(access->is_load ? access->target->has_gather : access->target->has_scatter) || !access->is_dense ||
+        access->body->lowering->variant->choices & SCL_CHOICE_NO_GATHERS)
         return (struct choice){SCL_ACCESS_GATHER, INFINITY};
     if (access->element_bytes == 4 || access->element_bytes == 8)
         return (struct choice){SCL_ACCESS_GATHER, access->span * costs->gather};
@@ -150,6 +152,10 @@ static void plan_tests(struct scl_body *body, struct scl_access_plan *plan, stru
     plan->can_mask = can_mask(&access);
     plan->is_guarded = access.shape.kind == SCL_SHAPE_SPECULATIVE;
     plan->needs_all_lanes = access.is_masked && !plan->can_mask && access.shape.stride;
+    plan->prefers_all_lanes = access.is_masked && plan->can_mask && !access.is_load &&
+                              access.shape.stride == (int64_t)access.span * access.element_bytes &&
+                              !access.target->has_mask_registers &&
+                              !(body->lowering->variant->flags & SCL_VARIANT_SHORT_LIVED);
     plan->loads_in_page = plan->needs_all_lanes && access.is_load && access.target->page_bytes && block_bytes > 0 &&
                           block_bytes <= SCL_MAX_ALIGNMENT && !may_be_variable(&access);
     plan->fallback = plan_scattered(access, true, &(double){0});

@@ -68,6 +68,12 @@ static struct scl_gang single_vector(const struct scl_variant_key *variant, unsi
     return (struct scl_gang){lanes, 1, short_rows ? SCL_LAYOUT_FLAT : SCL_LAYOUT_ROW};
 }
 
+static void add_tile(struct scl_lowering *lowering, struct scl_gang gang)
+{
+    add(&lowering->plan->gangs, gang,
+        keeps_order(lowering, gang) ? NULL : "a collective needs the work-items in order");
+}
+
 static void add_interleaved(struct scl_lowering *lowering, struct scl_gang gang)
 {
     struct scl_ranking *gangs = &lowering->plan->gangs;
@@ -80,7 +86,7 @@ static void add_interleaved(struct scl_lowering *lowering, struct scl_gang gang)
     add(gangs, gang, NULL);
     gang.layout = SCL_LAYOUT_TILE;
     if (lowering->variant->usable_height > 1)
-        add(gangs, gang, keeps_order(lowering, gang) ? NULL : "a collective needs the work-items in order");
+        add_tile(lowering, gang);
 }
 
 static void list_free_choices(struct scl_lowering *lowering, struct scl_gang single)
@@ -91,6 +97,9 @@ static void list_free_choices(struct scl_lowering *lowering, struct scl_gang sin
     if (lowering->variant->usable_width) {
         for (unsigned count = 2; count <= MOST_INTERLEAVE; count *= 2)
             add_interleaved(lowering, (struct scl_gang){single.lanes, count, single.layout});
+        struct scl_gang tall = {single.lanes, SCL_MAX_INTERLEAVE, SCL_LAYOUT_TILE};
+        if (single.layout == SCL_LAYOUT_ROW && lowering->variant->usable_height >= tall.interleave)
+            add_tile(lowering, tall);
         add(&plan->gangs, one_item, NULL);
     } else {
         plan->constraint = "this tier must be quick to make, and serve groups of any size";

@@ -151,3 +151,18 @@ struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct 
     cost.total += outside;
     return cost;
 }
+
+struct scl_doubts scl_cost_doubts(const struct scl_costs *costs, const struct scl_workload *workload)
+{
+    struct scl_doubts slots = {0};
+    double all = 1;
+    for (const struct scl_region *region = workload->regions; region < workload->regions + workload->region_count;
+         region++) {
+        double trips = trips_of(costs, region);
+        all += trips * region->own_slots;
+        slots.moving += trips * region->moving_slots;
+        slots.gathering += trips * region->gather_slots;
+        slots.masked += trips * region->masked_slots;
+    }
+    return (struct scl_doubts){slots.moving / all, slots.gathering / all, slots.masked / all};
+}

@@ -21,3 +21,10 @@ struct scl_cost {
 /* Requires: the workload is for the gang's number of lanes. */
 struct scl_cost scl_cost_estimate(const struct scl_target *target, const struct scl_variant_key *variant,
                                   const struct scl_workload *workload, struct scl_gang gang);
+
+/* The shares of a workload in lanes whose price depends on the data or on the CPU, which only a timing can tell. */
+struct scl_doubts {
+    double moving, gathering, masked;
+};
+
+struct scl_doubts scl_cost_doubts(const struct scl_costs *costs, const struct scl_workload *workload);

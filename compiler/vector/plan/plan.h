@@ -17,6 +17,7 @@ enum scl_choice {
     SCL_CHOICE_EXCLUSION = 1 << 0,    /* See scl_vector_unlock_atomics. */
     SCL_CHOICE_NO_SLICES = 1 << 1,    /* See scl_vector_widen_trips. */
     SCL_CHOICE_SERIAL_LOOPS = 1 << 2, /* See scl_vector_serialise_loops. */
+    SCL_CHOICE_NO_GATHERS = 1 << 3,   /* On some CPUs, a load for each lane is faster than their gather. */
 };
 
 struct scl_candidate {
@@ -42,6 +43,7 @@ struct scl_plan {
     bool splits_vectors;  /* They are split into scalars, which go into lanes. */
     bool joins_scalars;   /* They stay whole in a gang of several work-items, so more of them are worth making. */
     struct scl_ranking gangs;
+    struct scl_doubts doubts; /* About the prices of those that have lanes. */
 
     unsigned unrolled_loops; /* Those that scl_vector_plan_row_unrolling has marked. */
     unsigned serial_loops;   /* Those that scl_vector_serialise_loops has outlined. */

@@ -66,12 +66,13 @@ static void rank_gangs(struct scl_lowering *lowering, struct scl_ranking *rankin
 {
     struct scl_workload in_lanes = scl_workload_lanes(lowering, ranking->candidates[0].gang);
     struct scl_workload alone = scl_workload_one_item(lowering, &in_lanes);
+    lowering->plan->doubts = scl_cost_doubts(lowering->target.costs, &in_lanes);
     scl_plan_limit_code(lowering, ranking, in_lanes.operations);
     for (unsigned i = 0; i < ranking->count; i++) {
         struct scl_candidate *candidate = &ranking->candidates[i];
         /* The table has no figures for the stalls and mispredictions of other scalar code. */
         if (candidate->gang.lanes == 1 && !in_lanes.walks_ragged_rows)
-            candidate->ruled_out = "it is only tried where all inner loops walk rows of different lengths";
+            candidate->ruled_out = "only a timing can rank it, unless all inner loops walk rows of different lengths";
         price(lowering, candidate, candidate->gang.lanes == 1 ? &alone : &in_lanes);
     }
     if (sort(ranking).lanes == 1)

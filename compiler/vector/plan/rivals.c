@@ -10,6 +10,8 @@
 #include "compiler/ir/inspect.h"
 #include "compiler/vector/plan/plan.h"
 
+static const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
+
 static void add(struct scl_lowering *lowering, struct scl_rival rival)
 {
     struct scl_rivals *rivals = lowering->generation->rivals;
@@ -70,17 +72,32 @@ static bool may_gain_from_serial_loops(const struct scl_lowering *lowering)
     return has_loop && has_other_work;
 }
 
+/* Work-items that branch alike are interleaved, to hide latency and to share loads. */
+static void add_without_lanes(struct scl_lowering *lowering)
+{
+    const struct scl_plan *plan = lowering->plan;
+    double least = lowering->target.costs->doubtful_share;
+    bool moves = plan->doubts.moving > least, diverges = plan->doubts.masked > least;
+    struct scl_gang interleaved = {1, SCL_MAX_INTERLEAVE / 2, SCL_LAYOUT_ROW};
+    if (moves && !diverges && plan->body && lowering->variant->usable_width >= interleaved.interleave &&
+        !lowering->code.may_wait && plan->body->analysis.cfg.count > 1)
+        add(lowering, (struct scl_rival){.gang = interleaved});
+    if (moves || diverges || lowering->code.may_wait || lowering->gang.lanes == 1)
+        add(lowering, (struct scl_rival){.gang = one_item});
+}
+
 bool scl_vector_list_rivals(struct scl_lowering *lowering)
 {
     const struct scl_plan *plan = lowering->plan;
-    const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
     if (lowering->variant->gang.lanes)
         return true;
     if (may_gain_from_exclusion(lowering))
         add(lowering, (struct scl_rival){one_item, SCL_CHOICE_EXCLUSION});
     if (plan->gangs.count > 1 || plan->long_vectors.count) {
         add_ranked(lowering, &plan->long_vectors, !plan->splits_vectors, 1);
-        add(lowering, (struct scl_rival){.gang = one_item});
+        add_without_lanes(lowering);
+        if (lowering->gang.lanes > 1 && plan->doubts.gathering > lowering->target.costs->doubtful_share)
+            add(lowering, (struct scl_rival){lowering->gang, SCL_CHOICE_NO_GATHERS});
         if (may_gain_from_serial_loops(lowering))
             add(lowering, (struct scl_rival){lowering->gang, SCL_CHOICE_SERIAL_LOOPS});
         add_ranked(lowering, plan->splits_vectors ? &plan->gangs : &plan->long_vectors, plan->splits_vectors, 2);

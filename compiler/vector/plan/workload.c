@@ -130,12 +130,17 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
         break;
     case SCL_RECIPE_ACCESS: {
         const struct scl_access_plan *access = scl_map_get(&body->accesses, instruction);
-        region->own_slots += instruction == access->group.members[access->group.leader] ? access->slots : 0;
+        if (instruction != access->group.members[access->group.leader])
+            break;
+        region->own_slots += access->slots;
+        region->moving_slots += fmax(access->slots - access->group.span * costs->vector_access, 0);
+        region->gather_slots += access->way.form == SCL_ACCESS_GATHER ? access->slots : 0;
         break;
     }
     case SCL_RECIPE_SCALARISE:
     case SCL_RECIPE_SCALARISE_UNROLLED:
         region->own_slots += costs->scalarised * body->gang.lanes;
+        region->moving_slots += costs->scalarised * body->gang.lanes;
         break;
     default:
         region->own_slots += costs->operation;
@@ -178,6 +183,7 @@ struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl
     for (unsigned b = 0; b < analysis->cfg.count; b++) {
         const struct scl_block *block = &analysis->cfg.blocks[b];
         regions[b]->live_registers = fmax(regions[b]->live_registers, pressure[b]);
+        double earlier_slots = regions[b]->own_slots;
         SCL_EACH_IN_BLOCK (instruction, block->ref) {
             if (block->is_header && LLVMIsAPHINode(instruction))
                 regions[b]->carried_registers += scl_pressure_of(analysis, instruction);
@@ -186,6 +192,8 @@ struct scl_workload scl_workload_lanes(struct scl_lowering *lowering, struct scl
                 workload.operations++;
             }
         }
+        if (regions[b]->is_loop && regions[analysis->flows[b].mask_owner] == regions[b])
+            regions[b]->masked_slots += regions[b]->own_slots - earlier_slots;
     }
     workload.operations += scl_body_callee_operations(lowering->unit);
     find_ragged_rows(&workload, analysis, regions);

@@ -26,10 +26,25 @@ static bool needs_no_neighbours(const struct scl_cfg *cfg, unsigned header)
     return true;
 }
 
+/* Lanes that move a block of memory together stay nearly in step, as in `for (i = id; i < n; i += size)`. */
+static bool moves_blocks(const struct scl_analysis *analysis, unsigned header)
+{
+    const struct scl_cfg *cfg = &analysis->cfg;
+    for (unsigned b = header; b < cfg->blocks[header].end; b++)
+        SCL_EACH_IN_BLOCK (instruction, cfg->blocks[b].ref) {
+            LLVMValueRef address = scl_inspect_address(instruction);
+            int64_t stride = address ? scl_analysis_shape(analysis, address).stride : 0;
+            if (stride > 0 && stride < SCL_CACHE_LINE_BYTES && scl_inspect_space(address) != SCL_SPACE_PRIVATE)
+                return true;
+        }
+    return false;
+}
+
 unsigned scl_vector_next_serial_loop(const struct scl_analysis *analysis, unsigned first)
 {
     const struct scl_cfg *cfg = &analysis->cfg;
-    while (first < cfg->count && !(analysis->flows[first].loop_diverges && needs_no_neighbours(cfg, first)))
+    while (first < cfg->count &&
+           !(analysis->flows[first].loop_diverges && needs_no_neighbours(cfg, first) && !moves_blocks(analysis, first)))
         first++;
     return first;
 }

@@ -116,6 +116,15 @@ static void run_within_page(struct scl_memory_operation *operation)
            operation->mask, run_fallback);
 }
 
+static void run_masked_block(struct scl_memory_operation *operation)
+{
+    LLVMValueRef guard = scl_widen_form(operation->widener, operation->address, operation->vector).guard;
+    if (operation->plan->is_guarded && guard)
+        run_if(operation, guard, scl_memory_operation_block, operation->mask, run_fallback);
+    else
+        scl_memory_operation_block(operation);
+}
+
 static void run_planned_way(struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
@@ -123,13 +132,14 @@ static void run_planned_way(struct scl_memory_operation *operation)
     LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
     if (!scl_access_is_block(plan->way.form))
         run_scattered(operation);
-    else if (plan->needs_all_lanes)
+    else if (plan->needs_all_lanes || plan->prefers_all_lanes)
         run_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)),
-               scl_memory_operation_block, NULL, plan->loads_in_page ? run_within_page : run_fallback);
-    else if (plan->is_guarded && guard)
-        run_if(operation, guard, scl_memory_operation_block, operation->mask, run_fallback);
+               scl_memory_operation_block, NULL,
+               plan->prefers_all_lanes ? run_masked_block
+               : plan->loads_in_page   ? run_within_page
+                                       : run_fallback);
     else
-        scl_memory_operation_block(operation);
+        run_masked_block(operation);
 }
 
 static void emit_vector(struct scl_widener *widener, const struct scl_access_plan *plan, unsigned vector)
