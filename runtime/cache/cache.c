@@ -223,6 +223,15 @@ static void trim_by_chance(const struct scl_cache_claim *claim, size_t answer_by
         scl_trim_shard(claim->shard, shard_limit_bytes() / 4 * 3);
 }
 
+/* A rename over an old entry would make ext4 start writing to the disk, which takes four times as long. */
+static bool install(int shard, const struct entry_name *name)
+{
+    if (renameat2(shard, name->draft, shard, name->entry, RENAME_EXCHANGE) != 0)
+        return renameat(shard, name->draft, shard, name->entry) == 0;
+    unlinkat(shard, name->draft, 0);
+    return true;
+}
+
 void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer)
 {
     claim->shard = if_still_ours(claim->shard, claim->shard_id);
@@ -235,8 +244,7 @@ void scl_cache_settle(struct scl_cache_claim *claim, struct scl_bytes answer)
     if (claim->draft < 0 && answer.data)
         claim->draft = lock_draft(claim->shard, name.draft, 0);
     if (claim->draft >= 0) {
-        bool written = answer.data && write_draft(claim, answer) &&
-                       renameat(claim->shard, name.draft, claim->shard, name.entry) == 0;
+        bool written = answer.data && write_draft(claim, answer) && install(claim->shard, &name);
         if (!written)
             unlinkat(claim->shard, name.draft, 0);
         close_draft(claim->draft);

@@ -6,8 +6,8 @@
 
 enum {
     MOST_SAVED_TOURNAMENTS = 12,
-    FIRST_SAVE_NS = 1000000, /* A kernel that has run for less leaves no history. */
-    SAVE_SHARE = 50,         /* After the first time, saving takes at most one part in so many of the kernel's time. */
+    LEAST_NS = 1000000, /* A process that runs only small launches, and for less, neither optimises nor saves. */
+    SAVE_SHARE = 50,    /* After the first time, saving takes at most one part in so many of the kernel's time. */
 };
 
 enum tag { TAG_BASELINE_NS = 1, TAG_HAS_RUN_LARGE, TAG_INTEGER, TAG_STANDINGS };
@@ -67,7 +67,8 @@ static struct scl_history *create(struct scl_kernel_info *info, const char *bloc
     struct scl_history *history = malloc(sizeof *history + info->traits.parameter_count * sizeof *history->integers);
     if (!history)
         return NULL;
-    *history = (struct scl_history){info, find_key(info), .save_ns = FIRST_SAVE_NS, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *history = (struct scl_history){info, find_key(info), .review_ns = LEAST_NS, .save_ns = LEAST_NS,
+                                    .lock = PTHREAD_MUTEX_INITIALIZER};
     for (uint32_t i = 0; i < info->traits.parameter_count; i++)
         if (scl_keys_is_integer(&info->parameters[i]))
             history->integers[history->integer_count++] =

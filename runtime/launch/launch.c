@@ -19,6 +19,8 @@
 
 const struct scl_launch_observer *scl_launch_observer;
 
+enum { STRAIGHT_ITEM_NS = 50 }; /* A generous guess at a work-item without loops. */
+
 struct launch {
     struct scl_command command;
     size_t bytes; /* With all that follows it. */
@@ -51,7 +53,12 @@ static void guess_cost(struct launch *launch)
 {
     uint64_t cost_ps = atomic_load_explicit(&launch->steering.baseline->item_cost_ps, memory_order_relaxed);
     bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
-    launch->command.cost_ns = known ? cost_ps / 1000 : SCL_COST_UNKNOWN;
+    /* A few work-items without loops are over before another thread could wake and set up its stack. */
+    bool is_brief = !(launch->steering.baseline->info->traits.flags & SCL_KERNEL_MAY_LOOP) &&
+                    launch->item_count < SCL_PARALLEL_NS / STRAIGHT_ITEM_NS;
+    launch->command.cost_ns = known      ? cost_ps / 1000
+                              : is_brief ? launch->item_count * STRAIGHT_ITEM_NS
+                                         : SCL_COST_UNKNOWN;
 }
 
 static void remember_cost(struct launch *launch, uint64_t cost_ns)
