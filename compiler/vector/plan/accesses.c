@@ -146,6 +146,30 @@ static struct scl_access_way plan_scattered(struct access access, bool prefers_s
     return way;
 }
 
+/* Whether the lanes all use one element of an interleaved private variable. If one may, so may the others. */
+static bool is_own_row(const struct access *access)
+{
+    const struct scl_analysis *analysis = &access->body->analysis;
+    if (access->span > 1 || access->shape.stride != access->element_bytes ||
+        access->element_bytes * access->body->gang.lanes > SCL_MAX_ALIGNMENT)
+        return false;
+    for (LLVMValueRef step = access->address; LLVMIsAGetElementPtrInst(step); step = LLVMGetOperand(step, 0)) {
+        if (LLVMIsAAllocaInst(LLVMGetOperand(step, 0)))
+            return true;
+        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(step); i++)
+            if (!scl_shape_is_uniform(scl_analysis_shape(analysis, LLVMGetOperand(step, i))))
+                return false;
+    }
+    return false;
+}
+
+/* Lanes outside the group never read their part of a private variable, so they need not keep it. */
+static void plan_own_row(const struct scl_body *body, struct scl_access_plan *plan)
+{
+    unsigned block = scl_cfg_index(&body->analysis.cfg, LLVMGetInstructionParent(plan->group.members[0]));
+    plan->blends = body->analysis.flows[block].mask_owner || body->takes_mask || block >= body->first_after_spin;
+}
+
 static void plan_tests(struct scl_body *body, struct scl_access_plan *plan, struct access access)
 {
     int64_t block_bytes = access.shape.stride * access.body->gang.lanes;
@@ -209,7 +233,10 @@ static void plan_group(struct scl_body *body, struct scl_access_plan *plan, bool
         plan->way.word_bytes = pack_block(&access);
         plan->way.form = as_block(&access).form;
         plan->slots = as_block(&access).slots;
-        plan_tests(body, plan, access);
+        if (is_own_row(&access))
+            plan_own_row(body, plan);
+        else
+            plan_tests(body, plan, access);
     } else {
         plan->way = plan_scattered(access, false, &plan->slots);
     }

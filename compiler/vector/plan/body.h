@@ -59,7 +59,8 @@ struct scl_access_plan {
     bool can_mask;          /* The CPU can apply a mask to its elements. */
     bool is_guarded;        /* The address is only speculatively affine. */
     bool needs_all_lanes;   /* Some lanes may be inactive, and the CPU cannot mask them. */
-    bool prefers_all_lanes; /* It can, but a masked store takes ten times as long as a plain one. */
+    bool blends;            /* It is private, so a store can write back what inactive lanes hold, and needs no mask. */
+    bool prefers_all_lanes; /* A masked store takes ten times as long as a plain one. */
     bool loads_in_page;     /* With `needs_all_lanes`, it is still loaded whole whenever it lies in one page. */
     bool tries_two_pieces;  /* If its guard fails, the lanes may still form two blocks, as at the end of a row. */
     /* What is done when those tests fail, with the fields as `way` has packed them. */

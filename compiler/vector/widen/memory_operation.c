@@ -102,6 +102,13 @@ static void move_strided(struct scl_memory_operation *operation, LLVMValueRef fi
         scl_widen_split_fields(widener, load_strided(operation, first, step, mask), step, operation->fields);
         return;
     }
+    /* Narrow elements are gathered in words, which an inactive neighbour's poison must not spoil. */
+    if (operation->mask && !mask && !operation->plan->blends)
+        operation->fields[0] = LLVMBuildFreeze(widener->builder, operation->fields[0], "");
+    if (operation->mask && operation->plan->blends)
+        operation->fields[0] =
+            scl_widen_blend(widener, operation->mask, operation->fields[0],
+                            scl_memory_operation_move(operation, LLVMTypeOf(operation->fields[0]), NULL, first, NULL));
     for (unsigned i = operation->span; i < step; i++)
         operation->fields[i] = LLVMGetPoison(LLVMTypeOf(operation->fields[0]));
     scl_memory_operation_move(operation, NULL, scl_widen_join_fields(widener, operation->fields, step), first, mask);
