@@ -12,8 +12,8 @@
 /* The arenas start on a page, so a local variable's attribute can ask for this much. */
 #define SCL_MAX_LOCAL_ALIGNMENT 4096
 
-/* So many bytes after the local arena can be read. */
-#define SCL_LOCAL_SLACK_BYTES 128
+/* So many bytes before and after the local arena can be read, and so many of a worker's sink. */
+#define SCL_LOCAL_SLACK_BYTES 1024
 
 /* The values of OpenCL C. */
 enum { SCL_FENCE_LOCAL = 1, SCL_FENCE_GLOBAL = 2, SCL_FENCE_IMAGE = 4 };
@@ -75,12 +75,12 @@ struct scl_worker {
     void *private_arena; /* scl_code_private_bytes() bytes. */
     uint64_t fault;      /* An enum scl_fault. Generated code only ever sets it. */
     uint64_t group;      /* The number of the one that is running. Generated code sets it, for the report of a fault. */
-    uint64_t local_bytes;                                /* All that the launch uses of the local arena. */
-    uint64_t private_bytes;                              /* Likewise. */
-    struct scl_span stack;                               /* The part of the stack that the entry point may use. */
-    const struct scl_span *spans;                        /* One for each argument, for variants that check bounds. */
-    uint64_t sink[SCL_MAX_ALIGNMENT / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
-    uint64_t is_exclusive;                               /* No other thread is running code that shares words. */
+    uint64_t local_bytes;         /* All that the launch uses of the local arena. */
+    uint64_t private_bytes;       /* Likewise. */
+    struct scl_span stack;        /* The part of the stack that the entry point may use. */
+    const struct scl_span *spans; /* One for each argument, for variants that check bounds. */
+    uint64_t sink[SCL_LOCAL_SLACK_BYTES / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
+    uint64_t is_exclusive;                                   /* No other thread is running code that shares words. */
 
     /* Only for code that may wait. */
     uint32_t gang, gang_count;  /* Generated code sets them: the one that is running, and those of its group. */

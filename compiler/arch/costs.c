@@ -33,6 +33,7 @@ const struct scl_costs scl_costs_default = {
     .scalar_share = 0.1,
     .splitting = 0.17,
     .tile = 0.022,
+    .joining = 0.08,
     .spill = 0.62,
     .long_vector_spill = 1.5,
     .private_miss = 3,

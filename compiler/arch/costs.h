@@ -37,12 +37,13 @@ struct scl_costs {
     double component_chains;   /* The independent chains that splitting long vectors into lanes yields. */
 
     /* Slots for each slot of work. */
-    double row_divergence;    /* In a divergent loop, for each doubling of a gang along a row, */
-    double tile_divergence;   /* or down a tile, whose work-items are nearer each other. */
-    double scalar_share;      /* What uniform work takes from vector work, since it runs on other ports. */
-    double splitting;         /* What a count of the components of long vectors misses, such as masks and indices. */
-    double tile;              /* Stepping through several rows. */
-    double spill;             /* For each time that the live values overfill the registers. */
+    double row_divergence;  /* In a divergent loop, for each doubling of a gang along a row, */
+    double tile_divergence; /* or down a tile, whose work-items are nearer each other. */
+    double scalar_share;    /* What uniform work takes from vector work, since it runs on other ports. */
+    double splitting;       /* What a count of the components of long vectors misses, such as masks and indices. */
+    double tile;            /* Stepping through several rows. */
+    double joining; /* Vectors of several registers, which have no windows or look-ups, and fewer guards that pass. */
+    double spill;   /* For each time that the live values overfill the registers. */
     double long_vector_spill; /* The same, before long vectors are split. */
     double private_miss;      /* For each doubling of a gang's private memory past `cached_private_bytes`. */
     double code;              /* Fetching and decoding each interleaved copy. */

@@ -118,6 +118,7 @@ static const struct scl_stage split_vectors[] = {
     /* Ensures: the kernel's own vectors are scalars. */
     {"split-vectors", .llvm = "function(scalarizer<load-store>,early-cse," SCL_INSTCOMBINE ",simplifycfg)"},
     {"form-loops", .pass = scl_lower_form_loops},
+    {"restore-extensions", .pass = scl_vector_restore_extensions},
     {"separate-loads", .pass = scl_vector_separate_loads},
     {0},
 };

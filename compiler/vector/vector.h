@@ -15,6 +15,7 @@ scl_step scl_vector_rank_long_vectors;
 scl_step scl_vector_expand_copies;
 scl_step scl_vector_expand_casts;
 scl_step scl_vector_separate_loads;
+scl_step scl_vector_restore_extensions;
 scl_step scl_vector_choose_gang;
 scl_step scl_vector_plan_row_unrolling;
 scl_step scl_vector_drop_assumptions;

@@ -81,6 +81,7 @@ class Expressions:
             Index(f"mirror({a.text}, {n * 5})", 0, n * 5),
             Index(f"(int)({a.text} * {self.pick(0.3, 0.75, 1.5)}f)", -2 * most, 2 * most),
             Index(f"({a.text} / {n + 18} * 40 + {a.text} % {n + 18})", -3 * most, 3 * most),
+            Index(f"((int)((ulong){a.text} + {n} * get_work_dim() / 16 * (1UL << 32)) + {n})", a.low + n, a.high + n),
             Index(f"(int)(uchar)({a.text} + {n * 15})", 0, 255),
             Index(f"(int)(char)({a.text} + {n * 7})", -128, 127),
             Index(f"(int)((uint){a.text} + {n}u)", a.low + n, a.high + n),

@@ -173,9 +173,13 @@ static void plan_own_row(const struct scl_body *body, struct scl_access_plan *pl
 static void plan_tests(struct scl_body *body, struct scl_access_plan *plan, struct access access)
 {
     int64_t block_bytes = access.shape.stride * access.body->gang.lanes;
-    plan->can_mask = can_mask(&access);
+    /* Local memory has slack around it, so a load there needs no mask that would take work. */
+    bool ignores_mask = access.is_load && scl_inspect_space(access.address) == SCL_SPACE_LOCAL && block_bytes > 0 &&
+                        block_bytes <= SCL_LOCAL_SLACK_BYTES &&
+                        (!access.target->has_mask_registers || plan->way.form == SCL_ACCESS_STRIDED);
+    plan->can_mask = can_mask(&access) && !ignores_mask;
     plan->is_guarded = access.shape.kind == SCL_SHAPE_SPECULATIVE;
-    plan->needs_all_lanes = access.is_masked && !plan->can_mask && access.shape.stride;
+    plan->needs_all_lanes = access.is_masked && !plan->can_mask && !ignores_mask && access.shape.stride;
     plan->prefers_all_lanes = access.is_masked && plan->can_mask && !access.is_load &&
                               access.shape.stride == (int64_t)access.span * access.element_bytes &&
                               !access.target->has_mask_registers &&

@@ -166,3 +166,13 @@ struct scl_doubts scl_cost_doubts(const struct scl_costs *costs, const struct sc
     }
     return (struct scl_doubts){slots.moving / all, slots.gathering / all, slots.masked / all};
 }
+
+double scl_cost_joining_share(const struct scl_costs *costs, const struct scl_workload *workload, unsigned vectors)
+{
+    double all = 1, narrow = 0;
+    for (unsigned i = 0; i < workload->region_count; i++) {
+        all += trips_of(costs, &workload->regions[i]) * workload->regions[i].own_slots;
+        narrow += trips_of(costs, &workload->regions[i]) * workload->regions[i].narrow_slots;
+    }
+    return narrow / all * (1 - 1.0 / vectors) - costs->joining;
+}

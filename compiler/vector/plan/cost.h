@@ -28,3 +28,7 @@ struct scl_doubts {
 };
 
 struct scl_doubts scl_cost_doubts(const struct scl_costs *costs, const struct scl_workload *workload);
+
+/* The share of the work that joining the vectors of a row into one would save, since narrow elements then fill
+ * registers. */
+double scl_cost_joining_share(const struct scl_costs *costs, const struct scl_workload *workload, unsigned vectors);

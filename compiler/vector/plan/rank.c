@@ -62,6 +62,23 @@ bool scl_vector_rank_long_vectors(struct scl_lowering *lowering)
     return true;
 }
 
+/* For each gang of several vectors along a row, adds the same work-items as one long vector, if that saves work. */
+static void add_joined(const struct scl_lowering *lowering, struct scl_ranking *ranking,
+                       const struct scl_workload *workload)
+{
+    for (unsigned i = 0, count = ranking->count; i < count && ranking->count < SCL_MAX_CANDIDATES; i++) {
+        struct scl_candidate joined = ranking->candidates[i];
+        double share = scl_cost_joining_share(lowering->target.costs, workload, joined.gang.interleave);
+        if (joined.ruled_out || joined.gang.lanes == 1 || joined.gang.layout != SCL_LAYOUT_ROW || share <= 0)
+            continue;
+        joined.gang = (struct scl_gang){scl_gang_items(joined.gang), 1, SCL_LAYOUT_ROW};
+        joined.cost.total *= 1 - share;
+        for (unsigned term = 0; term < SCL_COST_TERMS; term++)
+            joined.cost.terms[term] *= 1 - share;
+        ranking->candidates[ranking->count++] = joined;
+    }
+}
+
 static void rank_gangs(struct scl_lowering *lowering, struct scl_ranking *ranking)
 {
     struct scl_workload in_lanes = scl_workload_lanes(lowering, ranking->candidates[0].gang);
@@ -75,6 +92,7 @@ static void rank_gangs(struct scl_lowering *lowering, struct scl_ranking *rankin
             candidate->ruled_out = "only a timing can rank it, unless all inner loops walk rows of different lengths";
         price(lowering, candidate, candidate->gang.lanes == 1 ? &alone : &in_lanes);
     }
+    add_joined(lowering, ranking, &in_lanes);
     if (sort(ranking).lanes == 1)
         fputs("one work-item at a time, because its loops do little but walk rows of different lengths\n",
               lowering->generation->remarks);

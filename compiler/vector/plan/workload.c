@@ -120,6 +120,12 @@ static void count_access(struct scl_region *region, const struct scl_analysis *a
     }
 }
 
+static bool is_narrow(LLVMTypeRef type)
+{
+    unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
+    return bits == 8 || bits == 16;
+}
+
 static void count_in_lanes(struct scl_region *region, const struct scl_body *body, LLVMValueRef instruction)
 {
     const struct scl_costs *costs = body->lowering->target.costs;
@@ -144,6 +150,7 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
         break;
     default:
         region->own_slots += costs->operation;
+        region->narrow_slots += is_narrow(LLVMTypeOf(instruction)) ? costs->operation : 0;
     }
     if (region->is_loop && scl_inspect_address(instruction))
         count_access(region, &body->analysis, instruction);

@@ -10,12 +10,13 @@ struct scl_region {
     bool is_loop;
     bool diverges; /* It, or a loop around it, runs until the last lane leaves. */
 
-    unsigned operations;                    /* Instructions, without those that are free. */
-    double own_slots;                       /* The work that each vector does for itself, */
-    double shared_slots;                    /* and that a gang does once. */
-    double moving_slots;                    /* Of the first, what only gets values into lanes and out of them, */
-    double gather_slots;                    /* and of that, the CPU's gathers. */
-    double masked_slots;                    /* Of the first, what runs under a mask that changes from trip to trip. */
+    unsigned operations; /* Instructions, without those that are free. */
+    double own_slots;    /* The work that each vector does for itself, */
+    double shared_slots; /* and that a gang does once. */
+    double narrow_slots; /* Of its own, that on bytes and shorts, which leave most of a register empty. */
+    double moving_slots; /* Of the first, what only gets values into lanes and out of them, */
+    double gather_slots; /* and of that, the CPU's gathers. */
+    double masked_slots; /* Of the first, what runs under a mask that changes from trip to trip. */
     double whole_slots, whole_access_slots; /* With long vectors: the work if they stay whole, and its accesses. */
 
     /* Vector registers, for each vector. */

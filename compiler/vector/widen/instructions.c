@@ -75,6 +75,13 @@ static LLVMValueRef emit_vector_form(struct scl_widener *widener, LLVMValueRef i
     if (!LLVMIsACastInst(instruction))
         return widen_two_operands(widener, instruction, first,
                                   scl_widen_vector(widener, LLVMGetOperand(instruction, 1), vector));
+    /* A narrow field has often been cut from a word, and LLVM sees that only through an extension. */
+    LLVMValueRef source = LLVMGetOperand(instruction, 0);
+    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && LLVMGetIntTypeWidth(LLVMTypeOf(source)) < 32) {
+        first = LLVMBuildIntCast2(builder, first, scl_widen_type(widener, scl_emit_int_type(widener->unit, 32)),
+                                  opcode == LLVMSIToFP, "");
+        opcode = LLVMSIToFP;
+    }
     /* The signed forms are single instructions, and give gathers 32-bit indices. */
     if ((opcode == LLVMZExt || opcode == LLVMUIToFP) && LLVMGetNNeg(instruction))
         opcode = opcode == LLVMZExt ? LLVMSExt : LLVMSIToFP;
