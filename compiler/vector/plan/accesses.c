@@ -65,7 +65,7 @@ static struct choice as_gather(const struct access *access)
         return (struct choice){SCL_ACCESS_GATHER, access->span * costs->gather};
     unsigned words = howmany(access->span * access->element_bytes, WORD_BYTES);
     return (struct choice){SCL_ACCESS_GATHER, access->is_load && access->element_bytes < WORD_BYTES
-                                                  ? words * costs->gather + costs->shuffle
+                                                  ? words * costs->gather + 2 * costs->operation
                                                   : INFINITY};
 }
 
@@ -98,11 +98,8 @@ static unsigned pack(struct access *access, bool is_block)
         word_bytes = bytes;
     else if (!is_block && access->element_bytes < 4 && bytes % 4 == 0 && access->span >= 8)
         word_bytes = WORD_BYTES;
-    if (!is_block && MAX(word_bytes, access->element_bytes) < WORD_BYTES &&
-        choose_scattered(access).form == SCL_ACCESS_GATHER)
-        word_bytes = WORD_BYTES;
     if (word_bytes) {
-        access->span = howmany(bytes, word_bytes);
+        access->span = bytes / word_bytes;
         access->element_bytes = word_bytes;
     }
     return word_bytes;
@@ -135,11 +132,19 @@ static unsigned window_vectors(const struct access *access, unsigned run_bytes)
 static struct scl_access_way plan_scattered(struct access access, bool prefers_short_code, double *slots)
 {
     unsigned run_bytes = access.span * access.element_bytes;
+    struct access words = access;
+    words.span = howmany(run_bytes, WORD_BYTES);
+    words.element_bytes = WORD_BYTES;
     struct scl_access_way way = {.word_bytes = pack(&access, false)};
-    struct choice best = choose_scattered(&access);
-    /* Only a gather can take a word of which some bytes may not be there. */
-    if (access.span * access.element_bytes > run_bytes || (prefers_short_code && isfinite(as_gather(&access).slots)))
+    struct choice best =
+        prefers_short_code && isfinite(as_gather(&access).slots) ? as_gather(&access) : choose_scattered(&access);
+    /* Only a gather or a window can take a word of which some bytes may not be there. */
+    if (access.element_bytes < WORD_BYTES &&
+        (best.form == SCL_ACCESS_GATHER || (isfinite(as_gather(&access).slots) && window_vectors(&words, run_bytes)))) {
         best = as_gather(&access);
+        way.word_bytes = WORD_BYTES;
+        access = words;
+    }
     way.form = best.form;
     way.window_vectors = window_vectors(&access, run_bytes);
     *slots = way.window_vectors ? access.target->costs->window * access.span : best.slots;
