@@ -64,17 +64,48 @@ static uint32_t fitting_extent(uint64_t size, uint32_t most)
     return most;
 }
 
-void scl_keys_suit_to_length(struct scl_variant_key *key, const struct scl_kernel_info *info,
-                             const struct scl_launch *range)
+/* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
+static bool has_fixed_groups(const struct scl_kernel_info *info, const struct scl_launch *range)
 {
-    bool may_loop = info->traits.flags & SCL_KERNEL_MAY_LOOP;
-    bool is_small = range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
-    if (is_small && !may_loop) {
-        key->flags |= SCL_VARIANT_SHORT_LIVED;
-    } else if (!is_small && may_loop && fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
+    bool fixed = info->traits.flags & SCL_KERNEL_OBSERVES_GROUPS || info->traits.required_size[0];
+    for (int i = 0; i < 3; i++)
+        fixed = fixed && range->group_count[i] * range->local_size[i] == range->global_size[i];
+    return fixed;
+}
+
+bool scl_keys_is_small(const struct scl_launch *range)
+{
+    return range->global_size[0] * range->global_size[1] * range->global_size[2] <= SMALL_ITEMS;
+}
+
+static void allow_interleaving(struct scl_variant_key *key, const struct scl_kernel_info *info,
+                               const struct scl_launch *range)
+{
+    if (info->traits.flags & SCL_KERNEL_MAY_LOOP &&
+        fitting_extent(range->local_size[0], SCL_MAX_LANES) == SCL_MAX_LANES) {
         key->usable_width = SCL_MAX_LANES;
         key->usable_height = 1;
     }
+}
+
+void scl_keys_suit_to_length(struct scl_variant_key *key, const struct scl_kernel_info *info,
+                             const struct scl_launch *range)
+{
+    if (!scl_keys_is_small(range))
+        allow_interleaving(key, info, range);
+    else if (!(info->traits.flags & SCL_KERNEL_MAY_LOOP))
+        key->flags |= SCL_VARIANT_SHORT_LIVED;
+}
+
+bool scl_keys_suit_to_groups(struct scl_variant_key *key, const struct scl_kernel_info *info,
+                             const struct scl_launch *range)
+{
+    if (!has_fixed_groups(info, range))
+        return false;
+    for (int i = 0; i < 3; i++)
+        key->local_size[i] = (uint32_t)range->local_size[i];
+    allow_interleaving(key, info, range);
+    return true;
 }
 
 struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline, const struct scl_launch *range,
@@ -87,17 +118,12 @@ struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline
         flags |= SCL_VARIANT_UNCACHED;
     if (buffer_bytes > CORE_CACHED_BYTES && range->global_size[1] * range->global_size[2] > 1)
         flags |= SCL_VARIANT_LARGE_ROWS;
-    /* The groups that the driver shapes for itself differ with every range, and their size does not matter. */
-    const struct scl_kernel_traits *traits = &baseline->info->traits;
-    bool fixed = traits->flags & SCL_KERNEL_OBSERVES_GROUPS || traits->required_size[0];
-    for (int i = 0; i < 3; i++)
-        fixed = fixed && range->group_count[i] * range->local_size[i] == range->global_size[i];
     return (struct scl_launch_facts){range,
                                      block,
                                      flags,
                                      (uint8_t)fitting_extent(range->local_size[0], SCL_MAX_LANES),
                                      (uint8_t)fitting_extent(range->local_size[1], SCL_MAX_INTERLEAVE),
-                                     fixed};
+                                     has_fixed_groups(baseline->info, range)};
 }
 
 struct scl_variant_key scl_keys_make_optimised(const struct scl_variant *baseline, const struct scl_launch_facts *facts,
@@ -107,8 +133,8 @@ struct scl_variant_key scl_keys_make_optimised(const struct scl_variant *baselin
     key.flags = facts->flags;
     key.usable_width = facts->usable_width;
     key.usable_height = facts->usable_height;
-    for (int i = 0; i < 3 && knows_size && facts->has_fixed_groups; i++)
-        key.local_size[i] = (uint32_t)facts->range->local_size[i];
+    for (int i = 0; i < 3; i++)
+        key.local_size[i] = knows_size && facts->has_fixed_groups ? (uint32_t)facts->range->local_size[i] : 0;
     return key;
 }
 

@@ -35,6 +35,12 @@ void scl_keys_make_baseline(struct scl_variant_key *key, const struct scl_kernel
 void scl_keys_suit_to_length(struct scl_variant_key *key, const struct scl_kernel_info *info,
                              const struct scl_launch *range);
 
+/* Or has it know the size of the groups, which makes it both. Returns false if they have no fixed size. */
+bool scl_keys_suit_to_groups(struct scl_variant_key *key, const struct scl_kernel_info *info,
+                             const struct scl_launch *range);
+
+bool scl_keys_is_small(const struct scl_launch *range);
+
 /* `buffer_bytes` is of all the launch's buffers together. */
 struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline, const struct scl_launch *range,
                                               const char *block, bool buffers_are_disjoint, size_t buffer_bytes);

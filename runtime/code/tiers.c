@@ -28,7 +28,7 @@ static unsigned count_baselines(struct scl_kernel_info *info)
     return count;
 }
 
-struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
+static struct scl_variant *get_general(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
 {
     struct scl_variant_key key;
     scl_keys_make_baseline(&key, info, range, block);
@@ -37,11 +37,30 @@ struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct 
         scl_keys_suit_to_length(&key, info, range);
         variant = scl_variant_find(info, &key);
     }
-    if (!variant) {
-        key.known_count = count_baselines(info) < MOST_VARIANTS ? key.known_count : 0;
-        variant = scl_variant_get(info, &key);
-    }
-    return !info->mode.specialises || scl_history_watch(info, block) ? variant : NULL;
+    if (variant)
+        return variant;
+    key.known_count = count_baselines(info) < MOST_VARIANTS ? key.known_count : 0;
+    return scl_variant_get(info, &key);
+}
+
+/* Most kernels keep one size of group. Only the first baseline bets on that, so others wait at most once more. */
+static struct scl_variant *get_sized(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
+{
+    const struct scl_variant *first = info->variants;
+    if (first ? !first->key.local_size[0] : scl_keys_is_small(range))
+        return NULL;
+    struct scl_variant_key key;
+    scl_keys_make_baseline(&key, info, range, block);
+    if (!scl_keys_suit_to_groups(&key, info, range))
+        return NULL;
+    return first ? scl_variant_find(info, &key) : scl_variant_get(info, &key);
+}
+
+struct scl_variant *scl_tiers_choose(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
+{
+    struct scl_variant *variant = info->mode.specialises ? get_sized(info, range, block) : NULL;
+    variant = variant ? variant : get_general(info, range, block);
+    return variant && (!info->mode.specialises || scl_history_watch(info, block)) ? variant : NULL;
 }
 
 /* Code that can be had at once comes first, and then that which knows most. */

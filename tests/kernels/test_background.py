@@ -42,6 +42,13 @@ class Background(unittest.TestCase):
         self.assertEqual(read(), bytes([12]))
         self.assertEqual([objects(name) for name in ("unused", "first", "second")], [0, 1, 1])
 
+    def test_a_first_variant_that_knows_its_groups_gives_way_to_one_general_variant(self):
+        program = self.build("kernel void sized(global int *p) { p[get_global_id(0)] = get_local_size(0); }")
+        buffer, read = self.device.buffer(bytes(4 << 17))
+        for items, size, count in (1 << 17, 64, 1), (128, 64, 1), (128, 32, 2), (128, 16, 2), (128, 64, 2):
+            self.assertTrue(self.device.launch(program, "sized", [buffer], [], [items], [size]))
+            self.assertEqual((read()[:512], objects("sized")), (struct.pack("i", size) * 128, count))
+
     def test_a_busy_kernel_gets_a_second_variant_with_the_same_results(self):
         program = self.build("""kernel void busy(global float *p) {
             float x = get_global_id(0);
