@@ -36,7 +36,7 @@ SCL_QUERY bool __scl_is_private(const void *pointer);
 /* A work-group barrier that orders the group's own accesses to all memory. */
 __attribute__((convergent)) void __scl_barrier(void);
 
-/* SCL_MAX_ALIGNMENT bytes of local memory for the collectives. */
+/* SCL_MAX_ALIGNMENT bytes of local memory for the collectives, and as many spare. */
 SCL_QUERY local void *__scl_group_cell(void);
 
 /* Replaces *cell with OPERATION(*cell, value), and returns what it held. Between two barriers the work-items take
@@ -45,6 +45,9 @@ SCL_QUERY local void *__scl_group_cell(void);
  *
  * Declare it as `T __scl_accumulate_OPERATION_T(local T *cell, T value)`, for any scalar T. OPERATION is one of
  * add, mul, and, or, xor, smin, smax, umin, umax, fadd, fmul, fmin, fmax.
+ *
+ * It may have a third parameter, a constant power of two. There are then that many cells in a row, and each work-item
+ * passes the one that its linear id selects, modulo their number.
  */
 
 /* The size of a full sub-group, and the work-item's place in its own. */

@@ -49,7 +49,7 @@ SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x)
 
 #define ACCUMULATE(operation) SCL_JOIN(__scl_accumulate_##operation##_, gentype)
 
-#define COLLECTIVES(name, operation, identity, combine)                                                                \
+#define SCANS(name, operation, identity, combine)                                                                      \
     __attribute__((convergent)) gentype ACCUMULATE(operation)(local gentype *, gentype);                               \
     SCL_COLLECTIVE gentype work_group_scan_exclusive_##name(gentype value)                                             \
     {                                                                                                                  \
@@ -62,7 +62,75 @@ SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x)
     SCL_COLLECTIVE gentype work_group_scan_inclusive_##name(gentype value)                                             \
     {                                                                                                                  \
         return combine(work_group_scan_exclusive_##name(value), value);                                                \
+    }
+
+#if GENTYPE_IS_REAL
+#include "builtins/real.h"
+
+/* Rounding makes the order matter, so it is fixed, but in a way that suits vectors: each of PARTS cells takes every
+ * PARTS-th value in turn, and a tree joins the cells. */
+enum { PARTS = 16 };
+
+#define REDUCTION(name, operation, identity, combine)                                                                  \
+    __attribute__((convergent)) gentype ACCUMULATE(operation##_parts)(local gentype *, gentype, uint);                 \
+    SCL_COLLECTIVE gentype work_group_reduce_##name(gentype value)                                                     \
+    {                                                                                                                  \
+        if (__scl_local_linear_id() == 0)                                                                              \
+            _Pragma("unroll") for (int i = 0; i < PARTS; i++) CELL[i] = identity;                                      \
+        ACCUMULATE(operation##_parts)(CELL + __scl_local_linear_id() % PARTS, value, PARTS);                           \
+        __scl_barrier();                                                                                               \
+        gentype quarters[4];                                                                                           \
+        _Pragma("unroll") for (int i = 0; i < 4; i++)                                                                  \
+            quarters[i] = combine(combine(CELL[i], CELL[i + 8]), combine(CELL[i + 4], CELL[i + 12]));                  \
+        gentype total = combine(combine(quarters[0], quarters[2]), combine(quarters[1], quarters[3]));                 \
+        __scl_barrier();                                                                                               \
+        return total;                                                                                                  \
+    }
+
+#define SUM(x, y) ((x) + (y))
+#define PRODUCT(x, y) ((x) * (y))
+SCANS(add, fadd, 0, SUM)
+SCANS(mul, fmul, 1, PRODUCT)
+REDUCTION(add, fadd, 0, SUM)
+REDUCTION(mul, fmul, 1, PRODUCT)
+
+/* Turns the bits of a number into an integer of the same rank, and back. */
+SCL_INLINE igentype rank(igentype bits)
+{
+    return bits < 0 ? bits ^ ~SIGN_BIT : bits;
+}
+
+#define RANKS ((local igentype *)__scl_group_cell())
+#define ACCUMULATE_RANK(operation) SCL_JOIN(__scl_accumulate_##operation##_rank_, gentype)
+
+/* Integers can be taken in any order. A NaN is ignored. */
+#define EXTREMES(name, operation, identity, combine)                                                                   \
+    __attribute__((convergent)) igentype ACCUMULATE_RANK(operation)(local igentype *, igentype);                       \
+    SCL_COLLECTIVE gentype work_group_scan_exclusive_##name(gentype value)                                             \
+    {                                                                                                                  \
+        if (__scl_local_linear_id() == 0)                                                                              \
+            *RANKS = rank(to_bits(REAL(identity)));                                                                    \
+        igentype before = ACCUMULATE_RANK(operation)(RANKS, rank(to_bits(is_nan(value) ? REAL(identity) : value)));    \
+        __scl_barrier();                                                                                               \
+        return from_bits(rank(before));                                                                                \
     }                                                                                                                  \
+    SCL_COLLECTIVE gentype work_group_scan_inclusive_##name(gentype value)                                             \
+    {                                                                                                                  \
+        return combine(work_group_scan_exclusive_##name(value), value);                                                \
+    }                                                                                                                  \
+    SCL_COLLECTIVE gentype work_group_reduce_##name(gentype value)                                                     \
+    {                                                                                                                  \
+        work_group_scan_exclusive_##name(value);                                                                       \
+        igentype total = *RANKS;                                                                                       \
+        __scl_barrier();                                                                                               \
+        return from_bits(rank(total));                                                                                 \
+    }
+
+EXTREMES(min, smin, GENTYPE_GREATEST, lesser_number)
+EXTREMES(max, smax, GENTYPE_LEAST, greater_number)
+#else
+#define COLLECTIVES(name, operation, identity, combine)                                                                \
+    SCANS(name, operation, identity, combine)                                                                          \
     SCL_COLLECTIVE gentype work_group_reduce_##name(gentype value)                                                     \
     {                                                                                                                  \
         work_group_scan_exclusive_##name(value);                                                                       \
@@ -71,16 +139,6 @@ SCL_COLLECTIVE gentype work_group_broadcast(gentype value, size_t x)
         return total;                                                                                                  \
     }
 
-#if GENTYPE_IS_REAL
-#include "builtins/real.h"
-
-#define SUM(x, y) ((x) + (y))
-#define PRODUCT(x, y) ((x) * (y))
-COLLECTIVES(add, fadd, 0, SUM)
-COLLECTIVES(mul, fmul, 1, PRODUCT)
-COLLECTIVES(min, fmin, GENTYPE_GREATEST, lesser_number)
-COLLECTIVES(max, fmax, GENTYPE_LEAST, greater_number)
-#else
 #define SUM(x, y) (to_bits(x) + to_bits(y))
 #define PRODUCT(x, y) (to_bits(x) * to_bits(y))
 #define BOTH(x, y) ((x) & (y))

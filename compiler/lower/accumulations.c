@@ -77,6 +77,10 @@ static void accumulate_through_slots(struct scl_lowering *lowering, LLVMValueRef
     LLVMValueRef count = scl_gang_group_items(lowering, item);
     struct scl_emit_loop loop = scl_emit_loop_begin(unit, scl_emit_i32(unit, 0));
     LLVMValueRef slot = LLVMBuildGEP2(builder, type, slots, &loop.counter, 1, "");
+    if (LLVMGetNumArgOperands(call) > 2) {
+        LLVMValueRef part = LLVMBuildURem(builder, loop.counter, LLVMGetOperand(call, 2), "");
+        cell = LLVMBuildGEP2(builder, type, cell, &part, 1, "");
+    }
     LLVMValueRef before = LLVMBuildLoad2(builder, type, cell, ""), value = LLVMBuildLoad2(builder, type, slot, "");
     LLVMBuildStore(builder, scl_operation_apply(unit, scl_operation_of(call), before, value), cell);
     LLVMBuildStore(builder, before, slot);

@@ -39,7 +39,7 @@ static LLVMValueRef group_cell(struct scl_lowering *lowering, LLVMValueRef call)
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef cell = LLVMGetNamedGlobal(unit->module, "scl.cell");
     if (!cell) {
-        LLVMTypeRef type = scl_emit_bytes_type(unit, SCL_MAX_ALIGNMENT);
+        LLVMTypeRef type = scl_emit_bytes_type(unit, UINT64_C(2) * SCL_MAX_ALIGNMENT);
         cell = LLVMAddGlobalInAddressSpace(unit->module, type, "scl.cell", SCL_SPACE_LOCAL);
         LLVMSetAlignment(cell, SCL_MAX_ALIGNMENT);
     }

@@ -161,7 +161,7 @@ class Writer(Expressions):
                    f"atomic_add(&cells[{other}], {word}); {wait} sum += cells[slot]; {wait}"]
         if not self.returns_early:
             collective = self.pick("reduce", "scan_inclusive", "scan_exclusive") + self.pick("_add", "_min", "_max")
-            operand = f"({kind})({word} % 1000)"
+            operand = f"({kind})({word} % 1000)" + " / -7.0f" * (kind == "float")
             middle = ", ".join(f"get_local_size({d}) / 2" for d in range(len(self.local)))
             choices += [f"sum += {digest(kind, f'work_group_{collective}({operand})')};",
                         f"sum += work_group_broadcast({word}, {middle});",

@@ -1,11 +1,12 @@
 /* Finds the accesses with a varying index into something so small that registers serve better than a gather.
  *
- * A constant table is read by permutes. An interleaved private array has a row of lanes for each element, and selects
- * choose among its rows.
+ * A table in constant or local memory is read by permutes. An interleaved private array has a row of lanes for each
+ * element, and selects choose among its rows.
  */
 #include "compiler/vector/plan/lookups.h"
 
 #include "compiler/ir/inspect.h"
+#include "compiler/lower/lower.h"
 
 #include <sys/param.h>
 
@@ -60,14 +61,28 @@ static void narrow_window(struct scl_lookup *lookup)
     lookup->bytes = MIN(reach + (uint64_t)address->offset_bytes, lookup->bytes) - lookup->start_bytes;
 }
 
+/* The size of a constant or a local variable; else 0. */
+static uint64_t table_bytes(const struct scl_body *body, LLVMValueRef root)
+{
+    struct scl_lowering *lowering = body->lowering;
+    if (LLVMIsAGlobalVariable(root))
+        return LLVMIsGlobalConstant(root) && !LLVMIsDeclaration(root)
+                   ? scl_inspect_bytes(lowering->unit, LLVMGlobalGetValueType(root))
+                   : 0;
+    for (unsigned i = lowering->parameter_count - lowering->locals.count; i < lowering->parameter_count; i++)
+        if (LLVMGetParam(lowering->item, i) == root && !scl_lower_joins_columns(lowering))
+            return lowering->inputs[i - SCL_ITEM_ARGUMENTS].bytes;
+    return 0;
+}
+
 static bool plan_table(const struct scl_body *body, LLVMValueRef load, struct scl_lookup *lookup)
 {
     const struct scl_target *target = &body->lowering->target;
     LLVMValueRef table = lookup->address.root;
-    if (!target->permute.name || !LLVMIsGlobalConstant(table) || LLVMIsDeclaration(table) || !LLVMIsALoadInst(load) ||
-        lookup->element_bytes > sizeof(uint32_t) || LLVMGetAlignment(table) < lookup->element_bytes)
+    if (!target->permute.name || !LLVMIsALoadInst(load) || lookup->element_bytes > sizeof(uint32_t) ||
+        (LLVMIsAGlobalVariable(table) && LLVMGetAlignment(table) < lookup->element_bytes))
         return false;
-    lookup->bytes = scl_inspect_bytes(body->analysis.unit, LLVMGlobalGetValueType(table));
+    lookup->bytes = table_bytes(body, table);
     narrow_window(lookup);
     uint64_t permutes = howmany(lookup->bytes, target->permute.vectors * target->vector_bits / 8);
     lookup->slots = (double)(permutes * howmany(body->gang.lanes * 32, target->vector_bits)) *
@@ -113,7 +128,7 @@ bool scl_lookup_plan(const struct scl_body *body, LLVMValueRef access, struct sc
         root = LLVMGetOperand(root, 0);
     int64_t offset_bytes = 0;
     LLVMValueRef object = strip_offset(root, &offset_bytes);
-    if ((!LLVMIsAAllocaInst(object) && !LLVMIsAGlobalVariable(object)) || body->gang.lanes < FEWEST_LANES ||
+    if ((!LLVMIsAAllocaInst(object) && !table_bytes(body, object)) || body->gang.lanes < FEWEST_LANES ||
         !(body->lowering->variant->flags & SCL_VARIANT_OPTIMISED) ||
         scl_analysis_shape(&body->analysis, pointer).kind != SCL_SHAPE_VARYING)
         return false;

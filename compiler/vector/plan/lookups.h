@@ -5,10 +5,11 @@
 #include "compiler/vector/plan/body.h"
 
 struct scl_lookup {
-    struct scl_address address; /* Its root is a constant or a variable. For a variable it lacks the lane's own term. */
+    struct scl_address
+        address; /* Its root is a table or a private variable. For the latter it lacks the lane's own term. */
     unsigned element_bytes;
     uint64_t start_bytes, bytes; /* The part of the root that the index can reach. */
-    uint64_t row_bytes;          /* Of one element for the whole gang, in a variable; 0 in a constant. */
+    uint64_t row_bytes;          /* Of one element for the whole gang, in a private variable; 0 in a table. */
     double slots;
 };
 

@@ -77,8 +77,21 @@ static bool has_uniform_operands(const struct scl_body *body, LLVMValueRef instr
 static bool can_combine(const struct scl_body *body, LLVMValueRef instruction)
 {
     const struct scl_operation *operation = scl_operation_of(instruction);
-    return operation && operation->identity != SCL_IDENTITY_NONE &&
-           scl_shape_is_scalar(scl_analysis_shape(&body->analysis, LLVMGetOperand(instruction, 0)));
+    if (!operation || !scl_shape_is_scalar(scl_analysis_shape(&body->analysis, LLVMGetOperand(instruction, 0))))
+        return false;
+    /* Reals are taken in order, which is much code. */
+    return operation->identity != SCL_IDENTITY_NONE ||
+           (!operation->intrinsic && body->lowering->variant->flags & SCL_VARIANT_OPTIMISED);
+}
+
+static bool accumulates_in_a_row(const struct scl_body *body, LLVMValueRef call)
+{
+    if (!scl_primitive_is(call, SCL_PRIMITIVE_ACCUMULATE) || LLVMGetNumArgOperands(call) < 3 || LLVMGetFirstUse(call) ||
+        body->gang.lanes > LLVMConstIntGetZExtValue(LLVMGetOperand(call, 2)))
+        return false;
+    struct scl_shape cells = scl_analysis_shape(&body->analysis, LLVMGetOperand(call, 0));
+    return cells.kind != SCL_SHAPE_VARYING &&
+           cells.stride == (int64_t)scl_inspect_bytes(body->analysis.unit, LLVMTypeOf(call));
 }
 
 /* The loop over the lanes matters only around an operation that is itself cheap. */
@@ -110,6 +123,8 @@ enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instru
         return SCL_RECIPE_UNIFORM;
     if (scl_inspect_is_plain_access(instruction) && scl_inspect_is_scalar(scl_inspect_accessed_type(instruction)))
         return access_recipe(body, instruction);
+    if (accumulates_in_a_row(body, instruction))
+        return SCL_RECIPE_ACCUMULATE_ROW;
     if (can_combine(body, instruction))
         return SCL_RECIPE_COMBINE;
     /* Strides that cancel leave a uniform value, which needs no vector. */

@@ -6,7 +6,7 @@
 
 #include "compiler/ir/operation.h"
 
-void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
+static void combine_integers(struct scl_widener *widener, LLVMValueRef instruction)
 {
     struct scl_unit *unit = widener->unit;
     const struct scl_operation *operation = scl_operation_of(instruction);
@@ -32,4 +32,76 @@ void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
             scl_emit_splat(unit, scl_operation_apply(unit, operation, old, before[vector]), widener->lanes);
         forms[vector].wide = scl_operation_apply(unit, operation, start, scans[vector]);
     }
+}
+
+/* The barrier splitter takes a plain load from a uniform address for one that the whole group agrees on. */
+static LLVMValueRef load_cells(struct scl_widener *widener, LLVMTypeRef type, LLVMValueRef address)
+{
+    LLVMValueRef load = scl_emit_load(widener->unit, type, address, 1);
+    LLVMSetVolatile(load, true);
+    return load;
+}
+
+/* Reals must not be regrouped, but their running total can stay in a register. */
+static void combine_in_order(struct scl_widener *widener, LLVMValueRef call)
+{
+    struct scl_unit *unit = widener->unit;
+    const struct scl_operation *operation = scl_operation_of(call);
+    LLVMTypeRef type = LLVMTypeOf(call);
+    LLVMValueRef neutral =
+        scl_emit_splat(unit, LLVMConstReal(type, operation->opcode == LLVMFAdd ? -0.0 : 1), widener->lanes);
+    LLVMValueRef cell = scl_widen_form(widener, LLVMGetOperand(call, 0), 0).base,
+                 total = load_cells(widener, type, cell);
+    struct scl_form *forms = scl_widen_define(widener, call);
+    for (unsigned vector = 0; vector < widener->interleave; vector++) {
+        LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(call, 1), vector);
+        values = scl_widen_blend(widener, widener->mask.vectors[vector], values, neutral);
+        forms[vector].wide = neutral;
+        for (unsigned k = 0; k < widener->lanes; k++) {
+            LLVMValueRef lane = scl_emit_i64(unit, k);
+            forms[vector].wide = scl_widen_insert(widener, forms[vector].wide, lane, total);
+            total = scl_operation_apply(unit, operation, total, scl_widen_extract(widener, values, lane, type));
+        }
+    }
+    scl_emit_store(unit, total, cell, 1);
+}
+
+void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    (scl_operation_of(instruction)->identity == SCL_IDENTITY_NONE ? combine_in_order : combine_integers)(widener,
+                                                                                                         instruction);
+}
+
+/* The inactive lanes at the end of a short row may pass the last cell, after which there is room for them. */
+static void accumulate_vector(struct scl_widener *widener, LLVMValueRef call, unsigned vector)
+{
+    struct scl_unit *unit = widener->unit;
+    LLVMValueRef mask = widener->mask.vectors[vector],
+                 values = scl_widen_vector(widener, LLVMGetOperand(call, 1), vector);
+    LLVMValueRef cells =
+        scl_widen_safe_address(widener, scl_widen_form(widener, LLVMGetOperand(call, 0), vector).base, mask);
+    LLVMValueRef old = load_cells(widener, LLVMTypeOf(values), cells);
+    LLVMValueRef sums = scl_operation_apply(unit, scl_operation_of(call), old, values);
+    scl_emit_store(unit, scl_widen_blend(widener, mask, sums, old), cells, 1);
+}
+
+void scl_widen_accumulate_row(struct scl_widener *widener, LLVMValueRef call)
+{
+    struct scl_unit *unit = widener->unit;
+    LLVMValueRef guard = NULL;
+    for (unsigned vector = 0; vector < widener->interleave; vector++)
+        guard = scl_widen_both(widener, guard, scl_widen_form(widener, LLVMGetOperand(call, 0), vector).guard);
+    LLVMBasicBlockRef after = scl_emit_block(unit, "accumulated"), row = scl_emit_block(unit, "row");
+    if (guard) {
+        LLVMBasicBlockRef wrapped = scl_emit_block(unit, "wrapped");
+        scl_emit_likely_branch(unit, LLVMBuildFreeze(widener->builder, guard, ""), row, wrapped);
+        LLVMPositionBuilderAtEnd(widener->builder, wrapped);
+        scl_widen_each_lane(widener, call, false);
+    }
+    LLVMBuildBr(widener->builder, guard ? after : row);
+    LLVMPositionBuilderAtEnd(widener->builder, row);
+    for (unsigned vector = 0; vector < widener->interleave; vector++)
+        accumulate_vector(widener, call, vector);
+    LLVMBuildBr(widener->builder, after);
+    LLVMPositionBuilderAtEnd(widener->builder, after);
 }

@@ -162,6 +162,9 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
     case SCL_RECIPE_COMBINE:
         scl_widen_combine(widener, instruction);
         break;
+    case SCL_RECIPE_ACCUMULATE_ROW:
+        scl_widen_accumulate_row(widener, instruction);
+        break;
     case SCL_RECIPE_CALL:
         scl_widen_call(widener, instruction);
         break;

@@ -48,10 +48,13 @@ static LLVMValueRef load_words(struct scl_widener *widener, const struct scl_loo
     LLVMTypeRef words = LLVMVectorType(scl_emit_int_type(unit, 32), bytes / WORD_BYTES);
     if (at >= lookup->bytes)
         return LLVMConstNull(words);
-    LLVMValueRef pointer =
-        scl_emit_offset(unit, lookup->address.root, scl_emit_i64(unit, (int64_t)(lookup->start_bytes + at)));
+    LLVMValueRef pointer = scl_emit_offset(unit, scl_widen_form(widener, lookup->address.root, 0).base,
+                                           scl_emit_i64(unit, (int64_t)(lookup->start_bytes + at)));
     LLVMValueRef part = scl_emit_load(
         unit, LLVMVectorType(scl_emit_int_type(unit, 8), (unsigned)MIN(bytes, lookup->bytes - at)), pointer, 1);
+    /* Other gangs may be writing the elements that no lane wants, so this is no value that the whole group agrees on.
+     */
+    LLVMSetVolatile(part, !LLVMIsConstant(lookup->address.root));
     part = LLVMBuildFreeze(unit->builder, scl_emit_slice(unit, part, bytes, 0, 1), "");
     return LLVMBuildBitCast(unit->builder, part, words, "");
 }

@@ -112,6 +112,11 @@ void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction, 
 {
     if (!widener->lowering->gang_function)
         remark(widener, instruction);
+    scl_widen_each_lane(widener, instruction, unroll);
+}
+
+void scl_widen_each_lane(struct scl_widener *widener, LLVMValueRef instruction, bool unroll)
+{
     struct scl_form *forms = scl_widen_define(widener, instruction);
     for (unsigned vector = 0; vector < scl_widen_form_count(widener, instruction); vector++) {
         LLVMValueRef results = NULL, mask = scl_widen_mask_for(widener, instruction, vector);

@@ -93,11 +93,13 @@ void scl_widen_lookup(struct scl_widener *widener, LLVMValueRef access);
 void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields);
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
 
-/* scalarise.c: runs an instruction once for each active lane, in order. */
+/* scalarise.c: runs an instruction once for each active lane, in order. Only the first remarks on that. */
 void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction, bool unroll);
+void scl_widen_each_lane(struct scl_widener *widener, LLVMValueRef instruction, bool unroll);
 
 /* combine.c: folds an atomic or an accumulation on a uniform address into one. */
 void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
+void scl_widen_accumulate_row(struct scl_widener *widener, LLVMValueRef call);
 
 /* sub_group.c: emits a call of an __scl_lanes_ primitive. */
 void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
