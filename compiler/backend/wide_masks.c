@@ -1,4 +1,4 @@
-/* On a CPU without mask registers, carries masks from block to block in full-width lanes.
+/* On a CPU without mask registers, combines masks and carries them from block to block in full-width lanes.
  *
  * LLVM would pack each into the narrowest vector that holds it, and unpack it again at every use.
  *
@@ -6,7 +6,7 @@
  *                                        %m = icmp slt %w, 0          ; again in each block that uses it
  *
  * Requires: no optimisation follows, since it would undo this.
- * Ensures: without mask registers, no phi is a vector of i1.
+ * Ensures: without mask registers, no phi and no logical operation is on vectors of i1.
  */
 #include "compiler/backend/backend.h"
 
@@ -48,6 +48,34 @@ static void widen_phi(struct scl_unit *unit, LLVMValueRef phi, LLVMTypeRef type,
     scl_emit_replace(phi, mask);
 }
 
+/* The freeze keeps LLVM from moving the logic back before the extension. */
+static LLVMValueRef wide_operand(struct scl_unit *unit, LLVMValueRef logic, unsigned operand, LLVMTypeRef type,
+                                 const struct scl_map *wide_forms)
+{
+    LLVMValueRef mask = LLVMGetOperand(logic, operand), wide = scl_map_get(wide_forms, mask);
+    wide = wide ? wide : LLVMBuildSExt(unit->builder, mask, type, "");
+    return LLVMIsConstant(wide) ? wide : LLVMBuildFreeze(unit->builder, wide, "");
+}
+
+static void widen_logic(struct scl_unit *unit, LLVMValueRef logic, LLVMTypeRef type, struct scl_map *wide_forms)
+{
+    LLVMOpcode opcode = scl_inspect_opcode(logic);
+    unsigned second = 1;
+    if (opcode == LLVMSelect && LLVMTypeOf(LLVMGetOperand(logic, 0)) == LLVMTypeOf(logic)) {
+        second = LLVMGetOperand(logic, 1) == LLVMConstAllOnes(LLVMTypeOf(logic)) ? 2 : 1;
+        opcode = second == 2 ? LLVMOr : LLVMIsNull(LLVMGetOperand(logic, 2)) ? LLVMAnd : opcode;
+    }
+    if (opcode != LLVMAnd && opcode != LLVMOr && opcode != LLVMXor)
+        return;
+    LLVMPositionBuilderBefore(unit->builder, logic);
+    LLVMValueRef left = wide_operand(unit, logic, 0, type, wide_forms);
+    LLVMValueRef wide =
+        LLVMBuildBinOp(unit->builder, opcode, left, wide_operand(unit, logic, second, type, wide_forms), "");
+    LLVMValueRef mask = narrow(unit, wide);
+    scl_map_set(unit, wide_forms, mask, wide);
+    scl_emit_replace(logic, mask);
+}
+
 static void carry_to_users(struct scl_unit *unit, LLVMValueRef mask, LLVMTypeRef type, LLVMValueRef wide)
 {
     struct scl_values users = scl_inspect_users(unit, mask);
@@ -79,6 +107,9 @@ static void widen_masks(struct scl_lowering *lowering, LLVMValueRef function)
         SCL_EACH_PHI (phi, block)
             if (is_mask(lowering, phi))
                 widen_phi(unit, phi, type, &wide_forms);
+    SCL_EACH_INSTRUCTION (instruction, function)
+        if (is_mask(lowering, instruction))
+            widen_logic(unit, instruction, type, &wide_forms);
     struct scl_values masks = {0};
     SCL_EACH_INSTRUCTION (instruction, function)
         if (is_mask(lowering, instruction))

@@ -63,6 +63,8 @@ class Expressions:
         choices = [
             Index(f"({a.text} + {b.text})", a.low + b.low, a.high + b.high),
             Index(f"({a.text} - {b.text})", a.low - b.high, a.high - b.low),
+            Index(f"((int)(words[(uint){a.text} / {self.pick(4, 16, 32, 64)} % 64] & 31) + {b.text})", b.low, b.high + 31)
+            if pool is not scope.uniforms else a,
             Index(f"({a.text} - {n})", a.low - n, a.high - n),
             Index(f"({a.text} * {n})", a.low * n, a.high * n),
             Index(f"({n} - {a.text})", n - a.high, n - a.low),

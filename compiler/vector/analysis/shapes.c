@@ -210,6 +210,9 @@ static struct scl_shape derive_index(const struct scl_analysis *analysis, LLVMVa
         result = derive_select(analysis, instruction);
     else if (bits && !any_varying && !scl_ir_reads_memory(instruction))
         result = any_stride ? derive_strided(analysis, instruction) : speculative(0);
+    /* Work-items that share a row, as in `starts[id / 32]`, load the same index for it. */
+    else if (bits >= 32 && !any_varying && !any_stride && scl_inspect_is_plain_access(instruction))
+        result = speculative(0);
     return for_width(analysis, result, bits);
 }
 

@@ -142,6 +142,20 @@ static void run_planned_way(struct scl_memory_operation *operation)
         run_masked_block(operation);
 }
 
+static void define_loaded(const struct scl_memory_operation *operation, LLVMValueRef load, LLVMValueRef field)
+{
+    struct scl_widener *widener = operation->widener;
+    struct scl_form *form = &scl_widen_define(widener, load)[operation->vector];
+    form->wide = LLVMBuildBitCast(widener->builder, field, scl_widen_type(widener, LLVMTypeOf(load)), "");
+    if (scl_widen_shape(widener, load).kind != SCL_SHAPE_SPECULATIVE)
+        return;
+    /* Only a broadcast fills the first lane when that is inactive. */
+    form->base = LLVMBuildExtractElement(widener->builder, form->wide, scl_emit_i64(widener->unit, 0), "");
+    form->guard = operation->plan->way.form == SCL_ACCESS_BROADCAST
+                      ? scl_widen_form(widener, operation->address, operation->vector).guard
+                      : scl_emit_integer(scl_emit_int_type(widener->unit, 1), false);
+}
+
 static void emit_vector(struct scl_widener *widener, const struct scl_access_plan *plan, unsigned vector)
 {
     const struct scl_interleaved_group *group = &plan->group;
@@ -172,8 +186,7 @@ static void emit_vector(struct scl_widener *widener, const struct scl_access_pla
 
     for (unsigned i = 0; operation.is_load && i < group->span; i++)
         if (group->members[i])
-            scl_widen_define(widener, group->members[i])[vector].wide = LLVMBuildBitCast(
-                widener->builder, operation.fields[i], scl_widen_type(widener, LLVMTypeOf(group->members[i])), "");
+            define_loaded(&operation, group->members[i], operation.fields[i]);
 }
 
 static void prefetch(struct scl_widener *widener, LLVMValueRef access)
