@@ -3,7 +3,7 @@
 
 #include "runtime/code/variant.h"
 
-enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20, CORE_CACHED_BYTES = 8 << 20 };
+enum { SMALL_ITEMS = 1 << 16, CACHED_BYTES = 32 << 20, CORE_CACHED_BYTES = 8 << 20, LONG_WALK_BYTES = 512 };
 
 bool scl_keys_is_integer(const struct scl_parameter *parameter)
 {
@@ -118,6 +118,8 @@ struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline
         flags |= SCL_VARIANT_UNCACHED;
     if (buffer_bytes > CORE_CACHED_BYTES && range->global_size[1] * range->global_size[2] > 1)
         flags |= SCL_VARIANT_LARGE_ROWS;
+    else if (buffer_bytes > CORE_CACHED_BYTES && buffer_bytes / LONG_WALK_BYTES >= range->global_size[0])
+        flags |= SCL_VARIANT_LONG_WALKS;
     return (struct scl_launch_facts){range,
                                      block,
                                      flags,

@@ -17,6 +17,7 @@ static const struct {
     const char *features;
 } words[] = {
     {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
+    {"long-walks", SCL_VARIANT_LONG_WALKS, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"large-rows", SCL_VARIANT_LARGE_ROWS, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},

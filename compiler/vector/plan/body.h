@@ -68,6 +68,12 @@ struct scl_access_plan {
     struct scl_access_way fallback;
 };
 
+/* So many bytes, times a value of the item function if there is one. The whole gang agrees on that. */
+struct scl_distance {
+    LLVMValueRef factor;
+    uint64_t bytes;
+};
+
 struct scl_body {
     struct scl_lowering *lowering;
     LLVMValueRef function; /* The item function, or a callee. */
@@ -81,7 +87,7 @@ struct scl_body {
     unsigned first_after_spin; /* The first block that the host may have taken lanes from; or the number of blocks. */
     struct scl_map accesses;   /* From each instruction with SCL_RECIPE_ACCESS to its group's plan. */
     unsigned further_ways;     /* The guarded accesses so far that may try a window or two pieces. */
-    struct scl_map prefetches; /* From the accesses that prefetch, to the distance in bytes as a constant. */
+    struct scl_map prefetches; /* From the accesses that prefetch, to a struct scl_distance. */
 };
 
 /* body.c. These require that loops are formed. The first leaves the analysis to be solved. */

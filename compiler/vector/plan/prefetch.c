@@ -2,10 +2,13 @@
  *
  * GPU code often has each work-item load many elements a whole group apart, or takes a picture in small tiles, each of
  * which touches a few cache lines of many rows. Each such access also asks for the lines that it will need in a later
- * group. The distance may be wrong: a prefetch changes no result, and cannot fault.
+ * group. In a loop that strides by the whole range, an access asks instead for the lines of a later trip.
+ *
+ * The distance may be wrong: a prefetch changes no result, and cannot fault.
  */
 #include "compiler/vector/plan/body.h"
 
+#include "compiler/ir/address.h"
 #include "compiler/ir/emit.h"
 
 #include <sys/param.h>
@@ -16,6 +19,9 @@ enum {
     APART_BYTES = 256,                 /* Nearer accesses share one prefetch. */
     LEAST_AHEAD_BYTES = 1024,          /* Anything nearer would not arrive in time. */
     MOST_VISITS = 2 * MOST_PREFETCHES, /* For one index, which may be the last in a chain of additions. */
+    TRIPS_AHEAD = 16,
+    LEAST_STRIDE_BYTES = 2048, /* From trip to trip. The CPU follows less. */
+    MOST_IN_A_LOOP = 8,
 };
 
 /* An index or an address, away from any border at which it is clamped. */
@@ -77,11 +83,89 @@ static bool moves_along_a_row(const struct scl_body *body, LLVMValueRef instruct
     return shape.kind != SCL_SHAPE_VARYING && shape.stride > 0 && shape.stride <= SCL_CACHE_LINE_BYTES;
 }
 
+static void add_prefetch(struct scl_body *body, LLVMValueRef access, struct scl_distance distance)
+{
+    struct scl_distance *copy = SCL_NEW(body->analysis.unit, struct scl_distance, 1);
+    *copy = distance;
+    scl_map_set(body->analysis.unit, &body->prefetches, access, copy);
+}
+
+/* A constant, or a value that is the same for the whole gang on every trip. Anything else is no distance. */
+static struct scl_distance as_distance(const struct scl_body *body, LLVMValueRef value, unsigned header)
+{
+    int64_t constant;
+    if (scl_inspect_constant(value, &constant))
+        return (struct scl_distance){NULL, (uint64_t)constant};
+    return (struct scl_distance){value, scl_cfg_is_invariant(&body->analysis.cfg, value, header) &&
+                                            scl_shape_is_scalar(scl_analysis_shape(&body->analysis, value))};
+}
+
+/* How far an integer moves on each trip, as far as its first operand that moves tells. */
+static struct scl_distance advance_of(const struct scl_body *body, LLVMValueRef value, unsigned header,
+                                      unsigned *visits)
+{
+    const struct scl_distance none = {0};
+    if (scl_cfg_is_invariant(&body->analysis.cfg, value, header) || ++*visits > MOST_VISITS)
+        return none;
+    LLVMOpcode opcode = scl_inspect_opcode(value);
+    for (unsigned i = 0; opcode == LLVMPHI && i < LLVMCountIncoming(value); i++) {
+        LLVMValueRef next = LLVMGetIncomingValue(value, i);
+        for (unsigned side = 0; scl_inspect_opcode(next) == LLVMAdd && side < 2; side++)
+            if (LLVMGetOperand(next, side) == value)
+                return as_distance(body, LLVMGetOperand(next, 1 - side), header);
+    }
+    if (opcode == LLVMSExt || opcode == LLVMZExt || opcode == LLVMTrunc)
+        return advance_of(body, LLVMGetOperand(value, 0), header, visits);
+    if (opcode != LLVMAdd && opcode != LLVMOr && opcode != LLVMMul && opcode != LLVMShl)
+        return none;
+    struct scl_distance advance = advance_of(body, LLVMGetOperand(value, 0), header, visits);
+    LLVMValueRef other = LLVMGetOperand(value, advance.bytes ? 1 : 0);
+    if (!advance.bytes && opcode != LLVMShl)
+        advance = advance_of(body, LLVMGetOperand(value, 1), header, visits);
+    if (opcode == LLVMAdd || opcode == LLVMOr || !advance.bytes)
+        return advance;
+    struct scl_distance scale = as_distance(body, other, header);
+    if (scale.factor && (advance.factor || opcode == LLVMShl))
+        return none;
+    return (struct scl_distance){advance.factor ? advance.factor : scale.factor,
+                                 opcode == LLVMShl ? advance.bytes << (scale.bytes & 63) : advance.bytes * scale.bytes};
+}
+
+static void plan_later_trips(struct scl_body *body, unsigned b)
+{
+    const struct scl_block *blocks = body->analysis.cfg.blocks;
+    unsigned header = b, count = 0;
+    while (!blocks[header].is_header)
+        header = blocks[header].parent;
+    struct scl_address earlier[MOST_IN_A_LOOP];
+    SCL_EACH_IN_BLOCK (access, blocks[b].ref) {
+        if (count == MOST_IN_A_LOOP || !moves_along_a_row(body, access))
+            continue;
+        struct scl_address address = scl_address_decompose(body->analysis.unit, scl_inspect_address(access));
+        struct scl_distance advance = {0};
+        for (unsigned i = 0; i < address.term_count && !advance.bytes; i++) {
+            advance = advance_of(body, address.terms[i].value, header, &(unsigned){0});
+            advance.bytes *= address.terms[i].scale_bytes;
+        }
+        bool is_new = (int64_t)advance.bytes >= (advance.factor ? 1 : LEAST_STRIDE_BYTES);
+        for (unsigned i = 0; i < count; i++)
+            is_new = is_new && !(scl_address_same_base(&earlier[i], &address) &&
+                                 (uint64_t)earlier[i].offset_bytes - (uint64_t)address.offset_bytes + APART_BYTES <
+                                     2ULL * APART_BYTES);
+        if (!is_new)
+            continue;
+        earlier[count++] = address;
+        add_prefetch(body, access, (struct scl_distance){advance.factor, advance.bytes * TRIPS_AHEAD});
+    }
+}
+
 void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
 {
     const struct scl_block *block = &body->analysis.cfg.blocks[b];
     uint32_t flags = body->lowering->variant->flags;
     bool has_rows = flags & SCL_VARIANT_LARGE_ROWS;
+    if (flags & SCL_VARIANT_LONG_WALKS && block->loop_depth && body->gang.lanes > 1)
+        plan_later_trips(body, b);
     if (!(has_rows || flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
         return;
     struct trend trends[MOST_PREFETCHES];
@@ -99,6 +183,6 @@ void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
         count += is_new;
     }
     for (unsigned i = 0; (has_rows || count >= FEWEST_IN_ONE_ROW) && i < count; i++)
-        scl_map_set(body->analysis.unit, &body->prefetches, accesses[i],
-                    scl_emit_i64(body->analysis.unit, (int64_t)roundup((uint64_t)LEAST_AHEAD_BYTES, trends[i].growth)));
+        add_prefetch(body, accesses[i],
+                     (struct scl_distance){NULL, roundup((uint64_t)LEAST_AHEAD_BYTES, trends[i].growth)});
 }

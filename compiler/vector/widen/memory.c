@@ -194,8 +194,13 @@ static void prefetch(struct scl_widener *widener, LLVMValueRef access)
     /* Into the second-level cache: the first would lose the lines before they are used. */
     enum { FOR_READING = 0, SECOND_LEVEL = 2, DATA_CACHE = 1 };
     struct scl_unit *unit = widener->unit;
-    LLVMValueRef distance = scl_map_get(&widener->body->prefetches, access), address = scl_inspect_address(access);
-    for (unsigned vector = 0; distance && vector < scl_widen_form_count(widener, address); vector++) {
+    const struct scl_distance *planned = scl_map_get(&widener->body->prefetches, access);
+    if (!planned)
+        return;
+    LLVMValueRef address = scl_inspect_address(access), distance = scl_emit_i64(unit, (int64_t)planned->bytes);
+    if (planned->factor)
+        distance = LLVMBuildMul(widener->builder, scl_widen_extended(widener, planned->factor, 0), distance, "");
+    for (unsigned vector = 0; vector < scl_widen_form_count(widener, address); vector++) {
         LLVMValueRef ahead = scl_emit_offset(unit, scl_widen_form(widener, address, vector).base, distance);
         for (int64_t at = 0; at < scl_widen_shape(widener, address).stride * widener->lanes; at += SCL_CACHE_LINE_BYTES)
             scl_emit_named(unit, "llvm.prefetch", NULL,
