@@ -10,6 +10,10 @@
 /* Together they hold at most a quarter of the device's memory, and each a sixteenth. */
 enum { SPARE_COUNT = 32, SHARE_OF_ALL = 4, SHARE_OF_EACH = 16 };
 
+/* Up to this much is kept as it is. Offering pages to the system interrupts every core, and takes longer than a small
+ * kernel. */
+#define UNOFFERED_BYTES ((size_t)64 << 20)
+
 static atomic_size_t spare_bytes; /* Added before a mapping enters a slot, and taken off after it has left for good. */
 
 static void unmap(struct scl_storage *spare)
@@ -38,9 +42,10 @@ static void keep(struct scl_storage *spare)
 void scl_spare_give(struct scl_storage storage)
 {
     uint64_t memory_bytes = scl_profile()->limits.global_bytes;
-    if ((spare_bytes += storage.mapped_bytes) > memory_bytes / SHARE_OF_ALL ||
-        scl_mode()->new_memory == SCL_FILL_ZEROS || storage.mapped_bytes > memory_bytes / SHARE_OF_EACH ||
-        madvise(storage.block, storage.mapped_bytes, MADV_FREE) != 0) {
+    size_t all_bytes = spare_bytes += storage.mapped_bytes;
+    if (all_bytes > memory_bytes / SHARE_OF_ALL || scl_mode()->new_memory == SCL_FILL_ZEROS ||
+        storage.mapped_bytes > memory_bytes / SHARE_OF_EACH ||
+        (all_bytes > UNOFFERED_BYTES && madvise(storage.block, storage.mapped_bytes, MADV_FREE) != 0)) {
         spare_bytes -= storage.mapped_bytes;
         munmap(storage.block, storage.mapped_bytes);
         return;

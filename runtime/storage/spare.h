@@ -1,6 +1,6 @@
 /* A few large mappings that objects have finished with. Programs often free a buffer and make another, and clearing new
- * pages takes longer than filling them. The system may take a spare's pages back at any time. Thread-safe, and
- * lock-free.
+ * pages takes longer than filling them. Beyond 64 MiB, the system may take their pages back at any time. Thread-safe,
+ * and lock-free.
  */
 #pragma once
 
