@@ -163,6 +163,7 @@ static const struct scl_stage one_item[] = {
 const struct scl_stage scl_vector_engine[] = {
     /* Ensures: a pointer is generic only where its space depends on the run. */
     {"infer-spaces", .llvm = "function(early-cse,simplifycfg,infer-generic)"},
+    {"hoist-views", .pass = scl_vector_hoist_views},
     {"drop-volatile", .pass = scl_vector_drop_volatile},
     {"separate-objects", .pass = scl_vector_separate_objects},
     /* Ensures: loops are rotated, and hold no invariant code. */

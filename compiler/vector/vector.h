@@ -6,6 +6,7 @@
 
 /* prepare/ works on the item function, and plan/ decides how it is widened. */
 scl_step scl_vector_drop_volatile;
+scl_step scl_vector_hoist_views;
 scl_step scl_vector_separate_objects;
 scl_step scl_vector_request_unrolling;
 scl_step scl_vector_unswitch_filters;

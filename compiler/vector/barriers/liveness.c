@@ -117,16 +117,19 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
         }
 }
 
-enum { RARE_RECOMPUTATIONS = 3 };
+enum { RARE_RECOMPUTATIONS = 3, SLOW_WAY_DEPTH = 3 };
 
 /* The operations that are worth a spill slot. An access's slow way, which seldom runs, can afford more. */
-static int budget_for(struct scl_lowering *lowering, LLVMValueRef value)
+static int budget_for(const struct scl_costs *costs, const struct finder *finder, LLVMValueRef value)
 {
-    const struct scl_costs *costs = lowering->target.costs;
     int budget = (int)(costs->spill_slot / costs->operation);
+    unsigned definition = scl_cfg_index(&finder->cfg, LLVMGetInstructionParent(value));
     SCL_EACH_USE (use, value) {
-        LLVMBasicBlockRef block = scl_inspect_block_of_use(use);
-        if (block != LLVMGetInstructionParent(value) && !scl_inspect_is_rare(lowering->unit, block))
+        unsigned b = scl_cfg_index(&finder->cfg, scl_inspect_block_of_use(use));
+        bool is_rare = b == definition || b == finder->cfg.count;
+        for (unsigned step = 0; !is_rare && step < SLOW_WAY_DEPTH; step++, b = finder->cfg.blocks[b].parent)
+            is_rare = b > definition && scl_inspect_is_rare(finder->unit, finder->cfg.blocks[b].ref);
+        if (!is_rare)
             return budget;
     }
     return RARE_RECOMPUTATIONS * budget;
@@ -194,7 +197,7 @@ struct scl_liveness scl_liveness_find(struct scl_lowering *lowering)
     finder.visited_for = SCL_NEW(unit, LLVMValueRef, finder.cfg.count + 1);
     for (unsigned b = 0; b < finder.cfg.count; b++)
         SCL_EACH_IN_BLOCK (value, finder.cfg.blocks[b].ref)
-            if (trace(&finder, value) && is_cheap(value, &(int){budget_for(lowering, value)}))
+            if (trace(&finder, value) && is_cheap(value, &(int){budget_for(lowering->target.costs, &finder, value)}))
                 recompute_at_uses(unit, value);
 
     struct scl_liveness liveness = {.analysis = scl_analysis_begin(unit, lowering->target.costs, function, 1, false),

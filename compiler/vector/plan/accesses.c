@@ -248,6 +248,10 @@ static void plan_group(struct scl_body *body, struct scl_access_plan *plan, bool
             plan_tests(body, plan, access);
     } else {
         plan->way = plan_scattered(access, false, &plan->slots);
+        plan->tries_even_spacing = body->lowering->variant->flags & SCL_VARIANT_OPTIMISED && access.shape.stride &&
+                                   (is_masked || access.shape.kind == SCL_SHAPE_SPECULATIVE) &&
+                                   !plan->way.window_vectors &&
+                                   access.span * access.element_bytes % MAX(plan->way.word_bytes, 1) == 0;
     }
 }
 

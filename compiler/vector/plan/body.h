@@ -55,6 +55,7 @@ struct scl_access_plan {
     bool is_scattered; /* Its elements are too far apart for a block. */
     struct scl_access_way way;
     double slots;
+    bool tries_even_spacing; /* If its guard passes and all lanes are active, their addresses need no vector. */
 
     /* For a block. */
     bool can_mask;          /* The CPU can apply a mask to its elements. */

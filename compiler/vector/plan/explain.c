@@ -81,6 +81,8 @@ static const char *describe_access(const struct scl_body *body, LLVMValueRef ins
     if (plan->group.span > 1)
         text = scl_unit_format(unit, "%s of %u fields", text, plan->group.span);
     text = scl_unit_format(unit, "%s: %s", text, way_name(unit, plan->way, is_load));
+    if (plan->tries_even_spacing)
+        text = scl_unit_format(unit, "%s, or at fixed distances", text);
     if (plan->is_guarded || plan->needs_all_lanes)
         text = scl_unit_format(
             unit, "%s if %s%s%s%s, else %s%s", text, plan->is_guarded ? "its guard passes" : "",

@@ -130,7 +130,10 @@ static void run_planned_way(struct scl_memory_operation *operation)
     struct scl_widener *widener = operation->widener;
     const struct scl_access_plan *plan = operation->plan;
     LLVMValueRef guard = scl_widen_form(widener, operation->address, operation->vector).guard;
-    if (!scl_access_is_block(plan->way.form))
+    if (plan->tries_even_spacing)
+        run_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)),
+               scl_memory_operation_spaced, NULL, run_scattered);
+    else if (!scl_access_is_block(plan->way.form))
         run_scattered(operation);
     else if (plan->needs_all_lanes || plan->prefers_all_lanes)
         run_if(operation, scl_widen_both(widener, guard, scl_widen_all(widener, operation->mask)),

@@ -64,6 +64,9 @@ struct scl_lane_offsets scl_memory_operation_offsets(const struct scl_memory_ope
 /* Uses each lane's own address, so it is always right. */
 void scl_memory_operation_scattered(struct scl_memory_operation *operation, enum scl_access_form form);
 
+/* Goes lane by lane. Requires: the address is affine, and all lanes are active. */
+void scl_memory_operation_spaced(struct scl_memory_operation *operation);
+
 /* window.c. The first returns the test of whether the second may follow. Requires: the plan has a window. */
 LLVMValueRef scl_window_open(struct scl_memory_operation *operation, unsigned vectors);
 void scl_window_load(struct scl_memory_operation *operation);

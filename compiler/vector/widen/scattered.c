@@ -55,36 +55,55 @@ static LLVMValueRef lane_addresses(const struct scl_memory_operation *operation,
                      operation, scl_widen_vector(operation->widener, operation->address, operation->vector), bytes);
 }
 
-/* One access for each lane, with no branch: inactive lanes are pointed at memory that does not matter. */
-static void move_each_lane(struct scl_memory_operation *operation)
+static void move_each_lane(struct scl_memory_operation *operation, const LLVMValueRef *addresses)
 {
     struct scl_widener *widener = operation->widener;
     struct scl_unit *unit = widener->unit;
-    struct scl_shape shape = scl_widen_shape(widener, operation->address);
     unsigned span = operation->span;
     LLVMTypeRef type = span == 1 ? operation->element : LLVMVectorType(operation->element, span);
-    LLVMValueRef base = shape.kind == SCL_SHAPE_AFFINE && !operation->mask
-                            ? scl_widen_form(widener, operation->address, operation->vector).base
-                            : NULL;
-    LLVMValueRef pointers =
-        base ? NULL : scl_widen_safe_address(widener, lane_addresses(operation, 0), operation->mask);
     LLVMValueRef memory = operation->is_load ? LLVMGetPoison(scl_widen_type(widener, operation->element))
                                              : scl_widen_join_fields(widener, operation->fields, span);
-    LLVMValueRef *runs = SCL_NEW(unit, LLVMValueRef, widener->lanes);
+    LLVMValueRef runs[SCL_MAX_LANES];
     for (unsigned k = 0; k < widener->lanes; k++) {
         LLVMValueRef lane = scl_emit_i64(unit, k);
-        LLVMValueRef pointer = base ? scl_memory_operation_offset(operation, base, shape.stride * k)
-                                    : LLVMBuildExtractElement(widener->builder, pointers, lane, "");
         LLVMValueRef value = operation->is_load ? NULL
                              : span == 1        ? LLVMBuildExtractElement(widener->builder, memory, lane, "")
                                                 : scl_emit_slice(unit, memory, span, k * span, 1);
-        runs[k] = scl_memory_operation_move(operation, type, value, pointer, NULL);
+        runs[k] = scl_memory_operation_move(operation, type, value, addresses[k], NULL);
         if (operation->is_load && span == 1)
             memory = scl_widen_insert(widener, memory, lane, runs[k]);
     }
     if (operation->is_load)
         scl_widen_split_fields(widener, span == 1 ? memory : scl_emit_concatenate(unit, runs, widener->lanes), span,
                                operation->fields);
+}
+
+void scl_memory_operation_spaced(struct scl_memory_operation *operation)
+{
+    struct scl_widener *widener = operation->widener;
+    LLVMValueRef base = scl_widen_form(widener, operation->address, operation->vector).base, addresses[SCL_MAX_LANES];
+    for (unsigned k = 0; k < widener->lanes; k++)
+        addresses[k] =
+            scl_memory_operation_offset(operation, base, scl_widen_shape(widener, operation->address).stride * k);
+    move_each_lane(operation, addresses);
+}
+
+/* There is no branch: inactive lanes are pointed at memory that does not matter. Without them, only the indices need to
+ * leave their vector. */
+static void move_lane_by_lane(struct scl_memory_operation *operation)
+{
+    struct scl_widener *widener = operation->widener;
+    struct scl_lane_offsets offsets =
+        operation->mask ? (struct scl_lane_offsets){0} : scl_memory_operation_offsets(operation, 0);
+    LLVMValueRef vector = offsets.start
+                              ? offsets.indices
+                              : scl_widen_safe_address(widener, lane_addresses(operation, 0), operation->mask);
+    LLVMValueRef addresses[SCL_MAX_LANES];
+    for (unsigned k = 0; k < widener->lanes; k++) {
+        offsets.indices = LLVMBuildExtractElement(widener->builder, vector, scl_emit_i64(widener->unit, k), "");
+        addresses[k] = offsets.start ? addresses_of(widener->unit, offsets) : offsets.indices;
+    }
+    move_each_lane(operation, addresses);
 }
 
 static LLVMValueRef gather_words(const struct scl_memory_operation *operation, LLVMValueRef addresses,
@@ -140,8 +159,9 @@ static LLVMValueRef gather_field(const struct scl_memory_operation *operation, u
 
 void scl_memory_operation_scattered(struct scl_memory_operation *operation, enum scl_access_form form)
 {
+    bool is_affine = scl_widen_shape(operation->widener, operation->address).kind == SCL_SHAPE_AFFINE;
     if (form == SCL_ACCESS_PER_LANE)
-        move_each_lane(operation);
+        (is_affine && !operation->mask ? scl_memory_operation_spaced : move_lane_by_lane)(operation);
     for (unsigned i = 0; form == SCL_ACCESS_GATHER && i < operation->span; i++)
         operation->fields[i] = gather_field(operation, i);
 }
