@@ -77,6 +77,7 @@ class Writer(Expressions):
             self.sizes = [self.pick(9, 16, 21, 32), self.local[1] * self.pick(1, 2) - self.pick(0, 0, 1), self.local[2]]
         elif self.sees_groups and self.random.random() < 0.1:  # And single work-items, if there are enough of them.
             self.local, self.sizes, self.sub_group = [1], [self.pick(35, 64, 131, 256, 500)], 0
+        self.record_length = self.pick(2, 3, 4, 4)
         self.items, self.group = math.prod(self.sizes), math.prod(self.local)
 
     def name(self, stem):
@@ -138,6 +139,31 @@ class Writer(Expressions):
             "for (uint seen = 0, found; (found = atomic_cmpxchg(counters + 1, seen, seen + sum)) != seen;) "
             "seen = found;"
             if self.random.random() < 0.1 else f"records[{self.pick(0, 1, 'me & 1')}] = records[sum % 3];")
+
+    def records(self, scope):
+        """Vectors whose components flow side by side from loads to a store, so that they may stay packed."""
+        base, count = self.pick("uint", "float"), self.record_length
+        kind, source, name = f"{base}{count}", INPUTS[base], self.name("r")
+
+        def load(shift=""):
+            at = f"{self.pick('me', 'me', self.address(scope))}{shift}"
+            return self.pick(f"vload{count}({at}, {source})", f"((global const {kind} *){source})[{at}]")
+
+        def step(shift=""):
+            scalar = self.pick(f"({base})n1", f"({base})(sum % 9)", f"({base})3")
+            mixed = f"({kind})({', '.join([self.pick(scalar, f'({base})n0', f'({base})1') for _ in range(count)])})"
+            return self.pick(f"{name} = {name} * {self.pick(scalar, mixed)} + {load(shift)};",
+                             f"{name} = {self.pick('min', 'max')}({name}, {load(shift)});",
+                             f"{name} = {name} > {mixed} ? {name} - {mixed} : {load(shift)};",
+                             f"{name} += {load(shift)}.s{'0123'[:count][::self.pick(1, -1)]};",
+                             f"{name}.s{self.random.randrange(count)} = {scalar};",
+                             f"sum += bits({'(ulong)' * (base == 'uint')}{name}.s{self.random.randrange(count)});")
+
+        steps = "".join(self.pick(step(), step(), f"if ({self.condition(scope, 1)}) {step()}",
+                                  f"for (int k = 0; k < {self.pick('n0', 'me % 3')}; k++) {step(' + k')}")
+                        for _ in range(self.pick(1, 2, 4)))
+        store = f"vstore{count}({name}, me, (global {base} *)small + {4 * self.items});"
+        return f"{{ {kind} {name} = {load()}; {steps} {self.pick(store, store, f'sum += {digest(kind, name)};')} }}"
 
     def waiting(self, scope):
         """A loop that waits for other work-items, or one that only might."""
@@ -340,6 +366,8 @@ class Writer(Expressions):
             return self.sums_in_memory(scope)
         if 0.775 <= roll < 0.8 and place.in_kernel:
             return self.ordered_loop(scope)
+        if 0.83 <= roll < 0.88 and place.in_kernel:
+            return self.records(scope)
         if roll < 0.83:
             walker = self.random.choice(scope.indices)
             return f"walk = {self.pick(walker.text, 'min(walk + 1, 500)', 'max(walk - 3, 0)')};"

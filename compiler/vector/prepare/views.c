@@ -1,14 +1,13 @@
-/* Reads the size and the address of each image once, as the kernel starts. They cannot change while it runs, so what is
- * derived from them can leave every loop, the one over the gangs too.
+/* Reads the size and the address of each image once, as the kernel starts. A load under a condition could leave no
+ * loop, nor could what is derived from it.
  *
  * Requires: inlining is done.
- * Ensures: each load from the view of an image argument's first level is invariant, and in the entry block.
+ * Ensures: each load from the view of an image argument's first level is in the entry block.
  */
 #include "compiler/vector/vector.h"
 
 #include "abi/image.h"
 #include "compiler/ir/address.h"
-#include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
 
 static bool is_image(const struct scl_lowering *lowering, LLVMValueRef value)
@@ -23,19 +22,18 @@ static bool is_image(const struct scl_lowering *lowering, LLVMValueRef value)
 bool scl_vector_hoist_views(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
-    LLVMValueRef nothing = LLVMMetadataAsValue(unit->context, LLVMMDNodeInContext2(unit->context, NULL, 0));
     SCL_EACH_INSTRUCTION (load, lowering->item) {
         if (!LLVMIsALoadInst(load) || scl_inspect_space(scl_inspect_address(load)) != SCL_SPACE_GLOBAL)
             continue;
         struct scl_address address = scl_address_decompose(unit, scl_inspect_address(load));
         if (address.term_count || (uint64_t)address.offset_bytes >= sizeof(struct scl_image_view) ||
-            !is_image(lowering, address.root))
+            !LLVMIsAAddrSpaceCastInst(address.root) || !is_image(lowering, LLVMGetOperand(address.root, 0)))
             continue;
         LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(lowering->item));
-        LLVMValueRef early = scl_emit_load(
-            unit, LLVMTypeOf(load), scl_emit_offset(unit, address.root, scl_emit_i64(unit, address.offset_bytes)),
-            LLVMGetAlignment(load));
-        LLVMSetMetadata(early, scl_attribute_metadata(unit, "invariant.load"), nothing);
+        LLVMValueRef field =
+            scl_emit_offset(unit, scl_emit_clone(unit, address.root), scl_emit_i64(unit, address.offset_bytes));
+        LLVMValueRef early = scl_emit_clone(unit, load);
+        LLVMSetOperand(early, 0, field);
         scl_emit_replace(load, early);
     }
     return true;
