@@ -70,6 +70,8 @@ void scl_ir_promote_variables(LLVMValueRef *variables, unsigned count);
 /* LLVMSetFastMathFlags can only add flags. */
 void scl_ir_clear_fast_math(LLVMValueRef instruction);
 
+#define SCL_INSTCOMBINE "instcombine<no-verify-fixpoint>"
+
 /* Runs a pipeline in the syntax of `opt -passes`. It may also name `infer-generic`, which resolves generic pointers,
  * and `inline-marked`, which is `always-inline` without lifetime markers. */
 void scl_ir_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine);

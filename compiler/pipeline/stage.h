@@ -1,9 +1,8 @@
 /* A pipeline is a list of stages. Each is a step, or a phase that is another such list. */
 #pragma once
 
+#include "compiler/bridge/ir.h"
 #include "compiler/lower/lowering.h"
-
-#define SCL_INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
 /* It has one of `pass`, `llvm` and `phase`. A list ends with a stage that has no name. */
 struct scl_stage {

@@ -36,9 +36,14 @@ static bool unrolls_rows(struct scl_lowering *lowering)
     return lowering->plan->unrolled_loops;
 }
 
+static bool is_one_item(struct scl_lowering *lowering)
+{
+    return scl_gang_items(lowering->gang) == 1;
+}
+
 static bool optimises_one_item(struct scl_lowering *lowering)
 {
-    return is_optimised(lowering) && scl_gang_items(lowering->gang) == 1;
+    return is_optimised(lowering) && is_one_item(lowering);
 }
 
 static bool interleaves_items(struct scl_lowering *lowering)
@@ -80,6 +85,12 @@ static bool has_slices(struct scl_lowering *lowering)
 static bool has_barriers(struct scl_lowering *lowering)
 {
     return scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count;
+}
+
+static bool may_narrow_regions(struct scl_lowering *lowering)
+{
+    return has_barriers(lowering) && lowering->gang.layout != SCL_LAYOUT_FLAT && !lowering->gangs_may_split &&
+           LLVMGetFirstUse(LLVMGetParam(lowering->item, SCL_ITEM_LOCAL_ID));
 }
 
 static const struct scl_stage unroll[] = {
@@ -137,6 +148,12 @@ static const struct scl_stage own_rows[] = {
     {0},
 };
 
+static const struct scl_stage narrow[] = {
+    {"form-loops", .pass = scl_lower_form_loops, .when = is_one_item},
+    {"mark-regions", .pass = scl_vector_mark_narrow_regions},
+    {0},
+};
+
 static const struct scl_stage barriers[] = {
     /* Ensures: few values are left that could be live across a barrier. */
     {"canonicalise", .llvm = "function(" SCL_INSTCOMBINE ",simplifycfg)"},
@@ -186,6 +203,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"drop-assumptions", .pass = scl_vector_drop_assumptions},
     {"spread-privates", .pass = scl_vector_spread_privates},
     {"expose-exits", .pass = scl_vector_expose_exits},
+    {"narrow", .phase = narrow, .when = may_narrow_regions},
     {"plan-bodies", .pass = scl_vector_plan_bodies},
     {"list-rivals", .pass = scl_vector_list_rivals, .when = is_optimised},
     {"widen", .pass = scl_vector_widen, .is_last_explained = true},

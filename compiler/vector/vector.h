@@ -40,6 +40,7 @@ struct scl_body;
 LLVMValueRef scl_vector_widen_function(const struct scl_body *body);
 
 /* barriers/ makes the group function. */
+scl_step scl_vector_mark_narrow_regions;
 scl_step scl_vector_lower_local_atomics;
 scl_step scl_vector_make_group;
 
@@ -48,6 +49,8 @@ unsigned scl_vector_next_serial_loop(const struct scl_analysis *analysis, unsign
 
 /* Asks LLVM for `count` copies of the body of the loop that `latch` closes, or with 0 for one for each trip. */
 void scl_vector_mark_unrolled(struct scl_unit *unit, LLVMBasicBlockRef latch, unsigned count);
+
+bool scl_vector_is_narrowing_mark(LLVMValueRef instruction);
 
 /* Fills the group function, whose parameters are `group`, with a loop over the gangs for each stretch of the gang
  * function between barriers. */

@@ -178,6 +178,23 @@ class Writer(Expressions):
                         f"atomic_xchg({lock}, 0); }}"] * 2
         return self.random.choice(choices)
 
+    def first_items(self, scope):
+        """Steps between barriers in which the first work-items of each row act, and perhaps some others."""
+        wait, step = "barrier(CLK_LOCAL_MEM_FENCE);", self.name("step")
+
+        def act():
+            place = self.pick("get_local_id(0)", "(int)get_local_id(0)", "(uint)get_local_id(0)")
+            bound = self.pick(step, step, f"{step} - 3", 0, 9, "n1", "(int)get_local_id(1) * 8", "agreed[me]")
+            test = self.pick(*(f"{place} {relation} {bound}" for relation in ("<", "<", "<=", "==", ">")),
+                             f"{bound} > {place}", f"!({place} >= {bound})")
+            test = self.pick(test, test, test, f"{test} && n0 != 3", f"{test} || n0 == 3")
+            work = self.pick(*[f"own[slot] += cells[members - 1 - slot] + {step};"] * 4, "sum += own[slot]++;")
+            return f"if ({test}) {work} " + self.pick("", "", "", "", "else own[slot] ^= 5;", f"else {{ {act()} }}"
+                                                      if self.random.random() < 0.3 else "")
+
+        return (f"{{ int {step} = {self.pick('n1', 32)}; {wait} for (; {step} > 0; {step} /= 2) {{ {act()} "
+                f"{self.pick('', act())} {wait} }} {act()} {wait} sum += own[slot]; }}")
+
     def exchange(self, scope):
         wait, kind = "barrier(CLK_LOCAL_MEM_FENCE);", self.pick("int", "uint", "long", "float")
         word, other = self.value(scope, "uint"), f"(uint){self.index(scope).text} % members"
@@ -186,6 +203,7 @@ class Writer(Expressions):
                    f"if ({self.condition(scope)}) scratch[slot] += {word}; {wait} sum ^= scratch[{other}]; {wait}",
                    f"atomic_add(&cells[{other}], {word}); {wait} sum += cells[slot]; {wait}"]
         if not self.returns_early:
+            choices += [self.first_items(scope)] * 2
             collective = self.pick("reduce", "scan_inclusive", "scan_exclusive") + self.pick("_add", "_min", "_max")
             operand = f"({kind})({word} % 1000)" + " / -7.0f" * (kind == "float")
             middle = ", ".join(f"get_local_size({d}) / 2" for d in range(len(self.local)))

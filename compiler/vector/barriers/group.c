@@ -71,8 +71,9 @@ bool scl_vector_make_group(struct scl_lowering *lowering)
         LLVMDeleteFunction(lowering->gang_function);
         return true;
     }
-    for (unsigned i = 0; i < barriers.count; i++)
-        LLVMInstructionEraseFromParent(barriers.items[i]);
+    SCL_EACH_INSTRUCTION (call, lowering->gang_function)
+        if (scl_primitive_is(call, SCL_PRIMITIVE_BARRIER) || scl_vector_is_narrowing_mark(call))
+            LLVMInstructionEraseFromParent(call);
     call_each_gang(lowering, group);
     LLVMSetLinkage(lowering->gang_function, LLVMInternalLinkage);
     return true;

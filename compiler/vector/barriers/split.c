@@ -6,6 +6,7 @@
  */
 #include "compiler/vector/barriers/liveness.h"
 
+#include "compiler/ir/primitive.h"
 #include "compiler/vector/barriers/turns.h"
 
 #include <llvm-c/Target.h>
@@ -41,6 +42,7 @@ struct region {
     struct scl_map values;
     LLVMValueRef arena; /* The gang's share. */
     LLVMBasicBlockRef next_gang;
+    LLVMValueRef busy_width; /* NULL, or a variable: the work-items of a row from this id on are idle. */
     bool meets_barrier;
 };
 
@@ -173,7 +175,12 @@ static void copy_block(struct splitter *splitter, struct region *region, unsigne
             leave_for(splitter, region, block->successor_count ? block->successors[0] : splitter->cfg->count);
             return;
         }
-        if (!LLVMIsAPHINode(instruction)) {
+        if (region->busy_width && scl_primitive_is(instruction, SCL_PRIMITIVE_IDLE_FROM))
+            LLVMBuildStore(unit->builder,
+                           scl_emit_binary(unit, "llvm.umax", scl_emit_read(unit, region->busy_width),
+                                           translate(splitter, region, LLVMGetOperand(instruction, 0))),
+                           region->busy_width);
+        if (!LLVMIsAPHINode(instruction) && !scl_vector_is_narrowing_mark(instruction)) {
             LLVMValueRef copy = LLVMInstructionClone(instruction);
             for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(copy); i++)
                 LLVMSetOperand(copy, i, translate(splitter, region, LLVMGetOperand(copy, i)));
@@ -227,8 +234,32 @@ static LLVMValueRef gang_arena(struct splitter *splitter, const struct scl_gang_
                          splitter->group[SCL_ITEM_PRIVATE_ARENA], &index, 1, "");
 }
 
+/* Whether the gangs that narrow.c has found idle in the region from `point` can be left out: they must keep nothing for
+ * later, and the first gang must see every bound that they would. */
+static bool can_narrow(const struct splitter *splitter, unsigned point, const bool *contains)
+{
+    const struct scl_analysis *analysis = &splitter->liveness.analysis;
+    bool is_marked = false;
+    SCL_EACH_IN_BLOCK (instruction, splitter->cfg->blocks[point].ref)
+        is_marked |= scl_primitive_is(instruction, SCL_PRIMITIVE_NARROW_REGION);
+    for (unsigned b = 0; is_marked && b < splitter->cfg->count; b++) {
+        if (!contains[b])
+            continue;
+        SCL_EACH_IN_BLOCK (instruction, splitter->cfg->blocks[b].ref) {
+            const struct spill_slot *slot = scl_map_get(&splitter->slots, instruction);
+            if ((slot && !slot->shared) ||
+                (scl_primitive_is(instruction, SCL_PRIMITIVE_IDLE_FROM) &&
+                 (analysis->flows[b].mask_owner ||
+                  !scl_shape_is_scalar(scl_analysis_shape(analysis, LLVMGetOperand(instruction, 0))))))
+                return false;
+        }
+    }
+    return is_marked;
+}
+
 /* Copies the blocks into the open loop. Leaves the builder where it was, to enter them. */
-static struct region copy_region(struct splitter *splitter, bool *contains, const struct scl_gang_loop *loop)
+static struct region copy_region(struct splitter *splitter, bool *contains, const struct scl_gang_loop *loop,
+                                 bool narrows)
 {
     struct scl_unit *unit = splitter->unit;
     const struct scl_cfg *cfg = splitter->cfg;
@@ -236,6 +267,10 @@ static struct region copy_region(struct splitter *splitter, bool *contains, cons
                             .copies = SCL_NEW(unit, LLVMBasicBlockRef, cfg->count),
                             .arena = gang_arena(splitter, loop),
                             .next_gang = scl_emit_block(unit, "next.gang")};
+    if (narrows) {
+        region.busy_width = scl_emit_variable(unit, scl_emit_int_type(unit, 32));
+        LLVMBuildStore(unit->builder, scl_emit_i32(unit, 0), region.busy_width);
+    }
     LLVMBasicBlockRef start = LLVMGetInsertBlock(unit->builder);
     for (unsigned i = 0; i < splitter->lowering->parameter_count; i++)
         scl_map_set(unit, &region.values, LLVMGetParam(splitter->lowering->gang_function, i),
@@ -262,7 +297,11 @@ static LLVMValueRef end_region(struct splitter *splitter, const struct region *r
     struct scl_unit *unit = splitter->unit;
     LLVMPositionBuilderAtEnd(unit->builder, region->next_gang);
     scl_turns_lower_leaving(splitter->lowering, region->next_gang);
-    scl_gang_loop_end(splitter->lowering, loop);
+    struct scl_gang_loop narrowed = *loop;
+    if (region->busy_width)
+        narrowed.limits[0] =
+            scl_emit_binary(unit, "llvm.umin", loop->limits[0], scl_emit_read(unit, region->busy_width));
+    scl_gang_loop_end(splitter->lowering, &narrowed);
     LLVMValueRef ended = LLVMBuildICmp(unit->builder, LLVMIntEQ, scl_emit_read(unit, splitter->next_point),
                                        scl_emit_i32(unit, splitter->cfg->count), "");
     scl_turns_end_region(splitter->lowering, splitter->group, ended);
@@ -281,7 +320,8 @@ static void emit_region(struct splitter *splitter, unsigned point, const LLVMBas
         agreed[i] = slot->shared ? scl_emit_read(unit, slot->shared) : NULL;
     }
     struct scl_gang_loop loop = scl_gang_loop_begin(splitter->lowering, splitter->group);
-    struct region region = copy_region(splitter, blocks_from(splitter, point), &loop);
+    bool *contains = blocks_from(splitter, point);
+    struct region region = copy_region(splitter, contains, &loop, can_narrow(splitter, point, contains));
     scl_turns_enter_gang(splitter->lowering, splitter->group, &loop, !region.meets_barrier, region.next_gang);
     resume_at(splitter, &region, point, agreed);
     end_region(splitter, &region, &loop);
@@ -327,7 +367,7 @@ static void run_apart(struct splitter *splitter, LLVMBasicBlockRef end)
     for (unsigned b = 0; b < count; b++)
         everything[b] = true;
     loop = scl_gang_loop_begin(splitter->lowering, splitter->group);
-    struct region region = copy_region(splitter, everything, &loop);
+    struct region region = copy_region(splitter, everything, &loop, false);
     scl_turns_enter_gang(splitter->lowering, splitter->group, &loop, false, region.next_gang);
     LLVMValueRef point = scl_emit_load(
         unit, LLVMTypeOf(finished), in_arena(splitter, region.arena, splitter->point_offset_bytes), sizeof(uint32_t));

@@ -8,7 +8,6 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
-#include "compiler/pipeline/stage.h"
 #include "compiler/vector/plan/plan.h"
 #include "compiler/vector/trips/slice.h"
 
