@@ -63,8 +63,8 @@ class Expressions:
         choices = [
             Index(f"({a.text} + {b.text})", a.low + b.low, a.high + b.high),
             Index(f"({a.text} - {b.text})", a.low - b.high, a.high - b.low),
-            Index(f"((int)(words[(uint){a.text} / {self.pick(4, 16, 32, 64)} % 64] & 31) + {b.text})", b.low, b.high + 31)
-            if pool is not scope.uniforms else a,
+            Index(f"((int)(words[(uint){a.text} / {self.pick(4, 16, 32, 64)} % 64] & 31) + {b.text})",
+                  b.low, b.high + 31) if pool is not scope.uniforms else a,
             Index(f"({a.text} - {n})", a.low - n, a.high - n),
             Index(f"({a.text} * {n})", a.low * n, a.high * n),
             Index(f"({n} - {a.text})", n - a.high, n - a.low),
@@ -124,7 +124,8 @@ class Expressions:
             return f"({kind})({', '.join(self.leaf(scope, element(kind)) for _ in range(self.pick(1, width(kind))))})"
         if roll < 0.69:
             source, table, length = self.random.choice(TABLES)
-            at, start = self.pick(self.index(scope, 1).text, self.load(scope, "uint")), self.random.randrange(length - 7)
+            at = self.pick(self.index(scope, 1).text, self.load(scope, "uint"))
+            start = self.random.randrange(length - 7)
             at = self.pick(f"(uint){at} % {length}", f"{start} + ({at} & 7)", f"{start} + ((uint){at} >> 29)")
             return self.convert(f"{table}[{at}]", source, kind)
         if roll < 0.75:

@@ -20,7 +20,8 @@ uint __attribute__((overloadable)) bits(double x) { return isnan(x) ? 7 : as_uin
 uint __attribute__((overloadable)) bits(float x) { return isnan(x) ? 7 : as_uint(x); }
 uint __attribute__((overloadable)) bits(ulong x) { return x ^ x >> 32; }
 """
-PRELUDE += "".join(f"constant {kind} {name}[{length}] = {{{', '.join(str(i * i * 77 % 251) for i in range(length))}}};\n"
+PRELUDE += "".join(f"constant {kind} {name}[{length}] = "
+                   f"{{{', '.join(str(i * i * 77 % 251) for i in range(length))}}};\n"
                    for kind, name, length in TABLES)
 
 
@@ -450,7 +451,8 @@ class Writer(Expressions):
         text = self.ids(scope)
         if self.returns_early:
             text += f"if ({self.pick(f'me >= {self.items * 3 // 4}', self.condition(scope))}) return;\n"
-        text += ("uint sum = 0, table[6] = {1, 2, me}, spare[6] = {me};\nrecord records[3] = {{1, me}, {2, n0, {0.5f}}};\n"
+        text += ("uint sum = 0, table[6] = {1, 2, me}, spare[6] = {me};\n"
+                 "record records[3] = {{1, me}, {2, n0, {0.5f}}};\n"
                  f"short wide[40] = {{0}};\n{self.declarations(scope, self.pick(2, 3, 5))}")
         arrays = [("uint", "table[{}]", 6), ("uint", "records[{}].count", 3), ("uchar", "records[{}].tag", 3),
                   ("float", "records[1].weights[{}]", 3), ("short", "wide[{}]", 40)]

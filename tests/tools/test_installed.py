@@ -39,6 +39,13 @@ class InstalledTest(unittest.TestCase):
                        stdout=subprocess.DEVNULL)
         cls.commands = re.findall(r"(?m)^  ([a-z]+)  +[A-Z]", call(f"'{cls.prefix}/bin/softcl' --help").stdout)
 
+    def test_nothing_loads_libraries_from_the_working_folder(self):
+        files = [*BUILD.glob("libsoftcl*.so"), BUILD / "softcl", BUILD / "softcl-compiler"]
+        listing = call(f"readelf --dynamic {shlex.join(map(str, files))}").stdout
+        folders = [folder for path in re.findall(r"PATH\).*\[(.*)\]", listing) for folder in path.split(":")]
+        self.assertIn("NEEDED", listing)
+        self.assertEqual([folder for folder in folders if not folder.startswith(("/", "$ORIGIN"))], [])
+
     def make_project(self, name):
         project = self.folder / name
         project.mkdir()
