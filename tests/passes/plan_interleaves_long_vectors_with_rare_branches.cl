@@ -1,5 +1,5 @@
 // LOWER: hot joined-items local=16,1,1 usable=16,1 step=vector/widen
-// CHECK: plan: 1x4,row, because its long vectors stay whole
+// CHECK: plan: 1x8,row, because its long vectors stay whole
 // CHECK-NOT: call void @__scl_barrier
 #define TEN(step) step step step step step step step step step step
 kernel void k(global const uint *keys, constant uint16 *words, global uint *found, int count)

@@ -140,11 +140,21 @@ static bool mark_preconditions(struct scl_analysis *analysis)
     return analysis->flows[0].is_precondition;
 }
 
+/* Without lanes a mask is a scalar, which costs next to nothing in a long kernel. A second copy costs much. */
+static bool masks_are_cheap(const struct scl_lowering *lowering)
+{
+    enum { LONG_INSTRUCTIONS = 500 };
+    unsigned count = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        count++;
+    return lowering->gang.lanes == 1 && count > LONG_INSTRUCTIONS;
+}
+
 /* In the optimised tier, a kernel without barriers gets a second function, which is tried first. It has no mask for the
  * edge of the group, nor for the bounds tests that open the kernel. Returns NULL if it would be no different. */
 static struct scl_body *plan_whole_body(struct scl_lowering *lowering)
 {
-    if (!(lowering->variant->flags & SCL_VARIANT_OPTIMISED) ||
+    if (!(lowering->variant->flags & SCL_VARIANT_OPTIMISED) || masks_are_cheap(lowering) ||
         scl_primitive_calls(lowering->unit, SCL_PRIMITIVE_BARRIER).count)
         return NULL;
     struct scl_body *body = begin(lowering, lowering->gang);

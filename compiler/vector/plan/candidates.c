@@ -18,10 +18,11 @@
 enum {
     MIN_LANES = 4,
     MOST_INTERLEAVE = 4,
+    FEWEST_ITEM_REGISTERS = 4, /* Where work-items are interleaved without lanes, more fit if each has these. */
     /* In all the vectors of a gang. They bound the time to compile it, which a launch waits for in the first case. */
     MOST_BASELINE_OPERATIONS = 400,
     MOST_OPERATIONS = 3000,
-    MOST_WHOLE_OPERATIONS = 8000, /* Long vectors in the optimised tier, whose rival is to split each of them. */
+    MOST_WHOLE_OPERATIONS = 10000, /* Long vectors in the optimised tier, whose rival is to split each of them. */
 };
 
 static const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
@@ -106,7 +107,9 @@ static void list_free_choices(struct scl_lowering *lowering, struct scl_gang sin
     }
     if (!scl_workload_has_long_vectors(lowering))
         return;
-    for (unsigned count = 1; count <= MOST_INTERLEAVE; count *= 2)
+    bool is_optimised = lowering->variant->flags & SCL_VARIANT_OPTIMISED;
+    unsigned most = MAX(is_optimised ? lowering->target.vector_registers / FEWEST_ITEM_REGISTERS : 0, MOST_INTERLEAVE);
+    for (unsigned count = 1; count <= most; count *= 2)
         add(&plan->long_vectors, (struct scl_gang){1, count, SCL_LAYOUT_ROW},
             count > 1 && single.layout == SCL_LAYOUT_FLAT ? "the rows are short" : NULL);
     add(&plan->long_vectors, single, NULL);
