@@ -2,7 +2,7 @@
  *
  * GPU code often has each work-item load many elements a whole group apart, or takes a picture in small tiles, each of
  * which touches a few cache lines of many rows. Each such access also asks for the lines that it will need in a later
- * group. In a loop that strides by the whole range, an access asks instead for the lines of a later trip.
+ * group. In a loop that strides by a group or by the range, an access asks instead for the lines of a later trip.
  *
  * The distance may be wrong: a prefetch changes no result, and cannot fault.
  */
@@ -20,7 +20,7 @@ enum {
     LEAST_AHEAD_BYTES = 1024,          /* Anything nearer would not arrive in time. */
     MOST_VISITS = 2 * MOST_PREFETCHES, /* For one index, which may be the last in a chain of additions. */
     TRIPS_AHEAD = 16,
-    LEAST_STRIDE_BYTES = 2048, /* From trip to trip. The CPU follows less. */
+    LEAST_STRIDE_BYTES = 512, /* From trip to trip. With less, neighbouring trips make one stream. */
     MOST_IN_A_LOOP = 8,
 };
 
@@ -164,7 +164,7 @@ void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
     const struct scl_block *block = &body->analysis.cfg.blocks[b];
     uint32_t flags = body->lowering->variant->flags;
     bool has_rows = flags & SCL_VARIANT_LARGE_ROWS;
-    if (flags & SCL_VARIANT_LONG_WALKS && block->loop_depth && body->gang.lanes > 1)
+    if (flags & (SCL_VARIANT_LONG_WALKS | SCL_VARIANT_UNCACHED) && block->loop_depth && body->gang.lanes > 1)
         plan_later_trips(body, b);
     if (!(has_rows || flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
         return;
