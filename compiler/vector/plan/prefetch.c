@@ -166,7 +166,11 @@ void scl_body_plan_prefetches(struct scl_body *body, unsigned b)
     bool has_rows = flags & SCL_VARIANT_LARGE_ROWS;
     if (flags & (SCL_VARIANT_LONG_WALKS | SCL_VARIANT_UNCACHED) && block->loop_depth && body->gang.lanes > 1)
         plan_later_trips(body, b);
-    if (!(has_rows || flags & SCL_VARIANT_UNCACHED) || block->loop_depth || body->gang.lanes == 1)
+    /* A loop that lanes leave at different times, such as over a window that the edge clips, tends to be short. A long
+     * one tends to read again what is already in the cache. */
+    bool is_in_short_loop = has_rows && body->analysis.cfg.blocks[body->analysis.flows[b].mask_owner].loop_depth;
+    if (!(has_rows || flags & SCL_VARIANT_UNCACHED) || (block->loop_depth && !is_in_short_loop) ||
+        body->gang.lanes == 1)
         return;
     struct trend trends[MOST_PREFETCHES];
     LLVMValueRef accesses[MOST_PREFETCHES];
