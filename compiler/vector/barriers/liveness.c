@@ -75,7 +75,7 @@ static bool is_cheap(LLVMValueRef value, int *budget)
     bool is_simple =
         LLVMIsACastInst(value) || LLVMIsAGetElementPtrInst(value) || LLVMIsAICmpInst(value) ||
         LLVMIsASelectInst(value) || LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value) ||
-        scl_shape_clamp_sign(value) >= 0 ||
+        scl_shape_clamp_sign(value) >= 0 || LLVMIsAFreezeInst(value) ||
         (LLVMIsABinaryOperator(value) && !scl_inspect_is_division(value) && scl_inspect_opcode(value) != LLVMFDiv);
     if (!is_simple || --*budget < 0)
         return false;
@@ -85,13 +85,17 @@ static bool is_cheap(LLVMValueRef value, int *budget)
     return true;
 }
 
-static LLVMValueRef recompute(struct scl_unit *unit, LLVMValueRef value)
+/* Two copies of a freeze agree only if nothing under it is poison. */
+static LLVMValueRef recompute(struct scl_unit *unit, LLVMValueRef value, bool is_frozen)
 {
     if (!LLVMIsAInstruction(value))
         return value;
+    if (is_frozen)
+        scl_ir_drop_assumptions(value);
     LLVMValueRef copy = LLVMInstructionClone(value);
     for (int i = 0; i < LLVMGetNumOperands(copy); i++)
-        LLVMSetOperand(copy, (unsigned)i, recompute(unit, LLVMGetOperand(copy, (unsigned)i)));
+        LLVMSetOperand(copy, (unsigned)i,
+                       recompute(unit, LLVMGetOperand(copy, (unsigned)i), is_frozen || LLVMIsAFreezeInst(value)));
     LLVMInsertIntoBuilder(unit->builder, copy);
     return copy;
 }
@@ -111,7 +115,7 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
                 while (LLVMIsAPHINode(first))
                     first = LLVMGetNextInstruction(first);
                 LLVMPositionBuilderBefore(unit->builder, first);
-                scl_map_set(unit, &copies, block, recompute(unit, value));
+                scl_map_set(unit, &copies, block, recompute(unit, value, false));
             }
             LLVMSetOperand(users.items[u], i, scl_map_get(&copies, block));
         }
