@@ -23,10 +23,11 @@ enum scl_variant_flag {
     SCL_VARIANT_SHORT_LIVED = 1 << 11,     /* Runs for less time than optimising its machine code would take. */
     SCL_VARIANT_DEBUG = 1 << 12,    /* For gdb, on the scalar engine: with debug information, and as it was written. */
     SCL_VARIANT_UNCACHED = 1 << 13, /* A hint: the range is one row, and its buffers are too large for the caches. */
-    SCL_VARIANT_LARGE_ROWS = 1 << 14,   /* A hint: it has several rows, and buffers beyond the cores' own caches. */
-    SCL_VARIANT_JOINED_ITEMS = 1 << 15, /* The columns that it joins are one work-item each. */
-    SCL_VARIANT_LONG_WALKS = 1 << 16,   /* A hint: one row, with such buffers, of which each work-item has much. */
-    SCL_VARIANT_FIRST_PROBE = 1 << 20,  /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
+    SCL_VARIANT_LARGE_ROWS = 1 << 14,    /* A hint: it has several rows, and buffers beyond the cores' own caches. */
+    SCL_VARIANT_JOINED_ITEMS = 1 << 15,  /* The columns that it joins are one work-item each. */
+    SCL_VARIANT_LONG_WALKS = 1 << 16,    /* A hint: one row, with such buffers, of which each work-item has much. */
+    SCL_VARIANT_SMALL_OBJECTS = 1 << 17, /* Nothing that the kernel can reach has over 2 GiB. */
+    SCL_VARIANT_FIRST_PROBE = 1 << 20,   /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

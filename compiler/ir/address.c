@@ -19,9 +19,9 @@ static bool add_leaf(struct scl_address *address, struct scl_address_term term)
 }
 
 /* Whether extending the result gives the same as extending the operands. */
-static bool is_exact(struct scl_address_term term)
+static bool is_exact(const struct scl_address *address, struct scl_address_term term)
 {
-    return LLVMGetIntTypeWidth(LLVMTypeOf(term.value)) == 64 ||
+    return LLVMGetIntTypeWidth(LLVMTypeOf(term.value)) >= address->exact_bits ||
            (term.is_signed ? LLVMGetNSW(term.value) : LLVMGetNUW(term.value));
 }
 
@@ -47,7 +47,7 @@ static bool add_term(struct scl_address *address, struct scl_address_term term, 
         return add_term(address, left, depth + 1);
     }
     bool is_sum = opcode == LLVMAdd || opcode == LLVMSub, is_product = opcode == LLVMMul || opcode == LLVMShl;
-    if (opcode == LLVMOr ? !LLVMGetIsDisjoint(term.value) : !((is_sum || is_product) && is_exact(term)))
+    if (opcode == LLVMOr ? !LLVMGetIsDisjoint(term.value) : !((is_sum || is_product) && is_exact(address, term)))
         return add_leaf(address, term);
 
     left.value = LLVMGetOperand(term.value, 0);
@@ -62,9 +62,9 @@ static bool add_term(struct scl_address *address, struct scl_address_term term, 
     return add_term(address, left, depth + 1);
 }
 
-struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef pointer)
+static struct scl_address decompose(struct scl_unit *unit, LLVMValueRef pointer, unsigned exact_bits)
 {
-    struct scl_address address = {.root = pointer};
+    struct scl_address address = {.root = pointer, .exact_bits = exact_bits};
     while (LLVMIsAGetElementPtrInst(address.root)) {
         unsigned count;
         const struct scl_offset_term *steps = scl_inspect_offsets(unit, address.root, &count);
@@ -78,6 +78,18 @@ struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef poi
         address = next;
         address.root = LLVMGetOperand(address.root, 0);
     }
+    return address;
+}
+
+struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef pointer)
+{
+    return decompose(unit, pointer, 64);
+}
+
+struct scl_address scl_address_decompose_wrapping(struct scl_unit *unit, LLVMValueRef pointer)
+{
+    struct scl_address address = decompose(unit, pointer, 32);
+    address.offset_bytes = (int32_t)address.offset_bytes;
     return address;
 }
 

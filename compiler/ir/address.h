@@ -18,9 +18,14 @@ struct scl_address {
     struct scl_address_term terms[SCL_ADDRESS_TERMS];
     unsigned term_count;
     int64_t offset_bytes;
+    unsigned exact_bits; /* The parts add up to the address in so many of its low bits. */
 };
 
 struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef pointer);
+
+/* Also sees through 32-bit arithmetic that may wrap, so the parts may be wrong by a multiple of 4 GiB. That still gives
+ * the distance between two neighbours in a smaller object. */
+struct scl_address scl_address_decompose_wrapping(struct scl_unit *unit, LLVMValueRef pointer);
 
 /* Whether the two differ only in their constant offsets. */
 bool scl_address_same_base(const struct scl_address *a, const struct scl_address *b);

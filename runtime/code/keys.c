@@ -113,7 +113,7 @@ struct scl_launch_facts scl_keys_gather_facts(const struct scl_variant *baseline
 {
     uint32_t flags = (baseline->key.flags & ~(uint32_t)SCL_VARIANT_SHORT_LIVED) | SCL_VARIANT_OPTIMISED;
     if (buffers_are_disjoint)
-        flags |= SCL_VARIANT_DISJOINT_BUFFERS;
+        flags |= SCL_VARIANT_DISJOINT_BUFFERS | (buffer_bytes <= INT32_MAX ? SCL_VARIANT_SMALL_OBJECTS : 0);
     if (buffer_bytes > CACHED_BYTES && range->global_size[1] * range->global_size[2] == 1)
         flags |= SCL_VARIANT_UNCACHED;
     if (buffer_bytes > CORE_CACHED_BYTES && range->global_size[1] * range->global_size[2] > 1)

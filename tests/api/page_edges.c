@@ -79,6 +79,8 @@ static void read_to_the_edges(void)
     CHECK_WALK(1, 3, 4, i);
     CHECK_WALK(4, 1, 4, i);
     CHECK_WALK(4, 3, 4, i);
+    CHECK_WALK(4, 3, 4, last - i);
+    CHECK_WALK(1, 2, 3, last - i);
 }
 
 TEST(the_baseline_tier_stays_within_the_page)

@@ -78,7 +78,7 @@ class Writer(Expressions):
             self.sizes = [self.pick(9, 16, 21, 32), self.local[1] * self.pick(1, 2) - self.pick(0, 0, 1), self.local[2]]
         elif self.sees_groups and self.random.random() < 0.1:  # And single work-items, if there are enough of them.
             self.local, self.sizes, self.sub_group = [1], [self.pick(35, 64, 131, 256, 500)], 0
-        self.record_length = self.pick(2, 3, 4, 4)
+        self.record_type = self.pick("uint", "float", "float", "uchar", "short"), self.pick(2, 3, 4, 4)
         self.items, self.group = math.prod(self.sizes), math.prod(self.local)
 
     def name(self, stem):
@@ -131,6 +131,9 @@ class Writer(Expressions):
             f"pairs[{2 * total} + {total - 1} - me] += {word};",
             f"vstore3({self.value(scope, 'uint3')}, me, pairs + {3 * total});",
             f"small[me] += {word};",
+            f"vstore3({self.value(scope, 'uchar3')}, {total - 1} - me, small + {8 * total});",
+            f"{{ uint at = (uint)(3 * me) - (uint)n0 - 2; global uchar *to = small + {11 * total}; "
+            f"to[at + n0 + 2] = {word}; to[at + n0 + 3] = sum; to[at + n0 + 4] ^= 5; }}",
             f"vstore3({self.value(scope, 'uchar4')}.xyz, me, small + {total});",
             f"vstore4({self.value(scope, 'uchar4')}, me, small + {4 * total});",
             f"sum += atomic_add(&planes[me], {word});",
@@ -143,11 +146,11 @@ class Writer(Expressions):
 
     def records(self, scope):
         """Vectors whose components flow side by side from loads to a store, so that they may stay packed."""
-        base, count = self.pick("uint", "float"), self.record_length
+        base, count = self.record_type
         kind, source, name = f"{base}{count}", INPUTS[base], self.name("r")
 
         def load(shift=""):
-            at = f"{self.pick('me', 'me', self.address(scope))}{shift}"
+            at = f"{self.pick('me', 'me', '(999 - me)', self.address(scope))}{shift}"
             return self.pick(f"vload{count}({at}, {source})", f"((global const {kind} *){source})[{at}]")
 
         def step(shift=""):
@@ -158,12 +161,12 @@ class Writer(Expressions):
                              f"{name} = {name} > {mixed} ? {name} - {mixed} : {load(shift)};",
                              f"{name} += {load(shift)}.s{'0123'[:count][::self.pick(1, -1)]};",
                              f"{name}.s{self.random.randrange(count)} = {scalar};",
-                             f"sum += bits({'(ulong)' * (base == 'uint')}{name}.s{self.random.randrange(count)});")
+                             f"sum += bits({'(ulong)' * (base in BITS)}{name}.s{self.random.randrange(count)});")
 
         steps = "".join(self.pick(step(), step(), f"if ({self.condition(scope, 1)}) {step()}",
                                   f"for (int k = 0; k < {self.pick('n0', 'me % 3')}; k++) {step(' + k')}")
                         for _ in range(self.pick(1, 2, 4)))
-        store = f"vstore{count}({name}, me, (global {base} *)small + {4 * self.items});"
+        store = f"vstore{count}({name}, me, (global {base} *)(small + {16 * self.items}));"
         return f"{{ {kind} {name} = {load()}; {steps} {self.pick(store, store, f'sum += {digest(kind, name)};')} }}"
 
     def waiting(self, scope):

@@ -16,7 +16,7 @@ static const struct {
     uint32_t flags;
     const char *features;
 } words[] = {
-    {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS, NULL},
+    {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS | SCL_VARIANT_SMALL_OBJECTS, NULL},
     {"long-walks", SCL_VARIANT_LONG_WALKS, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"large-rows", SCL_VARIANT_LARGE_ROWS, NULL},

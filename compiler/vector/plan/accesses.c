@@ -7,6 +7,7 @@
 
 #include <llvm-c/Target.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -48,10 +49,14 @@ static struct choice as_block(const struct access *access)
         return (struct choice){SCL_ACCESS_CONSECUTIVE, costs->vector_access};
     if (step == -1)
         return (struct choice){SCL_ACCESS_REVERSED, costs->vector_access + costs->shuffle};
+    bool falls = step < 0;
+    step = llabs(step);
     /* A store must leave the gaps between its fields alone. */
-    if (step < 0 || step > SCL_MAX_FIELDS || (!access->is_load && step != access->span && !can_mask(access)))
+    if (step > SCL_MAX_FIELDS || (!access->is_load && step != access->span && !can_mask(access)))
         return none;
-    return (struct choice){SCL_ACCESS_STRIDED, (double)step * (costs->vector_access + costs->shuffle)};
+    double slots = (double)step * (costs->vector_access + costs->shuffle);
+    return falls ? (struct choice){SCL_ACCESS_REVERSED, slots + access->span * costs->shuffle}
+                 : (struct choice){SCL_ACCESS_STRIDED, slots};
 }
 
 /* Narrow elements are gathered in the words that hold them. */

@@ -32,8 +32,8 @@ enum scl_access_form {
     /* These move one block of memory, so the address must be affine. */
     SCL_ACCESS_CONSECUTIVE, /* One element for each lane. */
     SCL_ACCESS_STRIDED,     /* Several, which are shuffled. */
-    SCL_ACCESS_REVERSED,
-    SCL_ACCESS_BROADCAST, /* All lanes load the same elements. */
+    SCL_ACCESS_REVERSED,    /* Either of those, from the last lane to the first. */
+    SCL_ACCESS_BROADCAST,   /* All lanes load the same elements. */
     /* These use each lane's own address, so they are always right. */
     SCL_ACCESS_GATHER, /* The CPU's gather or scatter, for each field. */
     SCL_ACCESS_PER_LANE,

@@ -42,8 +42,8 @@ static bool conflict(const struct scl_body *body, const struct access *a, const 
     if (!a->is_plain || !b->is_plain)
         return true;
     if (scl_address_same_base(&a->address, &b->address))
-        return a->address.offset_bytes < b->address.offset_bytes + b->bytes &&
-               b->address.offset_bytes < a->address.offset_bytes + a->bytes;
+        return (uint32_t)(a->address.offset_bytes - b->address.offset_bytes) < b->bytes ||
+               (uint32_t)(b->address.offset_bytes - a->address.offset_bytes) < a->bytes;
     enum scl_space spaces[] = {scl_inspect_space(a->address.root), scl_inspect_space(b->address.root)};
     if (spaces[0] != spaces[1] && spaces[0] != SCL_SPACE_GENERIC && spaces[1] != SCL_SPACE_GENERIC)
         return false;
@@ -133,6 +133,7 @@ static void record(struct scl_body *body, const struct candidate *candidate)
 
 static struct access *list_accesses(struct scl_body *body, LLVMBasicBlockRef block, unsigned *count)
 {
+    bool may_wrap = body->lowering->variant->flags & SCL_VARIANT_SMALL_OBJECTS;
     struct scl_values found = {0};
     SCL_EACH_IN_BLOCK (instruction, block)
         if (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction))
@@ -142,7 +143,8 @@ static struct access *list_accesses(struct scl_body *body, LLVMBasicBlockRef blo
         LLVMValueRef instruction = accesses[i].instruction = found.items[i];
         accesses[i].is_plain = scl_inspect_is_plain_access(instruction);
         if (accesses[i].is_plain) {
-            accesses[i].address = scl_address_decompose(body->analysis.unit, scl_inspect_address(instruction));
+            accesses[i].address = (may_wrap ? scl_address_decompose_wrapping : scl_address_decompose)(
+                body->analysis.unit, scl_inspect_address(instruction));
             accesses[i].bytes = (int64_t)scl_inspect_bytes(body->analysis.unit, scl_inspect_accessed_type(instruction));
         }
     }

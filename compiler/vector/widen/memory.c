@@ -24,21 +24,19 @@ static void run_as_words(struct scl_memory_operation *operation, unsigned word_b
         words.spare_bytes = words.span * word_bytes - operation->span * operation->element_bytes;
     words.element_bytes = word_bytes;
     words.element = scl_emit_int_type(widener->unit, 8 * word_bytes);
-    LLVMTypeRef wide = scl_widen_type(widener, words.element);
     LLVMTypeRef narrow = scl_widen_type(widener, scl_emit_int_type(widener->unit, bits));
+    LLVMValueRef fields[SCL_MAX_FIELDS];
     for (unsigned i = 0; !operation->is_load && i < operation->span; i++) {
-        /* One unset field must not spoil the others. */
-        LLVMValueRef field = LLVMBuildFreeze(builder, LLVMBuildBitCast(builder, operation->fields[i], narrow, ""), "");
-        field = LLVMBuildShl(builder, LLVMBuildZExt(builder, field, wide, ""),
-                             scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
-        words.fields[i / per_word] = i % per_word ? LLVMBuildOr(builder, field, words.fields[i / per_word], "") : field;
+        fields[i % per_word] = LLVMBuildBitCast(builder, operation->fields[i], narrow, "");
+        if (i % per_word == per_word - 1)
+            words.fields[i / per_word] = scl_widen_join_words(widener, fields, per_word);
     }
     run(&words);
     for (unsigned i = 0; operation->is_load && i < operation->span; i++) {
-        LLVMValueRef field = LLVMBuildLShr(builder, words.fields[i / per_word],
-                                           scl_emit_integer(wide, (int64_t)(i % per_word) * bits), "");
-        operation->fields[i] = LLVMBuildBitCast(builder, LLVMBuildTrunc(builder, field, narrow, ""),
-                                                scl_widen_type(widener, operation->element), "");
+        if (i % per_word == 0)
+            scl_widen_split_words(widener, words.fields[i / per_word], per_word, fields);
+        operation->fields[i] =
+            LLVMBuildBitCast(builder, fields[i % per_word], scl_widen_type(widener, operation->element), "");
     }
 }
 

@@ -123,13 +123,14 @@ void scl_memory_operation_block_at(struct scl_memory_operation *operation, LLVMV
         move_strided(operation, scl_memory_operation_offset(operation, base, 0),
                      (unsigned)(stride / operation->element_bytes));
     } else if (form == SCL_ACCESS_REVERSED) {
-        LLVMValueRef moved =
-            scl_memory_operation_move(operation, scl_widen_type(widener, operation->element),
-                                      operation->is_load ? NULL : reverse(widener, operation->fields[0]),
-                                      scl_memory_operation_offset(operation, base, stride * (widener->lanes - 1)),
-                                      reverse(widener, operation->mask));
-        if (operation->is_load)
-            operation->fields[0] = reverse(widener, moved);
+        struct scl_memory_operation reversed = *operation;
+        reversed.mask = reverse(widener, operation->mask);
+        for (unsigned i = 0; !operation->is_load && i < operation->span; i++)
+            reversed.fields[i] = reverse(widener, operation->fields[i]);
+        move_strided(&reversed, scl_memory_operation_offset(operation, base, stride * (widener->lanes - 1)),
+                     (unsigned)(-stride / operation->element_bytes));
+        for (unsigned i = 0; operation->is_load && i < operation->span; i++)
+            operation->fields[i] = reverse(widener, reversed.fields[i]);
     } else {
         for (unsigned i = 0; i < operation->span; i++) {
             LLVMValueRef pointer = scl_memory_operation_offset(operation, base, (int64_t)i * operation->element_bytes);

@@ -64,16 +64,33 @@ static LLVMBasicBlockRef block_of_operand(const struct scl_pack *pack, unsigned 
                                        : LLVMGetInstructionParent(pack->first);
 }
 
-static bool is_mask(LLVMValueRef value)
+/* 1 for a mask, and 0 for reals. */
+static unsigned integer_bits(LLVMValueRef vector)
 {
-    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(value));
-    return element == LLVMInt1TypeInContext(LLVMGetTypeContext(element));
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    return LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(element) : 0;
 }
 
-/* In shuffles. Masks must be made into vectors for it. */
+static bool is_narrow(LLVMValueRef vector)
+{
+    return integer_bits(vector) == 8 || integer_bits(vector) == 16;
+}
+
+/* In shuffles. Masks must be made into vectors for it. Narrow fields take shifts instead, if they fill a word. */
 static double transposition(struct scl_tuple tuple)
 {
-    return tuple.count * (tuple.count - 1.0) * (tuple.count == 4 ? 2.0 / 3 : 1) * (is_mask(any_member(tuple)) ? 3 : 1);
+    static const double shuffles[SCL_PACK_FIELDS + 1] = {[2] = 2, [3] = 6, [4] = 8};
+    LLVMValueRef field = any_member(tuple);
+    if (is_narrow(field))
+        return tuple.count == 3 ? 2 * shuffles[3] : 1.25 * tuple.count;
+    return shuffles[tuple.count] * (integer_bits(field) == 1 ? 3 : 1);
+}
+
+/* Between narrow and wide fields, packed records must change registers, while words need only shifts. */
+static bool changes_width(LLVMValueRef operation)
+{
+    return LLVMIsACastInst(operation) && is_narrow(operation) != is_narrow(LLVMGetOperand(operation, 0)) &&
+           integer_bits(LLVMGetOperand(operation, 0)) != 1;
 }
 
 static double leaf_cost(struct scl_tuple tuple)
@@ -128,11 +145,20 @@ static double cost_of(const struct packer *packer, const struct scl_pack *pack)
     unsigned unpacked = pack->kind == SCL_PACK_SINK ? 0 : count_unpacked(packer, pack);
     if (unpacked)
         here += transposition(pack->tuple) * (1 + (double)unpacked / pack->tuple.count) / 2;
-    if (pack->kind == SCL_PACK_OPERATION && !LLVMIsAPHINode(pack->first) && !LLVMIsABitCastInst(pack->first)) {
+    bool computes =
+        pack->kind == SCL_PACK_OPERATION && !LLVMIsAPHINode(pack->first) && !LLVMIsABitCastInst(pack->first);
+    if (computes && is_narrow(pack->first)) {
+        /* Several fields now share a register. */
+        here -= changes_width(pack->first)
+                    ? 0
+                    : scl_tuple_members(pack->tuple) - ceil(pack->tuple.count * integer_bits(pack->first) / 32.0);
+    } else if (computes) {
         bool is_slow = scl_inspect_opcode(pack->first) == LLVMFDiv || scl_inspect_call(pack->first, "llvm.sqrt.");
         here += (pack->tuple.count - scl_tuple_members(pack->tuple)) *
                 (is_slow ? packer->costs->slow_operation : packer->costs->operation) / packer->costs->shuffle;
     }
+    if (pack->kind == SCL_PACK_OPERATION && changes_width(pack->first))
+        here += 1.5 * pack->tuple.count;
     for (unsigned i = 0; i < pack->operand_count; i++)
         if (!pack->operands[i] || !pack->operands[i]->is_chosen)
             elsewhere += leaf_cost(scl_pack_operands(pack, i)) * weight_of(packer, block_of_operand(pack, i));

@@ -133,32 +133,31 @@ static void add_sink(struct search *search, LLVMValueRef mark)
     add(search, (struct scl_pack){SCL_PACK_SINK, tuple, mark, mark, .operand_count = 1});
 }
 
-/* Narrower fields are cheaper to move as words. */
-static bool has_wide_elements(LLVMValueRef value)
+static bool has_plain_elements(LLVMValueRef value)
 {
     if (!scl_inspect_is(value, LLVMVectorTypeKind))
         return false;
     LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(value));
-    if (LLVMGetTypeKind(element) == LLVMIntegerTypeKind)
-        return LLVMGetIntTypeWidth(element) == 1 || LLVMGetIntTypeWidth(element) == 32 ||
-               LLVMGetIntTypeWidth(element) == 64;
-    return LLVMGetTypeKind(element) == LLVMFloatTypeKind || LLVMGetTypeKind(element) == LLVMDoubleTypeKind;
+    if (LLVMGetTypeKind(element) != LLVMIntegerTypeKind)
+        return LLVMGetTypeKind(element) == LLVMFloatTypeKind || LLVMGetTypeKind(element) == LLVMDoubleTypeKind;
+    unsigned bits = LLVMGetIntTypeWidth(element);
+    return bits == 1 || bits == 8 || bits == 16 || bits == 32 || bits == 64;
 }
 
 /* An integer division could trap on a field that does not matter. */
 static bool is_elementwise(LLVMValueRef value)
 {
-    if (!LLVMIsAInstruction(value) || !has_wide_elements(value) || count_operands(value) > SCL_PACK_OPERANDS)
+    if (!LLVMIsAInstruction(value) || !has_plain_elements(value) || count_operands(value) > SCL_PACK_OPERANDS)
         return false;
     if (LLVMIsACastInst(value))
-        return has_wide_elements(LLVMGetOperand(value, 0)) &&
+        return has_plain_elements(LLVMGetOperand(value, 0)) &&
                LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(value, 0))) == LLVMGetVectorSize(LLVMTypeOf(value));
     if (LLVMIsACallInst(value)) {
         unsigned id = scl_inspect_callee(value) ? LLVMGetIntrinsicID(scl_inspect_callee(value)) : 0;
         return id && scl_ir_is_elementwise(id);
     }
     return (LLVMIsABinaryOperator(value) && !scl_inspect_is_division(value)) || LLVMIsAUnaryOperator(value) ||
-           (LLVMIsACmpInst(value) && has_wide_elements(LLVMGetOperand(value, 0))) || LLVMIsASelectInst(value) ||
+           (LLVMIsACmpInst(value) && has_plain_elements(LLVMGetOperand(value, 0))) || LLVMIsASelectInst(value) ||
            LLVMIsAPHINode(value) || LLVMIsAFreezeInst(value);
 }
 

@@ -93,27 +93,59 @@ static LLVMValueRef respace(struct scl_widener *widener, LLVMValueRef bytes, uns
 
 static void split_triples(struct scl_widener *widener, LLVMValueRef memory, LLVMValueRef *fields)
 {
-    LLVMBuilderRef builder = widener->builder;
-    LLVMTypeRef type = scl_widen_type(widener, scl_emit_int_type(widener->unit, 32));
-    LLVMValueRef words =
-        LLVMBuildBitCast(builder, respace(widener, LLVMBuildFreeze(builder, memory, ""), 3, 4), type, "");
+    LLVMValueRef bytes = respace(widener, LLVMBuildFreeze(widener->builder, memory, ""), 3, 4), all[4];
+    scl_widen_split_words(
+        widener,
+        LLVMBuildBitCast(widener->builder, bytes, scl_widen_type(widener, scl_emit_int_type(widener->unit, 32)), ""), 4,
+        all);
     for (unsigned i = 0; i < 3; i++)
-        fields[i] = LLVMBuildTrunc(builder, LLVMBuildLShr(builder, words, scl_emit_integer(type, 8 * (int64_t)i), ""),
-                                   scl_widen_type(widener, scl_emit_int_type(widener->unit, 8)), "");
+        fields[i] = all[i];
 }
 
 static LLVMValueRef join_triples(struct scl_widener *widener, const LLVMValueRef *fields)
 {
-    LLVMBuilderRef builder = widener->builder;
-    LLVMTypeRef type = scl_widen_type(widener, scl_emit_int_type(widener->unit, 32));
-    LLVMValueRef words = LLVMConstNull(type);
-    for (unsigned i = 0; i < 3; i++) {
-        LLVMValueRef field = LLVMBuildZExt(builder, LLVMBuildFreeze(builder, fields[i], ""), type, "");
-        words =
-            LLVMBuildOr(builder, LLVMBuildShl(builder, field, scl_emit_integer(type, 8 * (int64_t)i), ""), words, "");
-    }
+    const LLVMValueRef all[] = {fields[0], fields[1], fields[2], LLVMConstNull(LLVMTypeOf(fields[0]))};
     LLVMTypeRef bytes = LLVMVectorType(scl_emit_int_type(widener->unit, 8), 4 * widener->lanes);
-    return respace(widener, LLVMBuildBitCast(builder, words, bytes, ""), 4, 3);
+    return respace(widener, LLVMBuildBitCast(widener->builder, scl_widen_join_words(widener, all, 4), bytes, ""), 4, 3);
+}
+
+/* Shifts are cheaper than the shuffles of narrow fields, and often merge with the conversions next to them. */
+static void split_by_shifts(struct scl_unit *unit, LLVMValueRef words, unsigned count, LLVMValueRef *fields)
+{
+    LLVMTypeRef type = LLVMTypeOf(words);
+    unsigned bits = LLVMGetIntTypeWidth(LLVMGetElementType(type)) / count;
+    for (unsigned i = 0; i < count; i++)
+        fields[i] = LLVMBuildTrunc(unit->builder,
+                                   LLVMBuildLShr(unit->builder, words, scl_emit_integer(type, (int64_t)i * bits), ""),
+                                   LLVMVectorType(scl_emit_int_type(unit, bits), LLVMGetVectorSize(type)), "");
+}
+
+static LLVMTypeRef word_type(struct scl_unit *unit, LLVMTypeRef field, unsigned count)
+{
+    return LLVMVectorType(scl_emit_int_type(unit, count * LLVMGetIntTypeWidth(LLVMGetElementType(field))),
+                          LLVMGetVectorSize(field));
+}
+
+static LLVMValueRef join_by_shifts(struct scl_unit *unit, const LLVMValueRef *fields, unsigned count)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMTypeRef type = word_type(unit, LLVMTypeOf(fields[0]), count);
+    int64_t bits = LLVMGetIntTypeWidth(LLVMGetElementType(type)) / count;
+    LLVMValueRef words = LLVMConstNull(type);
+    for (unsigned i = 0; i < count; i++) {
+        /* One unset field must not spoil the others. */
+        LLVMValueRef field = LLVMBuildZExt(builder, LLVMBuildFreeze(builder, fields[i], ""), type, "");
+        words = LLVMBuildOr(builder, LLVMBuildShl(builder, field, scl_emit_integer(type, i * bits), ""), words, "");
+    }
+    return words;
+}
+
+/* Whether `count` fields of this vector's elements are narrow, and fill a word. */
+static bool fill_word(LLVMValueRef vector, unsigned count)
+{
+    LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
+    unsigned bits = LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(element) : 0;
+    return (bits == 8 || bits == 16) && (count == 2 || count == 4);
 }
 
 static void split(const struct scl_lowering *lowering, LLVMValueRef memory, unsigned count, LLVMValueRef *fields)
@@ -191,6 +223,14 @@ LLVMValueRef scl_transpose_mark_records(struct scl_unit *unit, const LLVMValueRe
                 (LLVMValueRef *)fields, count);
 }
 
+/* A field that does not matter may be poison, which must not spoil the others. */
+static LLVMValueRef as_words(struct scl_unit *unit, LLVMValueRef records, LLVMTypeRef type)
+{
+    if (LLVMIsABitCastInst(records) && LLVMTypeOf(LLVMGetOperand(records, 0)) == type)
+        return LLVMGetOperand(records, 0);
+    return LLVMBuildBitCast(unit->builder, LLVMBuildFreeze(unit->builder, records, ""), type, "");
+}
+
 /* Each field gets all the shuffles. Later passes merge those that are equal, and drop the rest. */
 void scl_transpose_lower_marks(struct scl_lowering *lowering)
 {
@@ -200,7 +240,11 @@ void scl_transpose_lower_marks(struct scl_lowering *lowering)
     for (unsigned i = 0; i < calls.count; i++) {
         LLVMValueRef call = calls.items[i], records = LLVMGetOperand(call, 0);
         LLVMPositionBuilderBefore(unit->builder, call);
-        split(lowering, records, LLVMGetVectorSize(LLVMTypeOf(records)) / LLVMGetVectorSize(LLVMTypeOf(call)), fields);
+        unsigned count = LLVMGetVectorSize(LLVMTypeOf(records)) / LLVMGetVectorSize(LLVMTypeOf(call));
+        if (fill_word(records, count))
+            split_by_shifts(unit, as_words(unit, records, word_type(unit, LLVMTypeOf(call), count)), count, fields);
+        else
+            split(lowering, records, count, fields);
         scl_emit_replace(call, fields[LLVMConstIntGetZExtValue(LLVMGetOperand(call, 1))]);
     }
     calls = scl_inspect_calls(unit, SCL_RECORDS_MARK);
@@ -209,7 +253,9 @@ void scl_transpose_lower_marks(struct scl_lowering *lowering)
         for (unsigned field = 0; field < count; field++)
             fields[field] = LLVMGetOperand(calls.items[i], field);
         LLVMPositionBuilderBefore(unit->builder, calls.items[i]);
-        scl_emit_replace(calls.items[i], join(lowering, fields, count));
+        LLVMValueRef records =
+            fill_word(fields[0], count) ? join_by_shifts(unit, fields, count) : join(lowering, fields, count);
+        scl_emit_replace(calls.items[i], LLVMBuildBitCast(unit->builder, records, LLVMTypeOf(calls.items[i]), ""));
     }
 }
 
@@ -240,4 +286,30 @@ LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueR
         return join_triples(widener, fields);
     return is_marked(widener, fields[0], count) ? scl_transpose_mark_records(widener->unit, fields, count)
                                                 : join(widener->lowering, fields, count);
+}
+
+static bool words_are_marked(const struct scl_widener *widener, unsigned word_bits)
+{
+    return widener->lowering->variant->flags & SCL_VARIANT_OPTIMISED && widener->lanes > 1 && word_bits <= 32;
+}
+
+void scl_widen_split_words(struct scl_widener *widener, LLVMValueRef words, unsigned count, LLVMValueRef *fields)
+{
+    unsigned word_bits = LLVMGetIntTypeWidth(LLVMGetElementType(LLVMTypeOf(words)));
+    if (!words_are_marked(widener, word_bits)) {
+        split_by_shifts(widener->unit, words, count, fields);
+        return;
+    }
+    LLVMTypeRef type = LLVMVectorType(scl_emit_int_type(widener->unit, word_bits / count), count * widener->lanes);
+    LLVMValueRef records = LLVMBuildBitCast(widener->builder, words, type, "");
+    for (unsigned i = 0; i < count; i++)
+        fields[i] = scl_transpose_mark_field(widener->unit, records, count, i);
+}
+
+LLVMValueRef scl_widen_join_words(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count)
+{
+    LLVMTypeRef type = word_type(widener->unit, LLVMTypeOf(fields[0]), count);
+    if (!words_are_marked(widener, LLVMGetIntTypeWidth(LLVMGetElementType(type))))
+        return join_by_shifts(widener->unit, fields, count);
+    return as_words(widener->unit, scl_transpose_mark_records(widener->unit, fields, count), type);
 }

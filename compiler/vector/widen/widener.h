@@ -92,6 +92,9 @@ void scl_widen_lookup(struct scl_widener *widener, LLVMValueRef access);
 /* transpose.c: between `count` vectors that hold one field each and the same elements in the order of memory. */
 void scl_widen_split_fields(struct scl_widener *widener, LLVMValueRef memory, unsigned count, LLVMValueRef *fields);
 LLVMValueRef scl_widen_join_fields(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
+/* The same, for integer fields that fill one word in each lane. */
+void scl_widen_split_words(struct scl_widener *widener, LLVMValueRef words, unsigned count, LLVMValueRef *fields);
+LLVMValueRef scl_widen_join_words(struct scl_widener *widener, const LLVMValueRef *fields, unsigned count);
 
 /* scalarise.c: runs an instruction once for each active lane, in order. Only the first remarks on that. */
 void scl_widen_scalarise(struct scl_widener *widener, LLVMValueRef instruction, bool unroll);
