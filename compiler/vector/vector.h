@@ -51,6 +51,8 @@ unsigned scl_vector_next_serial_loop(const struct scl_analysis *analysis, unsign
 void scl_vector_mark_unrolled(struct scl_unit *unit, LLVMBasicBlockRef latch, unsigned count);
 
 bool scl_vector_is_narrowing_mark(LLVMValueRef instruction);
+/* That of the ids which those marks bound. */
+unsigned scl_vector_narrowed_dimension(const struct scl_lowering *lowering);
 
 /* Fills the group function, whose parameters are `group`, with a loop over the gangs for each stretch of the gang
  * function between barriers. */

@@ -188,10 +188,12 @@ class Writer(Expressions):
 
         def act():
             place = self.pick("get_local_id(0)", "(int)get_local_id(0)", "(uint)get_local_id(0)")
+            place = place.replace("local", self.pick("local", "local", "global"))
+            place = place.replace("0", str(int(self.local[0] == 1)))
             bound = self.pick(step, step, f"{step} - 3", 0, 9, "n1", "(int)get_local_id(1) * 8", "agreed[me]")
             test = self.pick(*(f"{place} {relation} {bound}" for relation in ("<", "<", "<=", "==", ">")),
                              f"{bound} > {place}", f"!({place} >= {bound})")
-            test = self.pick(test, test, test, f"{test} && n0 != 3", f"{test} || n0 == 3")
+            test = self.pick(test, test, test, f"{test} && n0 != 3", f"sum % 5 && {test}", f"{test} || n0 == 3")
             work = self.pick(*[f"own[slot] += cells[members - 1 - slot] + {step};"] * 4, "sum += own[slot]++;")
             return f"if ({test}) {work} " + self.pick("", "", "", "", "else own[slot] ^= 5;", f"else {{ {act()} }}"
                                                       if self.random.random() < 0.3 else "")

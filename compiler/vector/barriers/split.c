@@ -298,9 +298,10 @@ static LLVMValueRef end_region(struct splitter *splitter, const struct region *r
     LLVMPositionBuilderAtEnd(unit->builder, region->next_gang);
     scl_turns_lower_leaving(splitter->lowering, region->next_gang);
     struct scl_gang_loop narrowed = *loop;
+    unsigned dimension = scl_vector_narrowed_dimension(splitter->lowering);
     if (region->busy_width)
-        narrowed.limits[0] =
-            scl_emit_binary(unit, "llvm.umin", loop->limits[0], scl_emit_read(unit, region->busy_width));
+        narrowed.limits[dimension] =
+            scl_emit_binary(unit, "llvm.umin", loop->limits[dimension], scl_emit_read(unit, region->busy_width));
     scl_gang_loop_end(splitter->lowering, &narrowed);
     LLVMValueRef ended = LLVMBuildICmp(unit->builder, LLVMIntEQ, scl_emit_read(unit, splitter->next_point),
                                        scl_emit_i32(unit, splitter->cfg->count), "");
