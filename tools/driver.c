@@ -18,6 +18,10 @@ void scl_driver_select(const char *library)
 {
     for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)
         scl_command_set(scl_driver_variables[i], library);
+    if (!getenv(SCL_DRIVER_SYCL_VARIABLE))
+        scl_command_set(SCL_DRIVER_SYCL_VARIABLE, SCL_DRIVER_SYCL_DEVICES);
+    if (!getenv("SOFTCL_ADVICE"))
+        scl_command_set("SOFTCL_ADVICE", "1");
 }
 
 char *scl_driver_find_own(void)

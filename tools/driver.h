@@ -1,6 +1,10 @@
 /* Finds a driver's library, and makes it the only one that an ICD loader offers. Errors fail the command. */
 #pragma once
 
+/* DPC++ shows only the devices on this list, and its sycl.conf lists no CPU but Intel's runtime's. */
+#define SCL_DRIVER_SYCL_VARIABLE "SYCL_DEVICE_ALLOWLIST"
+#define SCL_DRIVER_SYCL_DEVICES "BackendName:opencl"
+
 /* Where the system's ICD loader looks for .icd files. */
 #define SCL_DRIVER_VENDORS "/etc/OpenCL/vendors"
 

@@ -4,6 +4,7 @@
 #include "compiler/lower/lowering.h"
 
 scl_step scl_lower_make_item;
+scl_step scl_lower_keep_in_step;
 scl_step scl_lower_choose_inlining;
 scl_step scl_lower_make_callees;
 scl_step scl_lower_bind_queries;

@@ -41,6 +41,11 @@ static bool fills_privates(struct scl_lowering *lowering)
     return flags & SCL_VARIANT_ZEROED || (flags & SCL_VARIANT_SHUFFLED && !is_checked(lowering));
 }
 
+static bool is_in_step(struct scl_lowering *lowering)
+{
+    return lowering->variant->flags & SCL_VARIANT_IN_STEP;
+}
+
 static bool is_vector(struct scl_lowering *lowering)
 {
     return lowering->variant->engine == SCL_ENGINE_VECTOR;
@@ -107,6 +112,7 @@ static const struct scl_stage make_total[] = {
     {"division", .pass = scl_normalise_division},
     {"traps", .pass = scl_normalise_traps},
     {"printf", .pass = scl_normalise_printf},
+    {"keep-in-step", .pass = scl_lower_keep_in_step, .when = is_in_step},
     {0},
 };
 

@@ -3,6 +3,7 @@
 
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
+#include "icd/device/advice.h"
 #include "icd/device/device.h"
 #include "runtime/startup/platform.h"
 
@@ -60,6 +61,7 @@ cl_context clCreateContext(const cl_context_properties *list, cl_uint num_device
     struct scl_properties properties = scl_properties_borrow(list);
     if (!check_options(&call, properties, callback, user_data) || !check_devices(&call, num_devices, devices))
         return scl_return(&call, NULL, status_out);
+    scl_advice_note_context();
     return scl_return(&call, scl_context_create(devices, num_devices, properties, callback, user_data), status_out);
 }
 
@@ -71,6 +73,7 @@ cl_context clCreateContextFromType(const cl_context_properties *list, cl_device_
     cl_uint count = check_options(&call, properties, callback, user_data) ? scl_device_count_of_type(&call, type) : 0;
     if (count == 0)
         return scl_return(&call, NULL, status_out);
+    scl_advice_note_context();
     cl_context context = scl_context_create(scl_platform()->devices, count, properties, callback, user_data);
     return scl_return(&call, context, status_out);
 }

@@ -2,6 +2,7 @@
 #include "icd/device/device.h"
 
 #include "icd/base/validate.h"
+#include "icd/device/advice.h"
 #include "runtime/base/clock.h"
 #include "runtime/device/device.h"
 #include "runtime/startup/platform.h"
@@ -14,7 +15,9 @@ cl_uint scl_device_count_of_type(struct scl_call *call, cl_device_type type)
         return scl_refuse(call, CL_INVALID_DEVICE_TYPE, "device_type (%#lx) is not a set of device types", type);
     if (!scl_validate_allocated(call, scl_platform()))
         return 0;
-    if (type & scl_profile()->type)
+    scl_advice_note_request(type & CL_DEVICE_TYPE_GPU &&
+                            !(type & (scl_profile()->answered_types | CL_DEVICE_TYPE_DEFAULT)));
+    if (type & scl_profile()->answered_types)
         return scl_platform()->device_count;
     if (type & CL_DEVICE_TYPE_DEFAULT)
         return 1;

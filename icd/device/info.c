@@ -94,7 +94,8 @@ static bool find_arithmetic(struct number *found)
         {CL_DEVICE_SINGLE_FP_CONFIG, ULONG, profile->least ? least : single},
         {CL_DEVICE_DOUBLE_FP_CONFIG, ULONG, fp64 ? full : 0},
         {CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, SIZE,
-         MIN(scl_machine()->processor.vector_bytes / sizeof(float), profile->limits.work_group)},
+         MIN(profile->warp_size ? profile->warp_size : scl_machine()->processor.vector_bytes / sizeof(float),
+             profile->limits.work_group)},
     };
 #undef LANES
     return find_number(found, numbers, SCL_COUNT(numbers));

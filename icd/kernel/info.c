@@ -115,7 +115,8 @@ const struct scl_kernel_info *scl_validate_kernel_device(struct scl_call *call, 
 
 static size_t preferred_multiple(const struct scl_kernel_info *info)
 {
-    size_t lanes = scl_machine()->processor.vector_bytes / sizeof(float);
+    size_t lanes =
+        scl_profile()->warp_size ? info->sub_group_size : scl_machine()->processor.vector_bytes / sizeof(float);
     return lanes < info->largest_group ? lanes : info->largest_group;
 }
 

@@ -73,6 +73,8 @@ static void make_mode(void)
         .has_source_lines = settings->check, /* A program's kernels share its bitcode, checked or not. */
         .timeout_ns = (uint64_t)ceil(settings->timeout * 1e9),
     };
+    if (scl_profile()->warp_size)
+        unchecked.variant_flags |= SCL_VARIANT_IN_STEP;
     if (scl_profile()->confined)
         confine(&unchecked);
     if (settings->shuffle)

@@ -67,7 +67,8 @@ static void apply_profiles(unsigned chosen)
         profile.limits.global_bytes = MIN(profile.limits.global_bytes, 2 * GIB);
         profile.limits.allocation_bytes = MIN(profile.limits.allocation_bytes, GIB);
     }
-    profile.is_strict = chosen != 0;
+    profile.warp_size = chosen & SCL_PROFILE_WARP64 ? 64 : chosen & SCL_PROFILE_WARP32 ? 32 : 0;
+    profile.is_strict = (chosen & ~(unsigned)(SCL_PROFILE_WARP32 | SCL_PROFILE_WARP64)) != 0;
 }
 
 static void apply_limits(struct scl_limits chosen)
@@ -116,7 +117,8 @@ static void make_profile(void)
 {
     static const cl_device_type types[] = {[SCL_DEVICE_TYPE_CPU] = CL_DEVICE_TYPE_CPU,
                                            [SCL_DEVICE_TYPE_GPU] = CL_DEVICE_TYPE_GPU,
-                                           [SCL_DEVICE_TYPE_ACCELERATOR] = CL_DEVICE_TYPE_ACCELERATOR};
+                                           [SCL_DEVICE_TYPE_ACCELERATOR] = CL_DEVICE_TYPE_ACCELERATOR,
+                                           [SCL_DEVICE_TYPE_ANY] = CL_DEVICE_TYPE_CPU};
     const struct scl_settings *settings = scl_settings();
     struct scl_limits *values = &profile.limits;
     profile = (struct scl_profile){
@@ -135,6 +137,8 @@ static void make_profile(void)
     profile.least &= profile.version != 200;
     if (settings->device_type)
         profile.type = types[settings->device_type];
+    profile.answered_types =
+        settings->device_type == SCL_DEVICE_TYPE_ANY ? ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT : profile.type;
     values->allocation_bytes = MIN(values->allocation_bytes, values->global_bytes);
     values->constant_bytes = MIN(values->constant_bytes, values->allocation_bytes);
     profile.non_uniform_groups = profile.version >= 200 && !profile.least;

@@ -21,6 +21,8 @@ struct scl_profile {
     unsigned version; /* Of the API and of the newest OpenCL C, times 100: 110, 120, 200, 300 or 310. */
     scl_dialect dialect;
     cl_device_type type;
+    cl_device_type answered_types; /* A request for one of these gets all the devices. */
+    unsigned warp_size;            /* 0, or the size of sub-groups, which then run in step. */
     cl_device_exec_capabilities execution;
     cl_command_queue_properties queue_modes;
     cl_device_svm_capabilities svm;

@@ -29,6 +29,8 @@ static uint32_t find_sub_group_size(const struct scl_kernel_traits *traits)
 {
     if (traits->required_sub_group_size)
         return (uint32_t)traits->required_sub_group_size;
+    if (scl_profile()->warp_size)
+        return scl_profile()->warp_size;
     return scl_settings()->sub_group_size ? scl_settings()->sub_group_size : DEFAULT_SUB_GROUP_SIZE;
 }
 
@@ -60,6 +62,9 @@ bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *modul
     if (!traits)
         return false;
     info->traits = *traits;
+    /* Which work-items run in step depends on the groups. */
+    if (scl_profile()->warp_size)
+        info->traits.flags |= SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_OBSERVES_SUB_GROUPS;
     info->name = scl_record_take(description, SCL_TAG_NAME).data;
     info->attributes = scl_record_take(description, SCL_TAG_ATTRIBUTES).data;
     info->parameters = calloc(info->traits.parameter_count + 1, sizeof *info->parameters);

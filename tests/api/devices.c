@@ -45,7 +45,7 @@ TEST(settings_that_make_no_sense_get_a_line_each_and_the_default, "SOFTCL_THREAD
      "SOFTCL_PROFILE=gpu,fast", "SOFTCL_LIMITS=work_group=8,local_mem=1G")
 {
     assert_non_null(strstr(startup_log(), "softcl: ignoring SOFTCL_THREADS=2x: expected 1..4096\n"));
-    assert_non_null(strstr(startup_log(), "SOFTCL_DEVICE_TYPE=gp: expected cpu|gpu|accelerator\n"));
+    assert_non_null(strstr(startup_log(), "SOFTCL_DEVICE_TYPE=gp: expected cpu|gpu|accelerator|any\n"));
     assert_non_null(strstr(startup_log(), "SOFTCL_PROFILE=gpu,fast: expected 1.1|1.2|"));
     assert_non_null(strstr(startup_log(), "local_mem=1K..256K"));
     assert_int_equal(LIMIT(CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);

@@ -91,6 +91,11 @@ add_test(NAME kernels/exclusion COMMAND "${Python3_EXECUTABLE}" -B test_exclusio
 set_tests_properties(kernels/exclusion PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
 
+add_test(NAME kernels/warps COMMAND "${Python3_EXECUTABLE}" -B test_warps.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/warps PROPERTIES LABELS kernels TIMEOUT 180 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
+
 add_test(NAME kernels/history COMMAND "${Python3_EXECUTABLE}" -B test_history.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/history PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT

@@ -18,6 +18,7 @@ static const struct {
 } words[] = {
     {"hot", SCL_VARIANT_OPTIMISED | SCL_VARIANT_DISJOINT_BUFFERS | SCL_VARIANT_SMALL_OBJECTS, NULL},
     {"long-walks", SCL_VARIANT_LONG_WALKS, NULL},
+    {"in-step", SCL_VARIANT_IN_STEP, NULL},
     {"uncached", SCL_VARIANT_UNCACHED, NULL},
     {"large-rows", SCL_VARIANT_LARGE_ROWS, NULL},
     {"short-rows", SCL_VARIANT_SHORT_ROWS, NULL},

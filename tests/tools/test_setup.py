@@ -56,6 +56,18 @@ class SetupTest(unittest.TestCase):
         self.environment["OCL_ICD_VENDORS"] = "libother.so"
         self.assertIn("unset OCL_ICD_VENDORS", self.problem()["fix"])
 
+    def test_the_doctor_names_a_list_that_hides_the_driver_from_sycl(self):
+        self.softcl("register", self.vendors)
+        subprocess.run(["cc", "-shared", "-x", "c", "/dev/null", "-o", self.folder / "libsycl.so.8"], check=True)
+        (self.folder / "sycl.conf").write_text("# Devices\nSYCL_DEVICE_ALLOWLIST=DeviceVendorId:0x1234\n")
+        program = ["--", sys.executable, "-c", "import ctypes; ctypes.CDLL('./libsycl.so.8'); "
+                   "ctypes.CDLL('libOpenCL.so.1').clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))"]
+        found = self.problem(*program)
+        self.assertIn(f"{self.folder}/sycl.conf", found["problem"])
+        self.assertIn("SYCL_DEVICE_ALLOWLIST=BackendName:opencl", found["fix"])
+        self.environment["SYCL_DEVICE_ALLOWLIST"] = "BackendName:opencl"
+        self.softcl("doctor", *program)
+
     def test_an_environment_with_a_loader_of_its_own(self):
         """As conda does, this rewrites the folder in a copy of the loader."""
         system = Path(self.problem()["loader"])

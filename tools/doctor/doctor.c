@@ -142,6 +142,27 @@ static void examine(struct diagnosis *found, const char *loaded_driver)
     }
 }
 
+/* DPC++ reads the file beside its library, unless a variable names another. Its own variable overrides either. */
+static void examine_sycl(struct diagnosis *found, const char *library)
+{
+    const char *named = getenv("SYCL_CONFIG_FILE_NAME");
+    char *path = named ? scl_command_format("%s", named)
+                       : scl_command_format("%.*s/sycl.conf", (int)(strrchr(library, '/') - library), library);
+    FILE *file = getenv(SCL_DRIVER_SYCL_VARIABLE) ? NULL : fopen(path, "re");
+    char *line = NULL;
+    static const char label[] = SCL_DRIVER_SYCL_VARIABLE "=";
+    for (size_t room = 0; file && !found->problem && getline(&line, &room, file) > 0;) {
+        if (strncmp(line, label, strlen(label)) != 0 || !strstr(line, "DeviceVendorId"))
+            continue;
+        found->problem = scl_command_format("%s hides from SYCL every device but those of a few vendors", path);
+        found->fix = scl_command_format("export %s%s, or use 'softcl run -- COMMAND'", label, SCL_DRIVER_SYCL_DEVICES);
+    }
+    if (file)
+        fclose(file);
+    free(line);
+    free(path);
+}
+
 static void print(const struct diagnosis *found)
 {
     printf("driver:  %s\nloader:  %s\n", found->driver, found->loader ? found->loader : "none");
@@ -151,7 +172,7 @@ static void print(const struct diagnosis *found)
         printf("problem: %s\nfix:     %s\n", found->problem, found->fix);
     else
         puts("The loader finds softcl, and it runs kernels. A program that accepts only GPUs needs "
-             "SOFTCL_DEVICE_TYPE=gpu.");
+             "SOFTCL_DEVICE_TYPE=any.");
 }
 
 static int diagnose(char **command, bool as_json)
@@ -166,6 +187,8 @@ static int diagnose(char **command, bool as_json)
     } else {
         examine(&found, seen.driver);
     }
+    if (!found.problem && seen.sycl)
+        examine_sycl(&found, seen.sycl);
     if (as_json)
         scl_command_print_json(json_pack("{s:s, s:s?, s:s?, s:s?, s:s?}", "driver", found.driver, "loader",
                                          found.loader, "folder", found.folder, "problem", found.problem, "fix",
@@ -173,7 +196,8 @@ static int diagnose(char **command, bool as_json)
     else
         print(&found);
     int status = found.problem != NULL;
-    char *strings[] = {failure, seen.driver, found.driver, found.loader, found.folder, found.problem, found.fix};
+    char *strings[] = {failure,      seen.driver,  seen.sycl,     found.driver,
+                       found.loader, found.folder, found.problem, found.fix};
     for (size_t i = 0; i < SCL_COUNT(strings); i++)
         free(strings[i]);
     return status;

@@ -22,6 +22,8 @@ static void note(struct scl_observation *seen, const char *library)
         seen->loader = realpath(library, NULL);
     if (!seen->driver && strcmp(name, "libsoftcl.so") == 0)
         seen->driver = realpath(library, NULL);
+    if (!seen->sycl && strncmp(name, "libsycl.so", strlen("libsycl.so")) == 0)
+        seen->sycl = realpath(library, NULL);
 }
 
 static void read_trace(struct scl_observation *seen, const char *path)

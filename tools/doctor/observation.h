@@ -6,6 +6,7 @@
 struct scl_observation {
     char *loader; /* The ICD loader's library, or NULL. */
     char *driver; /* A libsoftcl.so, or NULL. */
+    char *sycl;   /* DPC++'s libsycl.so, or NULL. */
 };
 
 /* Runs a program to its end, and watches it and its descendants. Its output goes to standard error. */

@@ -52,9 +52,11 @@ __attribute__((always_inline)) static inline bool is_ordered_in_group(const stru
     if (time < access->group->barrier_time[access->space])
         return true;
     uint64_t difference = item_of(access, earlier ^ access->stamp);
-    return !own->copy_time &&
-           (difference == 0 || (time < own->sub_group_time[access->space] &&
-                                difference < access->item->thread->launch->given.info->sub_group_size));
+    if (own->copy_time || difference == 0)
+        return !own->copy_time;
+    const struct scl_kernel_info *info = access->item->thread->launch->given.info;
+    return difference < info->sub_group_size &&
+           (time < own->sub_group_time[access->space] || info->mode.variant_flags & SCL_VARIANT_IN_STEP);
 }
 
 /* Whether the earlier access happens before this one. */
