@@ -27,6 +27,7 @@ enum scl_liberty {
     SCL_LIBERTY_ARGUMENT_INFO = 1 << 6,
     SCL_LIBERTY_BYTES_AFTER_NUL = 1 << 7,
     SCL_LIBERTY_INNER_BYTE_ORDER_MARK = 1 << 8,
+    SCL_LIBERTY_LOOSE_SPIRV = 1 << 9,
 };
 
 /* A star marks the fields that may repeat. */
@@ -132,8 +133,9 @@ struct scl_kernel_traits {
     uint64_t local_bytes;      /* Its local variables, without padding. */
     uint64_t private_bytes;    /* One work-item's variables along the deepest chain of calls, before optimising. */
     uint64_t required_size[3]; /* reqd_work_group_size, or zeros. */
-    uint64_t required_sub_group_size; /* intel_reqd_sub_group_size, or 0. */
-    uint32_t flags;                   /* enum scl_kernel_flag */
+    uint64_t required_sub_group_size;  /* intel_reqd_sub_group_size, or 0. */
+    uint64_t required_sub_group_count; /* SPIR-V's SubgroupsPerWorkgroup, or 0. */
+    uint32_t flags;                    /* enum scl_kernel_flag */
     uint32_t parameter_count;
 };
 

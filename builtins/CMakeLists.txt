@@ -60,6 +60,7 @@ add_shards(async_copy_lines)
 add_shards(atomic int uint long ulong ${reals})
 add_shards(sub_group)
 add_shards(sub_group_collective ${integers} ${reals})
+add_shards(intel_sub_group ${integers} ${reals})
 add_shards(work_group int uint long ulong ${reals})
 
 # Branches on a format or a sampler are uniform, so they are better left as branches.

@@ -167,6 +167,12 @@ LLVMValueRef scl_ir_outline(LLVMBasicBlockRef *blocks, unsigned count)
     return wrap(CodeExtractor(ArrayRef(reinterpret_cast<BasicBlock **>(blocks), count)).extractCodeRegion(cache));
 }
 
+bool scl_ir_is_intrinsic_signature(unsigned id, LLVMTypeRef signature)
+{
+    SmallVector<Type *> overloaded;
+    return Intrinsic::getIntrinsicSignature(id, unwrap<FunctionType>(signature), overloaded);
+}
+
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature)
 {
     auto *type = unwrap<FunctionType>(signature);

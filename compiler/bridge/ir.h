@@ -37,6 +37,8 @@ void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValu
  * through new variables. Returns NULL if that cannot be done. */
 LLVMValueRef scl_ir_outline(LLVMBasicBlockRef *blocks, unsigned count);
 
+bool scl_ir_is_intrinsic_signature(unsigned id, LLVMTypeRef signature);
+
 /* Declares the overload of an intrinsic that has this signature. */
 LLVMValueRef scl_ir_declare_intrinsic(LLVMModuleRef module, unsigned id, LLVMTypeRef signature);
 

@@ -214,6 +214,7 @@ static void describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
                                          "kernel '%s' requires sub-groups of %u, but the sizes are 8, 16, 32 and 64",
                                          scl_inspect_name(kernel), lanes));
     traits.required_sub_group_size = lanes;
+    traits.required_sub_group_count = number_at(metadata_of(unit, kernel, "required_num_sub_groups"), 0);
 
     size_t length;
     scl_record_add(result, SCL_TAG_KERNEL, &traits, sizeof traits);

@@ -18,6 +18,10 @@ enum scl_space { SCL_SPACE_PRIVATE, SCL_SPACE_GLOBAL, SCL_SPACE_CONSTANT, SCL_SP
 /* In portable IR a kernel is a stub that calls its body, which has this before its name. */
 #define SCL_KERNEL_BODY_PREFIX "__clang_ocl_kern_imp_"
 
+/* A function of portable IR with this attribute needs something that the device lacks, and its value says what. No
+ * code is generated for a kernel that reaches it. */
+#define SCL_LACK_ATTRIBUTE "softcl-lacks"
+
 struct scl_unit {
     LLVMContextRef context;
     LLVMModuleRef module; /* Owned by the context. */

@@ -34,7 +34,16 @@ static void visit_operands(struct search *search, LLVMValueRef user)
     }
 }
 
-static void read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
+static bool check_complete(struct scl_unit *unit, LLVMValueRef function)
+{
+    LLVMAttributeRef lack = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, SCL_LACK_ATTRIBUTE,
+                                                          strlen(SCL_LACK_ATTRIBUTE));
+    unsigned length = 0;
+    const char *text = lack ? LLVMGetStringAttributeValue(lack, &length) : NULL;
+    return !lack || scl_unit_error(unit, "%.*s", (int)length, text);
+}
+
+static bool read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
 {
     struct search search = {.unit = unit};
     scl_values_add(unit, &search.pending, kernel);
@@ -44,11 +53,14 @@ static void read_reachable(struct scl_unit *unit, LLVMValueRef kernel)
             visit_operands(&search, value);
             continue;
         }
+        if (!check_complete(unit, value))
+            return false;
         scl_ir_read_body(value);
         SCL_EACH_INSTRUCTION (instruction, value)
             visit_operands(&search, instruction);
     }
     scl_ir_drop_unread_bodies(unit->module);
+    return true;
 }
 
 /* Only blocks take the addresses of functions, and only so that the runtime can find their kernels. */
@@ -86,7 +98,8 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
     LLVMValueRef kernel = LLVMGetNamedFunction(unit->module, lowering->generation->kernel);
     if (!kernel || LLVMIsDeclaration(kernel))
         return scl_unit_error(unit, "the program has no kernel named %s", lowering->generation->kernel);
-    read_reachable(unit, kernel);
+    if (!read_reachable(unit, kernel))
+        return false;
     if (!(lowering->variant->flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED | SCL_VARIANT_EXPLAINED)))
         LLVMStripModuleDebugInfo(unit->module);
 

@@ -38,7 +38,9 @@ static LLVMValueRef promise_no_wrap(const struct scl_spirv_reader *reader, LLVMV
 static LLVMValueRef allow_contraction(const struct scl_spirv_reader *reader, LLVMValueRef result)
 {
     const uint32_t *mode = scl_spirv_decoration(reader->at, SpvDecorationFPFastMathMode);
-    if (LLVMIsAInstruction(result) && (reader->contracts || (mode && *mode & SpvFPFastMathModeFastMask)))
+    if (LLVMIsAInstruction(result) &&
+        (reader->contracts ||
+         (mode && *mode & (SpvFPFastMathModeFastMask | SpvFPFastMathModeAllowContractFastINTELMask))))
         LLVMSetFastMathFlags(result, LLVMFastMathAllowContract);
     return result;
 }
@@ -76,8 +78,10 @@ static LLVMValueRef shift(struct scl_spirv_reader *reader)
     LLVMTypeRef type = LLVMTypeOf(base);
     if (scl_elements_count(LLVMTypeOf(distance)) != scl_elements_count(type))
         scl_spirv_refuse(reader, "the operands differ in their number of components");
-    distance = LLVMBuildAnd(reader->builder, LLVMBuildIntCast2(reader->builder, distance, type, false, ""),
-                            scl_emit_integer(type, bits_of(base) - 1), "");
+    unsigned bits = bits_of(base);
+    distance = LLVMBuildIntCast2(reader->builder, distance, type, false, "");
+    distance = bits & (bits - 1) ? LLVMBuildURem(reader->builder, distance, scl_emit_integer(type, bits), "")
+                                 : LLVMBuildAnd(reader->builder, distance, scl_emit_integer(type, bits - 1), "");
     return promise_no_wrap(reader, LLVMBuildBinOp(reader->builder, reader->rule->code, base, distance, ""));
 }
 
@@ -112,7 +116,10 @@ static LLVMValueRef real_modulus(struct scl_spirv_reader *reader)
 static LLVMValueRef scale(struct scl_spirv_reader *reader)
 {
     LLVMValueRef vector = real(reader, 0);
-    LLVMValueRef factor = scl_elements_spread(reader->unit, real(reader, 1), scl_elements_count(LLVMTypeOf(vector)));
+    if (!scl_inspect_is(vector, LLVMVectorTypeKind))
+        scl_spirv_refuse(reader, "operand 1 must be a vector");
+    LLVMValueRef factor = scl_spirv_value_of_type(reader, 1, LLVMGetElementType(LLVMTypeOf(vector)));
+    factor = scl_emit_splat(reader->unit, factor, scl_elements_count(LLVMTypeOf(vector)));
     return allow_contraction(reader, LLVMBuildFMul(reader->builder, vector, factor, ""));
 }
 
@@ -186,12 +193,14 @@ static LLVMValueRef count_bits(struct scl_spirv_reader *reader)
 {
     LLVMValueRef base = integer(reader, 0);
     LLVMValueRef count = scl_emit_named(reader->unit, "llvm.ctpop", LLVMTypeOf(base), &base, 1);
-    return LLVMBuildIntCast2(reader->builder, count, scl_spirv_result_type(reader), false, "");
+    return LLVMBuildIntCast2(reader->builder, count, scl_spirv_result_like(reader, LLVMIntegerTypeKind, count), false,
+                             "");
 }
 
 /* The last two operands are the offset and the count, which may have any width. */
 static LLVMValueRef bit_field(struct scl_spirv_reader *reader)
 {
+    scl_spirv_expect_operands(reader, 3, 4);
     unsigned last = reader->at->count - 1;
     struct scl_spirv_argument arguments[5] = {0};
     for (unsigned i = 0; i <= last; i++)

@@ -104,7 +104,10 @@ static LLVMValueRef without_value(struct scl_spirv_reader *reader)
 static LLVMValueRef with_value(struct scl_spirv_reader *reader)
 {
     LLVMTypeRef type = scl_spirv_result_type(reader);
-    LLVMValueRef value = reader->at->count > VALUE ? scl_spirv_value(reader, VALUE) : scl_emit_integer(type, 1);
+    bool steps = reader->at->opcode == SpvOpAtomicIIncrement || reader->at->opcode == SpvOpAtomicIDecrement;
+    if (steps && LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
+        scl_spirv_refuse(reader, "the result must be a scalar integer");
+    LLVMValueRef value = steps ? scl_emit_integer(type, 1) : scl_spirv_value(reader, VALUE);
     return SCL_SPIRV_CALL(reader, reader->rule->name, type, object_of(reader),
                           scl_spirv_number(reader, value, sign_of(reader)), order_of(reader, SEMANTICS),
                           scope_of(reader, SCOPE));

@@ -29,6 +29,7 @@ static const char *mangle_name(struct scl_spirv_reader *reader, const char *name
 const char *scl_spirv_mangle(struct scl_spirv_reader *reader, struct scl_spirv_instruction *type, char sign)
 {
     static const char *const accesses[] = {"ro", "wo", "rw"};
+    scl_spirv_type(reader, type);
     switch (type->opcode) {
     case SpvOpTypePointer: {
         struct scl_spirv_instruction *pointee = scl_spirv_pointee(reader, type);
@@ -93,10 +94,11 @@ LLVMValueRef scl_spirv_call_list(struct scl_spirv_reader *reader, const char *na
         values[count] = arguments[count].value;
         mangled = scl_unit_format(reader->unit, "%s%s", mangled, arguments[count].mangled);
     }
-    bool is_new = !LLVMGetNamedFunction(reader->unit->module, mangled);
+    LLVMValueRef earlier = LLVMGetNamedFunction(reader->unit->module, mangled);
+    bool is_new = !earlier || (LLVMIsDeclaration(earlier) && !LLVMGetFirstUse(earlier));
     LLVMValueRef call = scl_spirv_call_plain(reader, mangled, result, values, count);
     if (is_new && !scl_library_provides(reader->unit, LLVMGetCalledValue(call), NULL))
-        scl_spirv_refuse(reader, "the device has no %s for operands of these types", name);
+        scl_spirv_lack(reader, "the device has no %s for operands of these types", name);
     return call;
 }
 
@@ -123,6 +125,6 @@ const char *scl_spirv_group_name(struct scl_spirv_reader *reader)
 {
     uint64_t scope = scl_spirv_constant(reader, scl_spirv_literal(reader, 0));
     if (scope != SpvScopeWorkgroup && scope != SpvScopeSubgroup)
-        scl_spirv_refuse(reader, "the execution scope must be Workgroup or Subgroup");
+        scl_spirv_lack(reader, "the execution scope must be Workgroup or Subgroup");
     return scope == SpvScopeWorkgroup ? "work_group" : "sub_group";
 }

@@ -90,14 +90,24 @@ static LLVMValueRef shuffle(struct scl_spirv_reader *reader)
     return whole;
 }
 
+static LLVMValueRef first_vector(struct scl_spirv_reader *reader)
+{
+    LLVMValueRef vector = scl_spirv_value(reader, 0);
+    if (!scl_inspect_is(vector, LLVMVectorTypeKind))
+        scl_spirv_refuse(reader, "operand 1 must be a vector");
+    return vector;
+}
+
 static LLVMValueRef extract_dynamic(struct scl_spirv_reader *reader)
 {
-    return LLVMBuildExtractElement(reader->builder, scl_spirv_value(reader, 0), scl_spirv_integer(reader, 1, 64), "");
+    return LLVMBuildExtractElement(reader->builder, first_vector(reader), scl_spirv_integer(reader, 1, 64), "");
 }
 
 static LLVMValueRef insert_dynamic(struct scl_spirv_reader *reader)
 {
-    return LLVMBuildInsertElement(reader->builder, scl_spirv_value(reader, 0), scl_spirv_value(reader, 1),
+    LLVMValueRef vector = first_vector(reader);
+    return LLVMBuildInsertElement(reader->builder, vector,
+                                  scl_spirv_value_of_type(reader, 1, LLVMGetElementType(LLVMTypeOf(vector))),
                                   scl_spirv_integer(reader, 2, 64), "");
 }
 
@@ -111,6 +121,9 @@ static LLVMValueRef repack(struct scl_spirv_reader *reader, LLVMValueRef value, 
 {
     if (LLVMTypeOf(value) == type)
         return value;
+    if (!scl_inspect_member_count(type) ||
+        scl_inspect_member_count(type) != scl_inspect_member_count(LLVMTypeOf(value)))
+        scl_spirv_refuse(reader, "the result type does not fit the operand");
     LLVMValueRef whole = LLVMGetUndef(type);
     for (unsigned i = 0; i < scl_inspect_member_count(type); i++)
         whole = scl_spirv_insert(reader, whole, i,
@@ -142,6 +155,8 @@ const struct scl_spirv_rule scl_spirv_composite_rules[] = {
     {SpvOpVectorInsertDynamic, .translate = insert_dynamic},
     {SpvOpCopyObject, .translate = copy},
     {SpvOpExpectKHR, .translate = copy},
+    {SCL_SPIRV_ARITHMETIC_FENCE, .translate = copy},
+    {SpvOpFPGARegINTEL, .translate = copy},
     {SpvOpCopyLogical, .translate = copy_logical},
     {SpvOpSelect, .translate = choose},
     {0},

@@ -23,7 +23,9 @@ static LLVMValueRef number(struct scl_spirv_reader *reader)
     uint64_t bits = scl_spirv_literal(reader, 0);
     if (reader->at->count > 1)
         bits |= (uint64_t)scl_spirv_literal(reader, 1) << 32;
-    LLVMTypeRef integer = scl_emit_int_type(reader->unit, (unsigned)scl_inspect_bytes(reader->unit, type) * 8);
+    if (reader->at->type->opcode != SpvOpTypeInt && reader->at->type->opcode != SpvOpTypeFloat)
+        scl_spirv_refuse(reader, "the result must be a scalar number");
+    LLVMTypeRef integer = scl_emit_int_type(reader->unit, reader->at->type->operands[0]);
     return LLVMConstBitCast(scl_emit_integer(integer, (int64_t)specialise(reader, bits)), type);
 }
 
@@ -56,21 +58,31 @@ static LLVMValueRef undefined(struct scl_spirv_reader *reader)
     return LLVMGetUndef(scl_spirv_sized_type(reader, reader->at->type));
 }
 
-/* Applies the operation's usual rule, in a function that stays empty if LLVM can fold it. */
+static bool is_constant_operation(SpvOp opcode)
+{
+    return (opcode >= SpvOpAccessChain && opcode <= SpvOpInBoundsPtrAccessChain) ||
+           (opcode >= SpvOpVectorShuffle && opcode <= SpvOpCompositeInsert) ||
+           (opcode >= SpvOpConvertFToU && opcode <= SpvOpBitCount) || opcode == SpvOpPtrCastToCrossWorkgroupINTEL ||
+           opcode == SpvOpCrossWorkgroupCastToPtrINTEL;
+}
+
+/* Applies the operation's usual rule, in a function that gains nothing if LLVM can fold it. */
 static LLVMValueRef operation(struct scl_spirv_reader *reader)
 {
     struct scl_spirv_instruction *outer = reader->at, inner = *outer;
     inner.opcode = scl_spirv_literal(reader, 0);
+    if (!is_constant_operation(inner.opcode))
+        scl_spirv_lack(reader, "a constant cannot be made by this operation");
     inner.operands++;
     inner.count--;
     LLVMTypeRef nothing = LLVMFunctionType(LLVMVoidTypeInContext(reader->unit->context), NULL, 0, false);
-    LLVMValueRef scratch = scl_emit_function(reader->unit, "", nothing);
+    if (!reader->scratch)
+        reader->scratch = scl_emit_function(reader->unit, "", nothing);
+    LLVMPositionBuilderAtEnd(reader->builder, LLVMGetEntryBasicBlock(reader->scratch));
     scl_spirv_translate(reader, &inner);
     reader->at = outer;
     if (!inner.value || !LLVMIsConstant(inner.value))
-        scl_spirv_refuse(reader, "this operation cannot be carried out before the program runs");
-    LLVMClearInsertionPosition(reader->builder);
-    LLVMDeleteFunction(scratch);
+        scl_spirv_lack(reader, "this operation cannot be carried out before the program runs");
     return inner.value;
 }
 

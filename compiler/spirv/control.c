@@ -58,6 +58,8 @@ static LLVMValueRef end_function(struct scl_spirv_reader *reader)
     for (reader->at = reader->function; reader->at < end; reader->at++)
         if (reader->at->opcode == SpvOpPhi)
             complete_phi(reader);
+        else if (reader->at->opcode == SpvOpLabel && !LLVMGetBasicBlockTerminator(block_of(reader, reader->at)))
+            scl_spirv_refuse(reader, "the block does not end with a branch or a return");
     reader->function = NULL;
     LLVMClearInsertionPosition(reader->builder);
     LLVMSetCurrentDebugLocation2(reader->builder, NULL);
@@ -72,6 +74,9 @@ static LLVMValueRef label(struct scl_spirv_reader *reader)
 
 static LLVMValueRef phi(struct scl_spirv_reader *reader)
 {
+    LLVMValueRef last = LLVMGetLastInstruction(LLVMGetInsertBlock(reader->builder));
+    if (last && !LLVMIsAPHINode(last))
+        scl_spirv_refuse(reader, "OpPhi must be at the start of its block");
     return LLVMBuildPhi(reader->builder, scl_spirv_sized_type(reader, reader->at->type), "");
 }
 
@@ -89,7 +94,9 @@ static LLVMValueRef branch(struct scl_spirv_reader *reader)
 static LLVMValueRef choose(struct scl_spirv_reader *reader)
 {
     LLVMValueRef selector = scl_spirv_value_of_kind(reader, 0, LLVMIntegerTypeKind);
-    bool is_long = LLVMTypeOf(selector) == scl_emit_int_type(reader->unit, 64);
+    if (!scl_inspect_is(selector, LLVMIntegerTypeKind))
+        scl_spirv_refuse(reader, "the selector must be a scalar");
+    bool is_long = LLVMGetIntTypeWidth(LLVMTypeOf(selector)) > 32;
     LLVMValueRef choice = LLVMBuildSwitch(reader->builder, selector, target(reader, 1), 0);
     for (unsigned i = 2; i < reader->at->count;) {
         uint64_t value = scl_spirv_literal(reader, i++);
@@ -102,8 +109,10 @@ static LLVMValueRef choose(struct scl_spirv_reader *reader)
 
 static LLVMValueRef leave(struct scl_spirv_reader *reader)
 {
-    return reader->at->count ? LLVMBuildRet(reader->builder, scl_spirv_value(reader, 0))
-                             : LLVMBuildRetVoid(reader->builder);
+    LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(reader->function->value));
+    return reader->at->opcode == SpvOpReturnValue || LLVMGetTypeKind(type) != LLVMVoidTypeKind
+               ? LLVMBuildRet(reader->builder, scl_spirv_value_of_type(reader, 0, type))
+               : LLVMBuildRetVoid(reader->builder);
 }
 
 static LLVMValueRef unreachable(struct scl_spirv_reader *reader)
@@ -115,12 +124,18 @@ static LLVMValueRef call(struct scl_spirv_reader *reader)
 {
     const struct scl_spirv_instruction *callee = scl_spirv_operand(reader, 0);
     unsigned count = reader->at->count - 1;
-    if (callee->opcode != SpvOpFunction || LLVMCountParams(callee->value) != count)
+    if (callee->opcode != SpvOpFunction)
+        scl_spirv_refuse(reader, "operand 1 must be a function");
+    LLVMTypeRef type = scl_spirv_find(reader, callee->operands[1])->llvm_type;
+    if (LLVMCountParamTypes(type) != count)
         scl_spirv_refuse(reader, "the operands do not fit the function");
+    LLVMTypeRef *types = SCL_NEW(reader->unit, LLVMTypeRef, count);
+    LLVMGetParamTypes(type, types);
     LLVMValueRef *arguments = SCL_NEW(reader->unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        arguments[i] = scl_spirv_value_of_type(reader, i + 1, LLVMTypeOf(LLVMGetParam(callee->value, i)));
-    return scl_spirv_call_function(reader, callee->value, arguments);
+        arguments[i] = scl_spirv_value_of_type(reader, i + 1, types[i]);
+    return callee->value ? scl_spirv_call_function(reader, callee->value, arguments)
+                         : scl_spirv_call_intrinsic(reader, scl_spirv_intrinsic_name(callee), type, arguments);
 }
 
 const struct scl_spirv_rule scl_spirv_control_rules[] = {

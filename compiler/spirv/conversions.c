@@ -5,14 +5,6 @@
 
 #include <llvm-c/Target.h>
 
-static LLVMTypeRef result_of_kind(struct scl_spirv_reader *reader, LLVMTypeKind kind, LLVMValueRef source)
-{
-    LLVMTypeRef type = scl_spirv_result_type(reader);
-    if (scl_spirv_kind(type) != kind || scl_elements_count(type) != scl_elements_count(LLVMTypeOf(source)))
-        scl_spirv_refuse(reader, "the result type does not fit the operand");
-    return type;
-}
-
 static LLVMTypeKind kind_of(char sign)
 {
     return sign == 'f' ? LLVMFloatTypeKind : LLVMIntegerTypeKind;
@@ -25,11 +17,13 @@ static LLVMValueRef number(struct scl_spirv_reader *reader)
     LLVMBuilderRef builder = reader->builder;
     char from = reader->rule->signs[0], to = reader->rule->signs[1];
     LLVMValueRef value = scl_spirv_value_of_kind(reader, 0, kind_of(from));
-    LLVMTypeRef type = result_of_kind(reader, kind_of(to), value);
+    LLVMTypeRef type = scl_spirv_result_like(reader, kind_of(to), value);
     const uint32_t *rounding = scl_spirv_decoration(reader->at, SpvDecorationFPRoundingMode);
     bool saturates =
         reader->rule->code || (to != 'f' && scl_spirv_decoration(reader->at, SpvDecorationSaturatedConversion));
 
+    if (rounding && *rounding >= SCL_COUNT(roundings))
+        scl_spirv_refuse(reader, "%u is not a rounding mode", *rounding);
     if (rounding || saturates) {
         const char *name = scl_unit_format(reader->unit, "convert_%s%s%s", scl_spirv_number_name(reader, type, to),
                                            saturates ? "_sat" : "", rounding ? roundings[*rounding] : "");
@@ -42,22 +36,58 @@ static LLVMValueRef number(struct scl_spirv_reader *reader)
                      : LLVMBuildIntCast2(builder, value, type, from == 's', "");
 }
 
+static LLVMTypeRef integers_like(struct scl_spirv_reader *reader, unsigned bits, LLVMValueRef model)
+{
+    unsigned width = scl_elements_count(LLVMTypeOf(model));
+    return width > 1 ? LLVMVectorType(scl_emit_int_type(reader->unit, bits), width)
+                     : scl_emit_int_type(reader->unit, bits);
+}
+
+/* A bfloat16 is the upper half of a float. It rounds to the nearest even, and a NaN stays one. */
+static LLVMValueRef to_bfloat16(struct scl_spirv_reader *reader)
+{
+    LLVMBuilderRef builder = reader->builder;
+    LLVMValueRef value = scl_spirv_value_of_kind(reader, 0, LLVMFloatTypeKind);
+    if (LLVMGetTypeKind(LLVMTypeOf(scl_elements_get(reader->unit, LLVMConstNull(LLVMTypeOf(value)), 0))) !=
+        LLVMFloatTypeKind)
+        scl_spirv_refuse(reader, "operand 1 must have 32 bits");
+    LLVMTypeRef words = integers_like(reader, 32, value);
+    LLVMValueRef bits = LLVMBuildBitCast(builder, value, words, ""), half = scl_emit_integer(words, 16);
+    LLVMValueRef is_odd = LLVMBuildAnd(builder, LLVMBuildLShr(builder, bits, half, ""), scl_emit_integer(words, 1), "");
+    LLVMValueRef bias = LLVMBuildAdd(builder, is_odd, scl_emit_integer(words, 0x7fff), "");
+    LLVMValueRef quiet = LLVMBuildOr(builder, bits, scl_emit_integer(words, 0x400000), "");
+    bits = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, value, value, ""), quiet,
+                           LLVMBuildAdd(builder, bits, bias, ""), "");
+    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, bits, half, ""), integers_like(reader, 16, value), "");
+}
+
+static LLVMValueRef from_bfloat16(struct scl_spirv_reader *reader)
+{
+    LLVMValueRef value = scl_spirv_value_of_type(reader, 0, integers_like(reader, 16, scl_spirv_value(reader, 0)));
+    LLVMTypeRef words = integers_like(reader, 32, value), real = LLVMFloatTypeInContext(reader->unit->context);
+    unsigned width = scl_elements_count(words);
+    value = LLVMBuildShl(reader->builder, LLVMBuildZExt(reader->builder, value, words, ""), scl_emit_integer(words, 16),
+                         "");
+    return LLVMBuildBitCast(reader->builder, value, width > 1 ? LLVMVectorType(real, width) : real, "");
+}
+
 static LLVMValueRef pointer_to_integer(struct scl_spirv_reader *reader)
 {
     LLVMValueRef pointer = scl_spirv_value_of_kind(reader, 0, LLVMPointerTypeKind);
-    return LLVMBuildPtrToInt(reader->builder, pointer, result_of_kind(reader, LLVMIntegerTypeKind, pointer), "");
+    return LLVMBuildPtrToInt(reader->builder, pointer, scl_spirv_result_like(reader, LLVMIntegerTypeKind, pointer), "");
 }
 
 static LLVMValueRef integer_to_pointer(struct scl_spirv_reader *reader)
 {
     LLVMValueRef address = scl_spirv_integer(reader, 0, 64);
-    return LLVMBuildIntToPtr(reader->builder, address, result_of_kind(reader, LLVMPointerTypeKind, address), "");
+    return LLVMBuildIntToPtr(reader->builder, address, scl_spirv_result_like(reader, LLVMPointerTypeKind, address), "");
 }
 
 static LLVMValueRef change_space(struct scl_spirv_reader *reader)
 {
     LLVMValueRef pointer = scl_spirv_value_of_kind(reader, 0, LLVMPointerTypeKind);
-    return LLVMBuildPointerCast(reader->builder, pointer, result_of_kind(reader, LLVMPointerTypeKind, pointer), "");
+    return LLVMBuildPointerCast(reader->builder, pointer, scl_spirv_result_like(reader, LLVMPointerTypeKind, pointer),
+                                "");
 }
 
 static LLVMValueRef try_space(struct scl_spirv_reader *reader)
@@ -106,6 +136,10 @@ const struct scl_spirv_rule scl_spirv_conversion_rules[] = {
     {SpvOpConvertPtrToU, .translate = pointer_to_integer},
     {SpvOpConvertUToPtr, .translate = integer_to_pointer},
     {SpvOpPtrCastToGeneric, .translate = change_space},
+    {SpvOpPtrCastToCrossWorkgroupINTEL, .translate = change_space},
+    {SpvOpCrossWorkgroupCastToPtrINTEL, .translate = change_space},
+    {SCL_SPIRV_CONVERT_F_TO_BF16, .translate = to_bfloat16},
+    {SCL_SPIRV_CONVERT_BF16_TO_F, .translate = from_bfloat16},
     {SpvOpGenericCastToPtr, .translate = change_space},
     {SpvOpGenericCastToPtrExplicit, .translate = try_space},
     {SpvOpBitcast, .translate = reinterpret},

@@ -53,7 +53,7 @@ static struct block block_at(struct scl_spirv_reader *reader, unsigned first)
 {
     struct scl_unit *unit = reader->unit;
     const struct scl_spirv_instruction *body = scl_spirv_operand(reader, first);
-    if (body->opcode != SpvOpFunction || !LLVMCountParams(body->value) ||
+    if (body->opcode != SpvOpFunction || !body->value || !LLVMCountParams(body->value) ||
         !scl_inspect_is(LLVMGetParam(body->value, 0), LLVMPointerTypeKind))
         scl_spirv_refuse(reader, "operand %u must be a function whose first parameter is a pointer", first + 1);
     uint64_t bytes = scl_spirv_constant(reader, scl_spirv_literal(reader, first + 2));

@@ -1,4 +1,4 @@
-/* The extended instructions of OpenCL.std. Those of the other sets that a module may import only annotate it. */
+/* The extended instructions of OpenCL.std. Those of the other sets that the device takes only annotate a module. */
 #include "compiler/spirv/reader.h"
 
 #include "compiler/library/elements.h"
@@ -191,8 +191,7 @@ static LLVMValueRef print(struct scl_spirv_reader *reader)
 {
     struct scl_unit *unit = reader->unit;
     unsigned count = reader->at->count - FIRST;
-    if (!reader->function)
-        scl_spirv_refuse(reader, "printf is outside a function");
+    scl_spirv_expect_operands(reader, FIRST + 1, UINT16_MAX);
     LLVMValueRef *arguments = SCL_NEW(unit, LLVMValueRef, count);
     arguments[0] = scl_spirv_pointer(reader, FIRST, SCL_SPACE_CONSTANT);
     for (unsigned i = 1; i < count; i++) {
@@ -209,10 +208,27 @@ static LLVMValueRef print(struct scl_spirv_reader *reader)
     return call;
 }
 
+static const char *set_of(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *instruction)
+{
+    const struct scl_spirv_instruction *set = scl_spirv_find(reader, instruction->operands[SET]);
+    if (set->opcode != SpvOpExtInstImport)
+        scl_spirv_refuse(reader, "operand 1 must be a set of instructions");
+    return (const char *)set->operands;
+}
+
+bool scl_spirv_is_commentary(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *instruction)
+{
+    const char *set = set_of(reader, instruction);
+    return strncmp(set, "NonSemantic.", strlen("NonSemantic.")) == 0 || strcmp(set, "OpenCL.DebugInfo.100") == 0 ||
+           strcmp(set, "DebugInfo") == 0 || strcmp(set, "SPIRV.debug") == 0;
+}
+
 static LLVMValueRef extended(struct scl_spirv_reader *reader)
 {
-    if (strcmp((const char *)scl_spirv_operand(reader, SET)->operands, "OpenCL.std") != 0)
+    if (scl_spirv_is_commentary(reader, reader->at))
         return NULL;
+    if (strcmp(set_of(reader, reader->at), "OpenCL.std") != 0)
+        scl_spirv_lack(reader, "the device does not support %s", set_of(reader, reader->at));
     uint32_t number = scl_spirv_literal(reader, NUMBER);
     switch (number) {
     case OpenCLstd_Vloadn:
@@ -238,7 +254,7 @@ static LLVMValueRef extended(struct scl_spirv_reader *reader)
         return NULL;
     default:
         if (number >= SCL_COUNT(functions) || !functions[number].name)
-            scl_spirv_refuse(reader, "the device does not support this extended instruction");
+            scl_spirv_lack(reader, "the device does not support this extended instruction");
         return scl_spirv_call_with_operands(reader, functions[number].name, FIRST, functions[number].signs);
     }
 }

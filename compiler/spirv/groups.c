@@ -1,4 +1,4 @@
-/* What work-groups and sub-groups do together. The first operand is always the scope. */
+/* What work-groups and sub-groups do together. The first operand is the scope, except in Intel's instructions. */
 #include "compiler/spirv/reader.h"
 
 #include "compiler/library/elements.h"
@@ -26,6 +26,7 @@ static LLVMValueRef call_on_value(struct scl_spirv_reader *reader, const char *n
 /* A value, and then lanes, distances or sizes, which may have any width. */
 static LLVMValueRef exchange(struct scl_spirv_reader *reader)
 {
+    scl_spirv_expect_operands(reader, 3, reader->at->opcode == SpvOpGroupNonUniformRotateKHR ? 4 : 3);
     struct scl_spirv_argument arguments[4] = {scl_spirv_argument(reader, 1, 's')};
     bool rotates = reader->at->opcode == SpvOpGroupNonUniformRotateKHR;
     for (unsigned i = 2; i < reader->at->count; i++)
@@ -51,7 +52,7 @@ static SpvGroupOperation operation_of(struct scl_spirv_reader *reader, SpvGroupO
 {
     uint32_t operation = scl_spirv_literal(reader, 1);
     if (operation > last)
-        scl_spirv_refuse(reader, "the device does not support this group operation");
+        scl_spirv_lack(reader, "the device does not support this group operation");
     return operation;
 }
 
@@ -67,9 +68,11 @@ static LLVMValueRef combine(struct scl_spirv_reader *reader)
     struct scl_spirv_argument arguments[3] = {scl_spirv_argument(reader, 2, rule->signs[0])};
     if (is_clustered)
         arguments[1] = (struct scl_spirv_argument){scl_spirv_integer(reader, 3, 32), "j"};
-    const char *name =
-        scl_unit_format(reader->unit, "%s%s_%s", rule->code == UNIFORM || is_clustered ? "" : "non_uniform_",
-                        operations[operation], rule->name);
+    /* OpenCL C gives sub-groups the operations of SPV_KHR_uniform_group_instructions only in their non-uniform form. */
+    bool of_sub_group = strcmp(scl_spirv_group_name(reader), "sub_group") == 0;
+    bool is_uniform = rule->code == UNIFORM && !(of_sub_group && reader->at->opcode >= SpvOpGroupIMulKHR);
+    const char *name = scl_unit_format(reader->unit, "%s%s_%s", is_uniform || is_clustered ? "" : "non_uniform_",
+                                       operations[operation], rule->name);
     return call_on_value(reader, name, arguments);
 }
 
@@ -88,13 +91,14 @@ static LLVMValueRef measure_ballot(struct scl_spirv_reader *reader)
         reader->rule->name ? reader->rule->name : counts[operation_of(reader, SpvGroupOperationExclusiveScan)];
     LLVMValueRef count = SCL_SPIRV_CALL(reader, scoped_name(reader, name), scl_emit_int_type(reader->unit, 32),
                                         scl_spirv_argument(reader, reader->at->count - 1, 'u'));
-    return LLVMBuildIntCast2(reader->builder, count, scl_spirv_result_type(reader), false, "");
+    return LLVMBuildIntCast2(reader->builder, count, scl_spirv_result_like(reader, LLVMIntegerTypeKind, count), false,
+                             "");
 }
 
 static void require_work_group(struct scl_spirv_reader *reader)
 {
     if (strcmp(scl_spirv_group_name(reader), "work_group") != 0)
-        scl_spirv_refuse(reader, "the execution scope must be Workgroup");
+        scl_spirv_lack(reader, "the execution scope must be Workgroup");
 }
 
 static LLVMValueRef copy(struct scl_spirv_reader *reader)
@@ -119,13 +123,45 @@ static LLVMValueRef read_clock(struct scl_spirv_reader *reader)
     const char *name =
         scl_unit_format(reader->unit, "clock_read_%s", of_device ? "device" : scl_spirv_group_name(reader));
     LLVMValueRef ticks = SCL_SPIRV_CALL(reader, name, scl_emit_int_type(reader->unit, 64));
-    return LLVMBuildBitCast(reader->builder, ticks, scl_spirv_result_type(reader), "");
+    LLVMTypeRef halves = LLVMVectorType(scl_emit_int_type(reader->unit, 32), 2);
+    return scl_spirv_result_type(reader) == halves ? LLVMBuildBitCast(reader->builder, ticks, halves, "") : ticks;
+}
+
+/* Intel's instructions have no scope. Here the values come first, and then a lane or a distance. */
+static LLVMValueRef intel_shuffle(struct scl_spirv_reader *reader)
+{
+    unsigned count = (unsigned)reader->rule->code;
+    struct scl_spirv_argument arguments[4] = {0};
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = scl_spirv_argument(reader, i, 's');
+    arguments[count] = (struct scl_spirv_argument){scl_spirv_integer(reader, count, 32), "j"};
+    LLVMValueRef result = scl_spirv_call_list(reader, reader->rule->name, LLVMTypeOf(arguments->value), arguments);
+    return reader->at->type->opcode == SpvOpTypeBool ? LLVMBuildIsNotNull(reader->builder, result, "") : result;
+}
+
+static LLVMValueRef intel_block(struct scl_spirv_reader *reader)
+{
+    bool writes = reader->at->opcode == SpvOpSubgroupBlockWriteINTEL;
+    struct scl_spirv_argument data = writes ? scl_spirv_argument(reader, 1, 'u') : (struct scl_spirv_argument){0};
+    LLVMTypeRef type = writes ? LLVMTypeOf(data.value) : scl_spirv_result_type(reader);
+    /* The function for a uchar4 ends with _uc4. */
+    const char *element = scl_spirv_number_name(reader, type, 'u');
+    const char *name = scl_unit_format(reader->unit, "%s_%.2s%s", reader->rule->name, element,
+                                       element + strcspn(element, "123456789"));
+    return SCL_SPIRV_CALL(reader, name, writes ? NULL : type, scl_spirv_argument(reader, 0, 'u'), data);
 }
 
 const struct scl_spirv_rule scl_spirv_group_rules[] = {
     {SpvOpGroupAsyncCopy, .translate = copy},
     {SpvOpGroupWaitEvents, .translate = wait_for_copies},
     {SpvOpReadClockKHR, .translate = read_clock},
+
+    {SpvOpSubgroupShuffleINTEL, intel_shuffle, 1, .name = "intel_sub_group_shuffle"},
+    {SpvOpSubgroupShuffleXorINTEL, intel_shuffle, 1, .name = "intel_sub_group_shuffle_xor"},
+    {SpvOpSubgroupShuffleDownINTEL, intel_shuffle, 2, .name = "intel_sub_group_shuffle_down"},
+    {SpvOpSubgroupShuffleUpINTEL, intel_shuffle, 2, .name = "intel_sub_group_shuffle_up"},
+    {SpvOpSubgroupBlockReadINTEL, intel_block, .name = "intel_sub_group_block_read"},
+    {SpvOpSubgroupBlockWriteINTEL, intel_block, .name = "intel_sub_group_block_write"},
 
     {SpvOpGroupAll, plain, .name = "all"},
     {SpvOpGroupAny, plain, .name = "any"},

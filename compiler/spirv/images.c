@@ -11,10 +11,11 @@ enum { FIRST_ORDER = 0x10B0, FIRST_TYPE = 0x10D0 };
 
 static const struct scl_spirv_instruction *image_type(struct scl_spirv_reader *reader)
 {
+    scl_spirv_value(reader, 0);
     const struct scl_spirv_instruction *type = scl_spirv_operand(reader, 0)->type;
-    if (type && type->opcode == SpvOpTypeSampledImage)
+    if (type->opcode == SpvOpTypeSampledImage)
         type = scl_spirv_find(reader, type->operands[0]);
-    if (!type || type->opcode != SpvOpTypeImage)
+    if (type->opcode != SpvOpTypeImage)
         scl_spirv_refuse(reader, "operand 1 must be an image");
     return type;
 }
@@ -28,6 +29,7 @@ static unsigned dimensions_of(const struct scl_spirv_instruction *type)
 static LLVMValueRef resize(struct scl_spirv_reader *reader, LLVMValueRef value, unsigned width)
 {
     unsigned given = scl_elements_count(LLVMTypeOf(value));
+    scl_spirv_number_name(reader, LLVMTypeOf(value), 's');
     if (given == width)
         return value;
     LLVMValueRef first = scl_elements_get(reader->unit, value, 0);
@@ -60,7 +62,7 @@ static uint32_t add_detail(struct scl_spirv_reader *reader, unsigned index, stru
     };
     uint32_t mask = index < reader->at->count ? scl_spirv_literal(reader, index) : 0;
     if (mask & ~(uint32_t)KNOWN)
-        scl_spirv_refuse(reader, "the device does not support these image operands");
+        scl_spirv_lack(reader, "the device does not support these image operands");
     if (mask & SpvImageOperandsGradMask) {
         arguments[0] = vector_of(reader, index + 1, dimensions_of(image_type(reader)));
         arguments[1] = vector_of(reader, index + 2, dimensions_of(image_type(reader)));

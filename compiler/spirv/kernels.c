@@ -1,6 +1,7 @@
 /* Makes a kernel for each entry point, with the metadata that Clang would attach. */
 #include "compiler/spirv/reader.h"
 
+#include "abi/kernel.h"
 #include "compiler/ir/attribute.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -10,6 +11,9 @@
 enum { NAME, TYPE, BASE_TYPE, QUALIFIERS, ACCESS, COLUMN_COUNT };
 static const char *const column_names[] = {"kernel_arg_name", "kernel_arg_type", "kernel_arg_base_type",
                                            "kernel_arg_type_qual", "kernel_arg_access_qual"};
+
+/* The execution modes of SPV_INTEL_maximum_registers, which is newer than Debian's headers. */
+enum { MAXIMUM_REGISTERS = 6461, MAXIMUM_REGISTERS_ID, NAMED_MAXIMUM_REGISTERS };
 
 static void attach(struct scl_unit *unit, LLVMValueRef kernel, const char *name, LLVMMetadataRef *items, size_t count)
 {
@@ -59,10 +63,9 @@ static void describe(struct scl_spirv_reader *reader, struct scl_spirv_instructi
     columns[ACCESS] = is_pipe || type->opcode == SpvOpTypeImage ? accesses[type->operands[type->count - 1]] : "none";
 }
 
-static void describe_parameters(struct scl_spirv_reader *reader, LLVMValueRef kernel,
-                                struct scl_spirv_instruction **parameters)
+static LLVMMetadataRef *describe_parameters(struct scl_spirv_reader *reader, struct scl_spirv_instruction **parameters,
+                                            size_t count)
 {
-    size_t count = LLVMCountParams(kernel);
     LLVMMetadataRef *table = SCL_NEW(reader->unit, LLVMMetadataRef, COLUMN_COUNT * count);
     for (size_t i = 0; i < count; i++) {
         const char *columns[COLUMN_COUNT];
@@ -70,8 +73,7 @@ static void describe_parameters(struct scl_spirv_reader *reader, LLVMValueRef ke
         for (size_t c = 0; c < COLUMN_COUNT; c++)
             table[c * count + i] = LLVMMDStringInContext2(reader->unit->context, columns[c], strlen(columns[c]));
     }
-    for (size_t c = 0; c < COLUMN_COUNT; c++)
-        attach(reader->unit, kernel, column_names[c], table + c * count, count);
+    return table;
 }
 
 static void attach_sizes(struct scl_spirv_reader *reader, LLVMValueRef kernel, const char *name, unsigned count)
@@ -83,6 +85,9 @@ static void attach_sizes(struct scl_spirv_reader *reader, LLVMValueRef kernel, c
             size = scl_spirv_constant(reader, (uint32_t)size);
         if (size == 0 || size > INT32_MAX)
             scl_spirv_refuse(reader, "a size (%llu) is out of range", (unsigned long long)size);
+        if (scl_spirv_literal(reader, 1) == SpvExecutionModeSubgroupSize &&
+            (size < SCL_MIN_SUB_GROUP_SIZE || size > SCL_MAX_SUB_GROUP_SIZE || size & (size - 1)))
+            scl_spirv_lack(reader, "the device has no sub-groups of %u", (unsigned)size);
         sizes[i] = LLVMValueAsMetadata(scl_emit_i32(reader->unit, (int64_t)size));
     }
     attach(reader->unit, kernel, name, sizes, count);
@@ -117,13 +122,29 @@ static void apply_mode(struct scl_spirv_reader *reader, LLVMValueRef kernel)
     case SpvExecutionModeSubgroupSize:
         attach_sizes(reader, kernel, "intel_reqd_sub_group_size", 1);
         break;
+    case SpvExecutionModeSubgroupsPerWorkgroup:
+    case SpvExecutionModeSubgroupsPerWorkgroupId:
+        attach_sizes(reader, kernel, "required_num_sub_groups", 1);
+        break;
     case SpvExecutionModeVecTypeHint:
         attach_type_hint(reader, kernel);
         break;
+    /* The device does these anyway, or they only tune code for other hardware. */
     case SpvExecutionModeContractionOff:
+    case SpvExecutionModeSignedZeroInfNanPreserve:
+    case SpvExecutionModeRoundingModeRTE:
+    case SpvExecutionModeMaxWorkgroupSizeINTEL:
+    case SpvExecutionModeMaxWorkDimINTEL:
+    case SpvExecutionModeNoGlobalOffsetINTEL:
+    case SpvExecutionModeNumSIMDWorkitemsINTEL:
+    case SpvExecutionModeSchedulerTargetFmaxMhzINTEL:
+    case SCL_SPIRV_FP_FAST_MATH_DEFAULT:
+    case MAXIMUM_REGISTERS:
+    case MAXIMUM_REGISTERS_ID:
+    case NAMED_MAXIMUM_REGISTERS:
         break;
     default:
-        scl_spirv_refuse(reader, "the device does not support this execution mode");
+        scl_spirv_lack(reader, "the device does not support this execution mode");
     }
 }
 
@@ -169,9 +190,11 @@ static LLVMValueRef pass_on(struct scl_spirv_reader *reader, LLVMValueRef kernel
     return own;
 }
 
-static LLVMValueRef wrap(struct scl_spirv_reader *reader, const char *name, struct scl_spirv_instruction *body)
+static LLVMValueRef wrap(struct scl_spirv_reader *reader, struct scl_spirv_instruction *entry,
+                         struct scl_spirv_instruction *body)
 {
     struct scl_unit *unit = reader->unit;
+    const char *name = (const char *)(entry->operands + 2);
     unsigned count = LLVMCountParams(body->value), found = 0;
     struct scl_spirv_instruction **parameters = SCL_NEW(unit, struct scl_spirv_instruction *, count);
     LLVMTypeRef *types = SCL_NEW(unit, LLVMTypeRef, count);
@@ -181,13 +204,14 @@ static LLVMValueRef wrap(struct scl_spirv_reader *reader, const char *name, stru
         if (reader->at->opcode != SpvOpFunctionParameter)
             continue;
         if (!is_passable(reader->at))
-            scl_spirv_refuse(reader, "kernel '%s' has a parameter of a type that no application can pass", name);
+            scl_spirv_lack(reader, "kernel '%s' has a parameter of a type that no application can pass", name);
         types[found] = reader->at->type->opcode == SpvOpTypeStruct ? scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE)
                                                                    : LLVMTypeOf(reader->at->value);
         parameters[found++] = reader->at;
     }
 
-    LLVMValueRef kernel = scl_spirv_add_function(
+    LLVMMetadataRef *description = describe_parameters(reader, parameters, count);
+    LLVMValueRef kernel = entry->value = scl_spirv_add_function(
         reader, name, LLVMFunctionType(LLVMVoidTypeInContext(unit->context), types, count, false));
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
     LLVMPositionBuilderAtEnd(reader->builder, LLVMAppendBasicBlockInContext(unit->context, kernel, ""));
@@ -197,7 +221,8 @@ static LLVMValueRef wrap(struct scl_spirv_reader *reader, const char *name, stru
         arguments[i] = pass_on(reader, kernel, i, parameters[i]);
     scl_spirv_call_function(reader, body->value, arguments);
     LLVMBuildRetVoid(reader->builder);
-    describe_parameters(reader, kernel, parameters);
+    for (size_t c = 0; c < COLUMN_COUNT; c++)
+        attach(unit, kernel, column_names[c], description + c * count, count);
     return kernel;
 }
 
@@ -213,17 +238,19 @@ static void make_kernel(struct scl_spirv_reader *reader, struct scl_spirv_instru
     reader->at = entry;
     const char *name = (const char *)(entry->operands + 2);
     struct scl_spirv_instruction *body = scl_spirv_operand(reader, 1);
+    if (body->opcode != SpvOpFunction || !body->value || LLVMIsDeclaration(body->value))
+        scl_spirv_refuse(reader, "an entry point must be a function with a body");
     if (entry->operands[0] != SpvExecutionModelKernel)
-        scl_spirv_refuse(reader, "an entry point must have the execution model Kernel");
+        scl_spirv_lack(reader, "an entry point must have the execution model Kernel");
     if (!name[0] || strncmp(name, "llvm.", strlen("llvm.")) == 0 || LLVMGetNamedFunction(reader->unit->module, name))
         scl_spirv_refuse(reader, "the name '%s' is not free for a kernel", name);
     if (is_block(body->value))
         return;
 
-    LLVMValueRef kernel = wrap(reader, name, body);
+    LLVMValueRef kernel = wrap(reader, entry, body);
     LLVMAddTargetDependentFunctionAttr(kernel, "uniform-work-group-size",
                                        asks_for_uniform_groups(reader) ? "true" : "false");
-    for (reader->at = entry; !reader->at->type; reader->at++)
+    for (reader->at = reader->instructions; reader->at < reader->entries_end; reader->at++)
         if ((reader->at->opcode == SpvOpExecutionMode || reader->at->opcode == SpvOpExecutionModeId) &&
             reader->at->operands[0] == entry->operands[1])
             apply_mode(reader, kernel);
@@ -231,8 +258,10 @@ static void make_kernel(struct scl_spirv_reader *reader, struct scl_spirv_instru
 
 void scl_spirv_make_kernels(struct scl_spirv_reader *reader)
 {
-    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++)
+    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->entries_end; at++) {
         if (at->opcode == SpvOpEntryPoint)
-            make_kernel(reader, at);
-    LLVMSetCurrentDebugLocation2(reader->builder, NULL);
+            at->lack = scl_spirv_attempt(reader, make_kernel, at);
+        if (at->opcode == SpvOpEntryPoint && at->lack && at->value)
+            scl_spirv_disable(reader, at->value, at->lack);
+    }
 }

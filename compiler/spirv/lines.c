@@ -7,7 +7,10 @@ enum { FILE_OPERAND, LINE_OPERAND, COLUMN_OPERAND };
 
 static LLVMMetadataRef file_of(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *line)
 {
-    const char *name = (const char *)scl_spirv_find(reader, line->operands[FILE_OPERAND])->operands;
+    const struct scl_spirv_instruction *string = scl_spirv_find(reader, line->operands[FILE_OPERAND]);
+    if (string->opcode != SpvOpString)
+        scl_spirv_refuse(reader, "the file of an OpLine must be an OpString");
+    const char *name = (const char *)string->operands;
     return LLVMDIBuilderCreateFile(reader->lines, name, strlen(name), "", 0);
 }
 
@@ -33,9 +36,10 @@ static void move_to(struct scl_spirv_reader *reader, LLVMMetadataRef scope, unsi
 }
 
 /* The OpLine that stands just before a function, or else the first inside it. May be NULL. */
-static const struct scl_spirv_instruction *first_line(const struct scl_spirv_instruction *function)
+static const struct scl_spirv_instruction *first_line(const struct scl_spirv_reader *reader,
+                                                      const struct scl_spirv_instruction *function)
 {
-    if (function[-1].opcode == SpvOpLine)
+    if (function > reader->instructions && function[-1].opcode == SpvOpLine)
         return function - 1;
     for (const struct scl_spirv_instruction *at = function; at->opcode != SpvOpFunctionEnd; at++)
         if (at->opcode == SpvOpLine)
@@ -45,8 +49,9 @@ static const struct scl_spirv_instruction *first_line(const struct scl_spirv_ins
 
 static const char *name_of(const struct scl_spirv_reader *reader, const struct scl_spirv_instruction *function)
 {
-    for (const struct scl_spirv_instruction *at = reader->instructions; !function->name && !at->type; at++)
-        if (at->opcode == SpvOpEntryPoint && reader->by_id[at->operands[1]] == function)
+    for (const struct scl_spirv_instruction *at = reader->instructions; !function->name && at < reader->entries_end;
+         at++)
+        if (at->opcode == SpvOpEntryPoint && at->operands[1] == function->operands[-1])
             return (const char *)(at->operands + 2);
     return function->name ? function->name : "unnamed";
 }
@@ -54,7 +59,7 @@ static const char *name_of(const struct scl_spirv_reader *reader, const struct s
 void scl_spirv_lines_enter(struct scl_spirv_reader *reader, LLVMValueRef function,
                            const struct scl_spirv_instruction *body)
 {
-    const struct scl_spirv_instruction *line = first_line(body);
+    const struct scl_spirv_instruction *line = first_line(reader, body);
     LLVMSetCurrentDebugLocation2(reader->builder, NULL);
     if (!line)
         return;

@@ -6,6 +6,11 @@
 /* An array or a struct of at most this size moves member by member, which the vector engine can widen. */
 enum { LARGEST_SPLIT_BYTES = 512 };
 
+enum {
+    KNOWN_ACCESS_BITS = SpvMemoryAccessVolatileMask | SpvMemoryAccessAlignedMask | SpvMemoryAccessNontemporalMask |
+                        SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask
+};
+
 struct access {
     LLVMValueRef pointer;
     LLVMTypeRef type;
@@ -34,6 +39,9 @@ static struct access access_of(struct scl_spirv_reader *reader, unsigned index, 
     access.is_volatile = mask & SpvMemoryAccessVolatileMask;
     if (mask & SpvMemoryAccessAlignedMask)
         access.alignment = scl_spirv_alignment(scl_spirv_literal(reader, (*next)++));
+    *next += !!(mask & SpvMemoryAccessAliasScopeINTELMaskMask) + !!(mask & SpvMemoryAccessNoAliasINTELMaskMask);
+    if (mask & ~(uint32_t)KNOWN_ACCESS_BITS)
+        scl_spirv_lack(reader, "the device does not support these memory operands");
     return access;
 }
 
@@ -141,6 +149,8 @@ static LLVMValueRef access_chain(struct scl_spirv_reader *reader)
         type = scl_inspect_member_type(type, (unsigned)member);
     }
     struct scl_spirv_instruction *result = scl_spirv_pointee(reader, reader->at->type);
+    if (next + 1 < reader->at->count)
+        scl_spirv_refuse(reader, "operand %u names no member", next + 2);
     if (count > 1 && scl_spirv_type(reader, result) != (next < reader->at->count ? LLVMGetElementType(type) : type))
         scl_spirv_refuse(reader, "the result does not point to the type that the indices reach");
     base = LLVMBuildGEPWithNoWrapFlags(reader->builder, whole, base, indices, count, "", flags);
@@ -162,7 +172,8 @@ static LLVMValueRef difference(struct scl_spirv_reader *reader)
     LLVMValueRef left = scl_spirv_value_of_kind(reader, 0, LLVMPointerTypeKind);
     LLVMValueRef elements = LLVMBuildPtrDiff2(reader->builder, pointee_of(reader, 0), left,
                                               scl_spirv_value_of_type(reader, 1, LLVMTypeOf(left)), "");
-    return LLVMBuildIntCast2(reader->builder, elements, scl_spirv_result_type(reader), true, "");
+    return LLVMBuildIntCast2(reader->builder, elements, scl_spirv_result_like(reader, LLVMIntegerTypeKind, elements),
+                             true, "");
 }
 
 static LLVMValueRef size_of(struct scl_spirv_reader *reader)

@@ -20,22 +20,24 @@ static bool offers(const struct scl_spirv_reader *reader, enum scl_tag tag, cons
     return false;
 }
 
-static LLVMValueRef check_capability(struct scl_spirv_reader *reader)
+bool scl_spirv_is_offered(const struct scl_spirv_reader *reader, const struct scl_spirv_instruction *declaration)
 {
-    if (!offers(reader, SCL_TAG_IL_CAPABILITY, reader->at->operands, sizeof(uint32_t)))
-        scl_spirv_refuse(reader, "the device lacks a capability that the module needs");
-    return NULL;
+    if (declaration->opcode == SpvOpCapability)
+        return offers(reader, SCL_TAG_IL_CAPABILITY, declaration->operands, sizeof(uint32_t));
+    const char *name = (const char *)declaration->operands;
+    /* Such a set can be ignored by its definition, so none is listed. */
+    return (declaration->opcode == SpvOpExtInstImport && strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0) ||
+           offers(reader, SCL_TAG_IL_EXTENSION, name, strlen(name));
 }
 
-static LLVMValueRef check_import(struct scl_spirv_reader *reader)
+/* Producers declare more than they use, and less. So by default only the instructions themselves count. */
+static LLVMValueRef check_offered(struct scl_spirv_reader *reader)
 {
-    const char *name = (const char *)reader->at->operands;
-    /* Such a set can be ignored by its definition, so none is listed. */
-    if (reader->at->opcode == SpvOpExtInstImport && strncmp(name, "NonSemantic.", strlen("NonSemantic.")) == 0)
+    if (scl_unit_grants(reader->unit, SCL_LIBERTY_LOOSE_SPIRV) || scl_spirv_is_offered(reader, reader->at))
         return NULL;
-    if (!offers(reader, SCL_TAG_IL_EXTENSION, name, strlen(name)))
-        scl_spirv_refuse(reader, "the device does not support %s", name);
-    return NULL;
+    if (reader->at->opcode == SpvOpCapability)
+        scl_spirv_lack(reader, "the device lacks a capability that the module needs");
+    scl_spirv_lack(reader, "the device does not support %s", (const char *)reader->at->operands);
 }
 
 static LLVMValueRef check_models(struct scl_spirv_reader *reader)
@@ -47,9 +49,9 @@ static LLVMValueRef check_models(struct scl_spirv_reader *reader)
 }
 
 static const struct scl_spirv_rule preamble_rules[] = {
-    {SpvOpCapability, .translate = check_capability},
-    {SpvOpExtension, .translate = check_import},
-    {SpvOpExtInstImport, .translate = check_import},
+    {SpvOpCapability, .translate = check_offered},
+    {SpvOpExtension, .translate = check_offered},
+    {SpvOpExtInstImport, .translate = check_offered},
     {SpvOpMemoryModel, .translate = check_models},
     {0},
 };
@@ -82,6 +84,10 @@ static const SpvOp inert_opcodes[] = {
     SpvOpLifetimeStop,
     SpvOpAssumeTrueKHR,
     SpvOpFunctionParameter,
+    SpvOpAliasDomainDeclINTEL,
+    SpvOpAliasScopeDeclINTEL,
+    SpvOpAliasScopeListDeclINTEL,
+    SpvOpLoopControlINTEL,
 };
 
 static void gather_rules(struct scl_spirv_reader *reader)
@@ -101,12 +107,17 @@ static void gather_rules(struct scl_spirv_reader *reader)
         reader->rules[inert_opcodes[i]] = &inert;
 }
 
+const struct scl_spirv_rule *scl_spirv_rule_for(const struct scl_spirv_reader *reader, SpvOp opcode)
+{
+    return (unsigned)opcode < OPCODE_LIMIT ? reader->rules[opcode] : NULL;
+}
+
 void scl_spirv_translate(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction)
 {
     reader->at = instruction;
-    reader->rule = (unsigned)instruction->opcode < OPCODE_LIMIT ? reader->rules[instruction->opcode] : NULL;
+    reader->rule = scl_spirv_rule_for(reader, instruction->opcode);
     if (!reader->rule)
-        scl_spirv_refuse(reader, "the device does not support this instruction");
+        scl_spirv_lack(reader, "the device does not support this instruction");
     LLVMValueRef result = reader->rule->translate ? reader->rule->translate(reader) : NULL;
     if (!result || !instruction->type)
         return;
@@ -120,11 +131,84 @@ static bool may_contract(const struct scl_spirv_reader *reader)
     /* A library cannot know what the kernels that will call it allow. */
     bool has_kernel = false;
     for (const struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++) {
-        if (at->opcode == SpvOpExecutionMode && at->operands[1] == SpvExecutionModeContractionOff)
+        if ((at->opcode == SpvOpExecutionMode || at->opcode == SpvOpExecutionModeId) &&
+            (at->operands[1] == SpvExecutionModeContractionOff || at->operands[1] == SCL_SPIRV_FP_FAST_MATH_DEFAULT))
             return false;
         has_kernel |= at->opcode == SpvOpEntryPoint;
     }
     return has_kernel;
+}
+
+static bool is_listed(const struct scl_spirv_rule *list, SpvOp opcode)
+{
+    while (list->opcode && list->opcode != opcode)
+        list++;
+    return list->opcode;
+}
+
+/* Whether it makes a type or a value for the whole module, wherever it stands. */
+static bool is_declaration(const struct scl_spirv_instruction *instruction)
+{
+    SpvOp opcode = instruction->opcode;
+    if (opcode == SpvOpVariable)
+        return !instruction->owner || instruction->operands[0] != SpvStorageClassFunction;
+    return opcode == SpvOpConstantSampler || is_listed(scl_spirv_type_rules, opcode) ||
+           is_listed(scl_spirv_constant_rules, opcode);
+}
+
+static bool needs_block(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction)
+{
+    SpvOp opcode = instruction->opcode;
+    const struct scl_spirv_rule *rule = scl_spirv_rule_for(reader, opcode);
+    if (opcode == SpvOpExtInst)
+        return !scl_spirv_is_commentary(reader, instruction);
+    return rule && rule->translate && opcode != SpvOpFunction && opcode != SpvOpFunctionEnd && opcode != SpvOpLabel &&
+           !is_listed(scl_spirv_line_rules, opcode) && !is_listed(preamble_rules, opcode);
+}
+
+/* An instruction of SPV_INTEL_long_composites goes on with the one before it, which is not complete alone. */
+static void declare(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction)
+{
+    SpvOp next = instruction + 1 < reader->end ? instruction[1].opcode : SpvOpNop;
+    bool goes_on = next >= SpvOpTypeStructContinuedINTEL && next <= SpvOpSpecConstantCompositeContinuedINTEL;
+    scl_spirv_translate(reader, instruction + goes_on);
+}
+
+static void translate_declarations(struct scl_spirv_reader *reader)
+{
+    bool has_models = false;
+    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++) {
+        reader->at = at;
+        has_models |= at->opcode == SpvOpMemoryModel;
+        if (is_listed(preamble_rules, at->opcode)) {
+            scl_spirv_translate(reader, at);
+        } else if (is_declaration(at) || (!at->owner && !scl_spirv_rule_for(reader, at->opcode))) {
+            at->owner = NULL;
+            at->lack = scl_spirv_attempt(reader, declare, at);
+        } else if (!at->owner && at->opcode == SpvOpExtInst && needs_block(reader, at)) {
+            at->lack = "the device does not support extended instructions outside functions";
+        } else if (!at->owner && (needs_block(reader, at) || at->opcode == SpvOpLabel)) {
+            scl_spirv_refuse(reader, "this instruction must be in a function");
+        }
+    }
+    reader->at = NULL;
+    if (!has_models)
+        scl_spirv_refuse(reader, "the module has no OpMemoryModel");
+    if (reader->scratch)
+        LLVMDeleteFunction(reader->scratch);
+}
+
+static void translate_function(struct scl_spirv_reader *reader, struct scl_spirv_instruction *function)
+{
+    for (struct scl_spirv_instruction *at = function; at == function || reader->function; at++) {
+        reader->at = at;
+        LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
+        if (!at->owner)
+            continue;
+        if ((!block || LLVMGetBasicBlockTerminator(block)) && needs_block(reader, at))
+            scl_spirv_refuse(reader, "this instruction must be in a block");
+        scl_spirv_translate(reader, at);
+    }
 }
 
 static void translate_module(struct scl_spirv_reader *reader)
@@ -133,13 +217,16 @@ static void translate_module(struct scl_spirv_reader *reader)
     scl_spirv_index(reader);
     reader->contracts = may_contract(reader);
     scl_spirv_lines_begin(reader);
-
-    struct scl_spirv_instruction *at = reader->instructions;
-    for (; at < reader->end && at->opcode != SpvOpFunction; at++)
-        scl_spirv_translate(reader, at);
-    scl_spirv_declare_functions(reader);
-    for (; at < reader->end; at++)
-        scl_spirv_translate(reader, at);
+    translate_declarations(reader);
+    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++)
+        if (at->opcode == SpvOpFunction)
+            at->lack = scl_spirv_attempt(reader, scl_spirv_declare_function, at);
+    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++) {
+        const char *lack =
+            at->opcode == SpvOpFunction && at->value ? scl_spirv_attempt(reader, translate_function, at) : NULL;
+        if (lack)
+            scl_spirv_disable(reader, at->value, lack);
+    }
     scl_spirv_make_kernels(reader);
     scl_spirv_name_internal_symbols(reader);
 }
@@ -149,7 +236,7 @@ static bool try_to_translate(struct scl_spirv_reader *reader)
     if (setjmp(reader->refused))
         return false;
     translate_module(reader);
-    return true;
+    return scl_spirv_report_lacks(reader);
 }
 
 bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
@@ -162,7 +249,7 @@ bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
                                       .word_count = il.size / sizeof(uint32_t)};
     if (il.size > (size_t)SCL_MOST_SOURCE_MIB << 20)
         return scl_unit_error(unit, "the SPIR-V module exceeds %d MiB", SCL_MOST_SOURCE_MIB);
-    if (!scl_spirv_validate(&reader))
+    if (!scl_unit_grants(unit, SCL_LIBERTY_LOOSE_SPIRV) && !scl_spirv_validate(&reader))
         return false;
     unit->module = LLVMModuleCreateWithNameInContext("program.spv", unit->context);
     LLVMSetTarget(unit->module, "spir64-unknown-unknown");

@@ -14,6 +14,7 @@ static LLVMValueRef argument_of(struct scl_spirv_reader *reader, unsigned index)
 static LLVMValueRef operate(struct scl_spirv_reader *reader)
 {
     const struct scl_spirv_rule *rule = reader->rule;
+    scl_spirv_expect_operands(reader, 2, 6);
     unsigned first = rule->code == IN_GROUP, count = reader->at->count - first;
     LLVMValueRef *arguments = SCL_NEW(reader->unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)

@@ -1,8 +1,9 @@
 /* What the parts of the SPIR-V reader share.
  *
- * A module is validated, indexed, and then translated in one walk, each instruction by its *rule*. The validator has
- * gaps, so a rule checks whatever LLVM's builder would trip over, and leaves the rest to LLVM's verifier. A function
- * that finds a fault does not return: see scl_spirv_refuse.
+ * A module is indexed, and then translated: first its declarations and then its functions, each instruction by its
+ * *rule*. Only the strict profiles validate it, so a rule checks whatever it or LLVM's builder would trip over, and
+ * leaves the rest to LLVM's verifier. A function that finds a fault does not return: see scl_spirv_refuse and
+ * scl_spirv_lack.
  */
 #pragma once
 
@@ -11,6 +12,13 @@
 
 #include <setjmp.h>
 #include <spirv/unified1/spirv.h>
+
+/* These are newer than Debian's headers. */
+#define SCL_SPIRV_EXT_INST_WITH_FORWARD_REFS ((SpvOp)4433)
+#define SCL_SPIRV_FP_FAST_MATH_DEFAULT 6028
+#define SCL_SPIRV_CONVERT_F_TO_BF16 ((SpvOp)6116)
+#define SCL_SPIRV_CONVERT_BF16_TO_F ((SpvOp)6117)
+#define SCL_SPIRV_ARITHMETIC_FENCE ((SpvOp)6145)
 
 struct scl_spirv_decoration {
     const uint32_t *words; /* A SpvDecoration, and then its operands. */
@@ -24,6 +32,9 @@ struct scl_spirv_instruction {
     const uint32_t *operands;           /* Those after the result. */
     unsigned count;
     size_t offset_words;
+    struct scl_spirv_instruction *owner; /* The OpFunction that its value belongs to, or NULL. */
+    const char *lack;                    /* Why the device cannot make this declaration, or NULL. */
+    unsigned depth;                      /* How deeply a type nests. */
 
     const char *name; /* From OpName, or NULL. */
     struct scl_spirv_decoration *decorations;
@@ -60,6 +71,7 @@ struct scl_spirv_reader {
     size_t word_count;
 
     struct scl_spirv_instruction *instructions, *end;
+    struct scl_spirv_instruction *entries_end; /* After the last entry point or execution mode. */
     struct scl_spirv_instruction **by_id;
     uint32_t id_bound;
     const struct scl_spirv_rule **rules; /* By opcode. */
@@ -70,7 +82,14 @@ struct scl_spirv_reader {
     bool contracts;                         /* Multiplications and additions may fuse. */
 
     LLVMDIBuilderRef lines; /* NULL if the module has none. */
-    jmp_buf refused;
+    LLVMValueRef scratch;   /* The function in which constants are folded, or NULL. */
+
+    jmp_buf refused, *attempt;
+    const char *lack;           /* What has ended the attempt. */
+    struct scl_values disabled; /* The functions that cannot run. */
+    struct scl_map lacks;       /* From each of those to the reason. */
+    const char *text;           /* The module's assembly, once it has been needed. */
+    unsigned quote_count;
 };
 
 /* validate.c */
@@ -78,18 +97,50 @@ struct scl_spirv_reader {
 /* Returns false, with the reason in the log, unless SPIRV-Tools accepts the module. */
 bool scl_spirv_validate(struct scl_spirv_reader *reader);
 
-/* Logs the reason with the text of reader->at, and leaves scl_spirv_read. */
+/* The text of reader->at, or only its name if that is all that is wanted or known. */
+const char *scl_spirv_spell(struct scl_spirv_reader *reader, bool in_full);
+
+/* faults.c */
+
+/* For a module that has no meaning. Logs the reason with the text of reader->at, and leaves scl_spirv_read. */
 __attribute__((noreturn, format(printf, 2, 3))) void scl_spirv_refuse(struct scl_spirv_reader *reader,
                                                                       const char *format, ...);
 
+/* For what the device cannot do. Ends the present attempt. Outside one, and under a strict profile, it refuses. */
+__attribute__((noreturn, format(printf, 2, 3))) void scl_spirv_lack(struct scl_spirv_reader *reader, const char *format,
+                                                                    ...);
+__attribute__((noreturn)) void scl_spirv_share_lack(struct scl_spirv_reader *reader, const char *lack);
+
+/* Runs a task, and returns what the device lacks for it, or NULL. Attempts do not nest. */
+typedef void scl_spirv_task(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction);
+const char *scl_spirv_attempt(struct scl_spirv_reader *reader, scl_spirv_task *task,
+                              struct scl_spirv_instruction *instruction);
+
+/* Drops a function's body, and makes the kernels that reach it fail. */
+void scl_spirv_disable(struct scl_spirv_reader *reader, LLVMValueRef function, const char *lack);
+
+/* Logs each kernel that cannot run. Returns false if the build must fail, because no other is left. */
+bool scl_spirv_report_lacks(struct scl_spirv_reader *reader);
+
 /* module.c */
+
+/* NULL for an instruction that the device lacks. */
+const struct scl_spirv_rule *scl_spirv_rule_for(const struct scl_spirv_reader *reader, SpvOp opcode);
+
+/* Whether the device lists what an OpCapability, an OpExtension or an OpExtInstImport names. */
+bool scl_spirv_is_offered(const struct scl_spirv_reader *reader, const struct scl_spirv_instruction *declaration);
 
 /* Applies the rule for an instruction, and records its result. */
 void scl_spirv_translate(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction);
 
-/* operands.c. An `index` counts the operands of reader->at. */
+/* index.c */
 
 void scl_spirv_index(struct scl_spirv_reader *reader);
+
+/* operands.c. An `index` counts the operands of reader->at. */
+
+/* Refuses an instruction that has fewer operands or more. */
+void scl_spirv_expect_operands(struct scl_spirv_reader *reader, unsigned least, unsigned most);
 struct scl_spirv_instruction *scl_spirv_find(struct scl_spirv_reader *reader, uint32_t id);
 uint32_t scl_spirv_literal(struct scl_spirv_reader *reader, unsigned index);
 struct scl_spirv_instruction *scl_spirv_operand(struct scl_spirv_reader *reader, unsigned index);
@@ -122,6 +173,9 @@ LLVMTypeRef scl_spirv_sized_type(struct scl_spirv_reader *reader, struct scl_spi
 LLVMTypeRef scl_spirv_result_type(struct scl_spirv_reader *reader);
 struct scl_spirv_instruction *scl_spirv_pointee(struct scl_spirv_reader *reader, struct scl_spirv_instruction *type);
 enum scl_space scl_spirv_space(struct scl_spirv_reader *reader, SpvStorageClass storage);
+
+/* The result's type, which must be of this kind and have as many components as `model`. */
+LLVMTypeRef scl_spirv_result_like(struct scl_spirv_reader *reader, LLVMTypeKind kind, LLVMValueRef model);
 
 /* The greatest power of two that divides `bytes`, or 1 for 0. */
 unsigned scl_spirv_alignment(uint32_t bytes);
@@ -169,6 +223,18 @@ LLVMValueRef scl_spirv_call_plain(struct scl_spirv_reader *reader, const char *n
 /* "work_group" or "sub_group", by the scope in the first operand. */
 const char *scl_spirv_group_name(struct scl_spirv_reader *reader);
 
+/* extended.c */
+
+/* Whether an OpExtInst is of a set that only describes the module, such as debug information. */
+bool scl_spirv_is_commentary(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *instruction);
+
+/* intrinsics.c */
+
+/* The name of the intrinsic of LLVM's that an OpFunction imports, or NULL. */
+const char *scl_spirv_intrinsic_name(const struct scl_spirv_instruction *function);
+LLVMValueRef scl_spirv_call_intrinsic(struct scl_spirv_reader *reader, const char *name, LLVMTypeRef type,
+                                      LLVMValueRef *arguments);
+
 /* variables.c */
 
 /* Makes, at the start of the current function, a built-in variable or a constant sampler. Else does nothing. */
@@ -176,7 +242,7 @@ void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spi
 
 /* symbols.c */
 
-void scl_spirv_declare_functions(struct scl_spirv_reader *reader);
+scl_spirv_task scl_spirv_declare_function;
 LLVMValueRef scl_spirv_add_function(struct scl_spirv_reader *reader, const char *name, LLVMTypeRef type);
 LLVMValueRef scl_spirv_call_function(struct scl_spirv_reader *reader, LLVMValueRef function, LLVMValueRef *arguments);
 bool scl_spirv_is_imported(const struct scl_spirv_instruction *symbol);

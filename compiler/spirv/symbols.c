@@ -25,8 +25,7 @@ LLVMValueRef scl_spirv_call_function(struct scl_spirv_reader *reader, LLVMValueR
 
 struct scl_spirv_instruction *scl_spirv_entry_point(struct scl_spirv_reader *reader, const char *name)
 {
-    /* They come before every type, and so before every instruction that has one. */
-    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end && !at->type; at++)
+    for (struct scl_spirv_instruction *at = reader->instructions; at < reader->entries_end; at++)
         if (at->opcode == SpvOpEntryPoint && strcmp((const char *)(at->operands + 2), name) == 0)
             return at;
     return NULL;
@@ -60,8 +59,6 @@ void scl_spirv_link_symbol(struct scl_spirv_reader *reader, struct scl_spirv_ins
 static void add_parameter(struct scl_spirv_reader *reader, LLVMValueRef function, unsigned index)
 {
     struct scl_spirv_instruction *parameter = reader->at;
-    if (index >= LLVMCountParams(function))
-        scl_spirv_refuse(reader, "the function's type has no such parameter");
     parameter->value = LLVMGetParam(function, index);
     if (parameter->name)
         LLVMSetValueName2(parameter->value, parameter->name, strlen(parameter->name));
@@ -71,21 +68,36 @@ static void add_parameter(struct scl_spirv_reader *reader, LLVMValueRef function
     scl_attribute_add_by_value(function, index, type);
 }
 
-void scl_spirv_declare_functions(struct scl_spirv_reader *reader)
+/* This comes first, so that no function is half declared when the device lacks one of its types. */
+static void check_parameters(struct scl_spirv_reader *reader, struct scl_spirv_instruction *function, LLVMTypeRef type)
 {
-    LLVMValueRef function = NULL;
-    unsigned parameter_count = 0;
-    for (reader->at = reader->instructions; reader->at < reader->end; reader->at++) {
-        if (reader->at->opcode == SpvOpFunction) {
-            function = scl_spirv_add_function(reader, "", scl_spirv_type(reader, scl_spirv_operand(reader, 1)));
-            reader->at->value = function;
-            parameter_count = 0;
-            scl_spirv_link_symbol(reader, reader->at);
-        } else if (reader->at->opcode == SpvOpFunctionParameter) {
-            add_parameter(reader, function, parameter_count++);
-        }
+    unsigned count = LLVMCountParamTypes(type), found = 0;
+    LLVMTypeRef *types = SCL_NEW(reader->unit, LLVMTypeRef, count);
+    LLVMGetParamTypes(type, types);
+    for (reader->at = function; reader->at->opcode != SpvOpFunctionEnd; reader->at++) {
+        if (reader->at->opcode != SpvOpFunctionParameter)
+            continue;
+        if (found == count || scl_spirv_result_type(reader) != types[found++])
+            scl_spirv_refuse(reader, "the function's type has no such parameter");
+        if (scl_spirv_has_attribute(reader->at, SpvFunctionParameterAttributeByVal))
+            scl_spirv_sized_type(reader, scl_spirv_pointee(reader, reader->at->type));
     }
-    reader->at = NULL;
+    reader->at = function;
+}
+
+void scl_spirv_declare_function(struct scl_spirv_reader *reader, struct scl_spirv_instruction *function)
+{
+    LLVMTypeRef type = scl_spirv_type(reader, scl_spirv_operand(reader, 1));
+    if (LLVMGetTypeKind(type) != LLVMFunctionTypeKind)
+        scl_spirv_refuse(reader, "operand 2 must be the type of a function");
+    check_parameters(reader, function, type);
+    if (scl_spirv_intrinsic_name(function))
+        return;
+    function->value = scl_spirv_add_function(reader, "", type);
+    scl_spirv_link_symbol(reader, function);
+    for (unsigned count = 0; reader->at->opcode != SpvOpFunctionEnd; reader->at++)
+        if (reader->at->opcode == SpvOpFunctionParameter)
+            add_parameter(reader, function->value, count++);
 }
 
 static void name_if_internal(LLVMValueRef symbol, const char *name)
@@ -109,9 +121,9 @@ static void name_body(struct scl_spirv_reader *reader, const struct scl_spirv_in
 void scl_spirv_name_internal_symbols(struct scl_spirv_reader *reader)
 {
     for (const struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++) {
-        if (at->opcode == SpvOpEntryPoint)
+        if (at->opcode == SpvOpEntryPoint && !reader->by_id[at->operands[1]]->lack)
             name_body(reader, at);
-        else if (at->opcode == SpvOpFunction || at->opcode == SpvOpVariable)
+        else if (at->opcode == SpvOpFunction || (at->opcode == SpvOpVariable && !at->owner && !at->made_for))
             name_if_internal(at->value, at->name && at->name[0] ? at->name : "unnamed");
     }
 }

@@ -5,7 +5,6 @@
 
 #include <spirv-tools/libspirv.h>
 #include <spirv/unified1/OpenCL.std.h>
-#include <stdarg.h>
 
 #define DEBUG_SET "OpenCL.DebugInfo.100"
 
@@ -114,36 +113,34 @@ bool scl_spirv_validate(struct scl_spirv_reader *reader)
     return valid;
 }
 
-static void quote_instruction(struct scl_spirv_reader *reader)
+/* Empty if SPIRV-Tools cannot read the module, as when that is newer than itself. */
+static const char *disassemble(struct scl_spirv_reader *reader)
 {
     enum {
         OPTIONS = SPV_BINARY_TO_TEXT_OPTION_SHOW_BYTE_OFFSET | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES |
                   SPV_BINARY_TO_TEXT_OPTION_NO_HEADER
     };
-    size_t offset_bytes = reader->at->offset_words * sizeof(uint32_t);
     spv_context context = create_context();
     spv_text text = NULL;
     spvBinaryToText(context, reader->words, reader->word_count, OPTIONS, &text, NULL);
-    const char *end = text ? strstr(text->str, scl_unit_format(reader->unit, " ; 0x%08zx\n", offset_bytes)) : NULL;
-    const char *start = end;
-    while (end && start > text->str && start[-1] != '\n')
-        start--;
-    if (end)
-        fprintf(reader->unit->log, "  %.*s, at byte %zu\n",
-                end - start < LONGEST_QUOTE ? (int)(end - start) : LONGEST_QUOTE, start, offset_bytes);
+    const char *copy = scl_unit_format(reader->unit, "%s", text ? text->str : "");
     spvTextDestroy(text);
     spvContextDestroy(context);
+    return copy;
 }
 
-void scl_spirv_refuse(struct scl_spirv_reader *reader, const char *format, ...)
+const char *scl_spirv_spell(struct scl_spirv_reader *reader, bool in_full)
 {
-    char reason[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-    scl_unit_error(reader->unit, "%s", reason);
-    if (reader->at)
-        quote_instruction(reader);
-    longjmp(reader->refused, 1);
+    if (in_full && !reader->text)
+        reader->text = disassemble(reader);
+    const char *mark = scl_unit_format(reader->unit, " ; 0x%08zx\n", reader->at->offset_words * sizeof(uint32_t));
+    const char *end = in_full ? strstr(reader->text, mark) : NULL, *start = end;
+    while (end && start > reader->text && start[-1] != '\n')
+        start--;
+    if (end)
+        return scl_unit_format(reader->unit, "%.*s", end - start < LONGEST_QUOTE ? (int)(end - start) : LONGEST_QUOTE,
+                               start);
+    const char *name = spvOpcodeString(reader->at->opcode);
+    return strcmp(name, "unknown") == 0 ? scl_unit_format(reader->unit, "opcode %u", reader->at->opcode)
+                                        : scl_unit_format(reader->unit, "Op%s", name);
 }

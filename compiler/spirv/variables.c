@@ -48,7 +48,7 @@ static const struct query *query_of(struct scl_spirv_reader *reader, struct scl_
         if (query->builtin == *builtin && scl_spirv_kind(type) == LLVMIntegerTypeKind &&
             scl_elements_count(type) == query->width)
             return query;
-    scl_spirv_refuse(reader, "OpenCL has no such built-in variable, or none of this type");
+    scl_spirv_lack(reader, "OpenCL has no such built-in variable, or none of this type");
 }
 
 static LLVMValueRef ask(struct scl_spirv_reader *reader, const struct query *query)
@@ -77,6 +77,9 @@ static LLVMValueRef make_sampler(struct scl_spirv_reader *reader, struct scl_spi
 {
     enum { ADDRESSING, NORMALIZED, FILTER, CLK_FILTER_NEAREST = 0x10 };
     const uint32_t *is = sampler->operands;
+    if (is[ADDRESSING] > SpvSamplerAddressingModeRepeatMirrored || is[FILTER] > SpvSamplerFilterModeLinear ||
+        sampler->type->opcode != SpvOpTypeSampler)
+        scl_spirv_refuse(reader, "an operand is a constant sampler with a wrong mode or type");
     LLVMValueRef bits =
         scl_emit_i32(reader->unit, is[ADDRESSING] << 1 | (is[NORMALIZED] != 0) | CLK_FILTER_NEAREST << is[FILTER]);
     return scl_spirv_call_plain(reader, scl_primitive_symbol(SCL_PRIMITIVE_MAKE_SAMPLER),
@@ -89,7 +92,7 @@ void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spi
     if (!is_sampler && (instruction->opcode != SpvOpVariable || !query_of(reader, instruction)))
         return;
     if (!reader->function)
-        scl_spirv_refuse(reader, "a sampler or a built-in variable cannot be part of a constant");
+        scl_spirv_lack(reader, "a sampler or a built-in variable cannot be part of a constant");
     if (instruction->made_for == reader->function->value)
         return;
     LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
@@ -116,9 +119,9 @@ static LLVMValueRef add_global(struct scl_spirv_reader *reader, LLVMTypeRef type
     struct scl_spirv_instruction *variable = reader->at;
     enum scl_space space = scl_spirv_space(reader, variable->operands[0]);
     if (space == SCL_SPACE_PRIVATE || space == SCL_SPACE_GENERIC)
-        scl_spirv_refuse(reader, "a variable outside a function cannot have this storage class");
+        scl_spirv_lack(reader, "a variable outside a function cannot have this storage class");
     if (space == SCL_SPACE_LOCAL && initial && !LLVMIsUndef(initial))
-        scl_spirv_refuse(reader, "a variable in Workgroup storage cannot have an initializer");
+        scl_spirv_lack(reader, "a variable in Workgroup storage cannot have an initializer");
 
     variable->value = LLVMAddGlobalInAddressSpace(reader->unit->module, type, "", space);
     LLVMSetGlobalConstant(variable->value,
@@ -134,12 +137,17 @@ static LLVMValueRef add_global(struct scl_spirv_reader *reader, LLVMTypeRef type
 
 static LLVMValueRef variable(struct scl_spirv_reader *reader)
 {
+    scl_spirv_pointee(reader, reader->at->type);
+    LLVMTypeRef pointer = scl_spirv_result_type(reader);
     if (query_of(reader, reader->at))
         return NULL;
+    if (scl_spirv_space(reader, reader->at->operands[0]) != LLVMGetPointerAddressSpace(pointer))
+        scl_spirv_refuse(reader, "the variable and its type differ in their storage class");
     LLVMTypeRef type = scl_spirv_sized_type(reader, scl_spirv_pointee(reader, reader->at->type));
     LLVMValueRef initial = reader->at->count > 1 ? scl_spirv_value_of_type(reader, 1, type) : NULL;
+    unsigned alignment = alignment_of(reader, type);
     LLVMValueRef made = reader->function ? scl_emit_variable(reader->unit, type) : add_global(reader, type, initial);
-    LLVMSetAlignment(made, alignment_of(reader, type));
+    LLVMSetAlignment(made, alignment);
     if (reader->function && initial)
         LLVMBuildStore(reader->builder, initial, made);
     if (reader->function && reader->at->name)

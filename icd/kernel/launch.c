@@ -49,6 +49,11 @@ static bool check_local_size(struct scl_call *call, const struct scl_kernel_info
         return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
                           "a group has %" PRIu64 " work-items, but kernel %s takes 1 to %zu", items, info->name,
                           info->largest_group);
+    uint64_t count = info->traits.required_sub_group_count;
+    if (count && (items - 1) / info->sub_group_size + 1 != count)
+        return scl_refuse(call, CL_INVALID_WORK_GROUP_SIZE,
+                          "a group has %" PRIu64 " work-items, but kernel %s requires %" PRIu64 " sub-groups of %u",
+                          items, info->name, count, info->sub_group_size);
     bool must_divide = !scl_profile()->non_uniform_groups || info->traits.flags & SCL_KERNEL_UNIFORM_GROUPS;
     for (int i = 0; i < 3 && must_divide; i++)
         if (local[i] > 1 && range->global_size[i] % local[i])
@@ -62,12 +67,12 @@ static bool check_local_size(struct scl_call *call, const struct scl_kernel_info
 static bool read_local_size(struct scl_call *call, const struct scl_ndrange *request,
                             const struct scl_kernel_info *info, struct scl_launch *range)
 {
-    if (!request->local && !info->traits.required_size[0])
+    const uint64_t row[3] = {info->traits.required_sub_group_count * info->sub_group_size, 1, 1};
+    const uint64_t *required = info->traits.required_size[0] ? info->traits.required_size : row;
+    if (!request->local && !required[0])
         return true;
     for (cl_uint i = 0; i < 3; i++)
-        range->local_size[i] = !request->local           ? info->traits.required_size[i]
-                               : i < request->dimensions ? request->local[i]
-                                                         : 1;
+        range->local_size[i] = !request->local ? required[i] : i < request->dimensions ? request->local[i] : 1;
     return check_local_size(call, info, range);
 }
 

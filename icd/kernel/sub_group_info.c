@@ -67,7 +67,7 @@ static cl_int answer(struct scl_reply *reply, cl_kernel kernel, cl_device_id dev
     case CL_KERNEL_MAX_NUM_SUB_GROUPS:
         return SCL_REPLY(reply, size_t, count_sub_groups(info, info->largest_group));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
-        return SCL_REPLY(reply, size_t, 0);
+        return SCL_REPLY(reply, size_t, info->traits.required_sub_group_count);
     case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
         return SCL_REPLY(reply, size_t, info->traits.required_sub_group_size);
     default:

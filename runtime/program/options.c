@@ -141,6 +141,12 @@ static bool take_option(struct scl_options *options, const char **text, char *wo
         return false;
     if (step == SCL_BUILD_COMPILE && strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
         return take_language(options, word + strlen("-cl-std="));
+    /* Hosts have kept these from the days of SPIR 1.2. The kind of a program is known without them. */
+    if (step == SCL_BUILD_COMPILE && strcmp(word, "-x") == 0)
+        return read_word(options, text, word) &&
+               (strcmp(word, "-xspir") == 0 || complain(options, "unknown option", word));
+    if (step == SCL_BUILD_COMPILE && strncmp(word, "-spir-std=", strlen("-spir-std=")) == 0)
+        return true;
     if (step == SCL_BUILD_LINK || word[0] != '-' || !word[1] || (!strchr("DUI", word[1]) && strcmp(word, "-s") != 0))
         return take_switch(options, word, step);
 

@@ -147,11 +147,88 @@ TEST(a_lesser_device_takes_no_module, "SOFTCL_PROFILE=minimal")
                    clSetProgramSpecializationConstant(make_program(""), 0, 4, module.words));
 }
 
-TEST(a_refusal_names_the_instruction)
+TEST(a_strict_profile_takes_only_what_it_lists_and_the_validator_accepts, "SOFTCL_PROFILE=3.0")
 {
+    assert_int_equal(build_and_run(make_il(PLAIN)), 7);
+    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES "%again = OpTypeInt 32 0 " STORE_SEVEN), "invalid SPIR-V",
+                 "OpTypeInt");
     assert_fails(make_il("OpCapability Matrix " PLAIN), "lacks a capability", "OpCapability Matrix");
     assert_fails(make_il(CAPABILITIES "OpExtension \"SPV_KHR_ray_query\" " MODEL ENTRY TYPES STORE_SEVEN),
                  "does not support SPV_KHR_ray_query", "OpExtension");
+}
+
+#define OTHER_ENTRY "OpEntryPoint Kernel %other \"other\" "
+#define OTHER(body)                                                                                                    \
+    "%other = OpFunction %void None %signature %to = OpFunctionParameter %pointer %begin = OpLabel " body              \
+    " OpReturn OpFunctionEnd "
+
+static void assert_only_other_fails(const char *text, const char *reason)
+{
+    char log[2048];
+    cl_program program = make_il(text);
+    assert_int_equal(build_and_run(program), 7);
+    assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    if (!strstr(log, "warning: kernel 'other' cannot run") || !strstr(log, reason))
+        fail_msg("the log lacks \"%s\":\n%s", reason, log);
+
+    cl_kernel kernel = clCreateKernel(program, "other", NULL);
+    cl_mem out = clCreateBuffer(context, 0, sizeof(int), NULL, NULL);
+    cl_event event;
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out));
+    assert_ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &event));
+    assert_int_equal(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    clFinish(queue);
+    assert_ok(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    assert_non_null(strstr(log, "error: "));
+    assert_non_null(strstr(strstr(log, "error: "), reason));
+}
+
+TEST(what_the_device_lacks_fails_only_the_kernels_that_reach_it, "SOFTCL_LOG=")
+{
+    assert_only_other_fails(CAPABILITIES MODEL ENTRY OTHER_ENTRY TYPES STORE_SEVEN
+                            "%give = OpFunction %int None %giver %first = OpLabel %slope = OpDPdx %int %seven "
+                            "OpReturnValue %slope OpFunctionEnd " OTHER("%given = OpFunctionCall %int %give"),
+                            "OpDPdx");
+    assert_only_other_fails(
+        CAPABILITIES MODEL ENTRY OTHER_ENTRY TYPES
+        "%matrix = OpTypeMatrix %int 2 "
+        "%zero = OpConstantNull %matrix " STORE_SEVEN OTHER("%part = OpCompositeExtract %int %zero 0"),
+        "OpTypeMatrix");
+    assert_only_other_fails(
+        CAPABILITIES MODEL ENTRY OTHER_ENTRY TYPES STORE_SEVEN OTHER("!0x31f3f %int %new OpStore %to %new"),
+        "opcode 7999");
+    assert_only_other_fails(CAPABILITIES MODEL ENTRY OTHER_ENTRY
+                            "OpExecutionMode %other SubgroupSize 3 " TYPES STORE_SEVEN OTHER(""),
+                            "sub-groups of 3");
+    assert_only_other_fails(
+        CAPABILITIES MODEL ENTRY OTHER_ENTRY
+        "OpDecorate %give LinkageAttributes \"llvm.ctpop.i32\" Import " TYPES
+        "%give = OpFunction %int None %giver OpFunctionEnd " STORE_SEVEN OTHER("%given = OpFunctionCall %int %give"),
+        "llvm.ctpop.i32");
+    assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES KERNEL("%slope = OpDPdx %int %seven")), "error: kernel 'k'",
+                 "OpDPdx");
+}
+
+TEST(a_kernel_may_require_a_number_of_sub_groups)
+{
+    cl_program program =
+        make_il(CAPABILITIES MODEL ENTRY "OpExecutionMode %k SubgroupsPerWorkgroup 3 " TYPES STORE_SEVEN);
+    assert_ok(clBuildProgram(program, 0, NULL, "", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_mem out = clCreateBuffer(context, 0, sizeof(int), NULL, NULL);
+    size_t count;
+    assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out));
+    assert_ok(
+        clGetKernelSubGroupInfo(kernel, device, CL_KERNEL_COMPILE_NUM_SUB_GROUPS, 0, NULL, sizeof count, &count, NULL));
+    assert_int_equal(count, 3);
+    assert_refused(CL_INVALID_WORK_GROUP_SIZE, "3 sub-groups",
+                   clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){32}, &(size_t){32}, 0, NULL, NULL));
+    assert_ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){33}, &(size_t){33}, 0, NULL, NULL));
+    assert_ok(clFinish(queue));
+}
+
+TEST(a_refusal_names_the_instruction)
+{
     assert_fails(make_il(CAPABILITIES "OpMemoryModel Physical32 OpenCL " ENTRY TYPES STORE_SEVEN), "Physical64",
                  "OpMemoryModel Physical32");
     assert_fails(make_il(CAPABILITIES MODEL ENTRY TYPES KERNEL("%sum = OpFAdd %int %seven %seven")), "invalid SPIR-V",

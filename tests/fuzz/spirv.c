@@ -1,9 +1,10 @@
-/* SPIR-V, through the runtime's glance, the validator and the reader: it gives a program, or an error in the log. */
+/* SPIR-V, through the runtime's glance and the reader, with no validator before it: it gives a program, or an error in
+ * the log. */
 #include "runtime/program/build_request.h"
 #include "runtime/program/il.h"
 #include "tests/fuzz/target.h"
 
-enum { HEADER_WORDS = 5, COUNT_SHIFT = 16 };
+enum { BOUND_WORD = 3, HEADER_WORDS = 5, COUNT_SHIFT = 16 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
@@ -16,7 +17,7 @@ static size_t pick_instruction(const uint32_t *words, size_t count, unsigned *se
     return at;
 }
 
-/* Few changes to bytes get past the validator, so most are made to whole operands and instructions. */
+/* Few changes to bytes leave a module whole, so most are made to whole operands and instructions. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
 {
     uint32_t *words = (uint32_t *)data;
@@ -25,13 +26,31 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
         return LLVMFuzzerMutate(data, size, room);
     size_t at = pick_instruction(words, count, &seed), length = words[at] >> COUNT_SHIFT;
     uint32_t *operand = &words[at + (length > 1 ? 1 + rand_r(&seed) % (length - 1) : 0)];
-    switch (rand_r(&seed) % 6) {
+    switch (rand_r(&seed) % 8) {
     case 0:
         memmove(words + at, words + at + length, (count - at - length) * sizeof *words);
         return size - length * sizeof *words;
     case 1:
         words[at] = length << COUNT_SHIFT | rand_r(&seed) % 404;
         return size;
+    case 5:
+        /* Takes an operand away. */
+        if (length > 1) {
+            memmove(words + at + length - 1, words + at + length, (count - at - length) * sizeof *words);
+            words[at] -= 1U << COUNT_SHIFT;
+        }
+        return length > 1 ? size - sizeof *words : size;
+    case 6: {
+        /* Repeats the instruction elsewhere, with a result of its own if it has one. */
+        size_t to = pick_instruction(words, count, &seed);
+        if (size + length * sizeof *words > room)
+            return size;
+        memmove(words + to + length, words + to, (count - to) * sizeof *words);
+        memmove(words + to, words + at + (at >= to ? length : 0), length * sizeof *words);
+        if (length > 2 && rand_r(&seed) % 4)
+            words[to + 1 + rand_r(&seed) % 2] = words[BOUND_WORD]++;
+        return size + length * sizeof *words;
+    }
     case 2:
         *operand += rand_r(&seed) % 9 - 4;
         return size;
@@ -60,6 +79,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     scl_compiler_run(scl_record_bytes(&request.job), &result);
     require(scl_record_number(scl_record_bytes(&result), SCL_TAG_SUCCEEDED) ||
             strstr(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG), "error"));
+    /* The compiler survives a fatal error of LLVM's, but the reader must not cause one. */
+    require(!scl_record_number(scl_record_bytes(&result), SCL_TAG_ABANDONED) ||
+            scl_record_number(scl_record_bytes(&result), SCL_TAG_SHORTAGE));
     free(result.data);
     scl_build_request_finish(&request);
     return 0;
