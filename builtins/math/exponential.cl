@@ -29,7 +29,7 @@ SCL_BUILTIN gentype exp10(gentype x)
 SCL_INLINE gentype expm1_moderate(gentype x)
 {
     struct octaves split = split_octaves(x, NO_LOW_PART);
-    gentype scale = from_bits((split.biased - EXPONENT_BIAS) << FRACTION_BITS);
+    gentype scale = normal_scale(split.biased);
     return muladd(scale, expm1_reduced(split.r), scale - 1);
 }
 

@@ -35,14 +35,30 @@ SCL_INLINE struct octaves split_octaves(gentype x, gentype low)
 /* Adding this changes nothing, so the addition folds away. */
 #define NO_LOW_PART REAL(-0.0)
 
+/* (e^r - 1 - r) / r^2 */
+SCL_INLINE gentype exp_tail(gentype r)
+{
+    return BY_PRECISION(POLYNOMIAL(r, 0.49999997F, 0.166665465F, 0.0416674353F, 0.00836625975F, 0.00138706609F),
+                        POLYNOMIAL(r, 0.5000000000000006, 0.16666666666666646, 0.04166666666657611,
+                                   0.008333333333361828, 0.0013888888931458511, 0.00019841269767000054,
+                                   2.4801505519280457e-05, 2.7557372044363977e-06, 2.762592659674226e-07,
+                                   2.5063322319427305e-08));
+}
+
 SCL_INLINE gentype expm1_reduced(gentype r)
 {
-    gentype tail =
-        BY_PRECISION(POLYNOMIAL(r, 0.49999997F, 0.166665465F, 0.0416674353F, 0.00836625975F, 0.00138706609F),
-                     POLYNOMIAL(r, 0.5000000000000006, 0.16666666666666646, 0.04166666666657611, 0.008333333333361828,
-                                0.0013888888931458511, 0.00019841269767000054, 2.4801505519280457e-05,
-                                2.7557372044363977e-06, 2.762592659674226e-07, 2.5063322319427305e-08));
-    return muladd(r * r, tail, r);
+    return muladd(r * r, exp_tail(r), r);
+}
+
+SCL_INLINE gentype exp_reduced(gentype r)
+{
+    return muladd(muladd(exp_tail(r), r, 1), r, 1);
+}
+
+/* 2^n, if that is a normal number. */
+SCL_INLINE gentype normal_scale(ugentype biased)
+{
+    return from_bits((biased - EXPONENT_BIAS) << FRACTION_BITS);
 }
 
 /* In two steps, so that denormal results round once and the largest do not overflow early. */
@@ -54,5 +70,5 @@ SCL_INLINE gentype scale_by_octaves(gentype x, ugentype biased)
 
 SCL_INLINE gentype exp_of(struct octaves split)
 {
-    return scale_by_octaves(1 + expm1_reduced(split.r), split.biased);
+    return scale_by_octaves(exp_reduced(split.r), split.biased);
 }

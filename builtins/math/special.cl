@@ -36,8 +36,14 @@ SCL_BUILTIN gentype erf(gentype x)
                        0.005223977596726496, -0.0008548325484237606, 0.00012055280461363865, -1.4924464664035398e-05,
                        1.6444134175873707e-06, -1.618382816574386e-07, 1.361581933670308e-08, -7.605828150989342e-10)),
         x);
-    gentype far = with_sign_of(1 - erfc_positive(at_most(magnitude(x), 6)), x);
-    return magnitude(x) < 1 ? near : far;
+    /* The logarithm of erfc, which need only be as precise as its share of the result. */
+    gentype u = at_most(magnitude(x), BY_PRECISION(4, 6)) - 1;
+    gentype logarithm = BY_PRECISION(
+        POLYNOMIAL(u, -1.8496058F, -2.63894343F, -0.84339112F, -0.0404752195F, 0.00834830571F, -0.000884517562F),
+        POLYNOMIAL(u, -1.8496055099332496, -2.6389675142343547, -0.8431072563807303, -0.04156109761551698, 0.010033821187981833, -0.0019778784212845075, 0.00023723337522692952, 2.650013821566702e-05, -2.754789530226993e-05, 1.0097760339781423e-05, -2.5087984045951204e-06, 4.469059947122755e-07, -5.462936928591737e-08, 4.059035948898891e-09, -1.3526048865436028e-10));
+    struct octaves split = split_octaves(logarithm, NO_LOW_PART);
+    gentype far = muladd(-exp_reduced(split.r), normal_scale(split.biased), 1);
+    return magnitude(x) < 1 ? near : with_sign_of(far, x);
 }
 
 SCL_BUILTIN gentype erfc(gentype x)

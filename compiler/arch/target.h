@@ -26,6 +26,7 @@ struct scl_target {
     unsigned estimate_bits; /* As __scl_bits_of_estimate gives them. */
     bool has_fma, has_gather, has_scatter, has_mask_registers;
     bool shuffles_within_halves;   /* One instruction cannot both take two sources and cross the halves of a vector. */
+    bool converts_longs;           /* Vectors of them, to double. */
     bool narrows_products_wrongly; /* A fault of LLVM's, which backend/factors.c describes. */
 };
 

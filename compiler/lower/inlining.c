@@ -2,7 +2,7 @@
  *
  * A function that synchronises, polls or names a local variable is always inlined, since only the item function can do
  * that. So is one with a single call. Any other is inlined until the code would outgrow a budget; then the largest stay
- * calls. Those that the program marks `noinline` have a far smaller budget, and go first.
+ * calls. So does one that the program marks `noinline`, unless it is hardly longer than a call.
  *
  * Requires: no recursion.
  * Ensures: each function is marked `alwaysinline` or `noinline`.
@@ -22,16 +22,9 @@
 /* In instructions. Code generation takes roughly a second for each 20,000 that are widened. */
 enum {
     ALWAYS_WORTH_IT = 32,
-    BUDGET = 60000,
-    /* What inlining may add: in the baseline tier, and in the optimised tier for `noinline` functions. */
-    BASELINE_GROWTH = 10000,
-    NOINLINE_GROWTH = 3000,
+    BUDGET = 60000,          /* For all the code, in the optimised tier. */
+    BASELINE_GROWTH = 10000, /* What inlining may add in any tier, however large the program. */
     CHECKED_LIMIT = 500000,
-};
-
-/* The size of the largest function that is inlined by choice. */
-struct limits {
-    uint64_t ordinary, noinline;
 };
 
 struct note {
@@ -80,8 +73,8 @@ static bool is_noinline(LLVMValueRef function)
     return LLVMGetStringAttributeAtIndex(function, SCL_ON_FUNCTION, SCL_NOINLINE_WISH, sizeof SCL_NOINLINE_WISH - 1);
 }
 
-/* Inlines what is within the limits, and returns the size of all the code that results. */
-static uint64_t plan(struct graph *graph, struct limits limits)
+/* Inlines what is no larger than `limit`, and returns the size of all the code that results. */
+static uint64_t plan(struct graph *graph, uint64_t limit)
 {
     uint64_t total = 0;
     for (unsigned i = 0; i < graph->bottom_up.count; i++) {
@@ -94,8 +87,8 @@ static uint64_t plan(struct graph *graph, struct limits limits)
             note->size += inner && inner->inlined ? inner->size : 1;
         }
         note->size = note->size < UINT32_MAX ? note->size : UINT32_MAX;
-        uint64_t limit = is_noinline(function) ? MIN(limits.noinline, limits.ordinary) : limits.ordinary;
-        note->inlined = note->call_count && (note->needs_item || note->call_count == 1 || note->size <= limit);
+        bool is_small = note->size <= (is_noinline(function) ? ALWAYS_WORTH_IT : limit);
+        note->inlined = note->call_count && (note->needs_item || note->call_count == 1 || is_small);
         total += note->inlined ? 0 : note->size;
     }
     return total;
@@ -112,7 +105,7 @@ bool scl_lower_fits_inlined(struct scl_lowering *lowering)
 {
     struct graph graph = {.unit = lowering->unit, .inlines_all = true};
     visit(&graph, lowering->item);
-    uint64_t size = plan(&graph, (struct limits){BUDGET, BUDGET});
+    uint64_t size = plan(&graph, BUDGET);
     return size <= CHECKED_LIMIT ||
            scl_unit_error(lowering->unit,
                           "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
@@ -123,20 +116,12 @@ bool scl_lower_fits_inlined(struct scl_lowering *lowering)
 /* Returns the size of the code. */
 static uint64_t plan_within_budget(struct graph *graph, bool is_optimised)
 {
-    struct limits limits = {BUDGET, ALWAYS_WORTH_IT};
-    uint64_t size = plan(graph, limits);
-    if (size > BASELINE_GROWTH) {
-        uint64_t least = plan(graph, (struct limits){ALWAYS_WORTH_IT, ALWAYS_WORTH_IT});
-        uint64_t budget = MAX(least + BASELINE_GROWTH, is_optimised ? BUDGET : 0);
-        while ((size = plan(graph, limits)) > budget && limits.ordinary > ALWAYS_WORTH_IT)
-            limits.ordinary /= 2;
-    }
-    if (!is_optimised)
+    uint64_t limit = BUDGET, size = plan(graph, limit);
+    if (size <= BASELINE_GROWTH)
         return size;
-    uint64_t budget = size + NOINLINE_GROWTH;
-    limits.noinline = NOINLINE_GROWTH;
-    while ((size = plan(graph, limits)) > budget && limits.noinline > ALWAYS_WORTH_IT)
-        limits.noinline /= 2;
+    uint64_t budget = MAX(plan(graph, ALWAYS_WORTH_IT) + BASELINE_GROWTH, is_optimised ? BUDGET : 0);
+    while ((size = plan(graph, limit)) > budget && limit > ALWAYS_WORTH_IT)
+        limit /= 2;
     return size;
 }
 

@@ -107,6 +107,7 @@ static void add_program(const char *path)
     scl_record_add_number(&compile, SCL_TAG_LANGUAGE, language);
     scl_record_add_number(&compile, SCL_TAG_DEVICE_VERSION, language);
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_images");
+    scl_record_add_text(&compile, SCL_TAG_FEATURE, "cl_khr_fp64");
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "cl_khr_subgroups");
     scl_record_add_text(&compile, SCL_TAG_FEATURE, "__opencl_c_work_group_collective_functions");
     if (language >= 200) {

@@ -24,6 +24,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .vector_bits = 128,
         .vector_registers = 32,
         .has_fma = true,
+        .converts_longs = true,
     };
 }
 

@@ -50,6 +50,7 @@ struct scl_target scl_target_describe(struct scl_unit *unit, const struct scl_cp
         .has_scatter = avx512,
         .has_mask_registers = avx512,
         .shuffles_within_halves = avx2 && !avx512,
+        .converts_longs = avx512,
         .narrows_products_wrongly = true,
     };
 }
