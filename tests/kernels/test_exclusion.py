@@ -4,7 +4,7 @@ import os
 import struct
 import tempfile
 import unittest
-from ctypes import byref, c_size_t, sizeof
+from ctypes import addressof, byref, c_size_t, c_uint, sizeof
 from pathlib import Path
 
 from opencl import Device, call, create, sizes
@@ -28,6 +28,8 @@ kernel void wait(volatile global uint *bins)
     while (bins[4]) {}
     atomic_inc(bins + get_global_id(0) % 4);
 }
+
+kernel void indirect(global ulong *address) { atomic_inc((global uint *)*address + get_global_id(0) % 4); }
 """
 
 
@@ -53,6 +55,16 @@ class Exclusion(unittest.TestCase):
             call("clFinish", queue)
         self.assertEqual(struct.unpack("5I", read()), (len(lanes) * LAUNCHES * ITEMS // BINS,) * BINS + (0,))
         self.assertEqual([goes_without_locks(name) for name in ("count", "retry", "wait")], [True, True, False])
+
+    def test_memory_of_the_host_keeps_its_locks(self):
+        device = Device()
+        program, built = device.build(SOURCE, "")
+        self.assertTrue(built, device.log(program))
+        bins = (c_uint * BINS)()
+        address, _ = device.buffer(struct.pack("P", addressof(bins)))
+        self.assertTrue(device.launch(program, "indirect", [address], [], [ITEMS], []))
+        self.assertEqual(list(bins), [ITEMS // BINS] * BINS)
+        self.assertFalse(goes_without_locks("indirect"))
 
 
 if __name__ == "__main__":

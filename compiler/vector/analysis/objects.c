@@ -50,24 +50,36 @@ static bool visit(struct walk *walk, LLVMValueRef pointer)
     return true;
 }
 
-scl_object_set scl_objects_reached(const struct scl_objects *objects, LLVMValueRef pointer)
+/* Returns false unless the pointer comes only from inputs and private variables. */
+static bool trace(const struct scl_objects *objects, LLVMValueRef pointer, scl_object_set *reached)
 {
     struct walk walk = {{pointer}, 1};
-    scl_object_set reached = 0;
     for (unsigned i = 0; i < walk.count; i++) {
         LLVMValueRef step = walk.pointers[i];
         const scl_object_set *input = scl_map_get(&objects->by_input, step);
         if (input) {
-            reached |= *input;
+            *reached |= *input;
         } else if (LLVMIsAGetElementPtrInst(step) || LLVMIsAPHINode(step) || LLVMIsASelectInst(step) ||
                    LLVMIsAAddrSpaceCastInst(step)) {
             for (unsigned j = 0; j < (unsigned)LLVMGetNumOperands(step); j++)
                 if (scl_inspect_is(LLVMGetOperand(step, j), LLVMPointerTypeKind) &&
                     !visit(&walk, LLVMGetOperand(step, j)))
-                    return anywhere_in_space(objects, pointer);
+                    return false;
         } else if (!LLVMIsAAllocaInst(step)) {
-            return anywhere_in_space(objects, pointer);
+            return false;
         }
     }
-    return reached;
+    return true;
+}
+
+scl_object_set scl_objects_reached(const struct scl_objects *objects, LLVMValueRef pointer)
+{
+    scl_object_set reached = 0;
+    return trace(objects, pointer, &reached) ? reached : anywhere_in_space(objects, pointer);
+}
+
+bool scl_objects_is_update_of_argument(const struct scl_objects *objects, LLVMValueRef instruction)
+{
+    return scl_inspect_is_shared_update(instruction) &&
+           trace(objects, scl_inspect_address(instruction), &(scl_object_set){0});
 }

@@ -15,3 +15,7 @@ struct scl_objects scl_objects_list(const struct scl_lowering *lowering);
 
 /* Empty for a private variable. Two accesses whose sets are disjoint never touch the same bytes. */
 scl_object_set scl_objects_reached(const struct scl_objects *objects, LLVMValueRef pointer);
+
+/* Whether an instruction is an atomic update of global memory that an argument names. A pointer from memory or from an
+ * integer may lead to system SVM instead, which the host can be updating without the runtime's knowledge. */
+bool scl_objects_is_update_of_argument(const struct scl_objects *objects, LLVMValueRef instruction);

@@ -8,6 +8,7 @@
 #include "compiler/vector/vector.h"
 
 #include "compiler/ir/inspect.h"
+#include "compiler/vector/analysis/objects.h"
 #include "compiler/vector/plan/plan.h"
 
 static const struct scl_gang one_item = {1, 1, SCL_LAYOUT_ROW};
@@ -39,10 +40,13 @@ static void add_ranked(struct scl_lowering *lowering, const struct scl_ranking *
 static bool may_gain_from_exclusion(const struct scl_lowering *lowering)
 {
     const struct scl_costs *costs = lowering->target.costs;
+    struct scl_objects objects = scl_objects_list(lowering);
     double locked_slots = 0, other_slots = 0;
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
-        if (scl_inspect_is_shared_update(instruction))
+        if (scl_objects_is_update_of_argument(&objects, instruction))
             locked_slots += costs->locked_update;
+        else if (scl_inspect_is_shared_update(instruction))
+            other_slots += costs->locked_update;
         else if (!scl_body_is_free(instruction))
             other_slots += costs->operation;
     return locked_slots > other_slots && lowering->variant->flags & SCL_VARIANT_DISJOINT_BUFFERS &&

@@ -1,4 +1,4 @@
-/* Lets atomic updates of global memory go without a lock while the runtime keeps all other kernels' updates out.
+/* Lets atomic updates of buffers go without a lock while the runtime keeps all other kernels' updates out.
  *
  * A locked update takes about twenty times as long as a plain one, and far longer when threads share its cache line.
  * So one thread can beat any number in a kernel that does little else, such as a histogram.
@@ -11,6 +11,7 @@
 
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/emit.h"
+#include "compiler/vector/analysis/objects.h"
 
 #include <stddef.h>
 
@@ -18,9 +19,10 @@ bool scl_vector_unlock_atomics(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
+    struct scl_objects objects = scl_objects_list(lowering);
     struct scl_values updates = {0};
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
-        if (scl_inspect_is_shared_update(instruction))
+        if (scl_objects_is_update_of_argument(&objects, instruction))
             scl_values_add(unit, &updates, instruction);
     LLVMPositionBuilderBefore(builder, scl_inspect_first(lowering->item));
     LLVMValueRef flag = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
