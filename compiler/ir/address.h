@@ -17,8 +17,8 @@ struct scl_address {
     LLVMValueRef root;
     struct scl_address_term terms[SCL_ADDRESS_TERMS];
     unsigned term_count;
-    int64_t offset_bytes;
     unsigned exact_bits; /* The parts add up to the address in so many of its low bits. */
+    int64_t offset_bytes;
 };
 
 struct scl_address scl_address_decompose(struct scl_unit *unit, LLVMValueRef pointer);
