@@ -194,7 +194,7 @@ static unsigned index_bits(LLVMValueRef value)
 static struct scl_shape for_width(const struct scl_analysis *analysis, struct scl_shape shape, unsigned bits)
 {
     /* The tests for wrapping need a vector to span less than half of the type's range. */
-    if (shape.kind == SCL_SHAPE_VARYING || llabs(shape.stride) > MAX_FACTOR ||
+    if (!bits || shape.kind == SCL_SHAPE_VARYING || llabs(shape.stride) > MAX_FACTOR ||
         (uint64_t)llabs(shape.stride) * analysis->lanes >> (bits - 1))
         return varying;
     shape.extends = shape.extends || bits == 64 || shape.stride == 0;

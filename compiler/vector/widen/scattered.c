@@ -81,7 +81,8 @@ static void move_each_lane(struct scl_memory_operation *operation, const LLVMVal
 void scl_memory_operation_spaced(struct scl_memory_operation *operation)
 {
     struct scl_widener *widener = operation->widener;
-    LLVMValueRef base = scl_widen_form(widener, operation->address, operation->vector).base, addresses[SCL_MAX_LANES];
+    LLVMValueRef base = scl_widen_form(widener, operation->address, operation->vector).base;
+    LLVMValueRef addresses[SCL_MAX_LANES] = {0};
     for (unsigned k = 0; k < widener->lanes; k++)
         addresses[k] =
             scl_memory_operation_offset(operation, base, scl_widen_shape(widener, operation->address).stride * k);
@@ -98,7 +99,7 @@ static void move_lane_by_lane(struct scl_memory_operation *operation)
     LLVMValueRef vector = offsets.start
                               ? offsets.indices
                               : scl_widen_safe_address(widener, lane_addresses(operation, 0), operation->mask);
-    LLVMValueRef addresses[SCL_MAX_LANES];
+    LLVMValueRef addresses[SCL_MAX_LANES] = {0};
     for (unsigned k = 0; k < widener->lanes; k++) {
         offsets.indices = LLVMBuildExtractElement(widener->builder, vector, scl_emit_i64(widener->unit, k), "");
         addresses[k] = offsets.start ? addresses_of(widener->unit, offsets) : offsets.indices;

@@ -173,7 +173,7 @@ static void join_rows(const struct transposer *transposer, const LLVMValueRef *f
             rows[i] = transpose_row(transposer, all, count, i, true);
         return;
     }
-    LLVMValueRef even[SCL_MAX_FIELDS], odd[SCL_MAX_FIELDS];
+    LLVMValueRef even[SCL_MAX_FIELDS] = {0}, odd[SCL_MAX_FIELDS] = {0};
     join_rows(transposer, fields, count / 2, 2 * step, even);
     join_rows(transposer, fields + step, count / 2, 2 * step, odd);
     for (unsigned i = 0; i < count; i++) {
