@@ -80,9 +80,7 @@ static void sink(struct sinker *sinker, LLVMValueRef value)
     for (LLVMUseRef use; (use = LLVMGetFirstUse(value));) {
         const struct region *region = destination(sinker, home, use);
         if (!scl_map_get(&copies, region)) {
-            LLVMValueRef first = LLVMGetFirstInstruction(region->first);
-            while (LLVMIsAPHINode(first))
-                first = LLVMGetNextInstruction(first);
+            LLVMValueRef first = scl_inspect_after_phis(LLVMGetFirstInstruction(region->first));
             LLVMPositionBuilderBefore(sinker->unit->builder, first);
             scl_map_set(sinker->unit, &copies, region, scl_emit_clone(sinker->unit, value));
             sinker->copies_left--;

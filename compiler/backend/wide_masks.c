@@ -17,13 +17,6 @@ static bool is_mask(const struct scl_lowering *lowering, LLVMValueRef value)
     return LLVMTypeOf(value) == LLVMVectorType(scl_emit_int_type(lowering->unit, 1), lowering->gang.lanes);
 }
 
-static LLVMValueRef first_after_phis(LLVMValueRef instruction)
-{
-    while (LLVMIsAPHINode(instruction))
-        instruction = LLVMGetNextInstruction(instruction);
-    return instruction;
-}
-
 static LLVMValueRef narrow(struct scl_unit *unit, LLVMValueRef wide)
 {
     return LLVMBuildICmp(unit->builder, LLVMIntSLT, wide, LLVMConstNull(LLVMTypeOf(wide)), "");
@@ -42,7 +35,7 @@ static void widen_phi(struct scl_unit *unit, LLVMValueRef phi, LLVMTypeRef type,
         scl_map_set(unit, &by_block, from, value);
         LLVMAddIncoming(wide, &value, &from, 1);
     }
-    LLVMPositionBuilderBefore(unit->builder, first_after_phis(phi));
+    LLVMPositionBuilderBefore(unit->builder, scl_inspect_after_phis(phi));
     LLVMValueRef mask = narrow(unit, wide);
     scl_map_set(unit, wide_forms, mask, wide);
     scl_emit_replace(phi, mask);

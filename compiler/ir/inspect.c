@@ -36,6 +36,13 @@ LLVMValueRef scl_inspect_next_phi(LLVMValueRef phi)
     return LLVMIsAPHINode(LLVMGetNextInstruction(phi));
 }
 
+LLVMValueRef scl_inspect_after_phis(LLVMValueRef instruction)
+{
+    while (LLVMIsAPHINode(instruction))
+        instruction = LLVMGetNextInstruction(instruction);
+    return instruction;
+}
+
 LLVMOpcode scl_inspect_opcode(LLVMValueRef value)
 {
     return LLVMGetInstructionOpcode(value);

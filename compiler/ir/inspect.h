@@ -28,6 +28,8 @@ LLVMValueRef scl_inspect_first(LLVMValueRef function);
 LLVMValueRef scl_inspect_next(LLVMValueRef instruction);
 LLVMValueRef scl_inspect_first_phi(LLVMBasicBlockRef block);
 LLVMValueRef scl_inspect_next_phi(LLVMValueRef phi);
+/* The first instruction from this one on that is no phi. */
+LLVMValueRef scl_inspect_after_phis(LLVMValueRef instruction);
 
 /* The opcode, or 0 for a value that is no instruction. */
 LLVMOpcode scl_inspect_opcode(LLVMValueRef value);

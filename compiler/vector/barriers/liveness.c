@@ -111,9 +111,7 @@ static void recompute_at_uses(struct scl_unit *unit, LLVMValueRef value)
                 continue;
             LLVMBasicBlockRef block = scl_inspect_block_of_use(LLVMGetOperandUse(users.items[u], i));
             if (!scl_map_get(&copies, block)) {
-                LLVMValueRef first = LLVMGetFirstInstruction(block);
-                while (LLVMIsAPHINode(first))
-                    first = LLVMGetNextInstruction(first);
+                LLVMValueRef first = scl_inspect_after_phis(LLVMGetFirstInstruction(block));
                 LLVMPositionBuilderBefore(unit->builder, first);
                 scl_map_set(unit, &copies, block, recompute(unit, value, false));
             }

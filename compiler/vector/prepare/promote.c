@@ -138,9 +138,7 @@ static struct record *add_record(struct promoter *promoter, unsigned header)
             const struct scl_block *exit = &blocks[blocks[b].successors[i]];
             if (blocks[b].successors[i] < blocks[header].end || exit->predecessors[0] != b)
                 continue;
-            LLVMValueRef first = LLVMGetFirstInstruction(exit->ref);
-            while (LLVMIsAPHINode(first))
-                first = LLVMGetNextInstruction(first);
+            LLVMValueRef first = scl_inspect_after_phis(LLVMGetFirstInstruction(exit->ref));
             scl_values_add(promoter->unit, &record->resuming, first);
         }
     record->next = promoter->records;

@@ -194,13 +194,6 @@ static LLVMValueRef load_result(const struct feeder *feeder, unsigned index, LLV
     return loaded;
 }
 
-static LLVMValueRef first_after_phis(LLVMValueRef instruction)
-{
-    while (LLVMIsAPHINode(instruction))
-        instruction = LLVMGetNextInstruction(instruction);
-    return instruction;
-}
-
 void scl_slice_feed_loop(struct scl_lowering *lowering, const struct scl_slice *slice, LLVMValueRef widened,
                          struct scl_gang gang, LLVMValueRef back_edges)
 {
@@ -215,7 +208,7 @@ void scl_slice_feed_loop(struct scl_lowering *lowering, const struct scl_slice *
     add_variables(&feeder, back_edges);
     LLVMValueRef busy = scl_emit_variable(unit, LLVMGetAllocatedType(feeder.pending));
 
-    LLVMValueRef first = first_after_phis(LLVMGetFirstInstruction(header->ref));
+    LLVMValueRef first = scl_inspect_after_phis(LLVMGetFirstInstruction(header->ref));
     LLVMBasicBlockRef body = scl_emit_split_before(unit, first), chunk = scl_emit_block(unit, "chunk");
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, scl_emit_read(unit, feeder.pending), ""), chunk, body);
     LLVMPositionBuilderAtEnd(builder, chunk);
@@ -240,7 +233,7 @@ void scl_slice_feed_loop(struct scl_lowering *lowering, const struct scl_slice *
         LLVMReplaceAllUsesWith(slice->filter, slice->idle_when ? LLVMBuildNot(builder, is_busy, "") : is_busy);
     }
     for (unsigned i = 0; i < slice->results.count; i++) {
-        LLVMPositionBuilderBefore(builder, first_after_phis(slice->results.items[i]));
+        LLVMPositionBuilderBefore(builder, scl_inspect_after_phis(slice->results.items[i]));
         if (slice->results.items[i] != slice->filter)
             LLVMReplaceAllUsesWith(slice->results.items[i], load_result(&feeder, i, trip));
     }
