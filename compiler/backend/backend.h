@@ -5,9 +5,9 @@
 #include "compiler/lower/lowering.h"
 
 scl_step scl_backend_lower_divisions;
-scl_step scl_backend_convert_longs;
 scl_step scl_backend_pair_products;
 scl_step scl_backend_sink_rare_code;
+scl_step scl_backend_convert_longs;
 scl_step scl_backend_widen_masks;
 scl_step scl_backend_hide_factors;
 scl_step scl_backend_pad_globals;

@@ -193,9 +193,9 @@ static const struct scl_stage backend[] = {
     /* Ensures: a callee has only the parameters that it uses. */
     {"drop-parameters", .llvm = "deadargelim,function(adce)", .when = has_callees},
     {"divisions", .pass = scl_backend_lower_divisions, .when = is_vector},
-    {"convert-longs", .pass = scl_backend_convert_longs, .when = is_vector},
     {"pair-products", .pass = scl_backend_pair_products, .when = is_vector},
     {"sink-rare-code", .pass = scl_backend_sink_rare_code, .when = is_vector},
+    {"convert-longs", .pass = scl_backend_convert_longs, .when = is_vector},
     {"widen-masks", .pass = scl_backend_widen_masks, .when = is_vector},
     {"hide-factors", .pass = scl_backend_hide_factors},
     {"pad-globals", .pass = scl_backend_pad_globals},

@@ -22,6 +22,7 @@ enum {
     /* In all the vectors of a gang. They bound the time to compile it, which a launch waits for in the first case. */
     MOST_BASELINE_OPERATIONS = 400,
     MOST_OPERATIONS = 3000,
+    MOST_PAIRED_OPERATIONS = 5000, /* A second vector gains most, as in the long chains of a hash. */
     MOST_WHOLE_OPERATIONS = 10000, /* Long vectors in the optimised tier, whose rival is to split each of them. */
 };
 
@@ -152,6 +153,8 @@ void scl_plan_limit_code(const struct scl_lowering *lowering, struct scl_ranking
         unsigned most = is_awaited ? MOST_BASELINE_OPERATIONS : MOST_OPERATIONS;
         if (lowering->variant->flags & SCL_VARIANT_OPTIMISED && candidate->gang.lanes == 1)
             most = MOST_WHOLE_OPERATIONS;
+        else if (lowering->variant->flags & SCL_VARIANT_OPTIMISED && candidate->gang.interleave == 2)
+            most = MOST_PAIRED_OPERATIONS;
         if (!candidate->ruled_out && candidate->gang.interleave > 1 && candidate->gang.interleave * operations > most)
             candidate->ruled_out = "it would take too long to compile";
     }

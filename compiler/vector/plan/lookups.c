@@ -101,10 +101,11 @@ static bool plan_rows(const struct scl_body *body, LLVMValueRef access, struct s
     address->terms[lane] = address->terms[--address->term_count];
     lookup->bytes = scl_inspect_alloca_bytes(body->analysis.unit, address->root);
     lookup->row_bytes = (uint64_t)lookup->element_bytes * scl_gang_items(body->gang);
+    lookup->row_count = lookup->bytes / lookup->row_bytes;
 
     const struct scl_target *target = &body->lowering->target;
-    uint64_t vectors = lookup->bytes / lookup->row_bytes *
-                       howmany(body->gang.lanes * MAX(lookup->element_bytes * 8, 32), target->vector_bits);
+    uint64_t vectors =
+        lookup->row_count * howmany(body->gang.lanes * MAX(lookup->element_bytes * 8, 32), target->vector_bits);
     double load = target->costs->vector_access + target->costs->operation;
     lookup->slots = (double)vectors * (LLVMIsAStoreInst(access) ? load : load / 2);
     return vectors > 0 && powerof2(lookup->row_bytes);

@@ -10,6 +10,7 @@ struct scl_lookup {
     unsigned element_bytes;
     uint64_t start_bytes, bytes; /* The part of the root that the index can reach. */
     uint64_t row_bytes;          /* Of one element for the whole gang, in a private variable; 0 in a table. */
+    uint64_t row_count;
     double slots;
 };
 

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/primitive.h"
+#include "compiler/vector/plan/lookups.h"
 #include "compiler/vector/plan/pressure.h"
 
 #include <math.h>
@@ -141,6 +142,13 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
         region->own_slots += access->slots;
         region->moving_slots += fmax(access->slots - access->group.span * costs->vector_access, 0);
         region->gather_slots += access->way.form == SCL_ACCESS_GATHER ? access->slots : 0;
+        break;
+    }
+    case SCL_RECIPE_LOOKUP: {
+        struct scl_lookup lookup;
+        scl_lookup_plan(body, instruction, &lookup);
+        region->own_slots += lookup.slots;
+        region->moving_slots += lookup.slots;
         break;
     }
     case SCL_RECIPE_SCALARISE:

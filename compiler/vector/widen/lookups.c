@@ -112,7 +112,7 @@ static LLVMValueRef row_address(struct scl_widener *widener, const struct scl_lo
 static LLVMValueRef read_rows(struct scl_widener *widener, const struct scl_lookup *lookup, LLVMValueRef offsets,
                               LLVMTypeRef element, unsigned vector)
 {
-    unsigned count = (unsigned)(lookup->bytes / lookup->row_bytes);
+    unsigned count = (unsigned)lookup->row_count;
     LLVMValueRef *rows = SCL_NEW(widener->unit, LLVMValueRef, count);
     for (unsigned row = 0; row < count; row++)
         rows[row] = scl_emit_load(widener->unit, scl_widen_type(widener, element),
@@ -128,7 +128,7 @@ static void write_rows(struct scl_widener *widener, const struct scl_lookup *loo
     LLVMValueRef values = scl_widen_vector(widener, LLVMGetOperand(store, 0), vector);
     offsets = scl_widen_blend(widener, scl_widen_mask_for(widener, store, vector), offsets,
                               LLVMConstAllOnes(LLVMTypeOf(offsets)));
-    for (unsigned row = 0; row < lookup->bytes / lookup->row_bytes; row++) {
+    for (unsigned row = 0; row < lookup->row_count; row++) {
         LLVMValueRef address = row_address(widener, lookup, row, vector);
         LLVMValueRef start = scl_emit_integer(LLVMTypeOf(offsets), (int64_t)(row * lookup->row_bytes));
         LLVMValueRef is_here = LLVMBuildICmp(widener->builder, LLVMIntEQ, offsets, start, "");
