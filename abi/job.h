@@ -94,6 +94,7 @@ enum scl_tag {
     SCL_TAG_LARGEST_VARIABLE_BYTES, /* A number. */
     SCL_TAG_LARGEST_CONSTANT_BYTES, /* A number. */
     SCL_TAG_INITIALISER,            /* A number: 1 if SCL_INITIALISER_NAME must run before any other kernel. */
+    SCL_TAG_HOST_VARIABLE,          /* (*) struct scl_host_variable. NAME follows. */
     SCL_TAG_KERNEL,     /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
     SCL_TAG_ATTRIBUTES, /* As CL_KERNEL_ATTRIBUTES lists them. */
     SCL_TAG_PARAMETER,  /* (*) struct scl_parameter_traits. NAME, TYPE and BASE_TYPE follow. */
@@ -111,6 +112,12 @@ struct scl_path_target {
 struct scl_specialization {
     uint64_t id;
     uint64_t bits; /* Zero-extended. */
+};
+
+/* A variable of the program that the host may read and write. */
+struct scl_host_variable {
+    uint64_t place; /* In the initialiser's table. */
+    uint64_t bytes;
 };
 
 enum scl_kernel_flag {

@@ -240,6 +240,24 @@ static void describe_variables(struct scl_unit *unit, struct scl_record *result)
     scl_record_add_number(result, SCL_TAG_INITIALISER, needs_initialiser);
 }
 
+/* The host calls a variable by the name that SPIR-V gives it for that purpose, or by the one that it is linked by. */
+static void describe_host_variables(struct scl_unit *unit, struct scl_record *result)
+{
+    uint64_t place = 0;
+    SCL_EACH_GLOBAL (global, unit->module) {
+        if (!scl_inspect_is_program_variable(global))
+            continue;
+        const struct scl_host_variable variable = {place++, scl_inspect_bytes(unit, LLVMGlobalGetValueType(global))};
+        const char *names[] = {text_at(unit, metadata_of(unit, global, "host_name"), 0),
+                               LLVMGetLinkage(global) == LLVMExternalLinkage ? scl_inspect_name(global) : ""};
+        for (size_t i = 0; i < SCL_COUNT(names); i++)
+            if (names[i][0]) {
+                scl_record_add(result, SCL_TAG_HOST_VARIABLE, &variable, sizeof variable);
+                scl_record_add_text(result, SCL_TAG_NAME, names[i]);
+            }
+    }
+}
+
 static void describe_constants(struct scl_unit *unit, struct scl_record *result)
 {
     uint64_t largest_bytes = 0;
@@ -292,6 +310,7 @@ static struct scl_refusals describe(struct scl_unit *unit, struct scl_record *re
 
     describe_constants(unit, result);
     describe_variables(unit, result);
+    describe_host_variables(unit, result);
     for (int of_blocks = 0; of_blocks < 2; of_blocks++)
         SCL_EACH_FUNCTION (kernel, unit->module)
             if (scl_survey_is_kernel(kernel) && is_of_block(kernel) == of_blocks)

@@ -187,6 +187,18 @@ static LLVMValueRef store(struct scl_spirv_reader *reader, const char *stem)
                           {scl_spirv_integer(reader, OFFSET, 64), "m"}, scl_spirv_argument(reader, POINTER, 's'));
 }
 
+LLVMValueRef scl_spirv_print(struct scl_spirv_reader *reader, LLVMValueRef *arguments, unsigned count)
+{
+    struct scl_unit *unit = reader->unit;
+    LLVMTypeRef type = LLVMFunctionType(scl_emit_int_type(unit, 32), &(LLVMTypeRef){LLVMTypeOf(arguments[0])}, 1, true);
+    LLVMValueRef function = LLVMGetNamedFunction(unit->module, "printf");
+    LLVMValueRef call =
+        LLVMBuildCall2(reader->builder, type, function ? function : scl_spirv_add_function(reader, "printf", type),
+                       arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
+    return call;
+}
+
 static LLVMValueRef print(struct scl_spirv_reader *reader)
 {
     struct scl_unit *unit = reader->unit;
@@ -199,13 +211,7 @@ static LLVMValueRef print(struct scl_spirv_reader *reader)
         if (!scl_inspect_is(arguments[i], LLVMPointerTypeKind))
             arguments[i] = scl_spirv_argument(reader, FIRST + i, 's').value;
     }
-    LLVMTypeRef type = LLVMFunctionType(scl_emit_int_type(unit, 32), &(LLVMTypeRef){LLVMTypeOf(arguments[0])}, 1, true);
-    LLVMValueRef function = LLVMGetNamedFunction(unit->module, "printf");
-    LLVMValueRef call =
-        LLVMBuildCall2(reader->builder, type, function ? function : scl_spirv_add_function(reader, "printf", type),
-                       arguments, count, "");
-    LLVMSetInstructionCallConv(call, LLVMSPIRFUNCCallConv);
-    return call;
+    return scl_spirv_print(reader, arguments, count);
 }
 
 static const char *set_of(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *instruction)

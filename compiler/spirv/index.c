@@ -48,6 +48,8 @@ static const char *form_of(SpvOp opcode)
 
 static const char *form_of_decoration(SpvDecoration decoration)
 {
+    if (decoration == SCL_SPIRV_HOST_ACCESS || decoration == SCL_SPIRV_EARLY_HOST_ACCESS)
+        return "wwws";
     switch (decoration) {
     case SpvDecorationLinkageAttributes:
         return "wwsw";

@@ -222,8 +222,10 @@ static void translate_module(struct scl_spirv_reader *reader)
         if (at->opcode == SpvOpFunction)
             at->lack = scl_spirv_attempt(reader, scl_spirv_declare_function, at);
     for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++) {
-        const char *lack =
-            at->opcode == SpvOpFunction && at->value ? scl_spirv_attempt(reader, translate_function, at) : NULL;
+        if (at->opcode != SpvOpFunction || !at->value)
+            continue;
+        const char *lack = scl_spirv_attempt(
+            reader, scl_spirv_is_assertion(reader, at) ? scl_spirv_define_assertion : translate_function, at);
         if (lack)
             scl_spirv_disable(reader, at->value, lack);
     }

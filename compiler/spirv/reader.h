@@ -16,6 +16,8 @@
 /* These are newer than Debian's headers. */
 #define SCL_SPIRV_EXT_INST_WITH_FORWARD_REFS ((SpvOp)4433)
 #define SCL_SPIRV_FP_FAST_MATH_DEFAULT 6028
+#define SCL_SPIRV_HOST_ACCESS ((SpvDecoration)6188)
+#define SCL_SPIRV_EARLY_HOST_ACCESS ((SpvDecoration)6147) /* Its number in SPV_INTEL_global_variable_decorations. */
 #define SCL_SPIRV_CONVERT_F_TO_BF16 ((SpvOp)6116)
 #define SCL_SPIRV_CONVERT_BF16_TO_F ((SpvOp)6117)
 #define SCL_SPIRV_ARITHMETIC_FENCE ((SpvOp)6145)
@@ -227,6 +229,15 @@ const char *scl_spirv_group_name(struct scl_spirv_reader *reader);
 
 /* Whether an OpExtInst is of a set that only describes the module, such as debug information. */
 bool scl_spirv_is_commentary(struct scl_spirv_reader *reader, const struct scl_spirv_instruction *instruction);
+
+/* Calls printf. The first argument is the format, in the constant space. */
+LLVMValueRef scl_spirv_print(struct scl_spirv_reader *reader, LLVMValueRef *arguments, unsigned count);
+
+/* assertion.c */
+
+/* Whether the device supplies the body of this declared OpFunction. */
+bool scl_spirv_is_assertion(const struct scl_spirv_reader *reader, const struct scl_spirv_instruction *function);
+scl_spirv_task scl_spirv_define_assertion;
 
 /* intrinsics.c */
 

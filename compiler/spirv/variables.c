@@ -1,6 +1,7 @@
 /* Variables, and the values that SPIR-V declares once but that OpenCL C gets from a call: ids, sizes and samplers. */
 #include "compiler/spirv/reader.h"
 
+#include "compiler/ir/attribute.h"
 #include "compiler/ir/primitive.h"
 #include "compiler/library/elements.h"
 
@@ -114,6 +115,27 @@ static unsigned alignment_of(struct scl_spirv_reader *reader, LLVMTypeRef type)
     return asked > natural ? asked : natural;
 }
 
+/* The host may then read and write it, whatever access the decoration names. */
+static void show_to_host(struct scl_spirv_reader *reader, struct scl_spirv_instruction *variable)
+{
+    struct scl_unit *unit = reader->unit;
+    const uint32_t *access = scl_spirv_decoration(variable, SCL_SPIRV_HOST_ACCESS);
+    access = access ? access : scl_spirv_decoration(variable, SCL_SPIRV_EARLY_HOST_ACCESS);
+    if (!access || scl_inspect_space(variable->value) != SCL_SPACE_GLOBAL)
+        return;
+    const char *name = (const char *)(access + 1);
+    LLVMMetadataRef text = LLVMMDStringInContext2(unit->context, name, strlen(name));
+    LLVMGlobalSetMetadata(variable->value, scl_attribute_metadata(unit, "host_name"),
+                          LLVMMDNodeInContext2(unit->context, &text, 1));
+    LLVMSetGlobalConstant(variable->value, false);
+    /* A link would drop an internal variable that only the host uses. */
+    if (LLVMGetLinkage(variable->value) == LLVMInternalLinkage) {
+        name = scl_unit_format(unit, "host.%s", name);
+        LLVMSetValueName2(variable->value, name, strlen(name));
+        LLVMSetLinkage(variable->value, LLVMWeakODRLinkage);
+    }
+}
+
 static LLVMValueRef add_global(struct scl_spirv_reader *reader, LLVMTypeRef type, LLVMValueRef initial)
 {
     struct scl_spirv_instruction *variable = reader->at;
@@ -132,6 +154,7 @@ static LLVMValueRef add_global(struct scl_spirv_reader *reader, LLVMTypeRef type
                                             : space == SCL_SPACE_LOCAL ? LLVMGetUndef(type)
                                                                        : LLVMConstNull(type));
     scl_spirv_link_symbol(reader, variable);
+    show_to_host(reader, variable);
     return variable->value;
 }
 

@@ -110,3 +110,8 @@ cl_int clCommandSVMMemFillKHR(SCL_RECORDING_PARAMETERS(void *svm_ptr, const void
                                                        size_t size));
 cl_int clUpdateMutableCommandsKHR(cl_command_buffer_khr command_buffer, cl_uint count, const cl_uint *types,
                                   const void **configs);
+
+#ifndef CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL
+#define CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL 0x418E
+#define CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL 0x418F
+#endif

@@ -45,6 +45,8 @@ const char *scl_event_name(cl_event event)
         NAME(MEMCPY_INTEL),
         NAME(MIGRATEMEM_INTEL),
         NAME(MEMADVISE_INTEL),
+        NAME(READ_GLOBAL_VARIABLE_INTEL),
+        NAME(WRITE_GLOBAL_VARIABLE_INTEL),
     };
     if (event->command && event->command->name)
         return event->command->name;

@@ -227,6 +227,52 @@ TEST(a_kernel_may_require_a_number_of_sub_groups)
     assert_ok(clFinish(queue));
 }
 
+typedef cl_int variable_transfer(cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t, void *, cl_uint,
+                                 const cl_event *, cl_event *);
+
+static cl_int transfer(const char *verb, cl_program program, const char *name, size_t offset, int *value)
+{
+    char function[64];
+    snprintf(function, sizeof function, "clEnqueue%sGlobalVariableINTEL", verb);
+    variable_transfer *call = (variable_transfer *)clGetExtensionFunctionAddressForPlatform(platform, function);
+    assert_non_null(call);
+    return call(queue, program, name, CL_TRUE, sizeof *value, offset, value, 0, NULL, NULL);
+}
+
+TEST(the_host_reads_and_writes_variables_by_name)
+{
+    /* The numbers are OpDecorate, the two numbers of HostAccessINTEL, and the names "one" and "two". */
+    cl_program parts[] = {
+        make_program("static global int hidden = 1; global int pair[2] = {2, 3};"
+                     "kernel void sum(global int *p) { *p = hidden++ + pair[0] + pair[1]; }"),
+        make_il(CAPABILITIES MODEL ENTRY
+                "OpNop !0x50047 %used !6147 !2 !0x656e6f "
+                "OpNop !0x50047 %idle !6188 !3 !0x6f7774 " TYPES
+                "%used = OpVariable %pointer CrossWorkgroup %idle = OpVariable %pointer CrossWorkgroup %seven " KERNEL(
+                    "%old = OpLoad %int %used OpStore %out %old OpStore %used %seven"))};
+    int value = 40;
+    assert_refused(CL_INVALID_PROGRAM_EXECUTABLE, "not been built", transfer("Read", parts[0], "pair", 0, &value));
+    for (size_t i = 0; i < SCL_COUNT(parts); i++)
+        assert_ok(clCompileProgram(parts[i], 0, NULL, "-cl-std=CL3.0", 0, NULL, NULL, NULL, NULL));
+    cl_program program = clLinkProgram(context, 0, NULL, "", 2, parts, NULL, NULL, &status);
+    assert_ok(status);
+    assert_ok(transfer("Write", program, "one", 0, &value));
+    assert_ok(transfer("Write", program, "pair", sizeof(int), &value));
+    assert_int_equal(result_of(program, "k"), 40);
+    assert_int_equal(result_of(program, "sum"), 43);
+    assert_ok(transfer("Read", program, "one", 0, &value));
+    assert_int_equal(value, 7);
+    value = 0;
+    assert_ok(transfer("Read", program, "two", 0, &value));
+    assert_int_equal(value, 7);
+
+    assert_refused(CL_INVALID_ARG_VALUE, "hidden", transfer("Read", program, "hidden", 0, &value));
+    assert_refused(CL_INVALID_VALUE, "8 bytes", transfer("Write", program, "pair", 5, &value));
+    assert_refused(CL_INVALID_VALUE, "8 bytes", transfer("Write", program, "pair", SIZE_MAX, &value));
+    assert_refused(CL_INVALID_VALUE, "name", transfer("Read", program, NULL, 0, &value));
+    assert_refused(CL_INVALID_VALUE, "ptr", transfer("Read", program, "pair", 0, NULL));
+}
+
 TEST(a_refusal_names_the_instruction)
 {
     assert_fails(make_il(CAPABILITIES "OpMemoryModel Physical32 OpenCL " ENTRY TYPES STORE_SEVEN), "Physical64",
