@@ -24,6 +24,17 @@ static void add(struct scl_lowering *lowering, struct scl_rival rival)
         rivals->list[rivals->count++] = rival;
 }
 
+/* A long kernel takes a core for seconds to compile, which a rival that the model puts far behind will not repay. */
+static bool is_long_shot(const struct scl_lowering *lowering, const struct scl_ranking *ranking, unsigned place)
+{
+    enum { LONG_INSTRUCTIONS = 1000 };
+    unsigned count = 0;
+    SCL_EACH_INSTRUCTION (instruction, lowering->item)
+        count++;
+    return count > LONG_INSTRUCTIONS && ranking == &lowering->plan->long_vectors &&
+           ranking->candidates[place].cost.total > 1.5 * ranking->candidates[0].cost.total;
+}
+
 /* Adds the best `most` of a ranking that have lanes, or that have none. */
 static void add_ranked(struct scl_lowering *lowering, const struct scl_ranking *ranking, bool has_lanes, unsigned most)
 {
@@ -31,7 +42,7 @@ static void add_ranked(struct scl_lowering *lowering, const struct scl_ranking *
     uint32_t end = rivals->count + most;
     for (unsigned i = 0; i < ranking->count && rivals->count < end; i++) {
         const struct scl_candidate *candidate = &ranking->candidates[i];
-        if (!candidate->ruled_out && (candidate->gang.lanes > 1) == has_lanes)
+        if (!candidate->ruled_out && (candidate->gang.lanes > 1) == has_lanes && !is_long_shot(lowering, ranking, i))
             add(lowering, (struct scl_rival){.gang = candidate->gang});
     }
 }
@@ -49,8 +60,10 @@ static bool may_gain_from_exclusion(const struct scl_lowering *lowering)
             other_slots += costs->locked_update;
         else if (!scl_body_is_free(instruction))
             other_slots += costs->operation;
-    return locked_slots > other_slots && lowering->variant->flags & SCL_VARIANT_DISJOINT_BUFFERS &&
-           !lowering->code.may_wait && !lowering->lanes_cooperate;
+    bool waits_for_arithmetic = lowering->gang.lanes == 1 && lowering->gang.interleave > 1;
+    return locked_slots > other_slots && !waits_for_arithmetic &&
+           lowering->variant->flags & SCL_VARIANT_DISJOINT_BUFFERS && !lowering->code.may_wait &&
+           !lowering->lanes_cooperate;
 }
 
 /* Whether some loop diverges, beside enough other work that one work-item at a time would not do as well. */
