@@ -26,7 +26,7 @@ enum scl_variant_flag {
     SCL_VARIANT_LARGE_ROWS = 1 << 14,    /* A hint: it has several rows, and buffers beyond the cores' own caches. */
     SCL_VARIANT_JOINED_ITEMS = 1 << 15,  /* The columns that it joins are one work-item each. */
     SCL_VARIANT_LONG_WALKS = 1 << 16,    /* A hint: one row, with such buffers, of which each work-item has much. */
-    SCL_VARIANT_SMALL_OBJECTS = 1 << 17, /* Nothing that the kernel can reach has over 2 GiB. */
+    SCL_VARIANT_SMALL_OBJECTS = 1 << 17, /* Nothing that an argument points to has over 2 GiB. */
     SCL_VARIANT_IN_STEP = 1 << 19,       /* A sub-group's accesses to memory are in program order across its lanes. */
     SCL_VARIANT_FIRST_PROBE = 1 << 20,   /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
 };

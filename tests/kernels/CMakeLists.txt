@@ -96,6 +96,11 @@ add_test(NAME kernels/warps COMMAND "${Python3_EXECUTABLE}" -B test_warps.py
 set_tests_properties(kernels/warps PROPERTIES LABELS kernels TIMEOUT 180 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
 
+add_test(NAME kernels/system_svm COMMAND "${Python3_EXECUTABLE}" -B test_system_svm.py
+         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(kernels/system_svm PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
+    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector;${hot}")
+
 add_test(NAME kernels/history COMMAND "${Python3_EXECUTABLE}" -B test_history.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(kernels/history PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT

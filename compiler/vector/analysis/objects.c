@@ -50,36 +50,58 @@ static bool visit(struct walk *walk, LLVMValueRef pointer)
     return true;
 }
 
-/* Returns false unless the pointer comes only from inputs and private variables. */
-static bool trace(const struct scl_objects *objects, LLVMValueRef pointer, scl_object_set *reached)
+static bool passes_on(LLVMValueRef pointer)
 {
-    struct walk walk = {{pointer}, 1};
-    for (unsigned i = 0; i < walk.count; i++) {
-        LLVMValueRef step = walk.pointers[i];
-        const scl_object_set *input = scl_map_get(&objects->by_input, step);
-        if (input) {
-            *reached |= *input;
-        } else if (LLVMIsAGetElementPtrInst(step) || LLVMIsAPHINode(step) || LLVMIsASelectInst(step) ||
-                   LLVMIsAAddrSpaceCastInst(step)) {
-            for (unsigned j = 0; j < (unsigned)LLVMGetNumOperands(step); j++)
-                if (scl_inspect_is(LLVMGetOperand(step, j), LLVMPointerTypeKind) &&
-                    !visit(&walk, LLVMGetOperand(step, j)))
-                    return false;
-        } else if (!LLVMIsAAllocaInst(step)) {
-            return false;
-        }
+    return LLVMIsAGetElementPtrInst(pointer) || LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer) ||
+           LLVMIsAAddrSpaceCastInst(pointer);
+}
+
+/* Visits all that the walk's pointers come from. Returns false if that is too much. */
+static bool go_back(struct walk *walk)
+{
+    for (unsigned i = 0; i < walk->count; i++) {
+        LLVMValueRef step = walk->pointers[i];
+        for (unsigned j = 0; passes_on(step) && j < (unsigned)LLVMGetNumOperands(step); j++)
+            if (scl_inspect_is(LLVMGetOperand(step, j), LLVMPointerTypeKind) && !visit(walk, LLVMGetOperand(step, j)))
+                return false;
     }
     return true;
 }
 
 scl_object_set scl_objects_reached(const struct scl_objects *objects, LLVMValueRef pointer)
 {
+    struct walk walk = {{pointer}, 1};
+    if (!go_back(&walk))
+        return anywhere_in_space(objects, pointer);
     scl_object_set reached = 0;
-    return trace(objects, pointer, &reached) ? reached : anywhere_in_space(objects, pointer);
+    for (unsigned i = 0; i < walk.count; i++) {
+        const scl_object_set *input = scl_map_get(&objects->by_input, walk.pointers[i]);
+        if (input)
+            reached |= *input;
+        else if (!passes_on(walk.pointers[i]) && !LLVMIsAAllocaInst(walk.pointers[i]))
+            return anywhere_in_space(objects, pointer);
+    }
+    return reached;
 }
 
-bool scl_objects_is_update_of_argument(const struct scl_objects *objects, LLVMValueRef instruction)
+bool scl_objects_may_be_system_svm(const struct scl_lowering *lowering, LLVMValueRef pointer)
+{
+    struct walk walk = {{pointer}, 1};
+    if (!go_back(&walk))
+        return true;
+    for (unsigned i = 0; i < walk.count; i++) {
+        LLVMValueRef step = walk.pointers[i];
+        bool is_named =
+            LLVMIsAGlobalVariable(step) || (LLVMIsAArgument(step) && LLVMGetParamParent(step) == lowering->item);
+        if (!passes_on(step) && !is_named && scl_inspect_space(step) != SCL_SPACE_PRIVATE &&
+            scl_inspect_space(step) != SCL_SPACE_LOCAL)
+            return true;
+    }
+    return false;
+}
+
+bool scl_objects_is_update_of_buffer(const struct scl_lowering *lowering, LLVMValueRef instruction)
 {
     return scl_inspect_is_shared_update(instruction) &&
-           trace(objects, scl_inspect_address(instruction), &(scl_object_set){0});
+           !scl_objects_may_be_system_svm(lowering, scl_inspect_address(instruction));
 }

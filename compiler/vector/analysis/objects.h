@@ -16,6 +16,9 @@ struct scl_objects scl_objects_list(const struct scl_lowering *lowering);
 /* Empty for a private variable. Two accesses whose sets are disjoint never touch the same bytes. */
 scl_object_set scl_objects_reached(const struct scl_objects *objects, LLVMValueRef pointer);
 
-/* Whether an instruction is an atomic update of global memory that an argument names. A pointer from memory or from an
- * integer may lead to system SVM instead, which the host can be updating without the runtime's knowledge. */
-bool scl_objects_is_update_of_argument(const struct scl_objects *objects, LLVMValueRef instruction);
+/* A pointer from memory or from an integer may lead to any of the host's memory, without the runtime's knowledge. So
+ * nothing that a variant assumes of the launch's buffers holds for it. */
+bool scl_objects_may_be_system_svm(const struct scl_lowering *lowering, LLVMValueRef pointer);
+
+/* Whether an instruction is an atomic update of global memory that cannot be such. */
+bool scl_objects_is_update_of_buffer(const struct scl_lowering *lowering, LLVMValueRef instruction);

@@ -5,6 +5,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/inspect.h"
+#include "compiler/vector/analysis/objects.h"
 
 #include <stdlib.h>
 
@@ -133,7 +134,7 @@ static void record(struct scl_body *body, const struct candidate *candidate)
 
 static struct access *list_accesses(struct scl_body *body, LLVMBasicBlockRef block, unsigned *count)
 {
-    bool may_wrap = body->lowering->variant->flags & SCL_VARIANT_SMALL_OBJECTS;
+    bool are_small = body->lowering->variant->flags & SCL_VARIANT_SMALL_OBJECTS;
     struct scl_values found = {0};
     SCL_EACH_IN_BLOCK (instruction, block)
         if (scl_ir_reads_memory(instruction) || scl_ir_writes_memory(instruction))
@@ -143,8 +144,10 @@ static struct access *list_accesses(struct scl_body *body, LLVMBasicBlockRef blo
         LLVMValueRef instruction = accesses[i].instruction = found.items[i];
         accesses[i].is_plain = scl_inspect_is_plain_access(instruction);
         if (accesses[i].is_plain) {
-            accesses[i].address = (may_wrap ? scl_address_decompose_wrapping : scl_address_decompose)(
-                body->analysis.unit, scl_inspect_address(instruction));
+            LLVMValueRef address = scl_inspect_address(instruction);
+            bool may_wrap = are_small && !scl_objects_may_be_system_svm(body->lowering, address);
+            accesses[i].address =
+                (may_wrap ? scl_address_decompose_wrapping : scl_address_decompose)(body->analysis.unit, address);
             accesses[i].bytes = (int64_t)scl_inspect_bytes(body->analysis.unit, scl_inspect_accessed_type(instruction));
         }
     }

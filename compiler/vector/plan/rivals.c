@@ -51,10 +51,9 @@ static void add_ranked(struct scl_lowering *lowering, const struct scl_ranking *
 static bool may_gain_from_exclusion(const struct scl_lowering *lowering)
 {
     const struct scl_costs *costs = lowering->target.costs;
-    struct scl_objects objects = scl_objects_list(lowering);
     double locked_slots = 0, other_slots = 0;
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
-        if (scl_objects_is_update_of_argument(&objects, instruction))
+        if (scl_objects_is_update_of_buffer(lowering, instruction))
             locked_slots += costs->locked_update;
         else if (scl_inspect_is_shared_update(instruction))
             other_slots += costs->locked_update;

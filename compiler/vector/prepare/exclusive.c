@@ -19,10 +19,9 @@ bool scl_vector_unlock_atomics(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMBuilderRef builder = unit->builder;
-    struct scl_objects objects = scl_objects_list(lowering);
     struct scl_values updates = {0};
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
-        if (scl_objects_is_update_of_argument(&objects, instruction))
+        if (scl_objects_is_update_of_buffer(lowering, instruction))
             scl_values_add(unit, &updates, instruction);
     LLVMPositionBuilderBefore(builder, scl_inspect_first(lowering->item));
     LLVMValueRef flag = scl_emit_offset(unit, LLVMGetParam(lowering->item, SCL_ITEM_WORKER),
