@@ -107,7 +107,7 @@ struct scl_code {
      * start fibers. Other code may run on an application's stack. */
     uint64_t needs_guarded_stack;
     uint64_t may_wait;          /* It has a loop whose end depends on what other work-items do meanwhile. */
-    uint64_t shares_words;      /* It writes global memory atomically. */
+    uint64_t shares_words;      /* It has atomic or volatile accesses to global memory. */
     uint64_t prefers_exclusion; /* It does so faster if scl_worker.is_exclusive is set, and it never waits. */
 };
 

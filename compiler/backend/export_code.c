@@ -47,13 +47,14 @@ static bool needs_guarded_stack(const struct scl_unit *unit)
     return false;
 }
 
+/* Loads count, since an update without a lock need not come after the stores that it was to publish. */
 static bool shares_words(const struct scl_unit *unit)
 {
     SCL_EACH_FUNCTION (function, unit->module)
         SCL_EACH_INSTRUCTION (instruction, function)
-            if (scl_inspect_is_shared_update(instruction) ||
-                (LLVMIsAStoreInst(instruction) && LLVMIsAtomic(instruction) &&
-                 scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_LOCAL))
+            if (scl_inspect_address(instruction) && !scl_inspect_is_plain_access(instruction) &&
+                scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_LOCAL &&
+                scl_inspect_space(scl_inspect_address(instruction)) != SCL_SPACE_PRIVATE)
                 return true;
     return false;
 }

@@ -1,6 +1,6 @@
 /* Lets one thread at a time update global memory atomically without locked instructions.
  *
- * All code with such updates runs between these calls, so launches that share a buffer still lose no update.
+ * All code with atomic accesses runs between these calls, so launches that share a buffer still lose no update.
  */
 #pragma once
 
