@@ -42,7 +42,7 @@ enum { SCL_SCOPE_ITEM, SCL_SCOPE_GROUP, SCL_SCOPE_DEVICE, SCL_SCOPE_ALL_DEVICES,
 #define SCL_JOINED_COLUMNS 16
 
 /* A sub-group has a power of two of consecutive linear ids. */
-#define SCL_MIN_SUB_GROUP_SIZE 8
+#define SCL_MIN_SUB_GROUP_SIZE 4
 #define SCL_MAX_SUB_GROUP_SIZE 64
 
 /* One NDRange. Constant while it runs. Unused dimensions have size 1 and offset 0. */

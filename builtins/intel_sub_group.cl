@@ -1,6 +1,67 @@
-/* Intel's shuffles, and its block reads and writes of buffers. */
+/* Intel's shuffles, and its block reads and writes of buffers and images. */
 #include "builtins/gentype.h"
 #include "builtins/sub_group.h"
+
+#ifdef SCL_FOR_PROGRAMS
+#if defined(__SCL_DECLARES_INTEL) && defined(cl_intel_subgroups)
+#define __SCL_SHUFFLES(type)                                                                                           \
+    __SCL_DECLARE type intel_sub_group_shuffle(type, uint);                                                            \
+    __SCL_DECLARE type intel_sub_group_shuffle_xor(type, uint);                                                        \
+    __SCL_DECLARE type intel_sub_group_shuffle_down(type, type, uint);                                                 \
+    __SCL_DECLARE type intel_sub_group_shuffle_up(type, type, uint);
+#define __SCL_VECTOR_SHUFFLES(type)                                                                                    \
+    __SCL_SHUFFLES(type) __SCL_SHUFFLES(type##2) __SCL_SHUFFLES(type##3) __SCL_SHUFFLES(type##4)                       \
+    __SCL_SHUFFLES(type##8) __SCL_SHUFFLES(type##16)
+__SCL_VECTOR_SHUFFLES(char)
+__SCL_VECTOR_SHUFFLES(uchar)
+__SCL_VECTOR_SHUFFLES(short)
+__SCL_VECTOR_SHUFFLES(ushort)
+__SCL_VECTOR_SHUFFLES(int)
+__SCL_VECTOR_SHUFFLES(uint)
+__SCL_VECTOR_SHUFFLES(float)
+__SCL_SHUFFLES(long)
+__SCL_SHUFFLES(ulong)
+__SCL_SHUFFLES(double)
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__SCL_SHUFFLES(half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+
+#if __OPENCL_C_VERSION__ >= 200 || defined(__OPENCL_CPP_VERSION__)
+#define __SCL_READ_WRITE(...) __VA_ARGS__
+#else
+#define __SCL_READ_WRITE(...)
+#endif
+#define __SCL_BLOCK(suffix, type, width)                                                                               \
+    __SCL_DECLARE type##width intel_sub_group_block_read##suffix##width(const __global type *);                        \
+    __SCL_DECLARE type##width intel_sub_group_block_read##suffix##width(__read_only image2d_t, int2);                  \
+    __SCL_DECLARE void intel_sub_group_block_write##suffix##width(__global type *, type##width);                       \
+    __SCL_DECLARE void intel_sub_group_block_write##suffix##width(__write_only image2d_t, int2, type##width);          \
+    __SCL_READ_WRITE(                                                                                                  \
+        __SCL_DECLARE type##width intel_sub_group_block_read##suffix##width(__read_write image2d_t, int2);             \
+        __SCL_DECLARE void intel_sub_group_block_write##suffix##width(__read_write image2d_t, int2, type##width);)
+#define __SCL_BLOCKS(suffix, type)                                                                                     \
+    __SCL_BLOCK(suffix, type, ) __SCL_BLOCK(suffix, type, 2) __SCL_BLOCK(suffix, type, 4) __SCL_BLOCK(suffix, type, 8)
+__SCL_BLOCKS(, uint)
+__SCL_BLOCKS(_uc, uchar)
+__SCL_BLOCKS(_us, ushort)
+__SCL_BLOCKS(_ui, uint)
+__SCL_BLOCKS(_ul, ulong)
+__SCL_BLOCK(_uc, uchar, 16)
+__SCL_BLOCK(_us, ushort, 16)
+
+/* For char and short, these are what cl_khr_subgroup_extended_types has. */
+#define intel_sub_group_broadcast sub_group_broadcast
+#define intel_sub_group_reduce_add sub_group_reduce_add
+#define intel_sub_group_reduce_min sub_group_reduce_min
+#define intel_sub_group_reduce_max sub_group_reduce_max
+#define intel_sub_group_scan_exclusive_add sub_group_scan_exclusive_add
+#define intel_sub_group_scan_exclusive_min sub_group_scan_exclusive_min
+#define intel_sub_group_scan_exclusive_max sub_group_scan_exclusive_max
+#define intel_sub_group_scan_inclusive_add sub_group_scan_inclusive_add
+#define intel_sub_group_scan_inclusive_min sub_group_scan_inclusive_min
+#define intel_sub_group_scan_inclusive_max sub_group_scan_inclusive_max
+#endif
+#endif /* SCL_FOR_PROGRAMS */
 
 #define SHUFFLE SCL_JOIN(__scl_lanes_shuffle_, gentype)
 
@@ -67,7 +128,83 @@ SCL_INLINE size_t place_in_block(int component)
     BLOCK_OF_VECTORS(suffix, space, 8)                                                                                 \
     BLOCK_OF_VECTORS(suffix, space, 16)
 
-#define BLOCKS(suffix) BLOCKS_IN(suffix, global) BLOCKS_IN(suffix, local)
+/* An image's block starts at a byte of a row, and has a row for each component. Reads are clamped to the edge, and writes
+ * outside are dropped. These go texel by texel through image.cl, so that the checker sees each. */
+#define IMAGE_READ(access)                                                                                             \
+    SCL_BUILTIN int2 get_image_dim(access image2d_t);                                                                  \
+    SCL_BUILTIN int __texel_bytes(access image2d_t);                                                                   \
+    SCL_BUILTIN uint4 __read_texel(access image2d_t, int2);                                                            \
+    SCL_INLINE gentype read_row(access image2d_t image, int2 start, int row)                                           \
+    {                                                                                                                  \
+        int bytes = __texel_bytes(image);                                                                              \
+        uint first = start.x + __scl_sub_group_lane() * sizeof(gentype);                                               \
+        ulong value = 0;                                                                                               \
+        for (uint done = 0, skipped; done < sizeof(gentype); done += bytes - skipped) {                                \
+            skipped = (first + done) & (bytes - 1);                                                                    \
+            int2 at = {(int)(first + done) >> __builtin_ctz(bytes), (uint)start.y + row};                              \
+            at = __builtin_elementwise_min(__builtin_elementwise_max(at, (int2)0), get_image_dim(image) - 1);          \
+            value |= (ulong)(__read_texel(image, at).x >> 8 * skipped) << 8 * done;                                    \
+        }                                                                                                              \
+        return value;                                                                                                  \
+    }
+
+/* A write starts at a multiple of four bytes. Where a texel spans lanes, the first of them writes it. */
+#define IMAGE_WRITE(access)                                                                                            \
+    SCL_BUILTIN int2 get_image_dim(access image2d_t);                                                                  \
+    SCL_BUILTIN int __texel_bytes(access image2d_t);                                                                   \
+    SCL_BUILTIN void __write_texel(access image2d_t, int2, uint4);                                                     \
+    SCL_INLINE void write_row(access image2d_t image, int2 start, int row, gentype value)                              \
+    {                                                                                                                  \
+        int bytes = __texel_bytes(image);                                                                              \
+        uint first = start.x + __scl_sub_group_lane() * sizeof(gentype);                                               \
+        ulong bits = value;                                                                                            \
+        for (uint have = sizeof(gentype); have < 4; have *= 2)                                                         \
+            bits |= (ulong)sub_group_shuffle_xor((uint)bits, (uint)(have / sizeof(gentype))) << 8 * have;              \
+        for (uint done = 0; done < sizeof(gentype) && !(first & (bytes - 1)); done += bytes) {                         \
+            int2 at = {(int)(first + done) >> __builtin_ctz(bytes), (uint)start.y + row}, size = get_image_dim(image); \
+            if ((uint)at.x < (uint)size.x && (uint)at.y < (uint)size.y)                                                \
+                __write_texel(image, at, (uint4)(bits >> 8 * done));                                                   \
+        }                                                                                                              \
+    }
+
+SCL_COLLECTIVE uint sub_group_shuffle_xor(uint, uint);
+IMAGE_READ(read_only)
+IMAGE_READ(read_write)
+IMAGE_WRITE(write_only)
+IMAGE_WRITE(read_write)
+
+#define IMAGE_BLOCK_OF_VECTORS(suffix, reads, writes, width)                                                           \
+    SCL_COLLECTIVE gentype##width intel_sub_group_block_read##suffix##width(reads image2d_t image, int2 start)         \
+    {                                                                                                                  \
+        gentype##width value = 0;                                                                                      \
+        _Pragma("unroll") for (int i = 0; i < width; i++) value[i] = read_row(image, start, i);                        \
+        return value;                                                                                                  \
+    }                                                                                                                  \
+    SCL_COLLECTIVE void intel_sub_group_block_write##suffix##width(writes image2d_t image, int2 start,                 \
+                                                                   gentype##width value)                               \
+    {                                                                                                                  \
+        _Pragma("unroll") for (int i = 0; i < width; i++) write_row(image, start, i, value[i]);                        \
+    }
+
+#define IMAGE_BLOCKS(suffix, reads, writes)                                                                            \
+    SCL_COLLECTIVE gentype intel_sub_group_block_read##suffix(reads image2d_t image, int2 start)                       \
+    {                                                                                                                  \
+        return read_row(image, start, 0);                                                                              \
+    }                                                                                                                  \
+    SCL_COLLECTIVE void intel_sub_group_block_write##suffix(writes image2d_t image, int2 start, gentype value)         \
+    {                                                                                                                  \
+        write_row(image, start, 0, value);                                                                             \
+    }                                                                                                                  \
+    IMAGE_BLOCK_OF_VECTORS(suffix, reads, writes, 2)                                                                   \
+    IMAGE_BLOCK_OF_VECTORS(suffix, reads, writes, 4)                                                                   \
+    IMAGE_BLOCK_OF_VECTORS(suffix, reads, writes, 8)                                                                   \
+    IMAGE_BLOCK_OF_VECTORS(suffix, reads, writes, 16)
+
+#define BLOCKS(suffix)                                                                                                 \
+    BLOCKS_IN(suffix, global)                                                                                          \
+    BLOCKS_IN(suffix, local)                                                                                           \
+    IMAGE_BLOCKS(suffix, read_only, write_only)                                                                        \
+    IMAGE_BLOCKS(suffix, read_write, read_write)
 
 #if GENTYPE_BITS == 8
 BLOCKS(_uc)

@@ -280,3 +280,23 @@ QUERY(get_image_dim, int4, (int4)(view->width, view->height, view->depth, 0))
 #if HAS_LAYERS
 QUERY(get_image_array_size, size_t, view->depth)
 #endif
+
+/* A texel's bits, at coordinates within the image, for the block reads and writes of intel_sub_group.cl. */
+#if DIMENSIONS == 2 && !HAS_LAYERS && !HOLDS_DEPTH
+QUERY(__texel_bytes, int, scl_format_texel_bytes(__scl_image_format(view)))
+
+#define TEXELS(reads, writes)                                                                                          \
+    SCL_BUILTIN uint4 __read_texel(reads image source, int2 at)                                                        \
+    {                                                                                                                  \
+        uint format = __scl_image_format(VIEW(reads)(source));                                                         \
+        return load_texel(texel_address(VIEW(reads)(source), format, at.x, at.y, 0), format);                          \
+    }                                                                                                                  \
+    SCL_BUILTIN void __write_texel(writes image target, int2 at, uint4 words)                                          \
+    {                                                                                                                  \
+        uint format = __scl_image_format(VIEW(writes)(target));                                                        \
+        store_texel(texel_address(VIEW(writes)(target), format, at.x, at.y, 0), format, words);                        \
+    }
+
+TEXELS(read_only, write_only)
+TEXELS(read_write, read_write)
+#endif

@@ -155,7 +155,7 @@ static void add_leniency(const struct scl_unit *unit, struct scl_bytes job, stru
 static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes job, const char *lines)
 {
     enum { FIXED = SCL_COUNT(fixed_arguments) };
-    enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 18 };
+    enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 19 };
     size_t most =
         FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + 2 * scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
@@ -236,9 +236,12 @@ static void hide_constructors(LLVMModuleRef module)
     }
 }
 
-static bool compile(struct scl_unit *unit, struct scl_bytes job, const char *lines, struct scl_record *result)
+static bool run_clang(struct scl_unit *unit, struct scl_bytes job, const char *lines, bool declares_intel,
+                      struct scl_record *result)
 {
     struct arguments arguments = choose_arguments(unit, job, lines);
+    if (declares_intel)
+        add(&arguments, "-D__SCL_DECLARES_INTEL");
     const char *name = scl_record_find(job, SCL_TAG_SOURCE_NAME).data;
     struct scl_clang_request request = {
         .arguments = arguments.list,
@@ -260,6 +263,28 @@ static bool compile(struct scl_unit *unit, struct scl_bytes job, const char *lin
     hide_constructors(unit->module);
     scl_handles_mend_comparisons(unit);
     return true;
+}
+
+static bool mentions_intel(const char *text, size_t bytes)
+{
+    return memmem(text, bytes, "intel_sub_group_", strlen("intel_sub_group_")) ||
+           memmem(text, bytes, "intel_convert_", strlen("intel_convert_"));
+}
+
+/* Intel's functions have hundreds of overloads, and declaring them would slow down every build. So they are declared if
+ * the job mentions one, or else if an error does: the name may come from a file, or from pasted tokens. */
+static bool compile(struct scl_unit *unit, struct scl_bytes job, const char *lines, struct scl_record *result)
+{
+    bool declares_intel = mentions_intel(job.data, job.size);
+    long log_bytes = ftell(unit->log);
+    size_t result_bytes = result->size;
+    if (run_clang(unit, job, lines, declares_intel, result))
+        return true;
+    if (declares_intel || fflush(unit->log) != 0 || !mentions_intel(unit->log_text, unit->log_bytes))
+        return false;
+    fseek(unit->log, log_bytes, SEEK_SET);
+    result->size = result_bytes;
+    return run_clang(unit, job, lines, true, result);
 }
 
 bool scl_compile_source(struct scl_unit *unit, struct scl_bytes job, struct scl_record *result)

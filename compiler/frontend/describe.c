@@ -211,7 +211,7 @@ static void describe_kernel(struct scl_unit *unit, struct scl_survey *survey, LL
     if (lanes && (lanes < SCL_MIN_SUB_GROUP_SIZE || lanes > SCL_MAX_SUB_GROUP_SIZE || lanes & (lanes - 1)))
         scl_refusals_add(&survey->refusals, kernel,
                          scl_unit_format(unit,
-                                         "kernel '%s' requires sub-groups of %u, but the sizes are 8, 16, 32 and 64",
+                                         "kernel '%s' requires sub-groups of %u, but the sizes are 4, 8, 16, 32 and 64",
                                          scl_inspect_name(kernel), lanes));
     traits.required_sub_group_size = lanes;
     traits.required_sub_group_count = number_at(metadata_of(unit, kernel, "required_num_sub_groups"), 0);

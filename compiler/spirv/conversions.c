@@ -36,39 +36,15 @@ static LLVMValueRef number(struct scl_spirv_reader *reader)
                      : LLVMBuildIntCast2(builder, value, type, from == 's', "");
 }
 
-static LLVMTypeRef integers_like(struct scl_spirv_reader *reader, unsigned bits, LLVMValueRef model)
+/* Both names hold the width twice, as in intel_convert_bfloat164_as_ushort4. */
+static LLVMValueRef bfloat16(struct scl_spirv_reader *reader)
 {
-    unsigned width = scl_elements_count(LLVMTypeOf(model));
-    return width > 1 ? LLVMVectorType(scl_emit_int_type(reader->unit, bits), width)
-                     : scl_emit_int_type(reader->unit, bits);
-}
-
-/* A bfloat16 is the upper half of a float. It rounds to the nearest even, and a NaN stays one. */
-static LLVMValueRef to_bfloat16(struct scl_spirv_reader *reader)
-{
-    LLVMBuilderRef builder = reader->builder;
-    LLVMValueRef value = scl_spirv_value_of_kind(reader, 0, LLVMFloatTypeKind);
-    if (LLVMGetTypeKind(LLVMTypeOf(scl_elements_get(reader->unit, LLVMConstNull(LLVMTypeOf(value)), 0))) !=
-        LLVMFloatTypeKind)
-        scl_spirv_refuse(reader, "operand 1 must have 32 bits");
-    LLVMTypeRef words = integers_like(reader, 32, value);
-    LLVMValueRef bits = LLVMBuildBitCast(builder, value, words, ""), half = scl_emit_integer(words, 16);
-    LLVMValueRef is_odd = LLVMBuildAnd(builder, LLVMBuildLShr(builder, bits, half, ""), scl_emit_integer(words, 1), "");
-    LLVMValueRef bias = LLVMBuildAdd(builder, is_odd, scl_emit_integer(words, 0x7fff), "");
-    LLVMValueRef quiet = LLVMBuildOr(builder, bits, scl_emit_integer(words, 0x400000), "");
-    bits = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, value, value, ""), quiet,
-                           LLVMBuildAdd(builder, bits, bias, ""), "");
-    return LLVMBuildTrunc(builder, LLVMBuildLShr(builder, bits, half, ""), integers_like(reader, 16, value), "");
-}
-
-static LLVMValueRef from_bfloat16(struct scl_spirv_reader *reader)
-{
-    LLVMValueRef value = scl_spirv_value_of_type(reader, 0, integers_like(reader, 16, scl_spirv_value(reader, 0)));
-    LLVMTypeRef words = integers_like(reader, 32, value), real = LLVMFloatTypeInContext(reader->unit->context);
-    unsigned width = scl_elements_count(words);
-    value = LLVMBuildShl(reader->builder, LLVMBuildZExt(reader->builder, value, words, ""), scl_emit_integer(words, 16),
-                         "");
-    return LLVMBuildBitCast(reader->builder, value, width > 1 ? LLVMVectorType(real, width) : real, "");
+    const char *type = scl_spirv_number_name(reader, scl_spirv_result_type(reader), 'u');
+    const char *width = type + strcspn(type, "123456789");
+    const char *name = reader->at->opcode == SCL_SPIRV_CONVERT_F_TO_BF16
+                           ? scl_unit_format(reader->unit, "intel_convert_bfloat16%s_as_%s", width, type)
+                           : scl_unit_format(reader->unit, "intel_convert_as_bfloat16%s_%s", width, type);
+    return scl_spirv_call_with_operands(reader, name, 0, "u");
 }
 
 static LLVMValueRef pointer_to_integer(struct scl_spirv_reader *reader)
@@ -138,8 +114,8 @@ const struct scl_spirv_rule scl_spirv_conversion_rules[] = {
     {SpvOpPtrCastToGeneric, .translate = change_space},
     {SpvOpPtrCastToCrossWorkgroupINTEL, .translate = change_space},
     {SpvOpCrossWorkgroupCastToPtrINTEL, .translate = change_space},
-    {SCL_SPIRV_CONVERT_F_TO_BF16, .translate = to_bfloat16},
-    {SCL_SPIRV_CONVERT_BF16_TO_F, .translate = from_bfloat16},
+    {SCL_SPIRV_CONVERT_F_TO_BF16, .translate = bfloat16},
+    {SCL_SPIRV_CONVERT_BF16_TO_F, .translate = bfloat16},
     {SpvOpGenericCastToPtr, .translate = change_space},
     {SpvOpGenericCastToPtrExplicit, .translate = try_space},
     {SpvOpBitcast, .translate = reinterpret},

@@ -139,16 +139,19 @@ static LLVMValueRef intel_shuffle(struct scl_spirv_reader *reader)
     return reader->at->type->opcode == SpvOpTypeBool ? LLVMBuildIsNotNull(reader->builder, result, "") : result;
 }
 
+/* The rule's code counts the operands that say where the block is. Any further one is the data to write. */
 static LLVMValueRef intel_block(struct scl_spirv_reader *reader)
 {
-    bool writes = reader->at->opcode == SpvOpSubgroupBlockWriteINTEL;
-    struct scl_spirv_argument data = writes ? scl_spirv_argument(reader, 1, 'u') : (struct scl_spirv_argument){0};
-    LLVMTypeRef type = writes ? LLVMTypeOf(data.value) : scl_spirv_result_type(reader);
+    unsigned count = (unsigned)reader->rule->code + !reader->at->type;
+    struct scl_spirv_argument arguments[4] = {0};
+    for (unsigned i = 0; i < count; i++)
+        arguments[i] = scl_spirv_argument(reader, i, i == 1 && reader->rule->code == 2 ? 's' : 'u');
+    LLVMTypeRef type = reader->at->type ? scl_spirv_result_type(reader) : LLVMTypeOf(arguments[count - 1].value);
     /* The function for a uchar4 ends with _uc4. */
     const char *element = scl_spirv_number_name(reader, type, 'u');
     const char *name = scl_unit_format(reader->unit, "%s_%.2s%s", reader->rule->name, element,
                                        element + strcspn(element, "123456789"));
-    return SCL_SPIRV_CALL(reader, name, writes ? NULL : type, scl_spirv_argument(reader, 0, 'u'), data);
+    return scl_spirv_call_list(reader, name, scl_spirv_result_type(reader), arguments);
 }
 
 const struct scl_spirv_rule scl_spirv_group_rules[] = {
@@ -160,8 +163,10 @@ const struct scl_spirv_rule scl_spirv_group_rules[] = {
     {SpvOpSubgroupShuffleXorINTEL, intel_shuffle, 1, .name = "intel_sub_group_shuffle_xor"},
     {SpvOpSubgroupShuffleDownINTEL, intel_shuffle, 2, .name = "intel_sub_group_shuffle_down"},
     {SpvOpSubgroupShuffleUpINTEL, intel_shuffle, 2, .name = "intel_sub_group_shuffle_up"},
-    {SpvOpSubgroupBlockReadINTEL, intel_block, .name = "intel_sub_group_block_read"},
-    {SpvOpSubgroupBlockWriteINTEL, intel_block, .name = "intel_sub_group_block_write"},
+    {SpvOpSubgroupBlockReadINTEL, intel_block, 1, .name = "intel_sub_group_block_read"},
+    {SpvOpSubgroupBlockWriteINTEL, intel_block, 1, .name = "intel_sub_group_block_write"},
+    {SpvOpSubgroupImageBlockReadINTEL, intel_block, 2, .name = "intel_sub_group_block_read"},
+    {SpvOpSubgroupImageBlockWriteINTEL, intel_block, 2, .name = "intel_sub_group_block_write"},
 
     {SpvOpGroupAll, plain, .name = "all"},
     {SpvOpGroupAny, plain, .name = "any"},

@@ -317,7 +317,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t capacit
     case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
         if (!scl_profile()->has[SCL_HAS_cl_intel_required_subgroup_size])
             return scl_reply_unknown(&reply, query);
-        return scl_reply_bytes(&reply, (size_t[]){8, 16, 32, 64}, sizeof(size_t[4]));
+        return scl_reply_bytes(&reply, (size_t[]){4, 8, 16, 32, 64}, sizeof(size_t[5]));
     case CL_DEVICE_MAX_CLOCK_FREQUENCY:
         return SCL_REPLY(&reply, cl_uint, scl_machine_clock_mhz());
     case CL_DEVICE_GLOBAL_MEM_CACHE_SIZE:

@@ -3,6 +3,9 @@
 
 #include <spirv/unified1/spirv.h>
 
+/* Newer than Debian's headers. */
+#define SpvCapabilityBFloat16ConversionINTEL ((SpvCapability)6115)
+
 static const struct row {
     enum scl_feature feature;
     SpvCapability capability;

@@ -7,7 +7,7 @@
 enum { SCL_SPIRV_LAST_MINOR = 6 };
 
 /* Each list has room for every row of spirv.def. */
-enum { SCL_SPIRV_MOST_ROWS = 80 };
+enum { SCL_SPIRV_MOST_ROWS = 96 };
 
 struct scl_spirv_support {
     size_t instruction_set_count, extension_count, capability_count;

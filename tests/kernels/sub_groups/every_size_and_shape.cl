@@ -6,6 +6,12 @@
 //!             own = list(range(first, min(first + size, count)))
 //!             yield [i // size, len(own), sum(own), sum(own[:i - first]), own[(i + 1) % size % len(own)],
 //!                    sum(j % 3 == 0 for j in own), sum(j for j in own if j // 4 == i // 4)]
+//! options -cl-std=CL3.0 -DSIZE=4
+//! global 7 3
+//! local 7 3
+//! buffer out int [0] * 7 * 3 * 7
+//! expect out results(4, 7, 3)
+//! again
 //! options -cl-std=CL3.0 -DSIZE=8
 //! global 21 1
 //! local 21 1
