@@ -274,4 +274,7 @@ void scl_spirv_lines_begin(struct scl_spirv_reader *reader);
 /* Gives `function` the source position of the OpFunction `body`, and puts the builder's location there. */
 void scl_spirv_lines_enter(struct scl_spirv_reader *reader, LLVMValueRef function,
                            const struct scl_spirv_instruction *body);
+
+/* Moves the builder's location if reader->at gives a source position. Returns NULL, as a rule's function. */
+LLVMValueRef scl_spirv_lines_follow(struct scl_spirv_reader *reader);
 void scl_spirv_lines_end(struct scl_spirv_reader *reader);

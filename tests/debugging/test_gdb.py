@@ -127,6 +127,21 @@ class GdbTest(Case):
         self.assertEqual(self.call("spirv-as", "it.spvasm", "-o", "it.spv").returncode, 0)
         self.assertIn("it.cl:2\n2\tsecond", self.debug("break it.cl:2 if global_id.x == 9", "run", file="it.spv")[1])
 
+    def test_a_spirv_module_has_the_lines_and_names_of_its_debug_instructions(self):
+        self.write("it.cpp", "first\nsecond\n")
+        self.write("it.spvasm", """
+            OpCapability Addresses OpCapability Kernel %set = OpExtInstImport "NonSemantic.Shader.DebugInfo.200"
+            OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k "sum" %file = OpString "it.cpp" %name = OpString "spelt"
+            %void = OpTypeVoid %int = OpTypeInt 32 0 %one = OpConstant %int 1 %two = OpConstant %int 2
+            %pointer = OpTypePointer CrossWorkgroup %int %signature = OpTypeFunction %void %pointer
+            %source = OpExtInst %void %set 35 %file %function = OpExtInst %void %set 20 %name
+            %k = OpFunction %void None %signature %out = OpFunctionParameter %pointer %start = OpLabel
+            %a = OpExtInst %void %set 101 %function %k
+            %b = OpExtInst %void %set 103 %file %one %one %one %one %old = OpLoad %int %out
+            %c = OpExtInst %void %set 103 %source %two %two %one %one OpStore %out %one OpReturn OpFunctionEnd""")
+        self.assertEqual(self.call("spirv-as", "it.spvasm", "-o", "it.spv").returncode, 0)
+        self.assertIn("spelt () at it.cpp:2\n2\tsecond", self.debug("break it.cpp:2", "run", file="it.spv")[1])
+
     def test_sources_are_not_saved_where_another_user_could_change_them(self):
         shared = self.folder / f"softcl-{os.geteuid()}"
         shared.mkdir()
