@@ -49,17 +49,17 @@ __SCL_BLOCKS(_ul, ulong)
 __SCL_BLOCK(_uc, uchar, 16)
 __SCL_BLOCK(_us, ushort, 16)
 
-/* For char and short, these are what cl_khr_subgroup_extended_types has. */
-#define intel_sub_group_broadcast sub_group_broadcast
-#define intel_sub_group_reduce_add sub_group_reduce_add
-#define intel_sub_group_reduce_min sub_group_reduce_min
-#define intel_sub_group_reduce_max sub_group_reduce_max
-#define intel_sub_group_scan_exclusive_add sub_group_scan_exclusive_add
-#define intel_sub_group_scan_exclusive_min sub_group_scan_exclusive_min
-#define intel_sub_group_scan_exclusive_max sub_group_scan_exclusive_max
-#define intel_sub_group_scan_inclusive_add sub_group_scan_inclusive_add
-#define intel_sub_group_scan_inclusive_min sub_group_scan_inclusive_min
-#define intel_sub_group_scan_inclusive_max sub_group_scan_inclusive_max
+#define __SCL_FOLDS(type, operation)                                                                                   \
+    __SCL_DECLARE type intel_sub_group_reduce##operation(type);                                                        \
+    __SCL_DECLARE type intel_sub_group_scan_exclusive##operation(type);                                                \
+    __SCL_DECLARE type intel_sub_group_scan_inclusive##operation(type);
+#define __SCL_NARROW_COLLECTIVES(type)                                                                                 \
+    __SCL_DECLARE type intel_sub_group_broadcast(type, uint);                                                          \
+    __SCL_FOLDS(type, _add) __SCL_FOLDS(type, _min) __SCL_FOLDS(type, _max)
+__SCL_NARROW_COLLECTIVES(char)
+__SCL_NARROW_COLLECTIVES(uchar)
+__SCL_NARROW_COLLECTIVES(short)
+__SCL_NARROW_COLLECTIVES(ushort)
 #endif
 #endif /* SCL_FOR_PROGRAMS */
 
@@ -91,6 +91,27 @@ SCL_COLLECTIVE gentype intel_sub_group_shuffle_up(gentype previous, gentype curr
     gentype near = SHUFFLE(current, lane), far = SHUFFLE(previous, lane);
     return lane < __scl_sub_group_width() ? near : far;
 }
+
+/* For char and short, Intel has its own names for what cl_khr_subgroup_extended_types has. */
+#if GENTYPE_BITS <= 16 && !GENTYPE_IS_REAL
+SCL_COLLECTIVE gentype sub_group_broadcast(gentype, uint);
+SCL_COLLECTIVE gentype intel_sub_group_broadcast(gentype value, uint lane)
+{
+    return sub_group_broadcast(value, lane);
+}
+
+#define ALIAS(name)                                                                                                    \
+    SCL_COLLECTIVE gentype sub_group_##name(gentype);                                                                  \
+    SCL_COLLECTIVE gentype intel_sub_group_##name(gentype value)                                                       \
+    {                                                                                                                  \
+        return sub_group_##name(value);                                                                                \
+    }
+#define FOLDS(operation) ALIAS(reduce_##operation) ALIAS(scan_exclusive_##operation) ALIAS(scan_inclusive_##operation)
+
+FOLDS(add)
+FOLDS(min)
+FOLDS(max)
+#endif
 
 #if !GENTYPE_IS_SIGNED
 /* A block is a row of the sub-group's width for each component. */

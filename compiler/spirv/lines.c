@@ -67,16 +67,15 @@ static LLVMMetadataRef file_of(struct scl_spirv_reader *reader, struct position 
 
 void scl_spirv_lines_begin(struct scl_spirv_reader *reader)
 {
-    const struct scl_spirv_instruction *first = reader->instructions;
-    while (first < reader->end && !position_of(reader, first).file)
-        first++;
-    if (first == reader->end)
+    struct position first = {0};
+    for (const struct scl_spirv_instruction *at = reader->instructions; at < reader->end && !first.file; at++)
+        first = position_of(reader, at);
+    if (!first.file)
         return;
     LLVMModuleRef module = reader->unit->module;
     reader->lines = LLVMCreateDIBuilder(module);
-    LLVMDIBuilderCreateCompileUnit(reader->lines, LLVMDWARFSourceLanguageC99,
-                                   file_of(reader, position_of(reader, first)), "", 0, false, "", 0, 0, "", 0,
-                                   LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
+    LLVMDIBuilderCreateCompileUnit(reader->lines, LLVMDWARFSourceLanguageC99, file_of(reader, first), "", 0, false, "",
+                                   0, 0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0, "", 0);
     LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorWarning, "Debug Info Version", strlen("Debug Info Version"),
                       LLVMValueAsMetadata(scl_emit_i32(reader->unit, LLVMDebugMetadataVersion())));
 }

@@ -77,8 +77,9 @@ static void check_parameters(struct scl_spirv_reader *reader, struct scl_spirv_i
     for (reader->at = function; reader->at->opcode != SpvOpFunctionEnd; reader->at++) {
         if (reader->at->opcode != SpvOpFunctionParameter)
             continue;
-        if (found == count || scl_spirv_result_type(reader) != types[found++])
+        if (found == count || scl_spirv_result_type(reader) != types[found])
             scl_spirv_refuse(reader, "the function's type has no such parameter");
+        found++;
         if (scl_spirv_has_attribute(reader->at, SpvFunctionParameterAttributeByVal))
             scl_spirv_sized_type(reader, scl_spirv_pointee(reader, reader->at->type));
     }

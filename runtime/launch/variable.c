@@ -14,7 +14,7 @@ const struct scl_host_variable *scl_variable_find(const struct scl_module *modul
 {
     struct scl_bytes rest = scl_record_bytes(&module->compiled);
     for (const void *variable; (variable = scl_record_take(&rest, SCL_TAG_HOST_VARIABLE).data);)
-        if (strcmp(scl_record_take(&rest, SCL_TAG_NAME).data, name) == 0)
+        if (strcmp(scl_record_text(rest, SCL_TAG_NAME), name) == 0)
             return variable;
     return NULL;
 }

@@ -37,6 +37,12 @@ static unsigned count_left_undefined(struct scl_unit *unit)
     return count;
 }
 
+/* The header leaves the access qualifier out of some of Intel's block writes, which then write a read-only image. */
+static bool is_mistaken(const char *name)
+{
+    return strstr(name, "intel_sub_group_block_write") && strstr(name, "ocl_image2d_ro");
+}
+
 static bool check(struct scl_unit *unit, const char *path)
 {
     LLVMMemoryBufferRef buffer;
@@ -52,7 +58,7 @@ static bool check(struct scl_unit *unit, const char *path)
     unit->module = LLVMModuleCreateWithNameInContext("program", unit->context);
     unsigned declared = 0, provided = 0;
     SCL_EACH_FUNCTION (prototype, header)
-        if (strncmp(scl_inspect_name(prototype), "_Z", 2) == 0) {
+        if (strncmp(scl_inspect_name(prototype), "_Z", 2) == 0 && !is_mistaken(scl_inspect_name(prototype))) {
             declared++;
             provided += scl_library_provides(unit, declare(unit, prototype), NULL);
         }

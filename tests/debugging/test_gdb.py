@@ -131,7 +131,8 @@ class GdbTest(Case):
         self.write("it.cpp", "first\nsecond\n")
         self.write("it.spvasm", """
             OpCapability Addresses OpCapability Kernel %set = OpExtInstImport "NonSemantic.Shader.DebugInfo.200"
-            OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k "sum" %file = OpString "it.cpp" %name = OpString "spelt"
+            OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k "sum" %file = OpString "it.cpp"
+            %name = OpString "spelt"
             %void = OpTypeVoid %int = OpTypeInt 32 0 %one = OpConstant %int 1 %two = OpConstant %int 2
             %pointer = OpTypePointer CrossWorkgroup %int %signature = OpTypeFunction %void %pointer
             %source = OpExtInst %void %set 35 %file %function = OpExtInst %void %set 20 %name
