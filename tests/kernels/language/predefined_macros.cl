@@ -13,7 +13,7 @@ kernel void k(global int *out)
 {
     out[0] = __OPENCL_C_VERSION__;
     out[1] = __OPENCL_VERSION__;
-#if defined(cl_khr_fp64) && __IMAGE_SUPPORT__ && __ENDIAN_LITTLE__ && !defined(cl_intel_subgroups)
+#if defined(cl_khr_fp64) && __IMAGE_SUPPORT__ && __ENDIAN_LITTLE__ && !defined(cl_amd_media_ops)
     out[2] = 1;
 #endif
 #ifdef __opencl_c_fp64
