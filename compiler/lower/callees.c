@@ -93,7 +93,8 @@ static void redirect_calls(struct scl_unit *unit, LLVMValueRef old, LLVMValueRef
         LLVMPositionBuilderBefore(unit->builder, call);
         for (unsigned i = 0; i < LLVMCountParams(callee); i++)
             arguments[i] = i < SCL_ITEM_ARGUMENTS ? LLVMGetParam(scl_inspect_function(call), i)
-                                                  : convert(unit, LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS), LLVMTypeOf(LLVMGetParam(callee, i)));
+                                                  : convert(unit, LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS),
+                                                            LLVMTypeOf(LLVMGetParam(callee, i)));
         scl_emit_replace(call, convert(unit, scl_emit_call(unit, callee, arguments), LLVMTypeOf(call)));
     }
     /* A block's literal holds its function's address, which nothing calls. */

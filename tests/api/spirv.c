@@ -227,16 +227,20 @@ TEST(a_kernel_may_require_a_number_of_sub_groups)
     assert_ok(clFinish(queue));
 }
 
-typedef cl_int variable_transfer(cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t, void *, cl_uint,
-                                 const cl_event *, cl_event *);
+typedef cl_int variable_read(cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t, void *, cl_uint,
+                             const cl_event *, cl_event *);
+typedef cl_int variable_write(cl_command_queue, cl_program, const char *, cl_bool, size_t, size_t, const void *,
+                              cl_uint, const cl_event *, cl_event *);
 
 static cl_int transfer(const char *verb, cl_program program, const char *name, size_t offset, int *value)
 {
     char function[64];
     snprintf(function, sizeof function, "clEnqueue%sGlobalVariableINTEL", verb);
-    variable_transfer *call = (variable_transfer *)clGetExtensionFunctionAddressForPlatform(platform, function);
+    void *call = clGetExtensionFunctionAddressForPlatform(platform, function);
     assert_non_null(call);
-    return call(queue, program, name, CL_TRUE, sizeof *value, offset, value, 0, NULL, NULL);
+    if (!strcmp(verb, "Read"))
+        return ((variable_read *)call)(queue, program, name, CL_TRUE, sizeof *value, offset, value, 0, NULL, NULL);
+    return ((variable_write *)call)(queue, program, name, CL_TRUE, sizeof *value, offset, value, 0, NULL, NULL);
 }
 
 TEST(the_host_reads_and_writes_variables_by_name)

@@ -32,9 +32,11 @@ static LLVMValueRef high_half(struct scl_unit *unit, LLVMValueRef value)
         return scl_emit_i32(unit, constant >> HALF_BITS);
     LLVMOpcode opcode = scl_inspect_opcode(value);
     LLVMValueRef left = LLVMGetOperand(value, 0), right = LLVMGetOperand(value, 1);
-    left = opcode == LLVMShl || opcode == LLVMMul ? LLVMBuildTrunc(unit->builder, left, scl_emit_int_type(unit, HALF_BITS), "")
-                                                  : high_half(unit, left);
-    right = opcode == LLVMShl ? scl_emit_i32(unit, LLVMConstIntGetSExtValue(right) - HALF_BITS) : high_half(unit, right);
+    left = opcode == LLVMShl || opcode == LLVMMul
+               ? LLVMBuildTrunc(unit->builder, left, scl_emit_int_type(unit, HALF_BITS), "")
+               : high_half(unit, left);
+    right =
+        opcode == LLVMShl ? scl_emit_i32(unit, LLVMConstIntGetSExtValue(right) - HALF_BITS) : high_half(unit, right);
     return LLVMBuildBinOp(unit->builder, opcode, left, right, "");
 }
 
@@ -49,8 +51,11 @@ bool scl_vector_restore_extensions(struct scl_lowering *lowering)
                 !has_only_high_half(LLVMGetOperand(shift, 0), 0))
                 continue;
             LLVMPositionBuilderBefore(unit->builder, shift);
-            LLVMValueRef whole = LLVMBuildSExt(unit->builder, high_half(unit, LLVMGetOperand(shift, 0)), LLVMTypeOf(shift), "");
-            scl_emit_replace(shift, bits == HALF_BITS ? whole : LLVMBuildShl(unit->builder, whole, scl_emit_i64(unit, HALF_BITS - bits), ""));
+            LLVMValueRef whole =
+                LLVMBuildSExt(unit->builder, high_half(unit, LLVMGetOperand(shift, 0)), LLVMTypeOf(shift), "");
+            scl_emit_replace(shift, bits == HALF_BITS
+                                        ? whole
+                                        : LLVMBuildShl(unit->builder, whole, scl_emit_i64(unit, HALF_BITS - bits), ""));
         }
     return true;
 }
