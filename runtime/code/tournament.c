@@ -17,9 +17,8 @@ enum {
     LEAST_COMPILE_NS = 20000000, /* A quicker variant may have come from the cache. */
     PAUSE_NS = 400000,           /* Between bouts, so that they fall on different threads and parts of the range. */
     MOST_RIVAL_ATTEMPTS = 3,
-    /* A launch waits this long for code that an earlier process did not live to see, and twice as long in the next. */
-    PATIENCE_NS = 250000000,
-    MOST_WAITS = 5,
+    LEAST_PATIENCE_NS = 250000000, /* A shorter wait would seldom be enough. */
+    MOST_PATIENCE_NS = 2000000000,
     POLL_NS = 500000,
 };
 
@@ -61,6 +60,18 @@ static void request(struct scl_tournament *tournament, struct scl_variant *varia
     }
 }
 
+/* A wait is lost if the code takes longer still. So those after the first are ever rarer, and cost no more in all than
+ * the launches have. Small launches first try a compilation that starts with the process. */
+uint64_t scl_tournament_patience_ns(const struct scl_standings *standings)
+{
+    if (standings->attempt_count == (standings->serves_large_launches ? 1 : 2))
+        return LEAST_PATIENCE_NS;
+    uint64_t patience_ns = standings->budget.run_ns / 2;
+    if (__builtin_popcount(standings->attempt_count) != 1 || patience_ns < LEAST_PATIENCE_NS)
+        return 0;
+    return patience_ns < MOST_PATIENCE_NS ? patience_ns : MOST_PATIENCE_NS;
+}
+
 /* The cache has lost the champion, or has never had it. */
 static void start_again(struct scl_tournament *tournament)
 {
@@ -71,11 +82,10 @@ static void start_again(struct scl_tournament *tournament)
         tournament->champion = tournament->first;
         return;
     }
-    /* Small launches first try a compilation that starts with the process. */
-    uint32_t wait_count = standings->attempt_count - (standings->serves_large_launches ? 1 : 2);
-    if (wait_count < MOST_WAITS) {
+    uint64_t patience_ns = scl_tournament_patience_ns(standings);
+    if (patience_ns) {
         request(tournament, tournament->first, SCL_URGENCY_AWAITED);
-        tournament->awaited_until_ns = scl_clock_now_ns() + ((uint64_t)PATIENCE_NS << wait_count);
+        tournament->awaited_until_ns = scl_clock_now_ns() + patience_ns;
     }
 }
 

@@ -75,3 +75,6 @@ struct scl_standings scl_tournament_report(struct scl_tournament *tournament);
 
 /* Whether a rival that takes `compile_ns` may be compiled, by what earlier processes and this one have spent. */
 bool scl_tournament_can_afford(struct scl_budget earlier, struct scl_budget own, uint64_t compile_ns);
+
+/* How long a process waits for code that earlier ones have not lived to see. Often 0. */
+uint64_t scl_tournament_patience_ns(const struct scl_standings *standings);

@@ -170,6 +170,22 @@ static void the_fastest_rival_ends_as_champion_even_in_another_process(void **st
     assert_int_equal(standings.winner, 4);
 }
 
+static void waits_for_lost_code_cost_no_more_than_the_launches(void **state)
+{
+    (void)state;
+    for (uint64_t each_ns = 1000000; each_ns <= 1000000000; each_ns *= 10) {
+        struct scl_standings standings = {.serves_large_launches = true, .attempt_count = 1, .budget.run_ns = each_ns};
+        assert_int_equal(scl_tournament_patience_ns(&standings), 250000000);
+        uint64_t waited_ns = 0;
+        while (standings.attempt_count++ < 1000) {
+            standings.budget.run_ns += each_ns;
+            waited_ns += scl_tournament_patience_ns(&standings);
+            assert_true(waited_ns <= standings.budget.run_ns);
+        }
+        assert_true(waited_ns > 0);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +195,7 @@ int main(void)
         cmocka_unit_test(a_far_slower_rival_does_little_work),
         cmocka_unit_test(the_fastest_rival_ends_as_champion_even_in_another_process),
         cmocka_unit_test(rivals_take_a_bounded_share_of_the_time),
+        cmocka_unit_test(waits_for_lost_code_cost_no_more_than_the_launches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
