@@ -271,3 +271,17 @@ void scl_emit_loop_end(struct scl_unit *unit, struct scl_emit_loop loop, int64_t
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, next, limit, ""), loop.header, after);
     LLVMPositionBuilderAtEnd(builder, after);
 }
+
+void scl_emit_stretch(struct scl_unit *unit, LLVMValueRef gep, unsigned factor)
+{
+    unsigned count;
+    const struct scl_offset_term *terms = scl_inspect_offsets(unit, gep, &count);
+    LLVMValueRef pointer = LLVMGetOperand(gep, 0);
+    LLVMPositionBuilderBefore(unit->builder, gep);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef index = terms[i].index ? terms[i].index : scl_emit_i64(unit, 1);
+        LLVMTypeRef step = scl_emit_bytes_type(unit, (uint64_t)terms[i].bytes * factor);
+        pointer = LLVMBuildGEP2(unit->builder, step, pointer, &index, 1, "");
+    }
+    scl_emit_replace(gep, pointer);
+}

@@ -55,6 +55,9 @@ LLVMValueRef scl_emit_convergence(struct scl_unit *unit);
 /* Replaces an instruction, and erases it. */
 void scl_emit_replace(LLVMValueRef instruction, LLVMValueRef replacement);
 
+/* Replaces a getelementptr by one that goes `factor` times as far. */
+void scl_emit_stretch(struct scl_unit *unit, LLVMValueRef gep, unsigned factor);
+
 /* Adds a block after the current one. */
 LLVMBasicBlockRef scl_emit_block(struct scl_unit *unit, const char *name);
 

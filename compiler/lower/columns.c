@@ -104,18 +104,8 @@ static void interleave(struct scl_lowering *lowering, uint64_t element_bytes)
     SCL_EACH_INSTRUCTION (instruction, lowering->item) {
         if (scl_inspect_address(instruction) && is_local(scl_inspect_address(instruction)))
             LLVMSetAlignment(instruction, (unsigned)element_bytes);
-        if (!LLVMIsAGetElementPtrInst(instruction) || !is_local(instruction))
-            continue;
-        unsigned count;
-        const struct scl_offset_term *terms = scl_inspect_offsets(unit, instruction, &count);
-        LLVMValueRef pointer = LLVMGetOperand(instruction, 0);
-        LLVMPositionBuilderBefore(unit->builder, instruction);
-        for (unsigned i = 0; i < count; i++) {
-            LLVMValueRef index = terms[i].index ? terms[i].index : scl_emit_i64(unit, 1);
-            LLVMTypeRef step = scl_emit_bytes_type(unit, (uint64_t)terms[i].bytes * SCL_JOINED_COLUMNS);
-            pointer = LLVMBuildGEP2(unit->builder, step, pointer, &index, 1, "");
-        }
-        scl_emit_replace(instruction, pointer);
+        if (LLVMIsAGetElementPtrInst(instruction) && is_local(instruction))
+            scl_emit_stretch(unit, instruction, SCL_JOINED_COLUMNS);
     }
 }
 

@@ -81,27 +81,16 @@ add_test(NAME kernels/extended_instructions COMMAND "${Python3_EXECUTABLE}" -B e
 set_tests_properties(kernels/extended_instructions PROPERTIES LABELS "kernels;spirv" TIMEOUT 300 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=scalar")
 
-add_test(NAME kernels/background COMMAND "${Python3_EXECUTABLE}" -B test_background.py
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/background PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
+# Runs test_NAME.py. Further arguments are its settings.
+function(add_kernel_script name labels seconds)
+    add_test(NAME kernels/${name} COMMAND "${Python3_EXECUTABLE}" -B test_${name}.py
+             WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+    set_tests_properties(kernels/${name} PROPERTIES LABELS "${labels}" TIMEOUT ${seconds} ENVIRONMENT
+        "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;${ARGN}")
+endfunction()
 
-add_test(NAME kernels/exclusion COMMAND "${Python3_EXECUTABLE}" -B test_exclusion.py
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/exclusion PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector")
-
-add_test(NAME kernels/warps COMMAND "${Python3_EXECUTABLE}" -B test_warps.py
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/warps PROPERTIES LABELS kernels TIMEOUT 180 ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off")
-
-add_test(NAME kernels/system_svm COMMAND "${Python3_EXECUTABLE}" -B test_system_svm.py
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/system_svm PROPERTIES LABELS "kernels;vector" TIMEOUT 120 ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=vector;${hot}")
-
-add_test(NAME kernels/history COMMAND "${Python3_EXECUTABLE}" -B test_history.py
-         WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(kernels/history PROPERTIES LABELS "kernels;vector" TIMEOUT 180 ENVIRONMENT
-    "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_ENGINE=vector")
+add_kernel_script(background "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector)
+add_kernel_script(exclusion "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector)
+add_kernel_script(warps kernels 180 SOFTCL_CACHE=off)
+add_kernel_script(system_svm "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector ${hot})
+add_kernel_script(history "kernels;vector" 180 SOFTCL_ENGINE=vector)

@@ -151,25 +151,11 @@ static void halve(struct scl_unit *unit, LLVMValueRef access, unsigned width)
     scl_emit_replace(access, LLVMBuildBitCast(builder, value, LLVMTypeOf(access), ""));
 }
 
-static void stretch(struct scl_unit *unit, LLVMValueRef gep, unsigned width)
-{
-    unsigned count;
-    const struct scl_offset_term *terms = scl_inspect_offsets(unit, gep, &count);
-    LLVMValueRef pointer = LLVMGetOperand(gep, 0);
-    LLVMPositionBuilderBefore(unit->builder, gep);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef index = terms[i].index ? terms[i].index : scl_emit_i64(unit, 1);
-        LLVMTypeRef step = scl_emit_bytes_type(unit, (uint64_t)terms[i].bytes * width);
-        pointer = LLVMBuildGEP2(unit->builder, step, pointer, &index, 1, "");
-    }
-    scl_emit_replace(gep, pointer);
-}
-
 static void interleave(struct scl_unit *unit, const struct family *family, unsigned width)
 {
     for (unsigned i = 0; i < family->members.count; i++)
         if (LLVMIsAGetElementPtrInst(family->members.items[i]))
-            stretch(unit, family->members.items[i], width);
+            scl_emit_stretch(unit, family->members.items[i], width);
     for (unsigned i = 0; i < family->accesses.count; i++) {
         LLVMValueRef access = family->accesses.items[i];
         if (access_bytes(unit, access) > family->element_bytes)
