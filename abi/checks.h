@@ -124,8 +124,10 @@ void scl_host_check_fill(struct scl_check_item *item, uint64_t site, uint64_t ob
 void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);
 void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t origin, uint64_t object, char *shadow);
 
-/* Reports a bug of this enum scl_bug, which the site's `what` describes. */
+/* Each reports a bug of this enum scl_bug, which the site's `what` describes. */
 void scl_host_check_report(struct scl_check_item *item, uint64_t site, uint64_t kind);
+void scl_host_check_report_access(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                                  uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t kind);
 
 /* Checks a read or a write of an image, whose coordinates are doubles. A write has a digest of its colour, and a bit in
  * `unset_channels` for each component. A read returns the origin of a texel that is unset, or 0. */

@@ -32,6 +32,13 @@ struct scl_image_view {
 /* A sampler is 64 bits: OpenCL C's CLK_* values, and above them what only the host can set, which is 0 by default.
  * The two bounds of the level of detail are in fixed point. */
 enum {
+    SCL_SAMPLER_NORMALIZED = 1,
+    SCL_SAMPLER_ADDRESSING = 14, /* A field that is 0 for CLK_ADDRESS_NONE, or one of the next four. */
+    SCL_SAMPLER_CLAMP_TO_EDGE = 2,
+    SCL_SAMPLER_CLAMP = 4,
+    SCL_SAMPLER_REPEAT = 6,
+    SCL_SAMPLER_MIRROR = 8,
+    SCL_SAMPLER_LINEAR = 32,
     SCL_SAMPLER_BLENDS_LEVELS = 1 << 8,
     SCL_SAMPLER_LEAST_LOD = 16,    /* The first bit of a field. */
     SCL_SAMPLER_GREATEST_LOD = 40, /* The first bit of a field that counts down from SCL_LOD_MASK. */

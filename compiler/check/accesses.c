@@ -6,27 +6,42 @@
  *
  * No other work-item can reach a private variable, so there the host is only called for an access that is wrong.
  */
-#include "compiler/check/instrumenter.h"
+#include "compiler/check/probe.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 
-static void note_use(struct scl_instrumenter *checker, struct scl_map *seen, LLVMValueRef number,
-                     const struct scl_check_site *site)
+static void add_possible_objects(struct scl_unit *unit, struct scl_map *seen, LLVMValueRef number,
+                                 struct scl_values *numbers)
 {
     int64_t constant;
     if (scl_map_get(seen, number))
         return;
-    scl_map_set(checker->unit, seen, number, number);
+    scl_map_set(unit, seen, number, number);
     if (LLVMIsAPHINode(number) || LLVMIsASelectInst(number)) {
         for (int i = LLVMIsASelectInst(number) != NULL; i < LLVMGetNumOperands(number); i++)
-            note_use(checker, seen, LLVMGetOperand(number, (unsigned)i), site);
-        return;
+            add_possible_objects(unit, seen, LLVMGetOperand(number, (unsigned)i), numbers);
+    } else if (!scl_inspect_constant(number, &constant) || constant >= 0) {
+        scl_values_add(unit, numbers, number);
     }
-    bool is_known = scl_inspect_constant(number, &constant);
-    if (is_known && constant < 0)
-        return;
-    struct scl_check_object *object = is_known ? &checker->objects[constant] : &checker->found;
+}
+
+struct scl_values scl_check_possible_objects(struct scl_instrumenter *checker, LLVMValueRef number)
+{
+    struct scl_values *numbers = scl_map_get(&checker->possible_objects, number);
+    if (!numbers) {
+        numbers = SCL_NEW(checker->unit, struct scl_values, 1);
+        add_possible_objects(checker->unit, &(struct scl_map){0}, number, numbers);
+        scl_map_set(checker->unit, &checker->possible_objects, number, numbers);
+    }
+    return *numbers;
+}
+
+static void note_use(struct scl_instrumenter *checker, LLVMValueRef number, const struct scl_check_site *site)
+{
+    int64_t constant;
+    struct scl_check_object *object =
+        scl_inspect_constant(number, &constant) ? &checker->objects[constant] : &checker->found;
     uint64_t common = site->bytes | site->alignment | object->granule_bytes;
     for (uint64_t i = 1; site->is_data && !(site->flags & SCL_SITE_COPIES) && i < site->bytes; i++)
         common |= site->is_data[i] != site->is_data[i - 1] ? i : 0;
@@ -71,7 +86,7 @@ static LLVMValueRef make_origin(struct scl_instrumenter *checker, const struct s
 }
 
 struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
-                                           struct scl_check_site site)
+                                           struct scl_check_site site, LLVMValueRef length)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
@@ -79,10 +94,14 @@ struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLV
     struct scl_bounds bounds = scl_bounds_of(&checker->finder, pointer);
     LLVMPositionBuilderBefore(builder, instruction);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
-    note_use(checker, &(struct scl_map){0}, bounds.object, &site);
+    struct scl_values numbers = scl_check_possible_objects(checker, bounds.object);
+    for (unsigned i = 0; i < numbers.count; i++)
+        note_use(checker, numbers.items[i], &site);
 
     site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
+    length = length ? scl_check_word(checker, length) : scl_emit_i64(unit, (int64_t)site.bytes);
+    scl_probes_visit_access(checker, &(struct scl_probed_access){instruction, pointer, length, bounds, site});
     return (struct scl_checked_access){scl_check_site(checker, instruction, site), scl_check_word(checker, pointer),
                                        .bounds = bounds};
 }
@@ -93,7 +112,8 @@ struct scl_checked_access scl_check_access(struct scl_instrumenter *checker, LLV
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef pointer = LLVMGetOperand(instruction, operand);
-    struct scl_checked_access access = scl_check_locate(checker, instruction, operand, site);
+    struct scl_checked_access access =
+        scl_check_locate(checker, instruction, operand, site, site.flags & SCL_SITE_COPIES ? detail : NULL);
     access.allowed_shadow = find_shadow(checker, &site, &access, pointer, detail);
     access.origin = make_origin(checker, &access);
     if (site.flags & SCL_SITE_COPIES)

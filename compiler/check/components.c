@@ -50,7 +50,8 @@ uint32_t scl_check_components(struct scl_unit *unit, LLVMValueRef access)
 static LLVMValueRef address_in(struct scl_unit *unit, LLVMValueRef pointer, LLVMTypeRef vector, LLVMValueRef index)
 {
     LLVMTypeRef element = LLVMGetElementType(vector);
-    pointer = scl_check_mark_array(unit, pointer, LLVMGetVectorSize(vector) * scl_inspect_bytes(unit, element));
+    pointer = scl_check_mark_extent(unit, SCL_PRIMITIVE_MARK_VECTOR, pointer,
+                                    LLVMGetVectorSize(vector) * scl_inspect_bytes(unit, element));
     return LLVMBuildGEP2(unit->builder, element, pointer, &index, 1, "");
 }
 

@@ -6,10 +6,9 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
-/* The type that a pointer was made to point to, or NULL. */
-static LLVMTypeRef pointee_of(LLVMValueRef pointer)
+LLVMTypeRef scl_check_pointee(LLVMValueRef pointer)
 {
-    while (LLVMIsAAddrSpaceCastInst(pointer) || scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_MEMBER))
+    while (LLVMIsAAddrSpaceCastInst(pointer) || scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_ARRAY))
         pointer = LLVMGetOperand(pointer, 0);
     if (LLVMIsAAllocaInst(pointer))
         return LLVMGetAllocatedType(pointer);
@@ -34,7 +33,7 @@ static bool is_union(LLVMTypeRef type)
 /* The type of `bytes` bytes at a pointer, or NULL. The steps to a first element or member leave no trace. */
 static LLVMTypeRef copied_type(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes)
 {
-    LLVMTypeRef outer = pointee_of(pointer), type = outer;
+    LLVMTypeRef outer = scl_check_pointee(pointer), type = outer;
     while (type && scl_inspect_bytes(unit, type) > bytes)
         type = scl_inspect_member_count(type) && !is_union(type) ? scl_inspect_member_type(type, 0) : NULL;
     if (!type || scl_inspect_bytes(unit, type) != bytes)
@@ -123,13 +122,13 @@ void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call)
     LLVMValueRef length = LLVMGetOperand(call, 2);
     struct scl_check_site site = describe_side(call, 0);
     if (scl_inspect_call(call, "llvm.memset.")) {
-        struct scl_checked_access to = scl_check_locate(checker, call, 0, site);
+        struct scl_checked_access to = scl_check_locate(checker, call, 0, site, length);
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FILL, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
                        to.address, length, LLVMGetOperand(call, 1));
     } else {
         struct scl_checked_access from = scl_check_access(checker, call, 1, describe_side(call, 1), length);
         site.is_data = find_data(checker->unit, call, site.bytes);
-        struct scl_checked_access to = scl_check_locate(checker, call, 0, site);
+        struct scl_checked_access to = scl_check_locate(checker, call, 0, site, length);
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
                        to.address, length, from.address, from.allowed_shadow, from.origin);
     }

@@ -158,6 +158,13 @@ static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef ins
         scl_check_propagate(checker, instruction);
 }
 
+static void drop_marks(struct scl_unit *unit, enum scl_primitive mark)
+{
+    struct scl_values marks = scl_primitive_calls(unit, mark);
+    for (unsigned i = 0; i < marks.count; i++)
+        scl_emit_replace(marks.items[i], LLVMGetOperand(marks.items[i], 0));
+}
+
 bool scl_check_instrument(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
@@ -174,6 +181,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     checker.finder.context = &checker;
     scl_check_list_objects(&checker, marks.count);
     begin_item(&checker);
+    scl_probes_begin(&checker);
     for (unsigned i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
         if (LLVMIsAPHINode(instruction))
@@ -186,9 +194,8 @@ bool scl_check_instrument(struct scl_lowering *lowering)
         close_phi(&checker, phis.items[i]);
     for (unsigned i = 0; i < marks.count; i++)
         scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
-    marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_MEMBER);
-    for (unsigned i = 0; i < marks.count; i++)
-        scl_emit_replace(marks.items[i], LLVMGetOperand(marks.items[i], 0));
+    drop_marks(unit, SCL_PRIMITIVE_MARK_VECTOR);
+    drop_marks(unit, SCL_PRIMITIVE_MARK_ARRAY);
     scl_check_export_tables(&checker);
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     if (!(lowering->variant->flags & SCL_VARIANT_DEBUG))

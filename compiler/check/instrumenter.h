@@ -33,8 +33,11 @@ struct scl_instrumenter {
     LLVMValueRef item;                /* The struct scl_check_item, as a word. */
     LLVMValueRef sink, private_delta; /* Its fields. */
     struct scl_map taints;
-    struct scl_map builtins;       /* For scl_check_builtin. */
-    struct scl_map data_variables; /* For each type, where data.c keeps a value that is too large for a word. */
+    struct scl_map builtins;         /* For scl_check_builtin. */
+    struct scl_map data_variables;   /* For each type, where data.c keeps a value that is too large for a word. */
+    struct scl_map possible_objects; /* For scl_check_possible_objects. */
+    struct scl_map inner_arrays;     /* For kinds/bounds.c. */
+    struct scl_map exposed_objects;  /* For kinds/alignment.c. */
 
     struct scl_table places, sites;
     struct scl_map place_numbers, strings;
@@ -50,11 +53,16 @@ bool scl_check_starts(const char *name, const char *prefix);
 /* Mixes a value of any type into a word. */
 LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value);
 
-/* Emits the same pointer, which may reach only so many bytes from there. */
-LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes);
-
 /* Gives each of the function's variables the name that its debug record has. */
 void scl_check_name_variables(struct scl_unit *unit, LLVMValueRef function);
+
+/* arrays.c */
+
+void scl_check_mark_arrays(struct scl_unit *unit, LLVMValueRef function);
+
+/* Emits the same pointer, with a mark that limits it to so many bytes from there. */
+LLVMValueRef scl_check_mark_extent(struct scl_unit *unit, enum scl_primitive mark, LLVMValueRef pointer,
+                                   uint64_t bytes);
 
 /* components.c */
 
@@ -123,10 +131,14 @@ struct scl_checked_access {
     LLVMValueRef origin;
 };
 
+/* The values that a struct scl_bounds' object may be chosen from. Each is a constant, or else known only when it runs.
+ * That of no object is left out. */
+struct scl_values scl_check_possible_objects(struct scl_instrumenter *checker, LLVMValueRef number);
+
 /* Adds the site of an access through one of the instruction's operands, and checks that its address is set. Leaves the
- * shadows NULL. */
+ * shadows NULL. `length` is a copy's size, and else NULL. */
 struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
-                                           struct scl_check_site site);
+                                           struct scl_check_site site, LLVMValueRef length);
 
 /* The same, and then checks the access, and unless it is a source, redirects it when suppressed. `detail` is the last
  * argument of the host's function: a source's size, an atomic operation's scope, or a write's value. A read has NULL.
@@ -141,7 +153,12 @@ void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store);
 /* data.c: the value of a write with SCL_SITE_HAS_DATA, or NULL if it is too large. */
 LLVMValueRef scl_check_data(struct scl_instrumenter *checker, LLVMValueRef value);
 
-/* copies.c: replaces a memcpy, a memmove or a memset. */
+/* copies.c */
+
+/* The type that a pointer was made to point to, or NULL. */
+LLVMTypeRef scl_check_pointee(LLVMValueRef pointer);
+
+/* Replaces a memcpy, a memmove or a memset. */
 void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call);
 
 /* calls.c */

@@ -1,4 +1,4 @@
-/* Marks what later steps would forget: where each variable begins its life unset, its name, a struct's arrays, and a
+/* Marks what later steps would forget: where each variable begins its life unset, its name, inner arrays, and a
  * copy's fields. Then chooses the inlining that comes before instrumenting.
  *
  *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset_0(), !scl.name !{"x"}), ptr %x
@@ -93,44 +93,6 @@ static void mark_unset(struct scl_unit *unit, struct scl_map *numbers, LLVMValue
     scl_emit_store(unit, mark, variable, LLVMGetAlignment(variable));
 }
 
-/* The type of the struct's array that a getelementptr gives, or else indexes; or NULL. The step to a
- * global's first member has been folded away. A member of one element may stand for more. */
-static LLVMTypeRef member_array(LLVMValueRef gep, bool *is_result)
-{
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
-    LLVMValueRef global = LLVMIsAGlobalVariable(LLVMGetOperand(gep, 0));
-    *is_result = LLVMGetTypeKind(type) == LLVMStructTypeKind;
-    if (LLVMGetNumOperands(gep) != 3)
-        return NULL;
-    if (*is_result)
-        type = LLVMStructGetTypeAtIndex(type, (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(gep, 2)));
-    else if (!global || LLVMGetTypeKind(LLVMGlobalGetValueType(global)) != LLVMStructTypeKind ||
-             LLVMIsLiteralStruct(LLVMGlobalGetValueType(global)))
-        return NULL;
-    return LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetArrayLength2(type) > 1 ? type : NULL;
-}
-
-LLVMValueRef scl_check_mark_array(struct scl_unit *unit, LLVMValueRef pointer, uint64_t bytes)
-{
-    LLVMValueRef arguments[] = {pointer, scl_emit_i64(unit, (int64_t)bytes)};
-    const char *space = scl_unit_format(unit, "%d", scl_inspect_space(pointer));
-    return scl_primitive_emit_form(unit, SCL_PRIMITIVE_MARK_MEMBER, space, LLVMTypeOf(pointer), arguments, 2);
-}
-
-static void mark_member(struct scl_unit *unit, LLVMValueRef gep)
-{
-    bool is_result;
-    LLVMTypeRef type = member_array(gep, &is_result);
-    if (!type)
-        return;
-    LLVMValueRef array = is_result ? gep : LLVMGetOperand(gep, 0);
-    LLVMPositionBuilderBefore(unit->builder, is_result ? LLVMGetNextInstruction(gep) : gep);
-    LLVMValueRef mark = scl_check_mark_array(unit, array, scl_inspect_bytes(unit, type));
-    if (is_result)
-        LLVMReplaceAllUsesWith(gep, mark);
-    LLVMSetOperand(is_result ? mark : gep, 0, is_result ? gep : mark);
-}
-
 /* A pointer that is returned may be to a variable whose life ends here. */
 static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const struct scl_values *variables,
                           LLVMValueRef exit)
@@ -143,13 +105,33 @@ static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const 
             mark_unset(unit, numbers, variables->items[i]);
 }
 
+/* Clang knows the alignment of an array that is cast on the spot, and asks for no more. The language asks for that of
+ * the new type, unless the access is to a member of a struct, which may be packed. */
+static void align_as_cast(struct scl_unit *unit, LLVMValueRef access)
+{
+    LLVMValueRef pointer = scl_inspect_address(access);
+    LLVMValueRef tag = LLVMGetMetadata(access, scl_attribute_metadata(unit, "tbaa"));
+    uint64_t bytes = scl_inspect_bytes(unit, scl_inspect_accessed_type(access));
+    if (LLVMGetAlignment(access) >= bytes || bytes & (bytes - 1) || !tag ||
+        scl_check_operand_of(unit, tag, 0) != scl_check_operand_of(unit, tag, 1))
+        return;
+    while (LLVMIsAAddrSpaceCastInst(pointer) || (LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2))
+        pointer = LLVMGetOperand(pointer, 0);
+    LLVMTypeRef declared = scl_check_pointee(pointer);
+    while (declared && LLVMGetTypeKind(declared) == LLVMArrayTypeKind)
+        declared = LLVMGetElementType(declared);
+    if (declared && LLVMGetTypeKind(declared) != LLVMStructTypeKind && scl_inspect_bytes(unit, declared) < bytes)
+        LLVMSetAlignment(access, (unsigned)bytes);
+}
+
 static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef function, bool is_zeroed)
 {
     scl_check_name_variables(unit, function);
+    SCL_EACH_INSTRUCTION (access, function)
+        if (scl_inspect_address(access))
+            align_as_cast(unit, access);
     scl_check_find_components(unit, function);
-    SCL_EACH_INSTRUCTION (instruction, function)
-        if (LLVMIsAGetElementPtrInst(instruction))
-            mark_member(unit, instruction);
+    scl_check_mark_arrays(unit, function);
     if (is_zeroed)
         return;
     struct scl_values variables = scl_inspect_variables(unit, function);

@@ -12,6 +12,20 @@ static bool is_on(const struct scl_instrumenter *checker, unsigned probe)
     return checker->lowering->variant->flags & (uint32_t)SCL_VARIANT_FIRST_PROBE << probe;
 }
 
+void scl_probes_begin(struct scl_instrumenter *checker)
+{
+    for (unsigned i = 0; i < SCL_PROBE_COUNT; i++)
+        if (is_on(checker, i) && probes[i]->begin)
+            probes[i]->begin(checker);
+}
+
+void scl_probes_visit_access(struct scl_instrumenter *checker, const struct scl_probed_access *access)
+{
+    for (unsigned i = 0; i < SCL_PROBE_COUNT; i++)
+        if (is_on(checker, i) && probes[i]->access)
+            probes[i]->access(checker, access);
+}
+
 void scl_probes_visit_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
     for (unsigned i = 0; i < SCL_PROBE_COUNT; i++) {
@@ -36,4 +50,21 @@ void scl_probe_report_if(struct scl_instrumenter *checker, enum scl_bug kind, LL
     SCL_CHECK_CALL_IF(
         checker, scl_check_any(checker, LLVMBuildFreeze(checker->builder, is_wrong, "")), NULL, SCL_HOST_CHECK_REPORT,
         scl_check_site(checker, instruction, (struct scl_check_site){.what = what}), scl_emit_i64(checker->unit, kind));
+}
+
+void scl_probe_report_access_if(struct scl_instrumenter *checker, enum scl_bug kind,
+                                const struct scl_probed_access *access, struct scl_bounds extent, LLVMValueRef is_wrong,
+                                const char *what)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef unset = scl_check_taint(checker, access->pointer).bits;
+    LLVMValueRef is_made = scl_bounds_contain(checker->unit, access->bounds, access->pointer, access->bytes);
+    is_made = LLVMBuildAnd(builder, is_made, LLVMBuildIsNotNull(builder, access->bytes, ""), "");
+    if (unset)
+        is_made = LLVMBuildAnd(builder, is_made, LLVMBuildIsNull(builder, unset, ""), "");
+    struct scl_check_site site = access->site;
+    site.what = what;
+    SCL_CHECK_CALL_IF(checker, LLVMBuildAnd(builder, is_made, is_wrong, ""), NULL, SCL_HOST_CHECK_REPORT_ACCESS,
+                      scl_check_site(checker, access->instruction, site), access->bounds.object, extent.start,
+                      extent.bytes, access->pointer, access->bytes, scl_emit_i64(checker->unit, kind));
 }

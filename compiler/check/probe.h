@@ -1,11 +1,24 @@
 /* A *probe* is the compiler's part of a kind of bug: a file in kinds/, and a row of abi/bug_kinds.def. It emits a test
- * of values that no detector in the runtime is shown, and only if its kind is looked for. Either hook may be NULL. */
+ * of values that no detector in the runtime is shown, and only if its kind is looked for. Any hook may be NULL. */
 #pragma once
 
 #include "abi/bug_kinds.h"
 #include "compiler/check/instrumenter.h"
 
+struct scl_probed_access {
+    LLVMValueRef instruction, pointer;
+    LLVMValueRef bytes; /* A word. */
+    struct scl_bounds bounds;
+    struct scl_check_site site;
+};
+
 struct scl_probe {
+    /* Comes before any instruction is instrumented. */
+    void (*begin)(struct scl_instrumenter *checker);
+
+    /* Takes each access through a pointer. The builder is before it, and must be left there. */
+    void (*access)(struct scl_instrumenter *checker, const struct scl_probed_access *access);
+
     /* Takes each instruction, with the builder before it, and may move that. `builtin` is what it calls, or NULL. */
     void (*instruction)(struct scl_instrumenter *checker, LLVMValueRef instruction,
                         const struct scl_checked_builtin *builtin);
@@ -25,7 +38,15 @@ struct scl_probe {
 void scl_probe_report_if(struct scl_instrumenter *checker, enum scl_bug kind, LLVMValueRef instruction,
                          LLVMValueRef is_wrong, const char *what);
 
+/* The same for an access, which is made all the same. One that is outside its object, or whose address is unset, has a
+ * report already. The message is the access, then `what`, then the object. An index is counted in `extent`. */
+void scl_probe_report_access_if(struct scl_instrumenter *checker, enum scl_bug kind,
+                                const struct scl_probed_access *access, struct scl_bounds extent, LLVMValueRef is_wrong,
+                                const char *what);
+
 /* Each calls that hook of the probes that are on. */
+void scl_probes_begin(struct scl_instrumenter *checker);
+void scl_probes_visit_access(struct scl_instrumenter *checker, const struct scl_probed_access *access);
 void scl_probes_visit_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction);
 void scl_probes_visit_collective(struct scl_instrumenter *checker, LLVMValueRef call,
                                  const struct scl_checked_builtin *builtin, LLVMValueRef lanes);

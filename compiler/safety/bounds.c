@@ -180,17 +180,26 @@ static struct scl_bounds narrow(struct scl_bounds_finder *finder, LLVMValueRef m
     return *remember(finder, mark, member);
 }
 
+LLVMValueRef scl_bounds_source(LLVMValueRef pointer)
+{
+    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : scl_inspect_opcode(pointer);
+    bool derives = opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze ||
+                   scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_VECTOR) ||
+                   scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_ARRAY);
+    return derives ? LLVMGetOperand(pointer, 0) : NULL;
+}
+
 struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef pointer)
 {
     struct scl_unit *unit = finder->lowering->unit;
     const struct scl_bounds *known = scl_map_get(&finder->known, pointer);
     if (known)
         return *known;
-    LLVMOpcode opcode = LLVMIsAConstantExpr(pointer) ? LLVMGetConstOpcode(pointer) : scl_inspect_opcode(pointer);
-    if (scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_MEMBER))
+    LLVMOpcode opcode = scl_inspect_opcode(pointer);
+    if (scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_VECTOR))
         return narrow(finder, pointer);
-    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze)
-        return scl_bounds_of(finder, LLVMGetOperand(pointer, 0));
+    if (scl_bounds_source(pointer))
+        return scl_bounds_of(finder, scl_bounds_source(pointer));
     if (!LLVMIsAInstruction(pointer))
         return no_bounds(unit);
     if (opcode == LLVMPHI)

@@ -27,6 +27,9 @@ void scl_bounds_settle(struct scl_lowering *lowering);
 /* Requires: everything that accesses memory is inlined. */
 struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering);
 
+/* The one pointer that this is an offset, a cast or a mark of; or NULL. */
+LLVMValueRef scl_bounds_source(LLVMValueRef pointer);
+
 /* The result is available wherever the pointer is. Moves the builder. */
 struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef pointer);
 

@@ -8,7 +8,7 @@ struct scl_access {
     struct scl_item_state *item;
     uint64_t site, flags; /* The flags are the site's. */
     const struct scl_memory_object *object;
-    struct scl_span extent; /* What the pointer may reach: the object, or an array in it. */
+    struct scl_span extent; /* What the pointer may reach: the object, or a vector in it. */
     uint64_t address, bytes;
     const char *data; /* The bytes that a store or a copy writes, or NULL. */
     union {
@@ -37,14 +37,11 @@ static inline char *scl_access_shadow(const struct scl_access *access)
     return access->object->shadow_delta ? (char *)(access->address + access->object->shadow_delta) : NULL;
 }
 
-/* OpenCL C's bits of a sampler. */
-enum { SCL_TEXEL_NORMALIZED = 1, SCL_TEXEL_ADDRESSING = 14, SCL_TEXEL_ADDRESS_NONE = 0 };
-
 /* A read or a write of an image. */
 struct scl_texel_access {
     struct scl_access access; /* Without an address and bytes if the texel is outside. */
     uint64_t sampler, level;
-    double at[3];            /* The nearest texel's coordinates. */
+    double at[3];            /* The texel's coordinates. */
     uint64_t unset_channels; /* Of a write: a bit for each component of the colour. */
     uint64_t origin;         /* Of what is unset of the colour. For a read it is 0, and a detector may set it. */
 };

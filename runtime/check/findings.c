@@ -202,6 +202,21 @@ void scl_host_check_report(struct scl_check_item *shared, uint64_t site, uint64_
                          item->thread->sites[site].what);
 }
 
+void scl_host_check_report_access(struct scl_check_item *shared, uint64_t site, uint64_t object, uint64_t start,
+                                  uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t kind)
+{
+    struct scl_item_state *item = (struct scl_item_state *)shared;
+    const struct scl_check_site *row = &item->thread->sites[site];
+    const struct scl_access access = {
+        item,    site,          row->flags, scl_thread_state_object(item->thread, object), {start, extent_bytes},
+        address, .bytes = bytes};
+    struct scl_hit hit = scl_hit_in_extent((enum scl_bug)kind, &access);
+    hit.variety = hit.offset_bytes < 0;
+    hit.leaves_unset = scl_access_is_outside(&access);
+    scl_findings_add(item, &hit, "%s of %lu %s %s %s", scl_report_operation(&access), bytes,
+                     bytes == 1 ? "byte" : "bytes", row->what, scl_report_title(access.object).text);
+}
+
 static bool follows_from(const struct scl_launch_state *launch, const struct scl_hit *hit, const struct scl_hit *cause)
 {
     const struct scl_detector *detector = &scl_detectors.of[hit->kind];

@@ -14,8 +14,8 @@ struct scl_hit {
     bool is_consequence; /* Of a bug that is reported. It is not shown, and nor is what follows from it. */
     bool has_aliases;    /* The object does not count, as other hits may know the same memory by another name. */
 
-    bool
-        leaves_unset; /* A store to the object came late or was suppressed, so what is unset there follows from this. */
+    bool leaves_unset; /* A store came late or an access went astray, so what is unset in the object follows from this.
+                        */
 
     uint64_t item_count; /* If not 0, so many work-items are at fault, in place of this one. */
     /* Where in the object, if `element_bytes` is not 0. */

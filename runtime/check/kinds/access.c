@@ -49,7 +49,7 @@ static const char *objection_of_host(const struct scl_access *access)
     return NULL;
 }
 
-/* A write to a constant is always suppressed, and one to a read-only object if it is reported. */
+/* Only a write to one of the program's own constants is suppressed, since their pages are read-only. */
 static bool permit(const struct scl_access *access)
 {
     const struct scl_memory_object *object = access->object;
@@ -58,15 +58,14 @@ static bool permit(const struct scl_access *access)
                             : writes && object->flags & CL_MEM_READ_ONLY                    ? "is CL_MEM_READ_ONLY"
                             : scl_access_reads(access) && object->flags & CL_MEM_WRITE_ONLY ? "is CL_MEM_WRITE_ONLY"
                                                                                             : NULL;
-    bool is_suppressed = objection && !(object->flags & CL_MEM_WRITE_ONLY);
     objection = objection ? objection : objection_of_host(access);
     if (!objection)
         return true;
     struct scl_hit hit = scl_hit_in_object(SCL_BUG_ACCESS, access);
-    hit.leaves_unset = true;
+    hit.leaves_unset = !writes;
     scl_findings_add(access->item, &hit, "%s %s, which %s", scl_report_operation_on(access),
                      scl_report_title(object).text, objection);
-    return !is_suppressed || (!scl_checker_looks_for(SCL_BUG_ACCESS) && object->space != SCL_IN_CONSTANT);
+    return !writes || object->space != SCL_IN_CONSTANT || object->argument >= 0;
 }
 
 const struct scl_detector scl_detector_ACCESS = {.is_always_on = true, .add_object = add_object, .permit = permit};

@@ -43,7 +43,7 @@ static void report_outside(const struct scl_access *access)
     hit.variety = hit.offset_bytes < 0;
     scl_findings_add(access->item, &hit, "%s of %lu %s %s %s%s", scl_report_operation(access), access->bytes,
                      bytes_of(access->bytes), hit.variety ? "before the start of" : "past the end of",
-                     extent->bytes < object->extent.bytes ? "an array member of " : "", scl_report_title(object).text);
+                     extent->bytes < object->extent.bytes ? "a vector in " : "", scl_report_title(object).text);
     if (access->flags & SCL_SITE_WRITES && object->shadow_delta && access->address - extent->start < extent->bytes)
         memset(scl_access_shadow(access), 0, extent->start + extent->bytes - access->address);
 }
@@ -77,7 +77,7 @@ static bool refuse_freed(const struct scl_access *access)
 
 static void stray_texel(const struct scl_texel_access *texel)
 {
-    if ((texel->sampler & SCL_TEXEL_ADDRESSING) != SCL_TEXEL_ADDRESS_NONE)
+    if (texel->sampler & SCL_SAMPLER_ADDRESSING)
         return;
     const struct scl_access *access = &texel->access;
     const struct scl_memory_object *image = access->object;

@@ -8,5 +8,5 @@
 typedef struct { int values[4], count; } table;
 kernel void k(global int *out, table given)
 {
-    out[get_global_id(0)] = given.values[get_global_id(0) % 5]; //! reports bounds an array member of 'given'
+    out[get_global_id(0)] = given.values[get_global_id(0) % 5]; //! reports bounds an inner array of 'given'
 }
