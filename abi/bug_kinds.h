@@ -32,7 +32,7 @@ enum {
 #undef SCL_BUG
     SCL_PROBE_COUNT,
 };
-_Static_assert(SCL_PROBE_COUNT <= 12, "Each has a flag of the variant, from SCL_VARIANT_FIRST_PROBE on");
+_Static_assert(SCL_PROBE_COUNT <= 8, "Each has a flag of the variant, from SCL_VARIANT_FIRST_PROBE on");
 
 struct scl_bug_kind {
     const char *name, *summary;

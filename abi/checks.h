@@ -56,6 +56,9 @@ enum scl_object_kind {
     SCL_OBJECT_LOCAL,
     SCL_OBJECT_CONSTANT,
     SCL_OBJECT_VARIABLE,
+    /* Only in a screen. It does not say which texels a sampler reads. */
+    SCL_OBJECT_IMAGE,
+    SCL_OBJECT_SAMPLED_IMAGE,
 };
 
 struct scl_check_object {
@@ -65,6 +68,7 @@ struct scl_check_object {
     uint64_t bytes;
     uint64_t is_written;
     uint64_t granule_bytes; /* A power of two that divides the address and the size of each access to it. */
+    uint64_t is_read, alignment; /* The second is the most that an access needs, or 0. */
 };
 
 struct scl_check_tables {

@@ -79,6 +79,7 @@ struct scl_worker {
     uint64_t private_bytes;       /* Likewise. */
     struct scl_span stack;        /* The part of the stack that the entry point may use. */
     const struct scl_span *spans; /* One for each argument, for variants that check bounds. */
+    struct scl_screen *screen;    /* For a screen: see abi/screen.h. */
     uint64_t sink[SCL_LOCAL_SLACK_BYTES / sizeof(uint64_t)]; /* Where inactive lanes load and store. */
     uint64_t is_exclusive;                                   /* No other thread is running code that shares words. */
 

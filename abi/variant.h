@@ -16,7 +16,7 @@ enum scl_variant_flag {
     SCL_VARIANT_OPTIMISED = 1 << 4,        /* Worth a long compilation. */
     SCL_VARIANT_ZEROED = 1 << 5,           /* Local and private memory start as zeros. */
     SCL_VARIANT_CONFINED = 1 << 6,         /* A read out of bounds gives zero, and a write is dropped. */
-    SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of abi/checks.h. Only on the scalar engine. */
+    SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of abi/checks.h. Then on the scalar engine, unless it is a screen. */
     SCL_VARIANT_COLUMNS = 1 << 8,          /* The launch joins columns. */
     SCL_VARIANT_SHUFFLED = 1 << 9,         /* Fibers, which take turns in any order, and noise in private variables. */
     SCL_VARIANT_EXPLAINED = 1 << 10,       /* Yields only remarks, by source line. */
@@ -28,7 +28,9 @@ enum scl_variant_flag {
     SCL_VARIANT_LONG_WALKS = 1 << 16,    /* A hint: one row, with such buffers, of which each work-item has much. */
     SCL_VARIANT_SMALL_OBJECTS = 1 << 17, /* Nothing that an argument points to has over 2 GiB. */
     SCL_VARIANT_IN_STEP = 1 << 19,       /* A sub-group's accesses to memory are in program order across its lanes. */
-    SCL_VARIANT_FIRST_PROBE = 1 << 20,   /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
+    SCL_VARIANT_SCREEN = 1 << 22,      /* A checked variant that only proves launches right: see abi/screen.h. */
+    SCL_VARIANT_ONLY_BOUNDS = 1 << 23, /* A screen need only test bounds and alignment, and the probes. */
+    SCL_VARIANT_FIRST_PROBE = 1 << 24,   /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
 };
 
 #define SCL_NARROW_ID_LIMIT 0x7fff0000u

@@ -8,8 +8,11 @@
  */
 #include "compiler/check/probe.h"
 
+#include "compiler/check/screen/screen.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
+#include <sys/param.h>
 
 static void add_possible_objects(struct scl_unit *unit, struct scl_map *seen, LLVMValueRef number,
                                  struct scl_values *numbers)
@@ -37,7 +40,7 @@ struct scl_values scl_check_possible_objects(struct scl_instrumenter *checker, L
     return *numbers;
 }
 
-static void note_use(struct scl_instrumenter *checker, LLVMValueRef number, const struct scl_check_site *site)
+void scl_check_note_use(struct scl_instrumenter *checker, LLVMValueRef number, const struct scl_check_site *site)
 {
     int64_t constant;
     struct scl_check_object *object =
@@ -47,6 +50,8 @@ static void note_use(struct scl_instrumenter *checker, LLVMValueRef number, cons
         common |= site->is_data[i] != site->is_data[i - 1] ? i : 0;
     object->granule_bytes = common & -common;
     object->is_written |= (site->flags & SCL_SITE_WRITES) != 0;
+    object->is_read |= (site->flags & SCL_SITE_READS) != 0;
+    object->alignment = MAX(object->alignment, site->alignment);
 }
 
 static LLVMValueRef find_shadow(struct scl_instrumenter *checker, const struct scl_check_site *site,
@@ -96,7 +101,7 @@ struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLV
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(instruction));
     struct scl_values numbers = scl_check_possible_objects(checker, bounds.object);
     for (unsigned i = 0; i < numbers.count; i++)
-        note_use(checker, numbers.items[i], &site);
+        scl_check_note_use(checker, numbers.items[i], &site);
 
     site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
@@ -109,6 +114,8 @@ struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLV
 struct scl_checked_access scl_check_access(struct scl_instrumenter *checker, LLVMValueRef instruction, unsigned operand,
                                            struct scl_check_site site, LLVMValueRef detail)
 {
+    if (checker->screener)
+        return scl_screen_access(checker, instruction, operand, site, detail);
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
     LLVMValueRef pointer = LLVMGetOperand(instruction, operand);
@@ -141,7 +148,7 @@ static const char *bytes_of_components(struct scl_unit *unit, LLVMValueRef acces
     return is_data;
 }
 
-static struct scl_check_site describe(struct scl_instrumenter *checker, LLVMValueRef access, uint64_t flags)
+struct scl_check_site scl_check_describe(struct scl_instrumenter *checker, LLVMValueRef access, uint64_t flags)
 {
     LLVMTypeRef type = scl_inspect_accessed_type(access);
     struct scl_check_site site = {.flags = flags | (LLVMIsAtomic(access) ? SCL_SITE_ATOMIC : 0),
@@ -151,7 +158,7 @@ static struct scl_check_site describe(struct scl_instrumenter *checker, LLVMValu
     bool is_packed = LLVMGetTypeKind(type) == LLVMVectorTypeKind && site.alignment < site.bytes;
     site.element_bytes = scl_inspect_bytes(checker->unit, is_packed ? LLVMGetElementType(type) : type);
     site.is_data = bytes_of_components(checker->unit, access, site.bytes);
-    if (!LLVMIsAtomic(access))
+    if (!LLVMIsAtomic(access) && !checker->screener)
         LLVMSetAlignment(access, 1);
     return site;
 }
@@ -173,7 +180,7 @@ void scl_check_load(struct scl_instrumenter *checker, LLVMValueRef load)
 {
     uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES);
     struct scl_checked_access access =
-        scl_check_access(checker, load, 0, describe(checker, load, flags), scope_of(checker, load));
+        scl_check_access(checker, load, 0, scl_check_describe(checker, load, flags), scope_of(checker, load));
     if (is_only_changed(checker->unit, load))
         return;
     LLVMValueRef bits = scl_emit_load(checker->unit, scl_check_bits_type(checker, LLVMTypeOf(load)), access.shadow, 1);
@@ -194,14 +201,17 @@ static void tell_if_stored(struct scl_instrumenter *checker, const struct scl_ch
 void scl_check_store_taint(struct scl_instrumenter *checker, const struct scl_checked_access *access,
                            struct scl_taint taint, LLVMTypeRef type)
 {
+    if (checker->screener) {
+        scl_screen_store_taint(checker, access->shadow, taint.bits, type);
+        return;
+    }
     scl_emit_store(checker->unit, taint.bits ? taint.bits : LLVMConstNull(scl_check_bits_type(checker, type)),
                    access->shadow, 1);
     if (taint.bits)
         tell_if_stored(checker, access, taint);
 }
 
-/* The same vector, with zeros for the other components. */
-static LLVMValueRef keep_components(struct scl_unit *unit, LLVMValueRef vector, uint32_t components)
+LLVMValueRef scl_check_keep_components(struct scl_unit *unit, LLVMValueRef vector, uint32_t components)
 {
     LLVMValueRef kept = LLVMConstNull(LLVMTypeOf(vector));
     for (; components; components &= components - 1) {
@@ -212,8 +222,7 @@ static LLVMValueRef keep_components(struct scl_unit *unit, LLVMValueRef vector, 
     return kept;
 }
 
-/* The others may be another work-item's, so they are not even stored as they were. */
-static void store_components(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef pointer, uint32_t components)
+void scl_check_store_components(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef pointer, uint32_t components)
 {
     LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(vector));
     for (; components; components &= components - 1) {
@@ -230,22 +239,22 @@ void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store)
     struct scl_taint taint = scl_check_taint(checker, value);
     uint32_t components = scl_check_components(unit, store);
     if (components != SCL_ALL_COMPONENTS)
-        value = keep_components(unit, value, components);
+        value = scl_check_keep_components(unit, value, components);
     LLVMValueRef detail = scope_of(checker, store), data = NULL;
     if (!detail && scl_inspect_space(LLVMGetOperand(store, 1)) != SCL_SPACE_PRIVATE)
         detail = data = scl_check_data(checker, value);
-    struct scl_check_site site = describe(checker, store, SCL_SITE_WRITES | (data ? SCL_SITE_HAS_DATA : 0));
+    struct scl_check_site site = scl_check_describe(checker, store, SCL_SITE_WRITES | (data ? SCL_SITE_HAS_DATA : 0));
     struct scl_checked_access access =
         scl_check_access(checker, store, 1, site, detail ? detail : LLVMConstNull(checker->word));
     if (components == SCL_ALL_COMPONENTS) {
         scl_check_store_taint(checker, &access, taint, LLVMTypeOf(value));
         return;
     }
-    LLVMValueRef bits = taint.bits ? keep_components(unit, taint.bits, components)
+    LLVMValueRef bits = taint.bits ? scl_check_keep_components(unit, taint.bits, components)
                                    : LLVMConstNull(scl_check_bits_type(checker, LLVMTypeOf(value)));
-    store_components(unit, bits, access.shadow, components);
+    scl_check_store_components(unit, bits, access.shadow, components);
     if (taint.bits)
         tell_if_stored(checker, &access, (struct scl_taint){bits, taint.origin});
-    store_components(unit, value, LLVMGetOperand(store, 1), components);
+    scl_check_store_components(unit, value, LLVMGetOperand(store, 1), components);
     LLVMInstructionEraseFromParent(store);
 }

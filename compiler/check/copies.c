@@ -91,7 +91,7 @@ static void mark_number_fields(struct scl_unit *unit, LLVMValueRef fields, char 
     }
 }
 
-static const char *find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t bytes)
+const char *scl_check_find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t bytes)
 {
     if (bytes == 0 || bytes > SCL_CHECK_SINK_BYTES)
         return NULL;
@@ -106,7 +106,7 @@ static const char *find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t 
     return type || memchr(is_data, true, bytes) ? is_data : NULL;
 }
 
-static struct scl_check_site describe_side(LLVMValueRef call, unsigned operand)
+struct scl_check_site scl_check_describe_side(LLVMValueRef call, unsigned operand)
 {
     LLVMValueRef length = LLVMGetOperand(call, 2);
     LLVMAttributeRef alignment = scl_attribute_get(call, operand + 1, "align");
@@ -120,14 +120,14 @@ static struct scl_check_site describe_side(LLVMValueRef call, unsigned operand)
 void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call)
 {
     LLVMValueRef length = LLVMGetOperand(call, 2);
-    struct scl_check_site site = describe_side(call, 0);
+    struct scl_check_site site = scl_check_describe_side(call, 0);
     if (scl_inspect_call(call, "llvm.memset.")) {
         struct scl_checked_access to = scl_check_locate(checker, call, 0, site, length);
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FILL, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
                        to.address, length, LLVMGetOperand(call, 1));
     } else {
-        struct scl_checked_access from = scl_check_access(checker, call, 1, describe_side(call, 1), length);
-        site.is_data = find_data(checker->unit, call, site.bytes);
+        struct scl_checked_access from = scl_check_access(checker, call, 1, scl_check_describe_side(call, 1), length);
+        site.is_data = scl_check_find_data(checker->unit, call, site.bytes);
         struct scl_checked_access to = scl_check_locate(checker, call, 0, site, length);
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
                        to.address, length, from.address, from.allowed_shadow, from.origin);

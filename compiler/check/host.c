@@ -3,7 +3,7 @@
  * A call that is made under a condition goes through a small function that a later step inlines, so that instrumenting
  * splits no block.
  */
-#include "compiler/check/instrumenter.h"
+#include "compiler/check/screen/screen.h"
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/primitive.h"
@@ -92,6 +92,10 @@ static LLVMValueRef wrapper_of(struct scl_instrumenter *checker, enum scl_primit
 LLVMValueRef scl_check_call_if(struct scl_instrumenter *checker, LLVMValueRef condition, LLVMValueRef otherwise,
                                enum scl_primitive host, LLVMValueRef *arguments, unsigned count)
 {
+    if (checker->screener) {
+        scl_screen_call_if(checker, condition, host, arguments);
+        return otherwise ? otherwise : LLVMConstNull(checker->word);
+    }
     LLVMValueRef words[MAX_ARGUMENTS + 2] = {checker->item};
     for (unsigned i = 0; i < count; i++)
         words[i + 1] = scl_check_word(checker, arguments[i]);

@@ -1,5 +1,5 @@
 /* Tells the host of each read and write of an image, by its coordinates. */
-#include "compiler/check/instrumenter.h"
+#include "compiler/check/screen/screen.h"
 
 /* The bits of a double. */
 static LLVMValueRef coordinate(struct scl_instrumenter *checker, LLVMValueRef all, unsigned index)
@@ -54,10 +54,14 @@ void scl_check_image(struct scl_instrumenter *checker, LLVMValueRef call, const 
     LLVMValueRef at = LLVMGetOperand(call, first), color = writes ? LLVMGetOperand(call, count - 1) : NULL;
     use_coordinates(checker, call, at);
     /* Which levels a sampler reads is left unchecked. */
-    if (!writes && count > first + 1)
+    if (!writes && count > first + 1 && !checker->screener)
         return;
     LLVMTypeRef element = scl_inspect_is(at, LLVMVectorTypeKind) ? LLVMGetElementType(LLVMTypeOf(at)) : LLVMTypeOf(at);
     flags |= LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? 0 : SCL_SITE_HAS_REALS;
+    if (checker->screener) {
+        scl_screen_image(checker->screener, call, at, flags);
+        return;
+    }
     bool has_rows = flags & SCL_SITE_HAS_ROWS, has_depth = flags & (SCL_SITE_HAS_SLICES | SCL_SITE_HAS_LAYERS);
     struct scl_taint taint = writes ? scl_check_taint(checker, color) : (struct scl_taint){0};
     LLVMValueRef digest = writes ? scl_check_digest(checker->unit, NULL, color) : zero;

@@ -5,6 +5,7 @@
  */
 #include "compiler/check/probe.h"
 
+#include "compiler/check/screen/screen.h"
 #include "compiler/ir/primitive.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -142,6 +143,8 @@ static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
 
 static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
+    if (checker->screener && scl_screen_instruction(checker, instruction))
+        return;
     if (LLVMIsAPHINode(instruction))
         open_phi(checker, instruction);
     else if (LLVMIsALoadInst(instruction))
@@ -169,7 +172,9 @@ bool scl_check_instrument(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
-    scl_bounds_settle(lowering);
+    bool screens = lowering->variant->flags & SCL_VARIANT_SCREEN;
+    if (!screens)
+        scl_bounds_settle(lowering);
     struct scl_values instructions = list_in_order(unit, lowering->item), phis = {0};
     struct scl_values marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_UNSET);
     struct scl_instrumenter checker = {.lowering = lowering,
@@ -177,10 +182,10 @@ bool scl_check_instrument(struct scl_lowering *lowering)
                                        .builder = unit->builder,
                                        .word = scl_emit_int_type(unit, 64),
                                        .finder = scl_bounds_begin(lowering)};
-    checker.finder.look_elsewhere = ask_host;
+    checker.finder.look_elsewhere = screens ? NULL : ask_host;
     checker.finder.context = &checker;
     scl_check_list_objects(&checker, marks.count);
-    begin_item(&checker);
+    (screens ? scl_screen_begin : begin_item)(&checker);
     scl_probes_begin(&checker);
     for (unsigned i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
@@ -192,6 +197,8 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     }
     for (unsigned i = 0; i < phis.count; i++)
         close_phi(&checker, phis.items[i]);
+    if (screens)
+        scl_screen_end(&checker);
     for (unsigned i = 0; i < marks.count; i++)
         scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
     drop_marks(unit, SCL_PRIMITIVE_MARK_VECTOR);

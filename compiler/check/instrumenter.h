@@ -44,6 +44,9 @@ struct scl_instrumenter {
     struct scl_check_object *objects; /* The finder's, and then one for each variable that is kept in registers. */
     unsigned object_count;
     struct scl_check_object found; /* Stands for all those that only the host can find. */
+
+    struct scl_screener *screener; /* NULL unless the variant is a screen. */
+    unsigned screened_site_count;
 };
 
 /* prepare.c */
@@ -147,6 +150,18 @@ struct scl_checked_access scl_check_access(struct scl_instrumenter *checker, LLV
                                            struct scl_check_site site, LLVMValueRef detail);
 void scl_check_store_taint(struct scl_instrumenter *checker, const struct scl_checked_access *access,
                            struct scl_taint taint, LLVMTypeRef type);
+
+/* Adds an access to the row of an object, as scl_check_possible_objects gives them. */
+void scl_check_note_use(struct scl_instrumenter *checker, LLVMValueRef number, const struct scl_check_site *site);
+
+/* The site of a load or a store. */
+struct scl_check_site scl_check_describe(struct scl_instrumenter *checker, LLVMValueRef access, uint64_t flags);
+
+/* The same vector, with zeros for the other components. */
+LLVMValueRef scl_check_keep_components(struct scl_unit *unit, LLVMValueRef vector, uint32_t components);
+
+/* The others may be another work-item's, so they are not even stored as they were. */
+void scl_check_store_components(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef pointer, uint32_t components);
 void scl_check_load(struct scl_instrumenter *checker, LLVMValueRef load);
 void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store);
 
@@ -160,6 +175,10 @@ LLVMTypeRef scl_check_pointee(LLVMValueRef pointer);
 
 /* Replaces a memcpy, a memmove or a memset. */
 void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call);
+
+/* The site of its target, operand 0, or of its source; and which of its bytes are other than padding, or NULL. */
+struct scl_check_site scl_check_describe_side(LLVMValueRef call, unsigned operand);
+const char *scl_check_find_data(struct scl_unit *unit, LLVMValueRef copy, uint64_t bytes);
 
 /* calls.c */
 void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,

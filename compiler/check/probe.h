@@ -16,7 +16,8 @@ struct scl_probe {
     /* Comes before any instruction is instrumented. */
     void (*begin)(struct scl_instrumenter *checker);
 
-    /* Takes each access through a pointer. The builder is before it, and must be left there. */
+    /* Takes each access through a pointer. The builder is before it, and must be left there.
+     * A screen does not call this hook, so compiler/check/screen/accesses.c must rule the bug out itself. */
     void (*access)(struct scl_instrumenter *checker, const struct scl_probed_access *access);
 
     /* Takes each instruction, with the builder before it, and may move that. `builtin` is what it calls, or NULL. */

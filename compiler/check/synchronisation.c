@@ -98,7 +98,8 @@ void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, cons
         if (LLVMGetNumArgOperands(call) > 1)
             SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FENCE, flags, scl_emit_i32(checker->unit, SCL_MEMORY_BOTH), scope);
     }
-    LLVMInstructionEraseFromParent(call);
+    if (!checker->screener) /* The host's function has waited in its place. */
+        LLVMInstructionEraseFromParent(call);
 }
 
 /* OpenCL C 1.x has no other fences to build a lock with, so these reach as far as the device. */

@@ -107,6 +107,8 @@ static LLVMMetadataRef location_of(LLVMValueRef instruction)
 
 LLVMValueRef scl_check_site(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_check_site site)
 {
+    if (checker->screener) /* It names no place, and only tells barriers apart. */
+        return number(checker, ++checker->screened_site_count);
     return ADD_ROW(checker, &checker->sites, place_of(checker, location_of(instruction)), number(checker, site.flags),
                    number(checker, site.bytes), number(checker, site.alignment ? site.alignment : 1),
                    number(checker, site.element_bytes ? site.element_bytes : 1), add_text(checker, site.what),
@@ -198,7 +200,7 @@ void scl_check_export_tables(struct scl_instrumenter *checker)
                 has_address ? LLVMConstPtrToInt(checker->finder.objects.items[i], checker->word)
                             : number(checker, object->start),
                 number(checker, object->bytes), number(checker, object->is_written | found->is_written),
-                number(checker, granule));
+                number(checker, granule), number(checker, object->is_read), number(checker, object->alignment));
     }
     ADD_ROW(checker, &all, add_table(checker, "places", &checker->places), add_table(checker, "sites", &checker->sites),
             add_table(checker, "objects", &objects), number(checker, checker->sites.count),

@@ -4,6 +4,7 @@
 #include "compiler/debug/debug.h"
 #include "compiler/ir/inspect.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/screen.h"
 #include "compiler/pipeline/stage.h"
 
 /* The time that instcombine takes can grow with the square of the code, and checking inlines everything. */
@@ -39,6 +40,7 @@ const struct scl_stage scl_scalar_engine[] = {
     {"form-loops", .pass = scl_lower_form_loops, .when = lanes_cooperate},
     {"rendezvous", .pass = scl_scalar_lower_rendezvous},
     {"expose-item", .pass = scl_debug_expose_item, .when = is_debugged},
+    {"screen", .pass = scl_lower_screen, .when = scl_lower_is_screen},
     {"make-group", .pass = scl_scalar_make_group},
     {"make-entry", .pass = scl_lower_make_entry},
     /* Ensures: the entry point holds the group function, and that the item function unless it runs on fibers. */

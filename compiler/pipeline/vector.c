@@ -3,6 +3,7 @@
 
 #include "compiler/ir/primitive.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/screen.h"
 #include "compiler/pipeline/stage.h"
 #include "compiler/vector/plan/plan.h"
 
@@ -219,6 +220,7 @@ const struct scl_stage scl_vector_engine[] = {
     {"accumulations", .pass = scl_lower_accumulations},
     {"elementwise", .pass = scl_lower_elementwise},
     {"local-atomics", .pass = scl_vector_lower_local_atomics},
+    {"screen", .pass = scl_lower_screen, .when = scl_lower_is_screen},
     {"make-entry", .pass = scl_lower_make_entry},
     /* Ensures: the entry point holds the group and the gang functions. */
     {"merge", .llvm = "inline-marked,function(sroa,early-cse<memssa>," SCL_INSTCOMBINE

@@ -34,7 +34,6 @@ struct scl_launch_state *scl_launch_state_create(const struct scl_checked_launch
         scl_launch_state_conclude(launch);
         return NULL;
     }
-    scl_checker_count_launch();
     return launch;
 }
 

@@ -145,6 +145,22 @@ static struct scl_memory_object of_argument(struct scl_launch_state *launch, con
     return object;
 }
 
+static uint64_t texel_granule(cl_mem image)
+{
+    uint64_t common = scl_format_texel_bytes(image->view.format) | image->view.row_pitch | (uintptr_t)image->data;
+    return common & -common;
+}
+
+static struct scl_memory_object of_image(struct scl_launch_state *launch, uint32_t argument)
+{
+    cl_mem image = launch->given.arguments[argument].memory;
+    struct scl_memory_object object = of_memory(image);
+    object.name = launch->given.info->parameters[argument].name;
+    object.argument = (int)argument;
+    object.allocation = join_allocation(launch, image, object.extent, false, texel_granule(image));
+    return object;
+}
+
 /* A local one starts at its offset, until it is placed. */
 static struct scl_memory_object describe(struct scl_launch_state *launch, const struct scl_check_object *row)
 {
@@ -152,6 +168,9 @@ static struct scl_memory_object describe(struct scl_launch_state *launch, const 
     switch (row->kind) {
     case SCL_OBJECT_ARGUMENT:
         return of_argument(launch, row);
+    case SCL_OBJECT_IMAGE:
+    case SCL_OBJECT_SAMPLED_IMAGE:
+        return of_image(launch, (uint32_t)row->start);
     case SCL_OBJECT_PRIVATE:
         return blank("a private variable", row->name, SCL_IN_PRIVATE, 0, row->bytes);
     case SCL_OBJECT_LOCAL:
@@ -163,12 +182,6 @@ static struct scl_memory_object describe(struct scl_launch_state *launch, const 
     default:
         return blank("a constant", row->name, SCL_IN_CONSTANT, row->start, row->bytes);
     }
-}
-
-static uint64_t texel_granule(cl_mem image)
-{
-    uint64_t common = scl_format_texel_bytes(image->view.format) | image->view.row_pitch | (uintptr_t)image->data;
-    return common & -common;
 }
 
 bool scl_memory_objects_describe(struct scl_launch_state *launch)
@@ -308,11 +321,8 @@ const struct scl_memory_object *scl_memory_objects_find_image(struct scl_thread_
         cl_mem image = launch->given.arguments[i].memory;
         if (info->parameters[i].traits.kind != SCL_PARAMETER_IMAGE || scl_memory_view(image) != views)
             continue;
-        struct scl_memory_object object = of_memory(image);
-        object.name = info->parameters[i].name;
-        object.argument = (int)i;
         pthread_mutex_lock(&launch->lock);
-        object.allocation = join_allocation(launch, image, object.extent, false, texel_granule(image));
+        struct scl_memory_object object = of_image(launch, i);
         pthread_mutex_unlock(&launch->lock);
         return remember(thread, object);
     }

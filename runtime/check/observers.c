@@ -3,6 +3,7 @@
 
 #include "runtime/check/checker.h"
 #include "runtime/check/launch_state.h"
+#include "runtime/check/screen/screen.h"
 #include "runtime/check/shadow.h"
 #include "runtime/device/mode.h"
 #include "runtime/launch/observer.h"
@@ -18,7 +19,9 @@ static uint32_t instrumentation_of(const char *kernel)
         flags |= scl_checker_looks_for(SCL_BUG_##id) ? (uint32_t)SCL_VARIANT_FIRST_PROBE << SCL_PROBE_##id : 0;)
 #include "abi/bug_kinds.def"
 #undef SCL_BUG
-    return flags;
+    unsigned stateless = 1U << SCL_BUG_BOUNDS | 1U << SCL_BUG_ALIGNMENT | 1U << SCL_BUG_ARITHMETIC;
+    bool is_only_bounds = !(scl_checker_kinds() & ~stateless & ~scl_bug_kinds_of(SCL_LEVEL_WARNING));
+    return flags | (is_only_bounds ? SCL_VARIANT_ONLY_BOUNDS : 0);
 }
 
 static bool enter(void *state, struct scl_worker *worker)
@@ -35,9 +38,11 @@ static void leave(void *state, bool has_ended_well)
 static bool begin(const struct scl_checked_launch *launch, struct scl_run_observer *run)
 {
     struct scl_launch_state *state = scl_launch_state_create(launch);
-    if (state)
-        *run = (struct scl_run_observer){state, scl_launch_state_spans(state), enter, leave};
-    return state != NULL;
+    if (!state)
+        return false;
+    *run = (struct scl_run_observer){state, scl_launch_state_spans(state), enter, leave};
+    scl_checker_count_launch();
+    return true;
 }
 
 static void end(void *state)
@@ -54,7 +59,7 @@ void scl_observers_attach(void)
         .exposed = scl_shadow_write_all,
         .wrap_mapping = scl_shadow_follow_mapping,
     };
-    static const struct scl_launch_observer of_launches = {begin, end};
+    static const struct scl_launch_observer of_launches = {begin, end, scl_screen_begin_run, scl_screen_end_run};
     if (!scl_settings()->check)
         return;
     scl_mode_instrumenter = instrumentation_of;

@@ -5,12 +5,14 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 struct scl_shadow {
     struct scl_link link;
     cl_mem memory;
     char *bits;                                     /* Its pages are only touched where something is or was unset. */
     enum { ALL_SET, ALL_UNSET, SPELLED_OUT } state; /* In the first two, `bits` is zeros. */
+    size_t set_bytes; /* When it is spelled out, so many from the start are known to be set. */
     struct scl_list mappings;
 };
 
@@ -87,9 +89,26 @@ uint64_t scl_shadow_open(cl_mem memory)
     if (!shadow)
         return 0;
     pthread_mutex_lock(&lock);
-    spell_out(shadow);
+    if (shadow->state != ALL_SET) /* No kernel unsets global memory. */
+        spell_out(shadow);
     pthread_mutex_unlock(&lock);
     return (uintptr_t)shadow->bits - (uintptr_t)shadow->memory->data;
+}
+
+uint64_t scl_shadow_end_of_set(cl_mem memory)
+{
+    static const char zeros[4096];
+    struct scl_shadow *shadow = shadow_of(memory);
+    if (!shadow)
+        return 0;
+    size_t bytes = shadow->memory->bytes;
+    pthread_mutex_lock(&lock);
+    for (size_t step = sizeof zeros; shadow->state == SPELLED_OUT && step; step /= 8)
+        while (bytes - shadow->set_bytes >= step && !memcmp(shadow->bits + shadow->set_bytes, zeros, step))
+            shadow->set_bytes += step;
+    bytes = shadow->state == ALL_SET ? bytes : shadow->set_bytes;
+    pthread_mutex_unlock(&lock);
+    return (uintptr_t)shadow->memory->data + bytes;
 }
 
 static struct scl_rectangle in_shadow(const struct scl_shadow *shadow, struct scl_rectangle rectangle)
@@ -108,6 +127,7 @@ void scl_shadow_write(struct scl_place to, struct scl_place from, struct scl_ext
     if (source && source->state != ALL_SET) {
         spell_out(source);
         spell_out(target);
+        target->set_bytes = MIN(target->set_bytes, (size_t)(to.rectangle.start - target->memory->data));
         scl_rectangle_copy(in_shadow(target, to.rectangle), in_shadow(source, from.rectangle), extent, 0, bytes);
     } else if (bytes == target->memory->bytes) {
         if (target->state == SPELLED_OUT)

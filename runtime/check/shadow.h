@@ -15,6 +15,9 @@ void scl_shadow_detach(cl_mem memory);
 /* From the address of a byte to that of its shadow, which kernels may then change; or 0 if there is none. */
 uint64_t scl_shadow_open(cl_mem memory);
 
+/* An address below which all of the object is set. Its time is spread over what has been written. */
+uint64_t scl_shadow_end_of_set(cl_mem memory);
+
 /* A command has written a box: with a copy of `from`, unless that has no memory object. */
 void scl_shadow_write(struct scl_place to, struct scl_place from, struct scl_extent extent);
 void scl_shadow_write_all(cl_mem memory);

@@ -95,6 +95,16 @@ struct scl_mode scl_mode_for_kernel(const char *name)
     struct scl_mode mode = *scl_mode();
     uint32_t variant_flags = scl_mode_instrumenter ? scl_mode_instrumenter(name) : 0;
     if (variant_flags)
-        check(&mode, variant_flags);
+        check(&mode, variant_flags & ~(uint32_t)SCL_VARIANT_ONLY_BOUNDS);
     return mode;
+}
+
+bool scl_mode_for_screen(const char *name, struct scl_mode *mode)
+{
+    *mode = *scl_mode();
+    if (!scl_mode_instrumenter || mode->engine != SCL_ENGINE_VECTOR || mode->variant_flags & SCL_VARIANT_CONFINED)
+        return false;
+    mode->variant_flags |= scl_mode_instrumenter(name) | SCL_VARIANT_SCREEN;
+    mode->is_observed = mode->is_screen = true;
+    return mode->variant_flags & SCL_VARIANT_CHECKED;
 }

@@ -29,6 +29,7 @@ struct scl_mode {
     bool shuffles_lanes; /* So do the work-items of a sub-group. */
     bool passes_spans;   /* The code is told which bytes each argument may touch. */
     bool is_observed;    /* The observer of runtime/launch/observer.h watches it. */
+    bool is_screen;      /* It is observed, and the code is a screen: see abi/screen.h. */
     uint64_t timeout_ns; /* Or 0. */
 
     enum scl_fill new_memory; /* What memory objects and shared allocations start with. */
@@ -38,6 +39,9 @@ struct scl_mode {
 const struct scl_mode *scl_mode(void);
 
 struct scl_mode scl_mode_for_kernel(const char *name);
+
+/* The mode of a kernel's screen. Returns false if it is to have none. */
+bool scl_mode_for_screen(const char *name, struct scl_mode *mode);
 
 /* Returns the variant flags that the checker needs of a kernel, or 0 if it leaves that kernel alone. */
 typedef uint32_t scl_mode_instrumentation(const char *kernel);

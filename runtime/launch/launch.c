@@ -10,6 +10,7 @@
 #include "runtime/host/worker.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/launch/observer.h"
+#include "runtime/launch/screening.h"
 #include "runtime/launch/spares.h"
 #include "runtime/memory/observer.h"
 #include "runtime/process/stack.h"
@@ -28,7 +29,8 @@ struct launch {
     struct scl_device_enqueue enqueue;
     cl_context context;           /* The event holds it. */
     struct scl_module *module;    /* Retained. */
-    const struct scl_mode *mode;  /* The kernel's. */
+    struct scl_kernel_info *info; /* Never the screen's. */
+    const struct scl_mode *mode;  /* The kernel's, or its screen's. */
     struct scl_steering steering; /* Its baseline is NULL for an empty range. */
     uint64_t item_count;
     unsigned units;
@@ -37,6 +39,7 @@ struct launch {
     uint64_t shuffle_key; /* Or 0. */
     uint64_t local_argument_bytes;
     atomic_bool has_complained;       /* Set by the first thread to fail. */
+    atomic_bool has_given_up;         /* Likewise, in the run of a screen. */
     char *block;                      /* Follows `held`. */
     struct scl_span *spans;           /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
     struct scl_argument *arguments;   /* A copy, if the kernel is checked. Else NULL. */
@@ -102,12 +105,27 @@ static cl_int tell_observers(struct launch *launch)
     const struct scl_checked_launch checked = {variant->info,        variant->loaded.checks, variant->loaded.code,
                                                &launch->range,       launch->arguments,      launch->block,
                                                launch->has_addresses};
-    return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    if (!launch->mode->is_screen)
+        return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    launch->has_given_up = !scl_launch_observer->begin_screen(&checked, &launch->observer);
+    return CL_SUCCESS;
 }
 
-void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
+/* Returns whether the launch is done. A failure in which the screen had no part leaves what it wrote. */
+static bool end_screen(struct launch *launch)
+{
+    bool has_passed = launch->observer.state && scl_launch_observer->end_screen(launch->observer.state, !launch->has_given_up);
+    launch->observer.state = NULL;
+    scl_screening_count(launch->info, has_passed);
+    launch->has_given_up = !has_passed;
+    return has_passed;
+}
+
+bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
 {
     struct launch *launch = (struct launch *)command;
+    bool is_done = !launch->mode->is_screen || !launch->steering.code || end_screen(launch);
+    cost_ns = is_done ? cost_ns : SCL_COST_UNKNOWN;
     if (launch->steering.code && cost_ns != SCL_COST_UNKNOWN)
         remember_cost(launch, cost_ns);
     scl_steering_finish(&launch->steering, cost_ns);
@@ -118,6 +136,7 @@ void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
     atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
+    return is_done;
 }
 
 static void complain(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
@@ -157,7 +176,9 @@ static bool run_code(struct launch *launch, const struct scl_variant *variant, s
     };
     struct scl_failure failure;
     bool succeeded = scl_worker_run(&groups, &failure);
-    if (!succeeded)
+    if (!succeeded && launch->mode->is_screen && failure.aborted.cause != SCL_ABORT_TIMEOUT)
+        launch->has_given_up = true;
+    else if (!succeeded)
         complain(launch, &groups, &failure);
     return succeeded;
 }
@@ -191,9 +212,43 @@ static cl_int start_dispatcher(struct launch *launch)
     return CL_SUCCESS;
 }
 
+static bool plan(struct launch *launch, struct scl_kernel_info *info)
+{
+    struct scl_launch *range = &launch->range;
+    launch->mode = &info->mode;
+    launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    if (launch->item_count == 0)
+        return true;
+    launch->command.name = info->name;
+    memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
+    scl_local_size_choose(range, info, launch->units);
+    launch->shuffle_key = launch->mode->shuffles ? scl_shuffle_next_key() | 1 : 0;
+    launch->command.step_count = launch->mode->is_serial ? 1 : group_count(range);
+    launch->steering.baseline = scl_tiers_choose(info, range, launch->block);
+    if (!launch->steering.baseline)
+        return false;
+    if (launch->mode->specialises)
+        launch->steering.facts = gather_facts(launch);
+    guess_cost(launch);
+    launch->command.stack_bytes =
+        scl_steering_expect(&launch->steering) ? scl_variant_stack_bytes(info) : SCL_STACK_ANY;
+    return true;
+}
+
+/* Plans the launch again, for the kernel itself in place of its screen. Returns false without memory. */
+static bool leave_screen(struct launch *launch)
+{
+    launch->has_given_up = false;
+    launch->steering = (struct scl_steering){0};
+    memcpy(launch->range.local_size, launch->asked_size, sizeof launch->asked_size);
+    return plan(launch, launch->info);
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
+    if (launch->has_given_up && !leave_screen(launch))
+        return CL_OUT_OF_HOST_MEMORY;
     if (!launch->steering.baseline)
         return CL_SUCCESS;
     guess_cost(launch);
@@ -215,15 +270,16 @@ static cl_int prepare(struct scl_command *command)
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct launch *launch = (struct launch *)command;
+    if (launch->has_given_up)
+        return CL_SUCCESS;
     bool succeeded =
         launch->dispatcher ? scl_dispatcher_run(launch->dispatcher, count) : run_groups(launch, NULL, first, count);
-    return succeeded ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+    return succeeded || launch->has_given_up ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }
 
 static bool advance(struct scl_command *command)
 {
-    scl_launch_end_run(command, command->cost_ns);
-    return false;
+    return !scl_launch_end_run(command, command->cost_ns);
 }
 
 static void finish(struct scl_command *command, cl_int status)
@@ -287,29 +343,6 @@ static bool allocate_arguments(struct launch *launch, const struct scl_kernel_in
     return launch->arguments || !info->mode.is_observed;
 }
 
-static bool plan(struct launch *launch, struct scl_kernel_info *info, cl_device_id device)
-{
-    struct scl_launch *range = &launch->range;
-    launch->item_count = range->global_size[0] * range->global_size[1] * range->global_size[2];
-    if (launch->item_count == 0)
-        return true;
-    launch->command.name = info->name;
-    launch->units = device->compute_units;
-    memcpy(launch->asked_size, range->local_size, sizeof launch->asked_size);
-    scl_local_size_choose(range, info, device->compute_units);
-    launch->shuffle_key = launch->mode->shuffles ? scl_shuffle_next_key() | 1 : 0;
-    launch->command.step_count = launch->mode->is_serial ? 1 : group_count(range);
-    launch->steering.baseline = scl_tiers_choose(info, range, launch->block);
-    if (!launch->steering.baseline)
-        return false;
-    if (launch->mode->specialises)
-        launch->steering.facts = gather_facts(launch);
-    guess_cost(launch);
-    launch->command.stack_bytes =
-        scl_steering_expect(&launch->steering) ? scl_variant_stack_bytes(info) : SCL_STACK_ANY;
-    return true;
-}
-
 struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
                                       const struct scl_launch *range, const struct scl_parameter **released)
 {
@@ -325,7 +358,9 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
         .range = *range,
         .context = kernel->program->context,
         .module = scl_module_retain(info->module),
+        .info = info,
         .mode = &info->mode,
+        .units = device->compute_units,
         .spans = spans_bytes ? (struct scl_span *)(launch->held + parameter_count) : NULL,
         .queues = (cl_command_queue *)(launch->held + parameter_count),
         .block = (char *)(launch->held + parameter_count) + spans_bytes,
@@ -339,7 +374,7 @@ struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *
     bool is_allocated = allocate_arguments(launch, info);
     if (launch->arguments)
         memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
-    if (!*released && is_allocated && plan(launch, info, device))
+    if (!*released && is_allocated && plan(launch, scl_screening_choose(info)))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;
@@ -361,7 +396,9 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
         .enqueue = *enqueue,
         .context = enqueue->queue->context,
         .module = scl_module_retain(info->module),
+        .info = info,
         .mode = &info->mode,
+        .units = enqueue->queue->device->compute_units,
         .block = (char *)launch->held,
         .has_addresses = true,
     };
@@ -375,7 +412,7 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
         launch->arguments[i] =
             i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
               : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)enqueue->literal)->bytes};
-    if (is_allocated && plan(launch, info, enqueue->queue->device))
+    if (is_allocated && plan(launch, info))
         return &launch->command;
     finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
     return NULL;

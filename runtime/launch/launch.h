@@ -18,5 +18,6 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
                                             const struct scl_launch *range, const uint64_t *local_bytes);
 
 /* Delivers what the checker found in a run of the steps, and lets the command be prepared and run again. `cost_ns`
- * is the time that they took, or SCL_COST_UNKNOWN unless they have all succeeded. */
-void scl_launch_end_run(struct scl_command *command, uint64_t cost_ns);
+ * is the time that they took, or SCL_COST_UNKNOWN unless they have all succeeded. Returns false if the launch must run
+ * again, because its screen has given up. */
+bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns);

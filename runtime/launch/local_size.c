@@ -66,7 +66,7 @@ static void join_groups(struct scl_launch *range, uint64_t items, unsigned threa
 static bool can_join_columns(const struct scl_kernel_info *info)
 {
     return !(info->traits.flags & (SCL_KERNEL_NEEDS_OWN_GROUP | SCL_KERNEL_OBSERVES_SUB_GROUPS)) &&
-           info->mode.engine == SCL_ENGINE_VECTOR && !info->mode.passes_spans;
+           info->mode.engine == SCL_ENGINE_VECTOR && !info->mode.passes_spans && !info->mode.is_screen;
 }
 
 /* Groups that are one work-item wide and several high would put each lane in another row. See compiler/lower/columns.c.

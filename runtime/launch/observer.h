@@ -21,6 +21,11 @@ struct scl_launch_observer {
 
     /* No thread runs it any more. `state` is the run's. */
     void (*end)(void *state);
+
+    /* Likewise for a run of the kernel's screen. The first returns false if that cannot judge the launch. The second is
+     * told whether every group has ended well, and returns whether the launch is done. If not, its writes are undone. */
+    bool (*begin_screen)(const struct scl_checked_launch *launch, struct scl_run_observer *run);
+    bool (*end_screen)(void *state, bool has_passed);
 };
 
 /* Set before any launch exists, if the checker is on. Else NULL. */

@@ -55,6 +55,21 @@ static const char *find_exceeded_limit(const struct scl_kernel_info *info)
                                                     : NULL;
 }
 
+/* What a kernel enqueues or sends through a pipe cannot be undone. Without memory it has no screen. */
+static void add_screen(struct scl_kernel_info *info)
+{
+    struct scl_mode mode;
+    bool can_undo = !(info->traits.flags & (SCL_KERNEL_ENQUEUES | SCL_KERNEL_OF_BLOCK));
+    for (uint32_t i = 0; i < info->traits.parameter_count; i++)
+        can_undo &= info->parameters[i].traits.kind != SCL_PARAMETER_PIPE;
+    struct scl_kernel_info *screen = can_undo && scl_mode_for_screen(info->name, &mode) ? malloc(sizeof *screen) : NULL;
+    if (screen) {
+        *screen = *info;
+        screen->mode = mode;
+    }
+    info->screen = screen;
+}
+
 bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *module, struct scl_bytes *description)
 {
     *info = (struct scl_kernel_info){.module = module};
@@ -89,15 +104,24 @@ bool scl_kernel_info_init(struct scl_kernel_info *info, struct scl_module *modul
     info->sub_group_size = find_sub_group_size(&info->traits);
     info->mode = scl_mode_for_kernel(info->name);
     info->exceeded_limit = find_exceeded_limit(info);
+    add_screen(info);
     return true;
 }
 
-void scl_kernel_info_finish(struct scl_kernel_info *info)
+static void destroy_code(struct scl_kernel_info *info)
 {
     if (info->history)
         info->destroy_history(info->history);
     if (info->variants)
         info->destroy_variants(info->variants);
+}
+
+void scl_kernel_info_finish(struct scl_kernel_info *info)
+{
+    if (info->screen)
+        destroy_code(info->screen);
+    destroy_code(info);
+    free(info->screen);
     free(info->parameters);
 }
 

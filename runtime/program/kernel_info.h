@@ -20,6 +20,9 @@ struct scl_kernel_info {
     uint32_t sub_group_size;
     struct scl_mode mode;
     const char *exceeded_limit; /* The name of a limit of the device that the parameters exceed, or NULL. */
+    /* The same kernel in the mode of its screen, with code of its own; or NULL. It shares the parameters. */
+    struct scl_kernel_info *screen;
+    _Atomic uint32_t screen_rest, screen_failures; /* runtime/launch/screening.c. Only hints: any order will do. */
     /* These belong to runtime/code/. The list only grows, under the module's lock, and is read without it. */
     _Atomic(struct scl_variant *) variants;
     void (*destroy_variants)(struct scl_variant *first);

@@ -42,11 +42,14 @@ static struct scl_command *take(struct scl_recorded *recorded, cl_event event)
     return launch;
 }
 
-/* `cost_ns` is as for scl_launch_end_run. */
-static void give_back(struct scl_recorded *recorded, struct scl_command *command, uint64_t cost_ns)
+/* As scl_launch_end_run. */
+static bool end_run(const struct scl_recorded *recorded, struct scl_command *command, uint64_t cost_ns)
 {
-    if (recorded->dispatch.kernel)
-        scl_launch_end_run(command, cost_ns);
+    return !recorded->dispatch.kernel || scl_launch_end_run(command, cost_ns);
+}
+
+static void give_back(struct scl_recorded *recorded, struct scl_command *command)
+{
     if (command != recorded->command)
         command->hooks->finish(command, CL_INVALID_OPERATION);
     else if (recorded->dispatch.kernel)
@@ -63,10 +66,15 @@ static cl_int run_whole(struct scl_recorded *recorded, cl_event event)
     struct scl_command *part = take(recorded, event);
     if (!part)
         return CL_OUT_OF_HOST_MEMORY;
-    cl_int status = prepare_part(part);
-    if (status == CL_COMPLETE && part->step_count > 0)
-        status = part->hooks->run(part, 0, part->step_count);
-    give_back(recorded, part, status == CL_COMPLETE ? cost_of(recorded) : SCL_COST_UNKNOWN);
+    cl_int status;
+    bool is_done;
+    do {
+        status = prepare_part(part);
+        if (status == CL_COMPLETE && part->step_count > 0)
+            status = part->hooks->run(part, 0, part->step_count);
+        is_done = end_run(recorded, part, status == CL_COMPLETE ? cost_of(recorded) : SCL_COST_UNKNOWN);
+    } while (status == CL_COMPLETE && !is_done);
+    give_back(recorded, part);
     return status;
 }
 
@@ -85,12 +93,14 @@ static void find_stretch(struct replay *replay)
 static cl_int prepare(struct scl_command *command)
 {
     struct replay *replay = (struct replay *)command;
-    find_stretch(replay);
-    if (replay->end > replay->first || replay->end == replay->recording->count) {
-        command->step_count = 1;
-        return CL_COMPLETE;
+    if (!replay->current) {
+        find_stretch(replay);
+        if (replay->end > replay->first || replay->end == replay->recording->count) {
+            command->step_count = 1;
+            return CL_COMPLETE;
+        }
+        replay->current = take(replay->recording->commands[replay->end++], command->event);
     }
-    replay->current = take(replay->recording->commands[replay->end++], command->event);
     if (!replay->current)
         return CL_OUT_OF_HOST_MEMORY;
     cl_int status = prepare_part(replay->current);
@@ -121,9 +131,11 @@ static bool advance(struct scl_command *command)
 {
     struct replay *replay = (struct replay *)command;
     if (replay->current) {
+        if (!end_run(replay->recording->commands[replay->first], replay->current, command->cost_ns))
+            return true;
         if (!enqueues(replay->recording->commands[replay->first]))
             set_costs(replay, command->cost_ns);
-        give_back(replay->recording->commands[replay->first], replay->current, command->cost_ns);
+        give_back(replay->recording->commands[replay->first], replay->current);
         replay->current = NULL;
     } else if (command->cost_ns > 2 * (replay->expected_ns + SCL_PARALLEL_NS)) {
         /* One of them has grown costly, and the next replay finds out which. */
@@ -137,8 +149,10 @@ static void finish(struct scl_command *command, cl_int status)
 {
     (void)status;
     struct replay *replay = (struct replay *)command;
-    if (replay->current)
-        give_back(replay->recording->commands[replay->first], replay->current, SCL_COST_UNKNOWN);
+    if (replay->current) {
+        end_run(replay->recording->commands[replay->first], replay->current, SCL_COST_UNKNOWN);
+        give_back(replay->recording->commands[replay->first], replay->current);
+    }
     scl_recording_release(replay->recording);
     free(replay);
 }

@@ -26,6 +26,8 @@ static const struct {
     {"joined-items", SCL_VARIANT_COLUMNS | SCL_VARIANT_JOINED_ITEMS, NULL},
     {"confined", SCL_VARIANT_CONFINED | SCL_VARIANT_ZEROED, NULL},
     {"checked", SCL_VARIANT_CHECKED, NULL},
+    {"screen", SCL_VARIANT_CHECKED | SCL_VARIANT_SCREEN, NULL},
+    {"only-bounds", SCL_VARIANT_ONLY_BOUNDS, NULL},
     {"debugged", SCL_VARIANT_DEBUG, NULL},
     {"shuffled", SCL_VARIANT_SHUFFLED, NULL},
     {"sse2", 0, "+sse2"},

@@ -183,11 +183,11 @@ __attribute__((noreturn)) static void run_child(struct session *session, const c
 
     double start_ms = now_ms();
     build(session);
-    launch(session);
+    trial->run_ms = launch(session);
     trial->first_result_ms = now_ms() - start_ms;
     if (plan.kind == SCL_TRIAL_STEADY)
         median_ms(session, plan.seconds);
-    if (plan.kind != SCL_TRIAL_REFERENCE) {
+    if (plan.kind == SCL_TRIAL_STEADY || plan.kind == SCL_TRIAL_EARLY) {
         trial->run_ms = plan.kind == SCL_TRIAL_STEADY ? median_ms(session, plan.seconds) : early_mean_ms(session);
         /* The results that are checked come from the code that was timed. */
         transfer_outputs(session, false);

@@ -17,6 +17,7 @@ struct scl_trial_plan {
         SCL_TRIAL_REFERENCE, /* Runs just once, on softcl's scalar engine. */
         SCL_TRIAL_STEADY,    /* Times launches for about `seconds`, after as long again to warm up. */
         SCL_TRIAL_EARLY,     /* Times launches 2 to 10. */
+        SCL_TRIAL_ONCE,      /* Times the first launch. */
     } kind;
     double seconds;
     const char *cache; /* A folder for the drivers' caches, or NULL to turn them off. */

@@ -17,6 +17,7 @@ enum scl_recipe {
     SCL_RECIPE_CALL,               /* A call of the widened function. */
     SCL_RECIPE_SUB_GROUP,
     SCL_RECIPE_SPIN,
+    SCL_RECIPE_SCREEN,
 };
 
 #define SCL_MAX_FIELDS 16

@@ -116,6 +116,8 @@ enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instru
         return SCL_RECIPE_SUB_GROUP;
     if (scl_primitive_has(instruction, SCL_TRAIT_SPINS))
         return SCL_RECIPE_SPIN;
+    if (scl_primitive_has(instruction, SCL_TRAIT_SCREENS))
+        return SCL_RECIPE_SCREEN;
     if (scl_lower_is_callee(scl_inspect_callee(instruction)))
         return SCL_RECIPE_CALL;
     bool is_uniform = scl_shape_is_uniform(scl_analysis_shape(&body->analysis, instruction));

@@ -174,6 +174,9 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
     case SCL_RECIPE_SPIN:
         scl_widen_spin(widener, instruction);
         break;
+    case SCL_RECIPE_SCREEN:
+        scl_widen_screen(widener, instruction);
+        break;
     case SCL_RECIPE_WIDEN:
     case SCL_RECIPE_SCALARISE:
     case SCL_RECIPE_SCALARISE_UNROLLED:

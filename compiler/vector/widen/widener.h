@@ -107,6 +107,9 @@ void scl_widen_accumulate_row(struct scl_widener *widener, LLVMValueRef call);
 /* sub_group.c: emits a call of an __scl_lanes_ primitive. */
 void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
 
+/* screen.c: emits a call of a screen's primitive. */
+void scl_widen_screen(struct scl_widener *widener, LLVMValueRef call);
+
 /* spins.c. The first serves a gang of one. */
 void scl_widen_spins_of_item(struct scl_lowering *lowering);
 void scl_widen_begin_alive(struct scl_widener *widener, const struct scl_mask *lanes);

@@ -1,0 +1,219 @@
+/* Tests a vector of accesses against the stamps of their granules, and leaves their own.
+ *
+ * Two threads that touch one granule in the same instant may both find it free. So may they in the exact checker.
+ */
+#include "runtime/check/screen/state.h"
+
+#include <sched.h>
+
+#define INLINE __attribute__((always_inline, no_sanitize("thread"))) static inline
+#define APART __attribute__((noinline, no_sanitize("thread"))) static
+
+/* The stamps that come before an access: `count` from `first`, and 0. Those from `start` are its own phase's. */
+struct order {
+    uint32_t first, count;
+    uint32_t start, phase_stamps;
+    uint32_t least_writer; /* Of a granule that this group has set. */
+};
+
+/* What an earlier group left in local memory comes before, and is unset. */
+INLINE struct order order_for(const struct scl_screen_thread *thread, const struct scl_screened_object *object)
+{
+    const struct scl_phase *phase = &thread->phases[object->is_local ? SCL_IN_LOCAL : SCL_IN_GLOBAL];
+    uint32_t first = object->is_local ? 0 : phase->group_start;
+    return (struct order){first, phase->start - first, phase->start, thread->phase_stamps,
+                          object->is_local ? phase->group_start : 0};
+}
+
+INLINE bool comes_before(struct order order, uint32_t stamp, uint32_t own)
+{
+    return (stamp == 0) | (stamp == own) | (stamp - order.first < order.count);
+}
+
+/* In these two, granule k is touched by the work-item whose stamp is own + k * step. */
+INLINE void stamp_reads(struct order order, const uint32_t *restrict writers, uint32_t *restrict readers, size_t count,
+                        uint32_t own, uint32_t step)
+{
+    uint32_t is_wrong = 0;
+    for (size_t k = 0; k < count; k++, own += step) {
+        is_wrong |= !comes_before(order, writers[k], own) | (writers[k] < order.least_writer);
+        uint32_t others = readers[k] - order.start < order.phase_stamps ? order.start + SCL_STAMP_OF_READERS
+                                                                        : SCL_STAMP_OF_ALL_READERS;
+        readers[k] = comes_before(order, readers[k], own) ? own : others;
+    }
+    if (is_wrong)
+        scl_host_screen_give_up();
+}
+
+INLINE void stamp_writes(struct order order, uint32_t *restrict writers, const uint32_t *restrict readers, size_t count,
+                         uint32_t own, uint32_t step)
+{
+    uint32_t is_wrong = 0;
+    for (size_t k = 0; k < count; k++, own += step) {
+        is_wrong |= !comes_before(order, writers[k], own) | !comes_before(order, readers[k], own);
+        writers[k] = own;
+    }
+    if (is_wrong)
+        scl_host_screen_give_up();
+}
+
+INLINE void note_chunks(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
+{
+    uint64_t start = object->ledger_offset + offset;
+    for (uint64_t chunk = start >> SCL_LEDGER_CHUNK_SHIFT; chunk <= (start + bytes - 1) >> SCL_LEDGER_CHUNK_SHIFT; chunk++)
+        if (!object->ledger->is_touched[chunk])
+            object->ledger->is_touched[chunk] = true;
+}
+
+INLINE void save(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
+{
+    const struct scl_ledger *ledger = object->ledger;
+    memcpy(ledger->saved + object->ledger_offset + offset, ledger->data + object->ledger_offset + offset, bytes);
+}
+
+INLINE void save_unwritten(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
+{
+    unsigned shift = object->granule_shift;
+    const uint32_t *writers = object->writers + (offset >> shift);
+    uint32_t unwritten_count = 0;
+    for (size_t k = 0; k < bytes >> shift; k++)
+        unwritten_count += !writers[k];
+    if (unwritten_count == bytes >> shift)
+        save(object, offset, bytes);
+    else
+        for (size_t k = 0; unwritten_count && k < bytes >> shift; k++)
+            if (!writers[k])
+                save(object, offset + (k << shift), UINT64_C(1) << shift);
+}
+
+APART void require_set(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
+{
+    char unset = 0;
+    for (uint64_t i = offset; i < offset + bytes; i++)
+        unset |= object->shadow[i];
+    for (uint64_t i = offset; unset && i < offset + bytes; i++)
+        if (object->shadow[i] && !(object->writers && object->writers[i >> object->granule_shift]))
+            scl_host_screen_give_up();
+}
+
+/* Other threads may be about to update the granule too, and must wait until it is saved. */
+APART void claim(const struct scl_screened_object *object, uint64_t granule)
+{
+    _Atomic uint32_t *writer = (_Atomic uint32_t *)&object->writers[granule];
+    if (atomic_compare_exchange_strong(writer, &(uint32_t){0}, SCL_STAMP_OF_SAVING)) {
+        save(object, granule << object->granule_shift, UINT64_C(1) << object->granule_shift);
+        atomic_store(writer, SCL_STAMP_OF_ALL_ATOMICS);
+    }
+    while (atomic_load(writer) == SCL_STAMP_OF_SAVING)
+        sched_yield();
+}
+
+/* Its stamp forgets who made it, so not even the work-item's own plain accesses in this phase may have come before. */
+INLINE void stamp_atomic(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+                         uint64_t granule)
+{
+    uint32_t writer = atomic_load_explicit((_Atomic uint32_t *)&object->writers[granule], memory_order_acquire);
+    if (!object->is_local && (writer == 0 || writer == SCL_STAMP_OF_SAVING)) {
+        claim(object, granule);
+        writer = object->writers[granule];
+    }
+    if (thread->run->is_only_bounds)
+        return;
+    struct order order = order_for(thread, object);
+    uint32_t own = order.start + SCL_STAMP_OF_ATOMICS;
+    if (writer == own || writer == SCL_STAMP_OF_ALL_ATOMICS)
+        return;
+    /* After the group's plain write, only the group may update it. */
+    if (!comes_before(order, writer, 0) || writer < order.least_writer)
+        scl_host_screen_give_up();
+    object->writers[granule] = own;
+}
+
+/* Touches consecutive bytes. Each granule of them is another work-item's if `step` is 1, and all are one's if it is 0. */
+INLINE void touch_span(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+                       enum scl_screen_operation kind, uint64_t offset, uint64_t bytes, uint32_t id, uint32_t step)
+{
+    if (offset > object->bytes || bytes > object->bytes - offset)
+        scl_host_screen_give_up();
+    if (kind != SCL_SCREEN_WRITE && offset + bytes > object->set_bytes)
+        require_set(object, offset, bytes);
+    if (!object->writers)
+        return;
+    unsigned shift = object->granule_shift;
+    size_t first = offset >> shift, count = bytes >> shift;
+    if ((first << shift != offset) | (count << shift != bytes))
+        scl_host_screen_give_up();
+    if (object->ledger)
+        note_chunks(object, offset, bytes);
+    struct order order = order_for(thread, object);
+    uint32_t own = order.start + id;
+    if (kind == SCL_SCREEN_READ) {
+        stamp_reads(order, object->writers + first, object->readers + first, count, own, step);
+    } else if (kind == SCL_SCREEN_WRITE) {
+        if (object->ledger && object->ledger->saves)
+            save_unwritten(object, offset, bytes);
+        if (!thread->run->is_only_bounds)
+            stamp_writes(order, object->writers + first, object->readers + first, count, own, step);
+        else
+            for (size_t k = 0; k < count; k++)
+                object->writers[first + k] = SCL_STAMP_OF_ALL_ATOMICS;
+    } else {
+        for (size_t k = 0; k < count; k++) {
+            if (!thread->run->is_only_bounds && !comes_before(order, object->readers[first + k], 0))
+                scl_host_screen_give_up();
+            stamp_atomic(thread, object, first + k);
+        }
+    }
+}
+
+INLINE void touch_each(const struct scl_screen_thread *thread, const struct scl_screened_object *shared,
+                       enum scl_screen_operation kind, uint64_t bytes, uint64_t first, int64_t stride, uint32_t id, uint64_t mask)
+{
+    const struct scl_screened_object object = *shared;
+    bool is_one_granule = bytes == UINT64_C(1) << object.granule_shift;
+    for (; mask; mask &= mask - 1) {
+        uint32_t lane = (uint32_t)__builtin_ctzll(mask);
+        uint64_t offset = stride == SCL_STRIDE_NONE ? thread->shared.lane_words[lane] : first + lane * (uint64_t)stride;
+        /* So that its loops are known to take one trip. */
+        if (is_one_granule)
+            touch_span(thread, &object, kind, offset, UINT64_C(1) << object.granule_shift, id + lane, 0);
+        else
+            touch_span(thread, &object, kind, offset, bytes, id + lane, 0);
+    }
+}
+
+INLINE void touch(const struct scl_screen_thread *thread, const struct scl_screened_object *object, enum scl_screen_operation kind,
+                  uint64_t bytes, uint64_t first, int64_t stride, uint32_t id, uint64_t mask)
+{
+    uint32_t lowest = (uint32_t)__builtin_ctzll(mask), count = 64 - (uint32_t)__builtin_clzll(mask) - lowest;
+    bool is_run = !(((mask >> lowest) + 1) & mask >> lowest);
+    if (stride == 0 && (kind != SCL_SCREEN_WRITE || count == 1 || thread->run->is_only_bounds))
+        touch_span(thread, object, kind, first, bytes, count == 1 ? id + lowest : SCL_STAMP_OF_READERS, 0);
+    else if (stride == (int64_t)bytes && is_run &&
+             (!object->writers || thread->run->is_only_bounds || bytes == UINT64_C(1) << object->granule_shift))
+        touch_span(thread, object, kind, first + lowest * bytes, count * bytes, id + lowest, 1);
+    else
+        touch_each(thread, object, kind, bytes, first, stride, id, mask);
+}
+
+__attribute__((no_sanitize("thread"))) void scl_host_screen_touch(struct scl_worker *worker, uint64_t access,
+                                                                  uint64_t first, int64_t stride, uint64_t first_id,
+                                                                  uint64_t mask)
+{
+    uint64_t bytes = access >> SCL_SCREEN_BYTES_SHIFT;
+    if (!mask || !bytes)
+        return;
+    const struct scl_screen_thread *thread = scl_screen_thread(worker);
+    const struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
+    uint32_t id = SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id;
+    switch (access & ((1 << SCL_SCREEN_OBJECT_SHIFT) - 1)) {
+    case SCL_SCREEN_READ:
+        touch(thread, object, SCL_SCREEN_READ, bytes, first, stride, id, mask);
+        break;
+    case SCL_SCREEN_WRITE:
+        touch(thread, object, SCL_SCREEN_WRITE, bytes, first, stride, id, mask);
+        break;
+    default:
+        touch(thread, object, SCL_SCREEN_ATOMIC, bytes, first, stride, id, mask);
+    }
+}
