@@ -20,6 +20,9 @@ add_test(NAME checker/kinds COMMAND Python3::Interpreter -B test_kinds.py WORKIN
 set_tests_properties(checker/kinds PROPERTIES LABELS checker TIMEOUT 120 ENVIRONMENT
                      "${environment};SOFTCL=$<TARGET_FILE:softcl_command>")
 
+add_test(NAME checker/screen COMMAND Python3::Interpreter -B test_screen.py WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(checker/screen PROPERTIES LABELS checker TIMEOUT 300 ENVIRONMENT "${environment}")
+
 softcl_require(CMOCKA cmocka libcmocka-dev)
 add_executable(checker_unlisted_builtins unlisted_builtins.c)
 target_link_libraries(checker_unlisted_builtins PRIVATE softcl_compiler_parts PkgConfig::CMOCKA)
