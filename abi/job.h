@@ -94,6 +94,7 @@ enum scl_tag {
     SCL_TAG_LARGEST_VARIABLE_BYTES, /* A number. */
     SCL_TAG_LARGEST_CONSTANT_BYTES, /* A number. */
     SCL_TAG_INITIALISER,            /* A number: 1 if SCL_INITIALISER_NAME must run before any other kernel. */
+    SCL_TAG_VARIABLE_NAME,          /* (*) For each variable in the initialiser's table. */
     SCL_TAG_HOST_VARIABLE,          /* (*) struct scl_host_variable. NAME follows. */
     SCL_TAG_KERNEL,     /* (*) struct scl_kernel_traits. NAME and ATTRIBUTES follow, and then its parameters. */
     SCL_TAG_ATTRIBUTES, /* As CL_KERNEL_ATTRIBUTES lists them. */

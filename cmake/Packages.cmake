@@ -16,8 +16,8 @@ install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/G
         DESTINATION "${CMAKE_INSTALL_DOCDIR}/notices" COMPONENT notices EXCLUDE_FROM_ALL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs/" DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
-install_notices(bundle libsleef3 libhwloc15 libjansson4)
-foreach(name libsleef.so.3 libhwloc.so.15 libjansson.so.4)
+install_notices(bundle libsleef3 libhwloc15 libjansson4 libminizip1)
+foreach(name libsleef.so.3 libhwloc.so.15 libjansson.so.4 libminizip.so.1)
     file(REAL_PATH "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/${name}" library)
     install(FILES "${library}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/${SOFTCL_BUNDLE_FOLDER}" RENAME ${name}
             COMPONENT bundle EXCLUDE_FROM_ALL)

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 # What is linked, and so must be for the machine that the driver is built for.
 library_packages=(
     llvm-22-dev libclang-22-dev libzstd-dev zlib1g-dev spirv-headers spirv-tools opencl-c-headers ocl-icd-opencl-dev
-    libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libpng-dev libcmocka-dev valgrind
+    libhwloc-dev libsleef-dev libxxhash-dev libjansson-dev libminizip-dev libpng-dev libcmocka-dev valgrind
 )
 build_packages=(g++ cmake ninja-build pkg-config clang-22 lld-22 llvm-22-tools python3 "${library_packages[@]}")
 

@@ -1,4 +1,5 @@
 softcl_require(JANSSON jansson libjansson-dev)
+softcl_require(MINIZIP minizip libminizip-dev)
 
 softcl_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/tools/child/")
@@ -14,7 +15,7 @@ set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/kernels.S" PROPERTIES O
 add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S"
                ../runtime/base/settings.c ../runtime/base/spelling.c ../runtime/base/log.c ../runtime/base/stream.c)
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON m ${CMAKE_DL_LIBS})
+target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON PkgConfig::MINIZIP m ${CMAKE_DL_LIBS})
 set_target_properties(softcl_command PROPERTIES
                       INSTALL_RPATH "$ORIGIN/${SOFTCL_LIBRARY_FOLDER}/${SOFTCL_BUNDLE_FOLDER}")
 target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\"")

@@ -78,6 +78,16 @@ void scl_command_check_settings(void)
         exit(SCL_EXIT_TROUBLE);
 }
 
+uint64_t scl_command_read_count(const char *option, const char *text, uint64_t least)
+{
+    char *end;
+    errno = 0;
+    long long count = strtoll(text, &end, 10);
+    if (errno || end == text || end[strspn(end, " \t\r\n")] || count < (long long)least)
+        scl_command_fail("%s takes a whole number from %lu, and not '%s'", option, least, text);
+    return (uint64_t)count;
+}
+
 void scl_command_set(const char *variable, const char *value)
 {
     if (setenv(variable, value, 1) != 0)

@@ -4,6 +4,7 @@
 #include "abi/count.h"
 
 #include <stddef.h>
+#include <stdint.h>
 
 /* The exit status for wrong usage, and for input that cannot be used. */
 #define SCL_EXIT_TROUBLE 2
@@ -30,6 +31,9 @@ void scl_command_print_json(struct json_t *value);
 /* Fails the command if a setting makes no sense, since a job that ignored it would pass untested. Call it once, before
  * scl_settings. */
 void scl_command_check_settings(void);
+
+/* The value of an option that takes a whole number, of `least` or more. */
+uint64_t scl_command_read_count(const char *option, const char *text, uint64_t least);
 
 /* Sets a variable of the environment. */
 void scl_command_set(const char *variable, const char *value);

@@ -1,9 +1,11 @@
 /* Other programs' and users' text: read, and made safe for each place where the command puts it. */
 #include "tools/text.h"
 
+#include "runtime/check/printable.h"
 #include "tools/command.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -85,4 +87,45 @@ void scl_text_write_duration(FILE *out, double seconds)
         fprintf(out, "%ld min", minutes);
     else
         fprintf(out, "%ld h %02ld min", minutes / 60, minutes % 60);
+}
+
+void scl_text_print(FILE *out, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        scl_command_fail("out of memory");
+    scl_printable_make(text);
+    fputs(text, out);
+    free(text);
+}
+
+const char *scl_text_plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static struct scl_amount scale(uint64_t count, double step, const char *const *units)
+{
+    double number = (double)count;
+    size_t unit = 0;
+    for (; number >= 999.5 && units[unit + 1]; unit++)
+        number /= step;
+    struct scl_amount amount;
+    snprintf(amount.text, sizeof amount.text, "%.*f %s", unit ? (number < 9.995) + (number < 99.95) : 0, number,
+             units[unit]);
+    return amount;
+}
+
+struct scl_amount scl_text_size(uint64_t bytes)
+{
+    return scale(bytes, 1024, (const char *const[]){bytes == 1 ? "byte" : "bytes", "KiB", "MiB", "GiB", "TiB", NULL});
+}
+
+struct scl_amount scl_text_time(uint64_t ns)
+{
+    return scale(ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }

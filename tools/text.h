@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* The whole of a file that a user may have saved, without a byte order mark, to be freed. A NUL fails the command. */
@@ -24,3 +25,17 @@ void scl_text_write_shell(FILE *out, const char *text);
 
 /* Such as "4.2 s", "7 min" or "3 h 05 min". */
 void scl_text_write_duration(FILE *out, double seconds);
+
+/* Prints a message that holds others' text, without its control characters. */
+__attribute__((format(printf, 2, 3))) void scl_text_print(FILE *out, const char *format, ...);
+
+/* "s", unless the count is 1. */
+const char *scl_text_plural(uint64_t count);
+
+struct scl_amount {
+    char text[32];
+};
+
+/* To three digits, as in "96 bytes" and "1.50 MiB", or "310 us" and "12.0 s". */
+struct scl_amount scl_text_size(uint64_t bytes);
+struct scl_amount scl_text_time(uint64_t ns);

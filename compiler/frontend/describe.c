@@ -247,6 +247,7 @@ static void describe_host_variables(struct scl_unit *unit, struct scl_record *re
     SCL_EACH_GLOBAL (global, unit->module) {
         if (!scl_inspect_is_program_variable(global))
             continue;
+        scl_record_add_text(result, SCL_TAG_VARIABLE_NAME, scl_inspect_name(global));
         const struct scl_host_variable variable = {place++, scl_inspect_bytes(unit, LLVMGlobalGetValueType(global))};
         const char *names[] = {text_at(unit, metadata_of(unit, global, "host_name"), 0),
                                LLVMGetLinkage(global) == LLVMExternalLinkage ? scl_inspect_name(global) : ""};

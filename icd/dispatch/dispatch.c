@@ -65,9 +65,17 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)
         if (!strcmp(name, functions[i].name) && scl_profile()->has[functions[i].extension])
             return scl_tracing ? scl_traced_find(name) : functions[i].address;
-    if (name && !strcmp(name, SCL_HEADERS_FUNCTION))
-        return (void *)clListHeadersSOFTCL;
-    return name && !strcmp(name, SCL_LISTING_FUNCTION) ? (void *)clListKernelSOFTCL : NULL;
+    static const struct {
+        const char *name;
+        void *address;
+    } for_command[] = {{SCL_LISTING_FUNCTION, (void *)clListKernelSOFTCL},
+                       {SCL_HEADERS_FUNCTION, (void *)clListHeadersSOFTCL},
+                       {SCL_VARIABLES_FUNCTION, (void *)clListVariablesSOFTCL},
+                       {SCL_UNSET_FUNCTION, (void *)clMarkUnsetSOFTCL}};
+    for (size_t i = 0; name && i < SCL_COUNT(for_command); i++)
+        if (!strcmp(name, for_command[i].name))
+            return for_command[i].address;
+    return NULL;
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)

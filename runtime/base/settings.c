@@ -285,8 +285,7 @@ static bool is_one_quoted_option(const char *value)
     return *inside == '-' && first > strlen("-D") && first < length && !strstr(inside, " -");
 }
 
-/* Returns the trimmed value, to be freed, or NULL if there is none. */
-static char *take_value(const char *variable)
+char *scl_settings_spelling(const char *variable)
 {
     const char *value = look_up(variable);
     bool is_options = strcmp(variable, "SOFTCL_BUILD_OPTIONS") == 0;
@@ -367,7 +366,7 @@ static void read_settings(void)
     struct reading reading;
     char *value;
 #define SCL_SETTING(field, variable, type, allowed, help)                                                              \
-    reading.value = value = take_value(variable);                                                                      \
+    reading.value = value = scl_settings_spelling(variable);                                                           \
     reading.values = allowed;                                                                                          \
     reading.expected[0] = '\0';                                                                                        \
     if (value && !read_##type(&reading, &settings.field))                                                              \

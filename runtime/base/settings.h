@@ -65,5 +65,8 @@ void scl_settings_check(scl_settings_complaint *complain);
  */
 bool scl_settings_parse_kinds(const char *list, unsigned *kinds);
 
+/* A variable's value as it is set now, trimmed, to be freed. NULL if it has none. */
+char *scl_settings_spelling(const char *variable);
+
 /* An amount as runtime/base/limits.def writes it. */
 uint64_t scl_settings_amount(const char *text);

@@ -6,8 +6,8 @@
 #include "runtime/check/detectors.h"
 #include "runtime/check/exchange.h"
 #include "runtime/check/printable.h"
+#include "runtime/process/exchange.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
@@ -15,8 +15,6 @@
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define XXH_INLINE_ALL
@@ -28,23 +26,6 @@ static _Atomic uint64_t *launch_count; /* In the folder of `softcl check`, or NU
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* Guards the next two. */
 static void *identities;                                 /* A tree of those delivered, each cast to a pointer. */
 static bool has_erred;
-
-static void map_launch_count(const char *folder)
-{
-    int directory = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int file = directory < 0 ? -1 : openat(directory, SCL_EXCHANGE_LAUNCHES, O_RDWR | O_CLOEXEC);
-    bool is_whole = file >= 0 && lseek(file, 0, SEEK_END) == sizeof *launch_count;
-    void *mapping =
-        is_whole ? mmap(NULL, sizeof *launch_count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0) : MAP_FAILED;
-    launch_count = mapping == MAP_FAILED ? NULL : mapping;
-    /* The mapping keeps the lock until the process ends. */
-    while (launch_count && flock(file, LOCK_SH) != 0 && errno == EINTR)
-        ;
-    if (file >= 0)
-        close(file);
-    if (directory >= 0)
-        close(directory);
-}
 
 static void forget_in_child(void)
 {
@@ -61,7 +42,7 @@ static void read_settings(void)
     kinds = settings->check ? settings->check | scl_bug_kinds_of(SCL_LEVEL_WARNING) : 0;
     scl_detectors_init(kinds);
     if (kinds && settings->check_reports)
-        map_launch_count(settings->check_reports);
+        launch_count = scl_exchange_map(settings->check_reports, SCL_EXCHANGE_LAUNCHES, sizeof *launch_count);
 }
 
 unsigned scl_checker_kinds(void)

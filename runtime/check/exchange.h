@@ -17,5 +17,6 @@ enum scl_report_tag {
     SCL_REPORT_COLUMN, /* A number. */
     SCL_REPORT_MESSAGE,
     SCL_REPORT_IDENTITY, /* A number that is the same wherever the same bug is found. */
+    SCL_REPORT_CAPTURE,  /* A number: that of the launch's capture, if it has one. */
     SCL_REPORT_TEXT,     /* All of it, as it would be printed. This comes last. */
 };

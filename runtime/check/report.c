@@ -178,6 +178,8 @@ void scl_report_deliver(const struct scl_launch_state *launch, const struct scl_
     scl_record_add_number(&report, SCL_REPORT_COLUMN, place->column);
     scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
     scl_record_add_number(&report, SCL_REPORT_IDENTITY, identity);
+    if (launch->given.snapshot && scl_bug_kind(hit->kind)->level != SCL_LEVEL_WARNING)
+        scl_record_add_number(&report, SCL_REPORT_CAPTURE, scl_launch_capturer->keep(launch->given.snapshot));
     scl_record_add_text(&report, SCL_REPORT_TEXT, text ? text : message);
     scl_checker_deliver(scl_record_bytes(&report), scl_bug_kind(hit->kind)->level != SCL_LEVEL_WARNING);
     free(report.data);

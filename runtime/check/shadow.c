@@ -147,6 +147,18 @@ void scl_shadow_write_all(cl_mem memory)
                      extent);
 }
 
+void scl_shadow_restore(cl_mem memory, const void *bits)
+{
+    struct scl_shadow *shadow = memory->shadow;
+    if (!shadow)
+        return;
+    pthread_mutex_lock(&lock);
+    memcpy(shadow->bits, bits, memory->bytes);
+    shadow->state = SPELLED_OUT;
+    shadow->set_bytes = 0;
+    pthread_mutex_unlock(&lock);
+}
+
 static cl_int run_inner(struct scl_command *command, uint64_t first, uint64_t count)
 {
     struct scl_command *inner = ((struct follower *)command)->inner;

@@ -22,6 +22,9 @@ uint64_t scl_shadow_end_of_set(cl_mem memory);
 void scl_shadow_write(struct scl_place to, struct scl_place from, struct scl_extent extent);
 void scl_shadow_write_all(cl_mem memory);
 
+/* Says which bits of an object that owns its bytes are unset. */
+void scl_shadow_restore(cl_mem memory, const void *bits);
+
 /* Makes a map or an unmap take effect here when it completes. Takes the command, which may be NULL, and returns it or
  * another; NULL without memory. */
 struct scl_command *scl_shadow_follow_mapping(struct scl_command *command, const struct scl_mapping *mapping,

@@ -94,7 +94,8 @@ static const char *make_child(const struct scl_device_enqueue *parent, struct sc
                               const struct scl_block_header *literal, const uint64_t *local_bytes)
 {
     cl_command_queue queue = submission->queue;
-    struct scl_device_enqueue child = {.default_queue = parent->default_queue,
+    struct scl_device_enqueue child = {.command = parent->command,
+                                       .default_queue = parent->default_queue,
                                        .queue = queue,
                                        .queue_bytes = COMMAND_BYTES + (uint64_t)literal->bytes};
     if (child.default_queue)

@@ -19,6 +19,7 @@
 #include "runtime/schedule/queue.h"
 
 const struct scl_launch_observer *scl_launch_observer;
+const struct scl_launch_capturer *scl_launch_capturer;
 
 enum { STRAIGHT_ITEM_NS = 50 }; /* A generous guess at a work-item without loops. */
 
@@ -42,8 +43,10 @@ struct launch {
     atomic_bool has_given_up;         /* Likewise, in the run of a screen. */
     char *block;                      /* Follows `held`. */
     struct scl_span *spans;           /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
-    struct scl_argument *arguments;   /* A copy, if the kernel is checked. Else NULL. */
+    struct scl_argument *arguments;   /* A copy, if the kernel is checked or may be captured. Else NULL. */
     struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
+    struct scl_snapshot *snapshot;    /* Of the run in progress, or NULL. A child borrows its parent's. */
+    bool follows_screen; /* The next run takes the place of one in which the screen gave up. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     /* NULL unless the kernel may wait. Then the steps only say how many groups to run, and this says which. */
     struct scl_dispatcher *dispatcher;
@@ -97,6 +100,10 @@ static struct scl_launch_facts gather_facts(const struct launch *launch)
 static cl_int tell_observers(struct launch *launch)
 {
     const struct scl_variant *variant = launch->steering.code;
+    if (scl_launch_capturer && !launch->enqueue.queue && !launch->snapshot)
+        launch->snapshot = scl_launch_capturer->begin(
+            &(struct scl_captured_launch){variant->info, launch->context, &launch->range, launch->asked_size,
+                                          launch->arguments, launch->block, launch->enqueue.default_queue, launch->follows_screen});
     if (!launch->mode->is_observed) {
         for (uint32_t i = 0; scl_memory_observer && i < launch->held_count; i++)
             scl_memory_observer->exposed(launch->held[i]);
@@ -104,17 +111,25 @@ static cl_int tell_observers(struct launch *launch)
     }
     const struct scl_checked_launch checked = {variant->info,        variant->loaded.checks, variant->loaded.code,
                                                &launch->range,       launch->arguments,      launch->block,
-                                               launch->has_addresses};
+                                               launch->has_addresses, launch->snapshot};
     if (!launch->mode->is_screen)
         return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     launch->has_given_up = !scl_launch_observer->begin_screen(&checked, &launch->observer);
     return CL_SUCCESS;
 }
 
+static void end_snapshot(struct launch *launch, bool has_succeeded)
+{
+    if (launch->snapshot && !launch->enqueue.queue)
+        scl_launch_capturer->end(launch->snapshot, has_succeeded);
+    launch->snapshot = NULL;
+}
+
 /* Returns whether the launch is done. A failure in which the screen had no part leaves what it wrote. */
 static bool end_screen(struct launch *launch)
 {
-    bool has_passed = launch->observer.state && scl_launch_observer->end_screen(launch->observer.state, !launch->has_given_up);
+    bool has_passed =
+        launch->observer.state && scl_launch_observer->end_screen(launch->observer.state, !launch->has_given_up);
     launch->observer.state = NULL;
     scl_screening_count(launch->info, has_passed);
     launch->has_given_up = !has_passed;
@@ -135,6 +150,9 @@ bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
     if (launch->observer.state)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
+    launch->follows_screen = !is_done;
+    if (is_done)
+        end_snapshot(launch, cost_ns != SCL_COST_UNKNOWN);
     atomic_store_explicit(&launch->has_complained, false, memory_order_relaxed);
     return is_done;
 }
@@ -287,6 +305,7 @@ static void finish(struct scl_command *command, cl_int status)
     (void)status;
     struct launch *launch = (struct launch *)command;
     scl_launch_end_run(command, SCL_COST_UNKNOWN);
+    end_snapshot(launch, false);
     free(launch->arguments);
     for (uint32_t i = 0; i < launch->held_count; i++)
         scl_object_drop(&launch->held[i]->object);
@@ -338,9 +357,10 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 /* Returns false without memory. */
 static bool allocate_arguments(struct launch *launch, const struct scl_kernel_info *info)
 {
-    if (info->mode.is_observed)
+    bool are_needed = info->mode.is_observed || scl_launch_capturer;
+    if (are_needed)
         launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
-    return launch->arguments || !info->mode.is_observed;
+    return launch->arguments || !are_needed;
 }
 
 struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
@@ -400,6 +420,7 @@ struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, 
         .mode = &info->mode,
         .units = enqueue->queue->device->compute_units,
         .block = (char *)launch->held,
+        .snapshot = ((const struct launch *)enqueue->command)->snapshot,
         .has_addresses = true,
     };
     launch->enqueue.command = &launch->command;

@@ -13,7 +13,8 @@
 struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
                                       const struct scl_launch *range, const struct scl_parameter **released);
 
-/* The same for a block's kernel, with the size of each local argument. It takes `enqueue` whatever happens. */
+/* The same for a block's kernel, with the size of each local argument. It takes `enqueue`, whose command is the
+ * parent, whatever happens. */
 struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
                                             const struct scl_launch *range, const uint64_t *local_bytes);
 

@@ -1,4 +1,5 @@
-/* How the checker, which lies above this layer, follows the launches whose mode says that they are observed. */
+/* How the tools that lie above this layer follow launches: the checker those whose mode says that they are observed,
+ * and the capturer all. */
 #pragma once
 
 #include "runtime/host/worker.h"
@@ -13,6 +14,7 @@ struct scl_checked_launch {
     const struct scl_argument *arguments; /* Whose memory objects are held. */
     const char *block;
     bool may_reach_host_memory;
+    struct scl_snapshot *snapshot; /* The capturer's, of this launch or of the one that it descends from. Or NULL. */
 };
 
 struct scl_launch_observer {
@@ -23,10 +25,37 @@ struct scl_launch_observer {
     void (*end)(void *state);
 
     /* Likewise for a run of the kernel's screen. The first returns false if that cannot judge the launch. The second is
-     * told whether every group has ended well, and returns whether the launch is done. If not, its writes are undone. */
+     * told whether every group has ended well, and returns whether the launch is done. If not, its writes are undone.
+     */
     bool (*begin_screen)(const struct scl_checked_launch *launch, struct scl_run_observer *run);
     bool (*end_screen)(void *state, bool has_passed);
 };
 
 /* Set before any launch exists, if the checker is on. Else NULL. */
 extern const struct scl_launch_observer *scl_launch_observer;
+
+/* All of these outlast the run. */
+struct scl_captured_launch {
+    const struct scl_kernel_info *info;
+    cl_context context;
+    const struct scl_launch *range;
+    const uint64_t *asked_size; /* The local size before it was planned. */
+    const struct scl_argument *arguments;
+    const char *block;
+    cl_command_queue default_queue; /* On the device, or NULL. */
+    bool follows_screen; /* It has begun once before, but its screen gave up. */
+};
+
+struct scl_launch_capturer {
+    /* A run of a launch from the host is about to start. Returns NULL if it is not to be captured, or cannot be. */
+    struct scl_snapshot *(*begin)(const struct scl_captured_launch *launch);
+
+    /* Saves the snapshot, unless that has been done, and returns its number. Thread-safe. */
+    uint64_t (*keep)(struct scl_snapshot *snapshot);
+
+    /* The run and its children are over. Frees the snapshot. */
+    void (*end)(struct scl_snapshot *snapshot, bool has_succeeded);
+};
+
+/* Set before any launch exists, if launches are captured. Else NULL. */
+extern const struct scl_launch_capturer *scl_launch_capturer;

@@ -28,6 +28,17 @@ static uint64_t bits_of(struct scl_sampler_modes modes)
            (SCL_LOD_MASK - fixed_lod(modes.greatest_lod)) << SCL_SAMPLER_GREATEST_LOD;
 }
 
+struct scl_sampler_modes scl_sampler_modes_of(uint64_t bits)
+{
+    uint64_t greatest = SCL_LOD_MASK - (bits >> SCL_SAMPLER_GREATEST_LOD & SCL_LOD_MASK);
+    return (struct scl_sampler_modes){bits & NORMALIZED_BIT,
+                                      CL_ADDRESS_NONE + (cl_addressing_mode)(bits % NEAREST_BIT / ADDRESSING_STEP),
+                                      bits & LINEAR_BIT ? CL_FILTER_LINEAR : CL_FILTER_NEAREST,
+                                      bits & SCL_SAMPLER_BLENDS_LEVELS ? CL_FILTER_LINEAR : CL_FILTER_NEAREST,
+                                      (float)(bits >> SCL_SAMPLER_LEAST_LOD & SCL_LOD_MASK) / SCL_LOD_ONE,
+                                      greatest == SCL_LOD_MASK ? CL_MAXFLOAT : (float)greatest / SCL_LOD_ONE};
+}
+
 cl_sampler scl_sampler_create(cl_context context, struct scl_sampler_modes modes, struct scl_properties properties)
 {
     cl_sampler sampler = scl_object_create(SCL_KIND_SAMPLER, sizeof *sampler, destroy_sampler);

@@ -20,3 +20,6 @@ struct _cl_sampler {
 
 /* Copies the list. Returns NULL without memory. */
 cl_sampler scl_sampler_create(cl_context context, struct scl_sampler_modes modes, struct scl_properties properties);
+
+/* Modes that have the same effect as a sampler's bits. */
+struct scl_sampler_modes scl_sampler_modes_of(uint64_t bits);

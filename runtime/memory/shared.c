@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* How much freed memory the table keeps, besides the allocation that was freed last. */
 enum { MOST_FREED = 1024, MOST_FREED_BYTES = 32 << 20 };
@@ -131,4 +132,35 @@ bool scl_shared_find(const void *pointer, struct scl_shared *found)
     *found = allocation ? allocation->shared : (struct scl_shared){0};
     unlock_table();
     return allocation != NULL;
+}
+
+struct visitor {
+    void (*visit)(const struct scl_shared *shared, void *argument);
+    void *argument;
+};
+
+static void visit_node(const void *node, VISIT moment, void *argument)
+{
+    const struct visitor *visitor = argument;
+    if (moment == postorder || moment == leaf)
+        visitor->visit(&(*(const struct allocation *const *)node)->shared, visitor->argument);
+}
+
+void scl_shared_visit(void (*visit)(const struct scl_shared *shared, void *argument), void *argument)
+{
+    lock_table();
+    twalk_r(table.tree, visit_node, &(struct visitor){visit, argument});
+    unlock_table();
+}
+
+void scl_shared_read(void *to, const char *from, size_t bytes)
+{
+    lock_table();
+    const struct allocation *allocation = find(from);
+    if (allocation && !allocation->shared.is_freed &&
+        bytes <= allocation->shared.bytes - (size_t)(from - allocation->shared.start))
+        memcpy(to, from, bytes);
+    else
+        memset(to, 0, bytes);
+    unlock_table();
 }

@@ -31,4 +31,10 @@ bool scl_shared_free(cl_context context, void *pointer);
 /* Copies the allocation, live or freed, that `pointer` is within. Returns false, and leaves zeros, if there is none. */
 bool scl_shared_find(const void *pointer, struct scl_shared *found);
 
+/* Calls `visit`, under the table's lock, for each allocation, live or freed. */
+void scl_shared_visit(void (*visit)(const struct scl_shared *shared, void *argument), void *argument);
+
+/* Copies bytes of an allocation that another thread may free. If it has, they are zeros. */
+void scl_shared_read(void *to, const char *from, size_t bytes);
+
 extern const struct scl_fork_handlers scl_shared_fork_handlers;

@@ -2,6 +2,7 @@
 #include "runtime/startup/platform.h"
 
 #include "runtime/base/settings.h"
+#include "runtime/capture/capturer.h"
 #include "runtime/check/observers.h"
 #include "runtime/loader/announce.h"
 
@@ -26,6 +27,7 @@ static void make_platform(void)
         made->devices[made->device_count] = device;
     }
     scl_observers_attach();
+    scl_capturer_attach();
     scl_announce_init();
     platform = made;
 }

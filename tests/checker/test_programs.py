@@ -200,7 +200,7 @@ class Programs(unittest.TestCase):
     def test_the_command_waits_for_a_checked_process_that_outlives_its_parent(self):
         late = self.program("print(flush=True); sys.stdin.read()\n" + OVERRUN, "late.py")
         with self.start_leaving_behind(f"subprocess.Popen({late}, stdout=subprocess.PIPE).stdout.readline()") as run:
-            self.assertIn("waiting for checked processes", run.stderr.readline())
+            self.assertIn("waiting for processes", run.stderr.readline())
             run.stdin.close()
             self.assertIn("softcl check: 1 error", run.stderr.read())
         self.assertEqual(run.returncode, 66)

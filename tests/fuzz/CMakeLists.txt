@@ -5,11 +5,13 @@ if(NOT SOFTCL_SANITIZE MATCHES address)
 endif()
 
 softcl_require(JANSSON jansson libjansson-dev)
+softcl_require(MINIZIP minizip libminizip-dev)
 
 set(seeds "${CMAKE_CURRENT_BINARY_DIR}/seeds")
 file(COPY seeds/ DESTINATION "${seeds}")
 file(COPY ../api/binaries/ DESTINATION "${seeds}/binary" FILES_MATCHING PATTERN *.bin)
 file(COPY ../tools/results/ DESTINATION "${seeds}/results")
+file(COPY ../debugging/captures/ DESTINATION "${seeds}/capture")
 file(MAKE_DIRECTORY "${seeds}/object" "${seeds}/spirv")
 
 add_custom_command(OUTPUT "${seeds}/object/seed.o" DEPENDS object_seed.c VERBATIM
@@ -24,7 +26,7 @@ foreach(module ${modules})
 endforeach()
 add_custom_target(fuzz_seeds ALL DEPENDS "${seeds}/object/seed.o" ${assembled})
 
-foreach(name options binary object printf spirv results)
+foreach(name options binary object printf spirv results capture)
     add_executable(fuzz_${name} ${name}.c)
     target_link_libraries(fuzz_${name} PRIVATE softcl_runtime)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
@@ -44,3 +46,8 @@ target_sources(fuzz_results PRIVATE ${runner} ../../tools/command.c ../../tools/
 target_compile_definitions(fuzz_results PRIVATE SOFTCL_LIBRARY_FOLDER=".")
 target_link_libraries(fuzz_results PRIVATE PkgConfig::JANSSON)
 target_link_options(fuzz_results PRIVATE LINKER:--wrap=scl_command_fail,--wrap=json_dumps)
+
+set(capture_parts archive comparison format reader relocation)
+list(TRANSFORM capture_parts REPLACE ".+" "../../tools/capture/\\0.c")
+target_sources(fuzz_capture PRIVATE ${capture_parts} ../../tools/command.c ../../tools/text.c)
+target_link_libraries(fuzz_capture PRIVATE PkgConfig::JANSSON PkgConfig::MINIZIP)

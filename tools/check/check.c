@@ -1,9 +1,10 @@
 /* `softcl check`: runs a program under the checker, and sums up what all its processes found. */
 #include "runtime/base/settings.h"
-#include "tools/check/descendants.h"
+#include "tools/check/captures.h"
 #include "tools/check/suppressions.h"
 #include "tools/command.h"
-#include "tools/driver.h"
+#include "tools/descendants.h"
+#include "tools/text.h"
 
 #include <getopt.h>
 
@@ -19,6 +20,7 @@ static const char other_options[] =
     "  --kernels GLOB   check only the kernels whose names match, and run the rest at full speed\n"
     "  --suppress FILE  silence the reports that match a line there: KIND [KERNEL [[FILE:]LINE]]\n"
     "  --sarif FILE     also write the reports as SARIF, which is JSON; - is standard output\n"
+    "  --capture DIR    save there the launch of each error, for 'softcl replay'\n"
     "\n"
     "The kinds are:\n";
 
@@ -49,6 +51,7 @@ static void print_help(void)
 struct options {
     struct scl_suppression *suppressions;
     FILE *sarif;
+    const char *captures;
 };
 
 static void choose_kinds(const char *list)
@@ -62,10 +65,13 @@ static void choose_kinds(const char *list)
 /* Returns false if there is nothing more to do. */
 static bool read_options(int argc, char **argv, struct options *options)
 {
-    static const struct option known[] = {
-        {"kinds", required_argument, NULL, 'k'},    {"kernels", required_argument, NULL, 'n'},
-        {"suppress", required_argument, NULL, 's'}, {"sarif", required_argument, NULL, 'o'},
-        {"help", no_argument, NULL, 'h'},           {0}};
+    static const struct option known[] = {{"kinds", required_argument, NULL, 'k'},
+                                          {"kernels", required_argument, NULL, 'n'},
+                                          {"suppress", required_argument, NULL, 's'},
+                                          {"sarif", required_argument, NULL, 'o'},
+                                          {"capture", required_argument, NULL, 'c'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     const char **inputs = scl_command_allocate((size_t)argc * sizeof *inputs);
     size_t input_count = 0;
     const char *sarif = NULL;
@@ -83,6 +89,8 @@ static bool read_options(int argc, char **argv, struct options *options)
             scl_suppressions_read(&options->suppressions, inputs[input_count++] = optarg);
         else if (option == 'o')
             sarif = optarg;
+        else if (option == 'c')
+            options->captures = optarg;
         else
             scl_command_fail_option(option, argv);
     }
@@ -100,11 +108,6 @@ static bool read_options(int argc, char **argv, struct options *options)
     return true;
 }
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* Returns the count of errors. */
 static size_t print_reports(struct scl_reports *reports, struct scl_suppression *suppressions)
 {
@@ -117,9 +120,9 @@ static size_t print_reports(struct scl_reports *reports, struct scl_suppression 
     }
     for (const struct scl_suppression *rule = suppressions; rule; rule = rule->next)
         fprintf(stderr, "%s:%zu: note: suppressed %zu report%s\n", rule->path, rule->number, rule->match_count,
-                plural(rule->match_count));
+                scl_text_plural(rule->match_count));
     fprintf(stderr, "softcl check: %zu error%s, %zu warning%s, %zu suppressed; %lu launch%s checked\n", errors,
-            plural(errors), warnings, plural(warnings), suppressed, reports->launch_count,
+            scl_text_plural(errors), warnings, scl_text_plural(warnings), suppressed, reports->launch_count,
             reports->launch_count == 1 ? "" : "es");
     return errors;
 }
@@ -130,19 +133,19 @@ int scl_command_check(int argc, char **argv)
     static struct scl_reports reports;
     if (!read_options(argc, argv, &options))
         return 0;
-    char *library = scl_driver_find_own(), *folder = scl_reports_open();
-    scl_driver_select(library);
+    struct scl_gathering launches = options.captures ? scl_captures_ask(options.captures) : (struct scl_gathering){0};
+    char *folder = scl_reports_open(), *presence_path = scl_command_format("%s/" SCL_EXCHANGE_LAUNCHES, folder);
     scl_command_set("SOFTCL_CHECK_REPORTS", folder);
-    if (!scl_settings()->faults)
-        scl_command_set("SOFTCL_FAULTS", "always");
-    int status = scl_descendants_run(argv + optind, folder);
+    int status = scl_descendants_run(argv + optind, "check", presence_path);
 
     reports = scl_reports_close(folder);
-    free(library);
+    free(presence_path);
     free(folder);
     size_t errors = print_reports(&reports, options.suppressions);
     if (options.sarif)
         scl_reports_write_sarif(&reports, options.sarif);
+    if (options.captures)
+        scl_captures_save(&launches, &reports, options.captures);
     if (reports.launch_count == 0)
         fputs("softcl check: nothing was checked: the program launched no matching kernel on softcl\n", stderr);
     return errors ? SCL_CHECK_EXIT_STATUS : status ? status : reports.launch_count == 0;

@@ -6,7 +6,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,18 +26,6 @@ char *scl_reports_open(void)
         scl_command_fail("cannot write %s: %s", path, strerror(errno));
     free(path);
     return folder;
-}
-
-bool scl_reports_are_in_use(const char *folder)
-{
-    char *path = scl_command_format("%s/" SCL_EXCHANGE_LAUNCHES, folder);
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    free(path);
-    if (file < 0)
-        return false;
-    bool is_locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(file);
-    return is_locked;
 }
 
 static struct scl_bytes take_file(const char *folder, const char *name)

@@ -25,9 +25,6 @@ const struct scl_bug_kind *scl_reports_find_kind(const char *name);
 /* Makes a folder for them, and returns its path. */
 char *scl_reports_open(void);
 
-/* Whether a process that has begun to use the checker is still running. */
-bool scl_reports_are_in_use(const char *folder);
-
 /* Reads the folder, and removes it. */
 struct scl_reports scl_reports_close(const char *folder);
 

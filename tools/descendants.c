@@ -3,13 +3,19 @@
  * A *keeper* stands between this process and the command, and adopts the orphans. This process could not tell them from
  * the children that it had before it became `softcl`, such as a shell's `>(tee log)`.
  */
-#include "tools/check/descendants.h"
+#include "tools/descendants.h"
 
-#include "tools/check/reports.h"
+#include "runtime/base/settings.h"
 #include "tools/command.h"
+#include "tools/driver.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -56,25 +62,41 @@ static bool has_orphans(void)
     return ended == 0;
 }
 
-static void wait_for_orphans(const char *folder)
+static bool is_in_use(const char *presence_path)
+{
+    int file = open(presence_path, O_RDWR | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return is_locked;
+}
+
+static void wait_for_orphans(const char *tool, const char *presence_path)
 {
     bool has_told = false;
     for (unsigned idle_looks = 0; has_orphans(); usleep(LOOK_INTERVAL_US)) {
-        idle_looks = scl_reports_are_in_use(folder) ? 0 : idle_looks + 1;
+        idle_looks = is_in_use(presence_path) ? 0 : idle_looks + 1;
         if (is_interrupted || idle_looks > GRACE_LOOKS) {
-            fputs("softcl check: warning: the command left processes running; their later bugs are not counted\n",
-                  stderr);
+            fprintf(stderr,
+                    "softcl %s: warning: the command left processes running; what they do later is not counted\n",
+                    tool);
             return;
         }
         if (idle_looks == 0 && !has_told)
-            fputs("softcl check: waiting for checked processes that the command left running; Ctrl-C ends the wait\n",
-                  stderr);
+            fprintf(stderr, "softcl %s: waiting for processes that the command left running; Ctrl-C ends the wait\n",
+                    tool);
         has_told |= idle_looks == 0;
     }
 }
 
-int scl_descendants_run(char **command, const char *folder)
+int scl_descendants_run(char **command, const char *tool, const char *presence_path)
 {
+    char *library = scl_driver_find_own();
+    scl_driver_select(library);
+    free(library);
+    if (!scl_settings()->faults)
+        scl_command_set("SOFTCL_FAULTS", "always");
     if (!start_child(command[0]))
         return wait_for_child();
     is_keeper = true;
@@ -82,6 +104,6 @@ int scl_descendants_run(char **command, const char *folder)
     if (start_child(command[0]))
         _exit(scl_command_become(command));
     int status = wait_for_child();
-    wait_for_orphans(folder);
+    wait_for_orphans(tool, presence_path);
     _exit(status);
 }
