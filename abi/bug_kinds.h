@@ -21,6 +21,8 @@ enum scl_bug_level {
 #define SCL_IF_IN_RUNTIME_RUNTIME(...) __VA_ARGS__
 #define SCL_IF_IN_RUNTIME_COMPILER(...)
 #define SCL_IF_IN_RUNTIME_BOTH(...) __VA_ARGS__
+#define SCL_IF_IN_RUNTIME_NEITHER(...)
+#define SCL_IF_IN_COMPILER_NEITHER(...)
 #define SCL_IF_IN_COMPILER_RUNTIME(...)
 #define SCL_IF_IN_COMPILER_COMPILER(...) __VA_ARGS__
 #define SCL_IF_IN_COMPILER_BOTH(...) __VA_ARGS__

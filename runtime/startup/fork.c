@@ -2,6 +2,7 @@
 #include "runtime/base/object.h"
 #include "runtime/base/stream.h"
 #include "runtime/check/checker.h"
+#include "runtime/check/footprint.h"
 #include "runtime/check/shadow.h"
 #include "runtime/code/background.h"
 #include "runtime/diagnose/trace.h"
@@ -29,6 +30,7 @@ static const struct scl_fork_handlers *const handlers[] = {
     &scl_object_fork_handlers,
     /* These start afresh in the child, which has none of the parent's threads and may use none of its objects. */
     &scl_checker_fork_handlers,
+    &scl_footprint_fork_handlers,
     &scl_shadow_fork_handlers,
     &scl_background_fork_handlers,
     &scl_exclusion_fork_handlers,

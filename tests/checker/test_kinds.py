@@ -47,7 +47,8 @@ class Kinds(unittest.TestCase):
 
     def test_each_error_has_a_case(self):
         cases = "".join(path.read_text() for path in (ROOT / "tests/checker").rglob("*.cl"))
-        self.assertLessEqual(set(ERRORS), set(re.findall(r"//! reports (\S+)", cases)))
+        of_host = {"command-race", "host-race", "mapping", "lifetime"}  # One kernel cannot show these.
+        self.assertLessEqual(set(ERRORS) - of_host, set(re.findall(r"//! reports (\S+)", cases)))
 
 
 if __name__ == "__main__":

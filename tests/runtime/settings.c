@@ -62,8 +62,8 @@ static void switches_take_the_usual_words(void **state)
     assert_read("EXTENSIONS=yes", got->extensions);
     assert_read("FAULTS=OFF", got->faults == SCL_FAULTS_NEVER);
     assert_read("SPECIALISE=no", got->specialise == SCL_SPECIALISE_NEVER);
-    assert_read("CHECK=on", got->check == 0x3f);
-    assert_read("CHECK=yes,arithmetic", got->check == 0x7f);
+    assert_read("CHECK=on", got->check == 0x3ff);
+    assert_read("CHECK=yes,arithmetic", got->check == 0x7ff);
     assert_read("CHECK=false", !got->check);
     assert_read("PROFILE=none", !got->profile);
     assert_read("FAIL_ALLOC=0", !got->fail_alloc);
