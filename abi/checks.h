@@ -34,6 +34,10 @@ enum scl_site_flag {
     /* Of an access through a pointer. */
     SCL_SITE_HAS_DATA = 1 << 11,    /* scl_host_check_write is given the very bytes that it stores. */
     SCL_SITE_IS_INDIRECT = 1 << 12, /* Its address may depend on what was read from memory. */
+    SCL_SITE_MAY_FAIL = 1 << 13,    /* It is a compare-and-swap, which then only reads. */
+    SCL_SITE_SEEDS = 1 << 14,       /* It is a plain read of what a compare-and-swap loop expects first. */
+    SCL_SITE_SPINS = 1 << 15,       /* Its loop does nothing but try to take a lock. */
+    SCL_SITE_AWAITS = 1 << 16,      /* Its loop does nothing but watch the atomic object. */
 };
 
 /* One check in the code. */
@@ -67,7 +71,7 @@ struct scl_check_object {
     uint64_t start;   /* An argument's index, a local variable's offset, or a constant's or a variable's address. */
     uint64_t bytes;
     uint64_t is_written;
-    uint64_t granule_bytes; /* A power of two that divides the address and the size of each access to it. */
+    uint64_t granule_bytes;      /* A power of two that divides the address and the size of each access to it. */
     uint64_t is_read, alignment; /* The second is the most that an access needs, or 0. */
 };
 
@@ -139,21 +143,32 @@ uint64_t scl_host_check_image(struct scl_check_item *item, uint64_t site, const 
                               uint64_t level, uint64_t x, uint64_t y, uint64_t z, uint64_t digest,
                               uint64_t unset_channels, uint64_t origin);
 
+enum scl_atomic_trait {
+    SCL_ATOMIC_READS_TOO = 1 << 0,
+    SCL_ATOMIC_ORDERS_ALL = 1 << 1, /* Both local and global memory, wherever its object is. */
+    SCL_ATOMIC_MAY_FAIL = 1 << 2,
+    SCL_ATOMIC_HAS_FAILED = 1 << 3,
+};
+
 /* These come before an atomic operation that writes, and after one that reads. */
 void scl_host_check_release(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,
-                            uint64_t reads_too);
-void scl_host_check_acquire(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope);
+                            uint64_t traits);
+void scl_host_check_acquire(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,
+                            uint64_t traits);
 void scl_host_check_fence(struct scl_check_item *item, uint64_t flags, uint64_t order, uint64_t scope);
 
 /* Follows a ballot that gave `lanes`. */
 void scl_host_check_sub_group(struct scl_check_item *item, uint64_t site, uint64_t lanes, uint64_t flags);
 
-/* Each of the next three includes scl_host_barrier. `agreed` is a digest of what all work-items must pass alike. */
+/* Each of the next three includes scl_host_barrier. `agreed` must be the same for all work-items. Its lower half is a
+ * digest of their arguments, and its upper half one of the trips that the loops around them have made. */
+enum { SCL_AGREED_TRIPS_SHIFT = 32 };
 void scl_host_barrier_checked(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t flags,
                               uint64_t scope);
 
-/* With a count of UINT64_MAX it is a fence between copies, and has no events. */
-void scl_host_barrier_wait(struct scl_check_item *item, uint64_t site, uint64_t count, const uint64_t *events);
+/* With a count of UINT64_MAX it is a fence between copies, and has no events. `shadow` and `origin` are the list's. */
+void scl_host_barrier_wait(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t count,
+                           const uint64_t *events, const char *shadow, uint64_t origin);
 
 /* Until scl_host_check_copied, accesses are those of an asynchronous copy. Returns its event. */
 uint64_t scl_host_barrier_copy(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t event);

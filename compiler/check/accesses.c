@@ -178,7 +178,8 @@ static bool is_only_changed(struct scl_unit *unit, LLVMValueRef load)
 
 void scl_check_load(struct scl_instrumenter *checker, LLVMValueRef load)
 {
-    uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES);
+    uint64_t flags = SCL_SITE_READS | (scl_check_components(checker->unit, load) ? 0 : SCL_SITE_MERGES) |
+                     scl_check_poll_flags(checker, load);
     struct scl_checked_access access =
         scl_check_access(checker, load, 0, scl_check_describe(checker, load, flags), scope_of(checker, load));
     if (is_only_changed(checker->unit, load))

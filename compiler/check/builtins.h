@@ -42,6 +42,7 @@ enum scl_call_trait {
     SCL_CALL_MIXES_COMPONENTS = 1 << 10,
     SCL_CALL_IS_ASKED_FOR_NAN = 1 << 11,
     SCL_CALL_IS_ALIGNED = 1 << 12, /* Its callers promise the alignment of a whole vector. */
+    SCL_CALL_COMPARES = 1 << 13,   /* It only writes if it finds what its second argument is, or points to. */
 };
 
 struct scl_checked_builtin {

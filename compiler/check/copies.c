@@ -126,7 +126,9 @@ void scl_check_copy(struct scl_instrumenter *checker, LLVMValueRef call)
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_FILL, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,
                        to.address, length, LLVMGetOperand(call, 1));
     } else {
-        struct scl_checked_access from = scl_check_access(checker, call, 1, scl_check_describe_side(call, 1), length);
+        struct scl_check_site source = scl_check_describe_side(call, 1);
+        source.flags |= scl_check_poll_flags(checker, call);
+        struct scl_checked_access from = scl_check_access(checker, call, 1, source, length);
         site.is_data = scl_check_find_data(checker->unit, call, site.bytes);
         struct scl_checked_access to = scl_check_locate(checker, call, 0, site, length);
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_COPY, to.site, to.bounds.object, to.bounds.start, to.bounds.bytes,

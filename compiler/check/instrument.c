@@ -11,23 +11,29 @@
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 
-/* Each instruction comes after those whose results it uses, unless it is a phi. */
+/* In reverse postorder, so each instruction comes after those whose results it uses, unless it is a phi. Sites are then
+ * numbered along the program. */
 static struct scl_values list_in_order(struct scl_unit *unit, LLVMValueRef function)
 {
-    struct scl_values ordered = {0}, pending = {0};
+    struct scl_values ordered = {0}, path = {0}, finished = {0};
     struct scl_map seen = {0};
-    scl_values_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetEntryBasicBlock(function)));
-    /* A block is only reached through its dominators. */
-    while (pending.count) {
-        LLVMBasicBlockRef block = LLVMValueAsBasicBlock(pending.items[--pending.count]);
+    scl_values_add(unit, &path, LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function)));
+    while (path.count) {
+        LLVMValueRef branch = path.items[path.count - 1];
+        unsigned left = LLVMGetNumSuccessors(branch);
+        while (left && scl_map_get(&seen, LLVMGetSuccessor(branch, left - 1)))
+            left--;
+        if (left) {
+            scl_map_set(unit, &seen, LLVMGetSuccessor(branch, left - 1), branch);
+            scl_values_add(unit, &path, LLVMGetBasicBlockTerminator(LLVMGetSuccessor(branch, left - 1)));
+        } else {
+            scl_values_add(unit, &finished, path.items[--path.count]);
+        }
+    }
+    while (finished.count) {
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(finished.items[--finished.count]);
         SCL_EACH_IN_BLOCK (instruction, block)
             scl_values_add(unit, &ordered, instruction);
-        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
-        for (unsigned i = LLVMGetNumSuccessors(branch); i-- > 0;)
-            if (!scl_map_get(&seen, LLVMGetSuccessor(branch, i))) {
-                scl_map_set(unit, &seen, LLVMGetSuccessor(branch, i), branch);
-                scl_values_add(unit, &pending, LLVMBasicBlockAsValue(LLVMGetSuccessor(branch, i)));
-            }
     }
     return ordered;
 }
@@ -114,7 +120,8 @@ static void begin_copy(struct scl_instrumenter *checker, LLVMValueRef mark)
     scl_check_use(checker, mark, LLVMGetOperand(mark, 0), "is given as an event to an asynchronous copy");
     LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
     LLVMValueRef event =
-        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_COPY, site, LLVMGetOperand(mark, 1), LLVMGetOperand(mark, 0));
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_COPY, site, scl_check_agreed(checker, mark, LLVMGetOperand(mark, 1)),
+                       LLVMGetOperand(mark, 0));
     scl_emit_replace(mark, LLVMBuildIntToPtr(checker->builder, event, LLVMTypeOf(mark), ""));
 }
 
@@ -186,6 +193,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
     checker.finder.context = &checker;
     scl_check_list_objects(&checker, marks.count);
     (screens ? scl_screen_begin : begin_item)(&checker);
+    scl_check_find_polls(&checker, instructions);
     scl_probes_begin(&checker);
     for (unsigned i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];

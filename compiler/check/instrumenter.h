@@ -24,6 +24,19 @@ struct scl_table {
     unsigned count;
 };
 
+struct scl_check_loop {
+    LLVMBasicBlockRef header, latch;
+    struct scl_values blocks;
+    struct scl_map has_block;
+    LLVMValueRef trips; /* A phi, or NULL until it is needed. */
+};
+
+/* A list of them. */
+struct scl_check_loops {
+    struct scl_check_loop *loop;
+    const struct scl_check_loops *next;
+};
+
 struct scl_instrumenter {
     struct scl_lowering *lowering;
     struct scl_unit *unit;
@@ -33,11 +46,13 @@ struct scl_instrumenter {
     LLVMValueRef item;                /* The struct scl_check_item, as a word. */
     LLVMValueRef sink, private_delta; /* Its fields. */
     struct scl_map taints;
-    struct scl_map builtins;         /* For scl_check_builtin. */
-    struct scl_map data_variables;   /* For each type, where data.c keeps a value that is too large for a word. */
-    struct scl_map possible_objects; /* For scl_check_possible_objects. */
-    struct scl_map inner_arrays;     /* For kinds/bounds.c. */
-    struct scl_map exposed_objects;  /* For kinds/alignment.c. */
+    struct scl_map builtins;          /* For scl_check_builtin. */
+    struct scl_map data_variables;    /* For each type, where data.c keeps a value that is too large for a word. */
+    struct scl_map possible_objects;  /* For scl_check_possible_objects. */
+    struct scl_map loops, poll_flags; /* For loops.c and polls.c. */
+    bool has_found_loops;
+    struct scl_map inner_arrays;    /* For kinds/bounds.c. */
+    struct scl_map exposed_objects; /* For kinds/alignment.c. */
 
     struct scl_table places, sites;
     struct scl_map place_numbers, strings;
@@ -73,6 +88,18 @@ void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function);
 
 /* A bit for each component of a vector that a load or a store is about. */
 uint32_t scl_check_components(struct scl_unit *unit, LLVMValueRef access);
+
+/* loops.c */
+
+const struct scl_check_loops *scl_check_loops_around(struct scl_instrumenter *checker, LLVMValueRef instruction);
+bool scl_check_loop_has(const struct scl_check_loop *loop, LLVMBasicBlockRef block);
+
+/* Emits a word that tells apart the iterations of the loops around an instruction. */
+LLVMValueRef scl_check_trips(struct scl_instrumenter *checker, LLVMValueRef instruction);
+
+/* polls.c: the second gives the site flags that the first has found for an instruction. */
+void scl_check_find_polls(struct scl_instrumenter *checker, struct scl_values instructions);
+uint64_t scl_check_poll_flags(const struct scl_instrumenter *checker, LLVMValueRef instruction);
 
 /* tables.c */
 void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_count);
@@ -192,6 +219,9 @@ void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
 void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_fence(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+
+/* Emits a barrier's `agreed`, from a digest of its arguments. */
+LLVMValueRef scl_check_agreed(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef arguments);
 
 /* collectives.c: returns false if the result's taint is that of any computation. */
 bool scl_check_collective(struct scl_instrumenter *checker, LLVMValueRef call,

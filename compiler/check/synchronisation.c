@@ -2,6 +2,8 @@
  * bodies ignore. */
 #include "compiler/check/probe.h"
 
+#include "compiler/ir/attribute.h"
+
 #include <string.h>
 
 enum { ALL_FENCES = SCL_FENCE_LOCAL | SCL_FENCE_GLOBAL | SCL_FENCE_IMAGE };
@@ -14,6 +16,21 @@ static LLVMValueRef argument_or(struct scl_instrumenter *checker, LLVMValueRef c
 static LLVMValueRef add_site(struct scl_instrumenter *checker, LLVMValueRef call, const char *name)
 {
     return scl_check_site(checker, call, (struct scl_check_site){.what = name + strspn(name, "_")});
+}
+
+static LLVMValueRef fold_in_half(struct scl_instrumenter *checker, LLVMValueRef value)
+{
+    struct scl_unit *unit = checker->unit;
+    value = scl_check_word(checker, value);
+    LLVMValueRef mixed = LLVMBuildMul(unit->builder, value, scl_emit_i64(unit, 0x1e3779b97f4a7c15), "");
+    return LLVMBuildLShr(unit->builder, mixed, scl_emit_i64(unit, SCL_AGREED_TRIPS_SHIFT), "");
+}
+
+LLVMValueRef scl_check_agreed(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef arguments)
+{
+    LLVMValueRef trips = LLVMBuildShl(checker->builder, fold_in_half(checker, scl_check_trips(checker, call)),
+                                      scl_emit_i64(checker->unit, SCL_AGREED_TRIPS_SHIFT), "");
+    return LLVMBuildOr(checker->builder, trips, fold_in_half(checker, arguments), "");
 }
 
 /* Returns the lanes that are there. */
@@ -39,9 +56,10 @@ static void synchronise_unknown(struct scl_instrumenter *checker, LLVMValueRef c
     LLVMValueRef zero = LLVMConstNull(checker->word), scope = scl_emit_i32(unit, SCL_SCOPE_DEVICE);
     fence_all(checker);
     SCL_CHECK_CALL(checker, SCL_HOST_CHECK_RELEASE, zero, scl_emit_i32(unit, SCL_MEMORY_RELAXED), scope,
-                   scl_emit_i32(unit, 1));
+                   scl_emit_i32(unit, SCL_ATOMIC_READS_TOO));
     LLVMPositionBuilderBefore(checker->builder, LLVMGetNextInstruction(call));
-    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_ACQUIRE, zero, scl_emit_i32(unit, SCL_MEMORY_ACQUIRE), scope);
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_ACQUIRE, zero, scl_emit_i32(unit, SCL_MEMORY_ACQUIRE), scope,
+                   scl_emit_i32(unit, SCL_ATOMIC_ORDERS_ALL));
     LLVMPositionBuilderBefore(checker->builder, call);
 }
 
@@ -55,7 +73,8 @@ void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
     if (builtin->traits & SCL_CALL_NEEDS_GROUP) {
         for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
             agreed = scl_check_digest(checker->unit, agreed, LLVMGetOperand(call, i));
-        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, builtin->name), agreed, zero, zero);
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, builtin->name),
+                       scl_check_agreed(checker, call, agreed), zero, zero);
         scl_probes_visit_collective(checker, call, builtin, NULL);
     }
     if (builtin->traits & SCL_CALL_HAS_BARRIER)
@@ -79,7 +98,9 @@ static void check_wait(struct scl_instrumenter *checker, LLVMValueRef call, cons
     LLVMValueRef is_readable = LLVMBuildOr(builder, LLVMBuildIsNotNull(builder, list.allowed_shadow, ""),
                                            LLVMBuildIsNull(builder, count, ""), "");
     SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name),
-                   LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1));
+                   scl_check_agreed(checker, call, count),
+                   LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1),
+                   list.allowed_shadow, list.origin);
 }
 
 void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
@@ -87,12 +108,14 @@ void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, cons
     const char *name = builtin->name;
     LLVMValueRef flags = argument_or(checker, call, 0, 0), scope = argument_or(checker, call, 1, SCL_SCOPE_GROUP);
     if (builtin->treatment == SCL_TREAT_BARRIER) {
-        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name), flags, flags, scope);
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name),
+                       scl_check_agreed(checker, call, flags), flags, scope);
     } else if (builtin->treatment == SCL_TREAT_WAIT) {
         check_wait(checker, call, name);
     } else if (builtin->treatment == SCL_TREAT_COPY_FENCE) {
-        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name), scl_emit_i64(checker->unit, -1),
-                       flags);
+        LLVMValueRef zero = LLVMConstNull(checker->word);
+        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name),
+                       scl_check_agreed(checker, call, flags), scl_emit_i64(checker->unit, -1), zero, zero, zero);
     } else {
         check_sub_group(checker, add_site(checker, call, name), flags);
         if (LLVMGetNumArgOperands(call) > 1)
@@ -123,6 +146,25 @@ static LLVMValueRef named_argument(struct scl_instrumenter *checker, LLVMValueRe
     return argument_or(checker, call, i, otherwise);
 }
 
+/* Follows an atomic operation that reads. A compare-and-swap that fails has an order of its own. */
+static void acquire(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin,
+                    LLVMValueRef order, LLVMValueRef scope, int64_t traits)
+{
+    enum { FAILURE_ORDER = 4 };
+    struct scl_unit *unit = checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef outcome = scl_emit_i64(unit, traits);
+    if (builtin->traits & SCL_CALL_COMPARES) {
+        LLVMValueRef has_failed = builtin->signature.parameters[1].is_pointer
+                                      ? LLVMBuildIsNull(builder, call, "")
+                                      : LLVMBuildICmp(builder, LLVMIntNE, call, LLVMGetOperand(call, 1), "");
+        outcome = LLVMBuildSelect(builder, has_failed, scl_emit_i64(unit, traits | SCL_ATOMIC_HAS_FAILED), outcome, "");
+        if (LLVMGetNumArgOperands(call) > FAILURE_ORDER)
+            order = LLVMBuildSelect(builder, has_failed, LLVMGetOperand(call, FAILURE_ORDER), order, "");
+    }
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_ACQUIRE, LLVMGetOperand(call, 0), order, scope, outcome);
+}
+
 void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     const struct scl_signature *signature = &builtin->signature;
@@ -143,12 +185,17 @@ void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const
     }
     /* An exchange whose result is ignored does not depend on what it replaces. */
     bool ignores = stores || (!LLVMGetFirstUse(call) && builtin->traits & SCL_CALL_EXCHANGES);
-    site.flags = SCL_SITE_ATOMIC | (ignores ? 0 : SCL_SITE_READS) | (loads ? 0 : SCL_SITE_WRITES);
+    bool may_fail = builtin->traits & SCL_CALL_COMPARES;
+    site.flags = SCL_SITE_ATOMIC | (ignores ? 0 : SCL_SITE_READS) | (loads ? 0 : SCL_SITE_WRITES) |
+                 (may_fail ? SCL_SITE_MAY_FAIL : 0) | scl_check_poll_flags(checker, call);
     scl_check_access(checker, call, 0, site, scope);
+    bool orders_all = LLVMGetMetadata(call, scl_attribute_metadata(checker->unit, SCL_ORDERS_ALL_METADATA));
+    int64_t traits = (stores ? 0 : SCL_ATOMIC_READS_TOO) | (orders_all ? SCL_ATOMIC_ORDERS_ALL : 0) |
+                     (may_fail ? SCL_ATOMIC_MAY_FAIL : 0);
     if (!loads)
         SCL_CHECK_CALL(checker, SCL_HOST_CHECK_RELEASE, LLVMGetOperand(call, 0), order, scope,
-                       scl_emit_i64(checker->unit, !stores));
+                       scl_emit_i64(checker->unit, traits));
     LLVMPositionBuilderBefore(checker->builder, LLVMGetNextInstruction(call));
     if (!stores)
-        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_ACQUIRE, LLVMGetOperand(call, 0), order, scope);
+        acquire(checker, call, builtin, order, scope, traits);
 }

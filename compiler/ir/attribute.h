@@ -28,5 +28,8 @@ void scl_attribute_add_range(struct scl_unit *unit, LLVMValueRef function, unsig
 /* Removes every attribute of a function itself. */
 void scl_attribute_clear(struct scl_unit *unit, LLVMValueRef function);
 
+/* On a call of an atomic function: it orders local and global memory alike, as one from SPIR-V may. */
+#define SCL_ORDERS_ALL_METADATA "scl.orders_all"
+
 /* The kind of the metadata that is attached as !name. */
 unsigned scl_attribute_metadata(const struct scl_unit *unit, const char *name);

@@ -2,6 +2,7 @@
 #include "compiler/spirv/reader.h"
 
 #include "abi/kernel.h"
+#include "compiler/ir/attribute.h"
 
 enum { POINTER, SCOPE, SEMANTICS, VALUE };
 
@@ -94,10 +95,19 @@ static struct scl_spirv_argument object_of(struct scl_spirv_reader *reader)
     return scl_spirv_argument(reader, POINTER, sign_of(reader));
 }
 
+/* OpenCL C cannot name the memory that an atomic operation orders, so the checker is told to assume the most. */
+static LLVMValueRef order_all_memory(struct scl_spirv_reader *reader, LLVMValueRef call)
+{
+    LLVMSetMetadata(call, scl_attribute_metadata(reader->unit, SCL_ORDERS_ALL_METADATA),
+                    LLVMMDNodeInContext(reader->unit->context, NULL, 0));
+    return call;
+}
+
 static LLVMValueRef without_value(struct scl_spirv_reader *reader)
 {
-    return SCL_SPIRV_CALL(reader, reader->rule->name, scl_spirv_result_type(reader), object_of(reader),
-                          order_of(reader, SEMANTICS), scope_of(reader, SCOPE));
+    return order_all_memory(reader,
+                            SCL_SPIRV_CALL(reader, reader->rule->name, scl_spirv_result_type(reader), object_of(reader),
+                                           order_of(reader, SEMANTICS), scope_of(reader, SCOPE)));
 }
 
 /* An increment or a decrement has no operand for its value. */
@@ -108,9 +118,9 @@ static LLVMValueRef with_value(struct scl_spirv_reader *reader)
     if (steps && LLVMGetTypeKind(type) != LLVMIntegerTypeKind)
         scl_spirv_refuse(reader, "the result must be a scalar integer");
     LLVMValueRef value = steps ? scl_emit_integer(type, 1) : scl_spirv_value(reader, VALUE);
-    return SCL_SPIRV_CALL(reader, reader->rule->name, type, object_of(reader),
-                          scl_spirv_number(reader, value, sign_of(reader)), order_of(reader, SEMANTICS),
-                          scope_of(reader, SCOPE));
+    return order_all_memory(reader, SCL_SPIRV_CALL(reader, reader->rule->name, type, object_of(reader),
+                                                   scl_spirv_number(reader, value, sign_of(reader)),
+                                                   order_of(reader, SEMANTICS), scope_of(reader, SCOPE)));
 }
 
 static LLVMValueRef compare_exchange(struct scl_spirv_reader *reader)
@@ -119,10 +129,11 @@ static LLVMValueRef compare_exchange(struct scl_spirv_reader *reader)
     struct scl_spirv_argument comparator = scl_spirv_argument(reader, COMPARATOR, 's');
     LLVMValueRef expected = scl_emit_variable(reader->unit, LLVMTypeOf(comparator.value));
     LLVMBuildStore(reader->builder, comparator.value, expected);
-    SCL_SPIRV_CALL(reader, "atomic_compare_exchange_strong_explicit", scl_emit_int_type(reader->unit, 1),
-                   object_of(reader), {expected, scl_unit_format(reader->unit, "P%s", comparator.mangled)},
-                   scl_spirv_argument(reader, REPLACEMENT, 's'), order_of(reader, IF_EQUAL),
-                   order_of(reader, IF_UNEQUAL), scope_of(reader, SCOPE));
+    order_all_memory(reader, SCL_SPIRV_CALL(reader, "atomic_compare_exchange_strong_explicit",
+                                            scl_emit_int_type(reader->unit, 1), object_of(reader),
+                                            {expected, scl_unit_format(reader->unit, "P%s", comparator.mangled)},
+                                            scl_spirv_argument(reader, REPLACEMENT, 's'), order_of(reader, IF_EQUAL),
+                                            order_of(reader, IF_UNEQUAL), scope_of(reader, SCOPE)));
     return scl_emit_read(reader->unit, expected);
 }
 

@@ -89,6 +89,13 @@ bool scl_checker_knows(uint64_t identity)
     return is_known;
 }
 
+void scl_checker_learn(uint64_t identity)
+{
+    pthread_mutex_lock(&lock);
+    tsearch((void *)identity, &identities, compare_identities); // NOLINT(performance-no-int-to-ptr)
+    pthread_mutex_unlock(&lock);
+}
+
 static bool leave_in_folder(struct scl_bytes report)
 {
     char *path;

@@ -20,8 +20,9 @@ bool scl_checker_stops(void);
 
 void scl_checker_count_launch(void);
 
-/* Whether a report of this identity has been delivered. */
+/* Whether a report of this identity has been delivered. The second makes it count as one that has. */
 bool scl_checker_knows(uint64_t identity);
+void scl_checker_learn(uint64_t identity);
 
 /* Delivers a record of runtime/check/exchange.h, unless it is known. */
 void scl_checker_deliver(struct scl_bytes report, bool is_error);

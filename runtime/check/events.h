@@ -57,7 +57,7 @@ enum scl_barrier_kind {
 struct scl_barrier {
     enum scl_barrier_kind kind;
     uint64_t site;
-    uint64_t agreed; /* A digest of what all must pass alike. */
+    uint64_t agreed; /* Digests of what all must pass alike, and above SCL_AGREED_TRIPS_SHIFT, of the loops' trips. */
     uint64_t fence_flags, scope;
     uint32_t first_item, item_count; /* Those that should meet. */
     uint32_t present_count;          /* So far. */
@@ -69,6 +69,6 @@ struct scl_barrier {
 struct scl_ordering {
     uint64_t order, scope;
     uint64_t address;     /* Of an atomic operation, */
-    bool reads_too;       /* and whether one that writes does. */
+    uint64_t traits;      /* and its enum scl_atomic_trait. */
     uint64_t fence_flags; /* Of a fence. */
 };

@@ -3,6 +3,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/check/detectors.h"
+#include "runtime/check/echoes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -145,6 +146,10 @@ static void deliver(const struct scl_launch_state *launch, struct scl_finding *f
 {
     if (finding->item == UINT64_MAX || !is_news(&finding->hit, finding->identity))
         return;
+    if (scl_echoes_recognise(launch, &finding->hit)) {
+        scl_checker_learn(finding->identity);
+        return;
+    }
     finding->hit.item_count = finding->item_count;
     scl_report_deliver(launch, &finding->hit, finding->item, finding->message, finding->identity);
 }
@@ -219,7 +224,8 @@ void scl_host_check_report_access(struct scl_check_item *shared, uint64_t site, 
 
 static bool follows_from(const struct scl_launch_state *launch, const struct scl_hit *hit, const struct scl_hit *cause)
 {
-    const struct scl_detector *detector = &scl_detectors.of[hit->kind];
+    const struct scl_detector *detector =
+        &scl_detectors.of[hit->kind == SCL_BUG_BENIGN_RACE ? SCL_BUG_RACE : hit->kind];
     return scl_checker_looks_for(cause->kind) && detector->follows_from && detector->follows_from(launch, hit, cause);
 }
 

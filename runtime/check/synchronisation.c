@@ -1,5 +1,6 @@
 /* Takes a kernel's barriers, asynchronous copies, atomic operations and fences to the detectors. */
 #include "runtime/check/detectors.h"
+#include "runtime/check/kinds/uninitialized.h"
 
 #include <sys/param.h>
 
@@ -63,23 +64,30 @@ void scl_host_check_copied(struct scl_check_item *item)
         detector->end_share((struct scl_item_state *)item);
 }
 
-void scl_host_barrier_wait(struct scl_check_item *item, uint64_t site, uint64_t count, const uint64_t *events)
+void scl_host_barrier_wait(struct scl_check_item *shared, uint64_t site, uint64_t agreed, uint64_t count,
+                           const uint64_t *events, const char *shadow, uint64_t origin)
 {
-    meet((struct scl_item_state *)item,
-         &(struct scl_barrier){SCL_BARRIER_WAIT, site, count, .events = events, .event_count = count});
+    struct scl_item_state *item = (struct scl_item_state *)shared;
+    if (count != UINT64_MAX && !scl_uninitialized_check_events(item, site, shadow, count, origin))
+        count = UINT64_MAX;
+    uint32_t digest = (uint32_t)count;
+    for (uint64_t i = 0; count != UINT64_MAX && i < count; i++)
+        digest = digest * 0x9e3779b1 + (uint32_t)events[i];
+    meet(item, &(struct scl_barrier){SCL_BARRIER_WAIT, site, agreed ^ digest, .events = events, .event_count = count});
 }
 
 void scl_host_check_release(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,
-                            uint64_t reads_too)
+                            uint64_t traits)
 {
-    const struct scl_ordering write = {order, scope, address, .reads_too = reads_too};
+    const struct scl_ordering write = {order, scope, address, .traits = traits};
     SCL_EACH_DETECTOR (detector, release)
         detector->release((struct scl_item_state *)item, &write);
 }
 
-void scl_host_check_acquire(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope)
+void scl_host_check_acquire(struct scl_check_item *item, uint64_t address, uint64_t order, uint64_t scope,
+                            uint64_t traits)
 {
-    const struct scl_ordering read = {order, scope, .address = address};
+    const struct scl_ordering read = {order, scope, address, .traits = traits};
     SCL_EACH_DETECTOR (detector, acquire)
         detector->acquire((struct scl_item_state *)item, &read);
 }

@@ -128,6 +128,14 @@ class Programs(unittest.TestCase):
             run('kernel void k(global int *p) {\\n#line 7 "a.cl"\\np[4] = 1;\\n#line 7 "b.cl"\\np[5] = 1; }', buffer)
             """), SOFTCL_CHECK="1").stderr.count("[bounds]"), 2)
 
+    def test_programs_from_one_template_share_a_report_but_two_lines_of_one_do_not(self):
+        printed = self.start(self.program("""
+            for blank_lines in range(3):
+                run("\\n" * blank_lines + "kernel void k(global int *p) {\\np[4] = 1;\\np[4] = 1;\\n}", buffer)
+            run("kernel void k(global int *p) {\\np[5] = 1;\\n}", buffer)
+            """), SOFTCL_CHECK="1").stderr
+        self.assertEqual(printed.count("[bounds]"), 3, printed)
+
     def test_two_indices_on_one_line_that_miss_on_opposite_sides_are_two_bugs(self):
         copy_from = "run(COPY.replace('from[get_global_id(0)]', '{}'), fresh, buffer)".format
         printed = self.start(self.program(copy_from("from[get_global_id(0) + 1] + from[get_global_id(0) - 1]")),

@@ -20,7 +20,8 @@ static bool is_constant(struct scl_screener *screener, LLVMValueRef object)
 {
     const struct scl_check_object *row = row_of(screener, object);
     return row->kind == SCL_OBJECT_CONSTANT ||
-           (row->kind == SCL_OBJECT_ARGUMENT && screener->checker->lowering->inputs[row->start].kind == SCL_INPUT_STRUCT);
+           (row->kind == SCL_OBJECT_ARGUMENT &&
+            screener->checker->lowering->inputs[row->start].kind == SCL_INPUT_STRUCT);
 }
 
 static bool is_shared(struct scl_screener *screener, const struct scl_screened_pointer *pointer)
@@ -40,7 +41,8 @@ static bool lies_in(const struct scl_screened_pointer *pointer, enum scl_space s
 }
 
 /* The host tests the alignment of an argument. */
-static bool suits(struct scl_screener *screener, LLVMValueRef object, enum scl_space space, const struct scl_check_site *site)
+static bool suits(struct scl_screener *screener, LLVMValueRef object, enum scl_space space,
+                  const struct scl_check_site *site)
 {
     return (space == SCL_SPACE_GENERIC || space == scl_inspect_space(object)) &&
            !(site->flags & SCL_SITE_WRITES && is_constant(screener, object)) &&
@@ -63,11 +65,13 @@ void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation k
         return;
     LLVMValueRef is_told = LLVMConstAllOnes(scl_emit_int_type(unit, 1));
     if (screener->is_only_bounds)
-        is_told = LLVMBuildIsNotNull(builder, scl_screen_extent(screener, object, offsetof(struct scl_screen_extent, is_followed)), "");
-    LLVMValueRef access = LLVMBuildOr(builder, LLVMBuildShl(builder, bytes, scl_emit_i64(unit, SCL_SCREEN_BYTES_SHIFT), ""),
-                                      LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_SCREEN_OBJECT_SHIFT), ""), "");
-    scl_screen_tell(screener, SCL_HOST_SCREEN_TOUCH, is_told, LLVMBuildOr(builder, access, scl_emit_i64(unit, kind), ""),
-                    offset);
+        is_told = LLVMBuildIsNotNull(
+            builder, scl_screen_extent(screener, object, offsetof(struct scl_screen_extent, is_followed)), "");
+    LLVMValueRef access =
+        LLVMBuildOr(builder, LLVMBuildShl(builder, bytes, scl_emit_i64(unit, SCL_SCREEN_BYTES_SHIFT), ""),
+                    LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_SCREEN_OBJECT_SHIFT), ""), "");
+    scl_screen_tell(screener, SCL_HOST_SCREEN_TOUCH, is_told,
+                    LLVMBuildOr(builder, access, scl_emit_i64(unit, kind), ""), offset);
 }
 
 /* Once for each run of the bytes that the access is about. */
@@ -76,8 +80,8 @@ static void touch_runs(struct scl_screener *screener, const struct scl_screened_
 {
     struct scl_unit *unit = screener->checker->unit;
     enum scl_screen_operation kind = site->flags & SCL_SITE_ATOMIC   ? SCL_SCREEN_ATOMIC
-                          : site->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE
-                                                          : SCL_SCREEN_READ;
+                                     : site->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE
+                                                                     : SCL_SCREEN_READ;
     LLVMValueRef offset = offset_in_object(screener->checker, pointer);
     if (!site->is_data || site->flags & SCL_SITE_COPIES) {
         scl_screen_touch(screener, kind, pointer->object, offset, bytes);
@@ -94,8 +98,8 @@ static void touch_runs(struct scl_screener *screener, const struct scl_screened_
 }
 
 /* Tests all but a private variable's shadow. Leaves the builder before the instruction. */
-static const struct scl_screened_pointer *test(struct scl_screener *screener, LLVMValueRef instruction, unsigned operand,
-                                               const struct scl_check_site *site, LLVMValueRef bytes)
+static const struct scl_screened_pointer *test(struct scl_screener *screener, LLVMValueRef instruction,
+                                               unsigned operand, const struct scl_check_site *site, LLVMValueRef bytes)
 {
     struct scl_instrumenter *checker = screener->checker;
     LLVMBuilderRef builder = checker->builder;
@@ -104,7 +108,8 @@ static const struct scl_screened_pointer *test(struct scl_screener *screener, LL
     scl_check_use(checker, instruction, LLVMGetOperand(instruction, operand), "forms an address");
     bool is_possible = pointer->objects.count;
     for (unsigned i = 0; i < pointer->objects.count; i++) {
-        is_possible &= suits(screener, pointer->objects.items[i], scl_inspect_space(LLVMGetOperand(instruction, operand)), site);
+        is_possible &=
+            suits(screener, pointer->objects.items[i], scl_inspect_space(LLVMGetOperand(instruction, operand)), site);
         scl_check_note_use(checker, scl_map_get(&screener->numbers, pointer->objects.items[i]), site);
     }
     if (!is_possible) {
@@ -119,7 +124,9 @@ static const struct scl_screened_pointer *test(struct scl_screener *screener, LL
         scl_screen_require(screener, scl_screen_fits(checker, pointer, bytes));
     if (pointer->step_bytes < site->alignment) {
         LLVMValueRef low_bits = scl_emit_i64(checker->unit, (int64_t)site->alignment - 1);
-        scl_screen_require(screener, LLVMBuildIsNull(builder, LLVMBuildAnd(builder, offset_in_object(checker, pointer), low_bits, ""), ""));
+        scl_screen_require(
+            screener,
+            LLVMBuildIsNull(builder, LLVMBuildAnd(builder, offset_in_object(checker, pointer), low_bits, ""), ""));
     }
     if (tells_host)
         touch_runs(screener, pointer, site, bytes);
@@ -129,7 +136,8 @@ static const struct scl_screened_pointer *test(struct scl_screener *screener, LL
 static void require_set(struct scl_screener *screener, LLVMValueRef bits)
 {
     if (bits)
-        scl_screen_require(screener, LLVMBuildNot(screener->checker->builder, scl_check_any(screener->checker, bits), ""));
+        scl_screen_require(screener,
+                           LLVMBuildNot(screener->checker->builder, scl_check_any(screener->checker, bits), ""));
 }
 
 /* `is_data` says which bytes matter, or is NULL for all. */
@@ -157,9 +165,10 @@ static void require_scope(struct scl_screener *screener, const struct scl_screen
 {
     struct scl_unit *unit = screener->checker->unit;
     int64_t least = lies_in(pointer, SCL_SPACE_LOCAL) ? SCL_SCOPE_GROUP : SCL_SCOPE_DEVICE;
-    LLVMValueRef excess = LLVMBuildSub(unit->builder, scl_check_word(screener->checker, scope), scl_emit_i64(unit, least), "");
-    scl_screen_require(screener,
-                       LLVMBuildICmp(unit->builder, LLVMIntULE, excess, scl_emit_i64(unit, SCL_SCOPE_ALL_DEVICES - least), ""));
+    LLVMValueRef excess =
+        LLVMBuildSub(unit->builder, scl_check_word(screener->checker, scope), scl_emit_i64(unit, least), "");
+    scl_screen_require(screener, LLVMBuildICmp(unit->builder, LLVMIntULE, excess,
+                                               scl_emit_i64(unit, SCL_SCOPE_ALL_DEVICES - least), ""));
 }
 
 struct scl_checked_access scl_screen_access(struct scl_instrumenter *checker, LLVMValueRef instruction,
@@ -168,10 +177,10 @@ struct scl_checked_access scl_screen_access(struct scl_instrumenter *checker, LL
     struct scl_screener *screener = checker->screener;
     LLVMValueRef zero = LLVMConstNull(checker->word);
     struct scl_checked_access access = {zero, zero, {zero, zero, zero}, zero, .origin = zero};
-    /* The host would take an atomic load for a write. */
+    /* The host would take an atomic load for a write, and does not know who waits for whom. */
     bool is_atomic_load = site.flags & SCL_SITE_ATOMIC && !(site.flags & SCL_SITE_WRITES);
     if (!(site.flags & (SCL_SITE_READS | SCL_SITE_WRITES)) || site.flags & SCL_SITE_COPIES ||
-        (is_atomic_load && !screener->is_only_bounds)) {
+        ((is_atomic_load || site.flags & (SCL_SITE_SPINS | SCL_SITE_AWAITS)) && !screener->is_only_bounds)) {
         scl_screen_give_up(screener);
         return access;
     }
@@ -205,9 +214,10 @@ void scl_screen_load(struct scl_screener *screener, LLVMValueRef load)
     const struct scl_screened_pointer *pointer = test(screener, load, 0, &site, NULL);
     uint32_t components = scl_check_components(unit, load);
     if (pointer->shadow && components) {
-        LLVMValueRef bits =
-            scl_emit_load(unit, scl_check_bits_type(checker, LLVMTypeOf(load)), pointer->shadow, (unsigned)site.alignment);
-        require_set(screener, components == SCL_ALL_COMPONENTS ? bits : scl_check_keep_components(unit, bits, components));
+        LLVMValueRef bits = scl_emit_load(unit, scl_check_bits_type(checker, LLVMTypeOf(load)), pointer->shadow,
+                                          (unsigned)site.alignment);
+        require_set(screener,
+                    components == SCL_ALL_COMPONENTS ? bits : scl_check_keep_components(unit, bits, components));
     }
     /* LLVM could give an unset index one value in a test, and another in the access. */
     if (screener->is_only_bounds && !is_shared(screener, pointer)) {
@@ -257,12 +267,13 @@ void scl_screen_copy(struct scl_screener *screener, LLVMValueRef call)
     }
     const struct scl_screened_pointer *target = test(screener, call, 0, &to, length);
     if (target->shadow && from_shadow)
-        LLVMBuildMemMove(checker->builder, target->shadow, (unsigned)to.alignment, from_shadow, (unsigned)from.alignment,
-                         length);
+        LLVMBuildMemMove(checker->builder, target->shadow, (unsigned)to.alignment, from_shadow,
+                         (unsigned)from.alignment, length);
     else if (target->shadow)
         LLVMBuildMemSet(checker->builder, target->shadow, LLVMConstNull(scl_emit_int_type(checker->unit, 8)), length,
                         (unsigned)to.alignment);
     else if (from_shadow) /* Padding counts as set once it is in global memory. */
         require_set_bytes(screener, from_shadow, &from,
-                          lies_in(target, SCL_SPACE_GLOBAL) ? scl_check_find_data(checker->unit, call, to.bytes) : NULL);
+                          lies_in(target, SCL_SPACE_GLOBAL) ? scl_check_find_data(checker->unit, call, to.bytes)
+                                                            : NULL);
 }

@@ -29,7 +29,9 @@ static LLVMValueRef number_of(struct scl_screener *screener, LLVMValueRef image,
         row->start = argument;
         row->alignment = 1;
         *(flags & SCL_SITE_WRITES ? &row->is_written : &row->is_read) = true;
-        return scl_emit_i64(checker->unit, number - 1);
+        /* The host does not know of the fence that a work-item needs to read back its own texel. */
+        return row->is_written && row->is_read && !screener->is_only_bounds ? NULL
+                                                                            : scl_emit_i64(checker->unit, number - 1);
     }
     return NULL;
 }
@@ -49,7 +51,8 @@ static LLVMValueRef coordinate(const struct texel_access *access, unsigned axis)
     if ((axis == 1 && !has_rows) || (axis == 2 && !(access->flags & (SCL_SITE_HAS_SLICES | SCL_SITE_HAS_LAYERS))))
         return NULL;
     return scl_inspect_is(access->at, LLVMVectorTypeKind)
-               ? LLVMBuildExtractElement(unit->builder, access->at, scl_emit_i32(unit, axis - (axis == 2 && !has_rows)), "")
+               ? LLVMBuildExtractElement(unit->builder, access->at, scl_emit_i32(unit, axis - (axis == 2 && !has_rows)),
+                                         "")
                : access->at;
 }
 
@@ -69,11 +72,13 @@ static LLVMValueRef real_is_inside(struct scl_unit *unit, LLVMValueRef at, LLVMV
     LLVMBuilderRef builder = unit->builder;
     LLVMTypeRef real = LLVMTypeOf(at);
     size = LLVMBuildSIToFP(builder, size, real, "");
-    at = LLVMBuildSelect(builder, has_bits(unit, sampler, SCL_SAMPLER_NORMALIZED), LLVMBuildFMul(builder, at, size, ""), at, "");
-    LLVMValueRef margin = LLVMBuildSelect(builder, has_bits(unit, sampler, SCL_SAMPLER_LINEAR), LLVMConstReal(real, 0.5),
-                                          LLVMConstNull(real), "");
-    LLVMValueRef ends = LLVMBuildAnd(builder, LLVMBuildFCmp(builder, LLVMRealOGE, at, margin, ""),
-                                     LLVMBuildFCmp(builder, LLVMRealOLE, at, LLVMBuildFSub(builder, size, margin, ""), ""), "");
+    at = LLVMBuildSelect(builder, has_bits(unit, sampler, SCL_SAMPLER_NORMALIZED), LLVMBuildFMul(builder, at, size, ""),
+                         at, "");
+    LLVMValueRef margin = LLVMBuildSelect(builder, has_bits(unit, sampler, SCL_SAMPLER_LINEAR),
+                                          LLVMConstReal(real, 0.5), LLVMConstNull(real), "");
+    LLVMValueRef ends =
+        LLVMBuildAnd(builder, LLVMBuildFCmp(builder, LLVMRealOGE, at, margin, ""),
+                     LLVMBuildFCmp(builder, LLVMRealOLE, at, LLVMBuildFSub(builder, size, margin, ""), ""), "");
     return LLVMBuildAnd(builder, ends, LLVMBuildFCmp(builder, LLVMRealOLT, at, size, ""), "");
 }
 
@@ -88,7 +93,8 @@ static void require_sampled(const struct texel_access *access, LLVMValueRef samp
         LLVMValueRef inside = access->flags & SCL_SITE_HAS_REALS
                                   ? real_is_inside(unit, at, size_along(access, axis), sampler)
                                   : LLVMBuildICmp(unit->builder, LLVMIntULT, at, size_along(access, axis), "");
-        scl_screen_require(access->screener, LLVMBuildOr(unit->builder, has_bits(unit, sampler, SCL_SAMPLER_ADDRESSING), inside, ""));
+        scl_screen_require(access->screener,
+                           LLVMBuildOr(unit->builder, has_bits(unit, sampler, SCL_SAMPLER_ADDRESSING), inside, ""));
     }
 }
 
@@ -97,8 +103,10 @@ static void touch_texel(const struct texel_access *access, LLVMValueRef number)
     struct scl_instrumenter *checker = access->screener->checker;
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef format = scl_check_word(checker, field(access, offsetof(struct scl_image_view, format), sizeof(uint32_t)));
-    LLVMValueRef steps[] = {LLVMBuildAnd(builder, LLVMBuildLShr(builder, format, scl_emit_i64(unit, SCL_FORMAT_BYTES), ""),
+    LLVMValueRef format =
+        scl_check_word(checker, field(access, offsetof(struct scl_image_view, format), sizeof(uint32_t)));
+    LLVMValueRef steps[] = {LLVMBuildAnd(builder,
+                                         LLVMBuildLShr(builder, format, scl_emit_i64(unit, SCL_FORMAT_BYTES), ""),
                                          scl_emit_i64(unit, 31), ""),
                             field(access, offsetof(struct scl_image_view, row_pitch), sizeof(uint64_t)),
                             field(access, offsetof(struct scl_image_view, slice_pitch), sizeof(uint64_t))};
@@ -110,8 +118,8 @@ static void touch_texel(const struct texel_access *access, LLVMValueRef number)
         scl_screen_require(access->screener, LLVMBuildICmp(builder, LLVMIntULT, at, size_along(access, axis), ""));
         offset = LLVMBuildAdd(builder, offset, LLVMBuildMul(builder, scl_check_word(checker, at), steps[axis], ""), "");
     }
-    scl_screen_touch(access->screener, access->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE : SCL_SCREEN_READ, number, offset,
-                     steps[0]);
+    scl_screen_touch(access->screener, access->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE : SCL_SCREEN_READ, number,
+                     offset, steps[0]);
 }
 
 void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValueRef at, uint64_t flags)
@@ -124,8 +132,9 @@ void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValu
         return;
     }
     const struct texel_access access = {
-        screener, LLVMBuildPointerCast(checker->builder, image, scl_emit_pointer_type(checker->unit, SCL_SPACE_GLOBAL), ""),
-        at, flags};
+        screener,
+        LLVMBuildPointerCast(checker->builder, image, scl_emit_pointer_type(checker->unit, SCL_SPACE_GLOBAL), ""), at,
+        flags};
     if (flags & SCL_SITE_WRITES)
         scl_check_use(checker, call, LLVMGetOperand(call, 2), "is written to an image");
     if (flags & SCL_SITE_SAMPLES)

@@ -23,14 +23,16 @@ static struct scl_hit hit_at(uint64_t site, uint32_t item_count)
     return (struct scl_hit){SCL_BUG_DIVERGENCE, site, .cause = site, .item_count = item_count};
 }
 
-__attribute__((noinline)) static void report_apart(struct scl_item_state *item, uint64_t site)
+__attribute__((noinline)) static void report_apart(struct scl_item_state *item, uint64_t site, uint64_t agreed)
 {
     const struct thread_state *own = state_of(item->thread);
     struct scl_item_state *first = &item->thread->items[own->first_item];
     struct scl_hit hit = hit_at(own->site, 1);
     const char *name = item->thread->sites[own->site].what;
     if (site == own->site) {
-        scl_findings_add(item, &hit, "%s is not given the same arguments by every work-item of the group", name);
+        scl_findings_add(item, &hit, "%s is not %s by every work-item of the group", name,
+                         (agreed ^ own->agreed) >> SCL_AGREED_TRIPS_SHIFT ? "reached in the same iteration"
+                                                                          : "given the same arguments");
         return;
     }
     hit.note = "another work-item is here instead";
@@ -47,7 +49,7 @@ static void arrive(struct scl_item_state *item, const struct scl_barrier *barrie
     if (barrier->present_count == 1) {
         *own = (struct thread_state){own->has_diverged, item->local_id, barrier->site, barrier->agreed};
     } else if (!own->has_diverged && (barrier->site != own->site || barrier->agreed != own->agreed)) {
-        report_apart(item, barrier->site);
+        report_apart(item, barrier->site, barrier->agreed);
         own->has_diverged = true;
     }
 }

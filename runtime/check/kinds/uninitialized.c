@@ -77,6 +77,17 @@ static bool has_unset(const char *shadow, uint64_t bytes, const char *is_data)
     return false;
 }
 
+bool scl_uninitialized_check_events(struct scl_item_state *item, uint64_t site, const char *shadow, uint64_t count,
+                                    uint64_t origin)
+{
+    for (uint64_t at = 0; at < count * sizeof(uint64_t) && at < SCL_CHECK_SINK_BYTES; at += sizeof(uint64_t))
+        if (has_unset(shadow + at, sizeof(uint64_t), NULL)) {
+            report_use(item, site, origin + at, "is waited for as an event");
+            return false;
+        }
+    return true;
+}
+
 static uint64_t origin_of(const struct scl_access *read, uint64_t offset_bytes)
 {
     return read->site << SCL_ORIGIN_SITE_SHIFT | read->object->extent.object << SCL_ORIGIN_OBJECT_SHIFT |

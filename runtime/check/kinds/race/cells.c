@@ -1,57 +1,40 @@
 /* Finds accesses that conflict and that nothing orders.
  *
- * Each granule of memory has a cell with the *stamps* of its last writer and of two other accesses since. A stamp says
- * who made an access, where in the source, and when by the clock of that group.
+ * Each granule of memory has a cell with the *stamps* of its last plain writer, and of two accesses since of each other
+ * sort. A stamp says who made an access, where in the source, and when by the clock of that group.
  */
 #include "runtime/check/kinds/race/race.h"
 
-enum { WRITES = 1, IS_ATOMIC = 2, IS_NARROW = 4, IS_ASYNCHRONOUS = 8 };
+#include <sys/mman.h>
+#include <sys/param.h>
 
-struct access {
-    struct scl_item_state *item;
-    const struct scl_race_thread *group;
-    const struct scl_race_item *own;
-    enum scl_memory_space space; /* Whose fence flag orders it. */
-    uint64_t stamp;
-    const struct scl_access *event;
-};
+/* Marks a reader that came before the writer. Only a rival of the writer can still race with it. */
+#define PRECEDES_WRITER (UINT64_C(1) << 63)
 
-static uint64_t item_of(const struct access *access, uint64_t stamp)
+static bool is_copy_done(const struct scl_stamped_access *access, uint32_t time)
 {
-    return stamp >> access->group->layout.item_shift;
-}
-
-static uint64_t site_of(const struct access *access, uint64_t stamp)
-{
-    return (stamp & ((UINT64_C(1) << access->group->layout.time_shift) - 1)) >> SCL_STAMP_FLAG_BITS;
-}
-
-static uint32_t time_of(const struct access *access, uint64_t stamp)
-{
-    return (uint32_t)(stamp >> access->group->layout.time_shift) & access->group->layout.last_time;
-}
-
-static bool is_from_group(const struct access *access, uint64_t stamp)
-{
-    return (stamp ^ access->stamp) < access->group->layout.group_step;
-}
-
-static bool is_copy_done(const struct access *access, uint32_t time)
-{
-    for (unsigned i = 0; i < access->group->copy_count; i++)
-        if (access->group->copies[i].time == time)
+    const struct scl_pending_copy *copies = access->group->copies;
+    for (size_t first = 0, end = access->group->copy_count; first < end;) {
+        size_t middle = (first + end) / 2;
+        if (copies[middle].time == time)
             return time == access->own->copy_time;
+        if (copies[middle].time < time)
+            first = middle + 1;
+        else
+            end = middle;
+    }
     return true;
 }
 
 /* A copy is not the work-item's that does a share of it. */
-__attribute__((always_inline)) static inline bool is_ordered_in_group(const struct access *access, uint64_t earlier)
+__attribute__((always_inline)) static inline bool is_ordered_in_group(const struct scl_stamped_access *access,
+                                                                      uint64_t earlier)
 {
     const struct scl_race_item *own = access->own;
-    uint32_t time = time_of(access, earlier);
+    uint32_t time = scl_stamp_time(access, earlier);
     if (time < access->group->barrier_time[access->space])
         return true;
-    uint64_t difference = item_of(access, earlier ^ access->stamp);
+    uint64_t difference = scl_stamp_item(access, earlier ^ access->stamp);
     if (own->copy_time || difference == 0)
         return !own->copy_time;
     const struct scl_kernel_info *info = access->item->thread->launch->given.info;
@@ -59,91 +42,24 @@ __attribute__((always_inline)) static inline bool is_ordered_in_group(const stru
            (time < own->sub_group_time[access->space] || info->mode.variant_flags & SCL_VARIANT_IN_STEP);
 }
 
+/* In local memory, a stamp may have been left by the group before. */
+static inline bool is_absent(const struct scl_stamped_access *access, uint64_t stamp)
+{
+    return !stamp || (access->space == SCL_IN_LOCAL && !scl_stamp_is_from_group(access, stamp));
+}
+
 /* Whether the earlier access happens before this one. */
-__attribute__((always_inline)) static inline bool is_ordered(const struct access *access, uint64_t earlier)
+__attribute__((always_inline)) static inline bool is_ordered(const struct scl_stamped_access *access, uint64_t earlier)
 {
-    if (!earlier)
+    if (is_absent(access, earlier))
         return true;
-    if (!is_from_group(access, earlier)) {
-        /* In local memory it was left by the group before. */
-        if (access->space == SCL_IN_LOCAL)
+    if (scl_stamp_is_from_group(access, earlier)) {
+        if (earlier & SCL_STAMP_IS_ASYNCHRONOUS)
+            return is_copy_done(access, scl_stamp_time(access, earlier));
+        if (is_ordered_in_group(access, earlier))
             return true;
-    } else if (earlier & IS_ASYNCHRONOUS) {
-        return is_copy_done(access, time_of(access, earlier));
-    } else if (is_ordered_in_group(access, earlier)) {
-        return true;
     }
-    return (access->own->known.device | access->own->known.group) &&
-           scl_ordering_is_published(access->item, item_of(access, earlier), time_of(access, earlier));
-}
-
-static bool conflicts(const struct access *access, uint64_t earlier)
-{
-    if (!((earlier | access->stamp) & WRITES))
-        return false;
-    return !(earlier & access->stamp & IS_ATOMIC) ||
-           ((earlier | access->stamp) & IS_NARROW && !is_from_group(access, earlier));
-}
-
-static const char *noun_of(uint64_t stamp)
-{
-    if (stamp & IS_ASYNCHRONOUS)
-        return stamp & WRITES ? "an asynchronous copy's write" : "an asynchronous copy's read";
-    return stamp & IS_ATOMIC ? "an atomic operation" : stamp & WRITES ? "a write" : "a read";
-}
-
-static const char *reason_for(const struct access *access, uint64_t stamp, uint64_t earlier)
-{
-    if (earlier & stamp & IS_ATOMIC)
-        return " in another work-group, which is outside the scope";
-    if (!is_from_group(access, earlier))
-        return " in another work-group";
-    if (earlier & IS_ASYNCHRONOUS)
-        return " that has not been waited for";
-    uint32_t time = time_of(access, earlier);
-    const uint32_t *passed = access->group->barrier_time;
-    if (time >= passed[SCL_IN_LOCAL] && time >= passed[SCL_IN_GLOBAL] && time >= passed[SCL_IN_IMAGE])
-        return "";
-    return access->space == SCL_IN_LOCAL   ? ", as no barrier between them has CLK_LOCAL_MEM_FENCE"
-           : access->space == SCL_IN_IMAGE ? ", as no barrier between them has CLK_IMAGE_MEM_FENCE"
-                                           : ", as no barrier between them has CLK_GLOBAL_MEM_FENCE";
-}
-
-static struct scl_hit describe(const struct access *access, uint64_t stamp, uint64_t earlier)
-{
-    uint64_t site = site_of(access, stamp), other = site_of(access, earlier);
-    struct scl_access event = *access->event;
-    event.site = site;
-    struct scl_hit hit = scl_hit_in_object(SCL_BUG_RACE, &event);
-    /* One missing barrier sets one write against any number of reads. */
-    bool blames_earlier = (earlier ^ stamp) & WRITES ? earlier & WRITES : other < site;
-    hit.cause = blames_earlier ? other : site;
-    hit.has_aliases = hit.leaves_unset = true;
-    hit.note = "the other access";
-    hit.other_site = other;
-    hit.other_item = item_of(access, earlier);
-    return hit;
-}
-
-__attribute__((noinline)) static void report(const struct access *access, uint64_t earlier)
-{
-    struct scl_hit hit = describe(access, access->stamp, earlier);
-    scl_findings_add(access->item, &hit, "%s of %s races with %s%s",
-                     noun_of(access->stamp) + (access->stamp & (IS_ATOMIC | IS_ASYNCHRONOUS) ? 3 : 2),
-                     scl_report_title(access->event->object).text, noun_of(earlier),
-                     reason_for(access, access->stamp, earlier));
-}
-
-/* The report is of the two stores, as if the later work-item had found it. */
-__attribute__((noinline)) static void report_rivals(const struct access *access, uint64_t writer, uint64_t rival)
-{
-    struct scl_hit hit = describe(access, writer, rival);
-    const struct scl_check_place *place = scl_launch_state_place(access->item->thread->launch, access->event->site);
-    struct scl_item_state author = *access->item;
-    author.id = item_of(access, writer);
-    scl_findings_add(&author, &hit, "write of %s races with a write of the same value, which line %lu reads",
-                     scl_report_title(access->event->object).text, place->line);
-    access->item->shared.should_stop = author.shared.should_stop;
+    return access->own->ordering && scl_ordering_is_published(access, earlier);
 }
 
 static uint64_t load(_Atomic uint64_t *word)
@@ -156,64 +72,226 @@ static void store(_Atomic uint64_t *word, uint64_t value)
     atomic_store_explicit(word, value, memory_order_release);
 }
 
-static bool is_plain_write(uint64_t stamp)
+/* A page that is only read takes no memory. */
+static void clear(_Atomic uint64_t *word)
 {
-    return (stamp & (WRITES | IS_ATOMIC)) == WRITES;
+    if (load(word))
+        store(word, 0);
 }
 
-static inline void check_write(const struct access *access, struct scl_cell *cell, uint64_t value)
+/* Returns NULL if the memory has none. */
+static inline struct scl_rare_cell *find_rare(const struct scl_stamped_access *access, const struct scl_cell *cell)
 {
-    uint64_t writer = load(&cell->writer), rival = 0;
-    if (!is_ordered(access, writer)) {
-        if (load(&cell->value) == value && !((writer | access->stamp) & IS_ASYNCHRONOUS))
-            rival = writer;
-        else
-            report(access, writer);
+    struct scl_cells *cells = access->event->object->states[SCL_BUG_RACE];
+    struct scl_rare_cell *first = atomic_load_explicit(&cells->first_rare, memory_order_acquire);
+    return first ? first + (cell - cells->first) : NULL;
+}
+
+/* Returns NULL without memory. */
+static struct scl_rare_cell *make_rare(const struct scl_stamped_access *access, const struct scl_cell *cell)
+{
+    struct scl_cells *cells = access->event->object->states[SCL_BUG_RACE];
+    size_t bytes = cells->count * sizeof(struct scl_rare_cell);
+    struct scl_rare_cell *none = NULL, *first = cells->first_rare;
+    if (!first) {
+        first = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (first != MAP_FAILED && !atomic_compare_exchange_strong(&cells->first_rare, &none, first))
+            munmap(first, bytes);
     }
+    return find_rare(access, cell);
+}
+
+void scl_cells_unmap_rare(const struct scl_cells *cells)
+{
+    if (cells->first_rare)
+        munmap(cells->first_rare, cells->count * sizeof(struct scl_rare_cell));
+}
+
+static inline void expect_order(const struct scl_stamped_access *access, uint64_t earlier)
+{
+    if (!is_ordered(access, earlier))
+        scl_verdict_race(access, earlier);
+}
+
+/* An access stands for one that is ordered before it, unless that one's scope is narrower. Failing that, the two that
+ * differ most leave the least unseen. */
+__attribute__((always_inline)) static inline void remember(const struct scl_stamped_access *access,
+                                                           _Atomic uint64_t slots[2])
+{
+    uint64_t stamp = access->stamp, reach = stamp & SCL_STAMP_REACH, kept[] = {load(&slots[0]), load(&slots[1])};
     for (int i = 0; i < 2; i++) {
-        uint64_t sharer = load(&cell->sharers[i]);
-        if (is_ordered(access, sharer))
+        if (kept[i] == stamp)
+            return;
+        if (kept[i] & PRECEDES_WRITER || is_absent(access, kept[i]) ||
+            ((kept[i] & SCL_STAMP_REACH) >= reach && is_ordered(access, kept[i]))) {
+            store(&slots[i], stamp);
+            return;
+        }
+    }
+    if (reach < MIN(kept[0] & SCL_STAMP_REACH, kept[1] & SCL_STAMP_REACH) ||
+        stamp & ~(kept[0] | kept[1]) & SCL_STAMP_IS_ASYNCHRONOUS ||
+        (scl_stamp_distance(access, stamp, kept[0]) > scl_stamp_distance(access, kept[0], kept[1]) &&
+         reach <= (kept[1] & SCL_STAMP_REACH)))
+        store(&slots[1], stamp);
+}
+
+static inline struct scl_recent_write *last_write(const struct scl_stamped_access *access, const struct scl_cell *cell)
+{
+    return &access->group->last_writes[(uintptr_t)cell / sizeof *cell % SCL_RACE_RECENT_WRITES];
+}
+
+/* That of the stamp's work-item. */
+static struct scl_recent_write *replaced_write(const struct scl_stamped_access *access, const struct scl_cell *cell,
+                                               uint64_t stamp)
+{
+    uint64_t hash = (uintptr_t)cell / sizeof *cell * 67 + scl_stamp_item(access, stamp);
+    return &access->group->replaced_writes[hash % SCL_RACE_RECENT_WRITES];
+}
+
+/* Whether a read follows a write of the value that the cell's writer stores, so that it finds that value either way. */
+static bool follows_same_value(const struct scl_stamped_access *access, struct scl_cell *cell, uint64_t writer)
+{
+    struct scl_rare_cell *rare = find_rare(access, cell);
+    uint64_t rival = rare ? load(&rare->rival) : 0;
+    if (!is_absent(access, rival) && is_ordered(access, rival))
+        return true;
+    /* Two threads that write at the same moment do not see each other as rivals. */
+    if (is_absent(access, rival) && scl_stamp_is_from_group(access, writer))
+        return false;
+    const struct scl_recent_write *writes[] = {last_write(access, cell), replaced_write(access, cell, access->stamp)};
+    for (size_t i = 0; i < SCL_COUNT(writes); i++)
+        if (writes[i]->cell == cell && writes[i]->value == load(&cell->value) &&
+            scl_stamp_is_from_group(access, writes[i]->stamp) && is_ordered(access, writes[i]->stamp))
+            return true;
+    return false;
+}
+
+__attribute__((noinline)) static void judge_late_read(const struct scl_stamped_access *access, struct scl_cell *cell,
+                                                      uint64_t writer)
+{
+    (follows_same_value(access, cell, writer) ? scl_verdict_same_value : scl_verdict_race)(access, writer);
+}
+
+/* The part of a write that meets more than reads which it follows. Returns whether it is a rival of a write before. */
+__attribute__((noinline)) static bool check_write_closely(const struct scl_stamped_access *access,
+                                                          struct scl_cell *cell, uint64_t value)
+{
+    struct scl_rare_cell *rare = find_rare(access, cell);
+    const uint64_t writers[] = {load(&cell->writer), rare ? load(&rare->rival) : 0};
+    uint64_t rival = 0;
+    for (size_t i = 0; i < SCL_COUNT(writers); i++) {
+        if (is_ordered(access, writers[i]))
             continue;
-        if (is_plain_write(sharer) && load(&cell->value) == value)
-            rival = rival ? rival : sharer;
-        else
-            report(access, sharer);
+        if (load(&cell->value) != value || (writers[i] | access->stamp) & SCL_STAMP_IS_ASYNCHRONOUS)
+            scl_verdict_race(access, writers[i]);
+        else if (!rival || scl_stamp_is_from_group(access, rival))
+            rival = writers[i];
+    }
+    for (int i = 0; rare && i < 2; i++) {
+        expect_order(access, load(&rare->updates[i]));
+        expect_order(access, load(&rare->loads[i]));
+        clear(&rare->updates[i]);
+        clear(&rare->loads[i]);
+    }
+    if (!rival) {
+        if (rare)
+            clear(&rare->rival);
+        return false;
+    }
+    scl_verdict_same_value(access, rival);
+    const struct scl_recent_write *last = last_write(access, cell);
+    if (last->cell == cell)
+        *replaced_write(access, cell, last->stamp) = *last;
+    rare = make_rare(access, cell);
+    if (rare)
+        store(&rare->rival, rival);
+    return true;
+}
+
+static inline void check_write(const struct scl_stamped_access *access, struct scl_cell *cell, uint64_t value)
+{
+    bool is_rival = (!is_ordered(access, load(&cell->writer)) || find_rare(access, cell)) &&
+                    check_write_closely(access, cell, value);
+    uint64_t last_reader = 0;
+    for (int i = 2; i-- > 0;) {
+        uint64_t reader = load(&cell->readers[i]);
+        /* A rival leaves the value that the reads since the writer have found. */
+        if (is_rival == !!(reader & PRECEDES_WRITER))
+            expect_order(access, reader & ~PRECEDES_WRITER);
+        last_reader = reader ? reader | PRECEDES_WRITER : last_reader;
     }
     store(&cell->value, value);
     store(&cell->writer, access->stamp);
-    store(&cell->sharers[0], rival);
-    store(&cell->sharers[1], 0);
+    if (!is_rival) {
+        store(&cell->readers[0], 0);
+        store(&cell->readers[1], last_reader);
+    }
+    *last_write(access, cell) = (struct scl_recent_write){cell, access->stamp, value};
 }
 
-/* An access stands for an ordered one before it, if it conflicts with all that the other does. Failing that, two from
- * different groups leave the least unseen. */
-static inline void check_shared(const struct access *access, struct scl_cell *cell)
+static bool is_own_unfenced_texel(const struct scl_stamped_access *access, uint64_t writer)
 {
-    uint64_t writer = load(&cell->writer), sharers[] = {load(&cell->sharers[0]), load(&cell->sharers[1])};
-    bool follows_writer = is_ordered(access, writer);
-    if (!follows_writer)
-        report(access, writer);
-    int free_slot = -1;
-    for (int i = 2; i-- > 0;) {
-        uint64_t sharer = sharers[i];
-        bool is_stale = access->space == SCL_IN_LOCAL && !is_from_group(access, sharer);
-        bool is_empty = !sharer || is_stale;
-        if (!is_empty && is_plain_write(sharer) && follows_writer) {
-            report_rivals(access, writer, sharer);
-        } else if (is_empty || is_ordered(access, sharer)) {
-            free_slot = i;
-        } else if (conflicts(access, sharer) && !is_plain_write(sharer)) {
-            report(access, sharer);
-        }
+    uint32_t fenced = MAX(access->group->barrier_time[SCL_IN_IMAGE], access->own->sub_group_time[SCL_IN_IMAGE]);
+    return writer && scl_stamp_item(access, writer) == access->item->id &&
+           scl_stamp_time(access, writer) >= MAX(fenced, access->own->image_time);
+}
+
+static inline void check_read(const struct scl_stamped_access *access, struct scl_cell *cell)
+{
+    uint64_t writer = load(&cell->writer);
+    if (!is_ordered(access, writer))
+        judge_late_read(access, cell, writer);
+    else if (access->space == SCL_IN_IMAGE && is_own_unfenced_texel(access, writer))
+        scl_verdict_own_texel(access, writer);
+    struct scl_rare_cell *rare = find_rare(access, cell);
+    for (int i = 0; rare && i < 2; i++)
+        expect_order(access, load(&rare->updates[i]));
+    remember(access, cell->readers);
+}
+
+/* One of the two writes, and each is atomic or the seed of a compare-and-swap loop. */
+static void compare_atomics(const struct scl_stamped_access *access, uint64_t earlier)
+{
+    uint64_t reach = MIN(access->stamp & SCL_STAMP_REACH, earlier & SCL_STAMP_REACH);
+    if (reach < scl_stamp_distance(access, access->stamp, earlier) && !is_ordered(access, earlier))
+        (reach == SCL_REACH_NONE ? scl_verdict_seed : scl_verdict_race)(access, earlier);
+}
+
+/* Whether this run had to wait is chance. Whoever holds a lock is running, so groups may well share one. */
+static void check_wait(const struct scl_stamped_access *access, uint64_t update)
+{
+    if (is_absent(access, update))
+        return;
+    enum scl_reach distance = scl_stamp_distance(access, access->stamp, update);
+    if (distance == SCL_REACH_DEVICE ? access->event->flags & SCL_SITE_AWAITS
+                                     : distance == SCL_REACH_SUB_GROUP && !is_ordered_in_group(access, update))
+        scl_verdict_wait(access, update);
+}
+
+static void check_atomic(const struct scl_stamped_access *access, struct scl_cell *cell)
+{
+    struct scl_rare_cell *rare = make_rare(access, cell);
+    uint64_t writer = load(&cell->writer);
+    bool writes = access->stamp & SCL_STAMP_WRITES;
+    if (writes)
+        expect_order(access, writer);
+    else if (!is_ordered(access, writer))
+        judge_late_read(access, cell, writer);
+    if (!rare)
+        return;
+    if (writes)
+        expect_order(access, load(&rare->rival));
+    for (int i = 0; i < 2; i++) {
+        uint64_t reader = load(&cell->readers[i]), update = load(&rare->updates[i]);
+        compare_atomics(access, update);
+        if (access->event->flags & (SCL_SITE_SPINS | SCL_SITE_AWAITS))
+            check_wait(access, update);
+        if (writes)
+            compare_atomics(access, load(&rare->loads[i]));
+        if (writes && !(reader & PRECEDES_WRITER))
+            expect_order(access, reader);
     }
-    if (free_slot < 0 &&
-        (!is_from_group(access, sharers[0]) && (sharers[0] ^ sharers[1]) < access->group->layout.group_step))
-        free_slot = 1;
-    if (free_slot < 0 && (access->stamp ^ sharers[0]) & (WRITES | IS_ATOMIC) &&
-        (access->stamp ^ sharers[1]) & (WRITES | IS_ATOMIC))
-        free_slot = 1;
-    if (free_slot >= 0 && sharers[free_slot] != access->stamp)
-        store(&cell->sharers[free_slot], access->stamp);
+    remember(access, writes && !(access->event->flags & SCL_SITE_AWAITS) ? rare->updates : rare->loads);
 }
 
 /* Up to a word's worth of bytes are their own digest. `count` is a power of two. */
@@ -257,30 +335,36 @@ static inline uint64_t digest_written(const struct scl_access *write, uint64_t o
 void scl_cells_observe(const struct scl_access *event)
 {
     struct scl_item_state *item = event->item;
-    const struct scl_race_thread *group = scl_race_thread(item->thread);
+    struct scl_race_thread *group = scl_race_thread(item->thread);
     struct scl_race_item *own = scl_race_item(item);
     const struct scl_cells *cells = event->object->states[SCL_BUG_RACE];
     uint64_t flags = event->flags, bytes = event->bytes, granule_bytes = UINT64_C(1) << cells->granule_shift;
     if ((event->address | bytes) & (granule_bytes - 1) || group->now > group->layout.last_time)
         return;
+    if (flags & SCL_SITE_MAY_FAIL) {
+        group->swap = *event;
+        return;
+    }
     uint64_t stamp = item->id << group->layout.item_shift | event->site << SCL_STAMP_FLAG_BITS |
-                     (flags & SCL_SITE_WRITES ? WRITES : 0);
-    stamp |= own->copy_time ? (uint64_t)own->copy_time << group->layout.time_shift | IS_ASYNCHRONOUS
+                     (flags & SCL_SITE_WRITES ? SCL_STAMP_WRITES : 0);
+    stamp |= own->copy_time ? (uint64_t)own->copy_time << group->layout.time_shift | SCL_STAMP_IS_ASYNCHRONOUS
                             : (uint64_t)group->now << group->layout.time_shift;
     if (flags & SCL_SITE_ATOMIC)
-        stamp |= IS_ATOMIC | (scl_race_reaches_device(event->scope) ? 0 : IS_NARROW);
+        stamp |= scl_race_reach(event->scope);
     else
         own->has_new_accesses = true;
 
-    enum scl_memory_space space = event->object->space;
-    struct access access = {item, group, own, space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : space, stamp, event};
+    enum scl_memory_space space = event->object->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : event->object->space;
+    const struct scl_stamped_access access = {item, group, own, space, stamp, event};
     struct scl_cell *cell = cells->first + ((event->address - cells->start) >> cells->granule_shift);
     const char *is_accessed = flags & SCL_SITE_COPIES ? NULL : item->thread->sites[event->site].is_data;
     for (uint64_t offset = 0; offset < bytes; offset += granule_bytes, cell++)
         if (is_accessed && !is_accessed[offset])
             continue;
-        else if (is_plain_write(stamp))
+        else if (flags & (SCL_SITE_ATOMIC | SCL_SITE_SEEDS))
+            check_atomic(&access, cell);
+        else if (flags & SCL_SITE_WRITES)
             check_write(&access, cell, digest_written(event, offset, granule_bytes));
         else
-            check_shared(&access, cell);
+            check_read(&access, cell);
 }

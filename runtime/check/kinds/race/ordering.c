@@ -1,25 +1,48 @@
 /* Follows releases and acquires.
  *
- * Releases are numbered as they happen, and a work-item that acquires one is taken to have acquired all before it. That
- * takes a word where vector clocks would take one for each work-item, and it can hide a race but never make one up.
+ * A release is *published*: its group's list says what work it passes on. Knowledge of it then travels through the
+ * *channel* of an atomic object, of which there is one for each reach. Local and global memory are ordered apart, so
+ * all knowledge comes in two.
  */
+#include "runtime/check/kinds/race/knowledge.h"
 #include "runtime/check/kinds/race/race.h"
 
 #include <sys/param.h>
 
-/* One release, and what of its group's work it passes on. */
+/* Images count as global memory. Objects whose addresses hash alike share a channel. */
+enum { MEMORIES = SCL_IN_GLOBAL + 1, REACHES = SCL_REACH_DEVICE, DEVICE_CHANNELS = 1 << 12, GROUP_CHANNELS = 1 << 9 };
+
 struct publication {
-    uint32_t number;
-    uint32_t time, barrier_time, sub_group_time;
-    uint32_t known_in_group;
-    uint16_t local_id;
-    bool reaches_device;
+    struct scl_releases name;
+    uint32_t time, barrier_time[MEMORIES], sub_group_time[MEMORIES];
+    uint32_t local_id;
+    uint8_t memories, reach; /* The first has a bit for each. */
 };
 
 /* Those of one group, oldest first. */
 struct scl_publications {
     size_t count, capacity;
     struct publication list[];
+};
+
+struct scl_channel_to_device {
+    atomic_bool is_used; /* Only rises, and is read without the lock. */
+    struct scl_knowledge released;
+};
+
+struct channel_in_group {
+    uint64_t group; /* Whose knowledge it holds, plus 1. */
+    struct scl_knowledge released[MEMORIES];
+};
+
+/* By reach, less 1: what an acquiring fence would add, and what any atomic write of its own releases. */
+struct scl_item_ordering {
+    struct scl_knowledge known[MEMORIES], seen[MEMORIES][REACHES], fenced[MEMORIES][REACHES];
+};
+
+struct scl_group_ordering {
+    struct channel_in_group channels[REACHES - 1][GROUP_CHANNELS];
+    struct scl_item_ordering items[];
 };
 
 static bool releases(uint64_t order)
@@ -32,9 +55,109 @@ static bool acquires(uint64_t order)
     return order != SCL_MEMORY_RELAXED && order != SCL_MEMORY_RELEASE;
 }
 
-static void learn(struct scl_knowledge *known, struct scl_knowledge more)
+static unsigned memories_of(uint64_t fence_flags)
 {
-    *known = (struct scl_knowledge){MAX(known->device, more.device), MAX(known->group, more.group)};
+    return (fence_flags & SCL_FENCE_LOCAL ? 1U << SCL_IN_LOCAL : 0) |
+           (fence_flags & (SCL_FENCE_GLOBAL | SCL_FENCE_IMAGE) ? 1U << SCL_IN_GLOBAL : 0);
+}
+
+static bool is_local(const struct scl_item_state *item, const struct scl_ordering *atomic)
+{
+    const struct scl_worker *worker = item->thread->worker;
+    return atomic->address - (uintptr_t)worker->local_arena < worker->local_bytes;
+}
+
+/* An atomic operation orders the memory that it is in, and if it is sequentially consistent, the other too. */
+static unsigned memories_ordered_by(const struct scl_item_state *item, const struct scl_ordering *atomic)
+{
+    if (atomic->order == SCL_MEMORY_TOTAL || atomic->traits & SCL_ATOMIC_ORDERS_ALL)
+        return (1U << MEMORIES) - 1;
+    return 1U << (is_local(item, atomic) ? SCL_IN_LOCAL : SCL_IN_GLOBAL);
+}
+
+static enum scl_reach reach_of(const struct scl_item_state *item, const struct scl_ordering *atomic)
+{
+    return MIN(scl_race_reach(atomic->scope), is_local(item, atomic) ? SCL_REACH_GROUP : SCL_REACH_DEVICE);
+}
+
+/* For a change to it. Returns NULL without memory. */
+static struct scl_item_ordering *ordering_of(const struct scl_item_state *item)
+{
+    struct scl_race_thread *group = scl_race_thread(item->thread);
+    struct scl_race_item *own = scl_race_item(item);
+    group->unshared_flags = SCL_FENCE_LOCAL | SCL_FENCE_GLOBAL | SCL_FENCE_IMAGE;
+    if (!group->ordering)
+        group->ordering =
+            calloc(1, sizeof *group->ordering + item->thread->launch->most_group_items * sizeof *own->ordering);
+    if (own->ordering || !group->ordering)
+        return own->ordering;
+    own->ordering = &group->ordering->items[item->local_id];
+    for (unsigned m = 0; m < MEMORIES; m++) {
+        own->ordering->known[m].count = 0;
+        for (unsigned r = 0; r < REACHES; r++)
+            own->ordering->seen[m][r].count = own->ordering->fenced[m][r].count = 0;
+    }
+    return own->ordering;
+}
+
+/* Tells the sub-groups apart if the reach does. Neighbouring words get neighbouring values. */
+static uint32_t hash_object(const struct scl_item_state *item, uint64_t address, enum scl_reach reach)
+{
+    uint64_t sub_group = item->local_id / item->thread->launch->given.info->sub_group_size;
+    return (uint32_t)(address / 4 + address / 4 / GROUP_CHANNELS * 61 +
+                      (reach == SCL_REACH_SUB_GROUP ? (sub_group + 1) * 0x9e3779b1 : 0));
+}
+
+/* Requires the group's ordering. */
+static struct channel_in_group *channel_in_group(const struct scl_item_state *item, uint64_t address,
+                                                 enum scl_reach reach)
+{
+    struct channel_in_group *channel =
+        &scl_race_thread(item->thread)
+             ->ordering->channels[reach - 1][hash_object(item, address, reach) % GROUP_CHANNELS];
+    if (channel->group != item->thread->group + 1)
+        channel->released[SCL_IN_LOCAL].count = channel->released[SCL_IN_GLOBAL].count = 0;
+    channel->group = item->thread->group + 1;
+    return channel;
+}
+
+/* Returns NULL if there are none. */
+static struct scl_channel_to_device *channel_to_device(const struct scl_item_state *item, uint64_t address)
+{
+    struct scl_channel_to_device *all = scl_race_launch(item->thread->launch)->channels;
+    return all ? &all[hash_object(item, address, SCL_REACH_DEVICE) % DEVICE_CHANNELS] : NULL;
+}
+
+/* Takes the lock, and returns the channel; or NULL without memory. */
+static struct scl_channel_to_device *hold_channel(const struct scl_item_state *item, uint64_t address)
+{
+    struct scl_race_launch *race = scl_race_launch(item->thread->launch);
+    struct scl_race_thread *group = scl_race_thread(item->thread);
+    if (!group->holds_channel_lock)
+        pthread_mutex_lock(&race->channel_lock);
+    group->holds_channel_lock = true;
+    if (!race->channels)
+        race->channels = calloc(DEVICE_CHANNELS, sizeof(struct scl_channel_to_device));
+    struct scl_channel_to_device *channel = channel_to_device(item, address);
+    if (channel && !channel->is_used)
+        channel->is_used = true;
+    return channel;
+}
+
+void scl_ordering_hold(struct scl_item_state *item, const struct scl_ordering *write)
+{
+    const struct scl_item_ordering *own = scl_race_item(item)->ordering;
+    if (reach_of(item, write) == SCL_REACH_DEVICE &&
+        (releases(write->order) || (own && own->fenced[SCL_IN_GLOBAL][SCL_REACH_DEVICE - 1].count)))
+        hold_channel(item, write->address);
+}
+
+void scl_ordering_let_go(struct scl_thread_state *thread)
+{
+    struct scl_race_thread *group = scl_race_thread(thread);
+    if (group->holds_channel_lock)
+        pthread_mutex_unlock(&scl_race_launch(thread->launch)->channel_lock);
+    group->holds_channel_lock = false;
 }
 
 /* Requires the launch state's lock. Returns NULL without memory. */
@@ -58,54 +181,79 @@ static struct publication *add_publication(struct scl_launch_state *launch, uint
     return &all->list[all->count++];
 }
 
-/* A run of atomic operations by one work-item shares the number of the first. */
-static struct publication *find_extensible(const struct scl_launch_state *launch, const struct scl_item_state *item,
-                                           bool to_device)
+/* A run of atomic operations by one work-item shares the publication of the first. */
+static struct publication *find_extensible(const struct scl_item_state *item, const struct publication *next)
 {
-    const struct scl_race_launch *race = scl_race_launch(launch);
+    const struct scl_race_launch *race = scl_race_launch(item->thread->launch);
     struct scl_publications *all = race->publications ? race->publications[item->thread->group] : NULL;
     struct publication *last = all ? &all->list[all->count - 1] : NULL;
-    return last && !scl_race_item(item)->has_new_accesses && last->local_id == item->local_id &&
-                   last->reaches_device == to_device
+    return last && !scl_race_item(item)->has_new_accesses && last->local_id == next->local_id &&
+                   last->reach == next->reach && last->memories == next->memories &&
+                   !memcmp(last->barrier_time, next->barrier_time, sizeof next->barrier_time) &&
+                   !memcmp(last->sub_group_time, next->sub_group_time, sizeof next->sub_group_time)
                ? last
                : NULL;
 }
 
-/* Returns what acquiring the release teaches. */
-static struct scl_knowledge publish(struct scl_item_state *item, bool to_device)
+static void fold_times(uint32_t to[MEMORIES], const uint32_t from[SCL_RACE_SPACES])
 {
-    struct scl_thread_state *thread = item->thread;
-    struct scl_launch_state *launch = thread->launch;
-    struct scl_race_launch *race = scl_race_launch(launch);
-    struct scl_race_thread *group = scl_race_thread(thread);
-    struct scl_race_item *own = scl_race_item(item);
-    const uint32_t *passed = group->barrier_time;
-    pthread_mutex_lock(&launch->lock);
-    uint32_t number = race->release_count += race->release_count < UINT32_MAX;
-    struct publication *last = find_extensible(launch, item, to_device),
-                       *publication = last ? last : add_publication(launch, thread->group);
-    if (publication)
-        *publication = (struct publication){last ? last->number : number,
-                                            ++group->now,
-                                            MAX(passed[SCL_IN_GLOBAL], passed[SCL_IN_IMAGE]),
-                                            MAX(own->sub_group_time[SCL_IN_GLOBAL], own->sub_group_time[SCL_IN_LOCAL]),
-                                            own->known.group,
-                                            (uint16_t)item->local_id,
-                                            to_device};
-    pthread_mutex_unlock(&launch->lock);
-    own->has_new_accesses = false;
-    group->has_synchronised = true;
-    return (struct scl_knowledge){to_device ? number : 0, number};
+    to[SCL_IN_LOCAL] = from[SCL_IN_LOCAL];
+    to[SCL_IN_GLOBAL] = MAX(from[SCL_IN_GLOBAL], from[SCL_IN_IMAGE]);
 }
 
-bool scl_ordering_is_published(const struct scl_item_state *item, uint64_t id, uint32_t time)
+/* Returns its name, which tells its group. */
+static struct scl_releases publish(struct scl_item_state *item, uint32_t key, unsigned memories, enum scl_reach reach)
 {
-    struct scl_launch_state *launch = item->thread->launch;
+    struct scl_thread_state *thread = item->thread;
+    struct scl_race_launch *race = scl_race_launch(thread->launch);
+    struct scl_race_thread *group = scl_race_thread(thread);
+    struct scl_race_item *own = scl_race_item(item);
+    group->now += group->now < UINT32_MAX;
+    struct publication next = {{key, (uint32_t)thread->group + 1, 0},
+                               group->now,
+                               .local_id = item->local_id,
+                               .memories = (uint8_t)memories,
+                               .reach = (uint8_t)reach};
+    fold_times(next.barrier_time, group->barrier_time);
+    fold_times(next.sub_group_time, own->sub_group_time);
+    pthread_mutex_lock(&thread->launch->lock);
+    struct publication *publication = find_extensible(item, &next);
+    if (publication) {
+        next.name = publication->name;
+    } else {
+        next.name.number = race->release_count += race->release_count < UINT32_MAX;
+        publication = add_publication(thread->launch, thread->group);
+    }
+    if (publication)
+        *publication = next;
+    pthread_mutex_unlock(&thread->launch->lock);
+    own->has_new_accesses = false;
+    return next.name;
+}
+
+/* Keys are odd for objects and even for fences, and never SCL_KNOWLEDGE_ANY. */
+static uint32_t key_of_object(const struct scl_item_state *item, uint64_t address, enum scl_reach reach)
+{
+    return hash_object(item, address, reach) << 1 | 1;
+}
+
+static uint32_t key_of_fence(const struct scl_item_state *item)
+{
+    return (item->local_id + 1) << 1;
+}
+
+bool scl_ordering_is_published(const struct scl_stamped_access *access, uint64_t earlier)
+{
+    struct scl_launch_state *launch = access->item->thread->launch;
     const struct scl_race_launch *race = scl_race_launch(launch);
-    const struct scl_race_item *own = scl_race_item(item);
-    uint64_t group = id >> launch->local_bits, local_id = id - (group << launch->local_bits);
-    bool is_own_group = group == item->thread->group, is_published = false;
-    uint32_t known = MAX(own->known.device, is_own_group ? own->known.group : 0), within_group = UINT32_MAX;
+    uint64_t id = scl_stamp_item(access, earlier), group = id >> launch->local_bits;
+    uint64_t local_id = id - (group << launch->local_bits);
+    unsigned memory = MIN(access->space, SCL_IN_GLOBAL);
+    const struct scl_knowledge *known = &access->own->ordering->known[memory];
+    uint32_t time = scl_stamp_time(access, earlier), newest = scl_knowledge_newest(known, (uint32_t)group + 1);
+    if (!newest)
+        return false;
+    bool is_published = false;
     pthread_mutex_lock(&launch->lock);
     const struct scl_publications *all = race->publications ? race->publications[group] : NULL;
     size_t first = 0, count = all ? all->count : 0;
@@ -114,104 +262,141 @@ bool scl_ordering_is_published(const struct scl_item_state *item, uint64_t id, u
             first = (first + end) / 2 + 1;
         else
             end = (first + end) / 2;
-    for (size_t i = first; i < count && all->list[i].number <= known && !is_published; i++) {
+    for (size_t i = first; i < count && all->list[i].name.number <= newest && !is_published; i++) {
         const struct publication *release = &all->list[i];
-        if (release->local_id == local_id || release->barrier_time > time || release->known_in_group >= within_group ||
-            (release->sub_group_time > time && (release->local_id ^ local_id) < launch->given.info->sub_group_size)) {
-            within_group = MIN(within_group, release->number);
-            is_published = is_own_group || release->reaches_device;
-        }
+        bool follows = release->local_id == local_id || release->barrier_time[memory] > time ||
+                       (release->sub_group_time[memory] > time &&
+                        (release->local_id ^ local_id) < launch->given.info->sub_group_size);
+        is_published = follows && release->memories >> memory & 1 && scl_knowledge_covers(known, release->name);
     }
     pthread_mutex_unlock(&launch->lock);
     return is_published;
 }
 
-static size_t slot_of(uint64_t address)
+static void receive(struct scl_item_state *item, const struct scl_ordering *read, unsigned memory, enum scl_reach reach,
+                    const struct scl_knowledge *released)
 {
-    return (address / 4 ^ address / 4 / SCL_RACE_SYNC_SLOTS * 61) % SCL_RACE_SYNC_SLOTS;
+    struct scl_item_ordering *own = released->count ? ordering_of(item) : NULL;
+    if (!own)
+        return;
+    bool is_acquired = acquires(read->order) && memories_ordered_by(item, read) >> memory & 1;
+    scl_knowledge_join(is_acquired ? &own->known[memory] : &own->seen[memory][reach - 1], released);
 }
 
-static void raise_slot(_Atomic uint64_t *slot, uint64_t number)
+static void receive_in_group(struct scl_item_state *item, const struct scl_ordering *read)
 {
-    uint64_t old = *slot, raised;
-    do {
-        uint64_t first = old >> 32, second = (uint32_t)old;
-        raised = number > first ? number << 32 | first : number < first ? first << 32 | MAX(second, number) : old;
-    } while (raised != old && !atomic_compare_exchange_weak(slot, &old, raised));
+    if (!scl_race_thread(item->thread)->ordering)
+        return;
+    for (enum scl_reach reach = SCL_REACH_SUB_GROUP; reach <= MIN(reach_of(item, read), SCL_REACH_GROUP); reach++)
+        for (unsigned m = 0; m < MEMORIES; m++)
+            receive(item, read, m, reach, &channel_in_group(item, read->address, reach)->released[m]);
+}
+
+void scl_ordering_acquire(struct scl_item_state *item, const struct scl_ordering *read)
+{
+    receive_in_group(item, read);
+    const struct scl_channel_to_device *channel = channel_to_device(item, read->address);
+    if (channel && channel->is_used && reach_of(item, read) == SCL_REACH_DEVICE)
+        receive(item, read, SCL_IN_GLOBAL, SCL_REACH_DEVICE, &hold_channel(item, read->address)->released);
+}
+
+/* Returns NULL if nothing of this memory goes so far, or without memory. */
+static struct scl_knowledge *open_channel(struct scl_item_state *item, uint64_t address, unsigned memory,
+                                          enum scl_reach reach)
+{
+    if (reach != SCL_REACH_DEVICE)
+        return &channel_in_group(item, address, reach)->released[memory];
+    struct scl_channel_to_device *channel = memory == SCL_IN_GLOBAL ? hold_channel(item, address) : NULL;
+    return channel ? &channel->released : NULL;
 }
 
 void scl_ordering_release(struct scl_item_state *item, const struct scl_ordering *write)
 {
-    struct scl_race_thread *group = scl_race_thread(item->thread);
-    struct scl_race_item *own = scl_race_item(item);
-    size_t slot = slot_of(write->address);
-    if (!group->layout.last_time)
+    unsigned memories = releases(write->order) ? memories_ordered_by(item, write) : 0;
+    const struct scl_item_ordering *own = memories ? ordering_of(item) : scl_race_item(item)->ordering;
+    if (!own)
         return;
-    struct scl_knowledge released = own->fenced;
-    if (releases(write->order))
-        learn(&released, publish(item, scl_race_reaches_device(write->scope)));
-    if (!released.group)
-        return;
-    if (!group->released_at)
-        group->released_at = calloc(SCL_RACE_SYNC_SLOTS, sizeof *group->released_at);
-    if (group->released_at) {
-        own->released_before = write->reads_too ? group->released_at[slot] : (struct scl_knowledge){0};
-        learn(&group->released_at[slot], (struct scl_knowledge){own->known.device, released.group});
+    enum scl_reach farthest = reach_of(item, write);
+    struct scl_releases name = {0};
+    if (memories) {
+        /* It passes on what it acquires, perhaps further than that came. */
+        if (write->traits & SCL_ATOMIC_READS_TOO)
+            receive_in_group(item, write);
+        name = publish(item, key_of_object(item, write->address, farthest), memories, farthest);
+        /* Every group's releases to one object then take one entry. */
+        if (farthest == SCL_REACH_DEVICE && name.key & 1)
+            name.group = SCL_KNOWLEDGE_ANY;
     }
-    own->released = write->reads_too ? released : (struct scl_knowledge){0};
-    if (scl_race_reaches_device(write->scope))
-        raise_slot(&scl_race_launch(item->thread->launch)->released_at[slot], released.device);
-}
-
-/* An operation that also wrote must not acquire its own release, and with that every earlier one. */
-void scl_ordering_acquire(struct scl_item_state *item, const struct scl_ordering *read)
-{
-    struct scl_race_thread *group = scl_race_thread(item->thread);
-    struct scl_race_item *own = scl_race_item(item);
-    size_t slot = slot_of(read->address);
-    struct scl_knowledge found = own->released_before;
-    if (group->released_at && !own->released.group)
-        found = group->released_at[slot];
-    uint64_t highest =
-        scl_race_reaches_device(read->scope) ? scl_race_launch(item->thread->launch)->released_at[slot] : 0;
-    learn(&found,
-          (struct scl_knowledge){(uint32_t)(highest >> 32 == own->released.device ? highest : highest >> 32), 0});
-    learn(&own->seen, found);
-    if (acquires(read->order))
-        learn(&own->known, found);
-    own->released = own->released_before = (struct scl_knowledge){0};
-    group->has_synchronised |= found.device || found.group;
+    for (enum scl_reach reach = SCL_REACH_SUB_GROUP; reach <= farthest; reach++)
+        for (unsigned m = 0; m < MEMORIES; m++) {
+            const struct scl_knowledge *fenced = &own->fenced[m][reach - 1];
+            struct scl_knowledge *channel =
+                fenced->count || memories >> m & 1 ? open_channel(item, write->address, m, reach) : NULL;
+            if (channel && memories >> m & 1) {
+                scl_knowledge_join(channel, &own->known[m]);
+                scl_knowledge_add(channel, name);
+            }
+            if (channel)
+                scl_knowledge_join(channel, fenced);
+        }
 }
 
 void scl_ordering_fence(struct scl_item_state *item, const struct scl_ordering *fence)
 {
-    struct scl_race_item *own = scl_race_item(item);
-    bool to_device = scl_race_reaches_device(fence->scope) && fence->fence_flags & (SCL_FENCE_GLOBAL | SCL_FENCE_IMAGE);
-    if (!scl_race_thread(item->thread)->layout.last_time || !fence->fence_flags || fence->scope == SCL_SCOPE_ITEM)
+    unsigned memories = fence->scope == SCL_SCOPE_ITEM ? 0 : memories_of(fence->fence_flags);
+    struct scl_item_ordering *own = memories ? ordering_of(item) : NULL;
+    if (!own)
         return;
-    if (acquires(fence->order))
-        learn(&own->known, (struct scl_knowledge){to_device ? own->seen.device : 0, own->seen.group});
-    if (releases(fence->order))
-        learn(&own->fenced, publish(item, to_device));
+    enum scl_reach farthest = scl_race_reach(fence->scope);
+    struct scl_releases name =
+        releases(fence->order) ? publish(item, key_of_fence(item), memories, farthest) : (struct scl_releases){0};
+    for (unsigned m = 0; m < MEMORIES; m++) {
+        for (unsigned r = 0; memories >> m & 1 && acquires(fence->order) && r < farthest; r++)
+            scl_knowledge_join(&own->known[m], &own->seen[m][r]);
+        for (unsigned r = 0; memories >> m & 1 && name.number && r < farthest; r++) {
+            scl_knowledge_join(&own->fenced[m][r], &own->known[m]);
+            scl_knowledge_add(&own->fenced[m][r], name);
+        }
+    }
 }
 
-/* One work-item often does the atomic operation for fences that the others made, before or after the barrier. */
+/* One work-item often does the atomic operation for fences that the others made, before or after the barrier. So that
+ * much is shared whatever memory the barrier orders. */
+static void merge(struct scl_item_ordering *to, const struct scl_item_ordering *from, unsigned memories)
+{
+    for (unsigned m = 0; m < MEMORIES; m++) {
+        if (memories >> m & 1)
+            scl_knowledge_join(&to->known[m], &from->known[m]);
+        for (unsigned r = 0; r < REACHES; r++) {
+            scl_knowledge_join(&to->seen[m][r], &from->seen[m][r]);
+            scl_knowledge_join(&to->fenced[m][r], &from->fenced[m][r]);
+        }
+    }
+}
+
 void scl_ordering_share(struct scl_thread_state *thread, const struct scl_barrier *barrier)
 {
-    struct scl_race_item *items = scl_race_item(&thread->items[barrier->first_item]);
-    struct scl_knowledge known = {0}, seen = {0}, fenced = {0};
-    if (!scl_race_thread(thread)->has_synchronised || !barrier->fence_flags)
+    struct scl_race_thread *group = scl_race_thread(thread);
+    const struct scl_item_state *items = &thread->items[barrier->first_item];
+    uint64_t unshared_flags = group->unshared_flags;
+    if (!(unshared_flags & barrier->fence_flags))
         return;
+    struct scl_item_ordering all = {0};
+    for (uint32_t i = 0; i < barrier->item_count; i++)
+        if (scl_race_item(&items[i])->ordering)
+            merge(&all, scl_race_item(&items[i])->ordering, memories_of(barrier->fence_flags));
     for (uint32_t i = 0; i < barrier->item_count; i++) {
-        learn(&known, items[i].known);
-        learn(&seen, items[i].seen);
-        learn(&fenced, items[i].fenced);
+        struct scl_item_ordering *own = ordering_of(&items[i]);
+        if (own)
+            merge(own, &all, memories_of(barrier->fence_flags));
     }
-    for (uint32_t i = 0; i < barrier->item_count; i++) {
-        items[i].known = known;
-        items[i].seen = seen;
-        items[i].fenced = fenced;
-    }
+    group->unshared_flags = unshared_flags & ~(barrier->kind == SCL_BARRIER_OF_GROUP ? barrier->fence_flags : 0);
+}
+
+void scl_ordering_end_thread(struct scl_thread_state *thread)
+{
+    scl_ordering_let_go(thread); /* The atomic operation may have faulted. */
+    free(scl_race_thread(thread)->ordering);
 }
 
 void scl_ordering_finish(struct scl_launch_state *launch)
@@ -220,4 +405,5 @@ void scl_ordering_finish(struct scl_launch_state *launch)
     for (uint64_t group = 0; race->publications && group < launch->group_count; group++)
         free(race->publications[group]);
     free((void *)race->publications);
+    free(race->channels);
 }

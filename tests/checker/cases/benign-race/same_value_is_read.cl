@@ -1,4 +1,4 @@
-// Stores of one value are only excused while nothing reads them.
+// Every order of the stores leaves the same value to be read.
 //! global 32
 //! local 16
 //! buffer out int [0] * 32
@@ -6,7 +6,7 @@
 kernel void k(global int *out)
 {
     local int flag;
-    flag = 1; //! reports race the same value, which line 11 reads
+    flag = 1; //! reports benign-race write of 'flag' races with a write of the same value
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = flag;
 }

@@ -11,6 +11,6 @@ kernel void k(global int *out)
     ((private char *)&own)[2] = me;
     own.tag = 1;
     own.count = 2;
-    *(global pair *)out = own;
-    ((global int3 *)out)[1] = (int4)(1, 2, get_global_size(0), me).xyz;
+    *(global pair *)out = own; //! reports benign-race
+    ((global int3 *)out)[1] = (int4)(1, 2, get_global_size(0), me).xyz; //! reports benign-race
 }
