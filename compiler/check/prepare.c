@@ -158,6 +158,8 @@ static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMVa
 /* Requires: the module is as the front end left it.   Ensures: the program's functions hold the marks. */
 bool scl_check_mark_variables(struct scl_lowering *lowering)
 {
+    if (lowering->variant->flags & SCL_VARIANT_SCREEN) /* It names no line. */
+        LLVMStripModuleDebugInfo(lowering->unit->module);
     struct scl_map numbers = {0};
     SCL_EACH_GLOBAL (global, lowering->unit->module)
         scl_ir_expand_constant_users(global);

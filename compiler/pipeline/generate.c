@@ -1,9 +1,33 @@
 /* Takes one kernel through the pipeline and LLVM's code generator. */
 #include "compiler/pipeline/generate.h"
 
+#include "compiler/ir/inspect.h"
 #include "compiler/pipeline/stage.h"
 
-static bool create_machine(struct scl_lowering *lowering)
+/* LLVM's better register allocator takes minutes for the thousands of calls in one large checked function. */
+enum { MOST_CHECKED_INSTRUCTIONS = 20000 };
+
+static LLVMCodeGenOptLevel level_for(uint32_t flags)
+{
+    return flags & SCL_VARIANT_OPTIMISED                           ? LLVMCodeGenLevelDefault
+           : flags & (SCL_VARIANT_SHORT_LIVED | SCL_VARIANT_DEBUG) ? LLVMCodeGenLevelNone
+                                                                   : LLVMCodeGenLevelLess;
+}
+
+static bool is_large_and_checked(const struct scl_lowering *lowering)
+{
+    if ((lowering->variant->flags & (SCL_VARIANT_CHECKED | SCL_VARIANT_OPTIMISED)) != SCL_VARIANT_CHECKED)
+        return false;
+    SCL_EACH_FUNCTION (function, lowering->unit->module) {
+        size_t count = 0;
+        SCL_EACH_INSTRUCTION (instruction, function)
+            if (++count > MOST_CHECKED_INSTRUCTIONS)
+                return true;
+    }
+    return false;
+}
+
+static bool create_machine(struct scl_lowering *lowering, LLVMCodeGenOptLevel level)
 {
     const struct scl_target *target = &lowering->target;
     LLVMTargetRef architecture;
@@ -13,10 +37,8 @@ static bool create_machine(struct scl_lowering *lowering)
         LLVMDisposeMessage(complaint);
         return false;
     }
-    uint32_t flags = lowering->variant->flags;
-    LLVMCodeGenOptLevel level = flags & SCL_VARIANT_OPTIMISED                           ? LLVMCodeGenLevelDefault
-                                : flags & (SCL_VARIANT_SHORT_LIVED | SCL_VARIANT_DEBUG) ? LLVMCodeGenLevelNone
-                                                                                        : LLVMCodeGenLevelLess;
+    if (lowering->machine)
+        LLVMDisposeTargetMachine(lowering->machine);
     lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
                                                 LLVMRelocPIC, LLVMCodeModelSmall);
     return true;
@@ -32,6 +54,8 @@ static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
         LLVMDisposeMessage(text);
         return listing;
     }
+    if (is_large_and_checked(lowering) && !create_machine(lowering, LLVMCodeGenLevelNone))
+        return NULL;
     double start_ms = scl_stage_now_ms();
     LLVMCodeGenFileType type = lowering->generation->form == SCL_TAG_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
     LLVMMemoryBufferRef object = NULL;
@@ -52,7 +76,7 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
                                     .generation = generation,
                                     .variant = generation->variant,
                                     .target = scl_target_describe(unit, generation->cpu)};
-    if (!create_machine(&lowering))
+    if (!create_machine(&lowering, level_for(generation->variant->flags)))
         return NULL;
     if (generation->starts_at_tested_step) {
         lowering.item = LLVMGetNamedFunction(unit->module, generation->kernel);

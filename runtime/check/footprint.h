@@ -31,6 +31,22 @@ bool scl_footprint_init(struct scl_footprint *footprint, uint64_t start, uint64_
 /* Adds what was marked to the sets, and gives up the maps. */
 void scl_footprint_finish(struct scl_footprint *footprint, struct scl_ranges touched[SCL_TOUCH_COUNT]);
 
+static inline bool scl_footprint_has_mark(const uint8_t *marks, uint64_t count, enum scl_footprint_mark mark)
+{
+    uint64_t same = mark * UINT64_C(0x0101010101010101), word, other;
+    uint32_t first, last;
+    if (count < sizeof first)
+        return (marks[0] == mark) & (marks[count / 2] == mark) & (marks[count - 1] == mark);
+    memcpy(&first, marks, sizeof first);
+    memcpy(&last, marks + count - sizeof last, sizeof last);
+    other = (first ^ (uint32_t)same) | (last ^ (uint32_t)same);
+    for (uint64_t i = 0; i + sizeof word <= count; i += sizeof word) {
+        memcpy(&word, marks + i, sizeof word);
+        other |= word ^ same;
+    }
+    return !other && (count <= sizeof word || count % sizeof word <= sizeof last);
+}
+
 /* `map` is one of the footprint's two. Bytes outside the allocation are left out. */
 static inline void scl_footprint_mark(const struct scl_footprint *footprint, uint8_t *map, uint64_t address,
                                       uint64_t bytes, enum scl_footprint_mark mark)
@@ -39,7 +55,7 @@ static inline void scl_footprint_mark(const struct scl_footprint *footprint, uin
     if (offset >= footprint->bytes || bytes - 1 >= footprint->bytes - offset)
         return;
     /* Threads that read the same input would otherwise fight over the lines of its maps. */
-    if (bytes == 4 ? !memcmp(map + offset, &(uint32_t){mark * 0x01010101U}, 4) : bytes == 1 && map[offset] == mark)
+    if (scl_footprint_has_mark(map + offset, bytes, mark))
         return;
     memset(map + offset, (int)mark, bytes);
     for (uint64_t chunk = offset >> SCL_FOOTPRINT_CHUNK_BITS; chunk <= (offset + bytes - 1) >> SCL_FOOTPRINT_CHUNK_BITS;

@@ -74,6 +74,16 @@ void scl_queue_wait_for_all(cl_context context)
     }
 }
 
+bool scl_queue_is_sole(cl_context context)
+{
+    scl_scheduler_lock();
+    struct scl_link *link = context->queues.first;
+    bool is_sole = link && !link->next &&
+                   !(SCL_ELEMENT(link, struct _cl_command_queue, in_context)->mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    scl_scheduler_unlock();
+    return is_sole;
+}
+
 static cl_command_queue find_default(cl_context context, cl_device_id device)
 {
     for (struct scl_link *link = context->queues.first; link; link = link->next) {

@@ -36,6 +36,9 @@ bool scl_queue_finish(cl_command_queue queue);
 /* Waits for all that is now in the context's queues, those that the application has released included. */
 void scl_queue_wait_for_all(cl_context context);
 
+/* Whether the context has just one queue, which runs its commands in order. */
+bool scl_queue_is_sole(cl_context context);
+
 /* Returns the default queue on the device, held, or NULL. Being the default does not keep a queue alive. */
 cl_command_queue scl_queue_hold_default(cl_context context, cl_device_id device);
 void scl_queue_make_default(cl_command_queue queue);

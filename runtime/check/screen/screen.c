@@ -6,13 +6,14 @@
 #include "runtime/check/screen/state.h"
 #include "runtime/check/shadow.h"
 #include "runtime/process/thread.h"
+#include "runtime/schedule/queue.h"
 
 #include <sys/param.h>
 
 // NOLINTBEGIN(performance-no-int-to-ptr): the checker keeps addresses as words.
 
 /* The detectors whose work on each access the screen does itself. */
-enum { SCREENED_KINDS = 1U << SCL_BUG_RACE | 1U << SCL_BUG_UNINITIALIZED };
+enum { SCREENED_KINDS = 1U << SCL_BUG_RACE | 1U << SCL_BUG_UNINITIALIZED | 1U << SCL_BUG_COMMAND_RACE };
 
 static bool is_used(const struct scl_check_object *row)
 {
@@ -28,12 +29,22 @@ static uint64_t address_of(const struct scl_launch_state *launch, const struct s
     return address;
 }
 
-static bool needs_other_detector(const struct scl_memory_object *object, const struct scl_check_object *row)
+static bool needs_other_detector(const struct scl_memory_object *object, uint64_t operation)
 {
-    unsigned watchers = (row->is_read ? object->watchers[SCL_SITE_READS] : 0) |
-                        (row->is_written ? object->watchers[SCL_SITE_WRITES] : 0);
-    return watchers & scl_checker_kinds() & ~(unsigned)SCREENED_KINDS || object->is_freed ||
-           (row->is_written && object->space == SCL_IN_CONSTANT);
+    return object->watchers[operation] & scl_checker_kinds() & ~(unsigned)SCREENED_KINDS ||
+           object->is_freed || (operation == SCL_SITE_WRITES && object->space == SCL_IN_CONSTANT);
+}
+
+/* The screen does not say which texels a sampler reads, so none may be in doubt. All count as read. */
+static bool can_sample(const struct scl_screened_object *image, const struct scl_allocation *allocation)
+{
+    if (image->set_bytes < image->bytes || image->readable_bytes < image->bytes || !allocation || allocation->is_written)
+        return false;
+    if (image->footprint && !scl_queue_is_sole(allocation->held->context))
+        return false;
+    if (image->footprint)
+        scl_footprint_mark(image->footprint, image->footprint->read, image->address, image->bytes, SCL_MARK_PLAIN);
+    return true;
 }
 
 /* Unless it is read, the second run will write it again. But where that writes may depend on an atomic operation. */
@@ -72,19 +83,26 @@ static bool describe(struct scl_screen_run *run, size_t number)
     const struct scl_check_object *row = &run->launch->given.tables->objects[number];
     struct scl_screened_object *own = &run->objects[number];
     uint64_t address = address_of(run->launch, object);
-    *own = (struct scl_screened_object){object->extent.start + object->extent.bytes - address, UINT64_MAX,
+    uint64_t bytes = object->extent.start + object->extent.bytes - address;
+    *own = (struct scl_screened_object){.bytes = bytes,
+                                        .readable_bytes = needs_other_detector(object, SCL_SITE_READS) ? 0 : bytes,
+                                        .writable_bytes = needs_other_detector(object, SCL_SITE_WRITES) ? 0 : bytes,
+                                        .set_bytes = UINT64_MAX,
                                         .granule_shift = (unsigned)__builtin_ctzll(row->granule_bytes),
-                                        .is_local = object->space == SCL_IN_LOCAL};
-    run->extents[number].bytes = own->bytes;
+                                        .is_local = object->space == SCL_IN_LOCAL,
+                                        .address = address,
+                                        .footprint = object->states[SCL_BUG_COMMAND_RACE]};
+    run->extents[number].bytes = row->is_written && run->is_only_bounds ? own->writable_bytes
+                                 : run->is_only_bounds                  ? own->readable_bytes
+                                                                        : bytes;
     /* In a larger object, an index of 32 bits that overflows could seem to be inside. */
-    if (own->bytes > INT32_MAX || address % row->alignment || needs_other_detector(object, row))
+    if (bytes > INT32_MAX || address % row->alignment)
         return false;
     if (object->shadow_delta && object->allocation && !run->is_only_bounds) {
         own->shadow = (const char *)(address + object->shadow_delta);
         own->set_bytes = MAX(scl_shadow_end_of_set(object->allocation->held), address) - address;
     }
-    if (row->kind == SCL_OBJECT_SAMPLED_IMAGE && !run->is_only_bounds &&
-        (own->set_bytes < own->bytes || !object->allocation || object->allocation->is_written))
+    if (row->kind == SCL_OBJECT_SAMPLED_IMAGE && !run->is_only_bounds && !can_sample(own, object->allocation))
         return false;
     if (!object->allocation || !object->allocation->is_written)
         return true;

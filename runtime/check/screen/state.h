@@ -7,6 +7,7 @@
 #pragma once
 
 #include "abi/screen.h"
+#include "runtime/check/footprint.h"
 #include "runtime/check/screen/ledger.h"
 #include "runtime/check/state.h"
 
@@ -25,6 +26,7 @@ struct scl_phase {
 /* What an access to an object needs. Offsets are from where the kernel's pointer points. */
 struct scl_screened_object {
     uint64_t bytes;
+    uint64_t readable_bytes, writable_bytes; /* The same, or 0 if another detector would have to see the access. */
     uint64_t set_bytes;          /* So many are known to be set. */
     uint32_t *writers, *readers; /* NULL if the launch does not write it. */
     unsigned granule_shift;
@@ -32,6 +34,8 @@ struct scl_screened_object {
     struct scl_ledger *ledger; /* Or NULL. */
     uint64_t ledger_offset;
     const char *shadow;
+    uint64_t address;
+    const struct scl_footprint *footprint; /* Or NULL. */
 };
 
 struct scl_screen_run {

@@ -9,6 +9,8 @@
 #define INLINE __attribute__((always_inline, no_sanitize("thread"))) static inline
 #define APART __attribute__((noinline, no_sanitize("thread"))) static
 
+enum { OPERATION_MASK = (1 << SCL_SCREEN_OBJECT_SHIFT) - 1 };
+
 /* The stamps that come before an access: `count` from `first`, and 0. Those from `start` are its own phase's. */
 struct order {
     uint32_t first, count;
@@ -129,17 +131,29 @@ INLINE void stamp_atomic(const struct scl_screen_thread *thread, const struct sc
     object->writers[granule] = own;
 }
 
-/* Touches consecutive bytes. Each granule of them is another work-item's if `step` is 1, and all are one's if it is 0. */
-INLINE void touch_span(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
-                       enum scl_screen_operation kind, uint64_t offset, uint64_t bytes, uint32_t id, uint32_t step)
+/* All that does not depend on the work-item. */
+INLINE void admit(const struct scl_screened_object *object, enum scl_screen_operation kind, uint64_t offset, uint64_t bytes)
 {
-    if (offset > object->bytes || bytes > object->bytes - offset)
+    uint64_t reach = kind == SCL_SCREEN_READ    ? object->readable_bytes
+                     : kind == SCL_SCREEN_WRITE ? object->writable_bytes
+                                                : object->readable_bytes & object->writable_bytes;
+    if (offset > reach || bytes > reach - offset)
         scl_host_screen_give_up();
     if (kind != SCL_SCREEN_WRITE && offset + bytes > object->set_bytes)
         require_set(object, offset, bytes);
+    const struct scl_footprint *footprint = object->footprint;
+    if (footprint)
+        scl_footprint_mark(footprint, kind == SCL_SCREEN_READ ? footprint->read : footprint->written, object->address + offset,
+                           bytes, kind == SCL_SCREEN_ATOMIC ? SCL_MARK_ATOMIC : SCL_MARK_PLAIN);
+}
+
+/* Touches consecutive bytes. Each granule of them is another work-item's if `step` is 1, and all are one's if it is 0. */
+INLINE void touch_span(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+                       enum scl_screen_operation kind, uint64_t offset, uint64_t bytes, unsigned shift, uint32_t id, uint32_t step)
+{
+    admit(object, kind, offset, bytes);
     if (!object->writers)
         return;
-    unsigned shift = object->granule_shift;
     size_t first = offset >> shift, count = bytes >> shift;
     if ((first << shift != offset) | (count << shift != bytes))
         scl_host_screen_give_up();
@@ -166,54 +180,105 @@ INLINE void touch_span(const struct scl_screen_thread *thread, const struct scl_
     }
 }
 
-INLINE void touch_each(const struct scl_screen_thread *thread, const struct scl_screened_object *shared,
-                       enum scl_screen_operation kind, uint64_t bytes, uint64_t first, int64_t stride, uint32_t id, uint64_t mask)
+/* The arguments of scl_host_screen_touch. */
+struct lanes {
+    uint64_t bytes, first;
+    int64_t stride;
+    uint64_t mask;
+    uint32_t id; /* Lane 0's stamp, from the start of the phase. */
+};
+
+INLINE uint64_t offset_of(const struct scl_screen_thread *thread, struct lanes lanes, uint32_t lane)
 {
-    const struct scl_screened_object object = *shared;
-    bool is_one_granule = bytes == UINT64_C(1) << object.granule_shift;
-    for (; mask; mask &= mask - 1) {
+    return lanes.stride == SCL_STRIDE_NONE ? thread->shared.lane_words[lane] : lanes.first + lane * (uint64_t)lanes.stride;
+}
+
+INLINE void touch_each(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+                       enum scl_screen_operation kind, struct lanes lanes)
+{
+    /* So that its loops are known to take one trip. */
+    bool is_one_word = lanes.bytes == sizeof(uint32_t) && object->granule_shift == 2;
+    for (uint64_t mask = lanes.mask; mask; mask &= mask - 1) {
         uint32_t lane = (uint32_t)__builtin_ctzll(mask);
-        uint64_t offset = stride == SCL_STRIDE_NONE ? thread->shared.lane_words[lane] : first + lane * (uint64_t)stride;
-        /* So that its loops are known to take one trip. */
-        if (is_one_granule)
-            touch_span(thread, &object, kind, offset, UINT64_C(1) << object.granule_shift, id + lane, 0);
+        if (is_one_word)
+            touch_span(thread, object, kind, offset_of(thread, lanes, lane), sizeof(uint32_t), 2, lanes.id + lane, 0);
         else
-            touch_span(thread, &object, kind, offset, bytes, id + lane, 0);
+            touch_span(thread, object, kind, offset_of(thread, lanes, lane), lanes.bytes, object->granule_shift,
+                       lanes.id + lane, 0);
     }
 }
 
-INLINE void touch(const struct scl_screen_thread *thread, const struct scl_screened_object *object, enum scl_screen_operation kind,
-                  uint64_t bytes, uint64_t first, int64_t stride, uint32_t id, uint64_t mask)
+/* Returns how many lanes are active, if they are neighbours and so are their bytes. Else 0. */
+INLINE uint32_t count_run(struct lanes lanes)
 {
-    uint32_t lowest = (uint32_t)__builtin_ctzll(mask), count = 64 - (uint32_t)__builtin_clzll(mask) - lowest;
-    bool is_run = !(((mask >> lowest) + 1) & mask >> lowest);
-    if (stride == 0 && (kind != SCL_SCREEN_WRITE || count == 1 || thread->run->is_only_bounds))
-        touch_span(thread, object, kind, first, bytes, count == 1 ? id + lowest : SCL_STAMP_OF_READERS, 0);
-    else if (stride == (int64_t)bytes && is_run &&
-             (!object->writers || thread->run->is_only_bounds || bytes == UINT64_C(1) << object->granule_shift))
-        touch_span(thread, object, kind, first + lowest * bytes, count * bytes, id + lowest, 1);
-    else
-        touch_each(thread, object, kind, bytes, first, stride, id, mask);
+    uint64_t bits = lanes.mask >> __builtin_ctzll(lanes.mask);
+    return lanes.stride == (int64_t)lanes.bytes && !((bits + 1) & bits) ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
 }
 
-__attribute__((no_sanitize("thread"))) void scl_host_screen_touch(struct scl_worker *worker, uint64_t access,
-                                                                  uint64_t first, int64_t stride, uint64_t first_id,
-                                                                  uint64_t mask)
+INLINE void touch(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+                  enum scl_screen_operation kind, struct lanes lanes)
 {
-    uint64_t bytes = access >> SCL_SCREEN_BYTES_SHIFT;
-    if (!mask || !bytes)
-        return;
+    uint32_t lowest = (uint32_t)__builtin_ctzll(lanes.mask), count = count_run(lanes), shift = object->granule_shift;
+    bool is_alone = !(lanes.mask & (lanes.mask - 1)), is_only_bounds = thread->run->is_only_bounds;
+    if (lanes.stride == 0 && (kind != SCL_SCREEN_WRITE || is_alone || is_only_bounds))
+        touch_span(thread, object, kind, lanes.first, lanes.bytes, shift, is_alone ? lanes.id + lowest : SCL_STAMP_OF_READERS, 0);
+    else if (count && (is_only_bounds || lanes.bytes == UINT64_C(1) << shift))
+        touch_span(thread, object, kind, lanes.first + lowest * lanes.bytes, count * lanes.bytes, shift, lanes.id + lowest, 1);
+    else
+        touch_each(thread, object, kind, lanes);
+}
+
+APART void touch_stamped(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint64_t first_id,
+                         uint64_t mask)
+{
     const struct scl_screen_thread *thread = scl_screen_thread(worker);
     const struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
-    uint32_t id = SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id;
-    switch (access & ((1 << SCL_SCREEN_OBJECT_SHIFT) - 1)) {
+    const struct lanes lanes = {access >> SCL_SCREEN_BYTES_SHIFT, first, stride, mask,
+                                SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id};
+    switch (access & OPERATION_MASK) {
     case SCL_SCREEN_READ:
-        touch(thread, object, SCL_SCREEN_READ, bytes, first, stride, id, mask);
+        touch(thread, object, SCL_SCREEN_READ, lanes);
         break;
     case SCL_SCREEN_WRITE:
-        touch(thread, object, SCL_SCREEN_WRITE, bytes, first, stride, id, mask);
+        touch(thread, object, SCL_SCREEN_WRITE, lanes);
         break;
     default:
-        touch(thread, object, SCL_SCREEN_ATOMIC, bytes, first, stride, id, mask);
+        touch(thread, object, SCL_SCREEN_ATOMIC, lanes);
     }
+}
+
+APART void read_each(const struct scl_screen_thread *thread, const struct scl_screened_object *object, uint64_t bytes,
+                     uint64_t first, int64_t stride, uint64_t mask)
+{
+    for (; mask; mask &= mask - 1) {
+        uint64_t offset = offset_of(thread, (struct lanes){.first = first, .stride = stride}, (uint32_t)__builtin_ctzll(mask));
+        if (bytes == sizeof(uint32_t))
+            admit(object, SCL_SCREEN_READ, offset, sizeof(uint32_t));
+        else
+            admit(object, SCL_SCREEN_READ, offset, bytes);
+    }
+}
+
+APART void read_span(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
+{
+    admit(object, SCL_SCREEN_READ, offset, bytes);
+}
+
+/* Most accesses read what nothing writes, which needs no stamps. */
+void scl_host_screen_touch(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint64_t first_id,
+                           uint64_t mask)
+{
+    const struct scl_screen_thread *thread = (struct scl_screen_thread *)worker->screen;
+    const struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
+    const struct lanes lanes = {access >> SCL_SCREEN_BYTES_SHIFT, first, stride, .mask = mask};
+    if (!mask || !lanes.bytes)
+        return;
+    if (object->writers || (access & OPERATION_MASK) != SCL_SCREEN_READ)
+        touch_stamped(worker, access, first, stride, first_id, mask);
+    else if (stride == 0)
+        read_span(object, first, lanes.bytes);
+    else if (count_run(lanes))
+        read_span(object, first + (uint64_t)__builtin_ctzll(mask) * lanes.bytes, count_run(lanes) * lanes.bytes);
+    else
+        read_each(thread, object, lanes.bytes, first, stride, mask);
 }
