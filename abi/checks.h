@@ -75,12 +75,20 @@ struct scl_check_object {
     uint64_t is_read, alignment; /* The second is the most that an access needs, or 0. */
 };
 
+/* A pointer inside an argument that is a struct. It lends its name to what it points to. */
+struct scl_check_pointer {
+    const char *name;
+    uint64_t argument, offset_bytes;
+};
+
 struct scl_check_tables {
-    const struct scl_check_place *places;
+    const struct scl_check_place *places; /* The first has no line, and the kernel's name as a person would know it. */
     const struct scl_check_site *sites;
     const struct scl_check_object *objects;
     uint64_t site_count, object_count;
     uint64_t is_any_written, least_granule_bytes; /* Of what is reached through pointers that were loaded. */
+    const struct scl_check_pointer *pointers;
+    uint64_t pointer_count;
 };
 
 /* Where an unset value was read: a site, an object, and the offset in it. */

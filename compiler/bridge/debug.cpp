@@ -1,6 +1,7 @@
 /* Wraps the parts of LLVM's debug information that have no C API. */
 #include "compiler/bridge/debug.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
@@ -65,7 +66,159 @@ void declare(Value *address, DILocalVariable *variable, DIExpression *expression
         DbgVariableRecord::createDVRDeclare(address, variable, expression, location), before->getIterator());
 }
 
+DISubprogram *outermost_in(Function &function)
+{
+    for (Instruction &instruction : instructions(function))
+        if (instruction.getDebugLoc())
+            return instruction.getDebugLoc()->getInlinedAtScope()->getSubprogram();
+    return nullptr;
+}
+
+/* Sees through names and qualifiers. */
+DIType *plain_type(DIType *type)
+{
+    while (isa_and_nonnull<DIDerivedType>(type) &&
+           is_contained({dwarf::DW_TAG_typedef, dwarf::DW_TAG_const_type, dwarf::DW_TAG_volatile_type,
+                         dwarf::DW_TAG_restrict_type},
+                        type->getTag()))
+        type = cast<DIDerivedType>(type)->getBaseType();
+    return type;
+}
+
+/* The class of the first member function of the program's own that `function` calls, if it has this size. */
+DIType *first_object_in(Function &function, uint64_t bits)
+{
+    for (Instruction &instruction : instructions(function)) {
+        DISubprogram *own = nullptr;
+        for (DILocation *at = instruction.getDebugLoc().get(); at; at = at->getInlinedAt())
+            own = at->getScope()->getSubprogram()->isArtificial() ? own : at->getScope()->getSubprogram();
+        if (!own)
+            continue;
+        DITypeRefArray types = own->getType()->getTypeArray();
+        auto *self = types.size() > 1 ? dyn_cast_or_null<DIDerivedType>(plain_type(types[1])) : nullptr;
+        DIType *object = self ? plain_type(self->getBaseType()) : nullptr;
+        return object && object->getSizeInBits() == bits ? object : nullptr;
+    }
+    return nullptr;
+}
+
+/* The budget ends the walk through a damaged struct that holds itself. */
+void find_pointers(DIType *type, uint64_t offset_bytes, SmallVector<scl_debug_pointer> &found, unsigned &budget)
+{
+    auto *whole = dyn_cast_or_null<DICompositeType>(plain_type(type));
+    for (DINode *element : whole ? whole->getElements() : DINodeArray()) {
+        auto *member = dyn_cast<DIDerivedType>(element);
+        DIType *inner = member && !member->isStaticMember() ? plain_type(member->getBaseType()) : nullptr;
+        if (!inner || budget == 0)
+            continue;
+        budget--;
+        uint64_t offset = offset_bytes + member->getOffsetInBits() / 8;
+        if (inner->getTag() == dwarf::DW_TAG_pointer_type && !member->getName().empty())
+            found.push_back({member->getName().data(), member->getName().size(), offset});
+        find_pointers(inner, offset, found, budget);
+    }
+}
+
 } // namespace
+
+/* In its mode for OpenCL C, gdb 13 inverts the result of `&&`. */
+void scl_debug_begin_unit(LLVMModuleRef module, LLVMDIBuilderRef builder, LLVMMetadataRef file, bool is_cxx)
+{
+    LLVMDIBuilderCreateCompileUnit(builder, is_cxx ? LLVMDWARFSourceLanguageC_plus_plus_14 : LLVMDWARFSourceLanguageC99,
+                                   file, "", 0, false, "", 0, 0, "", 0, LLVMDWARFEmissionFull, 0, false, false, "", 0,
+                                   "", 0);
+    unwrap(module)->setModuleFlag(Module::Warning, "Debug Info Version", DEBUG_METADATA_VERSION);
+}
+
+LLVMMetadataRef scl_debug_create_struct(LLVMContextRef context, const scl_debug_struct *description)
+{
+    return wrap(DICompositeType::getDistinct(
+        *unwrap(context), description->is_union ? dwarf::DW_TAG_union_type : dwarf::DW_TAG_structure_type,
+        description->name, unwrap<DIFile>(description->file), description->line,
+        cast_or_null<DIScope>(unwrap(description->context)), nullptr, description->bits, 0, 0,
+        description->is_declaration ? DINode::FlagFwdDecl : DINode::FlagZero, nullptr, 0, std::nullopt, nullptr));
+}
+
+void scl_debug_set_members(LLVMMetadataRef whole, LLVMMetadataRef members, LLVMMetadataRef template_arguments)
+{
+    unwrap<DICompositeType>(whole)->replaceElements(unwrap<MDTuple>(members));
+    unwrap<DICompositeType>(whole)->replaceTemplateParams(cast_or_null<MDTuple>(unwrap(template_arguments)));
+}
+
+LLVMMetadataRef scl_debug_create_template_argument(const char *name, LLVMMetadataRef type, LLVMValueRef value)
+{
+    auto *described = unwrap<DIType>(type);
+    auto *number = dyn_cast_or_null<ConstantInt>(unwrap(value));
+    if (!number || !number->getType()->isIntegerTy())
+        return wrap(DITemplateTypeParameter::get(described->getContext(), name, described, false));
+    return wrap(DITemplateValueParameter::get(described->getContext(), dwarf::DW_TAG_template_value_parameter, name,
+                                              described, false, ConstantAsMetadata::get(number)));
+}
+
+LLVMMetadataRef scl_debug_create_call_site(LLVMMetadataRef scope, unsigned line, unsigned column,
+                                           LLVMMetadataRef inlined_at)
+{
+    auto *block = unwrap<DILocalScope>(scope);
+    return wrap(DILocation::getDistinct(block->getContext(), line, column, block,
+                                        cast_or_null<DILocation>(unwrap(inlined_at))));
+}
+
+LLVMMetadataRef scl_debug_skip_artificial(LLVMMetadataRef location)
+{
+    auto *at = cast_or_null<DILocation>(unwrap(location));
+    while (at && at->getScope()->getSubprogram()->isArtificial())
+        at = at->getInlinedAt();
+    return wrap(at);
+}
+
+size_t scl_debug_list_pointers(LLVMValueRef function, unsigned *passed, uint64_t bytes, scl_debug_pointer *pointers,
+                               size_t most)
+{
+    DISubprogram *outermost = outermost_in(*unwrap<Function>(function));
+    DILocalVariable *parameter = nullptr;
+    for (DINode *node : outermost ? outermost->getRetainedNodes() : DINodeArray()) {
+        auto *variable = dyn_cast<DILocalVariable>(node);
+        if (variable && variable->getArg() > *passed && variable->getSizeInBits() == 8 * bytes &&
+            isa_and_nonnull<DICompositeType>(plain_type(variable->getType())) &&
+            (!parameter || variable->getArg() < parameter->getArg()))
+            parameter = variable;
+    }
+    if (!parameter)
+        return 0;
+    *passed = parameter->getArg();
+    SmallVector<scl_debug_pointer> found;
+    unsigned budget = 1000;
+    /* DPC++ may pass the kernel's function object as a struct that it does not describe. */
+    DIType *type = parameter->getType();
+    find_pointers(type->isForwardDecl() ? first_object_in(*unwrap<Function>(function), 8 * bytes) : type, 0, found,
+                  budget);
+    size_t count = 0;
+    for (const scl_debug_pointer &pointer : found)
+        if (count < most && pointer.offset_bytes + sizeof(uint64_t) <= bytes)
+            pointers[count++] = pointer;
+    return count;
+}
+
+bool scl_debug_are_namesakes(LLVMValueRef first, LLVMValueRef second)
+{
+    DISubprogram *one = unwrap<Function>(first)->getSubprogram(), *other = unwrap<Function>(second)->getSubprogram();
+    return one && other && one->getName() == other->getName();
+}
+
+/* gdb finds a function by the last part of its name only if the other parts are scopes. */
+void scl_debug_rename(LLVMValueRef function, const char *name)
+{
+    constexpr unsigned scope_operand = 1, name_operand = 2;
+    DISubprogram *description = unwrap<Function>(function)->getSubprogram();
+    LLVMContext &context = description->getContext();
+    StringRef rest = name;
+    DIScope *scope = nullptr;
+    for (size_t end; (end = rest.find("::")) < rest.find_first_of("<("); rest = rest.drop_front(end + 2))
+        scope = DINamespace::get(context, scope, rest.take_front(end), false);
+    description->replaceOperandWith(scope_operand, scope);
+    description->replaceOperandWith(name_operand, MDString::get(context, rest));
+    description->replaceLinkageName(nullptr);
+}
 
 void scl_debug_forget_spaces(LLVMModuleRef module)
 {
@@ -125,14 +278,17 @@ void scl_debug_pin_variables(LLVMValueRef value)
 {
     auto *function = unwrap<Function>(value);
     for (DbgVariableRecord *record : records_of(*function)) {
-        Value *address = record->isDbgDeclare() ? record->getAddress() : nullptr;
-        if (!address || isa<AllocaInst, UndefValue>(address))
+        Value *address = record->hasArgList() ? nullptr : record->getVariableLocationOp(0);
+        if (!address || isa<AllocaInst, UndefValue>(address) || (!record->isDbgDeclare() && isa<Constant>(address)))
             continue;
         IRBuilder<> builder(&function->getEntryBlock(), function->getEntryBlock().begin());
         AllocaInst *pointer = builder.CreateAlloca(address->getType());
-        if (auto *instruction = dyn_cast<Instruction>(address))
-            builder.SetInsertPoint(isa<PHINode>(instruction) ? instruction->getParent()->getFirstInsertionPt()
-                                                             : std::next(instruction->getIterator()));
+        if (auto *instruction = dyn_cast<Instruction>(address)) {
+            auto next = isa<PHINode>(instruction) ? instruction->getParent()->getFirstInsertionPt()
+                                                  : std::next(instruction->getIterator());
+            next.setHeadBit(true); // The store goes before the records that are there.
+            builder.SetInsertPoint(instruction->getParent(), next);
+        }
         builder.SetCurrentDebugLocation({});
         builder.CreateStore(address, pointer);
         record->replaceVariableLocationOp(address, pointer);
@@ -163,7 +319,6 @@ void scl_debug_add_triple(LLVMValueRef alloca, unsigned offset_bytes, const char
 void scl_debug_adopt_inlined(LLVMValueRef value)
 {
     auto *function = unwrap<Function>(value);
-    for (Instruction &instruction : instructions(function))
-        if (!function->getSubprogram() && instruction.getDebugLoc())
-            function->setSubprogram(instruction.getDebugLoc()->getInlinedAtScope()->getSubprogram());
+    if (!function->getSubprogram())
+        function->setSubprogram(outermost_in(*function));
 }

@@ -8,6 +8,49 @@
 extern "C" {
 #endif
 
+/* Makes the compile unit, and marks the module as one with debug information. */
+void scl_debug_begin_unit(LLVMModuleRef module, LLVMDIBuilderRef builder, LLVMMetadataRef file, bool is_cxx);
+
+struct scl_debug_struct {
+    const char *name;
+    LLVMMetadataRef context, file;
+    unsigned line;
+    uint64_t bits;
+    bool is_union, is_declaration;
+};
+
+/* The node is never merged with another, so its members may be added later, and may refer to it. */
+LLVMMetadataRef scl_debug_create_struct(LLVMContextRef context, const struct scl_debug_struct *description);
+void scl_debug_set_members(LLVMMetadataRef whole, LLVMMetadataRef members, LLVMMetadataRef template_arguments);
+
+/* The argument is `value` if that is an integer constant, and else the type. */
+LLVMMetadataRef scl_debug_create_template_argument(const char *name, LLVMMetadataRef type, LLVMValueRef value);
+
+/* A location that is never merged with another, so that two calls on one line stay apart. */
+LLVMMetadataRef scl_debug_create_call_site(LLVMMetadataRef scope, unsigned line, unsigned column,
+                                           LLVMMetadataRef inlined_at);
+
+/* The first of a location and those that it is inlined at whose function is not artificial, or NULL. */
+LLVMMetadataRef scl_debug_skip_artificial(LLVMMetadataRef location);
+
+struct scl_debug_pointer {
+    const char *name; /* Not terminated. */
+    size_t name_bytes;
+    uint64_t offset_bytes;
+};
+
+/* Looks among the parameters of the outermost function that was inlined into `function`, past the first `*passed`, for
+ * a struct of this size. Lists up to `most` of the pointers that lie in it, returns their number, and updates
+ * `*passed`. */
+size_t scl_debug_list_pointers(LLVMValueRef function, unsigned *passed, uint64_t bytes,
+                               struct scl_debug_pointer *pointers, size_t most);
+
+/* Whether both functions have descriptions, and the same name in them. */
+bool scl_debug_are_namesakes(LLVMValueRef first, LLVMValueRef second);
+
+/* Gives a described function this name in the debugger, and no other. */
+void scl_debug_rename(LLVMValueRef function, const char *name);
+
 /* Removes the address spaces from the locations of variables, which gdb cannot evaluate. */
 void scl_debug_forget_spaces(LLVMModuleRef module);
 
@@ -23,7 +66,8 @@ void scl_debug_localise(LLVMValueRef global);
 /* Takes out of the module's lists each global's description that no defined global has. */
 void scl_debug_drop_lost_globals(LLVMModuleRef module);
 
-/* Gives each of the function's variables that does not lie in an alloca a pointer to it that does. */
+/* Copies to an alloca each address or value that the function's variables have outside one, so that it outlives its
+ * last use. */
 void scl_debug_pin_variables(LLVMValueRef function);
 
 /* Describes `address` as a variable, with three 64-bit members x, y and z, of each function of the source that has code

@@ -5,4 +5,5 @@
 
 scl_step scl_check_mark_variables;
 scl_step scl_check_choose_inlining;
+scl_step scl_check_promote;
 scl_step scl_check_instrument;

@@ -1,6 +1,7 @@
 /* Builds the tables of abi/checks.h. */
 #include "compiler/check/instrumenter.h"
 
+#include "compiler/bridge/debug.h"
 #include "compiler/debug/debug.h"
 #include "compiler/ir/attribute.h"
 
@@ -77,20 +78,25 @@ static bool is_stub(struct scl_instrumenter *checker, LLVMMetadataRef caller, co
     return !LLVMDILocationGetInlinedAt(caller) && strcmp(callee, checker->lowering->generation->kernel) == 0;
 }
 
+/* What a library does is told at the line that called it, unless only the library's code leads there. */
 static LLVMValueRef place_of(struct scl_instrumenter *checker, LLVMMetadataRef location)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef known = location ? scl_map_get(&checker->place_numbers, location) : number(checker, 0);
     if (known)
         return known;
-    LLVMMetadataRef scope = LLVMDILocationGetScope(location), caller = LLVMDILocationGetInlinedAt(location);
+    LLVMMetadataRef own = scl_debug_skip_artificial(location), caller = LLVMDILocationGetInlinedAt(location);
+    if (own && own != location)
+        return place_of(checker, own);
+    caller = own ? scl_debug_skip_artificial(caller) : caller;
+    LLVMMetadataRef scope = LLVMDILocationGetScope(location);
     const char *function = function_of(unit, scope);
     function += scl_check_starts(function, SCL_KERNEL_BODY_PREFIX) ? strlen(SCL_KERNEL_BODY_PREFIX) : 0;
     LLVMValueRef outer =
         caller && !is_stub(checker, caller, function) ? place_of(checker, caller) : number(checker, SCL_CHECK_NONE);
-    LLVMValueRef words[] = {add_text(checker, scl_debug_file_of(unit, scope)), add_text(checker, function),
-                            number(checker, LLVMDILocationGetLine(location)),
-                            number(checker, LLVMDILocationGetColumn(location)), outer};
+    LLVMValueRef words[] = {
+        add_text(checker, scl_debug_file_of(unit, scope)), add_text(checker, scl_debug_plain_name(unit, function)),
+        number(checker, LLVMDILocationGetLine(location)), number(checker, LLVMDILocationGetColumn(location)), outer};
     known = add_row(checker, &checker->places, words, SCL_COUNT(words));
     scl_map_set(unit, &checker->place_numbers, location, known);
     return known;
@@ -128,7 +134,8 @@ static const char *global_name(struct scl_instrumenter *checker, LLVMValueRef gl
     char *name = scl_unit_format(checker->unit, "%s", original ? original : scl_inspect_name(global)), *dot;
     while ((dot = strrchr(name, '.')) && dot[1 + strspn(dot + 1, "0123456789")] == '\0')
         *dot = '\0';
-    return dot ? dot + 1 : name;
+    const char *plain = scl_debug_plain_name(checker->unit, dot ? dot + 1 : name), *colon = strrchr(plain, ':');
+    return colon ? colon + 1 : plain;
 }
 
 static struct scl_check_object describe_global(struct scl_instrumenter *checker, LLVMValueRef global)
@@ -169,7 +176,7 @@ void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_
         checker->objects[checker->object_count].granule_bytes = SCL_MAX_ALIGNMENT;
     }
     checker->found.granule_bytes = SCL_MAX_ALIGNMENT;
-    const char *kernel = checker->lowering->generation->kernel;
+    const char *kernel = scl_debug_plain_name(checker->unit, checker->lowering->generation->kernel);
     ADD_ROW(checker, &checker->places, add_text(checker, kernel), add_text(checker, kernel), number(checker, 0),
             number(checker, 0), number(checker, SCL_CHECK_NONE));
     /* So that no origin is 0. */
@@ -188,9 +195,29 @@ static LLVMValueRef add_table(struct scl_instrumenter *checker, const char *name
     return add_constant(checker, name, LLVMConstArray2(checker->word, table->words.items, table->words.count));
 }
 
+/* An optimiser may have dropped parameters, so each struct is taken for the next one of its size in the source. */
+static struct scl_table list_pointers(struct scl_instrumenter *checker)
+{
+    enum { MOST_POINTERS = 64 };
+    const struct scl_lowering *lowering = checker->lowering;
+    struct scl_table table = {0};
+    unsigned passed = 0;
+    for (unsigned i = 0; i < lowering->parameter_count - SCL_ITEM_ARGUMENTS; i++) {
+        struct scl_debug_pointer pointers[MOST_POINTERS];
+        size_t count =
+            lowering->inputs[i].kind == SCL_INPUT_STRUCT
+                ? scl_debug_list_pointers(lowering->item, &passed, lowering->inputs[i].bytes, pointers, MOST_POINTERS)
+                : 0;
+        for (size_t p = 0; p < count; p++)
+            ADD_ROW(checker, &table, add_bytes(checker, pointers[p].name, pointers[p].name_bytes), number(checker, i),
+                    number(checker, pointers[p].offset_bytes));
+    }
+    return table;
+}
+
 void scl_check_export_tables(struct scl_instrumenter *checker)
 {
-    struct scl_table objects = {0}, all = {0};
+    struct scl_table objects = {0}, pointers = list_pointers(checker), all = {0};
     const struct scl_check_object *found = &checker->found;
     for (unsigned i = 0; i < checker->object_count; i++) {
         const struct scl_check_object *object = &checker->objects[i];
@@ -204,6 +231,7 @@ void scl_check_export_tables(struct scl_instrumenter *checker)
     }
     ADD_ROW(checker, &all, add_table(checker, "places", &checker->places), add_table(checker, "sites", &checker->sites),
             add_table(checker, "objects", &objects), number(checker, checker->sites.count),
-            number(checker, objects.count), number(checker, found->is_written), number(checker, found->granule_bytes));
+            number(checker, objects.count), number(checker, found->is_written), number(checker, found->granule_bytes),
+            add_table(checker, "pointers", &pointers), number(checker, pointers.count));
     add_table(checker, SCL_CHECKS_SYMBOL, &all);
 }

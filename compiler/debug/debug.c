@@ -1,6 +1,6 @@
 /* Carries a program's debug information through to code that gdb can follow.
  *
- * Requires: the program has debug information, and nothing has been optimised.
+ * Requires: nothing has been optimised.
  * Ensures: every variable stays in memory, every line has code, and a script can find the work-item's ids.
  */
 #include "compiler/debug/debug.h"
@@ -29,11 +29,59 @@ static void anchor_returns(struct scl_unit *unit, LLVMValueRef function)
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
 }
 
+/* The function that this one only passes its arguments on to, or NULL. */
+static LLVMValueRef wrapped_by(LLVMValueRef function)
+{
+    LLVMValueRef wrapped = NULL;
+    SCL_EACH_INSTRUCTION (instruction, function) {
+        LLVMValueRef callee = scl_inspect_callee(instruction);
+        if (LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction))
+            return NULL;
+        if (!callee || LLVMGetIntrinsicID(callee) || scl_inspect_call(instruction, "scl.mark."))
+            continue;
+        if (wrapped || LLVMIsDeclaration(callee))
+            return NULL;
+        wrapped = callee;
+    }
+    return wrapped && (!LLVMGetSubprogram(function) || scl_debug_are_namesakes(function, wrapped)) ? wrapped : NULL;
+}
+
+/* Puts all of a function on one line of a file that does not exist, which is enough to stop in it. */
+static void invent_description(struct scl_unit *unit, LLVMValueRef function, bool is_cxx)
+{
+    static const char path[] = "<no source>";
+    LLVMDIBuilderRef builder = LLVMCreateDIBuilder(unit->module);
+    LLVMMetadataRef file = LLVMDIBuilderCreateFile(builder, path, strlen(path), "", 0);
+    scl_debug_begin_unit(unit->module, builder, file, is_cxx);
+    LLVMMetadataRef type = LLVMDIBuilderCreateSubroutineType(builder, file, NULL, 0, LLVMDIFlagZero);
+    LLVMMetadataRef scope =
+        LLVMDIBuilderCreateFunction(builder, file, "", 0, "", 0, file, 1, type, false, true, 1, LLVMDIFlagZero, false);
+    LLVMSetSubprogram(function, scope);
+    SCL_EACH_INSTRUCTION (instruction, function)
+        LLVMInstructionSetDebugLoc(instruction, LLVMDIBuilderCreateDebugLocation(unit->context, 1, 0, scope, NULL));
+    LLVMDIBuilderFinalize(builder);
+    LLVMDisposeDIBuilder(builder);
+}
+
+/* Clang, the translator to SPIR-V and our reader of that may each have wrapped it. */
+static void expose_body(struct scl_lowering *lowering)
+{
+    LLVMValueRef body = lowering->kernel;
+    for (LLVMValueRef inner; (inner = wrapped_by(body)); body = inner)
+        scl_debug_strip(body);
+    const char *name = lowering->generation->kernel, *plain = scl_debug_plain_name(lowering->unit, name);
+    bool is_described = LLVMGetSubprogram(body);
+    if (!is_described)
+        invent_description(lowering->unit, body, plain != name);
+    if (!is_described || plain != name)
+        scl_debug_rename(body, plain);
+}
+
 bool scl_debug_prepare(struct scl_lowering *lowering)
 {
     LLVMModuleRef module = lowering->unit->module;
     scl_debug_forget_spaces(module);
-    scl_debug_strip(lowering->kernel);
+    expose_body(lowering);
     SCL_EACH_FUNCTION (function, module)
         if (LLVMIsDeclaration(function))
             scl_debug_strip(function); /* The library is about to define it. */

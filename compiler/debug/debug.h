@@ -6,7 +6,8 @@
 /* Keeps the information true to the source while the kernel becomes the item function.
  *
  * Requires: the kernel has just been selected.
- * Ensures: the kernel's wrapper has none, so that once it is inlined, the outermost scope is the kernel's body.
+ * Ensures: the kernel's wrappers have none, so that once they are inlined, the outermost scope is the kernel's body.
+ * The body has some, even if the program came without.
  */
 scl_step scl_debug_prepare;
 
@@ -16,6 +17,9 @@ scl_step scl_debug_prepare;
  * Requires: the queries are bound.   Ensures: the item function will not be inlined.
  */
 scl_step scl_debug_expose_item;
+
+/* A name as the source has it, if C++ has mangled it. A very long one loses what stands in its brackets. */
+const char *scl_debug_plain_name(struct scl_unit *unit, const char *name);
 
 /* The path of the file that a scope is in. */
 const char *scl_debug_file_of(struct scl_unit *unit, LLVMMetadataRef scope);

@@ -22,6 +22,9 @@ static void share_constant(struct scl_lowering *lowering, LLVMValueRef constant,
     const char *name = scl_unit_format(unit, SCL_CONSTANT_PREFIX "%u", place);
     LLVMSetValueName2(constant, name, strlen(name));
     scl_ir_make_weak(constant);
+    /* A debugger may be asked for one that the kernel does not read, or whose values LLVM has put in its code. */
+    if (lowering->variant->flags & SCL_VARIANT_DEBUG)
+        LLVMSetLinkage(constant, LLVMWeakODRLinkage);
 }
 
 /* Places follow the module's order, which is the same for every kernel. Returns the variables. */

@@ -163,7 +163,9 @@ static const struct scl_stage checked[] = {
     {"normalise", .phase = normalise},
     {"make-item", .pass = scl_lower_make_item},
     {"mark-program", .pass = scl_check_choose_inlining},
-    {"inline-program", .llvm = "function(lower-expect,unreachableblockelim,mem2reg),inline-marked,function(unreachableblockelim,mem2reg),globaldce"},
+    {"inline-program", .llvm = "function(lower-expect,unreachableblockelim,mem2reg),inline-marked,function("
+                               "unreachableblockelim,mem2reg),globaldce"},
+    {"promote", .pass = scl_check_promote},
     {"instrument", .pass = scl_check_instrument},
     {"total", .phase = make_total},
     {"shrink", .llvm = "function(sccp,adce),globaldce", .for_debugger = "function(sccp),globaldce"},

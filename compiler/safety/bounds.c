@@ -87,6 +87,28 @@ static void add_input(struct scl_bounds_finder *finder, unsigned index)
     }
 }
 
+/* Whether a pointer into a variable may come back by a way that bounds do not travel. */
+static bool escapes(struct scl_unit *unit, LLVMValueRef variable)
+{
+    struct scl_values pending = {0};
+    scl_values_add(unit, &pending, variable);
+    while (pending.count) {
+        LLVMValueRef pointer = pending.items[--pending.count];
+        SCL_EACH_USE (use, pointer) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user) ||
+                scl_primitive_is(user, SCL_PRIMITIVE_MARK_VECTOR) || scl_primitive_is(user, SCL_PRIMITIVE_MARK_ARRAY))
+                scl_values_add(unit, &pending, user);
+            else if (LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) == pointer
+                                            : !LLVMIsALoadInst(user) && !scl_inspect_call(user, "llvm.mem") &&
+                                                  !scl_inspect_call(user, "llvm.lifetime.") &&
+                                                  !scl_primitive_is(user, SCL_PRIMITIVE_MARK_FORGET))
+                return true;
+        }
+    }
+    return false;
+}
+
 struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
@@ -94,6 +116,8 @@ struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
     struct scl_values variables = scl_inspect_variables(unit, lowering->item);
     LLVMBasicBlockRef body = scl_emit_split_before(unit, scl_inspect_first(lowering->item));
     for (unsigned i = 0; i < variables.count; i++) {
+        if (!escapes(unit, variables.items[i]))
+            scl_map_set(unit, &finder.unexposed, variables.items[i], variables.items[i]);
         LLVMInstructionRemoveFromParent(variables.items[i]);
         LLVMInsertIntoBuilder(unit->builder, variables.items[i]);
     }
@@ -137,7 +161,8 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
     for (int64_t needed_bytes = 0; needed_bytes < 2; needed_bytes++)
         for (unsigned i = 0; i < finder->objects.count; i++) {
             LLVMValueRef object = finder->objects.items[i];
-            if (finder->look_elsewhere && scl_inspect_space(object) != SCL_SPACE_PRIVATE)
+            if (scl_map_get(&finder->unexposed, object) ||
+                (finder->look_elsewhere && scl_inspect_space(object) != SCL_SPACE_PRIVATE))
                 continue;
             if (scl_inspect_space(object) != space &&
                 (space != SCL_SPACE_GENERIC || scl_inspect_space(object) == SCL_SPACE_CONSTANT))

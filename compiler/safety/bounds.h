@@ -16,6 +16,7 @@ struct scl_bounds_finder {
     struct scl_lowering *lowering;
     struct scl_values objects; /* Parameters, private variables and constants. */
     struct scl_map known;
+    struct scl_map unexposed; /* The variables that no pointer which is looked up can point into. */
     /* If set, this finds the objects other than private variables, by emitting code. */
     struct scl_bounds (*look_elsewhere)(void *context, LLVMValueRef pointer);
     void *context;

@@ -21,6 +21,7 @@ static LLVMValueRef begin_function(struct scl_spirv_reader *reader)
     LLVMContextRef context = reader->unit->context;
     LLVMValueRef function = reader->at->value;
     reader->function = reader->at;
+    reader->disguised.count = 0;
     for (struct scl_spirv_instruction *at = reader->at; at < reader->end && at->opcode != SpvOpFunctionEnd; at++) {
         if (at->opcode != SpvOpLabel)
             continue;
@@ -31,7 +32,7 @@ static LLVMValueRef begin_function(struct scl_spirv_reader *reader)
         at->made_for = function;
         if (entry) {
             LLVMPositionBuilderAtEnd(reader->builder, entry);
-            scl_spirv_lines_enter(reader, function, reader->function);
+            scl_spirv_debug_enter(reader);
             LLVMBuildBr(reader->builder, block);
         }
     }
@@ -60,9 +61,10 @@ static LLVMValueRef end_function(struct scl_spirv_reader *reader)
             complete_phi(reader);
         else if (reader->at->opcode == SpvOpLabel && !LLVMGetBasicBlockTerminator(block_of(reader, reader->at)))
             scl_spirv_refuse(reader, "the block does not end with a branch or a return");
+    scl_spirv_read_builtins_privately(reader);
+    scl_spirv_debug_leave(reader);
     reader->function = NULL;
     LLVMClearInsertionPosition(reader->builder);
-    LLVMSetCurrentDebugLocation2(reader->builder, NULL);
     return NULL;
 }
 

@@ -35,7 +35,6 @@ static LLVMValueRef wrap(struct scl_spirv_reader *reader, const struct scl_spirv
     LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
     LLVMMetadataRef location = LLVMGetCurrentDebugLocation2(reader->builder);
     LLVMPositionBuilderAtEnd(reader->builder, LLVMAppendBasicBlockInContext(unit->context, kernel, ""));
-    scl_spirv_lines_enter(reader, kernel, body);
     LLVMValueRef *arguments = SCL_NEW(unit, LLVMValueRef, count);
     LLVMGetParams(kernel, arguments);
     arguments[0] =

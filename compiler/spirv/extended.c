@@ -232,7 +232,7 @@ bool scl_spirv_is_commentary(struct scl_spirv_reader *reader, const struct scl_s
 static LLVMValueRef extended(struct scl_spirv_reader *reader)
 {
     if (scl_spirv_is_commentary(reader, reader->at))
-        return scl_spirv_lines_follow(reader);
+        return scl_spirv_debug_follow(reader);
     if (strcmp(set_of(reader, reader->at), "OpenCL.std") != 0)
         scl_spirv_lack(reader, "the device does not support %s", set_of(reader, reader->at));
     uint32_t number = scl_spirv_literal(reader, NUMBER);

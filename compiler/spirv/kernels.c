@@ -54,7 +54,8 @@ static void describe(struct scl_spirv_reader *reader, struct scl_spirv_instructi
     bool is_pointer = type->opcode == SpvOpTypePointer, is_pipe = type->opcode == SpvOpTypePipe;
     bool is_const = is_pointer && (type->operands[0] == SpvStorageClassUniformConstant ||
                                    scl_spirv_has_attribute(parameter, SpvFunctionParameterAttributeNoWrite));
-    columns[NAME] = parameter->name ? parameter->name : "";
+    const char *name = parameter->name ? parameter->name : scl_spirv_debug_parameter_name(reader, parameter->value);
+    columns[NAME] = name ? name : "";
     columns[TYPE] = columns[BASE_TYPE] = type_name(reader, type, false);
     columns[QUALIFIERS] = scl_unit_format(
         reader->unit, "%s%s%s%s", is_pipe ? "pipe" : "", is_const ? "const " : "",
@@ -215,7 +216,6 @@ static LLVMValueRef wrap(struct scl_spirv_reader *reader, struct scl_spirv_instr
         reader, name, LLVMFunctionType(LLVMVoidTypeInContext(unit->context), types, count, false));
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
     LLVMPositionBuilderAtEnd(reader->builder, LLVMAppendBasicBlockInContext(unit->context, kernel, ""));
-    scl_spirv_lines_enter(reader, kernel, body);
     LLVMValueRef *arguments = SCL_NEW(unit, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         arguments[i] = pass_on(reader, kernel, i, parameters[i]);

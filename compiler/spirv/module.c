@@ -4,6 +4,7 @@
 #include "abi/limits.h"
 #include "compiler/spirv/reader.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/DebugInfo.h>
 
 #define SPIR64_LAYOUT "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
@@ -216,7 +217,7 @@ static void translate_module(struct scl_spirv_reader *reader)
     gather_rules(reader);
     scl_spirv_index(reader);
     reader->contracts = may_contract(reader);
-    scl_spirv_lines_begin(reader);
+    scl_spirv_debug_begin(reader);
     translate_declarations(reader);
     for (struct scl_spirv_instruction *at = reader->instructions; at < reader->end; at++)
         if (at->opcode == SpvOpFunction)
@@ -258,6 +259,13 @@ bool scl_spirv_read(struct scl_unit *unit, struct scl_bytes job)
     LLVMSetDataLayout(unit->module, SPIR64_LAYOUT);
 
     bool translated = try_to_translate(&reader);
-    scl_spirv_lines_end(&reader);
-    return translated && scl_unit_verify(unit, unit->module, "invalid SPIR-V");
+    scl_spirv_debug_end(&reader);
+    if (!translated || !LLVMVerifyModule(unit->module, LLVMReturnStatusAction, NULL))
+        return translated;
+    /* If the fault is in the debug information, the module runs without it. */
+    LLVMStripModuleDebugInfo(unit->module);
+    if (!scl_unit_verify(unit, unit->module, "invalid SPIR-V"))
+        return false;
+    fputs("warning: the module's debug information makes no sense, and is left out\n", unit->log);
+    return true;
 }

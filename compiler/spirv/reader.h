@@ -81,10 +81,12 @@ struct scl_spirv_reader {
     struct scl_spirv_instruction *at; /* Being translated, and named by a refusal. */
     const struct scl_spirv_rule *rule;
     struct scl_spirv_instruction *function; /* That it is part of, or NULL. */
-    bool contracts;                         /* Multiplications and additions may fuse. */
+    struct scl_values
+        disguised;  /* That function's casts of built-in variables to the spaces that they were declared in. */
+    bool contracts; /* Multiplications and additions may fuse. */
 
-    LLVMDIBuilderRef lines; /* NULL if the module has none. */
-    LLVMValueRef scratch;   /* The function in which constants are folded, or NULL. */
+    struct scl_spirv_debug *debug; /* NULL if the module has no debug information. */
+    LLVMValueRef scratch;          /* The function in which constants are folded, or NULL. */
 
     jmp_buf refused, *attempt;
     const char *lack;           /* What has ended the attempt. */
@@ -251,6 +253,12 @@ LLVMValueRef scl_spirv_call_intrinsic(struct scl_spirv_reader *reader, const cha
 /* Makes, at the start of the current function, a built-in variable or a constant sampler. Else does nothing. */
 void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spirv_instruction *instruction);
 
+/* That of the variable or the parameter reader->at, which holds this type. */
+unsigned scl_spirv_alignment_of(struct scl_spirv_reader *reader, LLVMTypeRef type);
+
+/* Requires: the function is complete. */
+void scl_spirv_read_builtins_privately(struct scl_spirv_reader *reader);
+
 /* symbols.c */
 
 scl_spirv_task scl_spirv_declare_function;
@@ -267,14 +275,17 @@ struct scl_spirv_instruction *scl_spirv_entry_point(struct scl_spirv_reader *rea
 
 void scl_spirv_make_kernels(struct scl_spirv_reader *reader);
 
-/* lines.c */
+/* debug/. None of these refuses a module. */
 
-void scl_spirv_lines_begin(struct scl_spirv_reader *reader);
+void scl_spirv_debug_begin(struct scl_spirv_reader *reader);
+void scl_spirv_debug_end(struct scl_spirv_reader *reader);
 
-/* Gives `function` the source position of the OpFunction `body`, and puts the builder's location there. */
-void scl_spirv_lines_enter(struct scl_spirv_reader *reader, LLVMValueRef function,
-                           const struct scl_spirv_instruction *body);
+/* These stand around the translation of the body of reader->function. */
+void scl_spirv_debug_enter(struct scl_spirv_reader *reader);
+void scl_spirv_debug_leave(struct scl_spirv_reader *reader);
 
-/* Moves the builder's location if reader->at gives a source position. Returns NULL, as a rule's function. */
-LLVMValueRef scl_spirv_lines_follow(struct scl_spirv_reader *reader);
-void scl_spirv_lines_end(struct scl_spirv_reader *reader);
+/* Takes in what reader->at says of the position, the scope or a variable. Returns NULL, as a rule's function. */
+LLVMValueRef scl_spirv_debug_follow(struct scl_spirv_reader *reader);
+
+/* What the source calls a parameter of a function that has been translated, or NULL. */
+const char *scl_spirv_debug_parameter_name(const struct scl_spirv_reader *reader, LLVMValueRef parameter);

@@ -37,6 +37,12 @@ bool scl_spirv_is_imported(const struct scl_spirv_instruction *symbol)
     return name && *scl_spirv_after_string(name) == SpvLinkageTypeImport;
 }
 
+static bool is_body_name(struct scl_spirv_reader *reader, const char *name)
+{
+    size_t length = strlen(SCL_KERNEL_BODY_PREFIX);
+    return strncmp(name, SCL_KERNEL_BODY_PREFIX, length) == 0 && scl_spirv_entry_point(reader, name + length);
+}
+
 void scl_spirv_link_symbol(struct scl_spirv_reader *reader, struct scl_spirv_instruction *symbol)
 {
     const uint32_t *linkage = scl_spirv_decoration(symbol, SpvDecorationLinkageAttributes);
@@ -47,8 +53,17 @@ void scl_spirv_link_symbol(struct scl_spirv_reader *reader, struct scl_spirv_ins
     const char *name = (const char *)linkage;
     if (!name[0] || strncmp(name, "llvm.", strlen("llvm.")) == 0)
         scl_spirv_refuse(reader, "a symbol cannot be linked by the name '%s'", name);
-    if (scl_spirv_entry_point(reader, name))
-        name = scl_unit_format(reader->unit, SCL_KERNEL_BODY_PREFIX "%s", name);
+    bool is_kernel = scl_spirv_entry_point(reader, name);
+    name = is_kernel ? scl_unit_format(reader->unit, SCL_KERNEL_BODY_PREFIX "%s", name) : name;
+    /* Clang's own kernels are stubs, and their bodies have that name already. The stub gives way. */
+    LLVMValueRef rival = is_body_name(reader, name) ? LLVMGetNamedFunction(reader->unit->module, name) : NULL;
+    LLVMValueRef stub = rival && is_kernel ? symbol->value : rival;
+    if (stub) {
+        LLVMSetValueName2(stub, "", 0);
+        LLVMSetLinkage(stub, LLVMInternalLinkage);
+    }
+    if (stub == symbol->value)
+        return;
     LLVMSetValueName2(symbol->value, name, strlen(name));
     if (strcmp(scl_inspect_name(symbol->value), name) != 0)
         scl_spirv_refuse(reader, "two symbols are linked by the name '%s'", name);
@@ -66,6 +81,7 @@ static void add_parameter(struct scl_spirv_reader *reader, LLVMValueRef function
         return;
     LLVMTypeRef type = scl_spirv_sized_type(reader, scl_spirv_pointee(reader, parameter->type));
     scl_attribute_add_by_value(function, index, type);
+    LLVMSetParamAlignment(parameter->value, scl_spirv_alignment_of(reader, type));
 }
 
 /* This comes first, so that no function is half declared when the device lacks one of its types. */

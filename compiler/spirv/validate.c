@@ -50,7 +50,7 @@ static unsigned literal_words(const struct copier *copier, uint32_t type)
 /* Compilers write some things that the validator's older releases refuse, and that the reader handles. The validator is
  * shown an equivalent of each: printf, whose format may point to an array, as a bare value; a null integer, which may
  * index a struct, as a zero; the weak exchange, which SPIR-V 1.4 dropped, as the strong one; and nothing of the debug
- * instructions, which the reader skips. */
+ * instructions, which cannot make a module wrong. */
 static void copy_for_validator(struct copier *copier, const uint32_t *words, unsigned count)
 {
     uint32_t opcode = words[0] & SpvOpCodeMask, *copy = copier->end;

@@ -71,7 +71,40 @@ static LLVMValueRef copy_builtin(struct scl_spirv_reader *reader, struct scl_spi
     LLVMTypeRef type = scl_spirv_type(reader, scl_spirv_pointee(reader, variable->type));
     LLVMValueRef copy = scl_emit_variable(reader->unit, type), answer = ask(reader, query_of(reader, variable));
     LLVMBuildStore(reader->builder, LLVMBuildIntCast2(reader->builder, answer, type, false, ""), copy);
-    return LLVMBuildPointerCast(reader->builder, copy, scl_spirv_type(reader, variable->type), "");
+    LLVMValueRef cast = LLVMBuildPointerCast(reader->builder, copy, scl_spirv_type(reader, variable->type), "");
+    if (cast != copy)
+        scl_values_add(reader->unit, &reader->disguised, cast);
+    return cast;
+}
+
+static void read_privately(struct scl_spirv_reader *reader, LLVMValueRef disguised, LLVMValueRef private,
+                           int steps_left)
+{
+    struct scl_values users = scl_inspect_users(reader->unit, disguised);
+    for (unsigned i = 0; i < users.count; i++) {
+        LLVMValueRef user = users.items[i];
+        if (LLVMIsALoadInst(user)) {
+            LLVMSetOperand(user, 0, private);
+        } else if (LLVMIsAGetElementPtrInst(user) && steps_left) {
+            unsigned count = (unsigned)LLVMGetNumOperands(user) - 1;
+            LLVMValueRef *indices = SCL_NEW(reader->unit, LLVMValueRef, count);
+            for (unsigned index = 0; index < count; index++)
+                indices[index] = LLVMGetOperand(user, index + 1);
+            LLVMPositionBuilderBefore(reader->builder, user);
+            read_privately(
+                reader, user,
+                LLVMBuildGEP2(reader->builder, LLVMGetGEPSourceElementType(user), private, indices, count, ""),
+                steps_left - 1);
+        }
+    }
+}
+
+/* DPC++ declares them in global memory, and the checker would report a global pointer to a private copy. */
+void scl_spirv_read_builtins_privately(struct scl_spirv_reader *reader)
+{
+    enum { MOST_STEPS = 4 };
+    for (unsigned i = 0; i < reader->disguised.count; i++)
+        read_privately(reader, reader->disguised.items[i], LLVMGetOperand(reader->disguised.items[i], 0), MOST_STEPS);
 }
 
 static LLVMValueRef make_sampler(struct scl_spirv_reader *reader, struct scl_spirv_instruction *sampler)
@@ -106,7 +139,7 @@ void scl_spirv_make_for_function(struct scl_spirv_reader *reader, struct scl_spi
     LLVMSetCurrentDebugLocation2(reader->builder, location);
 }
 
-static unsigned alignment_of(struct scl_spirv_reader *reader, LLVMTypeRef type)
+unsigned scl_spirv_alignment_of(struct scl_spirv_reader *reader, LLVMTypeRef type)
 {
     const uint32_t *literal = scl_spirv_decoration(reader->at, SpvDecorationAlignment);
     const uint32_t *id = scl_spirv_decoration(reader->at, SpvDecorationAlignmentId);
@@ -168,7 +201,7 @@ static LLVMValueRef variable(struct scl_spirv_reader *reader)
         scl_spirv_refuse(reader, "the variable and its type differ in their storage class");
     LLVMTypeRef type = scl_spirv_sized_type(reader, scl_spirv_pointee(reader, reader->at->type));
     LLVMValueRef initial = reader->at->count > 1 ? scl_spirv_value_of_type(reader, 1, type) : NULL;
-    unsigned alignment = alignment_of(reader, type);
+    unsigned alignment = scl_spirv_alignment_of(reader, type);
     LLVMValueRef made = reader->function ? scl_emit_variable(reader->unit, type) : add_global(reader, type, initial);
     LLVMSetAlignment(made, alignment);
     if (reader->function && initial)

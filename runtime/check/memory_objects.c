@@ -139,7 +139,8 @@ static struct scl_memory_object of_argument(struct scl_launch_state *launch, con
     }
     if (parameter->traits.kind == SCL_PARAMETER_CONSTANT)
         object.space = SCL_IN_CONSTANT;
-    object.name = parameter->name;
+    /* DPC++ puts this before the name of what a lambda has captured. */
+    object.name = parameter->name + (strncmp(parameter->name, "_arg_", strlen("_arg_")) == 0 ? strlen("_arg_") : 0);
     object.argument = (int)row->start;
     launch->spans[row->start] = (struct scl_span){object.extent.start, object.extent.bytes};
     return object;
@@ -268,6 +269,19 @@ static struct scl_memory_object *remember(struct scl_thread_state *thread, struc
     return &thread->objects[thread->object_count++];
 }
 
+static const char *name_by_pointer(const struct scl_checked_launch *given, struct scl_check_extent extent)
+{
+    for (uint64_t i = 0; i < given->tables->pointer_count; i++) {
+        const struct scl_check_pointer *pointer = &given->tables->pointers[i];
+        uint64_t word;
+        memcpy(&word, given->block + given->info->parameters[pointer->argument].offset + pointer->offset_bytes,
+               sizeof word);
+        if (word - extent.start < extent.bytes)
+            return pointer->name;
+    }
+    return "";
+}
+
 static const struct scl_memory_object *discover(struct scl_thread_state *thread, uint64_t address, bool is_written,
                                                 uint64_t granule_bytes)
 {
@@ -276,7 +290,10 @@ static const struct scl_memory_object *discover(struct scl_thread_state *thread,
     pthread_mutex_lock(&launch->lock);
     bool exists = find_elsewhere(launch, address, is_written, granule_bytes, &object);
     pthread_mutex_unlock(&launch->lock);
-    return exists ? remember(thread, object) : NULL;
+    if (!exists)
+        return NULL;
+    object.name = name_by_pointer(&launch->given, object.extent);
+    return remember(thread, object);
 }
 
 const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared, uint64_t address)

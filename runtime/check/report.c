@@ -149,7 +149,7 @@ static void write_report(FILE *out, const struct scl_launch_state *launch, const
     write_line(out, launch, place);
     if (hit->object)
         write_object(out, hit);
-    fprintf(out, "  in kernel %s, ", launch->given.info->name);
+    fprintf(out, "  in kernel %s, ", launch->given.tables->places[0].function);
     write_item(out, launch, item);
     fprintf(out, "; %lu %s in all\n", hit->item_count, hit->item_count == 1 ? "work-item" : "work-items");
     write_callers(out, launch, place);

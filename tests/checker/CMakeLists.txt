@@ -1,11 +1,11 @@
-# Each .cl file under cases/ is a planted bug, or correct code that looks like one. docs/kernel-files.md has the format.
+# Each file under cases/ is a planted bug, or correct code that looks like one. docs/kernel-files.md has the format.
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set(environment "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;TMPDIR=${CMAKE_CURRENT_BINARY_DIR}")
 
-file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cases" *.cl)
+file(GLOB_RECURSE cases CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/cases" *.cl *.spvasm)
 foreach(case ${cases})
-    string(REGEX REPLACE "\\.cl$" "" name "${case}")
+    string(REGEX REPLACE "\\.[a-z]+$" "" name "${case}")
     add_test(NAME checker/${name} COMMAND Python3::Interpreter -B ../kernels/run.py --check cases/${case}
              WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
     set_tests_properties(checker/${name} PROPERTIES LABELS checker TIMEOUT 120 ENVIRONMENT "${environment}")

@@ -1,6 +1,7 @@
 """What the tests of the debugging tools share."""
 
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -39,3 +40,16 @@ class Case(unittest.TestCase):
             finally:
                 process.kill()
         return subprocess.CompletedProcess(command, process.returncode, output, errors)
+
+
+class DebuggerCase(Case):
+    def debug(self, *commands, kernel="sum", file=HERE / "subject.cl", options="", gdb=(SOFTCL, "gdb"), **settings):
+        """Returns what each command printed."""
+        arguments = [word for command in commands for word in ("-ex", "echo <next>", "-ex", command)]
+        process = self.call("sh", "-c", '"$@" 2>&1', "sh", *gdb, "-nx", "-batch", *arguments,
+                            "--" if gdb[0] == SOFTCL else "--args", HOST, file, options, 64, 16, kernel, **settings)
+        self.assertNotIn("Python Exception", process.stdout)
+        return process.stdout.split("<next>")[1:]
+
+    def assert_values(self, outputs, *values):
+        self.assertEqual([re.sub(r"^\$\d+ = ", "", output.strip()) for output in outputs], list(values))

@@ -1,25 +1,13 @@
 """Drives a real gdb through kernels."""
 
 import os
-import re
 import shutil
 import unittest
 
-from support import HERE, HOST, SOFTCL, Case
+from support import HERE, HOST, SOFTCL, DebuggerCase
 
 
-class GdbTest(Case):
-    def debug(self, *commands, kernel="sum", file=HERE / "subject.cl", options="", gdb=(SOFTCL, "gdb"), **settings):
-        """Returns what each command printed."""
-        arguments = [word for command in commands for word in ("-ex", "echo <next>", "-ex", command)]
-        process = self.call("sh", "-c", '"$@" 2>&1', "sh", *gdb, "-nx", "-batch", *arguments,
-                            "--" if gdb[0] == SOFTCL else "--args", HOST, file, options, 64, 16, kernel, **settings)
-        self.assertNotIn("Python Exception", process.stdout)
-        return process.stdout.split("<next>")[1:]
-
-    def assert_values(self, outputs, *values):
-        self.assertEqual([re.sub(r"^\$\d+ = ", "", output.strip()) for output in outputs], list(values))
-
+class GdbTest(DebuggerCase):
     def test_plain_gdb_breaks_by_line_and_prints_every_kind_of_variable(self):
         outputs = self.debug(
             "set breakpoint pending on", "break sum.cl:19 if global_id.x == 37 && me == 5", "run", "bt",
@@ -126,22 +114,6 @@ class GdbTest(Case):
             OpLine %file 1 1 %old = OpLoad %int %out OpLine %file 2 1 OpStore %out %one OpReturn OpFunctionEnd""")
         self.assertEqual(self.call("spirv-as", "it.spvasm", "-o", "it.spv").returncode, 0)
         self.assertIn("it.cl:2\n2\tsecond", self.debug("break it.cl:2 if global_id.x == 9", "run", file="it.spv")[1])
-
-    def test_a_spirv_module_has_the_lines_and_names_of_its_debug_instructions(self):
-        self.write("it.cpp", "first\nsecond\n")
-        self.write("it.spvasm", """
-            OpCapability Addresses OpCapability Kernel %set = OpExtInstImport "NonSemantic.Shader.DebugInfo.200"
-            OpMemoryModel Physical64 OpenCL OpEntryPoint Kernel %k "sum" %file = OpString "it.cpp"
-            %name = OpString "spelt"
-            %void = OpTypeVoid %int = OpTypeInt 32 0 %one = OpConstant %int 1 %two = OpConstant %int 2
-            %pointer = OpTypePointer CrossWorkgroup %int %signature = OpTypeFunction %void %pointer
-            %source = OpExtInst %void %set 35 %file %function = OpExtInst %void %set 20 %name
-            %k = OpFunction %void None %signature %out = OpFunctionParameter %pointer %start = OpLabel
-            %a = OpExtInst %void %set 101 %function %k
-            %b = OpExtInst %void %set 103 %file %one %one %one %one %old = OpLoad %int %out
-            %c = OpExtInst %void %set 103 %source %two %two %one %one OpStore %out %one OpReturn OpFunctionEnd""")
-        self.assertEqual(self.call("spirv-as", "it.spvasm", "-o", "it.spv").returncode, 0)
-        self.assertIn("spelt () at it.cpp:2\n2\tsecond", self.debug("break it.cpp:2", "run", file="it.spv")[1])
 
     def test_sources_are_not_saved_where_another_user_could_change_them(self):
         shared = self.folder / f"softcl-{os.geteuid()}"

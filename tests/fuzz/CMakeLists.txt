@@ -35,7 +35,7 @@ foreach(name options binary object printf spirv results capture)
 endforeach()
 
 # The reader is compiled again here, so that it is instrumented even if the compiler is borrowed.
-file(GLOB reader CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
+file(GLOB_RECURSE reader CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/compiler/spirv/*.c")
 target_sources(fuzz_spirv PRIVATE ${reader})
 target_link_libraries(fuzz_spirv PRIVATE softcl_compiler_parts)
 # Only the C compiler is sure to be Clang, which has libFuzzer.

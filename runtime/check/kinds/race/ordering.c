@@ -38,6 +38,9 @@ struct channel_in_group {
 /* By reach, less 1: what an acquiring fence would add, and what any atomic write of its own releases. */
 struct scl_item_ordering {
     struct scl_knowledge known[MEMORIES], seen[MEMORIES][REACHES], fenced[MEMORIES][REACHES];
+    /* What it knew of global memory after it last released and acquired for the device in one operation. Those writes
+     * have reached all of the device, and its group reads through the same caches, so any barrier passes this on. */
+    struct scl_knowledge settled;
 };
 
 struct scl_group_ordering {
@@ -92,6 +95,7 @@ static struct scl_item_ordering *ordering_of(const struct scl_item_state *item)
     if (own->ordering || !group->ordering)
         return own->ordering;
     own->ordering = &group->ordering->items[item->local_id];
+    own->ordering->settled.count = 0;
     for (unsigned m = 0; m < MEMORIES; m++) {
         own->ordering->known[m].count = 0;
         for (unsigned r = 0; r < REACHES; r++)
@@ -298,6 +302,11 @@ void scl_ordering_acquire(struct scl_item_state *item, const struct scl_ordering
     const struct scl_channel_to_device *channel = channel_to_device(item, read->address);
     if (channel && channel->is_used && reach_of(item, read) == SCL_REACH_DEVICE)
         receive(item, read, SCL_IN_GLOBAL, SCL_REACH_DEVICE, &hold_channel(item, read->address)->released);
+    struct scl_item_ordering *own = scl_race_item(item)->ordering;
+    bool does_both =
+        read->order == SCL_MEMORY_BOTH || (read->order == SCL_MEMORY_TOTAL && read->traits & SCL_ATOMIC_READS_TOO);
+    if (own && does_both && reach_of(item, read) == SCL_REACH_DEVICE)
+        scl_knowledge_join(&own->settled, &own->known[SCL_IN_GLOBAL]);
 }
 
 /* Returns NULL if nothing of this memory goes so far, or without memory. */
@@ -364,6 +373,8 @@ void scl_ordering_fence(struct scl_item_state *item, const struct scl_ordering *
  * much is shared whatever memory the barrier orders. */
 static void merge(struct scl_item_ordering *to, const struct scl_item_ordering *from, unsigned memories)
 {
+    scl_knowledge_join(&to->settled, &from->settled);
+    scl_knowledge_join(&to->known[SCL_IN_GLOBAL], &from->settled);
     for (unsigned m = 0; m < MEMORIES; m++) {
         if (memories >> m & 1)
             scl_knowledge_join(&to->known[m], &from->known[m]);
