@@ -89,6 +89,7 @@ struct scl_check_tables {
     uint64_t is_any_written, least_granule_bytes; /* Of what is reached through pointers that were loaded. */
     const struct scl_check_pointer *pointers;
     uint64_t pointer_count;
+    uint64_t restricts_arguments; /* It promises of some buffers that they do not overlap. */
 };
 
 /* Where an unset value was read: a site, an object, and the offset in it. */
@@ -100,8 +101,9 @@ enum { SCL_ORIGIN_SITE_SHIFT = 46, SCL_ORIGIN_OBJECT_SHIFT = 32, SCL_ORIGIN_OBJE
 /* The state of one work-item. The runtime embeds it in a larger struct. */
 struct scl_check_item {
     uint64_t sink;
-    uint64_t private_delta; /* From an address in private memory to its shadow. */
-    uint64_t should_stop;   /* A debugger waits at the bug that the last call found. The kernel resets this. */
+    uint64_t private_delta;     /* From an address in private memory to its shadow. */
+    uint64_t should_stop;       /* A debugger waits at the bug that the last call found. The kernel resets this. */
+    uint64_t arguments_overlap; /* With `restricts_arguments`: two do, of which one is written. */
 };
 
 /* An object's extent, and its number. */
@@ -111,8 +113,11 @@ struct scl_check_extent {
 
 struct scl_check_item *scl_host_check_begin(struct scl_worker *worker, uint64_t group, uint64_t local_id);
 
-/* The object, other than a private one, that an address lies in or just past. */
-const struct scl_check_extent *scl_host_check_find(struct scl_check_item *item, uint64_t address);
+/* The object, other than a private one, that an address lies in or just past. But if the address was loaded from
+ * `slot`, where scl_host_check_keep has seen it stored outside its object, it is that object. `slot` may be 0. */
+const struct scl_check_extent *scl_host_check_find(struct scl_check_item *item, uint64_t address, uint64_t slot);
+void scl_host_check_keep(struct scl_check_item *item, uint64_t slot, uint64_t object, uint64_t start,
+                         uint64_t extent_bytes, uint64_t pointer);
 
 /* Each checks an access through a pointer that may reach `extent_bytes` from `start`. It returns the address of the
  * access's shadow; or 0 to suppress it, having cleared enough of the sink.
@@ -144,6 +149,14 @@ void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t 
 void scl_host_check_report(struct scl_check_item *item, uint64_t site, uint64_t kind);
 void scl_host_check_report_access(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
                                   uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t kind);
+
+/* The first begins or ends a call that has a `restrict` parameter, and the second comes before each access through one
+ * of its parameters. That is named by its index and this flag. */
+enum { SCL_PARAMETER_INDEX_MASK = 0xff, SCL_PARAMETER_IS_RESTRICTED = 0x100 };
+void scl_host_check_call(struct scl_check_item *item, uint64_t number, uint64_t begins);
+void scl_host_check_parameter(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
+                              uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t number,
+                              uint64_t parameter);
 
 /* Checks a read or a write of an image, whose coordinates are doubles. A write has a digest of its colour, and a bit in
  * `unset_channels` for each component. A read returns the origin of a texel that is unset, or 0. */

@@ -106,7 +106,9 @@ struct scl_checked_access scl_check_locate(struct scl_instrumenter *checker, LLV
     site.flags |= scl_check_taint(checker, pointer).bits ? SCL_SITE_IS_INDIRECT : 0;
     scl_check_use(checker, instruction, pointer, "forms an address");
     length = length ? scl_check_word(checker, length) : scl_emit_i64(unit, (int64_t)site.bytes);
-    scl_probes_visit_access(checker, &(struct scl_probed_access){instruction, pointer, length, bounds, site});
+    scl_probes_visit_access(checker,
+                            &(struct scl_probed_access){instruction, pointer, LLVMGetOperandUse(instruction, operand),
+                                                        length, bounds, site});
     return (struct scl_checked_access){scl_check_site(checker, instruction, site), scl_check_word(checker, pointer),
                                        .bounds = bounds};
 }
@@ -233,12 +235,23 @@ void scl_check_store_components(struct scl_unit *unit, LLVMValueRef vector, LLVM
     }
 }
 
+static void keep_object(struct scl_instrumenter *checker, LLVMValueRef store)
+{
+    LLVMValueRef pointer = LLVMGetOperand(store, 0);
+    struct scl_bounds bounds = scl_bounds_of(&checker->finder, pointer);
+    LLVMPositionBuilderBefore(checker->builder, store);
+    SCL_CHECK_CALL(checker, SCL_HOST_CHECK_KEEP, LLVMGetOperand(store, 1), bounds.object, bounds.start, bounds.bytes,
+                   pointer);
+}
+
 void scl_check_store(struct scl_instrumenter *checker, LLVMValueRef store)
 {
     struct scl_unit *unit = checker->unit;
     LLVMValueRef value = LLVMGetOperand(store, 0);
     struct scl_taint taint = scl_check_taint(checker, value);
     uint32_t components = scl_check_components(unit, store);
+    if (scl_inspect_is(value, LLVMPointerTypeKind) && !scl_primitive_is(value, SCL_PRIMITIVE_MARK_UNSET))
+        keep_object(checker, store);
     if (components != SCL_ALL_COMPONENTS)
         value = scl_check_keep_components(unit, value, components);
     LLVMValueRef detail = scope_of(checker, store), data = NULL;

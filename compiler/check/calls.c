@@ -69,14 +69,6 @@ static void check_opaque(struct scl_instrumenter *checker, LLVMValueRef call, co
     }
 }
 
-static void compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
-{
-    if (LLVMGetFirstUse(call))
-        scl_check_set_taint(checker, call,
-                            scl_check_smear(checker, call, LLVMGetNumArgOperands(call), LLVMTypeOf(call),
-                                            !(traits & SCL_CALL_MIXES_COMPONENTS)));
-}
-
 void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
                             const struct scl_checked_builtin *builtin)
 {
@@ -85,7 +77,7 @@ void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
     case SCL_TREAT_COMPUTE:
     case SCL_TREAT_INLINE:
     case SCL_TREAT_ASYNCHRONOUS_COPY:
-        compute(checker, call, builtin->traits);
+        scl_check_compute(checker, call, builtin->traits);
         break;
     case SCL_TREAT_OPAQUE:
         check_opaque(checker, call, &builtin->signature);
@@ -123,7 +115,7 @@ void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
     case SCL_TREAT_BALLOT:
     case SCL_TREAT_COUNT_VOTES:
         if (!scl_check_collective(checker, call, builtin))
-            compute(checker, call, builtin->traits);
+            scl_check_compute(checker, call, builtin->traits);
         break;
     }
 }

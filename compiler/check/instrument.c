@@ -41,8 +41,9 @@ static struct scl_values list_in_order(struct scl_unit *unit, LLVMValueRef funct
 static struct scl_bounds ask_host(void *context, LLVMValueRef pointer)
 {
     struct scl_instrumenter *checker = context;
-    LLVMValueRef arguments[] = {checker->item, scl_check_word(checker, pointer)};
-    LLVMValueRef extent = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_FIND, checker->word, arguments, 2);
+    LLVMValueRef slot = LLVMIsALoadInst(pointer) ? LLVMGetOperand(pointer, 0) : LLVMConstNull(checker->word);
+    LLVMValueRef arguments[] = {checker->item, scl_check_word(checker, pointer), scl_check_word(checker, slot)};
+    LLVMValueRef extent = scl_primitive_emit(checker->unit, SCL_HOST_CHECK_FIND, checker->word, arguments, 3);
     LLVMValueRef object = scl_check_get(checker, extent, offsetof(struct scl_check_extent, object));
     return (struct scl_bounds){scl_check_get(checker, extent, offsetof(struct scl_check_extent, start)),
                                scl_check_get(checker, extent, offsetof(struct scl_check_extent, bytes)),
@@ -98,6 +99,8 @@ static void close_phi(struct scl_instrumenter *checker, LLVMValueRef phi)
 
 static void begin_unset(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
+    if (!LLVMGetFirstUse(mark))
+        return;
     uint64_t object = scl_check_add_register(checker, mark) & SCL_ORIGIN_OBJECT_MASK;
     scl_check_set_taint(checker, mark,
                         (struct scl_taint){LLVMConstAllOnes(scl_check_bits_type(checker, LLVMTypeOf(mark))),
@@ -139,6 +142,8 @@ static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
         LLVMInstructionEraseFromParent(call);
     } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_COPY)) {
         begin_copy(checker, call);
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_REPORT)) {
+        scl_probe_report_marked(checker, call);
     } else if (scl_inspect_call(call, "llvm.mem")) {
         scl_check_copy(checker, call);
     } else if (scl_inspect_call(call, "printf")) {
@@ -168,6 +173,13 @@ static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef ins
         scl_check_propagate(checker, instruction);
 }
 
+static void erase_marks(struct scl_unit *unit, enum scl_primitive mark)
+{
+    struct scl_values marks = scl_primitive_calls(unit, mark);
+    for (unsigned i = 0; i < marks.count; i++)
+        LLVMInstructionEraseFromParent(marks.items[i]);
+}
+
 static void drop_marks(struct scl_unit *unit, enum scl_primitive mark)
 {
     struct scl_values marks = scl_primitive_calls(unit, mark);
@@ -179,6 +191,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
+    struct scl_map restricted = scl_check_follow_parameters(unit);
     bool screens = lowering->variant->flags & SCL_VARIANT_SCREEN;
     if (!screens)
         scl_bounds_settle(lowering);
@@ -188,6 +201,7 @@ bool scl_check_instrument(struct scl_lowering *lowering)
                                        .unit = unit,
                                        .builder = unit->builder,
                                        .word = scl_emit_int_type(unit, 64),
+                                       .restricted = restricted,
                                        .finder = scl_bounds_begin(lowering)};
     checker.finder.look_elsewhere = screens ? NULL : ask_host;
     checker.finder.context = &checker;
@@ -211,6 +225,8 @@ bool scl_check_instrument(struct scl_lowering *lowering)
         scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
     drop_marks(unit, SCL_PRIMITIVE_MARK_VECTOR);
     drop_marks(unit, SCL_PRIMITIVE_MARK_ARRAY);
+    erase_marks(unit, SCL_PRIMITIVE_MARK_LEAVE);
+    erase_marks(unit, SCL_PRIMITIVE_MARK_ENTER);
     scl_check_export_tables(&checker);
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     if (!(lowering->variant->flags & SCL_VARIANT_DEBUG))

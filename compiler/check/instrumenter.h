@@ -50,7 +50,8 @@ struct scl_instrumenter {
     struct scl_map data_variables;    /* For each type, where data.c keeps a value that is too large for a word. */
     struct scl_map possible_objects;  /* For scl_check_possible_objects. */
     struct scl_map loops, poll_flags; /* For loops.c and polls.c. */
-    bool has_found_loops;
+    struct scl_map restricted;        /* For restrict.c. */
+    bool has_found_loops, restricts_arguments;
     struct scl_map inner_arrays;    /* For kinds/bounds.c. */
     struct scl_map exposed_objects; /* For kinds/alignment.c. */
 
@@ -101,12 +102,27 @@ LLVMValueRef scl_check_trips(struct scl_instrumenter *checker, LLVMValueRef inst
 void scl_check_find_polls(struct scl_instrumenter *checker, struct scl_values instructions);
 uint64_t scl_check_poll_flags(const struct scl_instrumenter *checker, LLVMValueRef instruction);
 
+/* restrict.c */
+
+void scl_check_mark_parameters(struct scl_unit *unit, LLVMValueRef function);
+
+/* Takes the marks off the pointers, before anything traces those. Returns the instrumenter's `restricted`. */
+struct scl_map scl_check_follow_parameters(struct scl_unit *unit);
+
+/* The first takes the mark where a call is entered or left. */
+struct scl_probed_access;
+void scl_check_call_boundary(struct scl_instrumenter *checker, LLVMValueRef mark);
+void scl_check_restricted_access(struct scl_instrumenter *checker, const struct scl_probed_access *access);
+
 /* tables.c */
 void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_count);
 
 /* An operand of a metadata node, or NULL; and the text of a metadata string, or "". */
 LLVMValueRef scl_check_operand_of(struct scl_unit *unit, LLVMValueRef node, unsigned index);
 const char *scl_check_text_of(struct scl_unit *unit, LLVMValueRef string);
+
+/* What SCL_NAME_METADATA says, or "". */
+const char *scl_check_marked_name(struct scl_unit *unit, LLVMValueRef instruction);
 
 /* Adds the object of an unset mark, and returns its number. */
 unsigned scl_check_add_register(struct scl_instrumenter *checker, LLVMValueRef mark);
@@ -138,6 +154,9 @@ void scl_check_set_taint(struct scl_instrumenter *checker, LLVMValueRef value, s
 /* The origin of a value that is unset for a reason that cannot be named. */
 #define SCL_NO_ORIGIN ((uint64_t)SCL_ORIGIN_OBJECT_MASK << SCL_ORIGIN_OBJECT_SHIFT)
 
+/* The origin of a value that the instruction makes undefined. `what` says where it is from. */
+LLVMValueRef scl_check_undefined_at(struct scl_instrumenter *checker, LLVMValueRef instruction, const char *what);
+
 /* The i1 that says whether any bit is set. */
 LLVMValueRef scl_check_any(struct scl_instrumenter *checker, LLVMValueRef bits);
 
@@ -148,6 +167,13 @@ struct scl_taint scl_check_smear(struct scl_instrumenter *checker, LLVMValueRef 
 
 /* Gives its taint to an instruction that only computes. */
 void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruction);
+
+/* The same for a call of a built-in that has these of enum scl_call_trait. */
+void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits);
+
+/* The taint of a call that only moves the bits of its first `count` arguments: the same call, on those that are unset.
+ */
+struct scl_taint scl_check_move_bits(struct scl_instrumenter *checker, LLVMValueRef call, unsigned count);
 
 /* Reports `value` if any of it is unset. `what` says what the instruction does with it. */
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
@@ -219,6 +245,9 @@ void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
 void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_fence(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+
+/* Emits a word with a bit for each lane of the sub-group that is here. */
+LLVMValueRef scl_check_active_lanes(struct scl_instrumenter *checker);
 
 /* Emits a barrier's `agreed`, from a digest of its arguments. */
 LLVMValueRef scl_check_agreed(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef arguments);

@@ -5,7 +5,7 @@
  *
  * The program's own functions are inlined, and the built-ins that builtins.def says should be.
  */
-#include "compiler/check/instrumenter.h"
+#include "compiler/check/probe.h"
 
 #include "compiler/bridge/debug.h"
 #include "compiler/bridge/ir.h"
@@ -93,16 +93,33 @@ static void mark_unset(struct scl_unit *unit, struct scl_map *numbers, LLVMValue
     scl_emit_store(unit, mark, variable, LLVMGetAlignment(variable));
 }
 
-/* A pointer that is returned may be to a variable whose life ends here. */
-static void mark_dangling(struct scl_unit *unit, struct scl_map *numbers, const struct scl_values *variables,
-                          LLVMValueRef exit)
+/* Whether a pointer into a variable may be kept somewhere, and so outlive it. */
+static bool escapes(LLVMValueRef pointer)
 {
-    if (LLVMGetNumOperands(exit) == 0 || !scl_inspect_is(LLVMGetOperand(exit, 0), LLVMPointerTypeKind))
-        return;
-    LLVMPositionBuilderBefore(unit->builder, exit);
-    for (unsigned i = 0; i < variables->count; i++)
-        if (LLVMGetInstructionParent(variables->items[i]) == LLVMGetEntryBasicBlock(scl_inspect_function(exit)))
-            mark_unset(unit, numbers, variables->items[i]);
+    SCL_EACH_USE (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use), callee = scl_inspect_callee(user);
+        if (scl_bounds_source(user) == pointer ? escapes(user)
+            : LLVMIsAStoreInst(user)           ? LLVMGetOperand(user, 0) == pointer
+            : callee                           ? is_programs(callee)
+                                               : !LLVMIsALoadInst(user))
+            return true;
+    }
+    return false;
+}
+
+/* A variable is unset once its life has ended: where a marker says so, or else when its function returns. */
+static void mark_end(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef variable, struct scl_values exits)
+{
+    struct scl_values ends = {0};
+    SCL_EACH_USE (use, variable)
+        if (scl_inspect_call(LLVMGetUser(use), "llvm.lifetime.end"))
+            scl_values_add(unit, &ends, LLVMGetUser(use));
+    if (!ends.count && LLVMGetInstructionParent(variable) == LLVMGetEntryBasicBlock(scl_inspect_function(variable)))
+        ends = exits;
+    for (unsigned i = 0; i < ends.count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, ends.items[i]);
+        mark_unset(unit, numbers, variable);
+    }
 }
 
 /* Clang knows the alignment of an array that is cast on the spot, and asks for no more. The language asks for that of
@@ -124,17 +141,19 @@ static void align_as_cast(struct scl_unit *unit, LLVMValueRef access)
         LLVMSetAlignment(access, (unsigned)bytes);
 }
 
-static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRef function, bool is_zeroed)
+static void mark_function(struct scl_lowering *lowering, struct scl_map *numbers, LLVMValueRef function)
 {
+    struct scl_unit *unit = lowering->unit;
     scl_check_name_variables(unit, function);
     SCL_EACH_INSTRUCTION (access, function)
         if (scl_inspect_address(access))
             align_as_cast(unit, access);
     scl_check_find_components(unit, function);
     scl_check_mark_arrays(unit, function);
-    if (is_zeroed)
+    scl_probes_prepare(lowering, function);
+    if (lowering->variant->flags & SCL_VARIANT_ZEROED)
         return;
-    struct scl_values variables = scl_inspect_variables(unit, function);
+    struct scl_values variables = scl_inspect_variables(unit, function), exits = {0};
     SCL_EACH_INSTRUCTION (call, function) {
         if (scl_inspect_call(call, "llvm.memcpy."))
             LLVMSetMetadata(call, scl_attribute_metadata(unit, SCL_FIELDS_METADATA),
@@ -144,9 +163,11 @@ static void mark_function(struct scl_unit *unit, struct scl_map *numbers, LLVMVa
             mark_unset(unit, numbers, LLVMGetOperand(call, 0));
         }
         if (LLVMIsAReturnInst(call))
-            mark_dangling(unit, numbers, &variables, call);
+            scl_values_add(unit, &exits, call);
     }
     for (unsigned i = 0; i < variables.count; i++) {
+        if (escapes(variables.items[i]))
+            mark_end(unit, numbers, variables.items[i], exits);
         LLVMValueRef after = variables.items[i];
         while (LLVMIsAAllocaInst(after))
             after = LLVMGetNextInstruction(after);
@@ -167,7 +188,7 @@ bool scl_check_mark_variables(struct scl_lowering *lowering)
         if (LLVMIsDeclaration(function))
             scl_debug_strip(function); /* So that a built-in's code takes the line of its call. */
         else if (is_programs(function))
-            mark_function(lowering->unit, &numbers, function, lowering->variant->flags & SCL_VARIANT_ZEROED);
+            mark_function(lowering, &numbers, function);
     return true;
 }
 

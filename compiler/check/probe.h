@@ -7,12 +7,16 @@
 
 struct scl_probed_access {
     LLVMValueRef instruction, pointer;
+    LLVMUseRef use;     /* Of the one by the other. */
     LLVMValueRef bytes; /* A word. */
     struct scl_bounds bounds;
     struct scl_check_site site;
 };
 
 struct scl_probe {
+    /* Takes each of the program's own functions as the front end left it, for what later steps would hide. */
+    void (*prepare)(struct scl_unit *unit, LLVMValueRef function);
+
     /* Comes before any instruction is instrumented. */
     void (*begin)(struct scl_instrumenter *checker);
 
@@ -45,7 +49,13 @@ void scl_probe_report_access_if(struct scl_instrumenter *checker, enum scl_bug k
                                 const struct scl_probed_access *access, struct scl_bounds extent, LLVMValueRef is_wrong,
                                 const char *what);
 
+/* The first leaves a mark while a function is prepared, which the second turns into a report. `is_wrong` is an i1, and
+ * counts for nothing if it is unset. */
+void scl_probe_mark_report(struct scl_unit *unit, enum scl_bug kind, LLVMValueRef is_wrong, const char *what);
+void scl_probe_report_marked(struct scl_instrumenter *checker, LLVMValueRef mark);
+
 /* Each calls that hook of the probes that are on. */
+void scl_probes_prepare(struct scl_lowering *lowering, LLVMValueRef function);
 void scl_probes_begin(struct scl_instrumenter *checker);
 void scl_probes_visit_access(struct scl_instrumenter *checker, const struct scl_probed_access *access);
 void scl_probes_visit_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction);

@@ -33,11 +33,16 @@ LLVMValueRef scl_check_agreed(struct scl_instrumenter *checker, LLVMValueRef cal
     return LLVMBuildOr(checker->builder, trips, fold_in_half(checker, arguments), "");
 }
 
+LLVMValueRef scl_check_active_lanes(struct scl_instrumenter *checker)
+{
+    LLVMValueRef yes = scl_emit_i32(checker->unit, 1);
+    return scl_primitive_emit(checker->unit, SCL_PRIMITIVE_LANES_BALLOT, checker->word, &yes, 1);
+}
+
 /* Returns the lanes that are there. */
 static LLVMValueRef check_sub_group(struct scl_instrumenter *checker, LLVMValueRef site, LLVMValueRef flags)
 {
-    LLVMValueRef yes = scl_emit_i32(checker->unit, 1);
-    LLVMValueRef lanes = scl_primitive_emit(checker->unit, SCL_PRIMITIVE_LANES_BALLOT, checker->word, &yes, 1);
+    LLVMValueRef lanes = scl_check_active_lanes(checker);
     SCL_CHECK_CALL(checker, SCL_HOST_CHECK_SUB_GROUP, site, lanes, flags);
     return lanes;
 }

@@ -121,7 +121,7 @@ LLVMValueRef scl_check_site(struct scl_instrumenter *checker, LLVMValueRef instr
                    add_bytes(checker, site.is_data, site.bytes));
 }
 
-static const char *marked_name(struct scl_unit *unit, LLVMValueRef instruction)
+const char *scl_check_marked_name(struct scl_unit *unit, LLVMValueRef instruction)
 {
     LLVMValueRef node = LLVMGetMetadata(instruction, scl_attribute_metadata(unit, SCL_NAME_METADATA));
     return scl_check_text_of(unit, node ? scl_check_operand_of(unit, node, 0) : NULL);
@@ -157,7 +157,7 @@ static struct scl_check_object describe(struct scl_instrumenter *checker, LLVMVa
 {
     struct scl_lowering *lowering = checker->lowering;
     if (LLVMIsAAllocaInst(value))
-        return (struct scl_check_object){SCL_OBJECT_PRIVATE, marked_name(checker->unit, value),
+        return (struct scl_check_object){SCL_OBJECT_PRIVATE, scl_check_marked_name(checker->unit, value),
                                          .bytes = scl_inspect_alloca_bytes(checker->unit, value)};
     if (LLVMIsAGlobalVariable(value))
         return describe_global(checker, value);
@@ -186,7 +186,7 @@ void scl_check_list_objects(struct scl_instrumenter *checker, unsigned register_
 unsigned scl_check_add_register(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     checker->objects[checker->object_count] =
-        (struct scl_check_object){SCL_OBJECT_PRIVATE, .name = marked_name(checker->unit, mark)};
+        (struct scl_check_object){SCL_OBJECT_PRIVATE, .name = scl_check_marked_name(checker->unit, mark)};
     return checker->object_count++;
 }
 
@@ -232,6 +232,6 @@ void scl_check_export_tables(struct scl_instrumenter *checker)
     ADD_ROW(checker, &all, add_table(checker, "places", &checker->places), add_table(checker, "sites", &checker->sites),
             add_table(checker, "objects", &objects), number(checker, checker->sites.count),
             number(checker, objects.count), number(checker, found->is_written), number(checker, found->granule_bytes),
-            add_table(checker, "pointers", &pointers), number(checker, pointers.count));
+            add_table(checker, "pointers", &pointers), number(checker, pointers.count), number(checker, checker->restricts_arguments));
     add_table(checker, SCL_CHECKS_SYMBOL, &all);
 }

@@ -1,5 +1,5 @@
 /* Follows unset bits through computations. Moves, shifts and logic are exact. Sums and products spoil the bits above an
- * unset one, and anything else the whole element. */
+ * unset one, unless a factor is zero, and anything else the whole element. */
 #include "compiler/check/instrumenter.h"
 
 #include <llvm-c/Target.h>
@@ -37,6 +37,13 @@ void scl_check_set_taint(struct scl_instrumenter *checker, LLVMValueRef value, s
     struct scl_taint *kept = SCL_NEW(checker->unit, struct scl_taint, 1);
     *kept = taint;
     scl_map_set(checker->unit, &checker->taints, value, kept);
+}
+
+LLVMValueRef scl_check_undefined_at(struct scl_instrumenter *checker, LLVMValueRef instruction, const char *what)
+{
+    uint64_t site =
+        LLVMConstIntGetZExtValue(scl_check_site(checker, instruction, (struct scl_check_site){.what = what}));
+    return scl_emit_i64(checker->unit, (int64_t)(site << SCL_ORIGIN_SITE_SHIFT | SCL_NO_ORIGIN));
 }
 
 static bool is_aggregate(LLVMTypeRef type)
@@ -137,6 +144,31 @@ static LLVMValueRef through_logic(struct scl_instrumenter *checker, LLVMValueRef
     return result;
 }
 
+/* What is unset of the first two operands, unless either is a zero that is set. */
+static LLVMValueRef bits_of_factors(struct scl_instrumenter *checker, LLVMValueRef product)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef bits = LLVMBuildOr(builder, bits_of(checker, product, 0), bits_of(checker, product, 1), "");
+    for (unsigned i = 0; i < 2; i++) {
+        LLVMValueRef factor = LLVMGetOperand(product, i);
+        if (!scl_check_taint(checker, LLVMGetOperand(product, 1 - i)).bits ||
+            (LLVMIsAConstantInt(factor) && !LLVMIsNull(factor)))
+            continue;
+        LLVMValueRef possible = LLVMBuildOr(builder, value_of(checker, product, i), bits_of(checker, product, i), "");
+        bits =
+            LLVMBuildSelect(builder, LLVMBuildIsNull(builder, possible, ""), LLVMConstNull(LLVMTypeOf(bits)), bits, "");
+    }
+    return bits;
+}
+
+/* The upper and the odd half of a vector of three have a second component that it lacks. */
+static bool is_half_of_three(LLVMValueRef value)
+{
+    return LLVMIsAShuffleVectorInst(value) && LLVMGetNumMaskElements(value) == 2 &&
+           LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(value, 0))) == 3 && LLVMIsUndef(LLVMGetOperand(value, 1)) &&
+           (unsigned)LLVMGetMaskValue(value, 1) >= 3;
+}
+
 static LLVMValueRef through_shuffle(struct scl_instrumenter *checker, LLVMValueRef shuffle)
 {
     unsigned count = LLVMGetNumMaskElements(shuffle);
@@ -193,8 +225,12 @@ static LLVMValueRef derive(struct scl_instrumenter *checker, LLVMValueRef instru
     case LLVMAdd:
     case LLVMSub:
     case LLVMMul: {
-        LLVMValueRef bits =
-            LLVMBuildOr(builder, bits_of(checker, instruction, 0), bits_of(checker, instruction, 1), "");
+        if ((opcode == LLVMXor || opcode == LLVMSub) &&
+            LLVMGetOperand(instruction, 0) == LLVMGetOperand(instruction, 1))
+            return LLVMConstNull(type);
+        LLVMValueRef bits = opcode == LLVMMul ? bits_of_factors(checker, instruction)
+                                              : LLVMBuildOr(builder, bits_of(checker, instruction, 0),
+                                                            bits_of(checker, instruction, 1), "");
         return opcode == LLVMXor ? bits : LLVMBuildOr(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
     }
     case LLVMShl:
@@ -239,8 +275,24 @@ static struct scl_taint through_select(struct scl_instrumenter *checker, LLVMVal
     return (struct scl_taint){bits, origin};
 }
 
+static struct scl_taint through_half_of_three(struct scl_instrumenter *checker, LLVMValueRef shuffle)
+{
+    struct scl_unit *unit = checker->unit;
+    struct scl_taint whole = scl_check_taint(checker, LLVMGetOperand(shuffle, 0));
+    LLVMValueRef bits = through_shuffle(checker, shuffle);
+    LLVMValueRef origin = scl_check_undefined_at(checker, shuffle, "past the end of a vector of three");
+    if (whole.bits)
+        origin = LLVMBuildSelect(unit->builder, scl_check_any(checker, bits), whole.origin, origin, "");
+    LLVMValueRef all = LLVMConstAllOnes(LLVMGetElementType(LLVMTypeOf(bits)));
+    return (struct scl_taint){LLVMBuildInsertElement(unit->builder, bits, all, scl_emit_i32(unit, 1), ""), origin};
+}
+
 void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
+    if (is_half_of_three(instruction)) {
+        scl_check_set_taint(checker, instruction, through_half_of_three(checker, instruction));
+        return;
+    }
     unsigned count = (unsigned)LLVMGetNumOperands(instruction);
     bool is_tainted = false;
     for (unsigned i = 0; i < count; i++)
@@ -253,6 +305,75 @@ void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruct
                         : LLVMIsASelectInst(instruction)
                             ? through_select(checker, instruction)
                             : scl_check_smear(checker, instruction, count, LLVMTypeOf(instruction), true));
+}
+
+struct scl_taint scl_check_move_bits(struct scl_instrumenter *checker, LLVMValueRef call, unsigned count)
+{
+    LLVMValueRef origin = origin_among(checker, call, count), bits[2];
+    if (!origin)
+        return (struct scl_taint){0};
+    for (unsigned i = 0; i < count; i++)
+        bits[i] =
+            LLVMBuildBitCast(checker->builder, bits_of(checker, call, i), LLVMTypeOf(LLVMGetOperand(call, i)), "");
+    LLVMValueRef moved = scl_emit_clone(checker->unit, call);
+    for (unsigned i = 0; i < count; i++)
+        LLVMSetOperand(moved, i, bits[i]);
+    return (struct scl_taint){
+        LLVMBuildBitCast(checker->builder, moved, scl_check_bits_type(checker, LLVMTypeOf(call)), ""), origin};
+}
+
+static LLVMValueRef through_pick(struct scl_instrumenter *checker, LLVMValueRef call)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef unsure = bits_of(checker, call, 2);
+    LLVMValueRef mask = LLVMBuildBitCast(builder, value_of(checker, call, 2), LLVMTypeOf(unsure), "");
+    LLVMValueRef first = LLVMBuildAnd(builder, bits_of(checker, call, 0), LLVMBuildNot(builder, mask, ""), "");
+    LLVMValueRef second = LLVMBuildAnd(builder, bits_of(checker, call, 1), mask, "");
+    return LLVMBuildOr(builder, LLVMBuildOr(builder, first, second, ""), unsure, "");
+}
+
+static bool has_integers(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    return LLVMGetTypeKind(scl_inspect_is(value, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type) ==
+           LLVMIntegerTypeKind;
+}
+
+/* Returns NULL where there is no better rule than to smear. */
+static LLVMValueRef derive_call(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
+{
+    LLVMBuilderRef builder = checker->builder;
+    unsigned count = LLVMGetNumArgOperands(call), moved_count = traits & SCL_CALL_MOVES_TWO ? 2 : 1;
+    LLVMTypeRef type = scl_check_bits_type(checker, LLVMTypeOf(call));
+    if (traits & SCL_CALL_PICKS_BITS)
+        return through_pick(checker, call);
+    if (traits & SCL_CALL_MULTIPLIES) {
+        LLVMValueRef bits = bits_of_factors(checker, call);
+        bits = count > 2 ? LLVMBuildOr(builder, bits, bits_of(checker, call, 2), "") : bits;
+        return spread(checker, LLVMBuildIsNotNull(builder, bits, ""), type);
+    }
+    if (!(traits & SCL_CALL_MOVES_BITS) || !has_integers(LLVMGetOperand(call, 0)))
+        return NULL;
+    LLVMValueRef bits = scl_check_move_bits(checker, call, moved_count).bits;
+    for (unsigned i = moved_count; bits && i < count; i++) {
+        LLVMValueRef unsure = scl_check_taint(checker, LLVMGetOperand(call, i)).bits;
+        if (unsure)
+            bits = LLVMBuildSelect(builder, LLVMBuildIsNotNull(builder, unsure, ""), LLVMConstAllOnes(type), bits, "");
+    }
+    return bits;
+}
+
+void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
+{
+    unsigned count = LLVMGetNumArgOperands(call);
+    LLVMValueRef origin = LLVMGetFirstUse(call) ? origin_among(checker, call, count) : NULL;
+    if (!origin)
+        return;
+    LLVMValueRef bits = derive_call(checker, call, traits);
+    scl_check_set_taint(
+        checker, call,
+        bits ? (struct scl_taint){bits, origin}
+             : scl_check_smear(checker, call, count, LLVMTypeOf(call), !(traits & SCL_CALL_MIXES_COMPONENTS)));
 }
 
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what)

@@ -157,6 +157,7 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
     LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(pointer));
     if (finder->look_elsewhere)
         found = finder->look_elsewhere(finder->context, pointer);
+    struct scl_bounds elsewhere = found;
     /* The second round lets an object that holds the address win over one that ends there. */
     for (int64_t needed_bytes = 0; needed_bytes < 2; needed_bytes++)
         for (unsigned i = 0; i < finder->objects.count; i++) {
@@ -171,7 +172,11 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
             found = choose(unit, scl_bounds_contain(unit, *bounds, pointer, scl_emit_i64(unit, needed_bytes)), *bounds,
                            found);
         }
-    return found;
+    if (!finder->look_elsewhere || !LLVMIsALoadInst(pointer))
+        return found;
+    LLVMValueRef is_within = scl_bounds_contain(unit, elsewhere, pointer, scl_emit_i64(unit, 0));
+    LLVMValueRef is_none = LLVMBuildIsNull(unit->builder, elsewhere.bytes, "");
+    return choose(unit, LLVMBuildOr(unit->builder, is_within, is_none, ""), found, elsewhere);
 }
 
 static struct scl_bounds of_phi(struct scl_bounds_finder *finder, LLVMValueRef phi)

@@ -17,7 +17,8 @@ struct scl_bounds_finder {
     struct scl_values objects; /* Parameters, private variables and constants. */
     struct scl_map known;
     struct scl_map unexposed; /* The variables that no pointer which is looked up can point into. */
-    /* If set, this finds the objects other than private variables, by emitting code. */
+    /* If set, this finds the objects other than private variables, by emitting code. For a load, it may instead
+     * give any object that it knows the pointer to have strayed from. */
     struct scl_bounds (*look_elsewhere)(void *context, LLVMValueRef pointer);
     void *context;
 };

@@ -1,5 +1,6 @@
 /* Takes a kernel's accesses through pointers to the detectors, and makes its copies. */
 #include "runtime/check/detectors.h"
+#include "runtime/check/strays.h"
 
 #include <sys/param.h>
 
@@ -134,6 +135,8 @@ void scl_host_check_copy(struct scl_check_item *item, uint64_t site, uint64_t ob
     write.data = from_shadow ? from : NULL;
     write.data_shadow = from_shadow == all_set ? NULL : from_shadow;
     write_range(&write, origin);
+    if (from_shadow)
+        scl_strays_copy(write.item->thread, address, (uintptr_t)from, bytes);
 }
 
 void scl_host_check_fill(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,

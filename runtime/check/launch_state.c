@@ -156,6 +156,7 @@ void scl_launch_state_leave(bool has_ended_well)
         detector->end_thread(thread);
     scl_findings_forget_hitters(thread);
     free(thread->objects ? thread->objects - 1 : NULL);
+    free(thread->strays);
     free(thread->items);
     free(thread->local_shadow);
     free(thread->storage);
@@ -175,11 +176,12 @@ static void begin_group(struct scl_thread_state *thread, uint64_t group)
     thread->barrier_count = thread->waiting_count = 0;
     memset(thread->storage, 0, thread->item_states_bytes);
     for (uint32_t i = 0; i < thread->item_count; i++)
-        thread->items[i] =
-            (struct scl_item_state){.shared = {.sink = (uintptr_t)thread->sink, .private_delta = thread->private_delta},
-                                    .thread = thread,
-                                    .id = group << thread->launch->local_bits | i,
-                                    .local_id = i};
+        thread->items[i] = (struct scl_item_state){.shared = {.sink = (uintptr_t)thread->sink,
+                                                              .private_delta = thread->private_delta,
+                                                              .arguments_overlap = thread->launch->arguments_overlap},
+                                                   .thread = thread,
+                                                   .id = group << thread->launch->local_bits | i,
+                                                   .local_id = i};
     SCL_EACH_DETECTOR (detector, begin_group)
         detector->begin_group(thread);
 }

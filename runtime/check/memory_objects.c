@@ -3,6 +3,7 @@
 
 #include "runtime/check/detectors.h"
 #include "runtime/check/shadow.h"
+#include "runtime/check/strays.h"
 #include "runtime/code/variant.h"
 #include "runtime/memory/shared.h"
 
@@ -185,6 +186,25 @@ static struct scl_memory_object describe(struct scl_launch_state *launch, const 
     }
 }
 
+static bool arguments_overlap(const struct scl_launch_state *launch)
+{
+    const struct scl_check_tables *tables = launch->given.tables;
+    for (uint64_t i = 0; i < tables->object_count; i++) {
+        const struct scl_memory_object *written = &launch->objects[i];
+        for (uint64_t j = 0; written->argument >= 0 && written->space == SCL_IN_GLOBAL &&
+                             tables->objects[i].is_written && j < tables->object_count;
+             j++) {
+            const struct scl_memory_object *other = &launch->objects[j];
+            if (j != i && other->argument >= 0 && other->allocation == written->allocation &&
+                other->space != SCL_IN_LOCAL && other->space != SCL_IN_PRIVATE &&
+                other->extent.start < written->extent.start + written->extent.bytes &&
+                written->extent.start < other->extent.start + other->extent.bytes)
+                return true;
+        }
+    }
+    return false;
+}
+
 bool scl_memory_objects_describe(struct scl_launch_state *launch)
 {
     const struct scl_check_tables *tables = launch->given.tables;
@@ -203,6 +223,7 @@ bool scl_memory_objects_describe(struct scl_launch_state *launch)
         launch->objects[i] = describe(launch, &tables->objects[i]);
         launch->objects[i].extent.object = i;
     }
+    launch->arguments_overlap = tables->restricts_arguments && arguments_overlap(launch);
     for (uint64_t i = 0; i < tables->object_count; i++)
         if (launch->objects[i].space != SCL_IN_LOCAL && !introduce(launch, NULL, &launch->objects[i]))
             return false;
@@ -296,9 +317,12 @@ static const struct scl_memory_object *discover(struct scl_thread_state *thread,
     return remember(thread, object);
 }
 
-const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared, uint64_t address)
+const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared, uint64_t address, uint64_t slot)
 {
     struct scl_thread_state *thread = ((struct scl_item_state *)shared)->thread;
+    const struct scl_check_extent *kept = scl_strays_recall(thread, slot, address);
+    if (kept)
+        return kept;
     const struct scl_checked_launch *given = &thread->launch->given;
     size_t ends_there = SIZE_MAX, host = SIZE_MAX;
     for (size_t i = 0; i < thread->object_count; i++) {

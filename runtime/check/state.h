@@ -47,8 +47,9 @@ struct scl_launch_state {
     struct scl_memory_object *objects; /* One for each of the tables', as far as it is the same on every thread. */
     struct scl_span *spans;
     uint64_t group_count, most_group_items;
-    unsigned local_bits; /* That a local id needs. */
-    bool stops;          /* A debugger is to be stopped at each bug. */
+    unsigned local_bits;    /* That a local id needs. */
+    bool arguments_overlap; /* As in struct scl_check_item. */
+    bool stops;             /* A debugger is to be stopped at each bug. */
     void *states[SCL_BUG_COUNT];
 
     pthread_mutex_t lock; /* Guards the rest. Detectors may use it too, but not while they report. */
@@ -79,6 +80,7 @@ struct scl_thread_state {
     char *storage;                    /* Holds both, the work-items' first. */
     size_t item_states_bytes;
     struct scl_hitters *hitters[SCL_REMEMBERED_HITS];
+    struct scl_stray *strays; /* Or NULL. */
 
     /* Of the running group. */
     bool has_group;

@@ -100,6 +100,11 @@ class Programs(unittest.TestCase):
         self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",
                    "[race]")
 
+    def test_one_buffer_for_two_restrict_parameters(self):
+        copy = "run(COPY.replace('*', '*restrict '), {}, buffer)".format
+        self.finds(copy("buffer"), "despite restrict [access]")
+        self.is_silent(copy("fresh"))
+
     def test_shared_virtual_memory(self):
         setup = """
             LOADER.clSVMAlloc.restype = c_void_p

@@ -1,5 +1,6 @@
 /* Tests for what works here only because all memory is alike, and images are read in software: a pointer of the wrong
- * address space, an atomic operation on private memory, and a function or a sampler that does not suit the image. */
+ * address space, an atomic operation on private memory, and a function or a sampler that does not suit the image.
+ * compiler/check/restrict.c is its other part. */
 #include "compiler/check/probe.h"
 
 #include "abi/image.h"
@@ -62,6 +63,7 @@ static void check_access(struct scl_instrumenter *checker, const struct scl_prob
                                            [SCL_SPACE_LOCAL] = "through a local pointer to"};
     enum scl_space space = scl_inspect_space(access->pointer), memory = memory_of(space);
     unsigned memories = possible_memories(checker, access);
+    scl_check_restricted_access(checker, access);
     if (space != SCL_SPACE_GENERIC && memories & ~(1U << memory))
         scl_probe_report_access_if(checker, SCL_BUG_ACCESS, access, access->bounds,
                                    LLVMBuildNot(checker->builder, lies_in(checker, access->pointer, memory), ""),
@@ -136,6 +138,8 @@ static void check_sampler(struct scl_instrumenter *checker, LLVMValueRef call,
 static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef call,
                               const struct scl_checked_builtin *builtin)
 {
+    if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_ENTER) || scl_primitive_is(call, SCL_PRIMITIVE_MARK_LEAVE))
+        scl_check_call_boundary(checker, call);
     const char *suffix = builtin && builtin->treatment == SCL_TREAT_IMAGE ? strstr(builtin->name, "_image") : NULL;
     if (!suffix)
         return;
@@ -145,4 +149,5 @@ static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef cal
         check_sampler(checker, call, builtin, *suffix == 'i' || *suffix == 'u');
 }
 
-const struct scl_probe scl_probe_ACCESS = {.instruction = check_instruction, .access = check_access};
+const struct scl_probe scl_probe_ACCESS = {
+    .prepare = scl_check_mark_parameters, .instruction = check_instruction, .access = check_access};

@@ -12,15 +12,26 @@ static void report_source_if(struct scl_instrumenter *checker, LLVMValueRef call
     scl_probe_report_if(checker, SCL_BUG_DIVERGENCE, call, is_wrong, what);
 }
 
+/* `lanes` are those that are there. */
+static void check_agreement(struct scl_instrumenter *checker, LLVMValueRef call, const char *name, LLVMValueRef lanes)
+{
+    struct scl_unit *unit = checker->unit;
+    LLVMValueRef source = LLVMGetOperand(call, 1), no = LLVMConstNull(scl_emit_int_type(unit, 1));
+    LLVMValueRef lowest = scl_emit_named(unit, "llvm.cttz", checker->word, (LLVMValueRef[]){lanes, no}, 2);
+    LLVMValueRef arguments[] = {source, LLVMBuildTrunc(unit->builder, lowest, LLVMTypeOf(source), "")};
+    LLVMValueRef first =
+        scl_primitive_emit_form(unit, SCL_PRIMITIVE_LANES_SHUFFLE, "uint", LLVMTypeOf(source), arguments, 2);
+    report_source_if(
+        checker, call, source, LLVMBuildICmp(unit->builder, LLVMIntNE, source, first, ""),
+        scl_unit_format(unit, "%s is not given the same source by every work-item of the sub-group", name));
+}
+
 static void check_source_lane(struct scl_instrumenter *checker, LLVMValueRef call, LLVMValueRef lanes)
 {
     struct scl_unit *unit = checker->unit;
     LLVMBuilderRef builder = unit->builder;
-    LLVMValueRef source = LLVMGetOperand(call, 1), arguments[] = {source, scl_emit_i32(unit, 0)};
-    LLVMValueRef first =
-        scl_primitive_emit_form(unit, SCL_PRIMITIVE_LANES_SHUFFLE, "uint", LLVMTypeOf(source), arguments, 2);
-    report_source_if(checker, call, source, LLVMBuildICmp(builder, LLVMIntNE, source, first, ""),
-                     "sub_group_broadcast is not given the same source by every work-item of the sub-group");
+    LLVMValueRef source = LLVMGetOperand(call, 1);
+    check_agreement(checker, call, "sub_group_broadcast", lanes);
     LLVMValueRef count = scl_emit_named(unit, "llvm.ctpop", checker->word, &lanes, 1);
     report_source_if(checker, call, source,
                      LLVMBuildICmp(builder, LLVMIntUGE, scl_check_word(checker, source), count, ""),
@@ -48,4 +59,11 @@ static void check_collective(struct scl_instrumenter *checker, LLVMValueRef call
         check_source_item(checker, call);
 }
 
-const struct scl_probe scl_probe_DIVERGENCE = {.collective = check_collective};
+static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef call,
+                              const struct scl_checked_builtin *builtin)
+{
+    if (builtin && builtin->traits & SCL_CALL_LANES_AGREE && !LLVMIsConstant(LLVMGetOperand(call, 1)))
+        check_agreement(checker, call, builtin->name, scl_check_active_lanes(checker));
+}
+
+const struct scl_probe scl_probe_DIVERGENCE = {.instruction = check_instruction, .collective = check_collective};

@@ -1,5 +1,6 @@
 /* Finds accesses that an object's flags, or its being constant or mapped, forbid. */
 #include "runtime/check/detector.h"
+#include "runtime/check/kinds/restrict.h"
 #include "runtime/check/shadow.h"
 
 enum { MOST_MAPPINGS = 8 };
@@ -68,4 +69,10 @@ static bool permit(const struct scl_access *access)
     return !writes || object->space != SCL_IN_CONSTANT || object->argument >= 0;
 }
 
-const struct scl_detector scl_detector_ACCESS = {.is_always_on = true, .add_object = add_object, .permit = permit};
+const struct scl_detector scl_detector_ACCESS = {
+    .is_always_on = true,
+    .item_state_bytes = sizeof(struct scl_restrict_item),
+    .end_thread = scl_restrict_end_thread,
+    .add_object = add_object,
+    .permit = permit,
+};

@@ -29,16 +29,23 @@ static void report(struct scl_item_state *item, uint64_t site, uint64_t origin, 
              number = origin >> SCL_ORIGIN_OBJECT_SHIFT & SCL_ORIGIN_OBJECT_MASK;
     const struct scl_memory_object *object = number < thread->object_count ? &thread->objects[number] : NULL;
     struct scl_hit hit = {SCL_BUG_UNINITIALIZED, site, object, .cause = object ? 0 : site};
-    if (object && read_site > 0 && read_site < thread->launch->given.tables->site_count) {
+    bool has_site = read_site > 0 && read_site < thread->launch->given.tables->site_count;
+    hit.other_site = read_site;
+    hit.other_item = SCL_NO_ITEM;
+    if (!object && has_site && thread->sites[read_site].what) {
+        hit.cause = read_site;
+        hit.note = "it was made here";
+    } else if (object && has_site) {
         hit.offset_bytes = (uint32_t)origin;
         hit.extent_bytes = object->extent.bytes;
         hit.element_bytes = object->views ? 0 : thread->sites[read_site].element_bytes;
         hit.note = "it was read here";
-        hit.other_site = read_site;
-        hit.other_item = SCL_NO_ITEM;
     }
-    scl_findings_add(item, &hit, "an uninitialized value%s%s %s%s", object ? " from " : "",
-                     object ? scl_report_title(object).text : "", what, where);
+    scl_findings_add(item, &hit, "an uninitialized value%s%s %s%s", object || hit.note ? " from " : "",
+                     object     ? scl_report_title(object).text
+                     : hit.note ? thread->sites[read_site].what
+                                : "",
+                     what, where);
 }
 
 static void report_use(struct scl_item_state *item, uint64_t site, uint64_t origin, const char *what)

@@ -31,14 +31,15 @@ static uint64_t address_of(const struct scl_launch_state *launch, const struct s
 
 static bool needs_other_detector(const struct scl_memory_object *object, uint64_t operation)
 {
-    return object->watchers[operation] & scl_checker_kinds() & ~(unsigned)SCREENED_KINDS ||
-           object->is_freed || (operation == SCL_SITE_WRITES && object->space == SCL_IN_CONSTANT);
+    return object->watchers[operation] & scl_checker_kinds() & ~(unsigned)SCREENED_KINDS || object->is_freed ||
+           (operation == SCL_SITE_WRITES && object->space == SCL_IN_CONSTANT);
 }
 
 /* The screen does not say which texels a sampler reads, so none may be in doubt. All count as read. */
 static bool can_sample(const struct scl_screened_object *image, const struct scl_allocation *allocation)
 {
-    if (image->set_bytes < image->bytes || image->readable_bytes < image->bytes || !allocation || allocation->is_written)
+    if (image->set_bytes < image->bytes || image->readable_bytes < image->bytes || !allocation ||
+        allocation->is_written)
         return false;
     if (image->footprint && !scl_queue_is_sole(allocation->held->context))
         return false;
@@ -207,7 +208,7 @@ bool scl_screen_begin_run(const struct scl_checked_launch *given, struct scl_run
                                    .objects = calloc(count + 1, sizeof *run->objects),
                                    .extents = calloc(count + 1, sizeof *run->extents),
                                    .next_stamp = 1};
-    bool can_judge = run->launch && run->objects && run->extents;
+    bool can_judge = run->launch && !run->launch->arguments_overlap && run->objects && run->extents;
     run->object_count = can_judge ? count : 0;
     for (size_t i = 0; i < run->object_count && can_judge; i++)
         if (is_used(&run->launch->given.tables->objects[i]) && run->launch->objects[i].space != SCL_IN_PRIVATE)
