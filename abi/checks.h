@@ -90,6 +90,7 @@ struct scl_check_tables {
     const struct scl_check_pointer *pointers;
     uint64_t pointer_count;
     uint64_t restricts_arguments; /* It promises of some buffers that they do not overlap. */
+    uint64_t has_calls; /* Then such a pointer may lead to a variable of a caller, which the kernel cannot find. */
 };
 
 /* Where an unset value was read: a site, an object, and the offset in it. */

@@ -1,7 +1,7 @@
 /* Makes the item function check what it does, by calling the functions of abi/checks.h.
  *
- * Requires: the program's own functions are inlined, every block can be reached, and no pass has run that assumes the
- * kernel to be correct.   Ensures: no mark remains.
+ * Requires: inlining is done as scl_check_choose_inlining chose, every block can be reached, and no pass has run that
+ * assumes the kernel to be correct.   Ensures: no mark remains.
  */
 #include "compiler/check/probe.h"
 
@@ -133,6 +133,8 @@ static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
     const struct scl_checked_builtin *builtin = scl_check_builtin(checker->unit, &checker->builtins, call);
     if (builtin) {
         scl_check_builtin_call(checker, call, builtin);
+    } else if (scl_check_has_frame(checker, scl_inspect_callee(call))) {
+        scl_check_pass_arguments(checker, call);
     } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_UNSET)) {
         begin_unset(checker, call);
     } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_FORGET)) {
@@ -165,6 +167,8 @@ static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef ins
         scl_check_store(checker, instruction);
     else if (LLVMIsACallInst(instruction))
         check_call(checker, instruction);
+    else if (LLVMIsAReturnInst(instruction))
+        scl_check_pass_result(checker, instruction);
     else if (LLVMIsASwitchInst(instruction))
         scl_check_use(checker, instruction, LLVMGetOperand(instruction, 0), "decides a switch");
     else if (LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction))
@@ -187,40 +191,64 @@ static void drop_marks(struct scl_unit *unit, enum scl_primitive mark)
         scl_emit_replace(marks.items[i], LLVMGetOperand(marks.items[i], 0));
 }
 
-bool scl_check_instrument(struct scl_lowering *lowering)
+/* `instructions` are the function's own, in order. */
+static void instrument_function(struct scl_instrumenter *checker, LLVMValueRef function, struct scl_values instructions)
 {
-    struct scl_unit *unit = lowering->unit;
-    scl_check_name_variables(unit, lowering->item); /* A struct argument only becomes a variable by being inlined. */
-    struct scl_map restricted = scl_check_follow_parameters(unit);
-    bool screens = lowering->variant->flags & SCL_VARIANT_SCREEN;
-    if (!screens)
-        scl_bounds_settle(lowering);
-    struct scl_values instructions = list_in_order(unit, lowering->item), phis = {0};
-    struct scl_values marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_UNSET);
-    struct scl_instrumenter checker = {.lowering = lowering,
-                                       .unit = unit,
-                                       .builder = unit->builder,
-                                       .word = scl_emit_int_type(unit, 64),
-                                       .restricted = restricted,
-                                       .finder = scl_bounds_begin(lowering)};
-    checker.finder.look_elsewhere = screens ? NULL : ask_host;
-    checker.finder.context = &checker;
-    scl_check_list_objects(&checker, marks.count);
-    (screens ? scl_screen_begin : begin_item)(&checker);
-    scl_check_find_polls(&checker, instructions);
-    scl_probes_begin(&checker);
+    LLVMValueRef item = checker->lowering->item;
+    struct scl_values phis = {0};
+    checker->lowering->item = function;
+    checker->data_variables = (struct scl_map){0};
+    checker->has_found_loops = false;
+    (checker->lowering->variant->flags & SCL_VARIANT_SCREEN ? scl_screen_begin : begin_item)(checker);
+    scl_check_open_frames(checker, instructions);
+    scl_check_find_polls(checker, instructions);
     for (unsigned i = 0; i < instructions.count; i++) {
         LLVMValueRef instruction = instructions.items[i];
         if (LLVMIsAPHINode(instruction))
-            scl_values_add(unit, &phis, instruction);
-        scl_probes_visit_instruction(&checker, instruction);
-        LLVMPositionBuilderBefore(unit->builder, instruction);
-        check_instruction(&checker, instruction);
+            scl_values_add(checker->unit, &phis, instruction);
+        scl_probes_visit_instruction(checker, instruction);
+        LLVMPositionBuilderBefore(checker->builder, instruction);
+        check_instruction(checker, instruction);
     }
     for (unsigned i = 0; i < phis.count; i++)
-        close_phi(&checker, phis.items[i]);
-    if (screens)
-        scl_screen_end(&checker);
+        close_phi(checker, phis.items[i]);
+    if (checker->screener)
+        scl_screen_end(checker);
+    checker->lowering->item = item;
+}
+
+static struct scl_values prepare_function(struct scl_lowering *lowering, LLVMValueRef function)
+{
+    scl_check_name_variables(lowering->unit,
+                             function); /* A struct argument only becomes a variable by being inlined. */
+    if (!(lowering->variant->flags & SCL_VARIANT_SCREEN))
+        scl_bounds_settle(lowering, function);
+    return list_in_order(lowering->unit, function);
+}
+
+bool scl_check_instrument(struct scl_lowering *lowering)
+{
+    struct scl_unit *unit = lowering->unit;
+    bool screens = lowering->variant->flags & SCL_VARIANT_SCREEN;
+    struct scl_instrumenter checker = {
+        .lowering = lowering, .unit = unit, .builder = unit->builder, .word = scl_emit_int_type(unit, 64)};
+    struct scl_values callees = screens ? (struct scl_values){0} : scl_check_add_frames(&checker);
+    checker.restricted = scl_check_follow_parameters(unit);
+    struct scl_values own = prepare_function(lowering, lowering->item);
+    struct scl_values *theirs = SCL_NEW(unit, struct scl_values, callees.count);
+    for (unsigned i = 0; i < callees.count; i++)
+        theirs[i] = prepare_function(lowering, callees.items[i]);
+    struct scl_values marks = scl_primitive_calls(unit, SCL_PRIMITIVE_MARK_UNSET);
+    checker.finder = scl_bounds_begin(lowering);
+    checker.finder.look_elsewhere = screens ? NULL : ask_host;
+    checker.finder.context = &checker;
+    for (unsigned i = 0; i < callees.count; i++)
+        scl_bounds_add_function(&checker.finder, callees.items[i]);
+    scl_check_list_objects(&checker, marks.count);
+    scl_probes_begin(&checker);
+    instrument_function(&checker, lowering->item, own);
+    for (unsigned i = 0; i < callees.count; i++)
+        instrument_function(&checker, callees.items[i], theirs[i]);
     for (unsigned i = 0; i < marks.count; i++)
         scl_emit_replace(marks.items[i], LLVMConstNull(LLVMTypeOf(marks.items[i])));
     drop_marks(unit, SCL_PRIMITIVE_MARK_VECTOR);

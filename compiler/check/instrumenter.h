@@ -52,6 +52,7 @@ struct scl_instrumenter {
     struct scl_map loops, poll_flags; /* For loops.c and polls.c. */
     struct scl_map restricted;        /* For restrict.c. */
     bool has_found_loops, restricts_arguments;
+    struct scl_map framed;          /* For frames.c. */
     struct scl_map inner_arrays;    /* For kinds/bounds.c. */
     struct scl_map exposed_objects; /* For kinds/alignment.c. */
 
@@ -68,6 +69,7 @@ struct scl_instrumenter {
 /* prepare.c */
 
 bool scl_check_starts(const char *name, const char *prefix);
+bool scl_check_is_programs(LLVMValueRef function);
 
 /* Mixes a value of any type into a word. */
 LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value);
@@ -82,6 +84,15 @@ void scl_check_mark_arrays(struct scl_unit *unit, LLVMValueRef function);
 /* Emits the same pointer, with a mark that limits it to so many bytes from there. */
 LLVMValueRef scl_check_mark_extent(struct scl_unit *unit, enum scl_primitive mark, LLVMValueRef pointer,
                                    uint64_t bytes);
+
+/* frames.c. The first returns the functions that get one. While one is instrumented, it stands as the item function. */
+struct scl_values scl_check_add_frames(struct scl_instrumenter *checker);
+bool scl_check_has_frame(const struct scl_instrumenter *checker, LLVMValueRef function);
+
+/* Gives their taints and bounds to the function's own parameters, and to the results of its calls. */
+void scl_check_open_frames(struct scl_instrumenter *checker, struct scl_values instructions);
+void scl_check_pass_arguments(struct scl_instrumenter *checker, LLVMValueRef call);
+void scl_check_pass_result(struct scl_instrumenter *checker, LLVMValueRef exit);
 
 /* components.c */
 

@@ -3,7 +3,8 @@
  *
  *     call void @llvm.lifetime.start(ptr %x)   =>   store (call i32 @scl.mark.unset_0(), !scl.name !{"x"}), ptr %x
  *
- * The program's own functions are inlined, and the built-ins that builtins.def says should be.
+ * The program's own functions are inlined, unless the kernel would grow too large. So are the built-ins that
+ * builtins.def says should be.
  */
 #include "compiler/check/probe.h"
 
@@ -21,7 +22,7 @@ bool scl_check_starts(const char *name, const char *prefix)
     return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-static bool is_programs(LLVMValueRef function)
+bool scl_check_is_programs(LLVMValueRef function)
 {
     return scl_check_starts(scl_inspect_name(function), "cl.");
 }
@@ -100,7 +101,7 @@ static bool escapes(LLVMValueRef pointer)
         LLVMValueRef user = LLVMGetUser(use), callee = scl_inspect_callee(user);
         if (scl_bounds_source(user) == pointer ? escapes(user)
             : LLVMIsAStoreInst(user)           ? LLVMGetOperand(user, 0) == pointer
-            : callee                           ? is_programs(callee)
+            : callee                           ? scl_check_is_programs(callee)
                                                : !LLVMIsALoadInst(user))
             return true;
     }
@@ -187,7 +188,7 @@ bool scl_check_mark_variables(struct scl_lowering *lowering)
     SCL_EACH_FUNCTION (function, lowering->unit->module)
         if (LLVMIsDeclaration(function))
             scl_debug_strip(function); /* So that a built-in's code takes the line of its call. */
-        else if (is_programs(function))
+        else if (scl_check_is_programs(function))
             mark_function(lowering, &numbers, function);
     return true;
 }
@@ -212,31 +213,39 @@ static void require_alignment(struct scl_unit *unit, LLVMValueRef function)
             LLVMSetAlignment(access, (unsigned)scl_inspect_bytes(unit, scl_inspect_accessed_type(access)));
 }
 
+struct inliner {
+    struct scl_map builtins, seen;
+    struct scl_map calls; /* The functions that are not to be inlined. */
+};
+
 /* All that a built-in calls is inlined with it. */
-static void inline_with_callees(struct scl_unit *unit, struct scl_map *builtins, LLVMValueRef function)
+static void inline_with_callees(struct scl_unit *unit, struct inliner *inliner, LLVMValueRef function)
 {
-    if (LLVMIsDeclaration(function) || scl_attribute_get(function, SCL_ON_FUNCTION, "alwaysinline"))
+    if (LLVMIsDeclaration(function) || scl_map_get(&inliner->seen, function))
         return;
-    scl_attribute_add(unit, function, SCL_ON_FUNCTION, "alwaysinline", 0);
+    scl_map_set(unit, &inliner->seen, function, function);
+    if (!scl_check_is_programs(function) || !scl_map_get(&inliner->calls, function))
+        scl_attribute_add(unit, function, SCL_ON_FUNCTION, "alwaysinline", 0);
     SCL_EACH_INSTRUCTION (call, function) {
         const struct scl_checked_builtin *builtin =
-            is_programs(function) ? scl_check_builtin(unit, builtins, call) : NULL;
+            scl_check_is_programs(function) ? scl_check_builtin(unit, &inliner->builtins, call) : NULL;
         bool copies = builtin && builtin->treatment == SCL_TREAT_ASYNCHRONOUS_COPY;
         if (copies)
             mark_asynchronous_copy(unit, call);
         if (builtin && builtin->traits & SCL_CALL_IS_ALIGNED)
             require_alignment(unit, scl_inspect_callee(call));
         if (scl_inspect_callee(call) && (!builtin || copies || builtin->treatment == SCL_TREAT_INLINE))
-            inline_with_callees(unit, builtins, scl_inspect_callee(call));
+            inline_with_callees(unit, inliner, scl_inspect_callee(call));
     }
 }
 
 /* Requires: the item function exists.   Ensures: what must be inlined before instrumenting is marked so. */
 bool scl_check_choose_inlining(struct scl_lowering *lowering)
 {
-    if (!scl_lower_fits_inlined(lowering))
-        return false;
-    inline_with_callees(lowering->unit, &(struct scl_map){0}, lowering->kernel);
+    /* A screen gives up at a call, but most of its code folds away. */
+    uint64_t most_instructions = lowering->variant->flags & SCL_VARIANT_SCREEN ? 500000 : 60000;
+    struct inliner inliner = {.calls = scl_lower_choose_calls(lowering, most_instructions)};
+    inline_with_callees(lowering->unit, &inliner, lowering->kernel);
     scl_flatten_deep_calls(lowering->unit);
     return true;
 }

@@ -43,8 +43,9 @@ static bool bypass_casts(LLVMValueRef function)
 bool scl_check_promote(struct scl_lowering *lowering)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    for (int round = 0; round < MOST_ROUNDS && bypass_casts(lowering->item); round++)
-        LLVMConsumeError(LLVMRunPassesOnFunction(lowering->item, "mem2reg", NULL, options));
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
+        for (int round = 0; round < MOST_ROUNDS && bypass_casts(function); round++)
+            LLVMConsumeError(LLVMRunPassesOnFunction(function, "mem2reg", NULL, options));
     LLVMDisposePassBuilderOptions(options);
     return true;
 }

@@ -232,6 +232,7 @@ void scl_check_export_tables(struct scl_instrumenter *checker)
     ADD_ROW(checker, &all, add_table(checker, "places", &checker->places), add_table(checker, "sites", &checker->sites),
             add_table(checker, "objects", &objects), number(checker, checker->sites.count),
             number(checker, objects.count), number(checker, found->is_written), number(checker, found->granule_bytes),
-            add_table(checker, "pointers", &pointers), number(checker, pointers.count), number(checker, checker->restricts_arguments));
+            add_table(checker, "pointers", &pointers), number(checker, pointers.count),
+            number(checker, checker->restricts_arguments), number(checker, checker->framed.count));
     add_table(checker, SCL_CHECKS_SYMBOL, &all);
 }

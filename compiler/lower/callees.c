@@ -53,17 +53,17 @@ static LLVMValueRef take_parameter(struct scl_unit *unit, LLVMValueRef old, unsi
 }
 
 /* Moves the body of `old` into a new function, which it returns. */
-static LLVMValueRef move_body(struct scl_lowering *lowering, LLVMValueRef old)
+static LLVMValueRef move_body(struct scl_lowering *lowering, LLVMValueRef old, bool adds_pointer)
 {
     struct scl_unit *unit = lowering->unit;
     LLVMTypeRef result = passed_type(unit, LLVMGetReturnType(LLVMGlobalGetValueType(old)));
-    LLVMTypeRef *own = SCL_NEW(unit, LLVMTypeRef, LLVMCountParams(old));
+    LLVMTypeRef *own = SCL_NEW(unit, LLVMTypeRef, LLVMCountParams(old) + 1);
+    own[LLVMCountParams(old)] = scl_emit_pointer_type(unit, SCL_SPACE_PRIVATE);
     for (unsigned i = 0; i < LLVMCountParams(old); i++)
         own[i] = passed_type(unit, LLVMTypeOf(LLVMGetParam(old, i)));
     const char *name = scl_unit_format(unit, "%s", scl_inspect_name(old));
     LLVMSetValueName2(old, "", 0);
-    LLVMValueRef callee = scl_lower_add_callee(lowering, name, result, own, LLVMCountParams(old));
-    LLVMAddTargetDependentFunctionAttr(callee, MARK, "");
+    LLVMValueRef callee = scl_lower_add_callee(lowering, name, result, own, LLVMCountParams(old) + adds_pointer);
     LLVMSetSubprogram(callee, LLVMGetSubprogram(old));
 
     LLVMDeleteBasicBlock(LLVMGetEntryBasicBlock(callee));
@@ -91,7 +91,8 @@ static void redirect_calls(struct scl_unit *unit, LLVMValueRef old, LLVMValueRef
         if (scl_inspect_callee(call) != old)
             continue;
         LLVMPositionBuilderBefore(unit->builder, call);
-        for (unsigned i = 0; i < LLVMCountParams(callee); i++)
+        arguments[LLVMCountParams(callee) - 1] = LLVMGetPoison(LLVMTypeOf(LLVMGetLastParam(callee)));
+        for (unsigned i = 0; i < SCL_ITEM_ARGUMENTS + LLVMCountParams(old); i++)
             arguments[i] = i < SCL_ITEM_ARGUMENTS ? LLVMGetParam(scl_inspect_function(call), i)
                                                   : convert(unit, LLVMGetOperand(call, i - SCL_ITEM_ARGUMENTS),
                                                             LLVMTypeOf(LLVMGetParam(callee, i)));
@@ -102,17 +103,26 @@ static void redirect_calls(struct scl_unit *unit, LLVMValueRef old, LLVMValueRef
     LLVMDeleteFunction(old);
 }
 
+struct scl_values scl_lower_give_item_parameters(struct scl_lowering *lowering, struct scl_values olds,
+                                                 bool adds_pointer)
+{
+    struct scl_values functions = {0};
+    for (unsigned i = 0; i < olds.count; i++)
+        scl_values_add(lowering->unit, &functions, move_body(lowering, olds.items[i], adds_pointer));
+    for (unsigned i = 0; i < olds.count; i++)
+        redirect_calls(lowering->unit, olds.items[i], functions.items[i]);
+    return functions;
+}
+
 bool scl_lower_make_callees(struct scl_lowering *lowering)
 {
-    struct scl_unit *unit = lowering->unit;
-    struct scl_values olds = {0}, callees = {0};
-    SCL_EACH_FUNCTION (function, unit->module)
+    struct scl_values functions = {0};
+    SCL_EACH_FUNCTION (function, lowering->unit->module)
         if (function != lowering->item && !LLVMIsDeclaration(function))
-            scl_values_add(unit, &olds, function);
-    for (unsigned i = 0; i < olds.count; i++)
-        scl_values_add(unit, &callees, move_body(lowering, olds.items[i]));
-    for (unsigned i = 0; i < olds.count; i++)
-        redirect_calls(unit, olds.items[i], callees.items[i]);
-    lowering->has_callees = olds.count;
+            scl_values_add(lowering->unit, &functions, function);
+    functions = scl_lower_give_item_parameters(lowering, functions, false);
+    for (unsigned i = 0; i < functions.count; i++)
+        LLVMAddTargetDependentFunctionAttr(functions.items[i], MARK, "");
+    lowering->has_callees = functions.count;
     return true;
 }

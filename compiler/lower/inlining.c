@@ -24,7 +24,6 @@ enum {
     ALWAYS_WORTH_IT = 32,
     BUDGET = 60000,          /* For all the code, in the optimised tier. */
     BASELINE_GROWTH = 10000, /* What inlining may add in any tier, however large the program. */
-    CHECKED_LIMIT = 500000,
 };
 
 struct note {
@@ -101,18 +100,6 @@ static bool fits(struct scl_lowering *lowering, uint64_t size)
                           lowering->generation->kernel, (unsigned long long)size, SCL_MOST_INLINED_INSTRUCTIONS);
 }
 
-bool scl_lower_fits_inlined(struct scl_lowering *lowering)
-{
-    struct graph graph = {.unit = lowering->unit, .inlines_all = true};
-    visit(&graph, lowering->item);
-    uint64_t size = plan(&graph, BUDGET);
-    return size <= CHECKED_LIMIT ||
-           scl_unit_error(lowering->unit,
-                          "kernel %s is too large to check: with every call inlined it has %llu instructions, and the "
-                          "limit is %d. softcl check --kernels can leave it out",
-                          lowering->generation->kernel, (unsigned long long)size, CHECKED_LIMIT);
-}
-
 /* Returns the size of the code. */
 static uint64_t plan_within_budget(struct graph *graph, bool is_optimised)
 {
@@ -125,12 +112,28 @@ static uint64_t plan_within_budget(struct graph *graph, bool is_optimised)
     return size;
 }
 
+struct scl_map scl_lower_choose_calls(struct scl_lowering *lowering, uint64_t most_instructions)
+{
+    struct graph whole = {.unit = lowering->unit, .inlines_all = true},
+                 graph = {.unit = lowering->unit, .callees_can_ask = true};
+    struct scl_map calls = {0};
+    visit(&whole, lowering->item);
+    if (plan(&whole, BUDGET) <= most_instructions)
+        return calls;
+    visit(&graph, lowering->item);
+    plan_within_budget(&graph, false);
+    for (unsigned i = 0; i < graph.bottom_up.count; i++)
+        if (!((const struct note *)scl_map_get(&graph.notes, graph.bottom_up.items[i]))->inlined)
+            scl_map_set(lowering->unit, &calls, graph.bottom_up.items[i], graph.bottom_up.items[i]);
+    return calls;
+}
+
 bool scl_lower_choose_inlining(struct scl_lowering *lowering)
 {
     uint32_t flags = lowering->variant->flags;
     struct graph graph = {.unit = lowering->unit,
                           .inlines_all = flags & SCL_VARIANT_CONFINED,
-                          .callees_can_ask = !(flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED))};
+                          .callees_can_ask = !(flags & SCL_VARIANT_DEBUG)};
     for (unsigned i = 0; i < lowering->locals.count; i++)
         scl_ir_expand_constant_users(lowering->locals.items[i]);
     visit(&graph, lowering->item);

@@ -46,8 +46,13 @@ void scl_lower_accumulate_in_any_order(struct scl_lowering *lowering, struct scl
 /* Whether the variant needs the steps of columns.c. */
 bool scl_lower_joins_columns(struct scl_lowering *lowering);
 
-/* Whether the item function would be of a size that can be checked, with every call inlined. If not, logs that. */
-bool scl_lower_fits_inlined(struct scl_lowering *lowering);
+/* Replaces functions, which only the item function and each other call, by ones that first take the parameters before
+ * SCL_ITEM_ARGUMENTS. With `adds_pointer` they last take a pointer, for which the calls pass poison. */
+struct scl_values scl_lower_give_item_parameters(struct scl_lowering *lowering, struct scl_values olds,
+                                                 bool adds_pointer);
+
+/* The functions that are to stay calls, as keys. There are none if inlining all gives at most `most_instructions`. */
+struct scl_map scl_lower_choose_calls(struct scl_lowering *lowering, uint64_t most_instructions);
 
 /* Makes each `unreachable` a return. */
 void scl_lower_return_at_dead_ends(struct scl_unit *unit, LLVMValueRef function);

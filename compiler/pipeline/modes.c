@@ -71,7 +71,7 @@ static bool polls(struct scl_lowering *lowering)
 
 static bool makes_callees(struct scl_lowering *lowering)
 {
-    return !is_debugged(lowering) && !is_checked(lowering);
+    return !is_debugged(lowering);
 }
 
 static bool has_callees(struct scl_lowering *lowering)
@@ -156,15 +156,15 @@ static const struct scl_stage confined[] = {
 };
 
 /* The checker must see a bug before anything has made it harmless, or assumed it away. `inline-program` ensures that
- * the item function holds all of the program's own code, and still calls the built-ins. */
+ * the item function holds the program's own code, unless that is too large, and still calls the built-ins. Variables
+ * must be in memory while it inlines, or it would simplify undefined values. */
 static const struct scl_stage checked[] = {
     {"mark-variables", .pass = scl_check_mark_variables},
     {"prepare-debugging", .pass = scl_debug_prepare, .when = is_debugged},
     {"normalise", .phase = normalise},
     {"make-item", .pass = scl_lower_make_item},
     {"mark-program", .pass = scl_check_choose_inlining},
-    {"inline-program", .llvm = "function(lower-expect,unreachableblockelim,mem2reg),inline-marked,function("
-                               "unreachableblockelim,mem2reg),globaldce"},
+    {"inline-program", .llvm = "function(lower-expect),inline-marked,function(unreachableblockelim,mem2reg),globaldce"},
     {"promote", .pass = scl_check_promote},
     {"instrument", .pass = scl_check_instrument},
     {"total", .phase = make_total},

@@ -17,11 +17,11 @@ static void settle_offset(struct scl_unit *unit, LLVMValueRef gep)
             LLVMSetOperand(gep, i, LLVMBuildFreeze(unit->builder, LLVMGetOperand(gep, i), ""));
 }
 
-void scl_bounds_settle(struct scl_lowering *lowering)
+void scl_bounds_settle(struct scl_lowering *lowering, LLVMValueRef function)
 {
     SCL_EACH_GLOBAL (global, lowering->unit->module)
         scl_ir_expand_constant_users(global);
-    SCL_EACH_INSTRUCTION (instruction, lowering->item) {
+    SCL_EACH_INSTRUCTION (instruction, function) {
         if (LLVMIsAGetElementPtrInst(instruction))
             settle_offset(lowering->unit, instruction);
         else if (LLVMIsABinaryOperator(instruction))
@@ -109,23 +109,41 @@ static bool escapes(struct scl_unit *unit, LLVMValueRef variable)
     return false;
 }
 
+void scl_bounds_give(struct scl_bounds_finder *finder, LLVMValueRef pointer, struct scl_bounds bounds)
+{
+    remember(finder, pointer, bounds);
+}
+
+/* Leaves the builder at the end of a new entry block, which holds the variables. */
+static void begin_function(struct scl_bounds_finder *finder, LLVMValueRef function, unsigned input_count)
+{
+    struct scl_unit *unit = finder->lowering->unit;
+    struct scl_values variables = scl_inspect_variables(unit, function);
+    LLVMBasicBlockRef body = scl_emit_split_before(unit, scl_inspect_first(function));
+    for (unsigned i = 0; i < variables.count; i++) {
+        if (!escapes(unit, variables.items[i]))
+            scl_map_set(unit, &finder->unexposed, variables.items[i], variables.items[i]);
+        LLVMInstructionRemoveFromParent(variables.items[i]);
+        LLVMInsertIntoBuilder(unit->builder, variables.items[i]);
+    }
+    LLVMPositionBuilderBefore(unit->builder, LLVMBuildBr(unit->builder, body));
+    for (unsigned i = 0; i < input_count; i++)
+        add_input(finder, i);
+    for (unsigned i = 0; i < variables.count; i++)
+        add_object(finder, variables.items[i],
+                   scl_emit_i64(unit, (int64_t)scl_inspect_alloca_bytes(unit, variables.items[i])));
+}
+
+void scl_bounds_add_function(struct scl_bounds_finder *finder, LLVMValueRef function)
+{
+    begin_function(finder, function, 0);
+}
+
 struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_bounds_finder finder = {.lowering = lowering};
-    struct scl_values variables = scl_inspect_variables(unit, lowering->item);
-    LLVMBasicBlockRef body = scl_emit_split_before(unit, scl_inspect_first(lowering->item));
-    for (unsigned i = 0; i < variables.count; i++) {
-        if (!escapes(unit, variables.items[i]))
-            scl_map_set(unit, &finder.unexposed, variables.items[i], variables.items[i]);
-        LLVMInstructionRemoveFromParent(variables.items[i]);
-        LLVMInsertIntoBuilder(unit->builder, variables.items[i]);
-    }
-    for (unsigned i = 0; i < lowering->parameter_count - SCL_ITEM_ARGUMENTS; i++)
-        add_input(&finder, i);
-    for (unsigned i = 0; i < variables.count; i++)
-        add_object(&finder, variables.items[i],
-                   scl_emit_i64(unit, (int64_t)scl_inspect_alloca_bytes(unit, variables.items[i])));
+    begin_function(&finder, lowering->item, lowering->parameter_count - SCL_ITEM_ARGUMENTS);
     SCL_EACH_GLOBAL (global, unit->module)
         add_object(&finder, global,
                    scl_emit_i64(unit, (int64_t)scl_inspect_bytes(unit, LLVMGlobalGetValueType(global))));
@@ -133,7 +151,6 @@ struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering)
     remember(&finder, worker,
              (struct scl_bounds){address_of(unit, worker), scl_emit_i64(unit, sizeof(struct scl_worker)),
                                  scl_emit_i32(unit, -1)});
-    LLVMBuildBr(unit->builder, body);
     return finder;
 }
 
@@ -147,6 +164,13 @@ static struct scl_bounds choose(struct scl_unit *unit, LLVMValueRef condition, s
 static struct scl_bounds no_bounds(const struct scl_unit *unit)
 {
     return (struct scl_bounds){scl_emit_i64(unit, 0), scl_emit_i64(unit, 0), scl_emit_i32(unit, -1)};
+}
+
+static bool is_known_in(LLVMValueRef function, LLVMValueRef object)
+{
+    return LLVMIsAArgument(object)      ? LLVMGetParamParent(object) == function
+           : LLVMIsAInstruction(object) ? scl_inspect_function(object) == function
+                                        : true;
 }
 
 static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef pointer)
@@ -164,6 +188,8 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
             LLVMValueRef object = finder->objects.items[i];
             if (scl_map_get(&finder->unexposed, object) ||
                 (finder->look_elsewhere && scl_inspect_space(object) != SCL_SPACE_PRIVATE))
+                continue;
+            if (!is_known_in(scl_inspect_function(pointer), object))
                 continue;
             if (scl_inspect_space(object) != space &&
                 (space != SCL_SPACE_GENERIC || scl_inspect_space(object) == SCL_SPACE_CONSTANT))

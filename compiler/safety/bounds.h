@@ -24,10 +24,14 @@ struct scl_bounds_finder {
 };
 
 /* Keeps the optimiser from deciding a test of bounds one way and the access another. Do this first. */
-void scl_bounds_settle(struct scl_lowering *lowering);
+void scl_bounds_settle(struct scl_lowering *lowering, LLVMValueRef function);
 
 /* Requires: everything that accesses memory is inlined. */
 struct scl_bounds_finder scl_bounds_begin(struct scl_lowering *lowering);
+
+/* Adds the variables of another function, whose parameters and results get their bounds from scl_bounds_give. */
+void scl_bounds_add_function(struct scl_bounds_finder *finder, LLVMValueRef function);
+void scl_bounds_give(struct scl_bounds_finder *finder, LLVMValueRef pointer, struct scl_bounds bounds);
 
 /* The one pointer that this is an offset, a cast or a mark of; or NULL. */
 LLVMValueRef scl_bounds_source(LLVMValueRef pointer);

@@ -97,7 +97,7 @@ bool scl_safety_confine(struct scl_lowering *lowering)
 {
     struct scl_unit *unit = lowering->unit;
     struct scl_values accesses = {0};
-    scl_bounds_settle(lowering);
+    scl_bounds_settle(lowering, lowering->item);
     SCL_EACH_INSTRUCTION (instruction, lowering->item)
         if (scl_inspect_address(instruction) || is_copy(instruction) || scl_inspect_call(instruction, "llvm.memset."))
             scl_values_add(unit, &accesses, instruction);

@@ -317,6 +317,17 @@ static const struct scl_memory_object *discover(struct scl_thread_state *thread,
     return remember(thread, object);
 }
 
+static const struct scl_check_extent *all_private_memory(struct scl_thread_state *thread, struct scl_span span)
+{
+    for (size_t i = thread->launch->given.tables->object_count; i < thread->object_count; i++)
+        if (thread->objects[i].space == SCL_IN_PRIVATE)
+            return &thread->objects[i].extent;
+    struct scl_memory_object object = blank("a private variable", "", SCL_IN_PRIVATE, span.start, span.bytes);
+    object.shadow_delta = thread->private_delta;
+    const struct scl_memory_object *kept = remember(thread, object);
+    return kept ? &kept->extent : &thread->objects[-1].extent;
+}
+
 const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared, uint64_t address, uint64_t slot)
 {
     struct scl_thread_state *thread = ((struct scl_item_state *)shared)->thread;
@@ -336,8 +347,13 @@ const struct scl_check_extent *scl_host_check_find(struct scl_check_item *shared
             ends_there = i;
     }
     const struct scl_worker *worker = thread->worker;
+    struct scl_span private = worker->private_bytes
+                                  ? (struct scl_span){(uintptr_t)worker->private_arena, worker->private_bytes}
+                                  : worker->stack;
+    if (address - private.start < private.bytes && given->tables->has_calls)
+        return all_private_memory(thread, private);
     if (address < LEAST_ADDRESS || address - worker->stack.start < worker->stack.bytes ||
-        address - (uintptr_t)worker->private_arena < worker->private_bytes)
+        address - private.start < private.bytes)
         return &thread->objects[-1].extent;
     if (ends_there != SIZE_MAX)
         return &thread->objects[ends_there].extent;

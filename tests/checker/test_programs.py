@@ -90,11 +90,10 @@ class Programs(unittest.TestCase):
         self.is_silent("map_buffer(buffer, READ, 0, 16); run(COPY, fresh, buffer)")
         self.is_silent("map_buffer(buffer, WRITE, 12, 4); run(FILL, buffer, items=3)")
 
-    def test_a_kernel_too_large_to_check_fails_its_launch(self):
+    def test_a_kernel_too_large_to_inline_is_checked(self):
         case = KERNELS / "engine/calls_past_the_inlining_budget.cl"
         done = self.start([sys.executable, "-B", KERNELS / "run.py", case], SOFTCL_CHECK="1")
-        self.assertEqual(done.returncode, 1, done.stderr)
-        self.assertIn("kernel k is too large to check", done.stderr)
+        self.assertEqual(done.returncode, 0, done.stderr)
 
     def test_two_arguments_that_share_bytes_race(self):
         self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",

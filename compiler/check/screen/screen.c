@@ -104,8 +104,18 @@ static void forget(struct scl_screener *screener, LLVMValueRef mark)
     const struct scl_screened_pointer *variable = scl_screen_trace(screener, LLVMGetOperand(mark, 0));
     LLVMPositionBuilderBefore(unit->builder, mark);
     if (variable->shadow)
-        LLVMBuildMemSet(unit->builder, variable->shadow, LLVMConstAllOnes(scl_emit_int_type(unit, 8)), variable->bytes, 1);
+        LLVMBuildMemSet(unit->builder, variable->shadow, LLVMConstAllOnes(scl_emit_int_type(unit, 8)), variable->bytes,
+                        1);
     LLVMInstructionEraseFromParent(mark);
+}
+
+/* The kernel is too large for the function to be inlined. */
+static void leave_out(struct scl_screener *screener, LLVMValueRef call)
+{
+    scl_screen_give_up(screener);
+    if (LLVMGetFirstUse(call))
+        LLVMReplaceAllUsesWith(call, LLVMConstNull(LLVMTypeOf(call)));
+    LLVMInstructionEraseFromParent(call);
 }
 
 bool scl_screen_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction)
@@ -119,6 +129,8 @@ bool scl_screen_instruction(struct scl_instrumenter *checker, LLVMValueRef instr
         scl_screen_copy(screener, instruction);
     else if (scl_primitive_is(instruction, SCL_PRIMITIVE_MARK_FORGET))
         forget(screener, instruction);
+    else if (scl_inspect_callee(instruction) && scl_check_is_programs(scl_inspect_callee(instruction)))
+        leave_out(screener, instruction);
     else if (scl_inspect_address(instruction) || scl_inspect_call(instruction, "printf")) /* It could not be undone. */
         scl_screen_give_up(screener);
     else
