@@ -95,6 +95,14 @@ class Programs(unittest.TestCase):
         done = self.start([sys.executable, "-B", KERNELS / "run.py", case], SOFTCL_CHECK="1")
         self.assertEqual(done.returncode, 0, done.stderr)
 
+    def test_the_screen_proves_parts_of_one_buffer_apart(self):
+        source = "kernel void k(global int *restrict a, global int *restrict b) { a[get_global_id(0)] = b[%s]; }"
+        done = self.start(self.program(f"run({source % 3!r}, buffer, buffer, items=2)"), SOFTCL_CHECK="1",
+                          SOFTCL_LOG="info")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertNotIn("the screen cannot prove", done.stderr)
+        self.finds(f"run({source % 'get_global_id(0)'!r}, buffer, buffer)", "despite restrict")
+
     def test_two_arguments_that_share_bytes_race(self):
         self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",
                    "[race]")

@@ -3,6 +3,7 @@
 
 #include "compiler/ir/inspect.h"
 #include "compiler/ir/primitive.h"
+#include "compiler/lower/screen.h"
 #include "compiler/vector/plan/lookups.h"
 #include "compiler/vector/plan/pressure.h"
 
@@ -125,6 +126,14 @@ static bool is_narrow(LLVMTypeRef type)
 {
     unsigned bits = LLVMGetTypeKind(type) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(type) : 0;
     return bits == 8 || bits == 16;
+}
+
+/* A screen calls the host once for a vector, however many lanes that has. */
+static double host_slots(const struct scl_costs *costs, LLVMValueRef instruction)
+{
+    bool tells = scl_primitive_is(instruction, SCL_PRIMITIVE_SCREEN_TOUCH) &&
+                 LLVMIsConstant(LLVMGetOperand(instruction, SCL_TELL_CONDITION));
+    return tells ? costs->library_call : 0;
 }
 
 static void count_in_lanes(struct scl_region *region, const struct scl_body *body, LLVMValueRef instruction)
@@ -312,8 +321,9 @@ void scl_workload_long_vectors(struct scl_lowering *lowering, unsigned lanes, st
             if (scl_body_is_free(instruction))
                 continue;
             double slots = shares[b] * fmax(registers, 1) * costs->operation;
-            kept[b]->own_slots += slots;
-            split[b]->own_slots += shares[b] * lanes * slots_when_split(lowering, instruction);
+            kept[b]->own_slots += slots + shares[b] * host_slots(costs, instruction);
+            split[b]->own_slots +=
+                shares[b] * (lanes * slots_when_split(lowering, instruction) + host_slots(costs, instruction));
             kept[b]->whole_access_slots += scl_inspect_address(instruction) ? slots : 0;
             split[b]->whole_access_slots = kept[b]->whole_access_slots;
             split[b]->whole_slots = kept[b]->whole_slots = kept[b]->own_slots;

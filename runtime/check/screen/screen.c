@@ -92,7 +92,9 @@ static bool describe(struct scl_screen_run *run, size_t number)
                                         .granule_shift = (unsigned)__builtin_ctzll(row->granule_bytes),
                                         .is_local = object->space == SCL_IN_LOCAL,
                                         .address = address,
+                                        .hull = {UINT64_MAX, 0},
                                         .footprint = object->states[SCL_BUG_COMMAND_RACE]};
+    run->hulls[number] = own->hull;
     run->extents[number].bytes = row->is_written && run->is_only_bounds ? own->writable_bytes
                                  : run->is_only_bounds                  ? own->readable_bytes
                                                                         : bytes;
@@ -192,6 +194,28 @@ static void leave(void *state, bool has_ended_well)
     const struct scl_screen_thread *thread = scl_thread_get(SCL_THREAD_SCREEN);
     if (has_ended_well && thread && thread->present_count)
         run->has_diverged = true;
+    if (!run->launch->arguments_overlap || !thread || thread->serial != run->serial)
+        return;
+    pthread_mutex_lock(&run->launch->lock);
+    for (size_t i = 0; i < run->object_count; i++)
+        run->hulls[i] = (struct scl_range){MIN(run->hulls[i].start, thread->objects[i].hull.start),
+                                           MAX(run->hulls[i].end, thread->objects[i].hull.end)};
+    pthread_mutex_unlock(&run->launch->lock);
+}
+
+/* Libraries keep several matrices in one buffer, and pass it for each. `restrict` holds if the parts are apart. */
+static bool are_hulls_apart(const struct scl_screen_run *run)
+{
+    const struct scl_check_object *rows = run->launch->given.tables->objects;
+    for (size_t i = 0; run->launch->arguments_overlap && i < run->object_count; i++)
+        for (size_t j = 0; j < i && run->objects[i].ledger; j++) {
+            const struct scl_screened_object *a = &run->objects[i], *b = &run->objects[j];
+            if (a->ledger == b->ledger && (rows[i].is_written || rows[j].is_written) && run->hulls[i].end &&
+                run->hulls[j].end && a->address + run->hulls[i].start < b->address + run->hulls[j].end &&
+                b->address + run->hulls[j].start < a->address + run->hulls[i].end)
+                return false;
+        }
+    return true;
 }
 
 bool scl_screen_begin_run(const struct scl_checked_launch *given, struct scl_run_observer *observer)
@@ -207,8 +231,9 @@ bool scl_screen_begin_run(const struct scl_checked_launch *given, struct scl_run
                                    .is_only_bounds = is_only_bounds,
                                    .objects = calloc(count + 1, sizeof *run->objects),
                                    .extents = calloc(count + 1, sizeof *run->extents),
+                                   .hulls = calloc(count + 1, sizeof *run->hulls),
                                    .next_stamp = 1};
-    bool can_judge = run->launch && !run->launch->arguments_overlap && run->objects && run->extents;
+    bool can_judge = run->launch && run->objects && run->extents && run->hulls;
     run->object_count = can_judge ? count : 0;
     for (size_t i = 0; i < run->object_count && can_judge; i++)
         if (is_used(&run->launch->given.tables->objects[i]) && run->launch->objects[i].space != SCL_IN_PRIVATE)
@@ -243,7 +268,7 @@ static bool has_unset(const struct scl_screen_run *run, const struct scl_ledger 
 bool scl_screen_end_run(void *state, bool has_passed)
 {
     struct scl_screen_run *run = state;
-    has_passed = has_passed && !run->has_diverged;
+    has_passed = has_passed && !run->has_diverged && are_hulls_apart(run);
     for (size_t i = 0; i < run->object_count; i++) {
         struct scl_screened_object *own = &run->objects[i];
         if (!own->owns_ledger)
@@ -258,6 +283,7 @@ bool scl_screen_end_run(void *state, bool has_passed)
     scl_launch_state_conclude(run->launch);
     free(run->objects);
     free(run->extents);
+    free(run->hulls);
     free(run);
     return has_passed;
 }

@@ -27,14 +27,16 @@ struct scl_phase {
 struct scl_screened_object {
     uint64_t bytes;
     uint64_t readable_bytes, writable_bytes; /* The same, or 0 if another detector would have to see the access. */
-    uint64_t set_bytes;          /* So many are known to be set. */
-    uint32_t *writers, *readers; /* NULL if the launch does not write it. */
+    uint64_t set_bytes;                      /* So many are known to be set. */
+    uint32_t *writers, *readers;             /* NULL if the launch does not write it. */
     unsigned granule_shift;
     bool is_local, owns_ledger;
     struct scl_ledger *ledger; /* Or NULL. */
     uint64_t ledger_offset;
     const char *shadow;
     uint64_t address;
+    struct scl_range
+        hull; /* Of the offsets that have been touched, if it has a ledger. Each thread first keeps its own. */
     const struct scl_footprint *footprint; /* Or NULL. */
 };
 
@@ -45,6 +47,7 @@ struct scl_screen_run {
     size_t object_count;
     struct scl_screened_object *objects; /* Without the stamps of local memory. */
     struct scl_screen_extent *extents;
+    struct scl_range *hulls;     /* Of all threads, if arguments overlap. The launch state's lock guards them. */
     _Atomic uint64_t next_stamp; /* For global memory. Threads take blocks of them by adding. */
     atomic_bool has_diverged;    /* Set by a thread whose last group ended with work-items at a barrier. */
 };

@@ -5,6 +5,7 @@
 #include "runtime/check/screen/state.h"
 
 #include <sched.h>
+#include <sys/param.h>
 
 #define INLINE __attribute__((always_inline, no_sanitize("thread"))) static inline
 #define APART __attribute__((noinline, no_sanitize("thread"))) static
@@ -16,6 +17,7 @@ struct order {
     uint32_t first, count;
     uint32_t start, phase_stamps;
     uint32_t least_writer; /* Of a granule that this group has set. */
+    bool is_ignored;       /* Only bounds matter, and a stamp only says that the granule is saved. */
 };
 
 /* What an earlier group left in local memory comes before, and is unset. */
@@ -23,8 +25,12 @@ INLINE struct order order_for(const struct scl_screen_thread *thread, const stru
 {
     const struct scl_phase *phase = &thread->phases[object->is_local ? SCL_IN_LOCAL : SCL_IN_GLOBAL];
     uint32_t first = object->is_local ? 0 : phase->group_start;
-    return (struct order){first, phase->start - first, phase->start, thread->phase_stamps,
-                          object->is_local ? phase->group_start : 0};
+    return (struct order){first,
+                          phase->start - first,
+                          phase->start,
+                          thread->phase_stamps,
+                          object->is_local ? phase->group_start : 0,
+                          thread->run->is_only_bounds};
 }
 
 INLINE bool comes_before(struct order order, uint32_t stamp, uint32_t own)
@@ -62,7 +68,8 @@ INLINE void stamp_writes(struct order order, uint32_t *restrict writers, const u
 INLINE void note_chunks(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
 {
     uint64_t start = object->ledger_offset + offset;
-    for (uint64_t chunk = start >> SCL_LEDGER_CHUNK_SHIFT; chunk <= (start + bytes - 1) >> SCL_LEDGER_CHUNK_SHIFT; chunk++)
+    for (uint64_t chunk = start >> SCL_LEDGER_CHUNK_SHIFT; chunk <= (start + bytes - 1) >> SCL_LEDGER_CHUNK_SHIFT;
+         chunk++)
         if (!object->ledger->is_touched[chunk])
             object->ledger->is_touched[chunk] = true;
 }
@@ -99,11 +106,12 @@ APART void require_set(const struct scl_screened_object *object, uint64_t offset
 }
 
 /* Other threads may be about to update the granule too, and must wait until it is saved. */
-APART void claim(const struct scl_screened_object *object, uint64_t granule)
+APART void claim(const struct scl_ledger *ledger, uint32_t *stamp)
 {
-    _Atomic uint32_t *writer = (_Atomic uint32_t *)&object->writers[granule];
+    _Atomic uint32_t *writer = (_Atomic uint32_t *)stamp;
     if (atomic_compare_exchange_strong(writer, &(uint32_t){0}, SCL_STAMP_OF_SAVING)) {
-        save(object, granule << object->granule_shift, UINT64_C(1) << object->granule_shift);
+        size_t offset = (size_t)(stamp - ledger->writers) << ledger->granule_shift;
+        memcpy(ledger->saved + offset, ledger->data + offset, (size_t)1 << ledger->granule_shift);
         atomic_store(writer, SCL_STAMP_OF_ALL_ATOMICS);
     }
     while (atomic_load(writer) == SCL_STAMP_OF_SAVING)
@@ -111,18 +119,18 @@ APART void claim(const struct scl_screened_object *object, uint64_t granule)
 }
 
 /* Its stamp forgets who made it, so not even the work-item's own plain accesses in this phase may have come before. */
-INLINE void stamp_atomic(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
-                         uint64_t granule)
+INLINE void stamp_atomic(struct order order, const struct scl_screened_object *object, uint64_t granule)
 {
     uint32_t writer = atomic_load_explicit((_Atomic uint32_t *)&object->writers[granule], memory_order_acquire);
     if (!object->is_local && (writer == 0 || writer == SCL_STAMP_OF_SAVING)) {
-        claim(object, granule);
+        claim(object->ledger, object->writers + granule);
         writer = object->writers[granule];
     }
-    if (thread->run->is_only_bounds)
-        return;
-    struct order order = order_for(thread, object);
     uint32_t own = order.start + SCL_STAMP_OF_ATOMICS;
+    if (order.is_ignored)
+        return;
+    if (!comes_before(order, object->readers[granule], 0))
+        scl_host_screen_give_up();
     if (writer == own || writer == SCL_STAMP_OF_ALL_ATOMICS)
         return;
     /* After the group's plain write, only the group may update it. */
@@ -132,7 +140,8 @@ INLINE void stamp_atomic(const struct scl_screen_thread *thread, const struct sc
 }
 
 /* All that does not depend on the work-item. */
-INLINE void admit(const struct scl_screened_object *object, enum scl_screen_operation kind, uint64_t offset, uint64_t bytes)
+INLINE void admit(const struct scl_screened_object *object, enum scl_screen_operation kind, uint64_t offset,
+                  uint64_t bytes)
 {
     uint64_t reach = kind == SCL_SCREEN_READ    ? object->readable_bytes
                      : kind == SCL_SCREEN_WRITE ? object->writable_bytes
@@ -143,41 +152,41 @@ INLINE void admit(const struct scl_screened_object *object, enum scl_screen_oper
         require_set(object, offset, bytes);
     const struct scl_footprint *footprint = object->footprint;
     if (footprint)
-        scl_footprint_mark(footprint, kind == SCL_SCREEN_READ ? footprint->read : footprint->written, object->address + offset,
-                           bytes, kind == SCL_SCREEN_ATOMIC ? SCL_MARK_ATOMIC : SCL_MARK_PLAIN);
+        scl_footprint_mark(footprint, kind == SCL_SCREEN_READ ? footprint->read : footprint->written,
+                           object->address + offset, bytes,
+                           kind == SCL_SCREEN_ATOMIC ? SCL_MARK_ATOMIC : SCL_MARK_PLAIN);
 }
 
-/* Touches consecutive bytes. Each granule of them is another work-item's if `step` is 1, and all are one's if it is 0. */
-INLINE void touch_span(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
-                       enum scl_screen_operation kind, uint64_t offset, uint64_t bytes, unsigned shift, uint32_t id, uint32_t step)
+/* Granule k from `first` is touched by the work-item whose stamp is own + k * step. */
+INLINE void stamp(struct order order, const struct scl_screened_object *object, enum scl_screen_operation kind,
+                  size_t first, size_t count, uint32_t own, uint32_t step)
 {
-    admit(object, kind, offset, bytes);
-    if (!object->writers)
-        return;
-    size_t first = offset >> shift, count = bytes >> shift;
-    if ((first << shift != offset) | (count << shift != bytes))
-        scl_host_screen_give_up();
-    if (object->ledger)
-        note_chunks(object, offset, bytes);
-    struct order order = order_for(thread, object);
-    uint32_t own = order.start + id;
     if (kind == SCL_SCREEN_READ) {
         stamp_reads(order, object->writers + first, object->readers + first, count, own, step);
-    } else if (kind == SCL_SCREEN_WRITE) {
-        if (object->ledger && object->ledger->saves)
-            save_unwritten(object, offset, bytes);
-        if (!thread->run->is_only_bounds)
-            stamp_writes(order, object->writers + first, object->readers + first, count, own, step);
-        else
-            for (size_t k = 0; k < count; k++)
-                object->writers[first + k] = SCL_STAMP_OF_ALL_ATOMICS;
+    } else if (kind == SCL_SCREEN_ATOMIC) {
+        for (size_t k = 0; k < count; k++)
+            stamp_atomic(order, object, first + k);
+    } else if (order.is_ignored) {
+        for (size_t k = 0; k < count; k++)
+            object->writers[first + k] = SCL_STAMP_OF_ALL_ATOMICS;
     } else {
-        for (size_t k = 0; k < count; k++) {
-            if (!thread->run->is_only_bounds && !comes_before(order, object->readers[first + k], 0))
-                scl_host_screen_give_up();
-            stamp_atomic(thread, object, first + k);
-        }
+        stamp_writes(order, object->writers + first, object->readers + first, count, own, step);
     }
+}
+
+/* Touches `count` granules, which are `bytes` in all. */
+INLINE void touch_span(struct order order, struct scl_screened_object *object, enum scl_screen_operation kind,
+                       uint64_t offset, uint64_t bytes, size_t count, uint32_t id, uint32_t step)
+{
+    admit(object, kind, offset, bytes);
+    if (offset & ((UINT64_C(1) << object->granule_shift) - 1))
+        scl_host_screen_give_up();
+    object->hull.start = MIN(object->hull.start, offset);
+    object->hull.end = MAX(object->hull.end, offset + bytes);
+    note_chunks(object, offset, bytes);
+    if (kind == SCL_SCREEN_WRITE && object->ledger->saves)
+        save_unwritten(object, offset, bytes);
+    stamp(order, object, kind, offset >> object->granule_shift, count, order.start + id, step);
 }
 
 /* The arguments of scl_host_screen_touch. */
@@ -190,22 +199,18 @@ struct lanes {
 
 INLINE uint64_t offset_of(const struct scl_screen_thread *thread, struct lanes lanes, uint32_t lane)
 {
-    return lanes.stride == SCL_STRIDE_NONE ? thread->shared.lane_words[lane] : lanes.first + lane * (uint64_t)lanes.stride;
+    return lanes.stride == SCL_STRIDE_NONE ? thread->shared.lane_words[lane]
+                                           : lanes.first + lane * (uint64_t)lanes.stride;
 }
 
-INLINE void touch_each(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
-                       enum scl_screen_operation kind, struct lanes lanes)
+/* Local memory has no ledger, footprint or shadow, and nothing else watches it. */
+INLINE void touch_local(struct order order, const struct scl_screened_object *object, enum scl_screen_operation kind,
+                        uint64_t offset, uint64_t bytes, size_t count, uint32_t id, uint32_t step)
 {
-    /* So that its loops are known to take one trip. */
-    bool is_one_word = lanes.bytes == sizeof(uint32_t) && object->granule_shift == 2;
-    for (uint64_t mask = lanes.mask; mask; mask &= mask - 1) {
-        uint32_t lane = (uint32_t)__builtin_ctzll(mask);
-        if (is_one_word)
-            touch_span(thread, object, kind, offset_of(thread, lanes, lane), sizeof(uint32_t), 2, lanes.id + lane, 0);
-        else
-            touch_span(thread, object, kind, offset_of(thread, lanes, lane), lanes.bytes, object->granule_shift,
-                       lanes.id + lane, 0);
-    }
+    uint64_t reach = object->readable_bytes & object->writable_bytes;
+    if (offset > reach || bytes > reach - offset || offset & ((UINT64_C(1) << object->granule_shift) - 1))
+        scl_host_screen_give_up();
+    stamp(order, object, kind, offset >> object->granule_shift, count, order.start + id, step);
 }
 
 /* Returns how many lanes are active, if they are neighbours and so are their bytes. Else 0. */
@@ -215,43 +220,64 @@ INLINE uint32_t count_run(struct lanes lanes)
     return lanes.stride == (int64_t)lanes.bytes && !((bits + 1) & bits) ? 64 - (uint32_t)__builtin_clzll(bits) : 0;
 }
 
-INLINE void touch(const struct scl_screen_thread *thread, const struct scl_screened_object *object,
+INLINE void touch(const struct scl_screen_thread *thread, struct scl_screened_object *object, bool is_local,
                   enum scl_screen_operation kind, struct lanes lanes)
 {
-    uint32_t lowest = (uint32_t)__builtin_ctzll(lanes.mask), count = count_run(lanes), shift = object->granule_shift;
-    bool is_alone = !(lanes.mask & (lanes.mask - 1)), is_only_bounds = thread->run->is_only_bounds;
-    if (lanes.stride == 0 && (kind != SCL_SCREEN_WRITE || is_alone || is_only_bounds))
-        touch_span(thread, object, kind, lanes.first, lanes.bytes, shift, is_alone ? lanes.id + lowest : SCL_STAMP_OF_READERS, 0);
-    else if (count && (is_only_bounds || lanes.bytes == UINT64_C(1) << shift))
-        touch_span(thread, object, kind, lanes.first + lowest * lanes.bytes, count * lanes.bytes, shift, lanes.id + lowest, 1);
-    else
-        touch_each(thread, object, kind, lanes);
+    const struct order order = order_for(thread, object);
+    const struct scl_screened_object copy = *object; /* Which no store to a stamp can change. */
+    uint32_t lowest = (uint32_t)__builtin_ctzll(lanes.mask), run = count_run(lanes);
+    size_t count = lanes.bytes >> copy.granule_shift;
+    bool is_alone = !(lanes.mask & (lanes.mask - 1));
+    if (!copy.writers || count << copy.granule_shift != lanes.bytes)
+        scl_host_screen_give_up();
+#define TOUCH(...)                                                                                                     \
+    (is_local ? touch_local(order, &copy, kind, __VA_ARGS__) : touch_span(order, object, kind, __VA_ARGS__))
+    if (lanes.stride == 0 && (kind != SCL_SCREEN_WRITE || is_alone || order.is_ignored)) {
+        TOUCH(lanes.first, lanes.bytes, count, is_alone ? lanes.id + lowest : SCL_STAMP_OF_READERS, 0);
+    } else if (run && (order.is_ignored || count == 1)) {
+        TOUCH(lanes.first + lowest * lanes.bytes, run * lanes.bytes, run * count, lanes.id + lowest, 1);
+    } else {
+        for (uint64_t mask = lanes.mask; mask; mask &= mask - 1) {
+            uint32_t lane = (uint32_t)__builtin_ctzll(mask);
+            if (count == 1) /* So that its loops are known to take one trip. */
+                TOUCH(offset_of(thread, lanes, lane), lanes.bytes, 1, lanes.id + lane, 0);
+            else
+                TOUCH(offset_of(thread, lanes, lane), lanes.bytes, count, lanes.id + lane, 0);
+        }
+    }
+#undef TOUCH
 }
 
-APART void touch_stamped(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint64_t first_id,
-                         uint64_t mask)
+INLINE void touch_by_kind(struct scl_worker *worker, bool is_local, uint64_t access, struct lanes lanes)
 {
     const struct scl_screen_thread *thread = scl_screen_thread(worker);
-    const struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
-    const struct lanes lanes = {access >> SCL_SCREEN_BYTES_SHIFT, first, stride, mask,
-                                SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id};
-    switch (access & OPERATION_MASK) {
-    case SCL_SCREEN_READ:
-        touch(thread, object, SCL_SCREEN_READ, lanes);
-        break;
-    case SCL_SCREEN_WRITE:
-        touch(thread, object, SCL_SCREEN_WRITE, lanes);
-        break;
-    default:
-        touch(thread, object, SCL_SCREEN_ATOMIC, lanes);
-    }
+    struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
+    if ((access & OPERATION_MASK) == SCL_SCREEN_READ)
+        touch(thread, object, is_local, SCL_SCREEN_READ, lanes);
+    else if ((access & OPERATION_MASK) == SCL_SCREEN_WRITE)
+        touch(thread, object, is_local, SCL_SCREEN_WRITE, lanes);
+    else
+        touch(thread, object, is_local, SCL_SCREEN_ATOMIC, lanes);
+}
+
+APART void touch_in_local(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint32_t id,
+                          uint64_t mask)
+{
+    touch_by_kind(worker, true, access, (struct lanes){access >> SCL_SCREEN_BYTES_SHIFT, first, stride, mask, id});
+}
+
+APART void touch_in_global(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint32_t id,
+                           uint64_t mask)
+{
+    touch_by_kind(worker, false, access, (struct lanes){access >> SCL_SCREEN_BYTES_SHIFT, first, stride, mask, id});
 }
 
 APART void read_each(const struct scl_screen_thread *thread, const struct scl_screened_object *object, uint64_t bytes,
                      uint64_t first, int64_t stride, uint64_t mask)
 {
     for (; mask; mask &= mask - 1) {
-        uint64_t offset = offset_of(thread, (struct lanes){.first = first, .stride = stride}, (uint32_t)__builtin_ctzll(mask));
+        uint64_t offset =
+            offset_of(thread, (struct lanes){.first = first, .stride = stride}, (uint32_t)__builtin_ctzll(mask));
         if (bytes == sizeof(uint32_t))
             admit(object, SCL_SCREEN_READ, offset, sizeof(uint32_t));
         else
@@ -265,16 +291,18 @@ APART void read_span(const struct scl_screened_object *object, uint64_t offset, 
 }
 
 /* Most accesses read what nothing writes, which needs no stamps. */
-void scl_host_screen_touch(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride, uint64_t first_id,
-                           uint64_t mask)
+void scl_host_screen_touch(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride,
+                           uint64_t first_id, uint64_t mask)
 {
     const struct scl_screen_thread *thread = (struct scl_screen_thread *)worker->screen;
     const struct scl_screened_object *object = &thread->objects[(uint32_t)access >> SCL_SCREEN_OBJECT_SHIFT];
     const struct lanes lanes = {access >> SCL_SCREEN_BYTES_SHIFT, first, stride, .mask = mask};
     if (!mask || !lanes.bytes)
         return;
-    if (object->writers || (access & OPERATION_MASK) != SCL_SCREEN_READ)
-        touch_stamped(worker, access, first, stride, first_id, mask);
+    if (object->is_local)
+        touch_in_local(worker, access, first, stride, SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id, mask);
+    else if (object->writers || (access & OPERATION_MASK) != SCL_SCREEN_READ)
+        touch_in_global(worker, access, first, stride, SCL_STAMP_OF_FIRST_ITEM + (uint32_t)first_id, mask);
     else if (stride == 0)
         read_span(object, first, lanes.bytes);
     else if (count_run(lanes))
