@@ -60,7 +60,7 @@ enum scl_object_kind {
     SCL_OBJECT_LOCAL,
     SCL_OBJECT_CONSTANT,
     SCL_OBJECT_VARIABLE,
-    /* Only in a screen. It does not say which texels a sampler reads. */
+    /* Only in a screen. */
     SCL_OBJECT_IMAGE,
     SCL_OBJECT_SAMPLED_IMAGE,
 };

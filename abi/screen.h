@@ -1,8 +1,8 @@
 /* What the host and a kernel's *screen* share.
  *
  * A screen is a checked variant that runs on the vector engine. It reports nothing: it either proves that a launch has
- * no bug, or *gives up*. The host then undoes its writes, and runs the launch again with the calls of abi/checks.h. So a
- * screen may give up on anything that is rare or hard, but never passes what those calls would report.
+ * no bug, or *gives up*. The host then undoes its writes, and runs the launch again with the calls of abi/checks.h. So
+ * a screen may give up on anything that is rare or hard, but never passes what those calls would report.
  *
  * Objects are numbered as in struct scl_check_tables.
  */
@@ -14,7 +14,8 @@
 /* What a pointer argument may reach, from where it points. */
 struct scl_screen_extent {
     uint64_t bytes;
-    uint64_t is_followed; /* With SCL_VARIANT_ONLY_BOUNDS: the host must hear of each write, to be able to undo it. */
+    /* The host must hear of each texel that a sampler reads; or with SCL_VARIANT_ONLY_BOUNDS, of each write. */
+    uint64_t is_followed;
 };
 
 /* One thread's state. The runtime embeds it in a larger struct. */
@@ -37,8 +38,8 @@ enum { SCL_SCREEN_OBJECT_SHIFT = 2, SCL_SCREEN_BYTES_SHIFT = 32 };
 void scl_host_screen_touch(struct scl_worker *worker, uint64_t access, uint64_t first, int64_t stride,
                            uint64_t first_id, uint64_t mask);
 
-/* The second comes before a barrier or a collective. All must agree on the value. `barrier` has its site, and below that
- * a byte of fence flags. */
+/* The second comes before a barrier or a collective. All must agree on the value. `barrier` has its site, and below
+ * that a byte of fence flags. */
 void scl_host_screen_arrive(struct scl_worker *worker, uint64_t barrier, uint64_t first, int64_t stride,
                             uint64_t first_id, uint64_t mask);
 

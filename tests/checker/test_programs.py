@@ -103,6 +103,22 @@ class Programs(unittest.TestCase):
         self.assertNotIn("the screen cannot prove", done.stderr)
         self.finds(f"run({source % 'get_global_id(0)'!r}, buffer, buffer)", "despite restrict")
 
+    def test_the_screen_follows_a_sampler_in_a_half_written_image(self):
+        program = """
+            shape, reals = ImageDescription(IMAGE_TYPES["2d"], 8, 1), (c_uint * 2)(ORDERS["R"], CHANNELS["FLOAT"][0])
+            image = create("clCreateImage", device.context, c_uint64(1), reals, byref(shape), None)
+            run("kernel void k(write_only image2d_t to) { write_imagef(to, (int2)(get_global_id(0), 0), 1); }", image)
+            run("constant sampler_t edge = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;"
+                "kernel void k(global float *out, image2d_t from) {"
+                "out[get_global_id(0)] = read_imagef(from, edge, (float2)(get_global_id(0) + %s, 7)).x; }",
+                buffer, image)
+            """
+        for shift in "-2.5f", "0.9f":
+            done = self.start(self.program(program % shift), SOFTCL_CHECK="1", SOFTCL_LOG="info")
+            self.assertEqual(done.returncode, 0, done.stderr)
+            self.assertNotIn("the screen cannot prove", done.stderr)
+        self.finds(program % "1.f", "[uninitialized]")
+
     def test_two_arguments_that_share_bytes_race(self):
         self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",
                    "[race]")

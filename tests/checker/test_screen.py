@@ -1,4 +1,4 @@
-"""The screen against the exact checker, on seeded kernels of which some have a bug. Both must say and store the same."""
+"""The screen against the exact checker, on seeded kernels with and without bugs. Both must say and store the same."""
 
 import os
 import re
@@ -67,11 +67,12 @@ def run_here():
     device = Device()
     for seed in SEEDS:
         words = struct.pack(f"{WORDS}i", *range(WORDS))
-        buffers = [device.buffer(words), device.buffer(words, ["READ_WRITE"]), *(device.buffer(words) for _ in range(3))]
+        buffers = [device.buffer(words, ["READ_WRITE" if i == 1 else "COPY_HOST_PTR"]) for i in range(5)]
         program, built = device.build(source(seed).encode(), "")
         assert built, device.log(program)
         print(f"seed {seed}", file=sys.stderr, flush=True)
-        assert device.launch(program, "k", [buffer for buffer, _ in buffers] + [struct.pack("i", 3)], [], [ITEMS], [GROUP])
+        arguments = [buffer for buffer, _ in buffers] + [struct.pack("i", 3)]
+        assert device.launch(program, "k", arguments, [], [ITEMS], [GROUP])
         print("stored", *(buffers[i][1]().hex() for i in (0, 2, 4)), file=sys.stderr, flush=True)
 
 

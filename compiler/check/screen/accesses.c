@@ -56,17 +56,23 @@ static LLVMValueRef offset_in_object(struct scl_instrumenter *checker, const str
                                   : pointer->offset;
 }
 
-void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation kind, LLVMValueRef object,
-                      LLVMValueRef offset, LLVMValueRef bytes)
+LLVMValueRef scl_screen_is_followed(struct scl_screener *screener, LLVMValueRef object)
+{
+    return LLVMBuildIsNotNull(screener->checker->builder,
+                              scl_screen_extent(screener, object, offsetof(struct scl_screen_extent, is_followed)), "");
+}
+
+void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation kind, LLVMValueRef is_told,
+                      LLVMValueRef object, LLVMValueRef offset, LLVMValueRef bytes)
 {
     struct scl_unit *unit = screener->checker->unit;
     LLVMBuilderRef builder = unit->builder;
     if (screener->is_only_bounds && kind == SCL_SCREEN_READ)
         return;
-    LLVMValueRef is_told = LLVMConstAllOnes(scl_emit_int_type(unit, 1));
     if (screener->is_only_bounds)
-        is_told = LLVMBuildIsNotNull(
-            builder, scl_screen_extent(screener, object, offsetof(struct scl_screen_extent, is_followed)), "");
+        is_told = scl_screen_is_followed(screener, object);
+    else if (!is_told)
+        is_told = LLVMConstAllOnes(scl_emit_int_type(unit, 1));
     LLVMValueRef access =
         LLVMBuildOr(builder, LLVMBuildShl(builder, bytes, scl_emit_i64(unit, SCL_SCREEN_BYTES_SHIFT), ""),
                     LLVMBuildShl(builder, object, scl_emit_i64(unit, SCL_SCREEN_OBJECT_SHIFT), ""), "");
@@ -84,14 +90,14 @@ static void touch_runs(struct scl_screener *screener, const struct scl_screened_
                                                                      : SCL_SCREEN_READ;
     LLVMValueRef offset = offset_in_object(screener->checker, pointer);
     if (!site->is_data || site->flags & SCL_SITE_COPIES) {
-        scl_screen_touch(screener, kind, pointer->object, offset, bytes);
+        scl_screen_touch(screener, kind, NULL, pointer->object, offset, bytes);
         return;
     }
     for (int64_t start = 0, end; start < (int64_t)site->bytes; start = end + 1) {
         for (end = start; end < (int64_t)site->bytes && site->is_data[end];)
             end++;
         if (end > start)
-            scl_screen_touch(screener, kind, pointer->object,
+            scl_screen_touch(screener, kind, NULL, pointer->object,
                              LLVMBuildAdd(unit->builder, offset, scl_emit_i64(unit, start), ""),
                              scl_emit_i64(unit, end - start));
     }

@@ -98,7 +98,9 @@ static void require_sampled(const struct texel_access *access, LLVMValueRef samp
     }
 }
 
-static void touch_texel(const struct texel_access *access, LLVMValueRef number)
+/* `texel` has an i32 for each axis, or NULL. */
+static void touch_texel(const struct texel_access *access, LLVMValueRef number, LLVMValueRef texel[3],
+                        LLVMValueRef is_told)
 {
     struct scl_instrumenter *checker = access->screener->checker;
     struct scl_unit *unit = checker->unit;
@@ -111,15 +113,63 @@ static void touch_texel(const struct texel_access *access, LLVMValueRef number)
                             field(access, offsetof(struct scl_image_view, row_pitch), sizeof(uint64_t)),
                             field(access, offsetof(struct scl_image_view, slice_pitch), sizeof(uint64_t))};
     LLVMValueRef offset = LLVMConstNull(checker->word);
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (texel[axis])
+            offset = LLVMBuildAdd(builder, offset,
+                                  LLVMBuildMul(builder, scl_check_word(checker, texel[axis]), steps[axis], ""), "");
+    scl_screen_touch(access->screener, access->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE : SCL_SCREEN_READ, is_told,
+                     number, offset, steps[0]);
+}
+
+static void touch_unsampled(const struct texel_access *access, LLVMValueRef number)
+{
+    LLVMValueRef texel[3];
+    for (unsigned axis = 0; axis < 3; axis++)
+        if ((texel[axis] = coordinate(access, axis)))
+            scl_screen_require(access->screener, LLVMBuildICmp(access->screener->checker->builder, LLVMIntULT,
+                                                               texel[axis], size_along(access, axis), ""));
+    touch_texel(access, number, texel, NULL);
+}
+
+/* Any index below 0 may stand for another, as may any past the end. */
+static LLVMValueRef nearest_index(struct scl_unit *unit, LLVMValueRef at, LLVMValueRef size, LLVMValueRef sampler)
+{
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef end = LLVMBuildSIToFP(builder, size, LLVMTypeOf(at), ""), before = LLVMConstReal(LLVMTypeOf(at), -1);
+    at = LLVMBuildSelect(builder, has_bits(unit, sampler, SCL_SAMPLER_NORMALIZED), LLVMBuildFMul(builder, at, end, ""),
+                         at, "");
+    at = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOLT, at, end, ""), at, end, "");
+    at = LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealOLT, at, LLVMConstNull(LLVMTypeOf(at)), ""), before,
+                         at, "");
+    return LLVMBuildFPToSI(builder, at, LLVMTypeOf(size), "");
+}
+
+/* If the host wants to know the texels, the sampler must take the nearest, in an image that does not repeat. */
+static void touch_sampled(const struct texel_access *access, LLVMValueRef number, LLVMValueRef sampler)
+{
+    struct scl_unit *unit = access->screener->checker->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef is_told = scl_screen_is_followed(access->screener, number), texel[3];
+    LLVMValueRef way =
+        LLVMBuildAnd(builder, sampler, scl_emit_i64(unit, SCL_SAMPLER_ADDRESSING | SCL_SAMPLER_LINEAR), "");
+    LLVMValueRef is_simple = access->flags & SCL_SITE_HAS_LAYERS
+                                 ? LLVMConstNull(LLVMTypeOf(is_told))
+                                 : LLVMBuildICmp(builder, LLVMIntULE, way, scl_emit_i64(unit, SCL_SAMPLER_CLAMP), "");
+    scl_screen_require(access->screener, LLVMBuildOr(builder, is_simple, LLVMBuildNot(builder, is_told, ""), ""));
+    LLVMValueRef has_no_border = LLVMBuildICmp(builder, LLVMIntNE, way, scl_emit_i64(unit, SCL_SAMPLER_CLAMP), "");
     for (unsigned axis = 0; axis < 3; axis++) {
-        LLVMValueRef at = coordinate(access, axis);
+        LLVMValueRef at = texel[axis] = coordinate(access, axis);
         if (!at)
             continue;
-        scl_screen_require(access->screener, LLVMBuildICmp(builder, LLVMIntULT, at, size_along(access, axis), ""));
-        offset = LLVMBuildAdd(builder, offset, LLVMBuildMul(builder, scl_check_word(checker, at), steps[axis], ""), "");
+        LLVMValueRef size = size_along(access, axis), last = LLVMBuildSub(builder, size, scl_emit_i32(unit, 1), "");
+        at = access->flags & SCL_SITE_HAS_REALS ? nearest_index(unit, at, size, sampler) : at;
+        is_told =
+            LLVMBuildAnd(builder, is_told,
+                         LLVMBuildOr(builder, has_no_border, LLVMBuildICmp(builder, LLVMIntULT, at, size, ""), ""), "");
+        texel[axis] =
+            scl_emit_binary(unit, "llvm.smin", scl_emit_binary(unit, "llvm.smax", at, scl_emit_i32(unit, 0)), last);
     }
-    scl_screen_touch(access->screener, access->flags & SCL_SITE_WRITES ? SCL_SCREEN_WRITE : SCL_SCREEN_READ, number,
-                     offset, steps[0]);
+    touch_texel(access, number, texel, is_told);
 }
 
 void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValueRef at, uint64_t flags)
@@ -137,8 +187,12 @@ void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValu
         flags};
     if (flags & SCL_SITE_WRITES)
         scl_check_use(checker, call, LLVMGetOperand(call, 2), "is written to an image");
-    if (flags & SCL_SITE_SAMPLES)
-        require_sampled(&access, scl_check_word(checker, LLVMGetOperand(call, 1)));
-    else
-        touch_texel(&access, number);
+    if (!(flags & SCL_SITE_SAMPLES)) {
+        touch_unsampled(&access, number);
+        return;
+    }
+    LLVMValueRef sampler = scl_check_word(checker, LLVMGetOperand(call, 1));
+    require_sampled(&access, sampler);
+    if (!screener->is_only_bounds)
+        touch_sampled(&access, number, sampler);
 }

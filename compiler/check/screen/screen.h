@@ -67,6 +67,8 @@ void scl_screen_copy(struct scl_screener *screener, LLVMValueRef call);
 /* images.c: in place of telling the host. `at` is the coordinates, and `flags` those of the site. */
 void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValueRef at, uint64_t flags);
 
-/* accesses.c: tells the host of an access, unless only bounds matter and it needs no undoing. */
-void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation kind, LLVMValueRef object,
-                      LLVMValueRef offset, LLVMValueRef bytes);
+/* accesses.c. The first emits that field of the object's extent, as an i1. The second tells the host of an access, if
+ * `is_told` is NULL or holds. Where only bounds matter, it does so for a write that may need undoing. */
+LLVMValueRef scl_screen_is_followed(struct scl_screener *screener, LLVMValueRef object);
+void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation kind, LLVMValueRef is_told,
+                      LLVMValueRef object, LLVMValueRef offset, LLVMValueRef bytes);

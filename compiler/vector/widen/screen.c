@@ -42,17 +42,20 @@ static void require_range(struct scl_widener *widener, LLVMValueRef call, struct
     struct scl_unit *unit = widener->unit;
     LLVMBuilderRef builder = widener->builder;
     struct scl_form offset = scl_widen_form(widener, test.offset, vector);
-    LLVMValueRef limit = scl_widen_form(widener, test.limit, vector).base, mask = scl_widen_mask_for(widener, LLVMGetOperand(call, 0), vector);
+    LLVMValueRef limit = scl_widen_form(widener, test.limit, vector).base,
+                 mask = scl_widen_mask_for(widener, LLVMGetOperand(call, 0), vector);
     int64_t stride = scl_widen_shape(widener, test.offset).stride;
     LLVMValueRef span = scl_emit_integer(LLVMTypeOf(limit), llabs(stride) * (widener->lanes - 1));
     LLVMValueRef lowest = stride < 0 ? LLVMBuildSub(builder, offset.base, span, "") : offset.base;
-    LLVMValueRef fits = LLVMBuildICmp(builder, LLVMIntULT, lowest, scl_emit_binary(unit, "llvm.usub.sat", limit, span), "");
+    LLVMValueRef fits =
+        LLVMBuildICmp(builder, LLVMIntULT, lowest, scl_emit_binary(unit, "llvm.usub.sat", limit, span), "");
     if (!mask && !offset.guard) {
         require(widener, call, fits);
         return;
     }
     LLVMBasicBlockRef rest = scl_emit_block(unit, "fits"), closer = scl_emit_block(unit, "by_lane");
-    scl_emit_likely_branch(unit, LLVMBuildFreeze(builder, scl_widen_both(widener, offset.guard, fits), ""), rest, closer);
+    scl_emit_likely_branch(unit, LLVMBuildFreeze(builder, scl_widen_both(widener, offset.guard, fits), ""), rest,
+                           closer);
     LLVMPositionBuilderAtEnd(builder, closer);
     LLVMValueRef offsets = offset.guard ? offset.wide : scl_widen_ramp(widener, offset.base, stride);
     require(widener, call,
@@ -73,7 +76,8 @@ static void widen_requirement(struct scl_widener *widener, LLVMValueRef call)
         if (scl_shape_is_uniform(shape)) {
             LLVMValueRef holds = scl_widen_form(widener, condition, vector).base;
             if (mask && (shape.per_vector || widener->may_be_empty))
-                holds = LLVMBuildSelect(builder, scl_widen_any(widener, mask), holds, LLVMConstAllOnes(LLVMTypeOf(holds)), "");
+                holds = LLVMBuildSelect(builder, scl_widen_any(widener, mask), holds,
+                                        LLVMConstAllOnes(LLVMTypeOf(holds)), "");
             require(widener, call, holds);
         } else if (is_range_test(widener, condition, &test)) {
             require_range(widener, call, test, vector);
@@ -99,7 +103,8 @@ static void tell_of_vector(struct scl_widener *widener, LLVMValueRef call, unsig
     if (shape.kind == SCL_SHAPE_VARYING)
         telling.first = telling.stride = none;
     else if (form.guard)
-        telling.stride = LLVMBuildSelect(widener->builder, LLVMBuildFreeze(widener->builder, form.guard, ""), telling.stride, none, "");
+        telling.stride = LLVMBuildSelect(widener->builder, LLVMBuildFreeze(widener->builder, form.guard, ""),
+                                         telling.stride, none, "");
     scl_lower_tell_host(unit, call, &telling);
 }
 
@@ -113,19 +118,23 @@ static void widen_telling(struct scl_widener *widener, LLVMValueRef call)
         scl_widen_each_lane(widener, call, false);
         return;
     }
+    bool is_always = condition == LLVMConstAllOnes(LLVMTypeOf(condition));
     bool is_scalar = scl_shape_is_scalar(scl_widen_shape(widener, condition));
-    LLVMBasicBlockRef rest = NULL;
-    if (is_scalar && condition != LLVMConstAllOnes(LLVMTypeOf(condition))) {
-        rest = scl_emit_block(unit, "untold");
+    struct scl_mask mask = widener->mask;
+    for (unsigned vector = 0; !is_scalar && vector < widener->interleave; vector++)
+        mask.vectors[vector] =
+            scl_widen_both(widener, mask.vectors[vector], scl_widen_vector(widener, condition, vector));
+    LLVMBasicBlockRef rest = is_always ? NULL : scl_emit_block(unit, "untold");
+    if (rest) {
         LLVMBasicBlockRef told = scl_emit_block(unit, "told");
-        LLVMValueRef is_told = LLVMBuildFreeze(widener->builder, scl_widen_form(widener, condition, 0).base, "");
-        scl_emit_likely_branch(unit, LLVMBuildNot(widener->builder, is_told, ""), rest, told);
+        LLVMValueRef is_told = is_scalar ? scl_widen_form(widener, condition, 0).base
+                                         : scl_widen_any(widener, scl_widen_union(widener, &mask));
+        scl_emit_likely_branch(unit, LLVMBuildNot(widener->builder, LLVMBuildFreeze(widener->builder, is_told, ""), ""),
+                               rest, told);
         LLVMPositionBuilderAtEnd(widener->builder, told);
     }
     for (unsigned vector = 0; vector < widener->interleave; vector++)
-        tell_of_vector(widener, call, vector,
-                       scl_widen_both(widener, widener->mask.vectors[vector],
-                                      is_scalar ? NULL : scl_widen_vector(widener, condition, vector)));
+        tell_of_vector(widener, call, vector, mask.vectors[vector]);
     if (rest) {
         LLVMBuildBr(widener->builder, rest);
         LLVMPositionBuilderAtEnd(widener->builder, rest);

@@ -35,8 +35,8 @@ static bool needs_other_detector(const struct scl_memory_object *object, uint64_
            (operation == SCL_SITE_WRITES && object->space == SCL_IN_CONSTANT);
 }
 
-/* The screen does not say which texels a sampler reads, so none may be in doubt. All count as read. */
-static bool can_sample(const struct scl_screened_object *image, const struct scl_allocation *allocation)
+/* Where no texel is in doubt, all count as read, and the screen need not say which a sampler takes. */
+static bool take_as_read(const struct scl_screened_object *image, const struct scl_allocation *allocation)
 {
     if (image->set_bytes < image->bytes || image->readable_bytes < image->bytes || !allocation ||
         allocation->is_written)
@@ -105,8 +105,8 @@ static bool describe(struct scl_screen_run *run, size_t number)
         own->shadow = (const char *)(address + object->shadow_delta);
         own->set_bytes = MAX(scl_shadow_end_of_set(object->allocation->held), address) - address;
     }
-    if (row->kind == SCL_OBJECT_SAMPLED_IMAGE && !run->is_only_bounds && !can_sample(own, object->allocation))
-        return false;
+    if (row->kind == SCL_OBJECT_SAMPLED_IMAGE && !run->is_only_bounds)
+        run->extents[number].is_followed = !take_as_read(own, object->allocation);
     if (!object->allocation || !object->allocation->is_written)
         return true;
     if (!open_ledger(run, number))
