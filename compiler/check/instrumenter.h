@@ -51,7 +51,7 @@ struct scl_instrumenter {
     struct scl_map possible_objects;  /* For scl_check_possible_objects. */
     struct scl_map loops, poll_flags; /* For loops.c and polls.c. */
     struct scl_map restricted;        /* For restrict.c. */
-    bool has_found_loops, restricts_arguments;
+    bool has_found_loops, is_irreducible, restricts_arguments;
     struct scl_map framed;          /* For frames.c. */
     struct scl_map inner_arrays;    /* For kinds/bounds.c. */
     struct scl_map exposed_objects; /* For kinds/alignment.c. */

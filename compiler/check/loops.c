@@ -1,6 +1,7 @@
 /* Finds the loops of the item function, whose control flow is still as the program has it, and counts their trips.
  *
- * Each back edge makes a loop of its own. A cycle that can be entered at several blocks makes none.
+ * Each back edge makes a loop of its own. A cycle that can be entered at several blocks makes none, and no trips
+ * are then counted, since nothing says where an iteration begins.
  */
 #include "compiler/check/instrumenter.h"
 
@@ -23,8 +24,10 @@ static void add_loop(struct scl_instrumenter *checker, LLVMValueRef header, LLVM
         LLVMValueRef block = pending.items[--pending.count];
         if (scl_map_get(&loop->has_block, block))
             continue;
-        if (!LLVMGetFirstUse(block))
+        if (!LLVMGetFirstUse(block)) {
+            checker->is_irreducible = true;
             return;
+        }
         scl_map_set(unit, &loop->has_block, block, block);
         scl_values_add(unit, &loop->blocks, block);
         add_predecessors(unit, block, &pending);
@@ -102,13 +105,23 @@ static LLVMValueRef count_trips(struct scl_instrumenter *checker, const struct s
     return trips;
 }
 
+/* A `continue` may be a second back edge, and work-items need not take the same one. */
 LLVMValueRef scl_check_trips(struct scl_instrumenter *checker, LLVMValueRef instruction)
 {
-    LLVMValueRef digest = NULL;
-    for (const struct scl_check_loops *at = scl_check_loops_around(checker, instruction); at; at = at->next) {
-        if (!at->loop->trips)
-            at->loop->trips = count_trips(checker, at->loop);
-        digest = scl_check_digest(checker->unit, digest, at->loop->trips);
+    const struct scl_check_loops *loops = scl_check_loops_around(checker, instruction);
+    struct scl_values headers = {0};
+    struct scl_map sums = {0};
+    for (; loops && !checker->is_irreducible; loops = loops->next) {
+        struct scl_check_loop *loop = loops->loop;
+        LLVMValueRef header = LLVMBasicBlockAsValue(loop->header), sum = scl_map_get(&sums, header);
+        loop->trips = loop->trips ? loop->trips : count_trips(checker, loop);
+        if (!sum)
+            scl_values_add(checker->unit, &headers, header);
+        scl_map_set(checker->unit, &sums, header,
+                    sum ? LLVMBuildAdd(checker->builder, sum, loop->trips, "") : loop->trips);
     }
+    LLVMValueRef digest = NULL;
+    for (unsigned i = 0; i < headers.count; i++)
+        digest = scl_check_digest(checker->unit, digest, scl_map_get(&sums, headers.items[i]));
     return digest ? digest : LLVMConstNull(checker->word);
 }

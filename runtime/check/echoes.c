@@ -33,8 +33,24 @@ static struct line_keys keys_of(const struct scl_launch_state *launch, const str
     return (struct line_keys){key, in_file, XXH3_64bits_withSeed(&place->line, sizeof place->line, in_file)};
 }
 
+/* Kernels that one header defines under several names agree in all their places. */
+static uint64_t key_of_path(const struct scl_launch_state *launch, const struct scl_hit *hit)
+{
+    uint64_t key = mix((uint64_t)hit->kind << 1 | hit->variety, hit->object ? hit->object->name : "");
+    for (uint64_t at = launch->given.tables->sites[hit->site].place; at != SCL_CHECK_NONE;) {
+        const struct scl_check_place *place = &launch->given.tables->places[at];
+        const uint64_t position[] = {place->line, place->column};
+        key = XXH3_64bits_withSeed(position, sizeof position, mix(key, place->file));
+        at = place->caller;
+    }
+    return key;
+}
+
 bool scl_echoes_recognise(const struct scl_launch_state *launch, const struct scl_hit *hit)
 {
+    uint64_t path = key_of_path(launch, hit);
+    if (scl_checker_knows(path))
+        return true;
     bool is_pair = hit->kind == SCL_BUG_RACE && hit->note;
     struct line_keys lines[2] = {keys_of(launch, hit, is_pair ? MIN(hit->site, hit->other_site) : hit->site, 0)};
     if (is_pair)
@@ -49,5 +65,6 @@ bool scl_echoes_recognise(const struct scl_launch_state *launch, const struct sc
             scl_checker_learn(lines[i].in_file);
             scl_checker_learn(lines[i].at_number);
         }
+    scl_checker_learn(path);
     return false;
 }

@@ -164,6 +164,13 @@ class Programs(unittest.TestCase):
             """), SOFTCL_CHECK="1").stderr
         self.assertEqual(printed.count("[bounds]"), 3, printed)
 
+    def test_kernels_that_one_header_defines_share_a_report(self):
+        (self.folder / "body.h").write_text("kernel void NAME(global int *p) { p[4] = 1; }")
+        self.finds("""
+            for name in "first", "second":
+                run(f'#define NAME {name}\\n#include "body.h"', buffer, name=name)
+            """, "in kernel first")
+
     def test_two_indices_on_one_line_that_miss_on_opposite_sides_are_two_bugs(self):
         copy_from = "run(COPY.replace('from[get_global_id(0)]', '{}'), fresh, buffer)".format
         printed = self.start(self.program(copy_from("from[get_global_id(0) + 1] + from[get_global_id(0) - 1]")),

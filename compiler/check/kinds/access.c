@@ -14,7 +14,15 @@ static enum scl_space memory_of(enum scl_space space)
     return space == SCL_SPACE_CONSTANT ? SCL_SPACE_GLOBAL : space;
 }
 
-/* A bit for each memory that the pointer may lead to. */
+static bool is_cast(LLVMValueRef pointer)
+{
+    while (!LLVMIsAAddrSpaceCastInst(pointer) && scl_bounds_source(pointer))
+        pointer = scl_bounds_source(pointer);
+    return LLVMIsACastInst(pointer);
+}
+
+/* A bit for each memory that the pointer may lead to. Clang itself keeps the address of a virtual table as a private
+ * pointer, so one of those that was loaded is taken at its word. */
 static unsigned possible_memories(struct scl_instrumenter *checker, const struct scl_probed_access *access)
 {
     struct scl_values numbers = scl_check_possible_objects(checker, access->bounds.object);
@@ -23,7 +31,7 @@ static unsigned possible_memories(struct scl_instrumenter *checker, const struct
         int64_t index;
         if (scl_inspect_constant(numbers.items[i], &index))
             memories |= 1U << memory_of(scl_inspect_space(checker->finder.objects.items[index]));
-        else
+        else if (scl_inspect_space(access->pointer) != SCL_SPACE_PRIVATE || is_cast(access->pointer))
             memories |= 1U << SCL_SPACE_PRIVATE | 1U << SCL_SPACE_LOCAL | 1U << SCL_SPACE_GLOBAL;
     }
     return memories;
