@@ -69,6 +69,11 @@ class SpirvTest(DebuggerCase):
         outputs = self.debug("break scale if global_id.x == 9", "run", "print local_id.x", file="it.spv", kernel=KERNEL)
         self.assert_values(outputs[2:], "9")
 
+    def test_a_variable_whose_type_is_a_functions_is_unknown(self):
+        self.assemble(rewritten(MODULE, [("(%s_primes|%s_product) %t_\\w+", r"\1 %t_function")]))
+        outputs = self.debug("break it.cpp:9", "run", "whatis primes", "whatis product", file="it.spv", kernel=KERNEL)
+        self.assert_values(outputs[2:], "type = unknown", "type = unknown")
+
     def test_damaged_debug_information_changes_no_result(self):
         chance = random.Random(1)
         names = re.findall(r"^%\w+", MODULE, re.M) + ["%undefined", "!0", "!4294967295", ""]

@@ -98,7 +98,7 @@ LLVMMetadataRef scl_entry_contain(struct scl_described *whole, const struct scl_
 
 struct scl_described *scl_entry_type(struct scl_spirv_debug *debug, scl_entry *entry);
 
-/* As a variable or a member needs it: never void. */
+/* As a variable or a member needs it: neither void nor a function. */
 LLVMMetadataRef scl_entry_solid_type(struct scl_spirv_debug *debug, LLVMMetadataRef type);
 
 /* The class or the namespace that a type or a global is declared in, or NULL. */

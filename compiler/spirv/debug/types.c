@@ -27,7 +27,7 @@ static LLVMMetadataRef base_of(struct scl_spirv_debug *debug, scl_entry *entry, 
 
 LLVMMetadataRef scl_entry_solid_type(struct scl_spirv_debug *debug, LLVMMetadataRef type)
 {
-    return type ? type : LLVMDIBuilderCreateUnspecifiedType(debug->builder, SCL_TEXT("unknown"));
+    return type && LLVMGetMetadataKind(type) != LLVMDISubroutineTypeMetadataKind ? type : LLVMDIBuilderCreateUnspecifiedType(debug->builder, SCL_TEXT("unknown"));
 }
 
 /* A namespace is a block with a name. */

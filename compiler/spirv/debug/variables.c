@@ -180,7 +180,7 @@ static void attach_to_global(struct scl_spirv_debug *debug, LLVMValueRef global,
     LLVMGlobalSetMetadata(global, DEBUG_KIND,
                           LLVMDIBuilderCreateGlobalVariableExpression(
                               debug->builder, context, SCL_TEXT(name), "", 0, scl_entry_file(debug, variable, SOURCE),
-                              scl_entry_number(debug, variable, LINE), type, true,
+                              scl_entry_number(debug, variable, LINE), scl_entry_solid_type(debug, type), true,
                               LLVMDIBuilderCreateExpression(debug->builder, NULL, 0), NULL, 0));
 }
 
