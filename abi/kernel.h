@@ -203,6 +203,10 @@ void scl_host_spin_stall(struct scl_worker *worker);
 /* Under SOFTCL_SHUFFLE: the fibers are to leave their next barrier in the order of their ids. */
 void scl_host_line_up(struct scl_worker *worker);
 
+/* Under SOFTCL_DEBUG: a work-item starts, or goes on after others have run. `ids` has its global id, its local id and
+ * its group's id, in three words each. */
+void scl_host_begin_turn(const uint64_t *ids);
+
 /* Under SOFTCL_SHUFFLE: the byte that fills the kernel's private variable of this number at first. */
 uint8_t scl_host_noise(uint32_t variable);
 

@@ -12,7 +12,8 @@ static const char help[] =
     "\n"
     "Runs a program under gdb, with softcl as its only OpenCL driver and its kernels compiled for debugging.\n"
     "A source that came as a string is named after its first kernel. In a kernel, global_id, local_id and\n"
-    "group_id say which work-item is running, and 'work-item N' switches to another.\n"
+    "group_id say which work-item is running, 'info work-items' lists its group, and 'work-item N' switches\n"
+    "to another.\n"
     "\n"
     "example:\n"
     "  softcl gdb -ex 'break sum.cl:20 if global_id.x == 37' -ex run -- ./app\n";

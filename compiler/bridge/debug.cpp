@@ -3,6 +3,7 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
@@ -38,17 +39,8 @@ SmallVector<DIGlobalVariableExpression *> descriptions_of(const GlobalVariable &
     return descriptions;
 }
 
-bool has_variable(const DISubprogram *function, StringRef name)
+DIType *triple_type(DIBuilder &builder, DIType *word)
 {
-    return any_of(function->getRetainedNodes(), [&](const DINode *node) {
-        const auto *variable = dyn_cast<DILocalVariable>(node);
-        return variable && variable->getScope() == function && variable->getName() == name;
-    });
-}
-
-DIType *triple_type(DIBuilder &builder)
-{
-    DIType *word = builder.createBasicType("size_t", 64, dwarf::DW_ATE_unsigned);
     SmallVector<Metadata *> members;
     for (StringRef name : {"x", "y", "z"})
         members.push_back(
@@ -85,6 +77,28 @@ DIType *plain_type(DIType *type)
     return type;
 }
 
+/* What the first parameter points to, which for a member function is its class; or NULL. */
+DIType *object_of(const DISubprogram *function)
+{
+    DITypeRefArray types = function->getType()->getTypeArray();
+    auto *self = types.size() > 1 ? dyn_cast_or_null<DIDerivedType>(plain_type(types[1])) : nullptr;
+    return self ? plain_type(self->getBaseType()) : nullptr;
+}
+
+/* The names of a function's outermost variables, and of the members that it reaches through `this`. */
+StringSet<> names_in(const DISubprogram *function)
+{
+    StringSet<> names;
+    for (const DINode *node : function->getRetainedNodes())
+        if (const auto *variable = dyn_cast<DILocalVariable>(node); variable && variable->getScope() == function)
+            names.insert(variable->getName());
+    auto *object = names.contains("this") ? dyn_cast_or_null<DICompositeType>(object_of(function)) : nullptr;
+    for (const DINode *node : object ? object->getElements() : DINodeArray())
+        if (const auto *member = dyn_cast<DIDerivedType>(node))
+            names.insert(member->getName());
+    return names;
+}
+
 /* The class of the first member function of the program's own that `function` calls, if it has this size. */
 DIType *first_object_in(Function &function, uint64_t bits)
 {
@@ -94,9 +108,7 @@ DIType *first_object_in(Function &function, uint64_t bits)
             own = at->getScope()->getSubprogram()->isArtificial() ? own : at->getScope()->getSubprogram();
         if (!own)
             continue;
-        DITypeRefArray types = own->getType()->getTypeArray();
-        auto *self = types.size() > 1 ? dyn_cast_or_null<DIDerivedType>(plain_type(types[1])) : nullptr;
-        DIType *object = self ? plain_type(self->getBaseType()) : nullptr;
+        DIType *object = object_of(own);
         return object && object->getSizeInBits() == bits ? object : nullptr;
     }
     return nullptr;
@@ -296,7 +308,20 @@ void scl_debug_pin_variables(LLVMValueRef value)
     }
 }
 
-void scl_debug_add_triple(LLVMValueRef alloca, unsigned offset_bytes, const char *name)
+void scl_debug_make_vectors_plain(LLVMModuleRef module)
+{
+    DebugInfoFinder finder;
+    finder.processModule(*unwrap(module));
+    for (DIType *type : finder.types()) {
+        auto *vector = dyn_cast<DICompositeType>(type);
+        DIType *element = vector && vector->isVector() ? plain_type(vector->getBaseType()) : nullptr;
+        for (unsigned i = 0; element && element->getSizeInBits() == 8 && i < vector->getNumOperands(); i++)
+            if (vector->getOperand(i) == vector->getBaseType())
+                vector->replaceOperandWith(i, element);
+    }
+}
+
+void scl_debug_add_fields(LLVMValueRef alloca, const scl_debug_field *fields, size_t count)
 {
     auto *address = unwrap<AllocaInst>(alloca);
     SetVector<std::pair<DISubprogram *, DILocation *>> frames;
@@ -305,14 +330,25 @@ void scl_debug_add_triple(LLVMValueRef alloca, unsigned offset_bytes, const char
             frames.insert({at->getScope()->getSubprogram(), at->getInlinedAt()});
 
     DIBuilder builder(*address->getModule());
-    DIType *type = triple_type(builder);
-    DIExpression *expression = builder.createExpression({dwarf::DW_OP_plus_uconst, offset_bytes});
+    StringSet<> globals;
+    for (DICompileUnit *unit : address->getModule()->debug_compile_units())
+        // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): LLVM keeps a node's operands in front of it.
+        for (DIGlobalVariableExpression *description : unit->getGlobalVariables())
+            globals.insert(description->getVariable()->getName());
+    DIType *word = builder.createBasicType("size_t", 64, dwarf::DW_ATE_unsigned), *triple = triple_type(builder, word);
     for (auto [function, inlined_at] : frames) {
-        std::string free_name = (has_variable(function, name) ? "softcl_" : "") + std::string(name);
-        declare(address,
-                builder.createAutoVariable(function, free_name, function->getFile(), function->getLine(), type, false,
-                                           DINode::FlagArtificial),
-                expression, inlined_at, address->getNextNode());
+        StringSet<> taken = names_in(function);
+        for (const scl_debug_field &field : ArrayRef(fields, count)) {
+            if (function->isArtificial() && inlined_at && !field.is_for_libraries)
+                continue;
+            bool is_taken = taken.contains(field.name) || globals.contains(field.name);
+            declare(address,
+                    builder.createAutoVariable(function, (is_taken ? "softcl_" : "") + std::string(field.name),
+                                               function->getFile(), function->getLine(),
+                                               field.is_triple ? triple : word, false, DINode::FlagArtificial),
+                    builder.createExpression({dwarf::DW_OP_plus_uconst, field.word * sizeof(uint64_t)}), inlined_at,
+                    address->getNextNode());
+        }
     }
 }
 

@@ -70,9 +70,20 @@ void scl_debug_drop_lost_globals(LLVMModuleRef module);
  * last use. */
 void scl_debug_pin_variables(LLVMValueRef function);
 
-/* Describes `address` as a variable, with three 64-bit members x, y and z, of each function of the source that has code
- * in the alloca's function. Where one has a variable of that name already, "softcl_" goes in front. */
-void scl_debug_add_triple(LLVMValueRef alloca, unsigned offset_bytes, const char *name);
+/* gdb prints a vector as text if its elements are bytes under another name, as uchar is. This drops such names. */
+void scl_debug_make_vectors_plain(LLVMModuleRef module);
+
+/* One 64-bit word of a record, or three that are called x, y and z. */
+struct scl_debug_field {
+    const char *name;
+    unsigned word;
+    bool is_triple;
+    bool is_for_libraries; /* Artificial functions have it too. */
+};
+
+/* Describes the fields as variables of each function of the source that has code in the alloca's function. Where a name
+ * would hide one of the program's, "softcl_" goes in front. */
+void scl_debug_add_fields(LLVMValueRef alloca, const struct scl_debug_field *fields, size_t count);
 
 /* Gives a function without a description that of the outermost function which was inlined into it, if any was. */
 void scl_debug_adopt_inlined(LLVMValueRef function);

@@ -8,10 +8,12 @@
 #include "compiler/bridge/debug.h"
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/emit.h"
+#include "compiler/ir/primitive.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stddef.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define KERNEL_BODY_PREFIX "cl." SCL_KERNEL_BODY_PREFIX
 
@@ -81,6 +83,7 @@ bool scl_debug_prepare(struct scl_lowering *lowering)
 {
     LLVMModuleRef module = lowering->unit->module;
     scl_debug_forget_spaces(module);
+    scl_debug_make_vectors_plain(module);
     expose_body(lowering);
     SCL_EACH_FUNCTION (function, module)
         if (LLVMIsDeclaration(function))
@@ -124,19 +127,51 @@ static LLVMValueRef worker_field(struct scl_lowering *lowering, size_t offset_by
                          scl_emit_offset(unit, worker, scl_emit_i64(unit, (int64_t)offset_bytes)), sizeof(uint64_t));
 }
 
-/* tools/gdb/softcl.py reads the whole record, from the address of global_id. */
+static const enum scl_item_parameter triples[] = {SCL_ITEM_GLOBAL_ID,     SCL_ITEM_LOCAL_ID,      SCL_ITEM_GROUP_ID,
+                                                  SCL_ITEM_LOCAL_SIZE,    SCL_ITEM_ENQUEUED_SIZE, SCL_ITEM_GLOBAL_SIZE,
+                                                  SCL_ITEM_GLOBAL_OFFSET, SCL_ITEM_GROUP_COUNT};
+
+/* The words of the record that follow those. */
+enum { ARENA = SCL_COUNT(triples) * 3, ARENA_BYTES, SUB_GROUP_ID, SUB_GROUP_LOCAL_ID, SUB_GROUP_SIZE, WORDS };
+
+static const struct scl_debug_field fields[] = {
+    {"global_id", 0, .is_triple = true, .is_for_libraries = true},
+    {"local_id", 3, .is_triple = true, .is_for_libraries = true},
+    {"group_id", 6, .is_triple = true, .is_for_libraries = true},
+    {"local_size", 9, .is_triple = true},
+    {"global_size", 15, .is_triple = true},
+    {"global_offset", 18, .is_triple = true},
+    {"num_groups", 21, .is_triple = true},
+    {"sub_group_id", .word = SUB_GROUP_ID},
+    {"sub_group_local_id", .word = SUB_GROUP_LOCAL_ID},
+    {"sub_group_size", .word = SUB_GROUP_SIZE},
+};
+
+/* A group's last sub-group may be short. */
+static void place_in_sub_group(struct scl_lowering *lowering, LLVMValueRef *words)
+{
+    struct scl_unit *unit = lowering->unit;
+    LLVMBuilderRef builder = unit->builder;
+    LLVMValueRef linear = word_of(lowering, SCL_ITEM_LINEAR_ID), items = scl_emit_i64(unit, 1);
+    LLVMValueRef full = scl_emit_i64(unit, MAX(lowering->variant->sub_group_size, 1));
+    for (unsigned d = 0; d < 3; d++)
+        items = LLVMBuildMul(builder, items, word_of(lowering, SCL_ITEM_LOCAL_SIZE + d), "");
+    words[SUB_GROUP_ID] = LLVMBuildUDiv(builder, linear, full, "");
+    words[SUB_GROUP_LOCAL_ID] = LLVMBuildURem(builder, linear, full, "");
+    LLVMValueRef left = LLVMBuildSub(builder, items, LLVMBuildMul(builder, words[SUB_GROUP_ID], full, ""), "");
+    words[SUB_GROUP_SIZE] = scl_emit_binary(unit, "llvm.umin", full, left);
+}
+
+/* tools/gdb/softcl_gdb/work_items.py reads the record from the address of global_id. */
 static LLVMValueRef emit_record(struct scl_lowering *lowering)
 {
-    static const enum scl_item_parameter triples[] = {
-        SCL_ITEM_GLOBAL_ID,     SCL_ITEM_LOCAL_ID,    SCL_ITEM_GROUP_ID,     SCL_ITEM_LOCAL_SIZE,
-        SCL_ITEM_ENQUEUED_SIZE, SCL_ITEM_GLOBAL_SIZE, SCL_ITEM_GLOBAL_OFFSET};
-    enum { ID_WORDS = SCL_COUNT(triples) * 3, WORDS = ID_WORDS + 2 };
     struct scl_unit *unit = lowering->unit;
     LLVMValueRef words[WORDS];
-    for (unsigned i = 0; i < ID_WORDS; i++)
+    for (unsigned i = 0; i < ARENA; i++)
         words[i] = word_of(lowering, triples[i / 3] + i % 3);
-    words[ID_WORDS] = worker_field(lowering, offsetof(struct scl_worker, private_arena));
-    words[ID_WORDS + 1] = worker_field(lowering, offsetof(struct scl_worker, private_bytes));
+    words[ARENA] = worker_field(lowering, offsetof(struct scl_worker, private_arena));
+    words[ARENA_BYTES] = worker_field(lowering, offsetof(struct scl_worker, private_bytes));
+    place_in_sub_group(lowering, words);
 
     LLVMValueRef record = scl_emit_variable(unit, LLVMArrayType2(scl_emit_int_type(unit, 64), WORDS));
     for (unsigned i = 0; i < WORDS; i++)
@@ -146,15 +181,27 @@ static LLVMValueRef emit_record(struct scl_lowering *lowering)
     return record;
 }
 
+/* The builder is where the work-item starts. */
+static void announce_turns(struct scl_unit *unit, LLVMValueRef record)
+{
+    scl_primitive_emit(unit, SCL_HOST_BEGIN_TURN, NULL, &record, 1);
+    struct scl_values waits = scl_primitive_calls_with(unit, SCL_TRAIT_NEEDS_FIBERS);
+    for (unsigned i = 0; i < waits.count; i++) {
+        LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(waits.items[i]));
+        LLVMSetCurrentDebugLocation2(unit->builder, LLVMInstructionGetDebugLoc(waits.items[i]));
+        scl_primitive_emit(unit, SCL_HOST_BEGIN_TURN, NULL, &record, 1);
+    }
+    LLVMSetCurrentDebugLocation2(unit->builder, NULL);
+}
+
 bool scl_debug_expose_item(struct scl_lowering *lowering)
 {
-    static const char *const names[] = {"global_id", "local_id", "group_id"};
     struct scl_unit *unit = lowering->unit;
     LLVMPositionBuilderBefore(unit->builder, scl_inspect_first(lowering->item));
     LLVMSetCurrentDebugLocation2(unit->builder, NULL);
     LLVMValueRef record = emit_record(lowering);
-    for (unsigned i = 0; i < SCL_COUNT(names); i++)
-        scl_debug_add_triple(record, i * sizeof(uint64_t[3]), names[i]);
+    announce_turns(unit, record);
+    scl_debug_add_fields(record, fields, SCL_COUNT(fields));
 
     scl_attribute_remove(lowering->item, SCL_ON_FUNCTION, "alwaysinline");
     scl_attribute_add(unit, lowering->item, SCL_ON_FUNCTION, "noinline", 0);

@@ -12,7 +12,7 @@
 scl_step scl_debug_prepare;
 
 /* Makes the item function the frame of the kernel's body, and gives it and each function inlined there the variables
- * global_id, local_id and group_id.
+ * that hold the work-item's ids and the range's sizes. The host hears of each turn that the work-item takes.
  *
  * Requires: the queries are bound.   Ensures: the item function will not be inlined.
  */

@@ -49,7 +49,7 @@ void scl_keys_make_baseline(struct scl_variant_key *key, const struct scl_kernel
     memset(key, 0, offsetof(struct scl_variant_key, known));
     key->engine = info->mode.engine;
     key->flags = flags_for(info, range);
-    if (info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS)
+    if (info->traits.flags & SCL_KERNEL_OBSERVES_SUB_GROUPS || key->flags & SCL_VARIANT_DEBUG)
         key->sub_group_size = info->sub_group_size;
     key->gang = info->mode.gang;
     if (info->mode.knows_arguments)

@@ -1,6 +1,7 @@
 /* Gives generated code its arenas and its stack, and runs it. */
 #include "runtime/host/worker.h"
 
+#include "runtime/diagnose/focus.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/exclusion.h"
 #include "runtime/host/splits.h"
@@ -93,9 +94,11 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     worker->group = groups->first;
     worker->stops_after_group = false;
     worker->is_exclusive = scl_exclusion_enter(loaded->code);
+    scl_focus_count_thread(true);
     struct scl_abort aborted = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
+    scl_focus_count_thread(false);
     scl_exclusion_leave(loaded->code);
     if (groups->observer)
         groups->observer->leave(groups->observer->state, aborted.cause == SCL_ABORT_NONE);

@@ -5,6 +5,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/device/mode.h"
 #include "runtime/diagnose/debugger/interface.h"
+#include "runtime/diagnose/focus.h"
 #include "runtime/jobs/compiler.h"
 
 #include <dlfcn.h>
@@ -27,7 +28,9 @@ void scl_announce_init(void)
     char *path = scl_compiler_sibling(DEBUGGER_LIBRARY);
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) : NULL;
     change_list = library ? (scl_debugger_change *)dlsym(library, "scl_debugger_change_list") : NULL;
-    if (!change_list)
+    if (change_list)
+        scl_focus_init(library);
+    else
         scl_log(SCL_LOG_ALWAYS, "SOFTCL_DEBUG: gdb will not see kernels, as " DEBUGGER_LIBRARY " cannot be loaded");
     free(path);
 }

@@ -43,11 +43,14 @@ class Case(unittest.TestCase):
 
 
 class DebuggerCase(Case):
-    def debug(self, *commands, kernel="sum", file=HERE / "subject.cl", options="", gdb=(SOFTCL, "gdb"), **settings):
+    def debug(self, *commands, kernel="sum", file=HERE / "subject.cl", options="", items=64, **settings):
+        return self.debug_program([HOST, file, options, items, 16, *kernel.split()], *commands, **settings)
+
+    def debug_program(self, program, *commands, gdb=(SOFTCL, "gdb"), **settings):
         """Returns what each command printed."""
         arguments = [word for command in commands for word in ("-ex", "echo <next>", "-ex", command)]
         process = self.call("sh", "-c", '"$@" 2>&1', "sh", *gdb, "-nx", "-batch", *arguments,
-                            "--" if gdb[0] == SOFTCL else "--args", HOST, file, options, 64, 16, kernel, **settings)
+                            "--" if gdb[0] == SOFTCL else "--args", *program, **settings)
         self.assertNotIn("Python Exception", process.stdout)
         return process.stdout.split("<next>")[1:]
 

@@ -1,6 +1,7 @@
 """Drives a real gdb through kernels."""
 
 import os
+import re
 import shutil
 import unittest
 
@@ -62,6 +63,55 @@ class GdbTest(DebuggerCase):
                            "The launch has no work-item (64, 0, 0).")
         self.assertRegex(outputs[15], r"\(50, 0, 0\).* is running.\n.*\n19\t")
         self.assertIn("sum: status 0, first 51", outputs[17])
+
+    def test_info_work_items_says_where_each_waits(self):
+        outputs = self.debug("break sum.cl:17 if global_id.x == 18", "break sum.cl:19 if global_id.x == 18", "run",
+                             "work-item 17", "info work-items", "print me", "continue", "info work-items")
+        rows = [re.split("  +", row.strip()) for row in outputs[4].splitlines()]
+        self.assertEqual(rows[:5], [["Global id", "Local id", "State"],
+                                    ["(16, 0, 0)", "(0, 0, 0)", "waiting in sum at sum.cl:18"],
+                                    ["*", "(17, 0, 0)", "(1, 0, 0)", "waiting in sum at sum.cl:18"],
+                                    ["(18, 0, 0)", "(2, 0, 0)", "running in sum at sum.cl:17"],
+                                    ["(19, 0, 0)", "(3, 0, 0)", "not started"]])
+        self.assertEqual(len(rows), 17)
+        self.assert_values(outputs[5:6], "1")
+        self.assertEqual(re.findall(r"\)  +(\w+)", outputs[7]), ["ended"] * 2 + ["running"] + ["waiting"] * 13)
+        outputs = self.debug("info work-items", "break sum.cl:26 if local_id.x", "run", "info work-items",
+                             kernel="plain")
+        self.assertIn("not running a kernel", outputs[0])
+        self.assertEqual(re.findall(r"\)  +(\w+)", outputs[3]), ["ended", "running"] + ["not"] * 14)
+
+    def test_other_work_items_do_not_stop_on_the_way_to_a_distant_one(self):
+        """gdb would need many minutes to pass over a breakpoint for each."""
+        outputs = self.debug(
+            "break sum.cl:19 if me && (group_id.x >= 31250 && 3 == local_id.x)", "run", "print global_id.x",
+            "work-item 1900005", "info breakpoints", "delete", "continue", items=1 << 21)
+        self.assert_values(outputs[2:3], "500003")
+        self.assertRegex(outputs[3], r"Work-item \(1900005, 0, 0\), \(5, 0, 0\) of group .* is running.\n.*\n19\t")
+        self.assertRegex(outputs[4], "keep y")
+        self.assertIn("sum: status 0, first 51", outputs[6])
+
+    def test_breakpoints_last_into_a_new_run_unless_they_were_disabled(self):
+        outputs = self.debug("break sum.cl:15", "run", "break sum.cl:17", "break sum.cl:19 if global_id.x == 40",
+                             "disable 1 2", "continue", "run", "print global_id.x")
+        self.assertIn("19\t", outputs[6])
+        self.assert_values(outputs[7:], "40")
+
+    def test_no_condition_misses_a_work_item(self):
+        conditions = {"global_id.x == 3 || global_id.x == 40": [3, 40], "global_id.x > 61": [62, 63],
+                      "local_id.x <= 0 && group_id.x < 2": [0, 16], "!(global_id.x >= 1)": [0], "global_id.x < 0": [],
+                      "global_id.x == 2 + 3": [5], "global_id.x == 010": [8], "me == 1 && (group_id.x == 0x3)": [49],
+                      "global_id.x == 7 && me ? 0 : global_id.x == 9": [9],
+                      "++$count % 64 == 34 && global_id.x == 33": [33]}
+        self.write("commands", "".join(
+            f'break sum.cl:{17 + n % 2 * 2} if {condition}\ncommands\nsilent\nprintf "hit {n} %d\\n", global_id.x\n'
+            "continue\nend\n" for n, condition in enumerate(conditions)))
+        for chosen in range(len(conditions)), [1, 2, 4, 7], [9]:
+            others = [f"delete {n + 1}" for n in range(len(conditions)) if n not in chosen]
+            output = self.debug("set $count = 0", "source commands", *others, "run", kernel="sum sum")[-1]
+            for n, (condition, ids) in enumerate(conditions.items()):
+                self.assertEqual(re.findall(rf"hit {n} (\d+)", output), [str(i) for i in ids * 2 * (n in chosen)],
+                                 condition)
 
     def test_a_kernel_keeps_its_own_names_and_stops_at_a_fault(self):
         outputs = self.debug("tbreak sum.cl:27 if global_id == 5", "run", "print softcl_global_id.x", "work-item 8",

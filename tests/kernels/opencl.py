@@ -12,7 +12,8 @@ MEMORY_FLAGS = {"READ_WRITE": 1 << 0, "WRITE_ONLY": 1 << 1, "READ_ONLY": 1 << 2,
 PROGRAM_BUILD_LOG = 0x1183
 QUEUE_PROPERTIES, QUEUE_SIZE, DEFAULT_ON_DEVICE = 0x1093, 0x1094, 0b1111
 IMAGE_TYPES = {"3d": 0x10F2, "2d": 0x10F1, "2d_array": 0x10F3, "1d": 0x10F4, "1d_array": 0x10F5}
-ORDERS = dict(zip("R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx".split(), range(0x10B0, 0x10BD)))
+ORDERS = dict(zip("R A RG RA RGB RGBA BGRA ARGB INTENSITY LUMINANCE Rx RGx RGBx".split(), range(0x10B0, 0x10BD)),
+              sRGBA=0x10C1)
 ADDRESSING = dict(zip("NONE CLAMP_TO_EDGE CLAMP REPEAT MIRRORED_REPEAT".split(), range(0x1130, 0x1135)))
 FILTERS = {"NEAREST": 0x1140, "LINEAR": 0x1141}
 # Each channel type's value, and the type that its bytes are written as.

@@ -27,7 +27,11 @@ static LLVMMetadataRef base_of(struct scl_spirv_debug *debug, scl_entry *entry, 
 
 LLVMMetadataRef scl_entry_solid_type(struct scl_spirv_debug *debug, LLVMMetadataRef type)
 {
-    return type && LLVMGetMetadataKind(type) != LLVMDISubroutineTypeMetadataKind ? type : LLVMDIBuilderCreateUnspecifiedType(debug->builder, SCL_TEXT("unknown"));
+    enum { STRUCT_TAG = 0x13 };
+    if (type && LLVMGetMetadataKind(type) != LLVMDISubroutineTypeMetadataKind)
+        return type;
+    /* gdb would print an unspecified type as an int. */
+    return LLVMDIBuilderCreateForwardDecl(debug->builder, STRUCT_TAG, SCL_TEXT("unknown"), NULL, NULL, 0, 0, 0, 0, "", 0);
 }
 
 /* A namespace is a block with a name. */

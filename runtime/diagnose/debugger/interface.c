@@ -33,3 +33,11 @@ void scl_debugger_change_list(struct scl_debugger_entry *entry, bool adding)
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+struct scl_debugger_focus scl_debugger_focus;
+
+/* The script keeps a breakpoint here. */
+void scl_debugger_notice(void)
+{
+    __asm__ volatile("nop" ::: "memory");
+}
