@@ -203,6 +203,10 @@ bool scl_debug_expose_item(struct scl_lowering *lowering)
     announce_turns(unit, record);
     scl_debug_add_fields(record, fields, SCL_COUNT(fields));
 
+    /* Its description has the demangled name, so gdb can find the API's name only as a symbol. */
+    const char *name = lowering->generation->kernel;
+    if (scl_debug_plain_name(unit, name) != name)
+        LLVMSetValueName2(lowering->item, name, strlen(name));
     scl_attribute_remove(lowering->item, SCL_ON_FUNCTION, "alwaysinline");
     scl_attribute_add(unit, lowering->item, SCL_ON_FUNCTION, "noinline", 0);
     SCL_EACH_FUNCTION (function, unit->module) {

@@ -66,8 +66,10 @@ class SpirvTest(DebuggerCase):
     def test_a_kernel_without_debug_information_has_its_name_and_its_ids(self):
         self.assemble(rewritten(MODULE, [(r".*OpExtInst %void.*", ""), ("%long 0", "%long 1")]))
         self.assertIn("in kernel main::scale,", self.call(HOST, "it.spv", "", 8, 8, KERNEL, CHECK="bounds").stderr)
-        outputs = self.debug("break scale if global_id.x == 9", "run", "print local_id.x", file="it.spv", kernel=KERNEL)
-        self.assert_values(outputs[2:], "9")
+        for name in "scale", "main::scale", KERNEL:
+            outputs = self.debug(f"break {name} if global_id.x == 9", "run", "print local_id.x", file="it.spv",
+                                 kernel=KERNEL)
+            self.assert_values(outputs[2:], "9")
 
     def test_a_variable_whose_type_is_a_functions_is_unknown(self):
         self.assemble(rewritten(MODULE, [("(%s_primes|%s_product) %t_\\w+", r"\1 %t_function")]))
