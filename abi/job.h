@@ -78,6 +78,7 @@ enum scl_tag {
     SCL_TAG_LOG,
     SCL_TAG_ABANDONED, /* A number: 1 if the job stopped halfway, and its process has lost the memory that it held. */
     SCL_TAG_SHORTAGE,  /* A number: 1 if it failed for want of something that another try may get. */
+    SCL_TAG_TOOK_LIBERTY,  /* A number: 1 if it might have failed without an enum scl_liberty. */
     SCL_TAG_PATH_PRESENT,  /* (*) A path that was found. What it led to follows. */
     SCL_TAG_PATH_TARGET,   /* struct scl_path_target */
     SCL_TAG_TIME_WAS_READ, /* A number: 1 if the result holds the present time, or a file's. */

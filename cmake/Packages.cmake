@@ -9,7 +9,7 @@ function(install_notices component)
 endfunction()
 
 string(REGEX MATCH "^[0-9]+" cxx_version "${CMAKE_CXX_COMPILER_VERSION}")
-install_notices(notices llvm-22-dev libclang-22-dev libstdc++-${cxx_version}-dev spirv-tools spirv-headers
+install_notices(notices llvm-22-dev libclang-22-dev libstdc++-${cxx_version}-dev libgcc-${cxx_version}-dev spirv-tools spirv-headers
                 libxxhash-dev opencl-c-headers valgrind)
 # Debian's notices refer to these for the full texts.
 install(FILES /usr/share/common-licenses/Apache-2.0 /usr/share/common-licenses/GPL-3

@@ -161,6 +161,8 @@ void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
     deliver_text(&job.plan, result, SCL_TAG_PLAN);
     deliver_text(&job.dump, result, SCL_TAG_DUMP);
     scl_record_add_number(result, SCL_TAG_SUCCEEDED, job.succeeded);
+    if (job.unit.has_taken_liberty)
+        scl_record_add_number(result, SCL_TAG_TOOK_LIBERTY, 1);
     if (!finished)
         scl_record_add_number(result, SCL_TAG_ABANDONED, 1);
     if (!finished && strcmp(reason, "out of memory") == 0)

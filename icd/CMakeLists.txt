@@ -10,7 +10,7 @@ target_link_libraries(softcl_driver PRIVATE softcl_icd softcl_runtime)
 # The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
 # for as long as the process does, so it must stay mapped.
 target_link_options(softcl_driver PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete
-                                          LINKER:--build-id LINKER:--as-needed)
+                                          LINKER:--build-id LINKER:--as-needed LINKER:--exclude-libs,libbacktrace.a)
 if(NOT SOFTCL_SANITIZE)
     target_link_options(softcl_driver PRIVATE LINKER:--no-undefined)
 endif()

@@ -301,7 +301,7 @@ static void check_variable_sizes(struct scl_unit *unit, struct scl_refusals *ref
 static struct scl_refusals describe(struct scl_unit *unit, struct scl_record *result)
 {
     struct scl_survey survey = scl_survey_program(unit);
-    if (scl_unit_grants(unit, SCL_LIBERTY_FOLDING))
+    if (survey.suspects.count && scl_unit_take(unit, SCL_LIBERTY_FOLDING))
         survey = scl_fold_refusals(unit, survey);
     size_t assembly_bytes;
     LLVMGetModuleInlineAsm(unit->module, &assembly_bytes);

@@ -30,7 +30,7 @@ static bool is_listed(const char *name)
 static const char *check_intrinsic(struct scl_unit *unit, LLVMValueRef intrinsic)
 {
     const char *name = scl_inspect_name(intrinsic) + strlen("llvm.");
-    if (is_listed(name) || (scl_c_math_covers(intrinsic) && scl_unit_grants(unit, SCL_LIBERTY_C_MATH)))
+    if (is_listed(name) || (scl_c_math_covers(intrinsic) && scl_unit_take(unit, SCL_LIBERTY_C_MATH)))
         return NULL;
     return scl_unit_format(unit, "__builtin_%.*s is not supported", (int)strcspn(name, "."), name);
 }
@@ -65,7 +65,7 @@ static const char *check_call(struct scl_unit *unit, LLVMValueRef call)
 {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (LLVMIsAInlineAsm(callee))
-        return scl_assembly_is_empty(call) && scl_unit_grants(unit, SCL_LIBERTY_EMPTY_ASSEMBLY)
+        return scl_assembly_is_empty(call) && scl_unit_take(unit, SCL_LIBERTY_EMPTY_ASSEMBLY)
                    ? NULL
                    : in_function(unit, "inline assembly is not supported, as in", call);
     while (LLVMIsAGlobalAlias(callee))
@@ -113,7 +113,7 @@ static const char *check_type(struct scl_unit *unit, LLVMValueRef instruction, L
         return in_function(unit, "__bf16 is not supported, as in", instruction);
     case LLVMIntegerTypeKind:
         if (LLVMGetIntTypeWidth(type) <= 64 || !divides_or_converts(instruction) ||
-            scl_unit_grants(unit, SCL_LIBERTY_LONG_LONG))
+            scl_unit_take(unit, SCL_LIBERTY_LONG_LONG))
             return NULL;
         return in_function(unit, "dividing or converting an integer of over 64 bits is not supported, as in",
                            instruction);

@@ -30,7 +30,8 @@ struct scl_unit {
     char *log_text;
     size_t log_bytes;
     struct scl_arena_chunk *arena;
-    uint64_t withheld;              /* The job's SCL_TAG_WITHHELD. */
+    uint64_t withheld; /* The job's SCL_TAG_WITHHELD. */
+    bool has_taken_liberty;
     bool has_standard_declarations; /* The module is known to give each built-in that it calls its right type. */
     bool is_rewritten;              /* The module is no longer the one that the job brought. */
 };
@@ -38,6 +39,13 @@ struct scl_unit {
 static inline bool scl_unit_grants(const struct scl_unit *unit, enum scl_liberty liberty)
 {
     return !(unit->withheld & liberty);
+}
+
+/* The same, where the program is known to need it. */
+static inline bool scl_unit_take(struct scl_unit *unit, enum scl_liberty liberty)
+{
+    unit->has_taken_liberty |= scl_unit_grants(unit, liberty);
+    return scl_unit_grants(unit, liberty);
 }
 
 /* Returns false when memory runs out. The unit must not move afterwards. */

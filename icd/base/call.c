@@ -1,6 +1,7 @@
 /* Refuses calls, and ends them. */
 #include "icd/base/call.h"
 
+#include "runtime/check/application/handles.h"
 #include "runtime/check/checker.h"
 #include "runtime/context/context.h"
 
@@ -115,6 +116,7 @@ void *scl_return(struct scl_call *call, void *result, cl_int *status_out)
 {
     if (call->status == CL_SUCCESS)
         scl_validate_allocated(call, result);
+    scl_handles_create(result, call->name);
     if (status_out)
         *status_out = call->status;
     return result;

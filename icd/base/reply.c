@@ -1,6 +1,8 @@
 /* Writes the answers to info queries. */
 #include "icd/base/reply.h"
 
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/handles.h"
 #include "runtime/device/profile.h"
 
 #include <string.h>
@@ -14,6 +16,11 @@ cl_int scl_reply_bytes(struct scl_reply *reply, const void *value, size_t bytes)
     }
     if (reply->value && bytes > 0)
         memcpy(reply->value, value, bytes);
+    if (scl_application_is_watched && bytes == sizeof(void *)) {
+        void *handle;
+        memcpy((void *)&handle, value, sizeof handle);
+        scl_handles_reply(handle);
+    }
     if (reply->bytes_out)
         *reply->bytes_out = bytes;
     return CL_SUCCESS;

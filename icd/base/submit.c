@@ -1,16 +1,20 @@
 /* Hands commands to the scheduler. */
 #include "icd/base/submit.h"
 
+#include "runtime/check/application/application.h"
 #include "runtime/schedule/scheduler.h"
 
 cl_int scl_submit_event(struct scl_call *call, struct scl_submission *submission, cl_event *event_out)
 {
     submission->visible = event_out != NULL;
+    if (scl_application_is_watched)
+        submission->call = scl_application_call(call->name, submission->command ? submission->command->name : NULL);
     cl_event event = scl_event_submit(submission);
     if (!scl_validate_allocated(call, event))
         return call->status;
     if (submission->awaited) {
         scl_scheduler_wait(event);
+        scl_application_waited(event, call->name);
         cl_int status = scl_event_report_status(event);
         if (status < CL_COMPLETE) {
             scl_refuse(call, status,

@@ -1,6 +1,8 @@
 /* Checks handles, wait lists and versions. */
 #include "icd/base/validate.h"
 
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/handles.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/sampler.h"
 #include "runtime/schedule/event.h"
@@ -25,6 +27,8 @@ static const struct {
 
 bool scl_validate_handle(struct scl_call *call, const char *name, const void *handle, enum scl_kind kind)
 {
+    if (scl_application_is_watched)
+        scl_handles_use(handle, kind, call->name);
     if (scl_object_is(handle, kind))
         return true;
     if (!handle)
@@ -123,6 +127,8 @@ bool scl_validate_context_device(struct scl_call *call, cl_device_id device)
 static bool check_events(struct scl_call *call, const char *name, cl_uint count, const cl_event *events, cl_int refusal)
 {
     for (cl_uint i = 0; i < count; i++) {
+        if (scl_application_is_watched)
+            scl_handles_use(events[i], SCL_KIND_EVENT, call->name);
         if (!scl_object_is(events[i], SCL_KIND_EVENT))
             return scl_refuse(call, refusal, "%s[%u] (%p) is not a live event of this process", name, i,
                               (void *)events[i]);
@@ -204,6 +210,8 @@ bool scl_validate_svm_support(struct scl_call *call)
 
 cl_int scl_release(struct scl_call *call, struct scl_object *object)
 {
+    if (scl_application_is_watched)
+        scl_handles_release(object, call->name);
     if (!scl_object_release(object))
         scl_refuse(call, kinds[object->kind].refusal, "the %s was released more often than it was retained",
                    kinds[object->kind].noun);

@@ -5,6 +5,7 @@
 #include "icd/base/validate.h"
 #include "icd/device/advice.h"
 #include "icd/device/device.h"
+#include "runtime/check/application/application.h"
 #include "runtime/startup/platform.h"
 
 #include <string.h>
@@ -122,5 +123,7 @@ cl_int clSetContextDestructorCallback(cl_context context, void(CL_CALLBACK *call
         scl_validate_pointer(&call, "pfn_notify", (const void *)callback) &&
         !scl_destructors_push(&context->destructors, (void (*)(void))callback, user_data))
         scl_validate_allocated(&call, NULL);
+    if (call.status == CL_SUCCESS)
+        scl_application_expect_destructor(&context->object, &context->destructors);
     return call.status;
 }

@@ -1,6 +1,7 @@
 /* The queries about kernels and their arguments. None of them makes code be generated. */
 #include "icd/base/reply.h"
 #include "icd/kernel/kernel.h"
+#include "runtime/check/application/application.h"
 #include "runtime/jobs/liberties.h"
 #include "runtime/program/options.h"
 
@@ -66,10 +67,15 @@ static cl_kernel_arg_type_qualifier type_qualifier(const struct scl_parameter_tr
 
 static bool check_described(struct scl_call *call, cl_kernel kernel)
 {
-    /* SPIR-V need not say what its arguments are called. */
-    if (scl_profile()->webcl ||
-        (scl_liberties_include(SCL_LIBERTY_ARGUMENT_INFO) && kernel->program->input != SCL_PROGRAM_FROM_IL))
+    if (scl_profile()->webcl)
         return true;
+    /* SPIR-V need not say what its arguments are called. */
+    if (scl_liberties_include(SCL_LIBERTY_ARGUMENT_INFO) && kernel->program->input != SCL_PROGRAM_FROM_IL) {
+        if (!(kernel->info->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO))
+            scl_application_warn(call->name, "%s need not answer, since the build had no -cl-kernel-arg-info",
+                                 call->name);
+        return true;
+    }
     return scl_validate_version(call, 120) &&
            (kernel->info->module->binary.flags & SCL_PROGRAM_ARGUMENT_INFO ||
             scl_refuse(call, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the build needs -cl-kernel-arg-info"));

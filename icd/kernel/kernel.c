@@ -1,6 +1,8 @@
 /* The entry points that create, retain and release kernels. */
 #include "icd/kernel/kernel.h"
 
+#include "runtime/check/application/handles.h"
+
 bool scl_validate_kernel(struct scl_call *call, cl_kernel kernel)
 {
     return scl_validate_handle(call, "kernel", kernel, SCL_KIND_KERNEL) &&
@@ -94,6 +96,8 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel 
         scl_refuse(&call, CL_INVALID_VALUE, "num_kernels is %u, but the program has %u", capacity, count);
     else if ((!kernels || check_all_created(&call, kernels, count)) && count_out)
         *count_out = count;
+    for (cl_uint i = 0; kernels && call.status == CL_SUCCESS && i < count; i++)
+        scl_handles_create(kernels[i], call.name);
     return call.status;
 }
 

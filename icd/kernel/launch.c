@@ -4,10 +4,13 @@
 #include "icd/base/submit.h"
 #include "icd/kernel/kernel.h"
 #include "runtime/base/settings.h"
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/handles.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/schedule/queue.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static bool read_global_range(struct scl_call *call, const struct scl_ndrange *request, struct scl_launch *range)
 {
@@ -95,14 +98,20 @@ static bool check_arguments(struct scl_call *call, cl_kernel kernel, const struc
 /* A CPU has no such limit of its own, so it is only enforced for those who ask to test against another device's. */
 static bool check_constant_sizes(struct scl_call *call, cl_kernel kernel, const struct scl_kernel_info *info)
 {
-    if (!scl_profile()->is_strict)
+    if (!scl_profile()->is_strict && !scl_application_is_watched)
         return true;
     uint64_t limit = scl_profile()->limits.constant_bytes;
-    for (cl_uint i = 0; i < info->traits.parameter_count; i++)
-        if (info->parameters[i].traits.kind == SCL_PARAMETER_CONSTANT && kernel->arguments[i].memory_bytes > limit)
-            return scl_refuse(call, CL_OUT_OF_RESOURCES,
-                              "constant argument %s of kernel %s has %zu bytes, but the device takes %" PRIu64,
-                              info->parameters[i].name, info->name, kernel->arguments[i].memory_bytes, limit);
+    for (cl_uint i = 0; i < info->traits.parameter_count; i++) {
+        if (info->parameters[i].traits.kind != SCL_PARAMETER_CONSTANT || kernel->arguments[i].memory_bytes <= limit)
+            continue;
+        char excess[400];
+        snprintf(excess, sizeof excess,
+                 "constant argument %s of kernel %s has %zu bytes, but the device takes %" PRIu64,
+                 info->parameters[i].name, info->name, kernel->arguments[i].memory_bytes, limit);
+        if (scl_profile()->is_strict)
+            return scl_refuse(call, CL_OUT_OF_RESOURCES, "%s", excess);
+        scl_application_warn(call->name, "%s", excess);
+    }
     return true;
 }
 
@@ -142,6 +151,7 @@ static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_kernel k
     struct scl_kernel_info *info = scl_launch_read_range(call, kernel, queue->device, request, &range);
     if (!info || !scl_validate_wait_list(call, wait_count, wait_list))
         return call->status;
+    scl_handles_use_arguments(kernel, call->name);
     struct scl_command *launch = scl_launch_create_or_refuse(call, kernel, info, queue->device, &range);
     return scl_submit(call, queue, type, launch, wait_count, wait_list, event_out);
 }

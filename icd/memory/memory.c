@@ -5,6 +5,7 @@
 #include "icd/base/submit.h"
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
+#include "runtime/check/application/application.h"
 #include "runtime/memory/mapping.h"
 
 #include <stdlib.h>
@@ -29,7 +30,9 @@ void *scl_memory_allocate_or_refuse(struct scl_call *call, const struct scl_shar
     }
     if (!scl_memory_check_size(call, request->bytes))
         return NULL;
-    void *pointer = scl_shared_allocate(request, alignment);
+    struct scl_shared named = *request;
+    named.call = scl_application_call(call->name, NULL);
+    void *pointer = scl_shared_allocate(&named, alignment);
     if (!pointer)
         scl_refuse(call, CL_OUT_OF_RESOURCES,
                    "%zu bytes exceed what is left of CL_DEVICE_GLOBAL_MEM_SIZE, or of the system's memory",
@@ -39,6 +42,7 @@ void *scl_memory_allocate_or_refuse(struct scl_call *call, const struct scl_shar
 
 bool scl_memory_free_or_refuse(struct scl_call *call, void *pointer)
 {
+    scl_application_check_free(pointer, call->name);
     if (!pointer || scl_shared_free(call->context, pointer))
         return true;
     struct scl_shared shared;
@@ -70,6 +74,8 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callbac
         scl_validate_pointer(&call, "pfn_notify", (const void *)callback) &&
         !scl_destructors_push(&memory->destructors, (void (*)(void))callback, user_data))
         scl_validate_allocated(&call, NULL);
+    if (call.status == CL_SUCCESS)
+        scl_application_expect_destructor(&memory->object, &memory->destructors);
     return call.status;
 }
 

@@ -4,7 +4,9 @@
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
+#include "runtime/check/application/handles.h"
 #include "runtime/memory/freeing.h"
+#include "runtime/memory/mapping.h"
 
 static bool check_flags(struct scl_call *call, cl_svm_mem_flags flags)
 {
@@ -46,6 +48,8 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void *pointers[],
     if (!check_command(&call, queue, wait_count, wait_list) ||
         !scl_validate_list(&call, "svm_pointers", count, (const void *)pointers))
         return call.status;
+    if (function)
+        scl_handles_trust(&queue->object);
     struct scl_command *freeing = scl_freeing_create(queue, count, pointers, function, user_data);
     return scl_submit(&call, queue, CL_COMMAND_SVM_FREE, freeing, wait_count, wait_list, event_out);
 }
@@ -79,7 +83,8 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
         !scl_region_of_address(&call, "svm_ptr", svm_ptr, size, &place) ||
         !(size > 0 || scl_refuse(&call, CL_INVALID_VALUE, "size is 0")) || !scl_flags_check_map(&call, flags))
         return call.status;
-    return scl_submit_nothing(&call, queue, CL_COMMAND_SVM_MAP, blocking, wait_count, wait_list, event_out);
+    struct scl_command *map = scl_mapping_create_for_svm(place, size, flags, true);
+    return scl_submit_blocking(&call, queue, CL_COMMAND_SVM_MAP, map, blocking, wait_count, wait_list, event_out);
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint wait_count, const cl_event *wait_list,
@@ -90,7 +95,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint wait_cou
     if (!check_command(&call, queue, wait_count, wait_list) ||
         !scl_region_of_address(&call, "svm_ptr", svm_ptr, 0, &place))
         return call.status;
-    return scl_submit_nothing(&call, queue, CL_COMMAND_SVM_UNMAP, false, wait_count, wait_list, event_out);
+    struct scl_command *unmap = scl_mapping_create_for_svm(place, 0, 0, false);
+    return scl_submit(&call, queue, CL_COMMAND_SVM_UNMAP, unmap, wait_count, wait_list, event_out);
 }
 
 static bool check_ranges(struct scl_call *call, cl_uint count, const void **pointers, const size_t *sizes)

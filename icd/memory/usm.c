@@ -5,6 +5,7 @@
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
+#include "runtime/check/application/application.h"
 
 static bool take_properties(struct scl_call *call, struct scl_shared *request, struct scl_properties properties)
 {
@@ -70,6 +71,7 @@ cl_int clMemBlockingFreeINTEL(cl_context context, void *pointer)
     if (!scl_validate_context(&call, context) || !pointer)
         return call.status;
     scl_queue_wait_for_all(context);
+    scl_application_learn_all();
     scl_memory_free_or_refuse(&call, pointer);
     return call.status;
 }

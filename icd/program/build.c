@@ -2,6 +2,8 @@
 #include "runtime/program/build.h"
 #include "icd/program/program.h"
 #include "runtime/base/settings.h"
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/handles.h"
 
 #include <stdio.h>
 
@@ -85,6 +87,11 @@ static void start(struct scl_call *call, const struct arguments *asked, struct s
         scl_build_reject(build, asked->options.complaint[0] ? asked->options.complaint : "out of memory");
         check_options(call, asked);
     } else {
+        uint32_t number = scl_application_call(call->name, NULL);
+        for (cl_uint i = 0; i < build->program->device_count; i++)
+            build->requests[i].call = number;
+        if (asked->callback)
+            scl_handles_trust(&build->program->object);
         cl_int status = scl_build_run(build);
         /* Only clBuildProgram has this status, on which applications fall back to their source. */
         if (status == CL_INVALID_BINARY && asked->failure == CL_BUILD_PROGRAM_FAILURE)

@@ -3,6 +3,7 @@
 
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
+#include "runtime/check/application/application.h"
 #include "runtime/schedule/callback.h"
 #include "runtime/schedule/scheduler.h"
 
@@ -11,7 +12,9 @@
 cl_event clCreateUserEvent(cl_context context, cl_int *status_out)
 {
     struct scl_call call = {.name = __func__};
-    return scl_return(&call, scl_validate_context(&call, context) ? scl_event_create_user(context) : NULL, status_out);
+    cl_event event = scl_validate_context(&call, context) ? scl_event_create_user(context) : NULL;
+    scl_application_create_user_event(event);
+    return scl_return(&call, event, status_out);
 }
 
 cl_int clSetUserEventStatus(cl_event event, cl_int status)
@@ -23,7 +26,10 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status)
         scl_refuse(&call, CL_INVALID_EVENT, "event is a command's, not a user event");
     else if (status > CL_COMPLETE)
         scl_refuse(&call, CL_INVALID_VALUE, "execution_status (%d) must be CL_COMPLETE or negative", status);
-    else if (!scl_event_end_user(event, status))
+    if (call.status != CL_SUCCESS)
+        return call.status;
+    scl_application_end_user_event(event);
+    if (!scl_event_end_user(event, status))
         scl_refuse(&call, CL_INVALID_OPERATION, "the event's status has already been set");
     return call.status;
 }
@@ -48,10 +54,14 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     if (!scl_validate_event_list(&call, num_events, event_list))
         return call.status;
     /* Callbacks may release the events while this thread waits. */
-    for (cl_uint i = 0; i < num_events; i++)
+    for (cl_uint i = 0; i < num_events; i++) {
         scl_object_hold(&event_list[i]->object);
+        if (scl_application_is_watched && event_list[i]->queue)
+            scl_application_flush(event_list[i]->queue);
+    }
     for (cl_uint i = 0; i < num_events; i++) {
         scl_scheduler_wait(event_list[i]);
+        scl_application_waited(event_list[i], call.name);
         cl_int status = scl_event_report_status(event_list[i]);
         if (status < CL_COMPLETE && call.status == CL_SUCCESS)
             scl_refuse(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
@@ -75,6 +85,13 @@ cl_int clSetEventCallback(cl_event event, cl_int status, scl_event_callback call
     return call.status;
 }
 
+static cl_int query_status(const struct scl_call *call, cl_event event)
+{
+    cl_int status = scl_event_report_status(event);
+    scl_application_queried(event, status, call->name);
+    return status;
+}
+
 cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t capacity_bytes, void *value, size_t *bytes_out)
 {
     struct scl_call call = {.name = __func__};
@@ -90,7 +107,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t capacity_bytes
     case CL_EVENT_COMMAND_TYPE:
         return SCL_REPLY(&reply, cl_command_type, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return SCL_REPLY(&reply, cl_int, scl_event_report_status(event));
+        return SCL_REPLY(&reply, cl_int, query_status(&call, event));
     case CL_EVENT_REFERENCE_COUNT:
         return SCL_REPLY(&reply, cl_uint, scl_object_references(&event->object));
     default:
@@ -104,6 +121,8 @@ static bool check_profiled(struct scl_call *call, cl_event event)
         return scl_refuse(call, CL_PROFILING_INFO_NOT_AVAILABLE,
                           "the event is not from a queue with CL_QUEUE_PROFILING_ENABLE");
     cl_int status = event->status;
+    if (status == CL_COMPLETE)
+        scl_application_queried(event, status, NULL);
     return status == CL_COMPLETE ||
            scl_refuse(call, CL_PROFILING_INFO_NOT_AVAILABLE, "the event's status (%d) is not CL_COMPLETE", status);
 }

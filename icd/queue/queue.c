@@ -4,6 +4,7 @@
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
 #include "icd/queue/device_queue.h"
+#include "runtime/check/application/application.h"
 #include "runtime/schedule/scheduler.h"
 
 #define HOST_MODES (CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE)
@@ -104,7 +105,10 @@ cl_int clReleaseCommandQueue(cl_command_queue queue)
 {
     /* The flush that this implies needs nothing done: every command starts soon without one. */
     struct scl_call call = {.name = __func__};
-    return scl_validate_any_queue(&call, queue) ? scl_release(&call, &queue->object) : call.status;
+    if (!scl_validate_any_queue(&call, queue))
+        return call.status;
+    scl_application_flush(queue);
+    return scl_release(&call, &queue->object);
 }
 
 static unsigned version_of(cl_command_queue_info query)
@@ -153,8 +157,11 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
     if (!scl_validate_queue(&call, queue) || !check_mode(&call, change, HOST_MODES))
         return call.status;
     cl_command_queue_properties old = queue->mode, mode = enable ? old | change : old & ~change;
-    if ((old ^ mode) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+    if ((old ^ mode) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        struct scl_node *finish = scl_application_begin_finish(queue);
         scl_scheduler_finish(queue);
+        scl_application_end_finish(finish, call.name);
+    }
     queue->mode = mode;
     if (old_mode)
         *old_mode = old;
@@ -164,8 +171,10 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
 cl_int clFlush(cl_command_queue queue)
 {
     struct scl_call call = {.name = __func__};
-    if (scl_validate_queue(&call, queue))
-        scl_scheduler_flush();
+    if (!scl_validate_queue(&call, queue))
+        return call.status;
+    scl_application_flush(queue);
+    scl_scheduler_flush();
     return call.status;
 }
 
@@ -174,7 +183,10 @@ cl_int clFinish(cl_command_queue queue)
     struct scl_call call = {.name = __func__};
     if (!scl_validate_queue(&call, queue))
         return call.status;
-    if (!scl_queue_finish(queue))
+    struct scl_node *finish = scl_application_begin_finish(queue);
+    bool has_succeeded = scl_queue_finish(queue);
+    scl_application_end_finish(finish, call.name);
+    if (!has_succeeded)
         scl_refuse(&call, CL_OUT_OF_RESOURCES, "an earlier command has failed, so its results are missing");
     return call.status;
 }

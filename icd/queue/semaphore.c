@@ -3,6 +3,7 @@
 
 #include "icd/base/reply.h"
 #include "icd/base/validate.h"
+#include "runtime/check/application/application.h"
 
 #include <string.h>
 
@@ -71,6 +72,14 @@ cl_int clReleaseSemaphoreKHR(cl_semaphore_khr semaphore)
     return check_semaphore(&call, "sema_object", semaphore) ? scl_release(&call, &semaphore->object) : call.status;
 }
 
+static bool is_signalled(cl_semaphore_khr semaphore)
+{
+    if (semaphore->level <= 0)
+        return false;
+    scl_application_learn_all();
+    return true;
+}
+
 cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr query, size_t capacity_bytes,
                              void *value, size_t *bytes_out)
 {
@@ -89,7 +98,7 @@ cl_int clGetSemaphoreInfoKHR(cl_semaphore_khr semaphore, cl_semaphore_info_khr q
     case CL_SEMAPHORE_TYPE_KHR:
         return SCL_REPLY(&reply, cl_semaphore_type_khr, CL_SEMAPHORE_TYPE_BINARY_KHR);
     case CL_SEMAPHORE_PAYLOAD_KHR:
-        return SCL_REPLY(&reply, cl_semaphore_payload_khr, semaphore->level > 0);
+        return SCL_REPLY(&reply, cl_semaphore_payload_khr, is_signalled(semaphore));
     case CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR:
         return SCL_REPLY(&reply, cl_device_id, semaphore->device);
     default:
@@ -146,6 +155,7 @@ static cl_int enqueue(struct scl_call *call, cl_command_queue queue, cl_command_
         !scl_validate_wait_list(call, wait_count, wait_list) || !check_none_failed(call, wait_count, wait_list))
         return call->status;
     struct scl_submission submission = {queue, type, NULL, wait_count, wait_list, .visible = event_out != NULL};
+    submission.call = scl_application_call(call->name, NULL);
     cl_event event = scl_semaphore_submit(submission, count, semaphores);
     if (scl_validate_allocated(call, event) && event_out)
         *event_out = event;

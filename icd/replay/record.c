@@ -1,9 +1,14 @@
 /* The entry points that record commands. A sync point can only name an earlier command, and replays keep the order of
- * recording, so wait lists are checked and not kept. */
+ * recording, so only the checker needs the wait lists. */
 #include "icd/kernel/kernel.h"
 #include "icd/kernel/launch.h"
 #include "icd/memory/transfers.h"
 #include "icd/replay/command_buffer.h"
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/handles.h"
+
+/* Of an entry point with SCL_RECORDING_PARAMETERS. */
+#define POINTS ((struct scl_sync_points){wait_count, wait_list, point_out, 0})
 
 static bool check_sync_points(struct scl_call *call, cl_command_buffer_khr buffer, cl_uint count,
                               const cl_sync_point_khr *points)
@@ -44,26 +49,25 @@ static bool check_plain(struct scl_call *call, cl_command_buffer_khr buffer, cl_
 }
 
 static cl_int add(struct scl_call *call, cl_command_buffer_khr buffer, struct scl_recorded *recorded,
-                  cl_mutable_command_khr handle, cl_sync_point_khr *point_out)
+                  cl_mutable_command_khr handle, struct scl_sync_points points)
 {
-    cl_sync_point_khr point;
-    cl_int status = scl_command_buffer_add(buffer, recorded, handle, &point);
+    points.call =
+        scl_application_call(call->name, recorded && recorded->dispatch.kernel ? recorded->dispatch.info->name : NULL);
+    cl_int status = scl_command_buffer_add(buffer, recorded, handle, &points);
     if (status == CL_INVALID_OPERATION)
         refuse_finalised(call);
     else if (status != CL_SUCCESS)
         scl_validate_allocated(call, NULL);
-    else if (point_out)
-        *point_out = point;
     return call->status;
 }
 
 static cl_int add_transfer(struct scl_call *call, cl_command_buffer_khr buffer, struct scl_command *command,
-                           cl_sync_point_khr *point_out)
+                           struct scl_sync_points points)
 {
     struct scl_recorded *recorded = command ? scl_recorded_create(command, &(struct scl_dispatch){0}) : NULL;
     if (call->status != CL_SUCCESS || !scl_validate_allocated(call, recorded))
         return call->status;
-    return add(call, buffer, recorded, NULL, point_out);
+    return add(call, buffer, recorded, NULL, points);
 }
 
 cl_int clCommandBarrierWithWaitListKHR(SCL_RECORDING_PARAMETERS())
@@ -71,7 +75,7 @@ cl_int clCommandBarrierWithWaitListKHR(SCL_RECORDING_PARAMETERS())
     struct scl_call call = {.name = __func__};
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out))
         return call.status;
-    return add(&call, command_buffer, NULL, NULL, point_out);
+    return add(&call, command_buffer, NULL, NULL, POINTS);
 }
 
 cl_int clCommandCopyBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem src_buffer, cl_mem dst_buffer, size_t src_offset,
@@ -81,8 +85,7 @@ cl_int clCommandCopyBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem src_buffer, cl_mem
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out))
         return call.status;
     return add_transfer(&call, command_buffer,
-                        scl_transfers_copy_buffer(&call, src_buffer, dst_buffer, src_offset, dst_offset, size),
-                        point_out);
+                        scl_transfers_copy_buffer(&call, src_buffer, dst_buffer, src_offset, dst_offset, size), POINTS);
 }
 
 cl_int clCommandCopyBufferRectKHR(SCL_RECORDING_PARAMETERS(
@@ -96,7 +99,7 @@ cl_int clCommandCopyBufferRectKHR(SCL_RECORDING_PARAMETERS(
         return call.status;
     return add_transfer(&call, command_buffer,
                         scl_transfers_copy_rectangle(&call, src_buffer, dst_buffer, source, destination, region),
-                        point_out);
+                        POINTS);
 }
 
 cl_int clCommandCopyBufferToImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_buffer, cl_mem dst_image, size_t src_offset,
@@ -108,7 +111,7 @@ cl_int clCommandCopyBufferToImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_buffer,
         return call.status;
     return add_transfer(
         &call, command_buffer,
-        scl_transfers_copy_buffer_to_image(&call, src_buffer, dst_image, src_offset, dst_origin, region), point_out);
+        scl_transfers_copy_buffer_to_image(&call, src_buffer, dst_image, src_offset, dst_origin, region), POINTS);
 }
 
 cl_int clCommandCopyImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, cl_mem dst_image, const size_t *src_origin,
@@ -119,8 +122,7 @@ cl_int clCommandCopyImageKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, cl_mem d
         !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer,
-                        scl_transfers_copy_image(&call, src_image, dst_image, src_origin, dst_origin, region),
-                        point_out);
+                        scl_transfers_copy_image(&call, src_image, dst_image, src_origin, dst_origin, region), POINTS);
 }
 
 cl_int clCommandCopyImageToBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, cl_mem dst_buffer,
@@ -133,7 +135,7 @@ cl_int clCommandCopyImageToBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem src_image, 
         return call.status;
     return add_transfer(
         &call, command_buffer,
-        scl_transfers_copy_image_to_buffer(&call, src_image, dst_buffer, src_origin, region, dst_offset), point_out);
+        scl_transfers_copy_image_to_buffer(&call, src_image, dst_buffer, src_origin, region, dst_offset), POINTS);
 }
 
 cl_int clCommandFillBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem buffer, const void *pattern, size_t pattern_size,
@@ -143,7 +145,7 @@ cl_int clCommandFillBufferKHR(SCL_RECORDING_PARAMETERS(cl_mem buffer, const void
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out))
         return call.status;
     return add_transfer(&call, command_buffer,
-                        scl_transfers_fill_buffer(&call, buffer, pattern, pattern_size, offset, size), point_out);
+                        scl_transfers_fill_buffer(&call, buffer, pattern, pattern_size, offset, size), POINTS);
 }
 
 cl_int clCommandFillImageKHR(SCL_RECORDING_PARAMETERS(cl_mem image, const void *fill_color, const size_t *origin,
@@ -154,7 +156,7 @@ cl_int clCommandFillImageKHR(SCL_RECORDING_PARAMETERS(cl_mem image, const void *
         !scl_validate_image_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer, scl_transfers_fill_image(&call, image, fill_color, origin, region),
-                        point_out);
+                        POINTS);
 }
 
 cl_int clCommandSVMMemcpyKHR(SCL_RECORDING_PARAMETERS(void *dst_ptr, const void *src_ptr, size_t size))
@@ -163,7 +165,7 @@ cl_int clCommandSVMMemcpyKHR(SCL_RECORDING_PARAMETERS(void *dst_ptr, const void 
     if (!check_plain(&call, command_buffer, queue, properties, wait_count, wait_list, handle_out) ||
         !scl_validate_svm_support(&call))
         return call.status;
-    return add_transfer(&call, command_buffer, scl_transfers_copy_memory(&call, dst_ptr, src_ptr, size), point_out);
+    return add_transfer(&call, command_buffer, scl_transfers_copy_memory(&call, dst_ptr, src_ptr, size), POINTS);
 }
 
 cl_int clCommandSVMMemFillKHR(SCL_RECORDING_PARAMETERS(void *svm_ptr, const void *pattern, size_t pattern_size,
@@ -174,7 +176,7 @@ cl_int clCommandSVMMemFillKHR(SCL_RECORDING_PARAMETERS(void *svm_ptr, const void
         !scl_validate_svm_support(&call))
         return call.status;
     return add_transfer(&call, command_buffer, scl_transfers_fill_memory(&call, svm_ptr, pattern, pattern_size, size),
-                        point_out);
+                        POINTS);
 }
 
 static bool check_launch_properties(struct scl_call *call, cl_command_buffer_khr buffer,
@@ -218,6 +220,7 @@ static struct scl_recorded *record_kernel(struct scl_call *call, cl_command_buff
     dispatch.info = scl_launch_read_range(call, kernel, dispatch.device, request, &dispatch.range);
     if (!dispatch.info)
         return NULL;
+    scl_handles_use_arguments(kernel, call->name);
     dispatch.kernel = scl_kernel_clone(kernel);
     if (!scl_validate_allocated(call, dispatch.kernel))
         return NULL;
@@ -241,7 +244,7 @@ cl_int clCommandNDRangeKernelKHR(SCL_RECORDING_PARAMETERS(cl_kernel kernel, cl_u
     cl_mutable_command_khr handle = handle_out ? scl_command_buffer_create_handle(kernel, list) : NULL;
     if (handle_out && !scl_validate_allocated(&call, handle))
         scl_recorded_release(recorded);
-    else if (add(&call, command_buffer, recorded, handle, point_out) == CL_SUCCESS && handle_out)
+    else if (add(&call, command_buffer, recorded, handle, POINTS) == CL_SUCCESS && handle_out)
         *handle_out = handle;
     return call.status;
 }

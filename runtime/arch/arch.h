@@ -33,6 +33,9 @@ void scl_arch_call_with_exit(void *stack_top, void (*function)(void *), void *ar
 uintptr_t scl_arch_interrupted_at(const void *signal_context);
 void scl_arch_divert(void *signal_context, void *context);
 
+/* Likewise. Whether the access that faulted was a write. */
+bool scl_arch_fault_writes(const void *signal_context);
+
 /* Returns a suspended context that will run entry(argument) on the stack that ends at `stack_top`, a multiple of 16.
  * `entry` must not return: it ends by switching away for good. */
 void *scl_arch_make_context(void *stack_top, void (*entry)(void *), void *argument);

@@ -117,6 +117,7 @@ static void *create(enum scl_kind kind, size_t bytes, void (*destroy)(struct scl
     object->dispatch = scl_object_dispatch;
     object->destroy = destroy;
     object->kind = kind;
+    atomic_store_explicit(&object->call, 0, memory_order_relaxed);
     atomic_store_explicit(&object->serial, serial, memory_order_relaxed);
     atomic_store_explicit(&object->counts, counts, memory_order_release);
     return object;
@@ -144,17 +145,27 @@ static void bury(struct scl_object *object)
     pthread_mutex_unlock(&pool->lock);
 }
 
-bool scl_object_is(const void *handle, enum scl_kind kind)
+static inline bool has_been(const void *handle, enum scl_kind kind)
 {
     const struct pool *pool = &pools[kind];
     for (unsigned chunk = pool->chunk_count; chunk-- > 0;) {
         size_t offset = (uintptr_t)handle - (uintptr_t)pool->chunks[chunk];
         if (offset < chunk_slots(chunk) * pool->slot_bytes) {
             const struct scl_object *object = handle;
-            return offset % pool->slot_bytes == 0 && object->counts != 0 && object->serial > pool->inherited_serial;
+            return offset % pool->slot_bytes == 0 && object->serial > pool->inherited_serial;
         }
     }
     return false;
+}
+
+bool scl_object_has_been(const void *handle, enum scl_kind kind)
+{
+    return has_been(handle, kind);
+}
+
+bool scl_object_is(const void *handle, enum scl_kind kind)
+{
+    return has_been(handle, kind) && ((const struct scl_object *)handle)->counts != 0;
 }
 
 void scl_object_retain(struct scl_object *object)

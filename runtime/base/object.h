@@ -37,6 +37,7 @@ struct scl_object {
         struct scl_object *next_free;         /* Guarded by the pool's lock. */
     };
     enum scl_kind kind;
+    _Atomic uint32_t call; /* It starts as 0, belongs to the checker, and outlasts the object. */
 };
 
 /* What new objects get as their `dispatch`. The API layer sets it before anything is created. */
@@ -52,6 +53,9 @@ void *scl_object_create_held(enum scl_kind kind, size_t bytes, void (*destroy)(s
 /* Whether `handle`, which may be any value, is a live object of this kind. In a child process, what the parent
  * created is not, apart from the platform and the devices. */
 bool scl_object_is(const void *handle, enum scl_kind kind);
+
+/* The same, but it may have died since, as long as no other has its slot. */
+bool scl_object_has_been(const void *handle, enum scl_kind kind);
 
 void scl_object_retain(struct scl_object *object);
 

@@ -282,7 +282,7 @@ char *scl_blocks_copy(const struct scl_block *block)
 /* Returns false without memory. */
 static bool copy_unset_bits(struct scl_block *block)
 {
-    uint64_t delta = block->memory ? scl_shadow_open(block->memory) : 0;
+    uint64_t delta = block->memory && !block->memory->uses_svm ? scl_shadow_open(scl_shadow_of(block->memory)) : 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     char *bits = delta ? copy_from(block, (char *)((uintptr_t)block->start + delta)) : NULL;
     if (!bits)

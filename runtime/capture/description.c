@@ -91,7 +91,7 @@ static void add_mappings(struct scl_record *out, const struct scl_block *block, 
 {
     struct scl_mapping mappings[MOST_MAPPINGS];
     bool is_root = block->memory && !block->memory->parent;
-    size_t count = is_root ? scl_shadow_list_mappings(block->memory, mappings, MOST_MAPPINGS) : 0;
+    size_t count = is_root ? scl_shadow_list_mappings(scl_shadow_of(block->memory), mappings, MOST_MAPPINGS) : 0;
     for (size_t i = 0; i < count; i++) {
         struct scl_captured_mapping placed;
         if (!place_mapping(&placed, block, &mappings[i]))

@@ -5,20 +5,15 @@
 #include "runtime/base/stream.h"
 #include "runtime/check/detectors.h"
 #include "runtime/check/exchange.h"
-#include "runtime/check/printable.h"
 #include "runtime/process/exchange.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <pthread.h>
 #include <search.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 static atomic_uint kinds;              /* Set once, as is the next. */
 static _Atomic uint64_t *launch_count; /* In the folder of `softcl check`, or NULL. */
@@ -121,26 +116,6 @@ void scl_checker_deliver(struct scl_bytes report, bool is_error)
         }
     }
     pthread_mutex_unlock(&lock);
-}
-
-void scl_checker_warn(enum scl_bug kind, const char *format, ...)
-{
-    const char *name = scl_bug_kind(kind)->name;
-    char message[1024], text[sizeof message + 64];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    snprintf(text, sizeof text, "softcl: warning: %s [%s]\n", message, name);
-    scl_printable_make(text);
-    struct scl_record report = {0};
-    scl_record_add_text(&report, SCL_REPORT_KIND, name);
-    scl_record_add_text(&report, SCL_REPORT_MESSAGE, message);
-    scl_record_add_number(&report, SCL_REPORT_IDENTITY, XXH3_64bits(message, strlen(message)));
-    scl_record_add_text(&report, SCL_REPORT_TEXT, text);
-    if (!report.failed)
-        scl_checker_deliver(scl_record_bytes(&report), false);
-    free(report.data);
 }
 
 void scl_checker_refuse_call(const char *call, const char *status, const char *reason)

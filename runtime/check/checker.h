@@ -27,9 +27,6 @@ void scl_checker_learn(uint64_t identity);
 /* Delivers a record of runtime/check/exchange.h, unless it is known. */
 void scl_checker_deliver(struct scl_bytes report, bool is_error);
 
-/* Delivers a warning about the host program. */
-void scl_checker_warn(enum scl_bug kind, const char *format, ...) __attribute__((format(printf, 2, 3)));
-
 /* Tells the detectors, if the checker is on, that a call of the API returns an error. */
 void scl_checker_refuse_call(const char *call, const char *status, const char *reason);
 

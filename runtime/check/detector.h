@@ -1,7 +1,7 @@
 /* A *detector* finds one kind of bug. It is a file in kinds/ and a row of abi/bug_kinds.def.
  *
  * The checker calls its hooks, any of which may be NULL, and keeps its state. It reports through scl_findings_add while
- * a kernel runs, and else through scl_checker_warn. A hook that is given a thread state, a work-item or an access runs
+ * a kernel runs, and else through scl_host_report. A hook that is given a thread state, a work-item or an access runs
  * on that thread, beside other threads of the launch.
  */
 #pragma once

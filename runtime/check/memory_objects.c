@@ -11,7 +11,7 @@
 
 /* No mapping starts below this, so an address there is a null pointer's. */
 enum { LEAST_ADDRESS = 1 << 16 };
-#define HOST_MEMORY ((struct scl_check_extent){LEAST_ADDRESS, UINT64_C(1) << 62, 0})
+#define HOST_MEMORY ((struct scl_check_extent){LEAST_ADDRESS, SCL_HOST_MEMORY_BYTES, 0})
 
 static struct scl_memory_object blank(const char *noun, const char *name, enum scl_memory_space space, uint64_t start,
                                       uint64_t bytes)
@@ -38,6 +38,9 @@ static struct scl_allocation *join_allocation(struct scl_launch_state *launch, c
     if (is_new && allocation) {
         *allocation = (struct scl_allocation){launch->allocations, extent.start, extent.bytes, root,
                                               .granule_bytes = granule_bytes};
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        bool is_shared = !root && scl_shared_find((void *)extent.start, &shared) && !shared.is_freed;
+        allocation->shadow = is_shared ? shared.shadow : scl_shadow_of(root);
         launch->allocations = allocation;
         if (root)
             scl_object_hold(&root->object);
@@ -65,7 +68,7 @@ static struct scl_memory_object of_memory(cl_mem memory)
     struct scl_memory_object object =
         blank(is_image ? "an image" : "a buffer", "", is_image ? SCL_IN_IMAGE : SCL_IN_GLOBAL, (uintptr_t)memory->data,
               memory->bytes);
-    object.shadow_delta = scl_shadow_open(memory);
+    object.shadow_delta = scl_shadow_open(scl_shadow_of(memory));
     object.views = is_image ? scl_memory_view(memory) : NULL;
     object.flags = memory->flags;
     return object;
@@ -79,7 +82,8 @@ static bool find_shared(uint64_t address, struct scl_memory_object *object)
         return false;
     *object = blank("a shared allocation", "", SCL_IN_GLOBAL, (uintptr_t)shared.start, shared.bytes);
     object->flags = shared.type == SCL_SHARED_SVM ? shared.flags : 0;
-    object->is_freed = shared.is_freed;
+    object->is_freed = shared.is_freed && !shared.shadow->is_needed;
+    object->shadow_delta = shared.is_freed ? 0 : scl_shadow_open(shared.shadow);
     return true;
 }
 

@@ -1,13 +1,11 @@
-/* The checker's observers of memory objects and of launches. */
+/* The checker's observer of launches. */
 #include "runtime/check/observers.h"
 
 #include "runtime/check/checker.h"
 #include "runtime/check/launch_state.h"
 #include "runtime/check/screen/screen.h"
-#include "runtime/check/shadow.h"
 #include "runtime/device/mode.h"
 #include "runtime/launch/observer.h"
-#include "runtime/memory/observer.h"
 
 static uint32_t instrumentation_of(const char *kernel)
 {
@@ -52,17 +50,9 @@ static void end(void *state)
 
 void scl_observers_attach(void)
 {
-    static const struct scl_memory_observer of_memory = {
-        .created = scl_shadow_attach,
-        .destroyed = scl_shadow_detach,
-        .written = scl_shadow_write,
-        .exposed = scl_shadow_write_all,
-        .wrap_mapping = scl_shadow_follow_mapping,
-    };
     static const struct scl_launch_observer of_launches = {begin, end, scl_screen_begin_run, scl_screen_end_run};
     if (!scl_settings()->check)
         return;
     scl_mode_instrumenter = instrumentation_of;
-    scl_memory_observer = &of_memory;
     scl_launch_observer = &of_launches;
 }

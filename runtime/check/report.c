@@ -3,8 +3,10 @@
 
 #include "runtime/check/checker.h"
 #include "runtime/check/exchange.h"
+#include "runtime/check/host_report.h"
 #include "runtime/check/printable.h"
 #include "runtime/check/source.h"
+#include "runtime/schedule/event.h"
 
 #include <stdio.h>
 #include <sys/param.h>
@@ -157,20 +159,32 @@ static void write_report(FILE *out, const struct scl_launch_state *launch, const
         write_note(out, launch, hit);
 }
 
+static void write_calls(FILE *out, struct scl_record *report, cl_event event)
+{
+    scl_host_report_mention(out, report, (struct scl_mention){event->recorded_call, "the launch was recorded here"});
+    scl_host_report_mention(out, report, (struct scl_mention){event->call, "the launch was enqueued here"});
+    scl_host_report_test(out, report, event->call);
+}
+
 void scl_report_deliver(const struct scl_launch_state *launch, const struct scl_hit *hit, uint64_t item,
                         const char *message, uint64_t identity)
 {
+    struct scl_record report = {0};
     char *text = NULL;
     size_t text_bytes;
     FILE *out = open_memstream(&text, &text_bytes);
     if (out) {
         write_report(out, launch, hit, item, message);
+        write_calls(out, &report, launch->given.event);
         fclose(out);
     }
     if (text)
         scl_printable_make(text);
     const struct scl_check_place *place = scl_launch_state_place(launch, hit->site);
-    struct scl_record report = {0};
+    char *line = scl_source_line(launch->given.info->module, place->file, place->line);
+    if (line)
+        scl_record_add_text(&report, SCL_REPORT_SOURCE, line);
+    free(line);
     scl_record_add_text(&report, SCL_REPORT_KIND, scl_bug_kind(hit->kind)->name);
     scl_record_add_text(&report, SCL_REPORT_KERNEL, launch->given.info->name);
     scl_record_add_text(&report, SCL_REPORT_FILE, place->file);

@@ -1,37 +1,67 @@
-/* What the checker knows of a memory object between launches: which bytes were never written, and which are mapped.
+/* What the checker knows of memory between launches: which bytes were never written, and which are mapped.
  *
- * Only an object that owns its bytes has a shadow, and only while the checker is on. Each function takes any object.
- * Thread-safe.
+ * While the checker is on, each shared allocation has a shadow, and so has each memory object that owns its bytes. A
+ * function that takes a memory object takes any. Thread-safe.
  */
 #pragma once
 
 #include "runtime/base/fork.h"
 #include "runtime/memory/mapping.h"
 
-/* Returns false without memory. */
-bool scl_shadow_attach(cl_mem memory, bool is_written);
-void scl_shadow_detach(cl_mem memory);
+struct scl_shadow {
+    char *data, *mirror; /* As in a memory object. */
+    size_t bytes;
+    cl_mem memory;         /* NULL for a shared allocation. */
+    bool is_lent;          /* The mirror is the application's own memory. */
+    bool is_shared;        /* The host may write it at any time, without a map. */
+    atomic_bool is_needed; /* It was reported as freed too soon, so its commands still run as if it had not been. */
 
-/* From the address of a byte to that of its shadow, which kernels may then change; or 0 if there is none. */
-uint64_t scl_shadow_open(cl_mem memory);
+    /* The rest belongs to runtime/check/shadow.c, and is guarded by its lock. */
+    struct scl_link link;
+    char *bits;                                                 /* Touched only where something is or was unset. */
+    enum { SCL_ALL_SET, SCL_ALL_UNSET, SCL_SPELLED_OUT } state; /* In the first two, `bits` is zeros. */
+    size_t set_bytes;           /* When it is spelled out, so many from the start are known to be set. */
+    size_t search_budget_bytes; /* While it is shared and holds poison. */
+    struct scl_list mappings;
+};
 
-/* An address below which all of the object is set. Its time is spread over what has been written. */
-uint64_t scl_shadow_end_of_set(cl_mem memory);
+/* Takes one whose first fields are set, and the rest zeros. Returns false without memory. */
+bool scl_shadow_init(struct scl_shadow *shadow, bool is_written);
 
-/* A command has written a box: with a copy of `from`, unless that has no memory object. */
-void scl_shadow_write(struct scl_place to, struct scl_place from, struct scl_extent extent);
-void scl_shadow_write_all(cl_mem memory);
+/* Comes when its memory object dies, and before the next. */
+void scl_shadow_withdraw(struct scl_shadow *shadow);
+void scl_shadow_finish(struct scl_shadow *shadow);
+
+/* Returns NULL for NULL, and for a pipe. */
+struct scl_shadow *scl_shadow_of(cl_mem memory);
+
+/* From the address of a byte to that of its shadow, which kernels may then change; or 0 for NULL. */
+uint64_t scl_shadow_open(struct scl_shadow *shadow);
+
+/* An address below which all is set, or 0 for NULL. Its time is spread over what has been written. */
+uint64_t scl_shadow_end_of_set(struct scl_shadow *shadow);
 
 /* Says which bits of an object that owns its bytes are unset. */
 void scl_shadow_restore(cl_mem memory, const void *bits);
 
-/* Makes a map or an unmap take effect here when it completes. Takes the command, which may be NULL, and returns it or
- * another; NULL without memory. */
-struct scl_command *scl_shadow_follow_mapping(struct scl_command *command, const struct scl_mapping *mapping,
-                                              bool begins);
+/* A command has written a box: with a copy of `from`, unless `source` is NULL. */
+void scl_shadow_write(struct scl_shadow *target, struct scl_rectangle to, struct scl_shadow *source,
+                      struct scl_rectangle from, struct scl_extent extent);
+void scl_shadow_write_all(struct scl_shadow *shadow);
 
-/* Copies up to `most` of the mappings that are in effect, and returns how many. */
-size_t scl_shadow_list_mappings(cl_mem memory, struct scl_mapping *mappings, size_t most);
+/* Finds what the host has written to shared memory. This reads the memory, and the next two may write it. */
+void scl_shadow_catch_up(struct scl_shadow *shadow);
+
+/* A map or an unmap has completed. */
+void scl_shadow_map(struct scl_shadow *shadow, const struct scl_mapping *mapping);
+void scl_shadow_unmap(struct scl_shadow *shadow, const struct scl_mapping *mapping);
+
+/* Copies up to `most` of the mappings that are in effect, and returns how many. Accepts NULL. */
+size_t scl_shadow_list_mappings(struct scl_shadow *shadow, struct scl_mapping *mappings, size_t most);
+
+/* Gives the flags of a mapping that forbids a command to read or to write the box, or 0. */
+cl_map_flags scl_shadow_find_objection(struct scl_shadow *shadow, struct scl_rectangle rectangle,
+                                       struct scl_extent extent, bool writes);
 
 /* The object that the address lies in or just past, held; or NULL. */
 cl_mem scl_shadow_hold_at(uint64_t address);

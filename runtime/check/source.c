@@ -38,7 +38,7 @@ static char *find_in_text(const char *text, bool is_file, const char *file, uint
     return NULL;
 }
 
-static char *find_on_disk(const char *file, uint64_t wanted)
+char *scl_source_line_on_disk(const char *file, uint64_t wanted)
 {
     struct stat status;
     FILE *stream = stat(file, &status) == 0 && S_ISREG(status.st_mode) ? fopen(file, "re") : NULL;
@@ -63,5 +63,5 @@ char *scl_source_line(const struct scl_module *module, const char *file, uint64_
                             strstr(scl_record_text(provenance, SCL_BINARY_OPTIONS), file), file, number);
         free(storage.data);
     }
-    return line ? line : find_on_disk(file, number);
+    return line ? line : scl_source_line_on_disk(file, number);
 }

@@ -5,3 +5,4 @@
 
 /* Returns the line without its end, to be freed; or NULL. */
 char *scl_source_line(const struct scl_module *module, const char *file, uint64_t number);
+char *scl_source_line_on_disk(const char *file, uint64_t wanted);

@@ -17,6 +17,9 @@ enum scl_memory_space { SCL_IN_LOCAL, SCL_IN_GLOBAL, SCL_IN_IMAGE, SCL_IN_PRIVAT
 /* The site flags by which a detector chooses the accesses that it watches. */
 enum { SCL_SITE_OPERATION = SCL_SITE_READS | SCL_SITE_WRITES | SCL_SITE_ATOMIC };
 
+/* The extent of the object that stands for all of the host's own memory. */
+#define SCL_HOST_MEMORY_BYTES (UINT64_C(1) << 62)
+
 /* A buffer, an image, a variable or an allocation, as one thread sees it. */
 struct scl_memory_object {
     struct scl_check_extent extent;
@@ -36,7 +39,8 @@ struct scl_memory_object {
 struct scl_allocation {
     struct scl_allocation *next;
     uint64_t start, bytes;
-    cl_mem held; /* Or NULL. */
+    cl_mem held;               /* Or NULL. */
+    struct scl_shadow *shadow; /* Or NULL. */
     bool is_written;
     uint64_t granule_bytes;      /* Divides the address and the size of each access, by the objects met so far. */
     void *states[SCL_BUG_COUNT]; /* Each is NULL or from malloc, and is freed when the launch has ended. */

@@ -12,9 +12,10 @@
 #include "runtime/launch/observer.h"
 #include "runtime/launch/screening.h"
 #include "runtime/launch/spares.h"
-#include "runtime/memory/observer.h"
+#include "runtime/memory/use.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
+#include "runtime/schedule/observer.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/queue.h"
 
@@ -43,10 +44,10 @@ struct launch {
     atomic_bool has_given_up;         /* Likewise, in the run of a screen. */
     char *block;                      /* Follows `held`. */
     struct scl_span *spans;           /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
-    struct scl_argument *arguments;   /* A copy, if the kernel is checked or may be captured. Else NULL. */
+    struct scl_argument *arguments;   /* A copy, if any tool follows the launch. Else NULL. */
     struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
     struct scl_snapshot *snapshot;    /* Of the run in progress, or NULL. A child borrows its parent's. */
-    bool follows_screen; /* The next run takes the place of one in which the screen gave up. */
+    bool follows_screen;              /* The next run takes the place of one in which the screen gave up. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     /* NULL unless the kernel may wait. Then the steps only say how many groups to run, and this says which. */
     struct scl_dispatcher *dispatcher;
@@ -101,17 +102,14 @@ static cl_int tell_observers(struct launch *launch)
 {
     const struct scl_variant *variant = launch->steering.code;
     if (scl_launch_capturer && !launch->enqueue.queue && !launch->snapshot)
-        launch->snapshot = scl_launch_capturer->begin(
-            &(struct scl_captured_launch){variant->info, launch->context, &launch->range, launch->asked_size,
-                                          launch->arguments, launch->block, launch->enqueue.default_queue, launch->follows_screen});
-    if (!launch->mode->is_observed) {
-        for (uint32_t i = 0; scl_memory_observer && i < launch->held_count; i++)
-            scl_memory_observer->exposed(launch->held[i]);
+        launch->snapshot = scl_launch_capturer->begin(&(struct scl_captured_launch){
+            variant->info, launch->context, &launch->range, launch->asked_size, launch->arguments, launch->block,
+            launch->enqueue.default_queue, launch->follows_screen});
+    if (!launch->mode->is_observed)
         return CL_SUCCESS;
-    }
-    const struct scl_checked_launch checked = {variant->info,        variant->loaded.checks, variant->loaded.code,
-                                               &launch->range,       launch->arguments,      launch->block,
-                                               launch->has_addresses, launch->snapshot};
+    const struct scl_checked_launch checked = {variant->info,         variant->loaded.checks, variant->loaded.code,
+                                               &launch->range,        launch->arguments,      launch->block,
+                                               launch->has_addresses, launch->snapshot,       launch->command.event};
     if (!launch->mode->is_screen)
         return scl_launch_observer->begin(&checked, &launch->observer) ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
     launch->has_given_up = !scl_launch_observer->begin_screen(&checked, &launch->observer);
@@ -316,7 +314,25 @@ static void finish(struct scl_command *command, cl_int status)
     scl_spares_give(launch, launch->bytes);
 }
 
-static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish, .advance = advance};
+static void list_uses(const struct scl_command *command, struct scl_record *uses)
+{
+    const struct launch *launch = (const struct launch *)command;
+    enum scl_use_kind kind = launch->info->mode.is_observed ? SCL_USE_PASSES : SCL_USE_EXPOSES;
+    for (uint32_t i = 0; i < launch->info->traits.parameter_count; i++) {
+        struct scl_use use = {kind, .place.memory = launch->arguments[i].memory};
+        if (launch->arguments[i].is_address)
+            memcpy((void *)&use.place.rectangle.start, launch->block + launch->info->parameters[i].offset,
+                   sizeof(char *));
+        if (use.place.memory || use.place.rectangle.start)
+            scl_use_add(uses, use);
+    }
+    if (kind == SCL_USE_EXPOSES && (launch->has_addresses || launch->module->initialiser))
+        scl_use_add(uses, (struct scl_use){.kind = SCL_USE_EXPOSES_ALL});
+    if (scl_launch_capturer)
+        scl_use_add(uses, (struct scl_use){.kind = SCL_USE_READS_ALL});
+}
+
+static const struct scl_command_hooks hooks = {prepare, run, finish, advance, list_uses};
 
 static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
 {
@@ -357,7 +373,7 @@ static const struct scl_parameter *take_arguments(struct launch *launch, cl_kern
 /* Returns false without memory. */
 static bool allocate_arguments(struct launch *launch, const struct scl_kernel_info *info)
 {
-    bool are_needed = info->mode.is_observed || scl_launch_capturer;
+    bool are_needed = info->mode.is_observed || scl_launch_capturer || scl_schedule_observer;
     if (are_needed)
         launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
     return launch->arguments || !are_needed;

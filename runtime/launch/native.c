@@ -1,7 +1,7 @@
 /* Native kernels. */
 #include "runtime/launch/native.h"
 
-#include "runtime/memory/observer.h"
+#include "runtime/memory/use.h"
 #include "runtime/process/stack.h"
 
 #include <stdlib.h>
@@ -20,9 +20,15 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     (void)first, (void)count;
     struct native *native = (struct native *)command;
     native->function(native->arguments);
-    for (cl_uint i = 0; scl_memory_observer && i < native->buffer_count; i++)
-        scl_memory_observer->exposed(native->buffers[i]);
     return CL_COMPLETE;
+}
+
+static void list_uses(const struct scl_command *command, struct scl_record *uses)
+{
+    const struct native *native = (const struct native *)command;
+    scl_use_add(uses, (struct scl_use){.kind = SCL_USE_CALLS_HOST});
+    for (cl_uint i = 0; i < native->buffer_count; i++)
+        scl_use_add(uses, (struct scl_use){SCL_USE_EXPOSES, .place.memory = native->buffers[i]});
 }
 
 static void finish(struct scl_command *command, cl_int status)
@@ -38,7 +44,7 @@ static void finish(struct scl_command *command, cl_int status)
 struct scl_command *scl_native_create(void(CL_CALLBACK *function)(void *), const void *arguments, size_t argument_bytes,
                                       cl_uint buffer_count, const cl_mem *buffers, const void **places)
 {
-    static const struct scl_command_hooks hooks = {.run = run, .finish = finish};
+    static const struct scl_command_hooks hooks = {.run = run, .finish = finish, .list_uses = list_uses};
     struct native *native = malloc(sizeof *native + buffer_count * sizeof(cl_mem));
     if (!native)
         return NULL;

@@ -15,6 +15,7 @@ struct scl_checked_launch {
     const char *block;
     bool may_reach_host_memory;
     struct scl_snapshot *snapshot; /* The capturer's, of this launch or of the one that it descends from. Or NULL. */
+    cl_event event;
 };
 
 struct scl_launch_observer {
@@ -43,7 +44,7 @@ struct scl_captured_launch {
     const struct scl_argument *arguments;
     const char *block;
     cl_command_queue default_queue; /* On the device, or NULL. */
-    bool follows_screen; /* It has begun once before, but its screen gave up. */
+    bool follows_screen;            /* It has begun once before, but its screen gave up. */
 };
 
 struct scl_launch_capturer {

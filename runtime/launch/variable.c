@@ -2,7 +2,7 @@
 #include "runtime/launch/variable.h"
 
 #include "runtime/code/variant.h"
-#include "runtime/memory/observer.h"
+#include "runtime/memory/use.h"
 
 struct transfer {
     struct scl_command command;
@@ -34,9 +34,15 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     char *variable = (char *)variables[request->variable->place].start + request->offset;
     char *host = request->host.rectangle.start;
     memmove(request->writes ? variable : host, request->writes ? host : variable, request->bytes);
-    if (!request->writes && scl_memory_observer)
-        scl_memory_observer->written(request->host, (struct scl_place){0}, (struct scl_extent){request->bytes, 1, 1});
     return CL_COMPLETE;
+}
+
+static void list_uses(const struct scl_command *command, struct scl_record *uses)
+{
+    const struct scl_variable_transfer *request = &((const struct transfer *)command)->request;
+    if (request->bytes)
+        scl_use_add(uses, (struct scl_use){request->writes ? SCL_USE_READS : SCL_USE_WRITES, request->host,
+                                           .extent = {request->bytes, 1, 1}});
 }
 
 static void finish(struct scl_command *command, cl_int status)
@@ -51,7 +57,8 @@ static void finish(struct scl_command *command, cl_int status)
 
 struct scl_command *scl_variable_create_transfer(cl_context context, const struct scl_variable_transfer *request)
 {
-    static const struct scl_command_hooks hooks = {.prepare = prepare, .run = run, .finish = finish};
+    static const struct scl_command_hooks hooks = {
+        .prepare = prepare, .run = run, .finish = finish, .list_uses = list_uses};
     struct scl_kernel_info *initialiser = request->module->initialiser;
     if (!scl_variant_initialiser(request->module) &&
         !scl_variant_get(initialiser, &(struct scl_variant_key){.engine = SCL_ENGINE_SCALAR}))

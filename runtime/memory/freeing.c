@@ -2,6 +2,7 @@
 #include "runtime/memory/freeing.h"
 
 #include "runtime/memory/shared.h"
+#include "runtime/memory/use.h"
 #include "runtime/process/stack.h"
 #include "runtime/schedule/queue.h"
 
@@ -31,6 +32,15 @@ static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
     return CL_COMPLETE;
 }
 
+static void list_uses(const struct scl_command *command, struct scl_record *uses)
+{
+    const struct freeing *freeing = (const struct freeing *)command;
+    if (freeing->function)
+        scl_use_add(uses, (struct scl_use){.kind = SCL_USE_CALLS_HOST});
+    for (cl_uint i = 0; !freeing->function && i < freeing->count; i++)
+        scl_use_add(uses, (struct scl_use){SCL_USE_FREES, .place.rectangle.start = freeing->pointers[i]});
+}
+
 static void finish(struct scl_command *command, cl_int status)
 {
     (void)status;
@@ -40,7 +50,7 @@ static void finish(struct scl_command *command, cl_int status)
 struct scl_command *scl_freeing_create(cl_command_queue queue, cl_uint count, void *const *pointers,
                                        scl_freeing_function function, void *user_data)
 {
-    static const struct scl_command_hooks hooks = {.run = run, .finish = finish};
+    static const struct scl_command_hooks hooks = {.run = run, .finish = finish, .list_uses = list_uses};
     struct freeing *freeing = malloc(sizeof *freeing + count * sizeof(void *));
     if (!freeing)
         return NULL;

@@ -1,8 +1,8 @@
 /* Keeps the records of mappings. */
 #include "runtime/memory/mapping.h"
 
-#include "runtime/memory/observer.h"
 #include "runtime/memory/occupancy.h"
+#include "runtime/memory/use.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -154,7 +154,8 @@ static struct scl_command *create_copy(const struct scl_mapping *mapping, bool t
                                : scl_memory_root(mapping->memory)->flags & CL_MEM_USE_HOST_PTR
                                    ? scl_transfer_create_update(mirror, data, extent)
                                    : scl_transfer_create_copy(mirror, data, extent);
-    return scl_memory_observer ? scl_memory_observer->wrap_mapping(copy, mapping, to_mirror) : copy;
+    return scl_transfer_explain(
+        copy, &(struct scl_use){to_mirror ? SCL_USE_MAPS : SCL_USE_UNMAPS, data, mapping->extent, mapping->flags});
 }
 
 struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping)
@@ -165,4 +166,10 @@ struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping)
 struct scl_command *scl_mapping_create_unmap(const struct scl_mapping *mapping)
 {
     return create_copy(mapping, false, mapping->flags != CL_MAP_READ);
+}
+
+struct scl_command *scl_mapping_create_for_svm(struct scl_place place, size_t bytes, cl_map_flags flags, bool is_map)
+{
+    return scl_transfer_explain(scl_transfer_create_copy(place, place, (struct scl_extent){0}),
+                                &(struct scl_use){is_map ? SCL_USE_MAPS : SCL_USE_UNMAPS, place, {bytes, 1, 1}, flags});
 }

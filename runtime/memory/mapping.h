@@ -31,4 +31,7 @@ void *scl_mapping_pointer(const struct scl_mapping *mapping);
 struct scl_command *scl_mapping_create_map(const struct scl_mapping *mapping);
 struct scl_command *scl_mapping_create_unmap(const struct scl_mapping *mapping);
 
+/* The same for shared virtual memory. It has no work, but tells an observer. */
+struct scl_command *scl_mapping_create_for_svm(struct scl_place place, size_t bytes, cl_map_flags flags, bool is_map);
+
 extern const struct scl_fork_handlers scl_mapping_fork_handlers;

@@ -3,7 +3,7 @@
 
 #include "abi/kernel.h"
 #include "runtime/base/list.h"
-#include "runtime/memory/memory.h"
+#include "runtime/memory/observer.h"
 
 #include <pthread.h>
 #include <search.h>
@@ -69,8 +69,12 @@ static struct allocation *create_allocation(const struct scl_shared *request, si
     char *block = scl_storage_init(&allocation->storage, request->bytes + padding, true);
     allocation->shared = *request;
     allocation->shared.start = block && padding ? block + -(uintptr_t)block % alignment : block;
-    if (block && add(allocation))
+    if (block && (!scl_memory_observer || scl_memory_observer->allocated(&allocation->shared)) && add(allocation))
         return allocation;
+    if (allocation->shared.shadow) {
+        scl_memory_observer->freed(allocation->shared.shadow);
+        scl_memory_observer->forgotten(allocation->shared.shadow);
+    }
     scl_storage_finish(&allocation->storage);
     free(allocation);
     return NULL;
@@ -94,6 +98,8 @@ static void forget_oldest(void)
     table.freed_count--;
     table.freed_bytes -= allocation->shared.bytes;
     tdelete(allocation, &table.tree, compare);
+    if (allocation->shared.shadow)
+        scl_memory_observer->forgotten(allocation->shared.shadow);
     scl_storage_finish(&allocation->storage);
     free(allocation);
 }
@@ -103,8 +109,9 @@ static void retire(struct allocation *allocation)
     size_t bytes = allocation->shared.bytes;
     while (table.freed.first && (table.freed_count >= MOST_FREED || table.freed_bytes + bytes > MOST_FREED_BYTES))
         forget_oldest();
-    allocation->shared.is_freed = true;
-    scl_storage_discard(&allocation->storage);
+    /* The checker lets commands that still need it run on. */
+    if (!allocation->shared.shadow)
+        scl_storage_discard(&allocation->storage);
     scl_list_append(&table.freed, &allocation->in_freed);
     table.freed_count++;
     table.freed_bytes += bytes;
@@ -117,6 +124,13 @@ bool scl_shared_free(cl_context context, void *pointer)
     struct allocation *allocation = find(pointer);
     bool found = allocation && allocation->shared.start == pointer && !allocation->shared.is_freed &&
                  allocation->shared.context == context;
+    if (found)
+        allocation->shared.is_freed = true;
+    if (found && allocation->shared.shadow) {
+        unlock_table();
+        scl_memory_observer->freed(allocation->shared.shadow);
+        lock_table();
+    }
     if (found)
         retire(allocation);
     unlock_table();

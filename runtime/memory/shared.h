@@ -19,6 +19,8 @@ struct scl_shared {
     cl_uint type;
     cl_bitfield flags; /* As given: cl_svm_mem_flags or cl_mem_alloc_flags_intel. */
     bool is_freed;
+    uint32_t call;             /* That makes it, for the observer of runtime/memory/observer.h. */
+    struct scl_shadow *shadow; /* It belongs to that. */
 };
 
 /* Makes the allocation that `request` describes but for its start, aligned to SCL_MAX_ALIGNMENT at least. `alignment`

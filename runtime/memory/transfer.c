@@ -1,7 +1,8 @@
 /* Cuts copies and fills into steps. */
 #include "runtime/memory/transfer.h"
 
-#include "runtime/memory/observer.h"
+#include "runtime/memory/use.h"
+#include "runtime/schedule/observer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@ struct transfer {
     struct scl_extent extent;
     size_t pattern_bytes; /* 0 for a copy. */
     bool updates;
+    struct scl_use *purpose; /* Owned, or NULL. */
     char pattern[];
 };
 
@@ -37,12 +39,18 @@ static cl_int run(struct scl_command *command, uint64_t first_step, uint64_t ste
     return CL_COMPLETE;
 }
 
-static bool advance(struct scl_command *command)
+static void list_uses(const struct scl_command *command, struct scl_record *uses)
 {
-    const struct transfer *transfer = (struct transfer *)command;
-    if (scl_memory_observer)
-        scl_memory_observer->written(transfer->to, transfer->from, transfer->extent);
-    return false;
+    const struct transfer *transfer = (const struct transfer *)command;
+    if (transfer->purpose) {
+        scl_use_add(uses, *transfer->purpose);
+        return;
+    }
+    if (scl_extent_bytes(transfer->extent) == 0)
+        return;
+    if (!transfer->pattern_bytes)
+        scl_use_add(uses, (struct scl_use){SCL_USE_READS, transfer->from, .extent = transfer->extent});
+    scl_use_add(uses, (struct scl_use){SCL_USE_WRITES, transfer->to, .extent = transfer->extent});
 }
 
 static void finish(struct scl_command *command, cl_int status)
@@ -53,20 +61,22 @@ static void finish(struct scl_command *command, cl_int status)
         scl_object_drop(&transfer->to.memory->object);
     if (transfer->from.memory)
         scl_object_drop(&transfer->from.memory->object);
+    if (transfer->purpose)
+        free(transfer->purpose);
     free(transfer);
 }
 
 static struct scl_command *create(struct scl_place to, struct scl_place from, struct scl_extent extent,
                                   const void *pattern, size_t pattern_bytes)
 {
-    static const struct scl_command_hooks hooks = {.run = run, .finish = finish, .advance = advance};
+    static const struct scl_command_hooks hooks = {.run = run, .finish = finish, .list_uses = list_uses};
     struct transfer *transfer = malloc(sizeof *transfer + pattern_bytes);
     if (!transfer)
         return NULL;
     size_t bytes = scl_extent_bytes(extent);
     struct scl_command command = {&hooks, howmany(bytes, STEP_BYTES),
                                   .cost_ns = bytes / BYTES_PER_NS + extent.rows * extent.slices * ROW_NS};
-    *transfer = (struct transfer){command, to, from, extent, pattern_bytes, false};
+    *transfer = (struct transfer){command, to, from, extent, pattern_bytes, false, NULL};
     if (pattern)
         memcpy(transfer->pattern, pattern, pattern_bytes);
     if (to.memory)
@@ -93,6 +103,20 @@ struct scl_command *scl_transfer_create_fill(struct scl_place to, struct scl_ext
                                              size_t pattern_bytes)
 {
     return create(to, (struct scl_place){0}, extent, pattern, pattern_bytes);
+}
+
+struct scl_command *scl_transfer_explain(struct scl_command *command, const struct scl_use *purpose)
+{
+    struct transfer *transfer = (struct transfer *)command;
+    if (!transfer || !scl_schedule_observer)
+        return command;
+    transfer->purpose = malloc(sizeof *purpose);
+    if (!transfer->purpose) {
+        finish(command, CL_OUT_OF_HOST_MEMORY);
+        return NULL;
+    }
+    *transfer->purpose = *purpose;
+    return command;
 }
 
 /* Not inlined, so that the compiler cannot move its arithmetic out of the mode that its caller sets. */

@@ -7,6 +7,8 @@
 
 #define SCL_MAX_PATTERN_BYTES 128
 
+struct scl_use;
+
 /* One end of a transfer. */
 struct scl_place {
     cl_mem memory; /* What keeps the bytes alive, or NULL if they are the application's. */
@@ -24,3 +26,6 @@ struct scl_command *scl_transfer_create_fill(struct scl_place to, struct scl_ext
 
 /* The same for a colour, as clEnqueueFillImage takes it. */
 struct scl_command *scl_transfer_create_color_fill(struct scl_place to, struct scl_extent extent, const void *color);
+
+/* Makes a transfer tell an observer of this use, in place of its own. Takes the command, which may be NULL. */
+struct scl_command *scl_transfer_explain(struct scl_command *command, const struct scl_use *purpose);

@@ -1,4 +1,5 @@
-/* The driver's signal handlers. They act only on a thread that is inside scl_fault_guard, and pass on all else. */
+/* The driver's signal handlers. They act on a thread that is inside scl_fault_guard, and on what the checker claims,
+ * and pass on all else. */
 #include "runtime/process/fault.h"
 
 #include "abi/count.h"
@@ -37,10 +38,11 @@ static struct sigaction earlier_actions[NSIG];
 static sigset_t caught_faults;
 static int timer_signal; /* 0 if there is none. */
 
+static scl_fault_claim *_Atomic claimant;
+
 /* Does what the kernel would have done if our handler were not there. */
-static void pass_on(int number, siginfo_t *info, void *context)
+static void pass_on(const struct sigaction *earlier, int number, siginfo_t *info, void *context)
 {
-    const struct sigaction *earlier = &earlier_actions[number];
     bool was_sent = info->si_code <= 0;
     if (earlier->sa_handler == SIG_IGN && was_sent)
         return;
@@ -77,14 +79,17 @@ static void leave(struct guard *guard, void *context, struct scl_abort aborted)
     guard->exit.context = NULL;
 }
 
-static void handle_fault(int number, siginfo_t *info, void *context)
+static void handle_before(const struct sigaction *earlier, bool catches, int number, siginfo_t *info, void *context)
 {
     struct guard *guard = active_guard();
-    if (!guard || info->si_code <= 0) {
-        pass_on(number, info, context);
+    uintptr_t address = (uintptr_t)info->si_addr;
+    scl_fault_claim *claim = claimant;
+    if (claim && number == SIGSEGV && info->si_code == SEGV_ACCERR && claim(address, context, guard))
+        return;
+    if (!guard || !catches || info->si_code <= 0) {
+        pass_on(earlier, number, info, context);
         return;
     }
-    uintptr_t address = (uintptr_t)info->si_addr;
     leave(guard, context,
           (struct scl_abort){number == SIGILL             ? SCL_ABORT_INSTRUCTION
                              : info->si_code == SI_KERNEL ? SCL_ABORT_ACCESS
@@ -92,11 +97,16 @@ static void handle_fault(int number, siginfo_t *info, void *context)
                              address, address - guard->exit.mapping < guard->exit.mapping_bytes});
 }
 
+static void handle_fault(int number, siginfo_t *info, void *context)
+{
+    handle_before(&earlier_actions[number], true, number, info, context);
+}
+
 static void handle_timer(int number, siginfo_t *info, void *context)
 {
     struct guard *guard = active_guard();
     if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timer_signal)
-        pass_on(number, info, context);
+        pass_on(&earlier_actions[number], number, info, context);
     else if (guard && scl_arch_interrupted_at(context) - (uintptr_t)guard->call->code < guard->call->code_bytes)
         leave(guard, context, (struct scl_abort){.cause = SCL_ABORT_TIMEOUT});
 }
@@ -120,6 +130,50 @@ static void install_handlers(void)
         timer_signal = install(number, handle_timer, false) ? number : 0;
     if (settings->timeout > 0 && !timer_signal)
         scl_log(SCL_LOG_ALWAYS, "SOFTCL_TIMEOUT cannot stop a kernel: the application uses every real-time signal");
+}
+
+static void ensure_handlers(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handlers);
+}
+
+/* An application's handler may pass faults on to the one that it replaced. So each time that ours goes back in front,
+ * it is another function, and the chain has no loop. */
+enum { INTERCEPTOR_COUNT = 4 };
+static struct sigaction intercepted_actions[INTERCEPTOR_COUNT];
+
+#define INTERCEPTOR(index)                                                                                             \
+    static void intercept_##index(int number, siginfo_t *info, void *context)                                          \
+    {                                                                                                                  \
+        handle_before(&intercepted_actions[index], scl_settings()->faults == SCL_FAULTS_ALWAYS, number, info,          \
+                      context);                                                                                        \
+    }
+INTERCEPTOR(0)
+INTERCEPTOR(1)
+INTERCEPTOR(2)
+INTERCEPTOR(3)
+
+bool scl_fault_intercept(scl_fault_claim *claim)
+{
+    static void (*const interceptors[INTERCEPTOR_COUNT])(int, siginfo_t *, void *) = {intercept_0, intercept_1,
+                                                                                      intercept_2, intercept_3};
+    static size_t used_count;
+    struct sigaction current;
+    if (scl_settings()->faults == SCL_FAULTS_NEVER)
+        return false;
+    claimant = claim;
+    ensure_handlers();
+    sigaction(SIGSEGV, NULL, &current);
+    bool is_ours = current.sa_sigaction == handle_fault;
+    for (size_t i = 0; i < used_count; i++)
+        is_ours |= current.sa_sigaction == interceptors[i];
+    if (is_ours || used_count == INTERCEPTOR_COUNT)
+        return is_ours;
+    intercepted_actions[used_count] = current;
+    const struct sigaction action = {.sa_sigaction = interceptors[used_count++],
+                                     .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART};
+    return sigaction(SIGSEGV, &action, NULL) == 0;
 }
 
 static void destroy_guard(void *argument)
@@ -150,8 +204,7 @@ static void add_signal_stack(struct guard *guard)
 
 static struct guard *create_guard(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handlers);
+    ensure_handlers();
     struct guard *guard = calloc(1, sizeof *guard);
     if (!guard || !scl_thread_set(SCL_THREAD_GUARD, guard, destroy_guard)) {
         free(guard);

@@ -38,3 +38,11 @@ struct scl_abort scl_fault_guard(const struct scl_guarded_call *call);
 
 /* Ends the guarded call that this thread is in. */
 _Noreturn void scl_fault_abort(enum scl_abort_cause cause);
+
+/* Is offered each SIGSEGV of any thread before anything else is. Returns true if the access is to be tried again. */
+typedef bool scl_fault_claim(uintptr_t address, const void *signal_context, bool is_in_guard);
+
+/* Puts a handler in front of any of the application's, which still gets every other fault. Always give it the same
+ * function, on one thread at a time. Returns false if SOFTCL_FAULTS forbids that, or the application keeps taking the
+ * signal back. */
+bool scl_fault_intercept(scl_fault_claim *claim);

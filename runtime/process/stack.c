@@ -80,6 +80,17 @@ size_t scl_stack_available_bytes(void)
     return free_bytes < own->bytes ? free_bytes : 0;
 }
 
+bool scl_stack_holds(const void *address)
+{
+    /* The system leaves at least so much room below the first stack. */
+    enum { FIRST_GAP_BYTES = 128 << 20 };
+    scl_stack_available_bytes();
+    const struct own_stack *own = scl_thread_get(SCL_THREAD_STACK);
+    return (uintptr_t)__libc_stack_end - (uintptr_t)address < FIRST_GAP_BYTES ||
+           (own ? (uintptr_t)address - own->bottom < own->bytes
+                : (uintptr_t)address - (uintptr_t)__builtin_frame_address(0) < USUAL_BYTES);
+}
+
 static void call_on(void *top, bool flush_denormals, void (*function)(void *), void *argument,
                     struct scl_stack_exit *exit)
 {

@@ -20,6 +20,9 @@ bool scl_stack_switches(void);
  * in a coroutine. */
 size_t scl_stack_available_bytes(void);
 
+/* Whether the address lies in the stack of this thread, or of the process's first. */
+bool scl_stack_holds(const void *address);
+
 /* What a signal's handler needs to end a call early. */
 struct scl_stack_exit {
     void *volatile context; /* While the function runs: resuming it ends the call as if that had returned. Else NULL. */

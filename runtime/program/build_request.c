@@ -14,6 +14,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+scl_build_observation *scl_build_observer;
+
 static void start(struct scl_build_request *request, scl_dialect dialect, enum scl_job_kind kind,
                   cl_program_binary_type type, uint32_t flags)
 {
@@ -188,6 +190,8 @@ cl_int scl_build_request_make(struct scl_build_request *request, struct scl_modu
         status = CL_BUILD_PROGRAM_FAILURE;
     else
         *log = strdup(scl_record_text(scl_record_bytes(&result), SCL_TAG_LOG));
+    if (status == CL_SUCCESS && scl_build_observer)
+        scl_build_observer(request, scl_record_bytes(&result));
     if (status == CL_SUCCESS)
         *module = wrap_result(request, &result);
     /* A binary of the same text may come from elsewhere. */

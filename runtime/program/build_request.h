@@ -10,7 +10,12 @@ struct scl_build_request {
     struct scl_record job;         /* Empty when there is nothing to make. */
     struct scl_record provenances; /* For the binary. */
     bool has_foreign_input;        /* It links a binary that was made in another dialect. */
+    uint32_t call;                 /* The application's, for the observer. */
 };
+
+/* Is told of each request that has succeeded, with the compiler's result. Set before any program exists, or NULL. */
+typedef void scl_build_observation(const struct scl_build_request *request, struct scl_bytes result);
+extern scl_build_observation *scl_build_observer;
 
 void scl_build_request_init_compile(struct scl_build_request *request, scl_dialect dialect, cl_program_binary_type type,
                                     struct scl_bytes source, const char *options_text,

@@ -106,7 +106,7 @@ cl_int scl_compatibility_check(struct scl_build_request *link, char **log)
 {
     if (link->job.failed || link->provenances.failed)
         return CL_OUT_OF_HOST_MEMORY;
-    struct scl_build_request remade = {.type = link->type, .flags = link->flags};
+    struct scl_build_request remade = {.type = link->type, .flags = link->flags, .call = link->call};
     struct scl_bytes fields = scl_record_bytes(&link->job), provenances = scl_record_bytes(&link->provenances);
     for (struct scl_record_field field; scl_record_next(&fields, &field);)
         if (field.tag != SCL_TAG_BITCODE)

@@ -1,6 +1,8 @@
 /* The life of a command buffer. */
 #include "runtime/replay/command_buffer.h"
 
+#include "runtime/schedule/observer.h"
+
 static void destroy_buffer(struct scl_object *object)
 {
     cl_command_buffer_khr buffer = (cl_command_buffer_khr)object;
@@ -50,28 +52,52 @@ cl_mutable_command_khr scl_command_buffer_create_handle(cl_kernel kernel, struct
     return NULL;
 }
 
+/* Returns false without memory. */
+static bool add_to_script(cl_command_buffer_khr buffer, bool is_barrier, const struct scl_sync_points *points)
+{
+    size_t bytes = sizeof(struct scl_sync_point) + points->wait_count * sizeof(cl_sync_point_khr);
+    struct scl_sync_point *point = malloc(bytes);
+    if (!point)
+        return false;
+    bool is_in_order = !(buffer->queue->mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    *point = (struct scl_sync_point){points->call, is_barrier, is_in_order || (is_barrier && !points->wait_count),
+                                     points->wait_count};
+    for (cl_uint i = 0; i < points->wait_count; i++)
+        point->wait_list[i] = points->wait_list[i];
+    scl_record_add(&buffer->recording->script, 0, point, bytes);
+    free(point);
+    return !buffer->recording->script.failed;
+}
+
 static cl_int add_locked(cl_command_buffer_khr buffer, struct scl_recorded *recorded, cl_mutable_command_khr handle,
-                         cl_sync_point_khr *point)
+                         const struct scl_sync_points *points)
 {
     if (buffer->state != CL_COMMAND_BUFFER_STATE_RECORDING_KHR)
         return CL_INVALID_OPERATION;
-    if (recorded && !scl_recording_append(buffer->recording, recorded))
+    size_t script_bytes = buffer->recording->script.size;
+    if ((SCL_OBSERVES(part_begun) && !add_to_script(buffer, !recorded, points)) ||
+        (recorded && !scl_recording_append(buffer->recording, recorded))) {
+        buffer->recording->script.size = script_bytes;
+        buffer->recording->script.failed = false;
         return CL_OUT_OF_HOST_MEMORY;
+    }
     if (handle) {
         handle->buffer = buffer;
         handle->index = buffer->recording->count - 1;
         handle->older = buffer->newest_handle;
         buffer->newest_handle = handle;
     }
-    *point = ++buffer->last_point;
+    buffer->last_point++;
+    if (points->point_out)
+        *points->point_out = buffer->last_point;
     return CL_SUCCESS;
 }
 
 cl_int scl_command_buffer_add(cl_command_buffer_khr buffer, struct scl_recorded *recorded,
-                              cl_mutable_command_khr handle, cl_sync_point_khr *point)
+                              cl_mutable_command_khr handle, const struct scl_sync_points *points)
 {
     pthread_mutex_lock(&buffer->lock);
-    cl_int status = add_locked(buffer, recorded, handle, point);
+    cl_int status = add_locked(buffer, recorded, handle, points);
     pthread_mutex_unlock(&buffer->lock);
     if (status != CL_SUCCESS && recorded)
         scl_recorded_release(recorded);

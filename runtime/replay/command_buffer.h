@@ -32,10 +32,18 @@ cl_command_buffer_khr scl_command_buffer_create(cl_command_queue queue, struct s
 /* Returns a held handle that is in no buffer yet, or NULL without memory. */
 cl_mutable_command_khr scl_command_buffer_create_handle(cl_kernel kernel, struct scl_properties properties);
 
+/* What a new command waits for, and where its sync point goes. */
+struct scl_sync_points {
+    cl_uint wait_count;
+    const cl_sync_point_khr *wait_list;
+    cl_sync_point_khr *point_out; /* Or NULL. */
+    uint32_t call;                /* The application's, for the observer. */
+};
+
 /* Adds a command, or a barrier if `recorded` is NULL, and gives its sync point. Takes `recorded`, and `handle` unless
  * that is NULL, whatever happens. Returns CL_INVALID_OPERATION if the buffer is finalised, or CL_OUT_OF_HOST_MEMORY. */
 cl_int scl_command_buffer_add(cl_command_buffer_khr buffer, struct scl_recorded *recorded,
-                              cl_mutable_command_khr handle, cl_sync_point_khr *point);
+                              cl_mutable_command_khr handle, const struct scl_sync_points *points);
 
 /* Returns false if it already was finalised. */
 bool scl_command_buffer_finalise(cl_command_buffer_khr buffer);

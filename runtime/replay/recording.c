@@ -44,7 +44,10 @@ struct scl_recording *scl_recording_create(const struct scl_recording *original)
 {
     size_t count = original ? original->count : 0;
     struct scl_recording *recording = calloc(1, sizeof *recording);
-    if (!recording || !reserve(recording, count + 1)) {
+    if (recording && original && original->script.size)
+        scl_record_append(&recording->script, scl_record_bytes(&original->script));
+    if (!recording || recording->script.failed || !reserve(recording, count + 1)) {
+        free(recording ? recording->script.data : NULL);
         free(recording);
         return NULL;
     }
@@ -70,6 +73,7 @@ void scl_recording_release(struct scl_recording *recording)
     for (size_t i = 0; i < recording->count; i++)
         scl_recorded_release(recording->commands[i]);
     free(recording->commands);
+    free(recording->script.data);
     free(recording);
 }
 

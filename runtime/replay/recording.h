@@ -25,10 +25,19 @@ struct scl_recorded {
     _Atomic uint64_t cost_ns; /* When it was last timed, or SCL_COST_UNKNOWN. Only a hint: any order will do. */
 };
 
+/* A command or a barrier, with the order that the application asked for. */
+struct scl_sync_point {
+    uint32_t call;
+    bool is_barrier, follows_all;
+    cl_uint wait_count;
+    cl_sync_point_khr wait_list[];
+};
+
 struct scl_recording {
     atomic_size_t references;
     size_t count, capacity;
     struct scl_recorded **commands; /* Retained. */
+    struct scl_record script;       /* A field for each struct scl_sync_point, if an observer follows commands. */
 };
 
 /* Takes the command and the reference to the dispatch's kernel, even on failure. Returns NULL without memory. */

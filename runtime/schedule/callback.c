@@ -2,6 +2,7 @@
 #include "runtime/schedule/callback.h"
 
 #include "runtime/process/thread.h"
+#include "runtime/schedule/observer.h"
 #include "runtime/schedule/scheduler.h"
 
 #include <pthread.h>
@@ -44,6 +45,8 @@ static void *call_forever(void *unused)
             pthread_cond_wait(&caller.has_due, &caller.lock);
         struct callback *callback = take_first(&caller.due);
         pthread_mutex_unlock(&caller.lock);
+        if (SCL_OBSERVES(calling_back))
+            scl_schedule_observer->calling_back(callback->event, callback->status);
         callback->function(callback->event, callback->status, callback->user_data);
         scl_object_drop(&callback->event->object);
         free(callback);

@@ -11,6 +11,7 @@
 #include <stdbool.h>
 
 struct scl_command;
+struct scl_record;
 
 /* Each hook but `finish` may be NULL. A negative result fails the event with that status. */
 struct scl_command_hooks {
@@ -30,6 +31,9 @@ struct scl_command_hooks {
     /* Runs when a round's steps have all succeeded, and `cost_ns` is the time that they took. Returns whether the
      * command has another round, which starts at `prepare`. */
     bool (*advance)(struct scl_command *command);
+
+    /* Adds each of its uses of memory, as runtime/memory/use.h has them. Only an observer asks. */
+    void (*list_uses)(const struct scl_command *command, struct scl_record *uses);
 };
 
 /* A cost for work that has never been timed. It is treated as large. */

@@ -5,14 +5,19 @@
 #include "runtime/base/clock.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/schedule/callback.h"
+#include "runtime/schedule/observer.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/scheduler.h"
 
 #include <stdlib.h>
 
+const struct scl_schedule_observer *scl_schedule_observer;
+
 static void destroy_event(struct scl_object *object)
 {
     cl_event event = (cl_event)object;
+    if (SCL_OBSERVES(destroyed))
+        scl_schedule_observer->destroyed(event);
     if (event->edges != &event->only_edge)
         free(event->edges);
     scl_callback_discard_all(event);
@@ -106,7 +111,7 @@ static cl_event create_event(const struct scl_submission *submission)
     size_t edge_count =
         (size_t)submission->late_count + submission->wait_count + !event->follows_all + (submission->parent ? 2 : 0);
     event->edges = edge_count > 1 ? calloc(edge_count, sizeof *event->edges) : &event->only_edge;
-    if (event->edges)
+    if (event->edges && (!SCL_OBSERVES(created) || scl_schedule_observer->created(event, submission)))
         return event;
     scl_object_drop(&event->object);
     return NULL;
@@ -125,6 +130,8 @@ cl_event scl_event_submit(const struct scl_submission *submission)
     if (submission->awaited || submission->held)
         scl_object_hold(&event->object);
     scl_scheduler_lock();
+    if (SCL_OBSERVES(linked))
+        scl_schedule_observer->linked(event, submission);
     link_event(event, submission);
     scl_scheduler_unlock();
     return event;
@@ -132,6 +139,8 @@ cl_event scl_event_submit(const struct scl_submission *submission)
 
 void scl_event_follow(cl_event event, cl_uint index, cl_event earlier)
 {
+    if (SCL_OBSERVES(followed))
+        scl_schedule_observer->followed(event, earlier);
     wait_for(event, earlier, &event->edges[index], true);
     stop_waiting(event, true);
 }

@@ -38,6 +38,10 @@ struct _cl_event {
     uint64_t times_ns[SCL_MOMENT_COUNT];
     struct scl_command *command; /* NULL for a marker. It belongs to the threads that run it. */
 
+    /* These belong to the observer of runtime/schedule/observer.h. */
+    void *observed;
+    uint32_t call, recorded_call; /* That enqueued it, and that recorded what a command buffer is running. Or 0. */
+
     /* Guarded by the scheduler's lock. */
     bool follows_all;           /* It waits until it is the oldest unfinished event of its queue. */
     bool has_failed_dependency; /* Something in its wait list failed. */
@@ -72,6 +76,7 @@ struct scl_submission {
     bool awaited;       /* The caller gets a hold, and is about to wait. */
     cl_uint late_count; /* It also waits for so many events that scl_event_follow will name. */
     cl_event parent;    /* The running command that enqueues this one, or NULL. */
+    uint32_t call;      /* The application's, for the observer. */
 };
 
 /* Enqueues the command, and takes it whatever happens. Returns NULL without memory. Unless the caller gets a

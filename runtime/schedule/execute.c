@@ -3,6 +3,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/diagnose/trace.h"
+#include "runtime/schedule/observer.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/scheduler.h"
 
@@ -27,6 +28,8 @@ static void complete(cl_event event, const struct progress *progress)
                           event->times_ns[SCL_MOMENT_STARTED], progress->now_ns, progress->status);
     if (event->command)
         event->command->hooks->finish(event->command, progress->status);
+    if (scl_schedule_observer)
+        scl_schedule_observer->ended(event, progress->status);
     scl_scheduler_lock();
     scl_event_end(event, progress->status);
 }
@@ -155,6 +158,8 @@ static bool take_up(cl_event event, cl_event ended, struct progress *progress)
     bool awaited_children = event->awaits_children;
     progress->status = scl_event_begin(event);
     scl_execute_unlock(ended);
+    if (scl_schedule_observer && !awaited_children && progress->status == CL_COMPLETE)
+        progress->status = scl_schedule_observer->begun(event);
     if (!awaited_children)
         return true;
     progress->now_ns = scl_clock_now_ns();

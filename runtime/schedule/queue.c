@@ -1,6 +1,7 @@
 /* Makes queues, and waits for them. */
 #include "runtime/schedule/queue.h"
 
+#include "runtime/schedule/observer.h"
 #include "runtime/schedule/scheduler.h"
 
 static void destroy_queue(struct scl_object *object)
@@ -9,6 +10,8 @@ static void destroy_queue(struct scl_object *object)
     scl_scheduler_lock();
     scl_list_remove(&queue->context->queues, &queue->in_context);
     scl_scheduler_unlock();
+    if (SCL_OBSERVES(queue_destroyed))
+        scl_schedule_observer->queue_destroyed(queue);
     scl_pending_error_release(queue->error);
     scl_properties_free(queue->properties);
     scl_object_drop(&queue->context->object);
@@ -78,8 +81,9 @@ bool scl_queue_is_sole(cl_context context)
 {
     scl_scheduler_lock();
     struct scl_link *link = context->queues.first;
-    bool is_sole = link && !link->next &&
-                   !(SCL_ELEMENT(link, struct _cl_command_queue, in_context)->mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    bool is_sole =
+        link && !link->next &&
+        !(SCL_ELEMENT(link, struct _cl_command_queue, in_context)->mode & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     scl_scheduler_unlock();
     return is_sole;
 }

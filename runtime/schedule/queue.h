@@ -13,6 +13,7 @@ struct _cl_command_queue {
     struct scl_properties properties;
     uint32_t capacity_bytes;     /* Of a queue on the device. */
     _Atomic uint64_t used_bytes; /* By its commands that have not finished. Atomic additions only. */
+    void *observed;              /* It belongs to the observer of runtime/schedule/observer.h. */
 
     /* Guarded by the scheduler's lock. */
     struct scl_link in_context;

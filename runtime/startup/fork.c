@@ -1,6 +1,9 @@
 /* Keeps the driver usable on both sides of a fork. This is its only call of pthread_atfork. */
 #include "runtime/base/object.h"
 #include "runtime/base/stream.h"
+#include "runtime/check/application/application.h"
+#include "runtime/check/application/protection.h"
+#include "runtime/check/calls.h"
 #include "runtime/check/checker.h"
 #include "runtime/check/footprint.h"
 #include "runtime/check/shadow.h"
@@ -11,6 +14,7 @@
 #include "runtime/jobs/compiler.h"
 #include "runtime/memory/mapping.h"
 #include "runtime/memory/memory.h"
+#include "runtime/memory/separate_svm.h"
 #include "runtime/memory/shared.h"
 #include "runtime/process/proxy.h"
 #include "runtime/process/scratch.h"
@@ -24,10 +28,14 @@
 static const struct scl_fork_handlers *const handlers[] = {
     /* These hold their locks across the fork, because the child goes on using what they guard. */
     &scl_compiler_fork_handlers,
+    &scl_application_fork_handlers,
     &scl_shared_fork_handlers,
+    &scl_separate_svm_fork_handlers,
     &scl_slab_fork_handlers,
     &scl_scratch_fork_handlers,
     &scl_object_fork_handlers,
+    &scl_calls_fork_handlers,
+    &scl_protection_fork_handlers,
     /* These start afresh in the child, which has none of the parent's threads and may use none of its objects. */
     &scl_checker_fork_handlers,
     &scl_footprint_fork_handlers,

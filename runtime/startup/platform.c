@@ -3,8 +3,10 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/capture/capturer.h"
+#include "runtime/check/application/application.h"
 #include "runtime/check/observers.h"
 #include "runtime/loader/announce.h"
+#include "runtime/memory/separate_svm.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -27,6 +29,8 @@ static void make_platform(void)
         made->devices[made->device_count] = device;
     }
     scl_observers_attach();
+    scl_application_attach();
+    scl_separate_svm_attach();
     scl_capturer_attach();
     scl_announce_init();
     platform = made;

@@ -58,6 +58,18 @@ static struct {
     size_t empty_bytes, free_slot_bytes, object_count;
 } slabs = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static bool keeps_apart;
+
+void scl_slab_keep_apart(void)
+{
+    keeps_apart = true;
+}
+
+bool scl_slab_are_apart(void)
+{
+    return keeps_apart && 2 * getpagesize() <= WIDE_SLACK_BYTES;
+}
+
 static void lock_slabs(void)
 {
     pthread_mutex_lock(&slabs.lock);
@@ -167,7 +179,7 @@ static void trim_to(size_t bytes)
 
 static struct scl_slab *find_room(size_t bytes, bool is_shared)
 {
-    size_t slot_bytes, slack_bytes = slabs.object_count < WIDE_SLACK_COUNT
+    size_t slot_bytes, slack_bytes = keeps_apart || slabs.object_count < WIDE_SLACK_COUNT
                                          ? WIDE_SLACK_BYTES
                                          : MIN(LEAST_SLACK_BYTES + bytes / 4, WIDE_SLACK_BYTES);
     struct size_class *size_class = classify(bytes + slack_bytes, is_shared, &slot_bytes);

@@ -20,6 +20,12 @@ struct scl_slab;
 char *scl_slab_allocate(size_t bytes, bool is_shared, struct scl_slab **slab);
 void scl_slab_free(struct scl_slab *slab, char *slot);
 
+/* Gives every slot the wide slack, however many there are. Call it before any is allocated. */
+void scl_slab_keep_apart(void);
+
+/* Whether that has been done, and so no page has bytes of two objects. */
+bool scl_slab_are_apart(void);
+
 /* Unmaps the empty slabs, of which some are otherwise kept. */
 void scl_slab_trim(void);
 

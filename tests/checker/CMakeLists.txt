@@ -34,3 +34,19 @@ add_test(NAME checker/pyopencl COMMAND Python3::Interpreter -B test_pyopencl.py
          WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(checker/pyopencl PROPERTIES LABELS full TIMEOUT 120 ENVIRONMENT
     "${environment};SOFTCL=$<TARGET_FILE:softcl_command>;PYTHONPATH=${CMAKE_SOURCE_DIR}/build/pyopencl/usr/lib/python3/dist-packages")
+
+# Each file in host/ has whole programs with a planted bug, or correct ones that look alike. host/case.h has the format.
+softcl_require(OPENCL OpenCL ocl-icd-opencl-dev)
+set(host_environment "${environment};SOFTCL=$<TARGET_FILE:softcl_command>;SOFTCL_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache")
+file(GLOB programs CONFIGURE_DEPENDS host/*.c)
+add_executable(checker_host ${programs})
+target_compile_options(checker_host PRIVATE -O0 -g)
+target_link_libraries(checker_host PRIVATE PkgConfig::OPENCL Threads::Threads)
+add_test(NAME checker/host COMMAND Python3::Interpreter -B test_host.py WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(checker/host PROPERTIES LABELS checker TIMEOUT 300 ENVIRONMENT
+                     "${host_environment};CASES=$<TARGET_FILE:checker_host>;CC=${CMAKE_C_COMPILER}")
+
+add_executable(checker_graphs graphs.c host/support.c)
+target_link_libraries(checker_graphs PRIVATE PkgConfig::OPENCL Threads::Threads)
+add_test(NAME checker/graphs COMMAND checker_graphs)
+set_tests_properties(checker/graphs PROPERTIES LABELS checker TIMEOUT 300 ENVIRONMENT "${host_environment};SOFTCL_CHECK=1")

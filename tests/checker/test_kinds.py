@@ -47,8 +47,9 @@ class Kinds(unittest.TestCase):
 
     def test_each_error_has_a_case(self):
         cases = "".join(path.read_text() for path in (ROOT / "tests/checker").rglob("*.cl"))
-        of_host = {"command-race", "host-race", "mapping", "lifetime"}  # One kernel cannot show these.
-        self.assertLessEqual(set(ERRORS) - of_host, set(re.findall(r"//! reports (\S+)", cases)))
+        hosts = "".join(path.read_text() for path in (ROOT / "tests/checker/host").glob("*.c"))
+        self.assertLessEqual(set(ERRORS), {*re.findall(r"//! reports (\S+)", cases),
+                                           *re.findall(r'^BUG\(\w+,\s+"(.*?)"', hosts, re.M)})
 
 
 if __name__ == "__main__":

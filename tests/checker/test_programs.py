@@ -74,7 +74,9 @@ class Programs(unittest.TestCase):
         self.finds(write.format(12) + "run(COPY, buffer, fresh)", "from 'from'", "the index is 3", "1 work-item in all")
         self.is_silent(write.format(16) + "run(COPY, buffer, fresh)")
         self.is_silent("run(FILL, fresh); run(COPY, buffer, fresh)")
-        self.is_silent("unmap(fresh, map_buffer(fresh, WRITE, 0, 16)); run(COPY, buffer, fresh)")
+        fill_map = "at = map_buffer(fresh, WRITE, 0, 16); ctypes.memset(at, 1, {}); unmap(fresh, at)\n".format
+        self.is_silent(fill_map(16) + "run(COPY, buffer, fresh)")
+        self.finds(fill_map(12) + "run(COPY, buffer, fresh)", "the index is 3", "1 work-item in all")
         self.finds("unmap(fresh, map_buffer(fresh, READ, 0, 16)); run(COPY, buffer, fresh)", "[uninitialized]")
 
     def test_a_copy_of_unset_bytes_is_unset(self):

@@ -285,11 +285,11 @@ static bool run(struct scl_stage *stage, const struct options *options)
                 scl_stage_copy(stage, i, capture->blocks[i].before, true);
         void **mapped = scl_stage_restore_shadows(stage);
         is_well = launch(stage, &best_ns);
+        scl_stage_unmap(stage, mapped);
         if (is_well && round == options->repeat) {
             print_time(stage, best_ns, options->repeat);
             is_well = has_equal_outputs(stage, &options->tolerance);
         }
-        scl_stage_unmap(stage, mapped);
     }
     return is_well;
 }

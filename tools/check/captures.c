@@ -44,7 +44,8 @@ void scl_captures_save(const struct scl_gathering *launches, const struct scl_re
     char **paths = scl_command_allocate((count + 1) * sizeof *paths);
     for (const struct scl_report *report = reports->list; report < reports->list + reports->count; report++) {
         uint64_t number = scl_record_number(report->record, SCL_REPORT_CAPTURE);
-        if (!report->is_error || report->is_suppressed || number > count)
+        if (!report->is_error || report->is_suppressed || number > count ||
+            !scl_record_find(report->record, SCL_REPORT_KERNEL).data)
             continue;
         if (number && !paths[number]) {
             paths[number] = choose_path(folder, scl_record_text(report->record, SCL_REPORT_KERNEL));

@@ -38,9 +38,9 @@ FILE *scl_reports_open_sarif(const char *path)
     return file;
 }
 
-static json_t *text_of(const struct scl_report *report, enum scl_report_tag tag)
+static json_t *text_of(struct scl_bytes record, enum scl_report_tag tag)
 {
-    return scl_text_from_name(scl_record_text(report->record, tag));
+    return scl_text_from_name(scl_record_text(record, tag));
 }
 
 static json_t *uri_of(const char *path)
@@ -54,23 +54,63 @@ static json_t *uri_of(const char *path)
     return string;
 }
 
-static json_t *location_of(const struct scl_report *report)
+/* Of a report, a call or a frame. Returns NULL if that has neither a file nor a name. */
+static json_t *location_of(struct scl_bytes record)
 {
-    json_int_t line = (json_int_t)scl_record_number(report->record, SCL_REPORT_LINE);
-    json_int_t column = (json_int_t)scl_record_number(report->record, SCL_REPORT_COLUMN);
+    json_int_t line = (json_int_t)scl_record_number(record, SCL_REPORT_LINE);
+    json_int_t column = (json_int_t)scl_record_number(record, SCL_REPORT_COLUMN);
+    const char *path = scl_record_find(record, SCL_REPORT_FILE).data;
+    enum scl_report_tag name =
+        scl_record_find(record, SCL_REPORT_KERNEL).data ? SCL_REPORT_KERNEL : SCL_REPORT_FUNCTION;
     json_t *region = line ? json_pack("{sI sI}", "startLine", line, "startColumn", column ? column : 1) : NULL;
-    return json_pack("[{s{s{so} so*} s[{so ss}]}]", "physicalLocation", "artifactLocation", "uri",
-                     uri_of(scl_record_text(report->record, SCL_REPORT_FILE)), "region", region, "logicalLocations",
-                     "name", text_of(report, SCL_REPORT_KERNEL), "kind", "function");
+    json_t *physical =
+        path ? json_pack("{s{so} so*}", "artifactLocation", "uri", uri_of(path), "region", region) : NULL;
+    json_t *logical = scl_record_find(record, name).data
+                          ? json_pack("[{so ss}]", "name", text_of(record, name), "kind", "function")
+                          : NULL;
+    return physical || logical ? json_pack("{so* so*}", "physicalLocation", physical, "logicalLocations", logical)
+                               : NULL;
+}
+
+static json_t *stack_of(struct scl_bytes call)
+{
+    json_t *frames = json_array();
+    for (struct scl_bytes rest = call, frame; (frame = scl_record_take(&rest, SCL_REPORT_FRAME)).data;)
+        json_array_append_new(
+            frames, json_pack("{so* so}", "location", location_of(frame), "module", text_of(frame, SCL_REPORT_MODULE)));
+    return json_pack("{s{so} so}", "message", "text", text_of(call, SCL_REPORT_MESSAGE), "frames", frames);
+}
+
+/* Each call that the report names is a stack, and a related location if its line is known. */
+static void add_calls(json_t *result, struct scl_bytes record)
+{
+    json_t *stacks = json_array(), *related = json_array();
+    for (struct scl_bytes call; (call = scl_record_take(&record, SCL_REPORT_CALL)).data;) {
+        json_t *location = location_of(call);
+        json_array_append_new(stacks, stack_of(call));
+        if (!location)
+            continue;
+        json_object_set_new(location, "id", json_integer((json_int_t)json_array_size(related)));
+        json_object_set_new(location, "message", json_pack("{so}", "text", text_of(call, SCL_REPORT_MESSAGE)));
+        json_array_append_new(related, location);
+    }
+    json_object_set_new(result, "stacks", stacks);
+    json_object_set_new(result, "relatedLocations", related);
 }
 
 static json_t *result_of(const struct scl_report *report)
 {
-    return json_pack("{ss ss s{so} so* so* s{so}}", "ruleId", report->kind, "level",
-                     report->is_error ? "error" : "warning", "message", "text", text_of(report, SCL_REPORT_MESSAGE),
-                     "locations", scl_record_find(report->record, SCL_REPORT_KERNEL).data ? location_of(report) : NULL,
-                     "suppressions", report->is_suppressed ? json_pack("[{ss}]", "kind", "external") : NULL,
-                     "properties", "report", text_of(report, SCL_REPORT_TEXT));
+    struct scl_bytes record = report->record;
+    json_t *location = location_of(record);
+    json_t *result =
+        json_pack("{ss ss s{so} so* so* s{so so*}}", "ruleId", report->kind, "level",
+                  report->is_error ? "error" : "warning", "message", "text", text_of(record, SCL_REPORT_MESSAGE),
+                  "locations", location ? json_pack("[o]", location) : NULL, "suppressions",
+                  report->is_suppressed ? json_pack("[{ss}]", "kind", "external") : NULL, "properties", "report",
+                  text_of(record, SCL_REPORT_TEXT), "test",
+                  scl_record_find(record, SCL_REPORT_TEST).data ? text_of(record, SCL_REPORT_TEST) : NULL);
+    add_calls(result, record);
+    return result;
 }
 
 void scl_reports_write_sarif(const struct scl_reports *reports, FILE *file)

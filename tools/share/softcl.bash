@@ -6,7 +6,7 @@ _softcl() {
     if ((COMP_CWORD == 1)); then
         choices=$("$softcl" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
     elif [[ $word == -* && " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- "* ]]; then
-        choices="--help $("$softcl" "${COMP_WORDS[1]}" --help 2>/dev/null | grep '^  -' | grep -o -- '--[a-z]\+')"
+        choices="--help $("$softcl" "${COMP_WORDS[1]}" --help 2>/dev/null | grep '^  -' | grep -o -- '--[a-z][a-z-]*')"
     elif [[ ${COMP_WORDS[1]} == cache ]]; then
         choices="size clear"
     elif [[ $3 == --kinds ]]; then

@@ -19,3 +19,9 @@ void scl_arch_divert(void *signal_context, void *context)
     registers[REG_RIP] = (greg_t)scl_arch_resume;
     registers[REG_EFL] &= ~DIRECTION_FLAG;
 }
+
+bool scl_arch_fault_writes(const void *signal_context)
+{
+    enum { IS_WRITE = 1 << 1 };
+    return ((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_ERR] & IS_WRITE;
+}

@@ -26,7 +26,7 @@ static bool add_object(struct scl_launch_state *launch, struct scl_thread_state 
         mappings = object->allocation->states[SCL_BUG_ACCESS] = malloc(sizeof *mappings);
         if (!mappings)
             return false;
-        mappings->count = scl_shadow_list_mappings(object->allocation->held, mappings->list, MOST_MAPPINGS);
+        mappings->count = scl_shadow_list_mappings(object->allocation->shadow, mappings->list, MOST_MAPPINGS);
     }
     object->states[SCL_BUG_ACCESS] = mappings;
     if (mappings->count)

@@ -1,4 +1,5 @@
 /* Notes the bytes that a launch touches, by which it is compared with other commands. */
+#include "runtime/check/application/commands.h"
 #include "runtime/check/detector.h"
 #include "runtime/check/footprint.h"
 
@@ -7,7 +8,7 @@ static bool add_object(struct scl_launch_state *launch, struct scl_thread_state 
 {
     (void)launch, (void)thread;
     struct scl_allocation *allocation = object->allocation;
-    if (!allocation)
+    if (!allocation || !allocation->shadow)
         return true;
     if (!allocation->states[SCL_BUG_COMMAND_RACE]) {
         struct scl_footprint *footprint = malloc(sizeof *footprint);
@@ -38,8 +39,8 @@ static void end_launch(struct scl_launch_state *launch)
         struct scl_ranges touched[SCL_TOUCH_COUNT] = {0};
         if (allocation->states[SCL_BUG_COMMAND_RACE])
             scl_footprint_finish(allocation->states[SCL_BUG_COMMAND_RACE], touched);
-        for (enum scl_touch touch = 0; touch < SCL_TOUCH_COUNT; touch++)
-            free(touched[touch].list);
+        if (allocation->shadow)
+            scl_commands_touch(launch->given.event, allocation->shadow, touched);
     }
 }
 

@@ -103,7 +103,7 @@ static bool describe(struct scl_screen_run *run, size_t number)
         return false;
     if (object->shadow_delta && object->allocation && !run->is_only_bounds) {
         own->shadow = (const char *)(address + object->shadow_delta);
-        own->set_bytes = MAX(scl_shadow_end_of_set(object->allocation->held), address) - address;
+        own->set_bytes = MAX(scl_shadow_end_of_set(object->allocation->shadow), address) - address;
     }
     if (row->kind == SCL_OBJECT_SAMPLED_IMAGE && !run->is_only_bounds)
         run->extents[number].is_followed = !take_as_read(own, object->allocation);

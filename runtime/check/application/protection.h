@@ -1,0 +1,34 @@
+/* Protects pages that a correct program leaves alone, and catches the host's accesses to them.
+ *
+ * The handler of the fault only lifts the protection, so that the access is made, and keeps an *incident* for later:
+ * the thread may be inside malloc. Thread-safe.
+ */
+#pragma once
+
+#include "runtime/base/fork.h"
+#include "runtime/check/calls.h"
+#include "runtime/check/ranges.h"
+
+struct scl_incident {
+    void *owner;
+    uint64_t address;
+    bool writes;
+    size_t frame_count;
+    void *stack[SCL_STACK_MOST_FRAMES];
+};
+
+/* The whole pages within a range, and those that it touches. */
+struct scl_range scl_protection_pages_within(struct scl_range range);
+struct scl_range scl_protection_pages_around(struct scl_range range);
+
+/* Takes whole pages that are readable and writable. Does nothing if too many are protected, or faults cannot be caught.
+ */
+void scl_protection_add(void *owner, struct scl_range pages, bool allows_reads);
+
+void scl_protection_lift(const void *owner);
+
+/* Takes the oldest incident, or returns false. An owner must outlast those that came before its last lifting. */
+bool scl_protection_take_incident(struct scl_incident *incident);
+bool scl_protection_has_incident(void);
+
+extern const struct scl_fork_handlers scl_protection_fork_handlers;
