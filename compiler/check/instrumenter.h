@@ -94,6 +94,9 @@ void scl_check_open_frames(struct scl_instrumenter *checker, struct scl_values i
 void scl_check_pass_arguments(struct scl_instrumenter *checker, LLVMValueRef call);
 void scl_check_pass_result(struct scl_instrumenter *checker, LLVMValueRef exit);
 
+/* casts.c */
+void scl_check_align_casts(struct scl_unit *unit);
+
 /* components.c */
 
 void scl_check_find_components(struct scl_unit *unit, LLVMValueRef function);
@@ -188,6 +191,8 @@ struct scl_taint scl_check_move_bits(struct scl_instrumenter *checker, LLVMValue
 
 /* Reports `value` if any of it is unset. `what` says what the instruction does with it. */
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
+void scl_check_use_taint(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_taint taint,
+                         const char *what);
 
 /* accesses.c */
 struct scl_checked_access {

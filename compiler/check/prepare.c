@@ -123,32 +123,10 @@ static void mark_end(struct scl_unit *unit, struct scl_map *numbers, LLVMValueRe
     }
 }
 
-/* Clang knows the alignment of an array that is cast on the spot, and asks for no more. The language asks for that of
- * the new type, unless the access is to a member of a struct, which may be packed. */
-static void align_as_cast(struct scl_unit *unit, LLVMValueRef access)
-{
-    LLVMValueRef pointer = scl_inspect_address(access);
-    LLVMValueRef tag = LLVMGetMetadata(access, scl_attribute_metadata(unit, "tbaa"));
-    uint64_t bytes = scl_inspect_bytes(unit, scl_inspect_accessed_type(access));
-    if (LLVMGetAlignment(access) >= bytes || bytes & (bytes - 1) || !tag ||
-        scl_check_operand_of(unit, tag, 0) != scl_check_operand_of(unit, tag, 1))
-        return;
-    while (LLVMIsAAddrSpaceCastInst(pointer) || (LLVMIsAGetElementPtrInst(pointer) && LLVMGetNumOperands(pointer) == 2))
-        pointer = LLVMGetOperand(pointer, 0);
-    LLVMTypeRef declared = scl_check_pointee(pointer);
-    while (declared && LLVMGetTypeKind(declared) == LLVMArrayTypeKind)
-        declared = LLVMGetElementType(declared);
-    if (declared && LLVMGetTypeKind(declared) != LLVMStructTypeKind && scl_inspect_bytes(unit, declared) < bytes)
-        LLVMSetAlignment(access, (unsigned)bytes);
-}
-
 static void mark_function(struct scl_lowering *lowering, struct scl_map *numbers, LLVMValueRef function)
 {
     struct scl_unit *unit = lowering->unit;
     scl_check_name_variables(unit, function);
-    SCL_EACH_INSTRUCTION (access, function)
-        if (scl_inspect_address(access))
-            align_as_cast(unit, access);
     scl_check_find_components(unit, function);
     scl_check_mark_arrays(unit, function);
     scl_probes_prepare(lowering, function);
@@ -185,6 +163,7 @@ bool scl_check_mark_variables(struct scl_lowering *lowering)
     struct scl_map numbers = {0};
     SCL_EACH_GLOBAL (global, lowering->unit->module)
         scl_ir_expand_constant_users(global);
+    scl_check_align_casts(lowering->unit);
     SCL_EACH_FUNCTION (function, lowering->unit->module)
         if (LLVMIsDeclaration(function))
             scl_debug_strip(function); /* So that a built-in's code takes the line of its call. */

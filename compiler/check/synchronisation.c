@@ -112,9 +112,13 @@ void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, cons
 {
     const char *name = builtin->name;
     LLVMValueRef flags = argument_or(checker, call, 0, 0), scope = argument_or(checker, call, 1, SCL_SCOPE_GROUP);
+    if (builtin->treatment != SCL_TREAT_WAIT)
+        scl_check_use(checker, call, flags, "is given as a barrier's flags");
     if (builtin->treatment == SCL_TREAT_BARRIER) {
-        SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name),
-                       scl_check_agreed(checker, call, flags), flags, scope);
+        SCL_CHECK_CALL(
+            checker, SCL_HOST_BARRIER_CHECKED, add_site(checker, call, name),
+            scl_check_agreed(checker, call, scl_check_digest(checker->unit, scl_check_word(checker, flags), scope)),
+            flags, scope);
     } else if (builtin->treatment == SCL_TREAT_WAIT) {
         check_wait(checker, call, name);
     } else if (builtin->treatment == SCL_TREAT_COPY_FENCE) {
@@ -185,8 +189,13 @@ void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const
             continue;
         }
         struct scl_checked_access expected = scl_check_access(checker, call, i, site, NULL);
-        scl_check_store_taint(checker, &expected, (struct scl_taint){0},
-                              scl_emit_int_type(checker->unit, 8 * (unsigned)bytes));
+        LLVMTypeRef type = scl_emit_int_type(checker->unit, 8 * (unsigned)bytes);
+        if (!checker->screener) /* That has tested it. */
+            scl_check_use_taint(
+                checker, call,
+                (struct scl_taint){scl_emit_load(checker->unit, type, expected.shadow, 1), expected.origin},
+                "is given to an atomic operation");
+        scl_check_store_taint(checker, &expected, (struct scl_taint){0}, type);
     }
     /* An exchange whose result is ignored does not depend on what it replaces. */
     bool ignores = stores || (!LLVMGetFirstUse(call) && builtin->traits & SCL_CALL_EXCHANGES);

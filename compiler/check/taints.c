@@ -161,6 +161,31 @@ static LLVMValueRef bits_of_factors(struct scl_instrumenter *checker, LLVMValueR
     return bits;
 }
 
+/* A constant power of two makes it a shift or a mask. Returns NULL for any other second operand. */
+static LLVMValueRef through_power_of_two(struct scl_instrumenter *checker, LLVMValueRef instruction)
+{
+    LLVMValueRef power = LLVMGetOperand(instruction, 1);
+    int64_t constant;
+    if (!scl_inspect_constant(power, &constant) || constant <= 0 || constant & (constant - 1))
+        return NULL;
+    return LLVMBuildBinOp(checker->builder, scl_inspect_opcode(instruction), bits_of(checker, instruction, 0), power,
+                          "");
+}
+
+/* One set bit that differs decides a test of equality. Returns NULL for any other comparison. */
+static LLVMValueRef through_comparison(struct scl_instrumenter *checker, LLVMValueRef test)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef first = bits_of(checker, test, 0);
+    if ((LLVMGetICmpPredicate(test) != LLVMIntEQ && LLVMGetICmpPredicate(test) != LLVMIntNE) ||
+        LLVMTypeOf(first) != LLVMTypeOf(LLVMGetOperand(test, 0)))
+        return NULL;
+    LLVMValueRef bits = LLVMBuildOr(builder, first, bits_of(checker, test, 1), "");
+    LLVMValueRef difference = LLVMBuildXor(builder, value_of(checker, test, 0), value_of(checker, test, 1), "");
+    LLVMValueRef is_open = LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildOr(builder, difference, bits, ""), bits, "");
+    return LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, bits, ""), is_open, "");
+}
+
 /* The upper and the odd half of a vector of three have a second component that it lacks. */
 static bool is_half_of_three(LLVMValueRef value)
 {
@@ -228,11 +253,19 @@ static LLVMValueRef derive(struct scl_instrumenter *checker, LLVMValueRef instru
         if ((opcode == LLVMXor || opcode == LLVMSub) &&
             LLVMGetOperand(instruction, 0) == LLVMGetOperand(instruction, 1))
             return LLVMConstNull(type);
+        LLVMValueRef shifted = opcode == LLVMMul ? through_power_of_two(checker, instruction) : NULL;
+        if (shifted)
+            return shifted;
         LLVMValueRef bits = opcode == LLVMMul ? bits_of_factors(checker, instruction)
                                               : LLVMBuildOr(builder, bits_of(checker, instruction, 0),
                                                             bits_of(checker, instruction, 1), "");
         return opcode == LLVMXor ? bits : LLVMBuildOr(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
     }
+    case LLVMUDiv:
+    case LLVMURem:
+        return through_power_of_two(checker, instruction);
+    case LLVMICmp:
+        return through_comparison(checker, instruction);
     case LLVMShl:
     case LLVMLShr:
     case LLVMAShr:
@@ -378,7 +411,12 @@ void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, uint
 
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what)
 {
-    struct scl_taint taint = scl_check_taint(checker, value);
+    scl_check_use_taint(checker, instruction, scl_check_taint(checker, value), what);
+}
+
+void scl_check_use_taint(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_taint taint,
+                         const char *what)
+{
     if (taint.bits)
         SCL_CHECK_CALL_IF(checker, scl_check_any(checker, taint.bits), NULL, SCL_HOST_CHECK_USE,
                           scl_check_site(checker, instruction, (struct scl_check_site){.what = what}), taint.origin);

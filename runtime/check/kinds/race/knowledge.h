@@ -1,8 +1,8 @@
 /* The releases that something is known to follow: a vector clock of bounded size.
  *
- * Releases are numbered through the launch. Each has a *key*, which is a hash of its atomic object, or of the work-item
- * whose fence it is. Where entries do not fit, two are replaced by one that covers both and more. That can hide a race,
- * but never make one up.
+ * Releases are numbered through the launch. Each has a *key*, which is a hash of its atomic object. A fence
+ * has that of its work-item, as has a store that must not stand for earlier ones. Where entries do not fit, two are
+ * replaced by one that covers both and more. That can hide a race, but never make one up.
  */
 #pragma once
 

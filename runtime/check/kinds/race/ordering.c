@@ -25,13 +25,24 @@ struct scl_publications {
     struct publication list[];
 };
 
+/* Whose releases a channel holds, and to which object. Each is 0 at first, and SEVERAL once there have been two. */
+#define SEVERAL UINT64_MAX
+struct senders {
+    uint64_t address, item; /* The second is an id plus 1. */
+};
+
+/* Another thread may have read the object just before a store replaced what was released. So other groups than the one
+ * that stored still get that. */
 struct scl_channel_to_device {
     atomic_bool is_used; /* Only rises, and is read without the lock. */
-    struct scl_knowledge released;
+    struct senders senders;
+    uint64_t replacing_group; /* Its number plus 1, or as above. */
+    struct scl_knowledge released, replaced;
 };
 
 struct channel_in_group {
     uint64_t group; /* Whose knowledge it holds, plus 1. */
+    struct senders senders;
     struct scl_knowledge released[MEMORIES];
 };
 
@@ -112,6 +123,17 @@ static uint32_t hash_object(const struct scl_item_state *item, uint64_t address,
                       (reach == SCL_REACH_SUB_GROUP ? (sub_group + 1) * 0x9e3779b1 : 0));
 }
 
+static void empty(struct channel_in_group *channel)
+{
+    channel->senders = (struct senders){0};
+    channel->released[SCL_IN_LOCAL].count = channel->released[SCL_IN_GLOBAL].count = 0;
+}
+
+static void note(uint64_t *only, uint64_t another)
+{
+    *only = *only && *only != another ? SEVERAL : another;
+}
+
 /* Requires the group's ordering. */
 static struct channel_in_group *channel_in_group(const struct scl_item_state *item, uint64_t address,
                                                  enum scl_reach reach)
@@ -120,7 +142,7 @@ static struct channel_in_group *channel_in_group(const struct scl_item_state *it
         &scl_race_thread(item->thread)
              ->ordering->channels[reach - 1][hash_object(item, address, reach) % GROUP_CHANNELS];
     if (channel->group != item->thread->group + 1)
-        channel->released[SCL_IN_LOCAL].count = channel->released[SCL_IN_GLOBAL].count = 0;
+        empty(channel);
     channel->group = item->thread->group + 1;
     return channel;
 }
@@ -235,13 +257,13 @@ static struct scl_releases publish(struct scl_item_state *item, uint32_t key, un
     return next.name;
 }
 
-/* Keys are odd for objects and even for fences, and never SCL_KNOWLEDGE_ANY. */
+/* Keys are odd for objects and even for work-items, and never SCL_KNOWLEDGE_ANY. */
 static uint32_t key_of_object(const struct scl_item_state *item, uint64_t address, enum scl_reach reach)
 {
     return hash_object(item, address, reach) << 1 | 1;
 }
 
-static uint32_t key_of_fence(const struct scl_item_state *item)
+static uint32_t key_of_item(const struct scl_item_state *item)
 {
     return (item->local_id + 1) << 1;
 }
@@ -300,8 +322,12 @@ void scl_ordering_acquire(struct scl_item_state *item, const struct scl_ordering
 {
     receive_in_group(item, read);
     const struct scl_channel_to_device *channel = channel_to_device(item, read->address);
-    if (channel && channel->is_used && reach_of(item, read) == SCL_REACH_DEVICE)
-        receive(item, read, SCL_IN_GLOBAL, SCL_REACH_DEVICE, &hold_channel(item, read->address)->released);
+    if (channel && channel->is_used && reach_of(item, read) == SCL_REACH_DEVICE) {
+        hold_channel(item, read->address);
+        receive(item, read, SCL_IN_GLOBAL, SCL_REACH_DEVICE, &channel->released);
+        if (channel->replacing_group != item->thread->group + 1)
+            receive(item, read, SCL_IN_GLOBAL, SCL_REACH_DEVICE, &channel->replaced);
+    }
     struct scl_item_ordering *own = scl_race_item(item)->ordering;
     bool does_both =
         read->order == SCL_MEMORY_BOTH || (read->order == SCL_MEMORY_TOTAL && read->traits & SCL_ATOMIC_READS_TOO);
@@ -309,18 +335,74 @@ void scl_ordering_acquire(struct scl_item_state *item, const struct scl_ordering
         scl_knowledge_join(&own->settled, &own->known[SCL_IN_GLOBAL]);
 }
 
+static void add_sender(struct senders *senders, const struct scl_item_state *item, uint64_t address)
+{
+    note(&senders->address, address);
+    note(&senders->item, item->id + 1);
+}
+
 /* Returns NULL if nothing of this memory goes so far, or without memory. */
 static struct scl_knowledge *open_channel(struct scl_item_state *item, uint64_t address, unsigned memory,
                                           enum scl_reach reach)
 {
-    if (reach != SCL_REACH_DEVICE)
-        return &channel_in_group(item, address, reach)->released[memory];
+    if (reach != SCL_REACH_DEVICE) {
+        struct channel_in_group *channel = channel_in_group(item, address, reach);
+        add_sender(&channel->senders, item, address);
+        return &channel->released[memory];
+    }
     struct scl_channel_to_device *channel = memory == SCL_IN_GLOBAL ? hold_channel(item, address) : NULL;
-    return channel ? &channel->released : NULL;
+    if (!channel)
+        return NULL;
+    add_sender(&channel->senders, item, address);
+    return &channel->released;
+}
+
+/* Only in one group is the order of two writes known. */
+static bool is_neighbour(const struct senders *senders, const struct scl_item_state *item, uint64_t address)
+{
+    return senders->address == address && senders->item != SEVERAL && senders->item != item->id + 1 &&
+           (senders->item - 1) >> item->thread->launch->local_bits == item->thread->group;
+}
+
+static bool is_news(const struct scl_item_state *item, unsigned memory, const struct scl_knowledge *released)
+{
+    const struct scl_item_ordering *own = scl_race_item(item)->ordering;
+    for (unsigned i = 0; i < released->count; i++)
+        if (!own || !scl_knowledge_covers(&own->known[memory], released->entries[i]))
+            return true;
+    return false;
+}
+
+/* A store ends the release sequence of another work-item. Returns whether that lost anything that it has not acquired.
+ */
+static bool replace_releases(struct scl_item_state *item, const struct scl_ordering *store)
+{
+    uint64_t address = store->address;
+    unsigned memory = is_local(item, store) ? SCL_IN_LOCAL : SCL_IN_GLOBAL;
+    bool loses = false;
+    if (!scl_race_thread(item->thread)->ordering)
+        return false;
+    for (enum scl_reach reach = SCL_REACH_SUB_GROUP; reach <= SCL_REACH_GROUP; reach++) {
+        struct channel_in_group *channel = channel_in_group(item, address, reach);
+        if (!is_neighbour(&channel->senders, item, address))
+            continue;
+        loses |= is_news(item, memory, &channel->released[memory]);
+        empty(channel);
+    }
+    struct scl_channel_to_device *channel = channel_to_device(item, address);
+    if (!channel || !channel->is_used || !is_neighbour(&hold_channel(item, address)->senders, item, address))
+        return loses;
+    note(&channel->replacing_group, item->thread->group + 1);
+    scl_knowledge_join(&channel->replaced, &channel->released);
+    channel->released.count = 0;
+    channel->senders = (struct senders){0};
+    return loses;
 }
 
 void scl_ordering_release(struct scl_item_state *item, const struct scl_ordering *write)
 {
+    bool reads_too = write->traits & SCL_ATOMIC_READS_TOO;
+    bool starts_anew = !reads_too && replace_releases(item, write);
     unsigned memories = releases(write->order) ? memories_ordered_by(item, write) : 0;
     const struct scl_item_ordering *own = memories ? ordering_of(item) : scl_race_item(item)->ordering;
     if (!own)
@@ -329,9 +411,10 @@ void scl_ordering_release(struct scl_item_state *item, const struct scl_ordering
     struct scl_releases name = {0};
     if (memories) {
         /* It passes on what it acquires, perhaps further than that came. */
-        if (write->traits & SCL_ATOMIC_READS_TOO)
+        if (reads_too)
             receive_in_group(item, write);
-        name = publish(item, key_of_object(item, write->address, farthest), memories, farthest);
+        name = publish(item, starts_anew ? key_of_item(item) : key_of_object(item, write->address, farthest), memories,
+                       farthest);
         /* Every group's releases to one object then take one entry. */
         if (farthest == SCL_REACH_DEVICE && name.key & 1)
             name.group = SCL_KNOWLEDGE_ANY;
@@ -358,7 +441,7 @@ void scl_ordering_fence(struct scl_item_state *item, const struct scl_ordering *
         return;
     enum scl_reach farthest = scl_race_reach(fence->scope);
     struct scl_releases name =
-        releases(fence->order) ? publish(item, key_of_fence(item), memories, farthest) : (struct scl_releases){0};
+        releases(fence->order) ? publish(item, key_of_item(item), memories, farthest) : (struct scl_releases){0};
     for (unsigned m = 0; m < MEMORIES; m++) {
         for (unsigned r = 0; memories >> m & 1 && acquires(fence->order) && r < farthest; r++)
             scl_knowledge_join(&own->known[m], &own->seen[m][r]);
