@@ -8,7 +8,7 @@
  */
 #include "compiler/check/probe.h"
 
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>

@@ -3,7 +3,7 @@
  * A call that is made under a condition goes through a small function that a later step inlines, so that instrumenting
  * splits no block.
  */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen.h"
 
 #include "compiler/ir/attribute.h"
 #include "compiler/ir/primitive.h"

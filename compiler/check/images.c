@@ -1,5 +1,5 @@
 /* Tells the host of each read and write of an image, by its coordinates. */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen.h"
 
 /* The bits of a double. */
 static LLVMValueRef coordinate(struct scl_instrumenter *checker, LLVMValueRef all, unsigned index)

@@ -5,7 +5,7 @@
  */
 #include "compiler/check/probe.h"
 
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen.h"
 #include "compiler/ir/primitive.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -3,7 +3,7 @@
 
 #include "runtime/check/checker.h"
 #include "runtime/check/launch_state.h"
-#include "runtime/check/screen/screen.h"
+#include "runtime/check/screen.h"
 #include "runtime/device/mode.h"
 #include "runtime/launch/observer.h"
 

@@ -3,7 +3,7 @@
  * The kernel tests a private variable's bounds and shadow itself. For memory that work-items share, the host is told,
  * and tests the object's bounds along with the rest. With SCL_VARIANT_ONLY_BOUNDS the kernel tests all bounds.
  */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen/screener.h"
 
 #include <llvm-c/Target.h>
 #include <sys/param.h>

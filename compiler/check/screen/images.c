@@ -1,5 +1,5 @@
 /* Screens the reads and writes of an image's first level. */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen/screener.h"
 
 #include "abi/image.h"
 

@@ -3,7 +3,7 @@
  *     %q = getelementptr float, ptr %p, i64 %i   =>   %q.offset = add i64 %p.offset, (mul i64 %i, 4)
  *                                                     %q.shadow = getelementptr float, ptr %p.shadow, i64 %i
  */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen/screener.h"
 
 #include <sys/param.h>
 
@@ -78,7 +78,8 @@ static struct scl_screened_pointer of_object(struct scl_screener *screener, LLVM
 {
     struct scl_instrumenter *checker = screener->checker;
     const struct scl_check_object *object = &checker->objects[LLVMConstIntGetZExtValue(number)];
-    const struct scl_input *input = object->kind == SCL_OBJECT_ARGUMENT ? &checker->lowering->inputs[object->start] : NULL;
+    const struct scl_input *input =
+        object->kind == SCL_OBJECT_ARGUMENT ? &checker->lowering->inputs[object->start] : NULL;
     struct scl_screened_pointer traced = nowhere(screener);
     scl_values_add(checker->unit, &traced.objects, pointer);
     traced.object = number;
@@ -105,8 +106,8 @@ static void advance(struct scl_instrumenter *checker, struct scl_screened_pointe
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef step = scl_emit_i64(checker->unit, terms[i].bytes);
         if (terms[i].index)
-            step = LLVMBuildMul(checker->builder, LLVMBuildIntCast2(checker->builder, terms[i].index, checker->word, true, ""),
-                                step, "");
+            step = LLVMBuildMul(checker->builder,
+                                LLVMBuildIntCast2(checker->builder, terms[i].index, checker->word, true, ""), step, "");
         int64_t bytes = terms[i].bytes;
         scl_inspect_constant(step, &bytes);
         uint64_t common = (uint64_t)bytes | traced->step_bytes;
@@ -218,7 +219,7 @@ LLVMValueRef scl_screen_fits(struct scl_instrumenter *checker, const struct scl_
     if (scl_inspect_constant(pointer->bytes, &all) && scl_inspect_constant(bytes, &needed) && needed >= 0)
         room = scl_emit_i64(checker->unit, MAX(all + 1 - needed, 0));
     else
-        room = scl_emit_binary(checker->unit, "llvm.usub.sat", add(checker, pointer->bytes, scl_emit_i64(checker->unit, 1)),
-                               bytes);
+        room = scl_emit_binary(checker->unit, "llvm.usub.sat",
+                               add(checker, pointer->bytes, scl_emit_i64(checker->unit, 1)), bytes);
     return LLVMBuildICmp(checker->builder, LLVMIntULT, pointer->offset, room, "");
 }

@@ -1,5 +1,5 @@
 /* Turns what the instrumenter asks of the host into a screen's tests. */
-#include "compiler/check/screen/screen.h"
+#include "compiler/check/screen/screener.h"
 
 #include "compiler/ir/attribute.h"
 #include "compiler/lower/screen.h"

@@ -1,5 +1,5 @@
 /* Decides whether a screen can judge a launch, sets its run up, and then keeps or undoes what it wrote. */
-#include "runtime/check/screen/screen.h"
+#include "runtime/check/screen.h"
 
 #include "runtime/check/checker.h"
 #include "runtime/check/memory_objects.h"

@@ -1,12 +1,8 @@
-/* Instruments the item function as a screen (see abi/screen.h). The instrumenter asks here first.
- *
- * Whatever would call the host to report becomes a test that gives up. So does any use of the exact checker's state.
- * Reading unset memory gives up too, so no value that comes from memory needs its unset bits followed.
- */
+/* The state of the instrumenter while it makes a screen, and what these files share. */
 #pragma once
 
 #include "abi/screen.h"
-#include "compiler/check/instrumenter.h"
+#include "compiler/check/screen.h"
 
 /* Where a pointer lies. No address is involved, so a private variable can still become registers. */
 struct scl_screened_pointer {
@@ -27,18 +23,7 @@ struct scl_screener {
     struct scl_map fields; /* From a constant offset in those to its load, which is in the entry block. */
 };
 
-/* screen.c. The first takes the place of asking the host for the work-item's state. */
-void scl_screen_begin(struct scl_instrumenter *checker);
-void scl_screen_end(struct scl_instrumenter *checker);
-
-/* Returns false if the instruction is to be instrumented as usual. */
-bool scl_screen_instruction(struct scl_instrumenter *checker, LLVMValueRef instruction);
-
-/* In place of scl_check_call_if. */
-void scl_screen_call_if(struct scl_instrumenter *checker, LLVMValueRef condition, enum scl_primitive host,
-                        LLVMValueRef *arguments);
-
-/* These emit at the builder's position. The first gives up unless the i1 holds. */
+/* screen.c. These emit at the builder's position. The first gives up unless the i1 holds. */
 void scl_screen_require(struct scl_screener *screener, LLVMValueRef condition);
 void scl_screen_give_up(struct scl_screener *screener);
 
@@ -56,18 +41,12 @@ const struct scl_screened_pointer *scl_screen_trace(struct scl_screener *screene
 LLVMValueRef scl_screen_fits(struct scl_instrumenter *checker, const struct scl_screened_pointer *pointer,
                              LLVMValueRef bytes);
 
-/* accesses.c. The first is in place of scl_check_access. */
-struct scl_checked_access scl_screen_access(struct scl_instrumenter *checker, LLVMValueRef instruction,
-                                            unsigned operand, struct scl_check_site site, LLVMValueRef detail);
-void scl_screen_store_taint(struct scl_instrumenter *checker, LLVMValueRef shadow, LLVMValueRef bits, LLVMTypeRef type);
+/* accesses.c */
 void scl_screen_load(struct scl_screener *screener, LLVMValueRef load);
 void scl_screen_store(struct scl_screener *screener, LLVMValueRef store);
 void scl_screen_copy(struct scl_screener *screener, LLVMValueRef call);
 
-/* images.c: in place of telling the host. `at` is the coordinates, and `flags` those of the site. */
-void scl_screen_image(struct scl_screener *screener, LLVMValueRef call, LLVMValueRef at, uint64_t flags);
-
-/* accesses.c. The first emits that field of the object's extent, as an i1. The second tells the host of an access, if
+/* The first emits that field of the object's extent, as an i1. The second tells the host of an access, if
  * `is_told` is NULL or holds. Where only bounds matter, it does so for a write that may need undoing. */
 LLVMValueRef scl_screen_is_followed(struct scl_screener *screener, LLVMValueRef object);
 void scl_screen_touch(struct scl_screener *screener, enum scl_screen_operation kind, LLVMValueRef is_told,
