@@ -39,10 +39,21 @@ static void merge_two(struct scl_knowledge *known)
     known->count = kept + 1;
 }
 
+static bool has_merged_entry(const struct scl_knowledge *known, uint32_t group)
+{
+    for (unsigned i = 0; i < known->count; i++)
+        if (known->entries[i].key == SCL_KNOWLEDGE_ANY && known->entries[i].group == group)
+            return true;
+    return false;
+}
+
 void scl_knowledge_add(struct scl_knowledge *known, struct scl_releases releases)
 {
     if (scl_knowledge_covers(known, releases))
         return;
+    /* A group whose entries were merged once would soon fill the rest again. */
+    if (releases.group != SCL_KNOWLEDGE_ANY && has_merged_entry(known, releases.group))
+        releases.key = SCL_KNOWLEDGE_ANY;
     unsigned kept = 0;
     for (unsigned i = 0; i < known->count; i++)
         if (!includes(releases, known->entries[i]))
