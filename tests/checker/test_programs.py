@@ -30,6 +30,7 @@ COPY = "kernel void k(global int *to, global int *from) {{ to[get_global_id(0)] 
 buffer, _ = device.buffer(bytes(16))
 fresh, _ = device.buffer(bytes(16), ["READ_WRITE"])
 """
+SECOND_QUEUE = 'create("clCreateCommandQueue", device.context, device.device, c_uint64(0))\n'
 OVERRUN = "run(FILL, buffer, items=5)\n"
 
 
@@ -120,6 +121,12 @@ class Programs(unittest.TestCase):
             self.assertEqual(done.returncode, 0, done.stderr)
             self.assertNotIn("the screen cannot prove", done.stderr)
         self.finds(program % "1.f", "[uninitialized]")
+
+    def test_no_screen_risks_undoing_the_updates_of_another_queue(self):
+        count = """run("kernel void k(global int *p) { atomic_inc(p); }", buffer)"""
+        for before, expected in ("", False), (SECOND_QUEUE, True):
+            done = self.start(self.program(before + count), SOFTCL_CHECK="1", SOFTCL_LOG="info")
+            self.assertEqual((done.returncode, "the screen cannot prove" in done.stderr), (0, expected), done.stderr)
 
     def test_two_arguments_that_share_bytes_race(self):
         self.finds("run(COPY.replace('from[get_global_id(0)]', 'from[3 - get_global_id(0)]'), buffer, buffer)",

@@ -125,7 +125,9 @@ static void touch_unsampled(const struct texel_access *access, LLVMValueRef numb
 {
     LLVMValueRef texel[3];
     for (unsigned axis = 0; axis < 3; axis++)
-        if ((texel[axis] = coordinate(access, axis)))
+        texel[axis] = coordinate(access, axis);
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (texel[axis])
             scl_screen_require(access->screener, LLVMBuildICmp(access->screener->checker->builder, LLVMIntULT,
                                                                texel[axis], size_along(access, axis), ""));
     touch_texel(access, number, texel, NULL);

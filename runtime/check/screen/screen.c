@@ -6,6 +6,7 @@
 #include "runtime/check/screen/state.h"
 #include "runtime/check/shadow.h"
 #include "runtime/process/thread.h"
+#include "runtime/schedule/event.h"
 #include "runtime/schedule/queue.h"
 
 #include <sys/param.h>
@@ -46,6 +47,13 @@ static bool take_as_read(const struct scl_screened_object *image, const struct s
     if (image->footprint)
         scl_footprint_mark(image->footprint, image->footprint->read, image->address, image->bytes, SCL_MARK_PLAIN);
     return true;
+}
+
+/* Whether the host or another command may be updating words beside the kernel. Undoing would lose those updates. */
+static bool may_share_words(const struct scl_launch_state *launch, const struct scl_allocation *allocation)
+{
+    return launch->given.code->shares_words && ((allocation->shadow && allocation->shadow->is_shared) ||
+                                                !scl_queue_is_sole(launch->given.event->queue->context));
 }
 
 /* Unless it is read, the second run will write it again. But where that writes may depend on an atomic operation. */
@@ -109,7 +117,7 @@ static bool describe(struct scl_screen_run *run, size_t number)
         run->extents[number].is_followed = !take_as_read(own, object->allocation);
     if (!object->allocation || !object->allocation->is_written)
         return true;
-    if (!open_ledger(run, number))
+    if (may_share_words(run->launch, object->allocation) || !open_ledger(run, number))
         return false;
     if (!own->ledger)
         return true;

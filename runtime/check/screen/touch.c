@@ -58,7 +58,8 @@ INLINE void stamp_writes(struct order order, uint32_t *restrict writers, const u
 {
     uint32_t is_wrong = 0;
     for (size_t k = 0; k < count; k++, own += step) {
-        is_wrong |= !comes_before(order, writers[k], own) | !comes_before(order, readers[k], own);
+        is_wrong |= !comes_before(order, writers[k], own);
+        is_wrong |= !comes_before(order, readers[k], own);
         writers[k] = own;
     }
     if (is_wrong)
@@ -97,9 +98,9 @@ INLINE void save_unwritten(const struct scl_screened_object *object, uint64_t of
 
 APART void require_set(const struct scl_screened_object *object, uint64_t offset, uint64_t bytes)
 {
-    char unset = 0;
+    uint8_t unset = 0;
     for (uint64_t i = offset; i < offset + bytes; i++)
-        unset |= object->shadow[i];
+        unset |= (uint8_t)object->shadow[i];
     for (uint64_t i = offset; unset && i < offset + bytes; i++)
         if (object->shadow[i] && !(object->writers && object->writers[i >> object->granule_shift]))
             scl_host_screen_give_up();
