@@ -90,6 +90,12 @@ enum scl_tag {
     SCL_TAG_RIVALS,  /* struct scl_rivals */
     SCL_TAG_PLAN,    /* For SCL_VARIANT_EXPLAINED: lines that give the vector engine's plan. */
 
+    /* For SCL_VARIANT_LINES, in the result. */
+    SCL_TAG_LINE_FILE,   /* (*) Its path. */
+    SCL_TAG_LINE_PLACE,  /* (*) struct scl_line_place */
+    SCL_TAG_LINE_REMARK, /* (*) A number: a place. NAME follows, with a label, a colon and a sentence. */
+    SCL_TAG_LINE_ROWS,   /* struct scl_line_row[] */
+
     /* An executable's description, in its result. */
     SCL_TAG_VARIABLE_BYTES,         /* A number: the size of its variables in the global address space. */
     SCL_TAG_LARGEST_VARIABLE_BYTES, /* A number. */

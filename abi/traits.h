@@ -20,4 +20,5 @@ enum scl_trait {
     SCL_TRAIT_NEEDS_DRIVER_STACK = 1 << 12, /* It may go deep or switch stacks, so no application's thread runs it. */
     SCL_TRAIT_NEEDS_OWN_GROUP = 1 << 13,    /* It would mix up two work-groups that ran as one. */
     SCL_TRAIT_SCREENS = 1 << 14,            /* It is a screen's, and may give up. */
+    SCL_TRAIT_COUNTS = 1 << 15,             /* It is one of abi/lines.h. */
 };

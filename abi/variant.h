@@ -16,20 +16,23 @@ enum scl_variant_flag {
     SCL_VARIANT_OPTIMISED = 1 << 4,        /* Worth a long compilation. */
     SCL_VARIANT_ZEROED = 1 << 5,           /* Local and private memory start as zeros. */
     SCL_VARIANT_CONFINED = 1 << 6,         /* A read out of bounds gives zero, and a write is dropped. */
-    SCL_VARIANT_CHECKED = 1 << 7,          /* It calls the functions of abi/checks.h. Then on the scalar engine, unless it is a screen. */
-    SCL_VARIANT_COLUMNS = 1 << 8,          /* The launch joins columns. */
-    SCL_VARIANT_SHUFFLED = 1 << 9,         /* Fibers, which take turns in any order, and noise in private variables. */
-    SCL_VARIANT_EXPLAINED = 1 << 10,       /* Yields only remarks, by source line. */
-    SCL_VARIANT_SHORT_LIVED = 1 << 11,     /* Runs for less time than optimising its machine code would take. */
+    SCL_VARIANT_CHECKED =
+        1 << 7, /* It calls the functions of abi/checks.h. Then on the scalar engine, unless it is a screen. */
+    SCL_VARIANT_COLUMNS = 1 << 8,      /* The launch joins columns. */
+    SCL_VARIANT_SHUFFLED = 1 << 9,     /* Fibers, which take turns in any order, and noise in private variables. */
+    SCL_VARIANT_EXPLAINED = 1 << 10,   /* Yields only remarks, by source line. */
+    SCL_VARIANT_SHORT_LIVED = 1 << 11, /* Runs for less time than optimising its machine code would take. */
     SCL_VARIANT_DEBUG = 1 << 12,    /* For gdb, on the scalar engine: with debug information, and as it was written. */
     SCL_VARIANT_UNCACHED = 1 << 13, /* A hint: the range is one row, and its buffers are too large for the caches. */
     SCL_VARIANT_LARGE_ROWS = 1 << 14,    /* A hint: it has several rows, and buffers beyond the cores' own caches. */
     SCL_VARIANT_JOINED_ITEMS = 1 << 15,  /* The columns that it joins are one work-item each. */
     SCL_VARIANT_LONG_WALKS = 1 << 16,    /* A hint: one row, with such buffers, of which each work-item has much. */
     SCL_VARIANT_SMALL_OBJECTS = 1 << 17, /* Nothing that an argument points to has over 2 GiB. */
+    SCL_VARIANT_LINES = 1 << 18,         /* The same code, with a table of its lines: see abi/lines.h. */
     SCL_VARIANT_IN_STEP = 1 << 19,       /* A sub-group's accesses to memory are in program order across its lanes. */
-    SCL_VARIANT_SCREEN = 1 << 22,      /* A checked variant that only proves launches right: see abi/screen.h. */
-    SCL_VARIANT_ONLY_BOUNDS = 1 << 23, /* A screen need only test bounds and alignment, and the probes. */
+    SCL_VARIANT_COUNTED = 1 << 20,       /* With that flag, on the scalar engine: it calls the functions there. */
+    SCL_VARIANT_SCREEN = 1 << 22,        /* A checked variant that only proves launches right: see abi/screen.h. */
+    SCL_VARIANT_ONLY_BOUNDS = 1 << 23,   /* A screen need only test bounds and alignment, and the probes. */
     SCL_VARIANT_FIRST_PROBE = 1 << 24,   /* And the bits above: one for each probe of abi/bug_kinds.h that is on. */
 };
 

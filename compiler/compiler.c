@@ -93,6 +93,7 @@ static bool generate(struct job *job)
         .remarks = open_text(&job->remarks),
         .plan = variant->flags & SCL_VARIANT_EXPLAINED ? open_text(&job->plan) : NULL,
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
+        .lines = job->result,
         .rivals = &rivals,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
         .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,

@@ -3,6 +3,17 @@
 softcl_sources(sources)
 add_library(softcl_icd OBJECT ${sources})
 target_link_libraries(softcl_icd PUBLIC softcl_runtime)
+
+# The file that is expanded includes the API's headers, and spells its own parameters with a macro.
+set(signatures "${CMAKE_CURRENT_BINARY_DIR}/signatures.inc")
+add_custom_command(OUTPUT "${signatures}" DEPENDS dispatch/signatures.cmake ${sources} VERBATIM
+                   COMMAND "${CMAKE_C_COMPILER}" -E -P -I "${PROJECT_SOURCE_DIR}" -o expanded.i
+                           "${CMAKE_CURRENT_SOURCE_DIR}/replay/record.c"
+                   COMMAND "${CMAKE_COMMAND}" -DEXPANDED=expanded.i "-DSOURCES=${sources}" "-DOUTPUT=${signatures}"
+                           -P "${CMAKE_CURRENT_SOURCE_DIR}/dispatch/signatures.cmake")
+target_sources(softcl_icd PRIVATE "${signatures}")
+target_include_directories(softcl_icd PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 # Ninja would take a target named softcl for the command's file.
 add_library(softcl_driver MODULE)
 set_target_properties(softcl_driver PROPERTIES OUTPUT_NAME softcl)

@@ -164,7 +164,18 @@ void scl_ir_inline_call(LLVMValueRef call, void (*note)(void *argument, LLVMValu
 LLVMValueRef scl_ir_outline(LLVMBasicBlockRef *blocks, unsigned count)
 {
     CodeExtractorAnalysisCache cache(*unwrap(blocks[0])->getParent());
-    return wrap(CodeExtractor(ArrayRef(reinterpret_cast<BasicBlock **>(blocks), count)).extractCodeRegion(cache));
+    ArrayRef region(reinterpret_cast<BasicBlock **>(blocks), count);
+    // The extractor drops the lines of a function that has no description.
+    SmallVector<std::pair<WeakVH, DebugLoc>> lines;
+    for (BasicBlock *block : region)
+        for (Instruction &instruction : *block)
+            if (instruction.getDebugLoc() && !block->getParent()->getSubprogram())
+                lines.emplace_back(&instruction, instruction.getDebugLoc());
+    Function *outlined = CodeExtractor(region).extractCodeRegion(cache);
+    for (auto &[instruction, line] : lines)
+        if (instruction)
+            cast<Instruction>(instruction)->setDebugLoc(line);
+    return wrap(outlined);
 }
 
 bool scl_ir_is_intrinsic_signature(unsigned id, LLVMTypeRef signature)

@@ -229,3 +229,16 @@ const char *scl_debug_file_of(struct scl_unit *unit, LLVMMetadataRef scope)
         folder_length = 0;
     return scl_unit_format(unit, "%.*s%s%.*s", (int)folder_length, folder, folder_length ? "/" : "", (int)length, name);
 }
+
+LLVMMetadataRef scl_debug_location_near(LLVMValueRef instruction)
+{
+    for (LLVMValueRef before = instruction, after = instruction; before || after;) {
+        if (before && LLVMGetDebugLocLine(before))
+            return LLVMInstructionGetDebugLoc(before);
+        if (after && LLVMGetDebugLocLine(after))
+            return LLVMInstructionGetDebugLoc(after);
+        before = before ? LLVMGetPreviousInstruction(before) : NULL;
+        after = after ? LLVMGetNextInstruction(after) : NULL;
+    }
+    return NULL;
+}

@@ -23,3 +23,7 @@ const char *scl_debug_plain_name(struct scl_unit *unit, const char *name);
 
 /* The path of the file that a scope is in. */
 const char *scl_debug_file_of(struct scl_unit *unit, LLVMMetadataRef scope);
+
+/* A location that has a line, or NULL. An instruction that the optimiser made, or merged from several lines, takes that
+ * of a neighbour. */
+LLVMMetadataRef scl_debug_location_near(LLVMValueRef instruction);

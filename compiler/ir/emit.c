@@ -4,6 +4,7 @@
 #include "compiler/bridge/ir.h"
 #include "compiler/ir/attribute.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 LLVMTypeRef scl_emit_int_type(const struct scl_unit *unit, unsigned bits)
@@ -159,10 +160,18 @@ LLVMValueRef scl_emit_binary(struct scl_unit *unit, const char *name, LLVMValueR
     return scl_emit_named(unit, name, LLVMTypeOf(left), (LLVMValueRef[]){left, right}, 2);
 }
 
+void scl_emit_insert(struct scl_unit *unit, LLVMValueRef instruction)
+{
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    LLVMInsertIntoBuilder(unit->builder, instruction);
+    if (location)
+        LLVMInstructionSetDebugLoc(instruction, location);
+}
+
 LLVMValueRef scl_emit_clone(struct scl_unit *unit, LLVMValueRef instruction)
 {
     LLVMValueRef copy = LLVMInstructionClone(instruction);
-    LLVMInsertIntoBuilder(unit->builder, copy);
+    scl_emit_insert(unit, copy);
     return copy;
 }
 

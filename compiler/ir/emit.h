@@ -41,6 +41,9 @@ LLVMValueRef scl_emit_intrinsic(struct scl_unit *unit, unsigned id, LLVMTypeRef 
 /* Calls an intrinsic, such as llvm.umin, whose two operands and result have one type. */
 LLVMValueRef scl_emit_binary(struct scl_unit *unit, const char *name, LLVMValueRef left, LLVMValueRef right);
 
+/* Inserts an instruction that is in no block. It keeps its line, if it has one. */
+void scl_emit_insert(struct scl_unit *unit, LLVMValueRef instruction);
+
 /* Inserts a copy of an instruction, with the same operands. */
 LLVMValueRef scl_emit_clone(struct scl_unit *unit, LLVMValueRef instruction);
 

@@ -16,10 +16,11 @@ struct scl_generation {
     const char *kernel;
     const struct scl_variant_key *variant;
     const struct scl_cpu *cpu;
-    enum scl_tag form; /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
-    FILE *remarks;     /* Receives a line for each scalarised instruction, and for each reason to stay narrow. */
-    FILE *plan;        /* If not NULL, the vector engine's plan is written here. */
-    FILE *dump;        /* If not NULL, the module is written here after each step, with the step's time. */
+    enum scl_tag form;        /* SCL_TAG_IR or SCL_TAG_ASSEMBLY for that text in place of the object. */
+    FILE *remarks;            /* Receives a line for each scalarised instruction, and for each reason to stay narrow. */
+    FILE *plan;               /* If not NULL, the vector engine's plan is written here. */
+    FILE *dump;               /* If not NULL, the module is written here after each step, with the step's time. */
+    struct scl_record *lines; /* Receives the fields of SCL_VARIANT_LINES. */
     struct scl_rivals *rivals; /* Empty at first. Receives the plans that are worth timing against the chosen one. */
     bool verifies;             /* Invalid IR after any step is an error. */
 

@@ -100,7 +100,8 @@ bool scl_normalise_select_kernel(struct scl_lowering *lowering)
         return scl_unit_error(unit, "the program has no kernel named %s", lowering->generation->kernel);
     if (!read_reachable(unit, kernel))
         return false;
-    if (!(lowering->variant->flags & (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED | SCL_VARIANT_EXPLAINED)))
+    if (!(lowering->variant->flags &
+          (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED | SCL_VARIANT_EXPLAINED | SCL_VARIANT_LINES)))
         LLVMStripModuleDebugInfo(unit->module);
 
     SCL_EACH_FUNCTION (function, unit->module) {

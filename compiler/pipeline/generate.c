@@ -3,6 +3,7 @@
 
 #include "compiler/ir/inspect.h"
 #include "compiler/pipeline/stage.h"
+#include "compiler/profile/profile.h"
 
 /* LLVM's better register allocator takes minutes for the thousands of calls in one large checked function. */
 enum { MOST_CHECKED_INSTRUCTIONS = 20000 };
@@ -65,6 +66,8 @@ static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
         LLVMDisposeMessage(complaint);
         return NULL;
     }
+    if (type == LLVMObjectFile && scl_profile_has_lines(lowering))
+        scl_profile_read_rows(lowering, object);
     if (lowering->generation->dump)
         scl_stage_dump_heading(lowering, "emit", "backend", start_ms);
     return object;

@@ -12,6 +12,7 @@
 #include "compiler/lower/waiting.h"
 #include "compiler/normalise/normalise.h"
 #include "compiler/pipeline/stage.h"
+#include "compiler/profile/profile.h"
 #include "compiler/safety/safety.h"
 
 static bool is_checked(struct scl_lowering *lowering)
@@ -24,9 +25,14 @@ static bool is_confined(struct scl_lowering *lowering)
     return lowering->variant->flags & SCL_VARIANT_CONFINED;
 }
 
+static bool is_counted(struct scl_lowering *lowering)
+{
+    return lowering->variant->flags & SCL_VARIANT_COUNTED;
+}
+
 static bool is_plain(struct scl_lowering *lowering)
 {
-    return !is_checked(lowering) && !is_confined(lowering);
+    return !is_checked(lowering) && !is_confined(lowering) && !is_counted(lowering);
 }
 
 static bool is_debugged(struct scl_lowering *lowering)
@@ -87,6 +93,7 @@ static bool link_builtins(struct scl_lowering *lowering)
 static const struct scl_stage select_kernel[] = {
     {"variables", .pass = scl_normalise_variables},
     {"select-kernel", .pass = scl_normalise_select_kernel},
+    {"number-lines", .pass = scl_profile_number_lines, .when = scl_profile_has_lines},
     {0},
 };
 
@@ -155,6 +162,20 @@ static const struct scl_stage confined[] = {
     {0},
 };
 
+/* `shrink` also ensures that the program has no branch or load that any compiler would do without, and no switch. */
+static const struct scl_stage counted[] = {
+    {"prepare", .phase = prepare},
+    {"total", .phase = make_total},
+    {"shrink", .llvm = "function(lower-expect,sroa,early-cse,simplifycfg,lower-switch),globaldce"},
+    {"mark-counts", .pass = scl_profile_mark_counts},
+    {"wrap", .phase = wrap},
+    {"inline", .llvm = "inline-marked"},
+    {"bind", .phase = bind},
+    {"form-loops", .pass = scl_lower_form_loops},
+    {"lower-counts", .pass = scl_profile_lower_counts},
+    {0},
+};
+
 /* The checker must see a bug before anything has made it harmless, or assumed it away. `inline-program` ensures that
  * the item function holds the program's own code, unless that is too large, and still calls the built-ins. Variables
  * must be in memory while it inlines, or it would simplify undefined values. */
@@ -203,6 +224,7 @@ static const struct scl_stage backend[] = {
     {"pad-globals", .pass = scl_backend_pad_globals},
     {"export-code", .pass = scl_backend_export_code},
     {"cut-long-blocks", .pass = scl_backend_cut_long_blocks},
+    {"spread-lines", .pass = scl_profile_spread_lines, .when = scl_profile_has_lines},
     {0},
 };
 
@@ -210,6 +232,7 @@ const struct scl_stage scl_pipeline[] = {
     {"select", .phase = select_kernel},
     {"plain", .phase = plain, .when = is_plain},
     {"confined", .phase = confined, .when = is_confined},
+    {"counted", .phase = counted, .when = is_counted},
     {"checked", .phase = checked, .when = is_checked},
     {"synchronise", .phase = synchronise},
     {"scalar", .phase = scl_scalar_engine, .when = is_scalar},

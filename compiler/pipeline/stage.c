@@ -32,6 +32,7 @@ static bool is_named(const char *path, const char *phase, const struct scl_stage
 
 static bool perform(struct scl_lowering *lowering, const struct scl_stage *step)
 {
+    LLVMSetCurrentDebugLocation2(lowering->unit->builder, NULL);
     if (step->pass)
         return step->pass(lowering);
     bool is_debugged = lowering->variant->flags & SCL_VARIANT_DEBUG;

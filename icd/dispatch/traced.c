@@ -7,8 +7,8 @@
 
 #include "icd/base/extensions.h"
 #include "icd/base/validate.h"
+#include "icd/dispatch/arguments.h"
 #include "runtime/base/clock.h"
-#include "runtime/diagnose/trace.h"
 
 #include <string.h>
 
@@ -18,20 +18,28 @@ typedef uintptr_t word;
         word o, word p
 #define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p
 
-static word forward(const char *name, void *function, const word *with)
+/* `known` caches the signature. Threads that race to find it all store the same. */
+static word forward(const char *name, void *function, const word *with, _Atomic(const struct scl_prototype *) *known)
 {
+    const struct scl_prototype *signature = *known ? *known : (*known = scl_arguments_find(name));
     uint64_t start_ns = scl_clock_now_ns();
     word result =
         ((word (*)(PARAMETERS))function)(with[0], with[1], with[2], with[3], with[4], with[5], with[6], with[7],
                                          with[8], with[9], with[10], with[11], with[12], with[13], with[14], with[15]);
-    scl_trace_span("api", name, NULL, start_ns);
+    uint64_t end_ns = scl_clock_now_ns();
+    struct scl_trace_members members;
+    members.size = 0;
+    if (signature)
+        scl_arguments_describe(&members, signature, with, result);
+    scl_trace_call(name, start_ns, end_ns, &members);
     return result;
 }
 
 #define WRAP(wrapper, name, function)                                                                                  \
     static word wrapper(PARAMETERS)                                                                                    \
     {                                                                                                                  \
-        return forward(#name, (void *)(function), (word[]){ARGUMENTS});                                                \
+        static _Atomic(const struct scl_prototype *) known;                                                            \
+        return forward(#name, (void *)(function), (word[]){ARGUMENTS}, &known);                                        \
     }
 #define SCL_ENTRY(name) WRAP(core_##name, name, name)
 #define SCL_EXTENSION_ENTRY(unused, name, function) WRAP(extension_##name, name, function)

@@ -36,6 +36,9 @@ void scl_arch_divert(void *signal_context, void *context);
 /* Likewise. Whether the access that faulted was a write. */
 bool scl_arch_fault_writes(const void *signal_context);
 
+/* Likewise returns the stack pointer, and sets `*link` to the register that may hold a return address, or to 0. */
+uintptr_t scl_arch_interrupted_stack(const void *signal_context, uintptr_t *link);
+
 /* Returns a suspended context that will run entry(argument) on the stack that ends at `stack_top`, a multiple of 16.
  * `entry` must not return: it ends by switching away for good. */
 void *scl_arch_make_context(void *stack_top, void (*entry)(void *), void *argument);

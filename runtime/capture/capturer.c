@@ -14,9 +14,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 struct scl_snapshot {
     const struct scl_module *module; /* The launch holds it. */
     struct scl_blocks blocks;
@@ -93,21 +90,6 @@ static void end(struct scl_snapshot *snapshot, bool has_succeeded)
     free(snapshot);
 }
 
-static void count_launch(const char *name)
-{
-    uint64_t hash = XXH3_64bits(name, strlen(name)) | 1;
-    for (uint64_t i = 0; i < SCL_CAPTURE_KERNEL_SLOTS; i++) {
-        struct scl_launched_kernel *slot = &control->kernels[(hash / 2 + i) % SCL_CAPTURE_KERNEL_SLOTS];
-        uint64_t found = 0;
-        if (atomic_compare_exchange_strong(&slot->hash, &found, hash))
-            snprintf(slot->name, sizeof slot->name, "%s", name);
-        else if (found != hash)
-            continue;
-        slot->launch_count++;
-        return;
-    }
-}
-
 /* A screen reports no error. Where it suspects one, it undoes its writes, and the launch begins again. */
 static bool is_wanted(const struct scl_captured_launch *launch)
 {
@@ -116,7 +98,9 @@ static bool is_wanted(const struct scl_captured_launch *launch)
         return info->mode.is_observed && !info->mode.is_screen;
     if (launch->follows_screen)
         return false;
-    count_launch(info->name);
+    struct scl_launched_kernel *kernel =
+        scl_exchange_find(control->kernels, SCL_CAPTURE_KERNEL_SLOTS, sizeof *kernel, 0, info->name);
+    kernel->launch_count++;
     return fnmatch(control->pattern, info->name, FNM_EXTMATCH) == 0 && ++control->match_count == control->wanted;
 }
 

@@ -2,24 +2,23 @@
  * outlives one run: the command makes the stored format from it. */
 #pragma once
 
+#include "runtime/process/exchange.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 /* A struct scl_capture_control that every process maps. */
 #define SCL_CAPTURE_CONTROL "control"
 
-enum { SCL_CAPTURE_KERNEL_SLOTS = 8192, SCL_CAPTURE_NAME_BYTES = 496, SCL_CAPTURE_PATTERN_BYTES = 4096 };
+enum { SCL_CAPTURE_KERNEL_SLOTS = 8192, SCL_CAPTURE_PATTERN_BYTES = 4096 };
 
 struct scl_capture_control {
     char pattern[SCL_CAPTURE_PATTERN_BYTES]; /* Constant, as is the next. */
     uint64_t wanted; /* Which of the matching launches, from 1. With 0, each in which the checker finds an error. */
     _Atomic uint64_t match_count, saved_count;
     _Atomic int error; /* The errno of a capture that was lost. */
-    /* A hash table of the kernels that were launched. Whoever swaps a hash in writes the name, cut short. */
     struct scl_launched_kernel {
-        _Atomic uint64_t hash, launch_count;
-        char name[SCL_CAPTURE_NAME_BYTES];
+        struct scl_exchange_key key;
+        _Atomic uint64_t launch_count;
     } kernels[SCL_CAPTURE_KERNEL_SLOTS];
 };
 

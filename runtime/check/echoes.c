@@ -2,7 +2,7 @@
 #include "runtime/check/echoes.h"
 
 #include "runtime/check/checker.h"
-#include "runtime/check/source.h"
+#include "runtime/program/lines.h"
 
 #include <sys/param.h>
 
@@ -23,7 +23,7 @@ static struct line_keys keys_of(const struct scl_launch_state *launch, const str
                                 uint64_t role)
 {
     const struct scl_check_place *place = scl_launch_state_place(launch, site);
-    char *line = scl_source_line(launch->given.info->module, place->file, place->line);
+    char *line = scl_lines_read(launch->given.info->module, place->file, place->line);
     if (!line)
         return (struct line_keys){0};
     uint64_t key = mix((uint64_t)hit->kind << 2 | (uint64_t)hit->variety << 1 | role, line + strspn(line, " \t"));

@@ -6,7 +6,7 @@
 #include "runtime/check/checker.h"
 #include "runtime/check/exchange.h"
 #include "runtime/check/printable.h"
-#include "runtime/check/source.h"
+#include "runtime/program/lines.h"
 
 #include <stdarg.h>
 
@@ -34,7 +34,7 @@ static void init_trace(struct trace *trace, uint32_t call)
     trace->count = scl_calls_locate(trace->site, trace->places, SCL_COUNT(trace->places));
     for (size_t i = 0; i < trace->count && !trace->own; i++)
         trace->own = is_own(&trace->places[i]) ? &trace->places[i] : NULL;
-    trace->line = trace->own ? scl_source_line_on_disk(trace->own->file, trace->own->line) : NULL;
+    trace->line = trace->own ? scl_lines_read(NULL, trace->own->file, trace->own->line) : NULL;
 }
 
 /* A newline would start what looks like another report. */

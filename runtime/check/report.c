@@ -5,7 +5,7 @@
 #include "runtime/check/exchange.h"
 #include "runtime/check/host_report.h"
 #include "runtime/check/printable.h"
-#include "runtime/check/source.h"
+#include "runtime/program/lines.h"
 #include "runtime/schedule/event.h"
 
 #include <stdio.h>
@@ -53,7 +53,7 @@ static void write_place(FILE *out, const struct scl_check_place *place)
 
 static void write_line(FILE *out, const struct scl_launch_state *launch, const struct scl_check_place *place)
 {
-    char *line = scl_source_line(launch->given.info->module, place->file, place->line);
+    char *line = scl_lines_read(launch->given.info->module, place->file, place->line);
     if (!line)
         return;
     fprintf(out, "%5lu | %s\n      | ", place->line, line);
@@ -181,7 +181,7 @@ void scl_report_deliver(const struct scl_launch_state *launch, const struct scl_
     if (text)
         scl_printable_make(text);
     const struct scl_check_place *place = scl_launch_state_place(launch, hit->site);
-    char *line = scl_source_line(launch->given.info->module, place->file, place->line);
+    char *line = scl_lines_read(launch->given.info->module, place->file, place->line);
     if (line)
         scl_record_add_text(&report, SCL_REPORT_SOURCE, line);
     free(line);

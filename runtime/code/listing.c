@@ -21,6 +21,7 @@ cl_int scl_listing_make(const struct scl_kernel_info *info, enum scl_tag form, s
         scl_arch_assume_level(&cpu, scl_settings()->cpu);
 
     struct scl_module *module = scl_module_retain(info->module);
+    key.flags |= info->mode.variant_flags & SCL_VARIANT_LINES;
     if (explains) {
         key.flags |= SCL_VARIANT_EXPLAINED;
         module = scl_sources_recompile(module);

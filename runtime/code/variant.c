@@ -4,7 +4,9 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/log.h"
 #include "runtime/base/settings.h"
+#include "runtime/code/sheet.h"
 #include "runtime/context/context.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/host/failure.h"
 #include "runtime/jobs/job.h"
 #include "runtime/loader/announce.h"
@@ -178,7 +180,10 @@ static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engi
         status = CL_OUT_OF_RESOURCES;
     if (status == CL_SUCCESS) {
         char name[SCL_VARIANT_NAME_BYTES];
-        scl_announce_to_profiler(&variant->loaded, scl_variant_name(variant, name), key.flags & SCL_VARIANT_OPTIMISED);
+        scl_announce_to_profiler(&variant->loaded, scl_variant_name(variant, name), key.flags & SCL_VARIANT_OPTIMISED,
+                                 scl_record_bytes(&result));
+        if (scl_profiler)
+            scl_sheet_create(variant, scl_record_bytes(&result));
         struct scl_bytes rivals = scl_record_find(scl_record_bytes(&result), SCL_TAG_RIVALS);
         if (rivals.size == sizeof variant->rivals)
             memcpy(&variant->rivals, rivals.data, rivals.size);
@@ -190,7 +195,9 @@ static cl_int make_with_engine(struct scl_variant *variant, enum scl_engine engi
 
 static void publish(struct scl_variant *variant)
 {
-    size_t bytes = scl_worker_stack_bytes(variant->loaded.code), most = 0;
+    /* No launch runs a counted variant on the thread that takes it. */
+    size_t bytes = variant->key.flags & SCL_VARIANT_COUNTED ? 0 : scl_worker_stack_bytes(variant->loaded.code),
+           most = 0;
     while (most < bytes && !atomic_compare_exchange_weak(&variant->info->most_stack_bytes, &most, bytes))
         continue;
     char name[SCL_VARIANT_NAME_BYTES];

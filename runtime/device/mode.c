@@ -47,6 +47,13 @@ static void debug(struct scl_mode *mode)
     mode->is_serial = true;
 }
 
+/* `softcl profile`, and perf */
+static void tell_lines(struct scl_mode *mode)
+{
+    mode->variant_flags |= SCL_VARIANT_LINES;
+    mode->has_source_lines = true;
+}
+
 /* SOFTCL_CHECK */
 static void check(struct scl_mode *mode, uint32_t variant_flags)
 {
@@ -73,6 +80,8 @@ static void make_mode(void)
         .has_source_lines = settings->check, /* A program's kernels share its bitcode, checked or not. */
         .timeout_ns = (uint64_t)ceil(settings->timeout * 1e9),
     };
+    if (settings->samples || settings->perf)
+        tell_lines(&unchecked);
     if (scl_profile()->warp_size)
         unchecked.variant_flags |= SCL_VARIANT_IN_STEP;
     if (scl_profile()->confined)

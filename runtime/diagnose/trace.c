@@ -162,19 +162,50 @@ static struct text quote(const char *name)
 #define TIME "%" PRIu64 ".%03u"
 #define TIME_OF(ns) (ns) / 1000, (unsigned)((ns) % 1000)
 
-void scl_trace_span(const char *category, const char *name, const char *detail, uint64_t start_ns)
+/* Returns the thread's id, having named it in the trace. */
+static pid_t introduce_thread(void)
 {
     static _Thread_local pid_t named;
-    uint64_t duration_ns = scl_clock_now_ns() - start_ns;
     pid_t thread = gettid();
     char thread_name[16];
     if (named != thread && pthread_getname_np(pthread_self(), thread_name, sizeof thread_name) == 0)
         add("\"tid\":%d,\"ph\":\"M\",\"name\":\"thread_name\",\"args\":{\"name\":\"%s\"}}", thread,
             quote(thread_name).bytes);
-    named = thread;
-    add("\"tid\":%d,\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s%s%s\",\"ts\":" TIME ",\"dur\":" TIME "}", thread,
-        category, quote(name).bytes, detail ? " " : "", quote(detail ? detail : "").bytes, TIME_OF(start_ns),
-        TIME_OF(duration_ns));
+    return named = thread;
+}
+
+#define SPAN "\"tid\":%d,\"ph\":\"X\",\"cat\":\"%s\",\"name\":\"%s%s%s\",\"ts\":" TIME ",\"dur\":" TIME
+
+void scl_trace_span(const char *category, const char *name, const char *detail, uint64_t start_ns)
+{
+    uint64_t duration_ns = scl_clock_now_ns() - start_ns;
+    add(SPAN "}", introduce_thread(), category, quote(name).bytes, detail ? " " : "", quote(detail ? detail : "").bytes,
+        TIME_OF(start_ns), TIME_OF(duration_ns));
+}
+
+void scl_trace_add_member(struct scl_trace_members *members, const char *name, const char *format, ...)
+{
+    char value[sizeof members->text];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    size_t room = sizeof members->text - members->size;
+    size_t length =
+        (size_t)snprintf(members->text + members->size, room, "%s\"%s\":%s", members->size ? "," : "", name, value);
+    members->size += length < room ? length : 0;
+}
+
+void scl_trace_add_text(struct scl_trace_members *members, const char *name, const char *text)
+{
+    scl_trace_add_member(members, name, "\"%s%s\"", quote(text).bytes,
+                         strnlen(text, LONGEST_NAME + 1) > LONGEST_NAME ? "..." : "");
+}
+
+void scl_trace_call(const char *name, uint64_t start_ns, uint64_t end_ns, const struct scl_trace_members *arguments)
+{
+    add(SPAN ",\"args\":{%.*s}}", introduce_thread(), "api", name, "", "", TIME_OF(start_ns),
+        TIME_OF(end_ns - start_ns), (int)arguments->size, arguments->text);
 }
 
 void scl_trace_command(const char *name, const void *queue, uint64_t queued_ns, uint64_t start_ns, uint64_t end_ns,

@@ -2,6 +2,7 @@
 #include "runtime/host/worker.h"
 
 #include "runtime/diagnose/focus.h"
+#include "runtime/diagnose/profiler/sampling.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/exclusion.h"
 #include "runtime/host/splits.h"
@@ -95,9 +96,13 @@ static bool run_in_arenas(struct scl_worker *worker, const struct scl_groups *gr
     worker->stops_after_group = false;
     worker->is_exclusive = scl_exclusion_enter(loaded->code);
     scl_focus_count_thread(true);
+    struct scl_sampled_thread *sampled =
+        loaded->sampled && !groups->counter ? scl_sampling_begin(loaded->sampled, worker) : NULL;
     struct scl_abort aborted = scl_fault_guard(&(struct scl_guarded_call){
         enter, worker, loaded->code->stack_bytes + SPARE_STACK_BYTES, groups->flush_denormals, groups->deadline_ns,
         loaded->mapping, loaded->mapping_bytes});
+    if (sampled)
+        scl_sampling_end(sampled);
     scl_focus_count_thread(false);
     scl_exclusion_leave(loaded->code);
     if (groups->observer)

@@ -27,6 +27,7 @@ struct scl_groups {
     const struct scl_run_observer *observer;  /* NULL unless the code is checked. */
     uint64_t shuffle_key;                     /* Under SOFTCL_SHUFFLE, where these are all the groups. Else 0. */
     struct scl_runner *runner;                /* NULL unless a dispatcher hands the groups out. */
+    struct scl_counter *counter;              /* NULL unless the code is counted. */
     bool shuffles_lanes;                      /* As in struct scl_mode. */
     bool flush_denormals;
 };

@@ -2,6 +2,7 @@
 #include "runtime/jobs/job.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/jobs/compiler.h"
 #include "runtime/jobs/liberties.h"
@@ -145,9 +146,13 @@ static void trace(const struct scl_record *job, bool was_cached, uint64_t start_
                                            [SCL_JOB_LINK] = {"link", "link (cached)"},
                                            [SCL_JOB_READ_IL] = {"read SPIR-V", "read SPIR-V (cached)"},
                                            [SCL_JOB_GENERATE] = {"generate", "generate (cached)"}};
-    if (scl_tracing && !job->failed)
-        scl_trace_span("build", names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached],
-                       scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);
+    if (job->failed || (!scl_tracing && !scl_profiler))
+        return;
+    const char *name = names[scl_record_number(scl_record_bytes(job), SCL_TAG_KIND)][was_cached];
+    if (scl_tracing)
+        scl_trace_span("build", name, scl_record_find(scl_record_bytes(job), SCL_TAG_NAME).data, start_ns);
+    if (scl_profiler)
+        scl_accounts_add(scl_accounts_find(SCL_ACCOUNT_COMPILING, name), scl_clock_now_ns() - start_ns);
 }
 
 bool scl_job_find(const struct scl_record *job, struct scl_record *result)

@@ -3,11 +3,13 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/code/steering.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/failure.h"
 #include "runtime/host/output.h"
 #include "runtime/host/worker.h"
+#include "runtime/launch/dry_run.h"
 #include "runtime/launch/local_size.h"
 #include "runtime/launch/observer.h"
 #include "runtime/launch/screening.h"
@@ -38,6 +40,7 @@ struct launch {
     unsigned units;
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
+    uint64_t started_ns;  /* Of the run in progress, under `softcl profile`. Else 0. */
     uint64_t shuffle_key; /* Or 0. */
     uint64_t local_argument_bytes;
     atomic_bool has_complained;       /* Set by the first thread to fail. */
@@ -148,6 +151,11 @@ bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
     if (launch->observer.state)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
+    if (launch->started_ns && is_done) {
+        scl_accounts_add(scl_accounts_find_kernel(launch->module->digest.low, launch->info->name),
+                         scl_clock_now_ns() - launch->started_ns);
+        launch->started_ns = 0;
+    }
     launch->follows_screen = !is_done;
     if (is_done)
         end_snapshot(launch, cost_ns != SCL_COST_UNKNOWN);
@@ -260,6 +268,15 @@ static bool leave_screen(struct launch *launch)
     return plan(launch, launch->info);
 }
 
+static void begin_account(struct launch *launch)
+{
+    struct scl_dry_run dry = {launch->steering.code, launch->range, launch->block, launch->local_argument_bytes,
+                              launch->units};
+    memcpy(dry.range.local_size, launch->asked_size, sizeof launch->asked_size);
+    scl_dry_run_count(&dry);
+    launch->started_ns = scl_clock_now_ns();
+}
+
 static cl_int prepare(struct scl_command *command)
 {
     struct launch *launch = (struct launch *)command;
@@ -278,6 +295,8 @@ static cl_int prepare(struct scl_command *command)
         status == CL_SUCCESS && !launch->steering.helm && launch->steering.code->loaded.code->prefers_exclusion;
     if (status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial)
         status = start_dispatcher(launch);
+    if (scl_profiler && status == CL_SUCCESS && !launch->started_ns)
+        begin_account(launch);
     if (launch->mode->timeout_ns)
         launch->deadline_ns = scl_clock_now_ns() + launch->mode->timeout_ns;
     return status;

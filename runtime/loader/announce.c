@@ -1,4 +1,5 @@
-/* Tells gdb about generated code through its interface for JIT compilers, and perf through a map of addresses. */
+/* Tells gdb about generated code through its interface for JIT compilers, and perf through a map of addresses and a
+ * file. */
 #include "runtime/loader/announce.h"
 
 #include "runtime/base/log.h"
@@ -6,13 +7,16 @@
 #include "runtime/device/mode.h"
 #include "runtime/diagnose/debugger/interface.h"
 #include "runtime/diagnose/focus.h"
+#include "runtime/diagnose/profiler/sampling.h"
 #include "runtime/jobs/compiler.h"
+#include "runtime/loader/code_file.h"
 
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -58,18 +62,20 @@ void scl_announce_to_debugger(struct scl_loaded *loaded, struct scl_bytes object
     tell_debugger(entry, true);
 }
 
-void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel, bool is_specialised)
+void scl_announce_to_profiler(struct scl_loaded *loaded, const char *kernel, bool is_specialised,
+                              struct scl_bytes result)
 {
     if (!scl_settings()->perf)
         return;
-    char path[64];
+    char path[64], name[1024];
+    snprintf(name, sizeof name, "%.*s%s", (int)strcspn(kernel, "\n"), kernel, is_specialised ? " (specialised)" : "");
+    scl_code_file_map(loaded, name, result);
     snprintf(path, sizeof path, "/tmp/perf-%d.map", getpid());
     /* Anyone may have put something there first. */
     int file = open(path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
     struct stat status;
     if (file >= 0 && fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
-        dprintf(file, "%zx %zx %.*s%s\n", (size_t)loaded->mapping, loaded->mapping_bytes, (int)strcspn(kernel, "\n"),
-                kernel, is_specialised ? " (specialised)" : "");
+        dprintf(file, "%zx %zx %s\n", (size_t)loaded->mapping, loaded->mapping_bytes, name);
     if (file >= 0)
         close(file);
 }
@@ -79,6 +85,9 @@ bool scl_announce_removal(struct scl_loaded *loaded)
     if (loaded->for_debugger)
         tell_debugger(loaded->for_debugger, false);
     free(loaded->for_debugger);
+    if (loaded->sampled)
+        munmap(loaded->sampled->sheet, loaded->sampled->sheet_bytes);
+    free(loaded->sampled);
     /* perf's map cannot say when an address changed hands. */
     return !scl_settings()->perf;
 }

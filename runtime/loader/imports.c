@@ -2,6 +2,7 @@
 #include "runtime/loader/imports.h"
 
 #include "abi/checks.h"
+#include "abi/lines.h"
 #include "abi/screen.h"
 #include "runtime/base/opencl.h"
 #include "runtime/process/library.h"

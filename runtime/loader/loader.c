@@ -249,7 +249,8 @@ static cl_int load(struct loader *loader)
     char *mapping = map_aligned(bytes, loader->alignment);
     if (!mapping)
         return CL_OUT_OF_HOST_MEMORY;
-    *loader->loaded = (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes};
+    *loader->loaded =
+        (struct scl_loaded){.mapping = mapping, .mapping_bytes = bytes, .code_bytes = loader->executable_bytes};
     copy_sections(loader);
     pthread_mutex_lock(&loader->constants->lock);
     bool is_runnable = bind_symbols(loader) && make_runnable(loader);

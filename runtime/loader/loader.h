@@ -13,7 +13,8 @@ struct scl_loaded {
     const struct scl_span *variables;      /* Those that an initialiser defines. */
     size_t variable_count;
     char *mapping;
-    size_t mapping_bytes;
+    size_t mapping_bytes, code_bytes;        /* The second counts the pages at its start that cannot be written. */
+    struct scl_sampled_code *sampled;        /* Owned. NULL unless `softcl profile` has a sheet for it. */
     struct scl_debugger_entry *for_debugger; /* NULL unless gdb has been told. */
 };
 

@@ -2,8 +2,10 @@
 #include "runtime/memory/memory.h"
 
 #include "abi/kernel.h"
+#include "runtime/base/clock.h"
 #include "runtime/base/settings.h"
 #include "runtime/device/mode.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/memory/levels.h"
 #include "runtime/memory/mapping.h"
 #include "runtime/memory/observer.h"
@@ -117,7 +119,10 @@ static void copy_in(cl_mem memory, const struct scl_memory_request *request)
             (struct scl_extent){(size_t)view->width * scl_format_texel_bytes(view->format), view->height, view->depth};
     struct scl_rectangle to = {memory->data, view->row_pitch, view->slice_pitch};
     struct scl_rectangle from = {request->host_pointer, request->view.row_pitch, request->view.slice_pitch};
+    uint64_t start_ns = scl_profiler ? scl_clock_now_ns() : 0;
     scl_rectangle_copy(to, from, extent, 0, scl_extent_bytes(extent));
+    if (scl_profiler)
+        scl_accounts_add(scl_accounts_find(SCL_ACCOUNT_TRANSFER, "COPY_HOST_PTR"), scl_clock_now_ns() - start_ns);
 }
 
 static const char *find_bytes(cl_mem memory, const struct scl_memory_request *request)

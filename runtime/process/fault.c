@@ -118,16 +118,22 @@ static bool install(int number, void (*handler)(int, siginfo_t *, void *), bool 
            (over_another || earlier_actions[number].sa_handler == SIG_DFL) && sigaction(number, &action, NULL) == 0;
 }
 
+static int take_signal(void (*handler)(int, siginfo_t *, void *))
+{
+    /* Applications take real-time signals from the lowest up. */
+    for (int number = NSIG - 1; number > SIGSYS && number >= SIGRTMIN; number--)
+        if (number != timer_signal && install(number, handler, false))
+            return number;
+    return 0;
+}
+
 static void install_handlers(void)
 {
     const struct scl_settings *settings = scl_settings();
     for (size_t i = 0; i < SCL_COUNT(fault_signals) && settings->faults != SCL_FAULTS_NEVER; i++)
         if (install(fault_signals[i], handle_fault, settings->faults == SCL_FAULTS_ALWAYS))
             sigaddset(&caught_faults, fault_signals[i]);
-    /* Applications take real-time signals from the lowest up. */
-    for (int number = NSIG - 1; settings->timeout > 0 && !timer_signal && number > SIGSYS && number >= SIGRTMIN;
-         number--)
-        timer_signal = install(number, handle_timer, false) ? number : 0;
+    timer_signal = settings->timeout > 0 ? take_signal(handle_timer) : 0;
     if (settings->timeout > 0 && !timer_signal)
         scl_log(SCL_LOG_ALWAYS, "SOFTCL_TIMEOUT cannot stop a kernel: the application uses every real-time signal");
 }
@@ -200,6 +206,12 @@ static void add_signal_stack(struct guard *guard)
         return;
     guard->signal_stack = block;
     sigaltstack(&(stack_t){.ss_sp = block, .ss_size = SIGNAL_STACK_BYTES}, NULL);
+}
+
+int scl_fault_take_signal(void (*handler)(int, siginfo_t *, void *))
+{
+    ensure_handlers();
+    return take_signal(handler);
 }
 
 static struct guard *create_guard(void)

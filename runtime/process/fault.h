@@ -1,6 +1,7 @@
 /* Gets a thread out of code that has faulted or run out of time, so that the process lives. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,9 @@ struct scl_guarded_call {
 /* Calls the function as scl_stack_call does. A fault is caught only if SOFTCL_FAULTS and the application's own
  * handlers, as they stand at the first call, allow it. Calls must not nest. */
 struct scl_abort scl_fault_guard(const struct scl_guarded_call *call);
+
+/* Installs the handler for the highest real-time signal that has none, and returns that signal, or 0. Call it once. */
+int scl_fault_take_signal(void (*handler)(int, siginfo_t *, void *));
 
 /* Ends the guarded call that this thread is in. */
 _Noreturn void scl_fault_abort(enum scl_abort_cause cause);

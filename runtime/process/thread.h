@@ -12,7 +12,8 @@ enum scl_thread_slot {
     SCL_THREAD_UPCALL,  /* runtime/process/upcall.c */
     SCL_THREAD_RANGES,  /* runtime/schedule/placement.c */
     SCL_THREAD_CHECKER,
-    SCL_THREAD_SCREEN, /* runtime/check/screen/screen.c */
+    SCL_THREAD_SCREEN,   /* runtime/check/screen/screen.c */
+    SCL_THREAD_SAMPLING, /* runtime/diagnose/profiler/sampling.c */
     SCL_THREAD_SLOT_COUNT,
 };
 

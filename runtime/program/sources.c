@@ -18,15 +18,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* The folder is the user's alone, since its name can be guessed. */
 static bool make_folder(char folder[PATH_MAX], struct scl_bytes unit)
 {
-    struct stat status;
-    int length = snprintf(folder, PATH_MAX, "%.1000s/softcl-%u", scl_settings()->temporary_folder, geteuid());
-    mkdir(folder, 0700);
-    bool is_ours = lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-                   !(status.st_mode & (S_IWGRP | S_IWOTH));
-    sprintf(folder + length, "/%08x", (unsigned)XXH3_64bits(unit.data, unit.size));
+    bool is_ours = scl_folders_make_private(folder);
+    sprintf(folder + strlen(folder), "/%08x", (unsigned)XXH3_64bits(unit.data, unit.size));
     return is_ours;
 }
 

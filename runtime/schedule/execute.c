@@ -2,6 +2,7 @@
 #include "runtime/schedule/execute.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/schedule/observer.h"
 #include "runtime/schedule/parallel_for.h"
@@ -19,6 +20,13 @@ struct progress {
     uint64_t now_ns;
 };
 
+/* Launches keep their own accounts, in command buffers too. */
+static bool is_transfer(cl_event event)
+{
+    return event->command && event->command->step_count && !event->command->name &&
+           event->type != CL_COMMAND_COMMAND_BUFFER_KHR && event->type != CL_COMMAND_NATIVE_KERNEL;
+}
+
 /* Called without the lock, and returns with it. */
 static void complete(cl_event event, const struct progress *progress)
 {
@@ -26,6 +34,9 @@ static void complete(cl_event event, const struct progress *progress)
     if (scl_tracing)
         scl_trace_command(scl_event_name(event), event->queue, event->times_ns[SCL_MOMENT_QUEUED],
                           event->times_ns[SCL_MOMENT_STARTED], progress->now_ns, progress->status);
+    if (scl_profiler && is_transfer(event))
+        scl_accounts_add(scl_accounts_find(SCL_ACCOUNT_TRANSFER, scl_event_name(event)),
+                         progress->now_ns - event->times_ns[SCL_MOMENT_STARTED]);
     if (event->command)
         event->command->hooks->finish(event->command, progress->status);
     if (scl_schedule_observer)

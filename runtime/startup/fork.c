@@ -8,6 +8,7 @@
 #include "runtime/check/footprint.h"
 #include "runtime/check/shadow.h"
 #include "runtime/code/background.h"
+#include "runtime/diagnose/profiler/sampling.h"
 #include "runtime/diagnose/trace.h"
 #include "runtime/host/exclusion.h"
 #include "runtime/jobs/child.h"
@@ -48,6 +49,7 @@ static const struct scl_fork_handlers *const handlers[] = {
     &scl_scheduler_fork_handlers,
     &scl_child_fork_handlers,
     &scl_trace_fork_handlers,
+    &scl_sampling_fork_handlers,
     &scl_proxy_fork_handlers,
     &scl_stream_fork_handlers,
 };

@@ -5,6 +5,7 @@
 #include "runtime/capture/capturer.h"
 #include "runtime/check/application/application.h"
 #include "runtime/check/observers.h"
+#include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/loader/announce.h"
 #include "runtime/memory/separate_svm.h"
 
@@ -32,6 +33,7 @@ static void make_platform(void)
     scl_application_attach();
     scl_separate_svm_attach();
     scl_capturer_attach();
+    scl_accounts_open();
     scl_announce_init();
     platform = made;
 }

@@ -1,6 +1,7 @@
 """applications.py NAME [ARGUMENT...]: small applications, for the tools to be tried on. Each is a function below."""
 
 import ctypes
+import math
 import os
 import struct
 import subprocess
@@ -268,6 +269,28 @@ def bugs():
     gone = svm(bytes(4))
     LOADER.clSVMFree(device.context, c_void_p(gone))
     launch(program, "freed", [[svm(pack("Q", [gone]))]], [1])
+
+
+def timed(path, launches, *shape):
+    """A kernel k(global float *out, global const float *in), over a global size and perhaps a local one, as in 64x8."""
+    global_size, *local_size = ([int(size) for size in word.split("x")] for word in shape)
+    count = math.prod(global_size)
+    program = build(Path(path).read_text(), "-cl-std=CL2.0")
+    (out, read), given = device.buffer(bytes(4 * count)), buffer("f", range(count))
+    for _ in range(int(launches)):
+        launch(program, "k", [out, given], global_size, *local_size)
+    print("sum", sum(memoryview(read()).cast("f")), flush=True)
+
+
+def forks():
+    """The child, which starts afresh, ends as a killed process does."""
+    scales(2)
+    global device
+    if os.fork() == 0:
+        device = opencl.Device()
+        timed("k.cl", 4, "4096")
+        os.kill(os.getpid(), 9)
+    os.wait()
 
 
 def everything():

@@ -2,10 +2,11 @@
 
 import json
 import os
+import re
 import unittest
 from pathlib import Path
 
-from support import HOST, Case
+from support import HERE, HOST, SOFTCL, Case
 
 BUSY = """
 kernel void busy(global uint *data)
@@ -50,6 +51,25 @@ class TimingTest(Case):
         self.assertTrue(all(inside(event, begin["ts"], end["ts"]) for event in workers))
         self.assertLessEqual({event["tid"] for event in workers}, {e["tid"] for e in events if e["ph"] == "M"})
 
+    def test_calls_carry_their_arguments(self):
+        self.call(HOST, self.write("busy.cl", BUSY), '-DQUOTE="\\""', 256, 64, "éclair", "absent", TRACE="trace.json")
+        calls = [(event["name"], event["args"]) for event in self.events() if event.get("cat") == "api"]
+        first = dict(reversed(calls))
+        launch, argument, buffer = first["clEnqueueNDRangeKernel"], first["clSetKernelArg"], first["clCreateBuffer"]
+        self.assertEqual([launch[key] for key in ("kernel_name", "work_dim", "global_work_size", "local_work_size",
+                                                  "global_work_offset", "result")], ["éclair", 1, [256], [64], None, 0])
+        self.assertEqual(int.from_bytes(bytes.fromhex(argument["arg_value"]), "little"), int(buffer["result"], 16))
+        self.assertEqual(first["clBuildProgram"]["options"], '-DQUOTE="\\""')
+        self.assertEqual(first["clGetEventInfo"]["event"], launch["event"])
+        self.assertIsNone([arguments for name, arguments in calls if name == "clCreateKernel"][-1]["result"])
+
+    def test_every_entry_point_has_a_signature(self):
+        tables = "".join((HERE.parents[1] / "icd" / name).read_text()
+                         for name in ("dispatch/entry_points.def", "base/extensions.def"))
+        names = set(re.findall(r"^SCL_\w*ENTRY\(.*?\b(cl[A-Z]\w+)", tables, re.M))
+        self.assertGreater(len(names), 150)
+        self.assertEqual(names - set(re.findall(r'{"(\w+)"', (SOFTCL.parent / "icd/signatures.inc").read_text())), set())
+
     def test_processes_that_run_at_once_share_the_file(self):
         os.mkfifo(self.folder / "late.cl")
         with self.start(HOST, "late.cl", "", 64, 0, "busy", TRACE="trace.json") as first:
@@ -78,7 +98,7 @@ class TimingTest(Case):
             self.assertEqual(path.exists(), bool(settings))
         self.assertRegex(path.read_text(), "^[0-9a-f]+ [0-9a-f]+ éclair\n$")
 
-    def test_perf_report_names_the_kernel(self):
+    def test_perf_names_the_kernel_and_annotates_its_lines(self):
         record = ["perf", "record", "--no-buildid-cache", "-e", "cpu-clock:u", "-o", "samples", "--"]
         if self.call(*record, "true").returncode != 0:
             self.skipTest("perf may not sample here")
@@ -87,6 +107,9 @@ class TimingTest(Case):
             self.addCleanup(Path(f"/tmp/perf-{process}.map").unlink, missing_ok=True)
         report = self.call("perf", "report", "-i", "samples", "--stdio", "--sort", "symbol")
         self.assertRegex(report.stdout, r"% +\[\.\] busy\b")
+        listing = self.call("perf", "annotate", "-i", "samples", "--stdio", "--print-line", "busy").stdout
+        self.assertRegex(listing, r"\d +busy\.cl:6\n")
+        self.assertIn("x = x * x + i;", listing)
 
 
 if __name__ == "__main__":

@@ -29,6 +29,8 @@ static const struct {
     {"screen", SCL_VARIANT_CHECKED | SCL_VARIANT_SCREEN, NULL},
     {"only-bounds", SCL_VARIANT_ONLY_BOUNDS, NULL},
     {"debugged", SCL_VARIANT_DEBUG, NULL},
+    {"lines", SCL_VARIANT_LINES, NULL},
+    {"counted", SCL_VARIANT_LINES | SCL_VARIANT_COUNTED, NULL},
     {"shuffled", SCL_VARIANT_SHUFFLED, NULL},
     {"sse2", 0, "+sse2"},
     {"avx2", 0, "+avx2,+fma,+f16c"},
@@ -141,7 +143,7 @@ int main(int argc, char **argv)
             apply(argv[i], &variant, &cpu);
     if (language >= 200)
         variant.sub_group_size = 16;
-    if (variant.flags & (SCL_VARIANT_CHECKED | SCL_VARIANT_DEBUG)) {
+    if (variant.flags & (SCL_VARIANT_CHECKED | SCL_VARIANT_DEBUG | SCL_VARIANT_LINES)) {
         scl_record_add_text(&compile, SCL_TAG_SAVED_FOLDER, ".");
         scl_record_add_text(&compile, SCL_TAG_SAVED_NAME, "program.cl");
     }

@@ -60,7 +60,7 @@ static bool read_options(int argc, char **argv, struct options *options)
 
 static int compare_kernels(const void *left, const void *right)
 {
-    const struct scl_launched_kernel *a = left, *b = right;
+    const struct scl_exchange_key *a = left, *b = right;
     return a->hash && b->hash ? strncmp(a->name, b->name, sizeof a->name) : !a->hash - !b->hash;
 }
 
@@ -75,9 +75,9 @@ static void explain_miss(const struct scl_capture_control *control)
                        count, control->pattern);
     else
         scl_text_print(stderr, "softcl capture: no launch matched '%s'.", control->pattern);
-    fputs(kernels->hash ? " The program launched:\n" : " The program launched no kernel on softcl.\n", stderr);
-    for (size_t i = 0; i < SCL_CAPTURE_KERNEL_SLOTS && kernels[i].hash; i++)
-        scl_text_print(stderr, "  %.*s (%lu time%s)\n", SCL_CAPTURE_NAME_BYTES, kernels[i].name,
+    fputs(kernels->key.hash ? " The program launched:\n" : " The program launched no kernel on softcl.\n", stderr);
+    for (size_t i = 0; i < SCL_CAPTURE_KERNEL_SLOTS && kernels[i].key.hash; i++)
+        scl_text_print(stderr, "  %.*s (%lu time%s)\n", SCL_EXCHANGE_NAME_BYTES, kernels[i].key.name,
                        kernels[i].launch_count, scl_text_plural(kernels[i].launch_count));
     free(kernels);
 }

@@ -96,7 +96,7 @@ static LLVMValueRef recompute(struct scl_unit *unit, LLVMValueRef value, bool is
     for (int i = 0; i < LLVMGetNumOperands(copy); i++)
         LLVMSetOperand(copy, (unsigned)i,
                        recompute(unit, LLVMGetOperand(copy, (unsigned)i), is_frozen || LLVMIsAFreezeInst(value)));
-    LLVMInsertIntoBuilder(unit->builder, copy);
+    scl_emit_insert(unit, copy);
     return copy;
 }
 

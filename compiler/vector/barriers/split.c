@@ -184,7 +184,7 @@ static void copy_block(struct splitter *splitter, struct region *region, unsigne
             LLVMValueRef copy = LLVMInstructionClone(instruction);
             for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(copy); i++)
                 LLVMSetOperand(copy, i, translate(splitter, region, LLVMGetOperand(copy, i)));
-            LLVMInsertIntoBuilder(unit->builder, copy);
+            scl_emit_insert(unit, copy);
             scl_map_set(unit, &region->values, instruction, copy);
         }
         spill_if_live(splitter, region, instruction);

@@ -39,7 +39,7 @@ static LLVMValueRef copy_instruction(const struct copier *copier, LLVMValueRef i
         LLVMValueRef copy = LLVMInstructionClone(instruction);
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(copy); i++)
             LLVMSetOperand(copy, i, copy_of(copier, LLVMGetOperand(copy, i)));
-        LLVMInsertIntoBuilder(builder, copy);
+        scl_emit_insert(copier->slice->unit, copy);
         return copy;
     }
     LLVMValueRef phi = LLVMBuildPhi(builder, LLVMTypeOf(instruction), "");

@@ -9,7 +9,10 @@
 #include "compiler/vector/widen/widener.h"
 
 #include "compiler/lower/lower.h"
+#include "compiler/profile/profile.h"
 #include "compiler/vector/plan/plan.h"
+
+#include <llvm-c/DebugInfo.h>
 
 struct emitter {
     struct scl_widener widener;
@@ -192,6 +195,16 @@ static void emit_jump(struct emitter *emitter, unsigned b, unsigned successor)
         LLVMBuildBr(widener->builder, emitter->arrivals[to <= b ? to : flow->targets[successor]]);
 }
 
+/* Not on a test such as `id < count`, which only the last gang fails. */
+static void remark_on_branch(struct scl_widener *widener, unsigned b)
+{
+    const struct scl_body *body = widener->body, *whole = widener->lowering->plan->whole_body;
+    bool is_precondition = whole && whole->function == body->function && whole->analysis.flows[b].is_precondition;
+    if (!is_precondition)
+        scl_profile_remark(widener->lowering, LLVMGetBasicBlockTerminator(body->analysis.cfg.blocks[b].ref),
+                           "idle lanes: where the work-items of a gang part here, it runs each way in turn");
+}
+
 static void emit_terminator(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
@@ -205,6 +218,7 @@ static void emit_terminator(struct emitter *emitter, unsigned b)
     } else if (block->successor_count == 1) {
         emit_jump(emitter, b, 0);
     } else if (flow->diverges) {
+        remark_on_branch(widener, b);
         emit_divergent_branch(emitter, b);
     } else if (flow->is_precondition) {
         unsigned onwards = flow->expected_successor;
@@ -232,12 +246,19 @@ static void explain_loop(struct scl_widener *widener, unsigned header)
                                "divergent loop: each work-item waits for the last of its gang to leave");
 }
 
+/* Only a profiler's lines may be in any function. */
+static LLVMMetadataRef line_of(struct scl_widener *widener, LLVMValueRef instruction)
+{
+    return scl_profile_has_lines(widener->lowering) ? LLVMInstructionGetDebugLoc(instruction) : NULL;
+}
+
 static void emit_block(struct emitter *emitter, unsigned b)
 {
     struct scl_widener *widener = &emitter->widener;
     const struct scl_flow *flow = &widener->body->analysis.flows[b];
     LLVMBasicBlockRef source = widener->body->analysis.cfg.blocks[b].ref;
     LLVMPositionBuilderAtEnd(widener->builder, emitter->arrivals[b]);
+    LLVMSetCurrentDebugLocation2(widener->builder, NULL);
     for (unsigned vector = 0; b && flow->mask_owner == b && vector < widener->interleave; vector++)
         emitter->masks[b].vectors[vector] = scl_emit_read(widener->unit, emitter->mask_variables[b].vectors[vector]);
     widener->mask = emitter->masks[flow->mask_owner];
@@ -251,6 +272,7 @@ static void emit_block(struct emitter *emitter, unsigned b)
     if (flow->loop_diverges)
         explain_loop(widener, b);
     SCL_EACH_IN_BLOCK (instruction, source) {
+        LLVMSetCurrentDebugLocation2(widener->builder, line_of(widener, instruction));
         if (LLVMIsAPHINode(instruction)) {
             read_phi(emitter, instruction);
         } else if (LLVMIsAAllocaInst(instruction)) {

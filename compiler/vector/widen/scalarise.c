@@ -102,9 +102,8 @@ static void remark(struct scl_widener *widener, LLVMValueRef instruction)
         what = scl_unit_format(widener->unit, "a call of %s", scl_inspect_name(callee));
     else if (scl_inspect_address(instruction))
         what = LLVMIsAtomic(instruction) ? "an atomic operation" : "a volatile or aggregate access";
-    if (widener->lowering->variant->flags & SCL_VARIANT_EXPLAINED)
-        scl_vector_explain(widener->lowering, instruction, scl_unit_format(widener->unit, "per-lane loop: %s", what));
-    else
+    scl_vector_explain(widener->lowering, instruction, scl_unit_format(widener->unit, "per-lane loop: %s", what));
+    if (!(widener->lowering->variant->flags & SCL_VARIANT_EXPLAINED))
         fprintf(widener->lowering->generation->remarks, "per-lane escape for %s\n", what);
 }
 

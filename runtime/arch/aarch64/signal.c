@@ -12,6 +12,14 @@ uintptr_t scl_arch_interrupted_at(const void *signal_context)
     return ((const ucontext_t *)signal_context)->uc_mcontext.pc;
 }
 
+uintptr_t scl_arch_interrupted_stack(const void *signal_context, uintptr_t *link)
+{
+    enum { LINK_REGISTER = 30 };
+    const mcontext_t *registers = &((const ucontext_t *)signal_context)->uc_mcontext;
+    *link = registers->regs[LINK_REGISTER];
+    return registers->sp;
+}
+
 void scl_arch_divert(void *signal_context, void *context)
 {
     mcontext_t *registers = &((ucontext_t *)signal_context)->uc_mcontext;

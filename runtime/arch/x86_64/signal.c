@@ -11,6 +11,12 @@ uintptr_t scl_arch_interrupted_at(const void *signal_context)
     return (uintptr_t)((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_RIP];
 }
 
+uintptr_t scl_arch_interrupted_stack(const void *signal_context, uintptr_t *link)
+{
+    *link = 0;
+    return (uintptr_t)((const ucontext_t *)signal_context)->uc_mcontext.gregs[REG_RSP];
+}
+
 void scl_arch_divert(void *signal_context, void *context)
 {
     enum { DIRECTION_FLAG = 1 << 10 };
