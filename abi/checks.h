@@ -146,6 +146,11 @@ void scl_host_check_fill(struct scl_check_item *item, uint64_t site, uint64_t ob
 void scl_host_check_use(struct scl_check_item *item, uint64_t site, uint64_t origin);
 void scl_host_check_stored(struct scl_check_item *item, uint64_t site, uint64_t origin, uint64_t object, char *shadow);
 
+/* Takes what scl_host_check_source gave for a list of events. Returns `count` if they are all there and set, and else
+ * UINT64_MAX. */
+uint64_t scl_host_check_events(struct scl_check_item *item, uint64_t site, uint64_t count, const char *shadow,
+                               uint64_t origin);
+
 /* Each reports a bug of this enum scl_bug, which the site's `what` describes. */
 void scl_host_check_report(struct scl_check_item *item, uint64_t site, uint64_t kind);
 void scl_host_check_report_access(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
@@ -188,9 +193,9 @@ enum { SCL_AGREED_TRIPS_SHIFT = 32 };
 void scl_host_barrier_checked(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t flags,
                               uint64_t scope);
 
-/* With a count of UINT64_MAX it is a fence between copies, and has no events. `shadow` and `origin` are the list's. */
+/* With a count of UINT64_MAX it is a fence between copies, and has no events. */
 void scl_host_barrier_wait(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t count,
-                           const uint64_t *events, const char *shadow, uint64_t origin);
+                           const uint64_t *events);
 
 /* Until scl_host_check_copied, accesses are those of an asynchronous copy. Returns its event. */
 uint64_t scl_host_barrier_copy(struct scl_check_item *item, uint64_t site, uint64_t agreed, uint64_t event);

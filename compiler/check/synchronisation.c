@@ -89,7 +89,8 @@ void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
         synchronise_unknown(checker, call);
 }
 
-/* A list that cannot be read counts as naming every copy, so that none is then reported as never waited for. */
+/* A list that cannot be read, or is unset, counts as naming every copy, so that none is then reported as never waited
+ * for. */
 static void check_wait(struct scl_instrumenter *checker, LLVMValueRef call, const char *name)
 {
     struct scl_unit *unit = checker->unit;
@@ -100,12 +101,11 @@ static void check_wait(struct scl_instrumenter *checker, LLVMValueRef call, cons
         .flags = SCL_SITE_COPIES | SCL_SITE_READS, .alignment = 1, .element_bytes = sizeof(uint64_t)};
     struct scl_checked_access list = scl_check_access(
         checker, call, 1, site, LLVMBuildMul(builder, count, scl_emit_i64(unit, sizeof(uint64_t)), ""));
-    LLVMValueRef is_readable = LLVMBuildOr(builder, LLVMBuildIsNotNull(builder, list.allowed_shadow, ""),
-                                           LLVMBuildIsNull(builder, count, ""), "");
+    LLVMValueRef known_count =
+        SCL_CHECK_CALL(checker, SCL_HOST_CHECK_EVENTS, add_site(checker, call, "is waited for as an event"), count,
+                       list.allowed_shadow, list.origin);
     SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name),
-                   scl_check_agreed(checker, call, count),
-                   LLVMBuildSelect(builder, is_readable, count, scl_emit_i64(unit, -1), ""), LLVMGetOperand(call, 1),
-                   list.allowed_shadow, list.origin);
+                   scl_check_agreed(checker, call, count), known_count, LLVMGetOperand(call, 1));
 }
 
 void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
@@ -122,9 +122,9 @@ void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, cons
     } else if (builtin->treatment == SCL_TREAT_WAIT) {
         check_wait(checker, call, name);
     } else if (builtin->treatment == SCL_TREAT_COPY_FENCE) {
-        LLVMValueRef zero = LLVMConstNull(checker->word);
         SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_WAIT, add_site(checker, call, name),
-                       scl_check_agreed(checker, call, flags), scl_emit_i64(checker->unit, -1), zero, zero, zero);
+                       scl_check_agreed(checker, call, flags), scl_emit_i64(checker->unit, -1),
+                       LLVMConstNull(checker->word));
     } else {
         check_sub_group(checker, add_site(checker, call, name), flags);
         if (LLVMGetNumArgOperands(call) > 1)

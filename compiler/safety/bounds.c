@@ -205,6 +205,14 @@ static struct scl_bounds look_up(struct scl_bounds_finder *finder, LLVMValueRef 
     return choose(unit, LLVMBuildOr(unit->builder, is_within, is_none, ""), found, elsewhere);
 }
 
+void scl_bounds_add_incoming(struct scl_bounds phis, struct scl_bounds incoming, LLVMBasicBlockRef from)
+{
+    LLVMAddIncoming(phis.start, &incoming.start, &from, 1);
+    LLVMAddIncoming(phis.bytes, &incoming.bytes, &from, 1);
+    if (phis.object)
+        LLVMAddIncoming(phis.object, &incoming.object, &from, 1);
+}
+
 static struct scl_bounds of_phi(struct scl_bounds_finder *finder, LLVMValueRef phi)
 {
     struct scl_unit *unit = finder->lowering->unit;
@@ -214,13 +222,9 @@ static struct scl_bounds of_phi(struct scl_bounds_finder *finder, LLVMValueRef p
     merged.bytes = LLVMBuildPhi(unit->builder, LLVMTypeOf(merged.bytes), "");
     merged.object = LLVMBuildPhi(unit->builder, LLVMTypeOf(merged.object), "");
     remember(finder, phi, merged);
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        struct scl_bounds incoming = scl_bounds_of(finder, LLVMGetIncomingValue(phi, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
-        LLVMAddIncoming(merged.start, &incoming.start, &from, 1);
-        LLVMAddIncoming(merged.bytes, &incoming.bytes, &from, 1);
-        LLVMAddIncoming(merged.object, &incoming.object, &from, 1);
-    }
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        scl_bounds_add_incoming(merged, scl_bounds_of(finder, LLVMGetIncomingValue(phi, i)),
+                                LLVMGetIncomingBlock(phi, i));
     return merged;
 }
 

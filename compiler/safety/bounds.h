@@ -39,6 +39,9 @@ LLVMValueRef scl_bounds_source(LLVMValueRef pointer);
 /* The result is available wherever the pointer is. Moves the builder. */
 struct scl_bounds scl_bounds_of(struct scl_bounds_finder *finder, LLVMValueRef pointer);
 
+/* `phis` may lack its object. */
+void scl_bounds_add_incoming(struct scl_bounds phis, struct scl_bounds incoming, LLVMBasicBlockRef from);
+
 /* Emits the i1 that says whether `bytes` bytes at `pointer` lie within the bounds. */
 LLVMValueRef scl_bounds_contain(struct scl_unit *unit, struct scl_bounds bounds, LLVMValueRef pointer,
                                 LLVMValueRef bytes);

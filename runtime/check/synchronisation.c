@@ -1,6 +1,5 @@
 /* Takes a kernel's barriers, asynchronous copies, atomic operations and fences to the detectors. */
 #include "runtime/check/detectors.h"
-#include "runtime/check/kinds/uninitialized.h"
 
 #include <sys/param.h>
 
@@ -65,11 +64,9 @@ void scl_host_check_copied(struct scl_check_item *item)
 }
 
 void scl_host_barrier_wait(struct scl_check_item *shared, uint64_t site, uint64_t agreed, uint64_t count,
-                           const uint64_t *events, const char *shadow, uint64_t origin)
+                           const uint64_t *events)
 {
     struct scl_item_state *item = (struct scl_item_state *)shared;
-    if (count != UINT64_MAX && !scl_uninitialized_check_events(item, site, shadow, count, origin))
-        count = UINT64_MAX;
     uint32_t digest = (uint32_t)count;
     for (uint64_t i = 0; count != UINT64_MAX && i < count; i++)
         digest = digest * 0x9e3779b1 + (uint32_t)events[i];

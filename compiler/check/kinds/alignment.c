@@ -15,13 +15,16 @@ static void check_instruction(struct scl_instrumenter *checker, LLVMValueRef ins
         scl_map_set(checker->unit, &checker->exposed_objects, numbers.items[i], instruction);
 }
 
-/* Returns 0 unless it is a variable's. */
-static unsigned declared_alignment(const struct scl_instrumenter *checker, LLVMValueRef number)
+/* Returns 0 unless it is a variable's. A compiler that emits SPIR-V may state none for the constants that it makes up
+ * to copy from. */
+static unsigned declared_alignment(const struct scl_instrumenter *checker, LLVMValueRef number, bool is_copied)
 {
     int64_t index;
     if (!scl_inspect_constant(number, &index) || scl_map_get(&checker->exposed_objects, number))
         return 0;
     LLVMValueRef object = checker->finder.objects.items[index];
+    if (is_copied && checker->objects[index].kind == SCL_OBJECT_CONSTANT)
+        return 0;
     return LLVMIsAAllocaInst(object) || LLVMIsAGlobalVariable(object) ? LLVMGetAlignment(object) : 0;
 }
 
@@ -31,7 +34,7 @@ static void check_access(struct scl_instrumenter *checker, const struct scl_prob
     struct scl_values numbers = scl_check_possible_objects(checker, access->bounds.object);
     LLVMValueRef is_wrong = NULL;
     for (unsigned i = 0; i < numbers.count; i++) {
-        unsigned alignment = declared_alignment(checker, numbers.items[i]);
+        unsigned alignment = declared_alignment(checker, numbers.items[i], access->site.flags & SCL_SITE_COPIES);
         if (!alignment || alignment >= access->site.alignment)
             continue;
         LLVMValueRef is_it = LLVMBuildICmp(builder, LLVMIntEQ, access->bounds.object, numbers.items[i], "");

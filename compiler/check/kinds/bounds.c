@@ -63,12 +63,8 @@ static struct scl_bounds of_phi(struct scl_instrumenter *checker, LLVMValueRef p
     struct scl_bounds merged = {.start = LLVMBuildPhi(checker->builder, checker->word, "")};
     merged.bytes = LLVMBuildPhi(checker->builder, checker->word, "");
     keep(checker, phi, merged);
-    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
-        struct scl_bounds incoming = extent_of(checker, LLVMGetIncomingValue(phi, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
-        LLVMAddIncoming(merged.start, &incoming.start, &from, 1);
-        LLVMAddIncoming(merged.bytes, &incoming.bytes, &from, 1);
-    }
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        scl_bounds_add_incoming(merged, extent_of(checker, LLVMGetIncomingValue(phi, i)), LLVMGetIncomingBlock(phi, i));
     return merged;
 }
 

@@ -84,15 +84,15 @@ static bool has_unset(const char *shadow, uint64_t bytes, const char *is_data)
     return false;
 }
 
-bool scl_uninitialized_check_events(struct scl_item_state *item, uint64_t site, const char *shadow, uint64_t count,
-                                    uint64_t origin)
+uint64_t scl_host_check_events(struct scl_check_item *item, uint64_t site, uint64_t count, const char *shadow,
+                               uint64_t origin)
 {
-    for (uint64_t at = 0; at < count * sizeof(uint64_t) && at < SCL_CHECK_SINK_BYTES; at += sizeof(uint64_t))
-        if (has_unset(shadow + at, sizeof(uint64_t), NULL)) {
-            report_use(item, site, origin + at, "is waited for as an event");
-            return false;
+    for (uint64_t i = 0; shadow && i < count && i < SCL_CHECK_SINK_BYTES / sizeof(uint64_t); i++)
+        if (has_unset(shadow + i * sizeof(uint64_t), sizeof(uint64_t), NULL)) {
+            scl_host_check_use(item, site, origin + i * sizeof(uint64_t));
+            return UINT64_MAX;
         }
-    return true;
+    return shadow || !count ? count : UINT64_MAX;
 }
 
 static uint64_t origin_of(const struct scl_access *read, uint64_t offset_bytes)

@@ -1,29 +1,15 @@
 /* Follows releases and acquires.
  *
- * A release is *published*: its group's list says what work it passes on. Knowledge of it then travels through the
+ * Knowledge of a release travels through the
  * *channel* of an atomic object, of which there is one for each reach. Local and global memory are ordered apart, so
  * all knowledge comes in two.
  */
-#include "runtime/check/kinds/race/knowledge.h"
-#include "runtime/check/kinds/race/race.h"
+#include "runtime/check/kinds/race/publications.h"
 
 #include <sys/param.h>
 
-/* Images count as global memory. Objects whose addresses hash alike share a channel. */
-enum { MEMORIES = SCL_IN_GLOBAL + 1, REACHES = SCL_REACH_DEVICE, DEVICE_CHANNELS = 1 << 12, GROUP_CHANNELS = 1 << 9 };
-
-struct publication {
-    struct scl_releases name;
-    uint32_t time, barrier_time[MEMORIES], sub_group_time[MEMORIES];
-    uint32_t local_id;
-    uint8_t memories, reach; /* The first has a bit for each. */
-};
-
-/* Those of one group, oldest first. */
-struct scl_publications {
-    size_t count, capacity;
-    struct publication list[];
-};
+/* Objects whose addresses hash alike share a channel. */
+enum { REACHES = SCL_REACH_DEVICE, DEVICE_CHANNELS = 1 << 12, GROUP_CHANNELS = 1 << 9 };
 
 /* Whose releases a channel holds, and to which object. Each is 0 at first, and SEVERAL once there have been two. */
 #define SEVERAL UINT64_MAX
@@ -43,12 +29,12 @@ struct scl_channel_to_device {
 struct channel_in_group {
     uint64_t group; /* Whose knowledge it holds, plus 1. */
     struct senders senders;
-    struct scl_knowledge released[MEMORIES];
+    struct scl_knowledge released[SCL_RACE_MEMORIES];
 };
 
 /* By reach, less 1: what an acquiring fence would add, and what any atomic write of its own releases. */
 struct scl_item_ordering {
-    struct scl_knowledge known[MEMORIES], seen[MEMORIES][REACHES], fenced[MEMORIES][REACHES];
+    struct scl_knowledge known[SCL_RACE_MEMORIES], seen[SCL_RACE_MEMORIES][REACHES], fenced[SCL_RACE_MEMORIES][REACHES];
     /* What it knew of global memory after it last released and acquired for the device in one operation. Those writes
      * have reached all of the device, and its group reads through the same caches, so any barrier passes this on. */
     struct scl_knowledge settled;
@@ -85,7 +71,7 @@ static bool is_local(const struct scl_item_state *item, const struct scl_orderin
 static unsigned memories_ordered_by(const struct scl_item_state *item, const struct scl_ordering *atomic)
 {
     if (atomic->order == SCL_MEMORY_TOTAL || atomic->traits & SCL_ATOMIC_ORDERS_ALL)
-        return (1U << MEMORIES) - 1;
+        return (1U << SCL_RACE_MEMORIES) - 1;
     return 1U << (is_local(item, atomic) ? SCL_IN_LOCAL : SCL_IN_GLOBAL);
 }
 
@@ -107,7 +93,7 @@ static struct scl_item_ordering *ordering_of(const struct scl_item_state *item)
         return own->ordering;
     own->ordering = &group->ordering->items[item->local_id];
     own->ordering->settled.count = 0;
-    for (unsigned m = 0; m < MEMORIES; m++) {
+    for (unsigned m = 0; m < SCL_RACE_MEMORIES; m++) {
         own->ordering->known[m].count = 0;
         for (unsigned r = 0; r < REACHES; r++)
             own->ordering->seen[m][r].count = own->ordering->fenced[m][r].count = 0;
@@ -186,77 +172,6 @@ void scl_ordering_let_go(struct scl_thread_state *thread)
     group->holds_channel_lock = false;
 }
 
-/* Requires the launch state's lock. Returns NULL without memory. */
-static struct publication *add_publication(struct scl_launch_state *launch, uint64_t group)
-{
-    struct scl_race_launch *race = scl_race_launch(launch);
-    if (!race->publications)
-        race->publications = (struct scl_publications **)calloc(launch->group_count, sizeof(struct scl_publications *));
-    if (!race->publications)
-        return NULL;
-    struct scl_publications *all = race->publications[group];
-    if (!all || all->count == all->capacity) {
-        size_t count = all ? all->count : 0, capacity = 2 * count + 1;
-        all = realloc(race->publications[group], sizeof *all + capacity * sizeof *all->list);
-        if (!all)
-            return NULL;
-        all->count = count;
-        all->capacity = capacity;
-        race->publications[group] = all;
-    }
-    return &all->list[all->count++];
-}
-
-/* A run of atomic operations by one work-item shares the publication of the first. */
-static struct publication *find_extensible(const struct scl_item_state *item, const struct publication *next)
-{
-    const struct scl_race_launch *race = scl_race_launch(item->thread->launch);
-    struct scl_publications *all = race->publications ? race->publications[item->thread->group] : NULL;
-    struct publication *last = all ? &all->list[all->count - 1] : NULL;
-    return last && !scl_race_item(item)->has_new_accesses && last->local_id == next->local_id &&
-                   last->reach == next->reach && last->memories == next->memories &&
-                   !memcmp(last->barrier_time, next->barrier_time, sizeof next->barrier_time) &&
-                   !memcmp(last->sub_group_time, next->sub_group_time, sizeof next->sub_group_time)
-               ? last
-               : NULL;
-}
-
-static void fold_times(uint32_t to[MEMORIES], const uint32_t from[SCL_RACE_SPACES])
-{
-    to[SCL_IN_LOCAL] = from[SCL_IN_LOCAL];
-    to[SCL_IN_GLOBAL] = MAX(from[SCL_IN_GLOBAL], from[SCL_IN_IMAGE]);
-}
-
-/* Returns its name, which tells its group. */
-static struct scl_releases publish(struct scl_item_state *item, uint32_t key, unsigned memories, enum scl_reach reach)
-{
-    struct scl_thread_state *thread = item->thread;
-    struct scl_race_launch *race = scl_race_launch(thread->launch);
-    struct scl_race_thread *group = scl_race_thread(thread);
-    struct scl_race_item *own = scl_race_item(item);
-    group->now += group->now < UINT32_MAX;
-    struct publication next = {{key, (uint32_t)thread->group + 1, 0},
-                               group->now,
-                               .local_id = item->local_id,
-                               .memories = (uint8_t)memories,
-                               .reach = (uint8_t)reach};
-    fold_times(next.barrier_time, group->barrier_time);
-    fold_times(next.sub_group_time, own->sub_group_time);
-    pthread_mutex_lock(&thread->launch->lock);
-    struct publication *publication = find_extensible(item, &next);
-    if (publication) {
-        next.name = publication->name;
-    } else {
-        next.name.number = race->release_count += race->release_count < UINT32_MAX;
-        publication = add_publication(thread->launch, thread->group);
-    }
-    if (publication)
-        *publication = next;
-    pthread_mutex_unlock(&thread->launch->lock);
-    own->has_new_accesses = false;
-    return next.name;
-}
-
 /* Keys are odd for objects and even for work-items, and never SCL_KNOWLEDGE_ANY. */
 static uint32_t key_of_object(const struct scl_item_state *item, uint64_t address, enum scl_reach reach)
 {
@@ -270,33 +185,8 @@ static uint32_t key_of_item(const struct scl_item_state *item)
 
 bool scl_ordering_is_published(const struct scl_stamped_access *access, uint64_t earlier)
 {
-    struct scl_launch_state *launch = access->item->thread->launch;
-    const struct scl_race_launch *race = scl_race_launch(launch);
-    uint64_t id = scl_stamp_item(access, earlier), group = id >> launch->local_bits;
-    uint64_t local_id = id - (group << launch->local_bits);
     unsigned memory = MIN(access->space, SCL_IN_GLOBAL);
-    const struct scl_knowledge *known = &access->own->ordering->known[memory];
-    uint32_t time = scl_stamp_time(access, earlier), newest = scl_knowledge_newest(known, (uint32_t)group + 1);
-    if (!newest)
-        return false;
-    bool is_published = false;
-    pthread_mutex_lock(&launch->lock);
-    const struct scl_publications *all = race->publications ? race->publications[group] : NULL;
-    size_t first = 0, count = all ? all->count : 0;
-    for (size_t end = count; first < end;)
-        if (all->list[(first + end) / 2].time <= time)
-            first = (first + end) / 2 + 1;
-        else
-            end = (first + end) / 2;
-    for (size_t i = first; i < count && all->list[i].name.number <= newest && !is_published; i++) {
-        const struct publication *release = &all->list[i];
-        bool follows = release->local_id == local_id || release->barrier_time[memory] > time ||
-                       (release->sub_group_time[memory] > time &&
-                        (release->local_id ^ local_id) < launch->given.info->sub_group_size);
-        is_published = follows && release->memories >> memory & 1 && scl_knowledge_covers(known, release->name);
-    }
-    pthread_mutex_unlock(&launch->lock);
-    return is_published;
+    return scl_publications_cover(access, earlier, memory, &access->own->ordering->known[memory]);
 }
 
 static void receive(struct scl_item_state *item, const struct scl_ordering *read, unsigned memory, enum scl_reach reach,
@@ -314,7 +204,7 @@ static void receive_in_group(struct scl_item_state *item, const struct scl_order
     if (!scl_race_thread(item->thread)->ordering)
         return;
     for (enum scl_reach reach = SCL_REACH_SUB_GROUP; reach <= MIN(reach_of(item, read), SCL_REACH_GROUP); reach++)
-        for (unsigned m = 0; m < MEMORIES; m++)
+        for (unsigned m = 0; m < SCL_RACE_MEMORIES; m++)
             receive(item, read, m, reach, &channel_in_group(item, read->address, reach)->released[m]);
 }
 
@@ -413,14 +303,14 @@ void scl_ordering_release(struct scl_item_state *item, const struct scl_ordering
         /* It passes on what it acquires, perhaps further than that came. */
         if (reads_too)
             receive_in_group(item, write);
-        name = publish(item, starts_anew ? key_of_item(item) : key_of_object(item, write->address, farthest), memories,
-                       farthest);
+        name = scl_publications_add(
+            item, starts_anew ? key_of_item(item) : key_of_object(item, write->address, farthest), memories, farthest);
         /* Every group's releases to one object then take one entry. */
         if (farthest == SCL_REACH_DEVICE && name.key & 1)
             name.group = SCL_KNOWLEDGE_ANY;
     }
     for (enum scl_reach reach = SCL_REACH_SUB_GROUP; reach <= farthest; reach++)
-        for (unsigned m = 0; m < MEMORIES; m++) {
+        for (unsigned m = 0; m < SCL_RACE_MEMORIES; m++) {
             const struct scl_knowledge *fenced = &own->fenced[m][reach - 1];
             struct scl_knowledge *channel =
                 fenced->count || memories >> m & 1 ? open_channel(item, write->address, m, reach) : NULL;
@@ -440,9 +330,10 @@ void scl_ordering_fence(struct scl_item_state *item, const struct scl_ordering *
     if (!own)
         return;
     enum scl_reach farthest = scl_race_reach(fence->scope);
-    struct scl_releases name =
-        releases(fence->order) ? publish(item, key_of_item(item), memories, farthest) : (struct scl_releases){0};
-    for (unsigned m = 0; m < MEMORIES; m++) {
+    struct scl_releases name = releases(fence->order)
+                                   ? scl_publications_add(item, key_of_item(item), memories, farthest)
+                                   : (struct scl_releases){0};
+    for (unsigned m = 0; m < SCL_RACE_MEMORIES; m++) {
         for (unsigned r = 0; memories >> m & 1 && acquires(fence->order) && r < farthest; r++)
             scl_knowledge_join(&own->known[m], &own->seen[m][r]);
         for (unsigned r = 0; memories >> m & 1 && name.number && r < farthest; r++) {
@@ -458,7 +349,7 @@ static void merge(struct scl_item_ordering *to, const struct scl_item_ordering *
 {
     scl_knowledge_join(&to->settled, &from->settled);
     scl_knowledge_join(&to->known[SCL_IN_GLOBAL], &from->settled);
-    for (unsigned m = 0; m < MEMORIES; m++) {
+    for (unsigned m = 0; m < SCL_RACE_MEMORIES; m++) {
         if (memories >> m & 1)
             scl_knowledge_join(&to->known[m], &from->known[m]);
         for (unsigned r = 0; r < REACHES; r++) {
@@ -495,9 +386,6 @@ void scl_ordering_end_thread(struct scl_thread_state *thread)
 
 void scl_ordering_finish(struct scl_launch_state *launch)
 {
-    struct scl_race_launch *race = scl_race_launch(launch);
-    for (uint64_t group = 0; race->publications && group < launch->group_count; group++)
-        free(race->publications[group]);
-    free((void *)race->publications);
-    free(race->channels);
+    scl_publications_finish(launch);
+    free(scl_race_launch(launch)->channels);
 }

@@ -1,7 +1,7 @@
 /* What the files of the race detector share.
  *
  * Each group has a clock, which ticks at each synchronisation. cells.c remembers who touched memory at what time,
- * verdicts.c reports, ordering.c follows releases and acquires, and race.c keeps the clock.
+ * verdicts.c reports, ordering.c and publications.c follow releases and acquires, and race.c keeps the clock.
  */
 #pragma once
 
