@@ -6,6 +6,7 @@
 #include "runtime/check/shadow.h"
 #include "runtime/code/listing.h"
 #include "runtime/code/variant.h"
+#include "runtime/memory/shared.h"
 #include "runtime/program/program.h"
 
 cl_int clListKernelSOFTCL(cl_kernel kernel, enum scl_tag form, struct scl_record *result)
@@ -45,10 +46,14 @@ cl_int clListVariablesSOFTCL(cl_kernel kernel, struct scl_record *result)
     return result->failed ? CL_OUT_OF_HOST_MEMORY : status;
 }
 
-cl_int clMarkUnsetSOFTCL(cl_mem memory, const void *bits, size_t bytes)
+cl_int clMarkUnsetSOFTCL(cl_mem memory, const void *start, const void *bits, size_t bytes)
 {
-    if (!scl_object_is(memory, SCL_KIND_MEMORY) || bytes != memory->bytes)
+    struct scl_shared shared = {0};
+    if (memory ? !scl_object_is(memory, SCL_KIND_MEMORY) : !scl_shared_find(start, &shared))
         return CL_INVALID_MEM_OBJECT;
-    scl_shadow_restore(memory, bits);
+    struct scl_shadow *shadow = memory ? scl_shadow_of(memory) : shared.shadow;
+    if (shadow && shadow->bytes != bytes)
+        return CL_INVALID_VALUE;
+    scl_shadow_restore(shadow, bits);
     return CL_SUCCESS;
 }

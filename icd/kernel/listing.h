@@ -21,8 +21,7 @@ scl_headers_function clListHeadersSOFTCL;
 typedef cl_int scl_variables_function(cl_kernel kernel, struct scl_record *result);
 scl_variables_function clListVariablesSOFTCL;
 
-/* Tells the checker, if it is on, which bits of an idle memory object are unset. `bits` has `bytes`, as the object
- * must.
- */
-typedef cl_int scl_unset_function(cl_mem memory, const void *bits, size_t bytes);
+/* Tells the checker, if it is on, which bits are unset: of an idle memory object that owns its bytes, or with NULL for
+ * that, of the shared allocation at `start`. `bits` has `bytes`, as that must. */
+typedef cl_int scl_unset_function(cl_mem memory, const void *start, const void *bits, size_t bytes);
 scl_unset_function clMarkUnsetSOFTCL;

@@ -266,7 +266,7 @@ static char *copy_from(const struct scl_block *block, char *start)
         scl_rectangle_copy(scl_rectangle_packed(copy, extent),
                            (struct scl_rectangle){start, view->row_pitch, view->slice_pitch}, extent, 0,
                            block->facts.bytes);
-    } else if (block->memory || block->facts.kind == SCL_BLOCK_VARIABLE) {
+    } else if (block->memory || block->facts.kind == SCL_BLOCK_VARIABLE || start != block->start) {
         memcpy(copy, start, block->facts.bytes);
     } else {
         scl_shared_read(copy, start, block->facts.bytes);
@@ -279,10 +279,23 @@ char *scl_blocks_copy(const struct scl_block *block)
     return copy_from(block, block->start);
 }
 
+struct scl_shadow *scl_blocks_shadow(const struct scl_block *block)
+{
+    struct scl_shared shared;
+    if (!scl_block_has_contents(&block->facts))
+        return NULL;
+    return block->memory                                                ? scl_shadow_of(block->memory)
+           : scl_shared_find(block->start, &shared) && !shared.is_freed ? shared.shadow
+                                                                        : NULL;
+}
+
 /* Returns false without memory. */
 static bool copy_unset_bits(struct scl_block *block)
 {
-    uint64_t delta = block->memory && !block->memory->uses_svm ? scl_shadow_open(scl_shadow_of(block->memory)) : 0;
+    struct scl_shadow *shadow = scl_blocks_shadow(block);
+    if (shadow)
+        scl_shadow_catch_up(shadow);
+    uint64_t delta = scl_shadow_open(shadow);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     char *bits = delta ? copy_from(block, (char *)((uintptr_t)block->start + delta)) : NULL;
     if (!bits)

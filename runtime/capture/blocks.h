@@ -28,6 +28,9 @@ void scl_blocks_finish(struct scl_blocks *blocks);
 /* The place in the list of a memory object, or SCL_NO_BLOCK. */
 size_t scl_blocks_find(const struct scl_blocks *blocks, cl_mem memory);
 
+/* The checker's, or NULL. */
+struct scl_shadow *scl_blocks_shadow(const struct scl_block *block);
+
 /* The present contents of a block that has some, to be freed. Returns NULL without memory. */
 char *scl_blocks_copy(const struct scl_block *block);
 

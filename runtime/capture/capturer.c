@@ -104,7 +104,7 @@ static bool is_wanted(const struct scl_captured_launch *launch)
     return fnmatch(control->pattern, info->name, FNM_EXTMATCH) == 0 && ++control->match_count == control->wanted;
 }
 
-static struct scl_snapshot *begin(const struct scl_captured_launch *launch)
+static struct scl_snapshot *begin(const struct scl_captured_launch *launch, bool *runs_alone)
 {
     if (!is_wanted(launch))
         return NULL;
@@ -118,6 +118,9 @@ static struct scl_snapshot *begin(const struct scl_captured_launch *launch)
         return NULL;
     }
     scl_description_add_launch(&snapshot->description, launch, &snapshot->blocks);
+    /* Threads would make atomic operations in an order that no replay could repeat. */
+    *runs_alone = control->wanted && launch->shares_words;
+    scl_record_add_number(&snapshot->description, SCL_CAPTURE_ONE_THREAD, *runs_alone);
     if (control->wanted)
         keep(snapshot);
     return snapshot;

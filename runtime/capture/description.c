@@ -90,8 +90,7 @@ static bool place_mapping(struct scl_captured_mapping *placed, const struct scl_
 static void add_mappings(struct scl_record *out, const struct scl_block *block, size_t place)
 {
     struct scl_mapping mappings[MOST_MAPPINGS];
-    bool is_root = block->memory && !block->memory->parent;
-    size_t count = is_root ? scl_shadow_list_mappings(scl_shadow_of(block->memory), mappings, MOST_MAPPINGS) : 0;
+    size_t count = scl_shadow_list_mappings(scl_blocks_shadow(block), mappings, MOST_MAPPINGS);
     for (size_t i = 0; i < count; i++) {
         struct scl_captured_mapping placed;
         if (!place_mapping(&placed, block, &mappings[i]))

@@ -42,6 +42,7 @@ enum scl_capture_tag {
     SCL_CAPTURE_RANGE,       /* struct scl_launch, with the local size that was asked for. */
     SCL_CAPTURE_CHOSEN_SIZE, /* uint64_t[3]: the local size that the driver chose, if that matters. */
     SCL_CAPTURE_QUEUE_BYTES, /* A number: the size of the default queue on the device. */
+    SCL_CAPTURE_ONE_THREAD,  /* A number: 1 if the launch was kept to one. */
     SCL_CAPTURE_FLUSHES,     /* A number: 1 if denormals are flushed. */
     SCL_CAPTURE_BINARY,      /* In the place of the units, if the text of one is not at hand. */
     SCL_CAPTURE_UNIT,        /* (*) A record of the next six. */

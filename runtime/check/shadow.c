@@ -110,13 +110,12 @@ uint64_t scl_shadow_end_of_set(struct scl_shadow *shadow)
     return (uintptr_t)shadow->data + bytes;
 }
 
-void scl_shadow_restore(cl_mem memory, const void *bits)
+void scl_shadow_restore(struct scl_shadow *shadow, const void *bits)
 {
-    struct scl_shadow *shadow = memory->uses_svm ? NULL : memory->shadow;
     if (!shadow)
         return;
     pthread_mutex_lock(&lock);
-    memcpy(shadow->bits, bits, memory->bytes);
+    memcpy(shadow->bits, bits, shadow->bytes);
     shadow->state = SCL_SPELLED_OUT;
     shadow->set_bytes = 0;
     pthread_mutex_unlock(&lock);

@@ -41,8 +41,8 @@ uint64_t scl_shadow_open(struct scl_shadow *shadow);
 /* An address below which all is set, or 0 for NULL. Its time is spread over what has been written. */
 uint64_t scl_shadow_end_of_set(struct scl_shadow *shadow);
 
-/* Says which bits of an object that owns its bytes are unset. */
-void scl_shadow_restore(cl_mem memory, const void *bits);
+/* Says which bits are unset. Accepts NULL. */
+void scl_shadow_restore(struct scl_shadow *shadow, const void *bits);
 
 /* A command has written a box: with a copy of `from`, unless `source` is NULL. */
 void scl_shadow_write(struct scl_shadow *target, struct scl_rectangle to, struct scl_shadow *source,

@@ -50,6 +50,7 @@ struct launch {
     struct scl_argument *arguments;   /* A copy, if any tool follows the launch. Else NULL. */
     struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
     struct scl_snapshot *snapshot;    /* Of the run in progress, or NULL. A child borrows its parent's. */
+    bool runs_alone;                  /* The capturer wants the run in progress on one thread. */
     bool follows_screen;              /* The next run takes the place of one in which the screen gave up. */
     bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
     /* NULL unless the kernel may wait. Then the steps only say how many groups to run, and this says which. */
@@ -105,9 +106,11 @@ static cl_int tell_observers(struct launch *launch)
 {
     const struct scl_variant *variant = launch->steering.code;
     if (scl_launch_capturer && !launch->enqueue.queue && !launch->snapshot)
-        launch->snapshot = scl_launch_capturer->begin(&(struct scl_captured_launch){
-            variant->info, launch->context, &launch->range, launch->asked_size, launch->arguments, launch->block,
-            launch->enqueue.default_queue, launch->follows_screen});
+        launch->snapshot = scl_launch_capturer->begin(
+            &(struct scl_captured_launch){variant->info, launch->context, &launch->range, launch->asked_size,
+                                          launch->arguments, launch->block, launch->enqueue.default_queue,
+                                          variant->loaded.code->shares_words, launch->follows_screen},
+            &launch->runs_alone);
     if (!launch->mode->is_observed)
         return CL_SUCCESS;
     const struct scl_checked_launch checked = {variant->info,         variant->loaded.checks, variant->loaded.code,
@@ -124,6 +127,7 @@ static void end_snapshot(struct launch *launch, bool has_succeeded)
     if (launch->snapshot && !launch->enqueue.queue)
         scl_launch_capturer->end(launch->snapshot, has_succeeded);
     launch->snapshot = NULL;
+    launch->runs_alone = false;
 }
 
 /* Returns whether the launch is done. A failure in which the screen had no part leaves what it wrote. */
@@ -293,6 +297,7 @@ static cl_int prepare(struct scl_command *command)
         status = tell_observers(launch);
     command->is_solitary =
         status == CL_SUCCESS && !launch->steering.helm && launch->steering.code->loaded.code->prefers_exclusion;
+    command->is_solitary |= launch->runs_alone;
     if (status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial)
         status = start_dispatcher(launch);
     if (scl_profiler && status == CL_SUCCESS && !launch->started_ns)

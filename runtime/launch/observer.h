@@ -44,12 +44,14 @@ struct scl_captured_launch {
     const struct scl_argument *arguments;
     const char *block;
     cl_command_queue default_queue; /* On the device, or NULL. */
+    bool shares_words;              /* As in struct scl_code. */
     bool follows_screen;            /* It has begun once before, but its screen gave up. */
 };
 
 struct scl_launch_capturer {
-    /* A run of a launch from the host is about to start. Returns NULL if it is not to be captured, or cannot be. */
-    struct scl_snapshot *(*begin)(const struct scl_captured_launch *launch);
+    /* A run of a launch from the host is about to start. Returns NULL if it is not to be captured, or cannot be. May
+     * set `*runs_alone`, to keep the run to one thread. */
+    struct scl_snapshot *(*begin)(const struct scl_captured_launch *launch, bool *runs_alone);
 
     /* Saves the snapshot, unless that has been done, and returns its number. Thread-safe. */
     uint64_t (*keep)(struct scl_snapshot *snapshot);

@@ -256,7 +256,9 @@ def bugs():
     kernel void unset(global int *out, global const int *half_set) { if (half_set[get_global_id(0)]) *out = 1; }
     kernel void mapped(global int *cells) { cells[get_global_id(0)] = 1; }
     kernel void read_only_(global int *cells) { *cells = 1; }
-    kernel void freed(global int *global *table) { **table = 1; }""", "-cl-std=CL2.0")
+    kernel void freed(global int *global *table) { **table = 1; }
+    kernel void unset_svm(global int *half_set) { if (half_set[32]) *half_set = 1; }
+    kernel void mapped_svm(global int *cells) { cells[1] = 1; }""", "-cl-std=CL2.0")
     for place in 0, 3, 4, 2:
         launch(program, "overrun", [buffer("i", [0] * 4), buffer("i", [place])], [1])
     half_set = device.buffer(bytes(8), ())[0]
@@ -269,6 +271,22 @@ def bugs():
     gone = svm(bytes(4))
     LOADER.clSVMFree(device.context, c_void_p(gone))
     launch(program, "freed", [[svm(pack("Q", [gone]))]], [1])
+    fine, coarse = (LOADER.clSVMAlloc(device.context, c_uint64(flags), c_size_t(256), 0) for flags in (1 | 1 << 10, 1))
+    ctypes.memset(fine, 0, 64)
+    launch(program, "unset_svm", [[fine]], [1])
+    call("clEnqueueSVMMap", device.queue, 1, c_uint64(2), c_void_p(coarse), c_size_t(8), 0, None, None)
+    launch(program, "mapped_svm", [[coarse]], [1])
+
+
+def appends():
+    program = build("""kernel void k(global int *list, global int *count)
+    {
+        float x = get_global_id(0);
+        for (int i = 0; i < 200; i++)
+            x = sqrt(x + i);
+        list[atomic_inc(count)] = get_global_id(0) + (x < 0);
+    }""")
+    launch(program, "k", [buffer("i", [0] * 65536), buffer("i", [0])], [65536])
 
 
 def timed(path, launches, *shape):

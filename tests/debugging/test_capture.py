@@ -184,6 +184,11 @@ class Contents(CaptureCase):
         self.assert_replays()
         self.replay(status=1, PROFILE="warp32")
 
+    def test_atomic_operations_keep_their_order(self):
+        self.capture("appends", THREADS="4")
+        self.assertTrue(self.contents("list", "after", "i") == list(range(65536)))
+        self.assertIn("it ran on one thread", self.replay().stdout)
+
     def test_children(self):
         self.capture("children", 4)
         self.assertEqual(self.contents("out", "after", "i"), [3] * 4)
@@ -260,6 +265,11 @@ class Comparing(CaptureCase):
                                   ("float factor", "double factor", "does not take argument 2 (factor)")):
             self.assertIn(message, self.replay(*self.edit(old, new), status=1).stderr)
 
+    def test_other_options(self):
+        self.capture("images")
+        self.replay("--options", "-DGAIN=2 -cl-std=CL3.0")
+        self.assertIn("image out", self.replay("--options", "-DGAIN=3", status=1).stdout)
+
     def test_a_source_as_an_editor_saves_it(self):
         self.capture("scales", 2, kernel="scale")
         (self.folder / "k.cl").write_bytes(b"\xef\xbb\xbf" + self.member("program/0.cl").replace(b"\n", b"\r\n"))
@@ -276,7 +286,7 @@ class OtherTools(CaptureCase):
         self.assertEqual(run.returncode, 66)
         paths = re.findall(r"to repeat it: softcl check --kinds \S+ softcl replay (\S+)", run.stderr)
         self.assertEqual(paths, [f"made/here/{name}.1.zip" for name in ("overrun", "unset", "mapped", "read_only_",
-                                                                        "freed")])
+                                                                        "freed", "unset_svm", "mapped_svm")])
         self.assertEqual(len(os.listdir(self.folder / "made/here")), len(paths))
         shutil.rmtree(self.folder / f"softcl-{os.geteuid()}")
         for path, error in zip(paths, self.errors(run), strict=True):

@@ -193,6 +193,12 @@ void scl_stage_declare_pointers(const struct scl_stage *stage)
             scl_stage_check(stage->device.api->clSetKernelExecInfo(stage->kernel, lists[list],
                                                                    count * sizeof *addresses, addresses),
                             "give the kernel its pointers");
+        /* Intel's runtime wants these as well. */
+        for (cl_kernel_exec_info kind = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+             count && lists[list] == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL &&
+             kind <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL;
+             kind++)
+            stage->device.api->clSetKernelExecInfo(stage->kernel, kind, sizeof(cl_bool), &(cl_bool){CL_TRUE});
     }
     free(addresses);
 }
@@ -219,6 +225,11 @@ static void *map(const struct scl_stage *stage, const struct scl_captured_mappin
     const struct scl_captured_block *facts = &stage->capture->blocks[mapping->block].facts;
     cl_map_flags flags = mapping->writes ? CL_MAP_WRITE : CL_MAP_READ;
     cl_mem object = stage->objects[mapping->block];
+    void *start = pointer_of(stage->addresses[mapping->block] + mapping->origin[0]);
+    if (facts->kind == SCL_BLOCK_SVM)
+        return stage->device.api->clEnqueueSVMMap(stage->queue, true, flags, start, mapping->region[0], 0, NULL, NULL)
+                   ? NULL
+                   : start;
     if (facts->kind == SCL_BLOCK_BUFFER)
         return stage->device.api->clEnqueueMapBuffer(stage->queue, object, true, flags, mapping->origin[0],
                                                      mapping->region[0], 0, NULL, NULL, NULL);
@@ -239,16 +250,20 @@ void **scl_stage_restore_shadows(const struct scl_stage *stage)
     scl_unset_function *mark_unset = (scl_unset_function *)scl_stage_find(stage, SCL_UNSET_FUNCTION);
     for (size_t i = 0; i < capture->block_count; i++)
         if (capture->blocks[i].unset)
-            mark_unset(stage->objects[i], capture->blocks[i].unset, capture->blocks[i].facts.bytes);
+            mark_unset(stage->objects[i], pointer_of(stage->addresses[i]), capture->blocks[i].unset,
+                       capture->blocks[i].facts.bytes);
     return pointers;
 }
 
 void scl_stage_unmap(const struct scl_stage *stage, void **pointers)
 {
-    for (size_t i = 0; i < stage->capture->mapping_count; i++)
-        if (pointers[i])
-            stage->device.api->clEnqueueUnmapMemObject(stage->queue, stage->objects[stage->capture->mappings[i].block],
-                                                       pointers[i], 0, NULL, NULL);
+    for (size_t i = 0; i < stage->capture->mapping_count; i++) {
+        cl_mem object = stage->objects[stage->capture->mappings[i].block];
+        if (pointers[i] && object)
+            stage->device.api->clEnqueueUnmapMemObject(stage->queue, object, pointers[i], 0, NULL, NULL);
+        else if (pointers[i])
+            stage->device.api->clEnqueueSVMUnmap(stage->queue, pointers[i], 0, NULL, NULL);
+    }
     stage->device.api->clFinish(stage->queue);
     free((void *)pointers);
 }

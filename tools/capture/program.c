@@ -232,10 +232,13 @@ static void replace_source(struct scl_capture *capture, const char *path)
     unit->code = text;
 }
 
-bool scl_stage_build(struct scl_stage *stage, const char *edited)
+bool scl_stage_build(struct scl_stage *stage, const char *edited, const char *options)
 {
     if (edited)
         replace_source(stage->capture, edited);
+    for (size_t i = 0; options && i < stage->capture->unit_count; i++)
+        stage->capture->units[i].options = options;
+    stage->capture->flushes_denormals &= !options;
     if (!build(stage))
         return false;
     cl_int status;

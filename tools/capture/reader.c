@@ -286,12 +286,13 @@ static void read_block(struct reader *reader, const json_t *value, void *element
     block->unset = load_contents(reader, value, "unset", OPTIONAL, facts->bytes);
 }
 
-static uint64_t get_memory_object(struct reader *reader, const json_t *value)
+static uint64_t get_memory(struct reader *reader, const json_t *value, enum scl_block_kind last_kind)
 {
     const struct scl_capture *capture = reader->capture;
     uint64_t place = get_number(reader, value, "memory", REQUIRED, INT64_MAX);
-    if (place >= capture->block_count || capture->blocks[place].facts.kind > SCL_BLOCK_IMAGE)
-        refuse_key(reader, "memory", "names no buffer or image");
+    if (place >= capture->block_count || capture->blocks[place].facts.kind > last_kind)
+        refuse_key(reader, "memory",
+                   last_kind == SCL_BLOCK_IMAGE ? "names no buffer or image" : "names nothing that can be mapped");
     return place;
 }
 
@@ -317,7 +318,7 @@ static void read_argument(struct reader *reader, const json_t *value, void *elem
     if (facts->kind == SCL_ARGUMENT_VALUE)
         argument->value = get_value(reader, value);
     else if (facts->kind == SCL_ARGUMENT_MEMORY)
-        facts->number = get_memory_object(reader, value);
+        facts->number = get_memory(reader, value, SCL_BLOCK_IMAGE);
     else if (facts->kind == SCL_ARGUMENT_POINTER)
         facts->number = get_address(reader, value, REQUIRED);
     else if (facts->kind == SCL_ARGUMENT_SAMPLER)
@@ -329,7 +330,7 @@ static void read_argument(struct reader *reader, const json_t *value, void *elem
 static void read_mapping(struct reader *reader, const json_t *value, void *element)
 {
     struct scl_captured_mapping *mapping = element;
-    mapping->block = get_memory_object(reader, value);
+    mapping->block = get_memory(reader, value, SCL_BLOCK_SVM);
     mapping->writes = get_switch(reader, value, "writes");
     get_numbers(reader, value, "origin", mapping->origin, 3, 0);
     get_numbers(reader, value, "region", mapping->region, 3, 1);
@@ -383,6 +384,7 @@ static void read_manifest(struct reader *reader)
 
     capture->kernel = get_text(reader, manifest, "kernel", REQUIRED);
     capture->is_finished = get_switch(reader, manifest, "finished");
+    capture->had_one_thread = get_switch(reader, manifest, "one_thread");
     capture->default_queue_bytes = get_number(reader, manifest, "default_queue_bytes", OPTIONAL, UINT32_MAX);
     capture->settings = get(reader, manifest, "settings", JSON_OBJECT, OPTIONAL);
     check_settings(reader, capture->settings);

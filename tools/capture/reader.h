@@ -44,7 +44,7 @@ struct scl_capture_argument {
 struct scl_capture {
     json_t *manifest;
     const char *kernel;
-    bool is_finished, flushes_denormals;
+    bool is_finished, had_one_thread, flushes_denormals;
     json_t *settings;        /* NULL, or an object of strings. */
     struct scl_launch range; /* Without counts of groups. Its local size may be zeros. */
     uint64_t default_queue_bytes;
@@ -52,7 +52,7 @@ struct scl_capture {
     struct scl_capture_unit *units;
     struct scl_capture_argument *arguments;
     struct scl_capture_block *blocks;
-    struct scl_captured_mapping *mappings; /* Of buffers and images. */
+    struct scl_captured_mapping *mappings; /* Of buffers, images and SVM. */
     size_t unit_count, argument_count, block_count, mapping_count;
     struct scl_piece *pieces; /* All that was allocated. */
     char fault[400];          /* Why it cannot be read. */

@@ -18,6 +18,7 @@ static const char help[] =
     "\n"
     "  --icd LIBRARY  run on the first device of another driver, named by its library or its .icd file\n"
     "  --source FILE  run this OpenCL C in the place of the captured source, with the same options and headers\n"
+    "  --options ALL  build with these options in the place of the captured ones\n"
     "  --ulps N       let reals differ by so many units in the last place\n"
     "  --as TYPE      compare memory that the kernel takes as bytes or structs as this type, such as float\n"
     "  --repeat N     run it so many times, each from the captured memory, and print the best time\n"
@@ -29,21 +30,20 @@ static const char help[] =
     "  softcl replay --icd /etc/OpenCL/vendors/nvidia.icd --ulps 4 blur.zip\n";
 
 struct options {
-    const char *path, *icd, *source;
+    const char *path, *icd, *source, *build_options;
     struct scl_tolerance tolerance;
     uint64_t repeat;
+    bool has_one_thread; /* Because the captured launch had. */
 };
 
 /* Returns false if there is nothing more to do. */
 static bool read_options(int argc, char **argv, struct options *options)
 {
-    static const struct option known[] = {{"icd", required_argument, NULL, 'i'},
-                                          {"source", required_argument, NULL, 's'},
-                                          {"ulps", required_argument, NULL, 'u'},
-                                          {"as", required_argument, NULL, 'a'},
-                                          {"repeat", required_argument, NULL, 'r'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"icd", required_argument, NULL, 'i'},     {"source", required_argument, NULL, 's'},
+        {"options", required_argument, NULL, 'o'}, {"ulps", required_argument, NULL, 'u'},
+        {"as", required_argument, NULL, 'a'},      {"repeat", required_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},          {0}};
     for (int option; (option = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         if (option == 'h') {
             fputs(help, stdout);
@@ -53,6 +53,8 @@ static bool read_options(int argc, char **argv, struct options *options)
             options->icd = optarg;
         else if (option == 's')
             options->source = optarg;
+        else if (option == 'o')
+            options->build_options = optarg;
         else if (option == 'u')
             options->tolerance.ulps = scl_command_read_count("--ulps", optarg, 0);
         else if (option == 'a')
@@ -70,14 +72,21 @@ static bool read_options(int argc, char **argv, struct options *options)
     return true;
 }
 
-/* The user's own settings come first. */
-static void adopt_settings(json_t *settings)
+/* The user's own settings come first. Returns whether there was none. */
+static bool adopt_setting(const char *variable, const char *value)
 {
-    for (void *at = json_object_iter(settings); at; at = json_object_iter_next(settings, at)) {
-        const char *variable = json_object_iter_key(at), *own = getenv(variable);
-        if (!own || !*own)
-            scl_command_set(variable, json_string_value(json_object_iter_value(at)));
-    }
+    const char *own = getenv(variable);
+    if (own && *own)
+        return false;
+    scl_command_set(variable, value);
+    return true;
+}
+
+static void adopt_settings(const struct scl_capture *capture, struct options *options)
+{
+    for (void *at = json_object_iter(capture->settings); at; at = json_object_iter_next(capture->settings, at))
+        adopt_setting(json_object_iter_key(at), json_string_value(json_object_iter_value(at)));
+    options->has_one_thread = capture->had_one_thread && adopt_setting("SOFTCL_THREADS", "1");
     scl_command_check_settings();
 }
 
@@ -288,6 +297,8 @@ static bool run(struct scl_stage *stage, const struct options *options)
         scl_stage_unmap(stage, mapped);
         if (is_well && round == options->repeat) {
             print_time(stage, best_ns, options->repeat);
+            if (options->has_one_thread && stage->is_softcl)
+                puts("it ran on one thread, as when it was captured, to keep its atomic operations in order");
             is_well = has_equal_outputs(stage, &options->tolerance);
         }
     }
@@ -327,14 +338,15 @@ int scl_command_replay(int argc, char **argv)
         scl_text_print(stderr, "softcl: cannot replay %s: %s\n", options.path, capture.fault);
         return SCL_EXIT_TROUBLE;
     }
-    adopt_settings(capture.settings);
+    adopt_settings(&capture, &options);
     struct scl_stage stage = {.capture = &capture};
     open_stage(&stage, options.icd);
     /* For each argument, and then for the default queue. */
     void **handles = scl_command_allocate((capture.argument_count + 1) * sizeof *handles);
     if (capture.default_queue_bytes)
         handles[capture.argument_count] = create_device_queue(&stage, capture.default_queue_bytes, true);
-    bool is_well = scl_stage_build(&stage, options.source) && set_inputs(&stage, handles) && run(&stage, &options);
+    bool is_well = scl_stage_build(&stage, options.source, options.build_options) && set_inputs(&stage, handles) &&
+                   run(&stage, &options);
     close_stage(&stage, handles);
     free((void *)handles);
     return !is_well;

@@ -24,9 +24,9 @@ void scl_stage_check(cl_int status, const char *what);
 
 /* tools/capture/program.c */
 
-/* Sets the program and the kernel, with the file at `edited` in the place of the kernel's source unless that is NULL.
- * Returns false, having printed the log, if they do not build. */
-bool scl_stage_build(struct scl_stage *stage, const char *edited);
+/* Sets the program and the kernel, with the file at `edited` in the place of the kernel's source unless that is NULL,
+ * and likewise `options`. Returns false, having printed the log, if they do not build. */
+bool scl_stage_build(struct scl_stage *stage, const char *edited, const char *options);
 
 /* tools/capture/variables.c */
 

@@ -245,6 +245,8 @@ static json_t *write_manifest(struct writer *writer, struct scl_bytes record)
                                  scl_text_from_name(scl_record_text(record, SCL_CAPTURE_KERNEL)), "finished",
                                  writer->is_finished, "settings", settings, "program", write_program(writer, record),
                                  "range", write_range(record), "arguments", "memory", blocks);
+    if (scl_record_number(record, SCL_CAPTURE_ONE_THREAD))
+        json_object_set_new(manifest, "one_thread", json_true());
     if (scl_record_number(record, SCL_CAPTURE_QUEUE_BYTES))
         set_number(manifest, "default_queue_bytes", scl_record_number(record, SCL_CAPTURE_QUEUE_BYTES));
     for (struct scl_record_field field; scl_record_next(&record, &field);) {

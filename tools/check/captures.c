@@ -59,7 +59,10 @@ void scl_captures_save(const struct scl_gathering *launches, const struct scl_re
                     control->error ? strerror(control->error) : "");
             continue;
         }
-        fprintf(stderr, "to repeat it: softcl check --kinds %s softcl replay ", report->kind);
+        if (scl_reports_find_kind(report->kind) == scl_bug_kind(SCL_BUG_COMMAND_RACE))
+            fputs("it takes two commands, so no replay repeats it, but its launch is in ", stderr);
+        else
+            fprintf(stderr, "to repeat it: softcl check --kinds %s softcl replay ", report->kind);
         scl_text_write_shell(stderr, paths[number]);
         fputc('\n', stderr);
     }
