@@ -157,8 +157,8 @@ void scl_host_check_report_access(struct scl_check_item *item, uint64_t site, ui
                                   uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t kind);
 
 /* The first begins or ends a call that has a `restrict` parameter, and the second comes before each access through one
- * of its parameters. That is named by its index and this flag. */
-enum { SCL_PARAMETER_INDEX_MASK = 0xff, SCL_PARAMETER_IS_RESTRICTED = 0x100 };
+ * of its parameters. That is named by its index and these flags. */
+enum { SCL_PARAMETER_INDEX_MASK = 0xff, SCL_PARAMETER_IS_RESTRICTED = 0x100, SCL_PARAMETER_IS_KERNELS = 0x200 };
 void scl_host_check_call(struct scl_check_item *item, uint64_t number, uint64_t begins);
 void scl_host_check_parameter(struct scl_check_item *item, uint64_t site, uint64_t object, uint64_t start,
                               uint64_t extent_bytes, uint64_t address, uint64_t bytes, uint64_t number,

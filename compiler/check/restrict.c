@@ -41,6 +41,11 @@ static bool is_followed(LLVMValueRef function, unsigned index)
            !scl_attribute_get(function, index + 1, "byval") && !scl_attribute_get(function, index + 1, "sret");
 }
 
+static bool is_kernel_body(LLVMValueRef function)
+{
+    return function && strstr(scl_inspect_name(function), SCL_KERNEL_BODY_PREFIX);
+}
+
 /* A kernel's stub leaves the promise to its body. */
 static bool makes_promise(LLVMValueRef function)
 {
@@ -52,7 +57,7 @@ static bool makes_promise(LLVMValueRef function)
     if (count < 2 || !restricted_count)
         return false;
     SCL_EACH_INSTRUCTION (call, function)
-        if (scl_inspect_callee(call) && strstr(scl_inspect_name(scl_inspect_callee(call)), SCL_KERNEL_BODY_PREFIX))
+        if (is_kernel_body(scl_inspect_callee(call)))
             return LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv;
     return true;
 }
@@ -61,6 +66,7 @@ void scl_check_mark_parameters(struct scl_unit *unit, LLVMValueRef function)
 {
     if (!makes_promise(function))
         return;
+    bool is_kernel = is_kernel_body(function) || LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
     LLVMValueRef first = scl_inspect_first(function);
     while (LLVMIsAAllocaInst(first))
         first = LLVMGetNextInstruction(first);
@@ -70,7 +76,8 @@ void scl_check_mark_parameters(struct scl_unit *unit, LLVMValueRef function)
         if (!is_followed(function, i))
             continue;
         LLVMValueRef pointer = LLVMGetParam(function, i);
-        int64_t name = i | (scl_attribute_get(function, i + 1, "noalias") ? SCL_PARAMETER_IS_RESTRICTED : 0);
+        int64_t name = i | (scl_attribute_get(function, i + 1, "noalias") ? SCL_PARAMETER_IS_RESTRICTED : 0) |
+                       (is_kernel ? SCL_PARAMETER_IS_KERNELS : 0);
         LLVMValueRef mark = scl_primitive_emit_form(
             unit, SCL_PRIMITIVE_MARK_PARAMETER, scl_unit_format(unit, "%d", scl_inspect_space(pointer)),
             LLVMTypeOf(pointer), (LLVMValueRef[]){pointer, call, scl_emit_i64(unit, name)}, 3);

@@ -104,7 +104,8 @@ class Programs(unittest.TestCase):
                           SOFTCL_LOG="info")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertNotIn("the screen cannot prove", done.stderr)
-        self.finds(f"run({source % 'get_global_id(0)'!r}, buffer, buffer)", "despite restrict")
+        in_place = f"run({source % 'get_global_id(0)'!r}, buffer, buffer)"
+        self.assertIn("despite restrict", self.is_silent(in_place))
 
     def test_the_screen_follows_a_sampler_in_a_half_written_image(self):
         program = """
@@ -134,8 +135,10 @@ class Programs(unittest.TestCase):
 
     def test_one_buffer_for_two_restrict_parameters(self):
         copy = "run(COPY.replace('*', '*restrict '), {}, buffer)".format
-        self.finds(copy("buffer"), "despite restrict [access]")
-        self.is_silent(copy("fresh"))
+        self.assertIn("despite restrict [portability]", self.is_silent(copy("buffer")))
+        reads_back = "COPY.replace('}', 'to[get_global_id(0)] += from[get_global_id(0)]; }')"
+        self.finds(copy("buffer").replace("COPY", reads_back), "despite restrict [access]")
+        self.assertNotIn("restrict", self.is_silent(copy("fresh")))
 
     def test_shared_virtual_memory(self):
         setup = """

@@ -88,9 +88,11 @@ static bool make_room(struct scl_restricted_call *call)
     return true;
 }
 
+/* Libraries run a kernel in place all the same. That is a warning so long as it only overwrites what it has read. */
 static void report(const struct scl_access *access, const struct footprint *own, const struct footprint *other)
 {
-    struct scl_hit hit = scl_hit_in_extent(SCL_BUG_ACCESS, access);
+    bool is_in_place = own->parameter & SCL_PARAMETER_IS_KERNELS && !(other->written & own->touched);
+    struct scl_hit hit = scl_hit_in_extent(is_in_place ? SCL_BUG_PORTABILITY : SCL_BUG_ACCESS, access);
     hit.cause = 0; /* The call is at fault, on however many lines its parameters meet. */
     hit.note = "the other parameter is used here";
     hit.other_site = other->site;
