@@ -129,3 +129,8 @@ struct scl_amount scl_text_time(uint64_t ns)
 {
     return scale(ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
 }
+
+struct scl_amount scl_text_count(uint64_t count)
+{
+    return scale(count, 1000, (const char *const[]){"", "thousand", "million", "billion", "trillion", NULL});
+}

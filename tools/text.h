@@ -36,6 +36,7 @@ struct scl_amount {
     char text[32];
 };
 
-/* To three digits, as in "96 bytes" and "1.50 MiB", or "310 us" and "12.0 s". */
+/* To three digits, as in "96 bytes" and "1.50 MiB", "310 us" and "12.0 s", or "39.3 billion". */
 struct scl_amount scl_text_size(uint64_t bytes);
 struct scl_amount scl_text_time(uint64_t ns);
+struct scl_amount scl_text_count(uint64_t count);

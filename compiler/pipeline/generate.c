@@ -61,13 +61,14 @@ static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
     LLVMCodeGenFileType type = lowering->generation->form == SCL_TAG_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
     LLVMMemoryBufferRef object = NULL;
     char *complaint = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, type, &complaint, &object)) {
+    if (scl_profile_has_lines(lowering)) {
+        object = scl_profile_emit(lowering, type);
+    } else if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, type, &complaint,
+                                                   &object)) {
         scl_unit_error(lowering->unit, "%s", complaint);
         LLVMDisposeMessage(complaint);
         return NULL;
     }
-    if (type == LLVMObjectFile && scl_profile_has_lines(lowering))
-        scl_profile_read_rows(lowering, object);
     if (lowering->generation->dump)
         scl_stage_dump_heading(lowering, "emit", "backend", start_ms);
     return object;

@@ -167,11 +167,15 @@ static void add_row(void *rows, int64_t offset_bytes, unsigned line)
     scl_record_append(rows, (struct scl_bytes){(const char *)&row, sizeof row});
 }
 
-void scl_profile_read_rows(struct scl_lowering *lowering, LLVMMemoryBufferRef object)
+LLVMMemoryBufferRef scl_profile_emit(struct scl_lowering *lowering, LLVMCodeGenFileType type)
 {
+    LLVMMemoryBufferRef object = scl_line_table_emit(lowering->machine, lowering->unit->module, type);
+    if (type != LLVMObjectFile)
+        return object;
     struct scl_record rows = {0}, *lines = lowering->generation->lines;
     scl_line_table_read(object, SCL_ENTRY_SYMBOL, add_row, &rows);
     lines->failed |= rows.failed;
     scl_record_add(lines, SCL_TAG_LINE_ROWS, rows.data, rows.size);
     free(rows.data);
+    return object;
 }

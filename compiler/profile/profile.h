@@ -15,8 +15,8 @@ uint32_t scl_profile_place_of(LLVMValueRef instruction);
 /* Says why the instruction's line is slow, if the variant gets a table. */
 void scl_profile_remark(struct scl_lowering *lowering, LLVMValueRef instruction, const char *text);
 
-/* Adds the table's rows to the result, from the object that the code generator has made. */
-void scl_profile_read_rows(struct scl_lowering *lowering, LLVMMemoryBufferRef object);
+/* Runs the code generator. For an object, it adds the table's rows to the result. */
+LLVMMemoryBufferRef scl_profile_emit(struct scl_lowering *lowering, LLVMCodeGenFileType type);
 
 /* counts.c */
 

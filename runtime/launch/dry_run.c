@@ -14,17 +14,17 @@
 
 /* An estimate begins groups for the first of these times. It gives the last one up after the second; or after the third
  * if it has barriers, since then nothing is learnt from a part of it. A kernel gets another estimate once those so far
- * have taken less than one part in SHARE of its time. */
-enum { ESTIMATE_NS = 1000000, PATIENCE_NS = 10000000, BARRIER_PATIENCE_NS = 200000000, SHARE = 50 };
+ * have taken less than one part in SHARE of its time, and for a launch that outweighs all those before it. */
+enum { ESTIMATE_NS = 1000000, PATIENCE_NS = 10000000, BARRIER_PATIENCE_NS = 200000000, SHARE = 50, OUTWEIGHING = 4 };
 
-static bool is_due(const struct scl_kernel_info *info, const struct scl_account *account)
+static bool is_due(const struct scl_kernel_info *info, const struct scl_account *account, uint64_t items)
 {
     /* What kernels enqueue, and the events that they hold, cannot be kept from the process. */
     if (info->traits.flags & (SCL_KERNEL_ENQUEUES | SCL_KERNEL_OF_BLOCK) ||
         info->mode.variant_flags & ~(uint32_t)(SCL_VARIANT_LINES | SCL_VARIANT_IN_STEP))
         return false;
-    return scl_profiler->counting == SCL_COUNTING_EXACT ||
-           (scl_profiler->counting == SCL_COUNTING_ESTIMATE && account->counting_ns * SHARE <= account->elapsed_ns);
+    return scl_profiler->counting == SCL_COUNTING_EXACT || account->counting_ns * SHARE <= account->elapsed_ns ||
+           items / OUTWEIGHING > account->item_count - items;
 }
 
 static const struct scl_variant *make_counted(const struct scl_variant *real, bool is_exact)
@@ -78,13 +78,20 @@ void scl_dry_run_count(const struct scl_dry_run *launch)
 {
     const struct scl_kernel_info *info = launch->real->info;
     struct scl_launch range = launch->range;
-    struct scl_account *account = scl_accounts_find_kernel(info->module->digest.low, info->name);
-    account->item_count += range.global_size[0] * range.global_size[1] * range.global_size[2];
+    struct scl_account *account = launch->account;
     bool is_exact = scl_profiler->counting == SCL_COUNTING_EXACT;
-    const struct scl_variant *counted = is_due(info, account) ? make_counted(launch->real, is_exact) : NULL;
+    const struct scl_variant *counted =
+        is_due(info, account, range.global_size[0] * range.global_size[1] * range.global_size[2])
+            ? make_counted(launch->real, is_exact)
+            : NULL;
     if (!counted)
         return;
     range.joins_columns = false;
+    /* Work-items from all over the range say more than as many neighbours. */
+    bool takes_single_items = !is_exact && !(info->traits.flags & (SCL_KERNEL_OBSERVES_GROUPS | SCL_KERNEL_POLLS)) &&
+                              !info->traits.required_size[0];
+    for (int d = 0; takes_single_items && d < 3; d++)
+        range.local_size[d] = 1;
     scl_local_size_suggest(&range, info, launch->units);
     for (int d = 0; d < 3; d++)
         range.group_count[d] = howmany(range.global_size[d], range.local_size[d]);

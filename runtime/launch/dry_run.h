@@ -5,6 +5,7 @@
 
 /* All of these outlast the call. */
 struct scl_dry_run {
+    struct scl_account *account;    /* The kernel's. */
     const struct scl_variant *real; /* It is ready. */
     struct scl_launch range;        /* With the local size that was asked for. */
     const char *block;
@@ -12,6 +13,5 @@ struct scl_dry_run {
     unsigned units;
 };
 
-/* Adds the launch's work-items to its kernel's account, and counts as many of them as the command asks for. Any trouble
- * only leaves them uncounted. */
+/* Counts as many of the work-items as the command asks for. Any trouble only leaves them uncounted. */
 void scl_dry_run_count(const struct scl_dry_run *launch);

@@ -40,8 +40,9 @@ struct launch {
     unsigned units;
     uint64_t asked_size[3]; /* The local size before it was planned. */
     uint64_t deadline_ns;
-    uint64_t started_ns;  /* Of the run in progress, under `softcl profile`. Else 0. */
-    uint64_t shuffle_key; /* Or 0. */
+    struct scl_account *account; /* While it runs under `softcl profile`. Else NULL. */
+    uint64_t started_ns;         /* Then 0 for a cheap launch, whose cost will do for its time. */
+    uint64_t shuffle_key;        /* Or 0. */
     uint64_t local_argument_bytes;
     atomic_bool has_complained;       /* Set by the first thread to fail. */
     atomic_bool has_given_up;         /* Likewise, in the run of a screen. */
@@ -122,6 +123,13 @@ static cl_int tell_observers(struct launch *launch)
     return CL_SUCCESS;
 }
 
+static void end_account(struct launch *launch, uint64_t cost_ns)
+{
+    cost_ns = cost_ns == SCL_COST_UNKNOWN ? 0 : cost_ns;
+    scl_accounts_add(launch->account, launch->started_ns ? scl_clock_now_ns() - launch->started_ns : cost_ns);
+    launch->account = NULL;
+}
+
 static void end_snapshot(struct launch *launch, bool has_succeeded)
 {
     if (launch->snapshot && !launch->enqueue.queue)
@@ -155,11 +163,8 @@ bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
     if (launch->observer.state)
         scl_launch_observer->end(launch->observer.state);
     launch->observer.state = NULL;
-    if (launch->started_ns && is_done) {
-        scl_accounts_add(scl_accounts_find_kernel(launch->module->digest.low, launch->info->name),
-                         scl_clock_now_ns() - launch->started_ns);
-        launch->started_ns = 0;
-    }
+    if (launch->account && is_done)
+        end_account(launch, cost_ns);
     launch->follows_screen = !is_done;
     if (is_done)
         end_snapshot(launch, cost_ns != SCL_COST_UNKNOWN);
@@ -274,11 +279,15 @@ static bool leave_screen(struct launch *launch)
 
 static void begin_account(struct launch *launch)
 {
-    struct scl_dry_run dry = {launch->steering.code, launch->range, launch->block, launch->local_argument_bytes,
-                              launch->units};
-    memcpy(dry.range.local_size, launch->asked_size, sizeof launch->asked_size);
-    scl_dry_run_count(&dry);
-    launch->started_ns = scl_clock_now_ns();
+    launch->account = scl_accounts_find_kernel(launch->module->digest.low, launch->info->name);
+    launch->account->item_count += launch->item_count;
+    if (scl_profiler->counting != SCL_COUNTING_NONE) {
+        struct scl_dry_run dry = {launch->account, launch->steering.code,        launch->range,
+                                  launch->block,   launch->local_argument_bytes, launch->units};
+        memcpy(dry.range.local_size, launch->asked_size, sizeof launch->asked_size);
+        scl_dry_run_count(&dry);
+    }
+    launch->started_ns = launch->command.cost_ns < SCL_PARALLEL_NS ? 0 : scl_clock_now_ns();
 }
 
 static cl_int prepare(struct scl_command *command)
@@ -300,7 +309,7 @@ static cl_int prepare(struct scl_command *command)
     command->is_solitary |= launch->runs_alone;
     if (status == CL_SUCCESS && launch->steering.code->loaded.code->may_wait && !launch->mode->is_serial)
         status = start_dispatcher(launch);
-    if (scl_profiler && status == CL_SUCCESS && !launch->started_ns)
+    if (scl_profiler && status == CL_SUCCESS && !launch->account)
         begin_account(launch);
     if (launch->mode->timeout_ns)
         launch->deadline_ns = scl_clock_now_ns() + launch->mode->timeout_ns;

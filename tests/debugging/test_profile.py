@@ -78,6 +78,17 @@ class Sampling(ProfileCase):
         self.assert_first(self.timed(source, 4, 16384, SPECIALISE="never"), 9)
         self.assert_first(self.timed(source, 2, 1024, ENGINE="scalar"), 9)
 
+    def test_so_it_does_in_a_loop_whose_body_the_code_generator_moves(self):
+        self.assert_first(self.timed("""kernel void k(global float *out, global const float *in)
+        {
+            float x = in[get_global_id(0)] + 2, y = x;
+            for (int trip = 0; trip < 4000 && y < 1e30f; trip++) {
+                y += 1;
+                %s
+            }
+            out[get_global_id(0)] = x + y;
+        }""" % DIVIDES, 6, 16384), 6)
+
     def test_a_function_keeps_its_own_lines_whether_or_not_it_is_inlined(self):
         for attribute in "", "__attribute__((noinline))":
             function = f"{attribute} float f(float x) {{ {DIVIDES * 8} return x; }}"

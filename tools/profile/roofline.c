@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { WIDTH = 560, HEIGHT = 300, LEFT = 58, RIGHT = WIDTH - 14, TOP = 14, BOTTOM = HEIGHT - 40 };
+enum { WIDTH = 560, HEIGHT = 300, LEFT = 58, RIGHT = WIDTH - 26, TOP = 14, BOTTOM = HEIGHT - 40 };
 enum { PLOTTED = 30, LABELLED = 8, LABEL_BYTES = 22, LINE_HEIGHT = 13, CHARACTER_WIDTH = 7 };
 
 struct point {

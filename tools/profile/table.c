@@ -34,6 +34,13 @@ json_t *scl_profile_gpu_remarks(const json_t *line)
     return remarks;
 }
 
+static struct scl_amount spell(uint64_t count, bool is_exact)
+{
+    struct scl_amount digits;
+    snprintf(digits.text, sizeof digits.text, "%lu", count);
+    return is_exact || count < 1000 ? digits : scl_text_count(count);
+}
+
 char *scl_profile_describe_counts(const json_t *kernel)
 {
     const json_t *counts = json_object_get(kernel, "counts");
@@ -46,11 +53,12 @@ char *scl_profile_describe_counts(const json_t *kernel)
     else if (!json_is_true(json_object_get(counts, "exact")))
         snprintf(basis, sizeof basis, " (only the start of its longest loops is counted by line)");
     return scl_command_format(
-        "%s read and %s written in global memory, %s moved in local memory, %lu float and %lu integer operations%s",
+        "%s read and %s written in global memory, %s moved in local memory, %s float and %s integer operations%s",
         scl_text_size(count_of(counts, "global_bytes_read")).text,
         scl_text_size(count_of(counts, "global_bytes_written")).text,
-        scl_text_size(count_of(counts, "local_bytes")).text, count_of(counts, "float_operations"),
-        count_of(counts, "integer_operations"), basis);
+        scl_text_size(count_of(counts, "local_bytes")).text,
+        spell(count_of(counts, "float_operations"), counted == items).text,
+        spell(count_of(counts, "integer_operations"), counted == items).text, basis);
 }
 
 static void print_account(FILE *out, const json_t *account, const char *kind, const char *name, double total_ns)
