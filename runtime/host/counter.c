@@ -90,8 +90,11 @@ void scl_host_count_move(struct scl_worker *worker, uint64_t site, uint64_t trip
         piece = bytes - done;
         char *target = find(counter, to_space, to + done, &piece, true);
         const char *source = find(counter, from_space, from + done, &piece, false);
-        if (counter->may_wait && to_space != PRIVATE && memcmp(target, source, piece) != 0)
+        if (counter->may_wait && to_space != PRIVATE && item != counter->changer &&
+            memcmp(target, source, piece) != 0) {
             counter->calls_at_change = counter->call_count;
+            counter->changer = item;
+        }
         memmove(target, source, piece);
     }
 }

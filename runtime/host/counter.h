@@ -8,7 +8,7 @@
 struct scl_counter {
     struct scl_warps warps; /* Without a sheet, only the totals are counted. */
     uint64_t deadline_ns;   /* By scl_clock_now_ns, or 0. The run fails after it. */
-    bool may_wait;          /* The run fails if it has long written nothing new, as no other group will run. */
+    bool may_wait;          /* The run fails if it seems to wait, since nothing else will run meanwhile. */
 
     struct scl_overlay overlay;
     uint64_t totals[SCL_TOTAL_COUNT], untracked_count;
@@ -16,6 +16,7 @@ struct scl_counter {
     uint32_t item;
     uint64_t totals_before_item[SCL_TOTAL_COUNT];
     uint64_t call_count, calls_at_change;
+    uint32_t changer; /* The work-item that last changed memory. A wait may do so over and over. */
 };
 
 /* Call it after each group that has ended. */

@@ -23,7 +23,7 @@ static bool is_due(const struct scl_kernel_info *info, const struct scl_account 
     if (info->traits.flags & (SCL_KERNEL_ENQUEUES | SCL_KERNEL_OF_BLOCK) ||
         info->mode.variant_flags & ~(uint32_t)(SCL_VARIANT_LINES | SCL_VARIANT_IN_STEP))
         return false;
-    return scl_profiler->counting == SCL_COUNTING_EXACT || account->counting_ns * SHARE <= account->elapsed_ns ||
+    return (scl_profiler->counting == SCL_COUNTING_EXACT && !account->unfinished_count) || account->counting_ns * SHARE <= account->elapsed_ns ||
            items / OUTWEIGHING > account->item_count - items;
 }
 
@@ -80,10 +80,8 @@ void scl_dry_run_count(const struct scl_dry_run *launch)
     struct scl_launch range = launch->range;
     struct scl_account *account = launch->account;
     bool is_exact = scl_profiler->counting == SCL_COUNTING_EXACT;
-    const struct scl_variant *counted =
-        is_due(info, account, range.global_size[0] * range.global_size[1] * range.global_size[2])
-            ? make_counted(launch->real, is_exact)
-            : NULL;
+    uint64_t all_items = range.global_size[0] * range.global_size[1] * range.global_size[2];
+    const struct scl_variant *counted = is_due(info, account, all_items) ? make_counted(launch->real, is_exact) : NULL;
     if (!counted)
         return;
     range.joins_columns = false;
@@ -113,6 +111,7 @@ void scl_dry_run_count(const struct scl_dry_run *launch)
     for (enum scl_total total = 0; total < SCL_TOTAL_COUNT; total++)
         account->totals[total] += counter.totals_before_item[total];
     account->counted_items += items;
+    account->unfinished_count += items < all_items;
     account->untracked_count += counter.untracked_count;
     scl_counter_finish(&counter);
     account->counting_ns += scl_clock_now_ns() - start_ns;

@@ -216,10 +216,11 @@ class Counting(ProfileCase):
         self.assertEqual(counts["global_bytes_written"], 32 * 4 * 4)
 
     def test_a_group_that_waits_for_a_later_one_is_given_up(self):
-        counts, _ = self.counted("volatile global int *flag = (global int *)out;\n"
-                                 "if (get_group_id(0)) atomic_xchg(flag, 1); else while (!*flag);", 2, 1)
-        self.assertIsNone(counts)
-        self.assertIn("could not be counted", self.process.stderr)
+        for waiting in "", "atomic_inc(flag + 1)":
+            counts, _ = self.counted("volatile global int *flag = (global int *)out;\n"
+                                     f"if (i) atomic_xchg(flag, 1); else while (!*flag) {waiting};", 2, 1)
+            self.assertIsNone(counts)
+            self.assertIn("could not be counted", self.process.stderr)
 
     def test_images_and_pointers(self):
         for application in "images", "lists":
