@@ -16,8 +16,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-/* Enough to see through a wrapper or two, yet a bug in a helper is not reported for each of its callers' callers. */
-enum { IDENTIFYING_FRAMES = 3 };
+/* Enough to see through a wrapper, yet a bug in a helper is not reported for each of its callers' callers. */
+enum { IDENTIFYING_FRAMES = 2 };
 
 struct call {
     uint64_t key; /* First, so that a key alone can be looked up. */
@@ -187,20 +187,41 @@ static void ignore_error(void *argument, const char *message, int number)
     (void)argument, (void)message, (void)number;
 }
 
+// NOLINTNEXTLINE(bugprone-reserved-identifier): it exists in a program that is written in C++.
+__attribute__((weak, visibility("default"))) char *__cxa_demangle(const char *name, char *to, size_t *bytes,
+                                                                  int *status);
+
+/* As the source has it, without its parameters. Accepts NULL. */
+static const char *demangle(const char *name)
+{
+    enum { LONGEST_BYTES = 400 }; /* The demangler's stack grows with it. */
+    bool is_mangled = name && __cxa_demangle && !strncmp(name, "_Z", 2) && strlen(name) <= LONGEST_BYTES;
+    char *plain = is_mangled ? __cxa_demangle(name, NULL, NULL, NULL) : NULL, *at = plain ? strrchr(plain, ')') : NULL;
+    for (int depth = 1; at && at > plain && depth;) {
+        at--;
+        depth += (*at == ')') - (*at == '(');
+    }
+    if (at && at > plain)
+        *at = '\0';
+    name = plain ? keep_text(plain) : name;
+    free(plain);
+    return name;
+}
+
 static int add_place(void *argument, uintptr_t address, const char *file, int line, const char *function)
 {
     (void)address;
     struct locating *locating = argument;
     if (file && line > 0 && locating->count < locating->most)
         locating->places[locating->count++] =
-            (struct scl_source_place){function, keep_text(file), (unsigned)line, locating->frame};
+            (struct scl_source_place){demangle(function), keep_text(file), (unsigned)line, locating->frame};
     return 0;
 }
 
 static void name_function(void *place, uintptr_t address, const char *name, uintptr_t start, uintptr_t bytes)
 {
     (void)address, (void)start, (void)bytes;
-    ((struct scl_source_place *)place)->function = name;
+    ((struct scl_source_place *)place)->function = demangle(name);
 }
 
 static int count_loads(struct dl_phdr_info *module, size_t bytes, void *count)

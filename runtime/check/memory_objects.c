@@ -65,9 +65,11 @@ static bool introduce(struct scl_launch_state *launch, struct scl_thread_state *
 static struct scl_memory_object of_memory(cl_mem memory)
 {
     bool is_image = scl_memory_is_image(memory);
+    /* Sub-buffers of SVM lie side by side on every device, so a pointer may go from one into the next. */
+    cl_mem whole = memory->uses_svm && !is_image ? scl_memory_root(memory) : memory;
     struct scl_memory_object object =
-        blank(is_image ? "an image" : "a buffer", "", is_image ? SCL_IN_IMAGE : SCL_IN_GLOBAL, (uintptr_t)memory->data,
-              memory->bytes);
+        blank(is_image ? "an image" : "a buffer", "", is_image ? SCL_IN_IMAGE : SCL_IN_GLOBAL, (uintptr_t)whole->data,
+              whole->bytes);
     object.shadow_delta = scl_shadow_open(scl_shadow_of(memory));
     object.views = is_image ? scl_memory_view(memory) : NULL;
     object.flags = memory->flags;

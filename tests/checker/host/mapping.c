@@ -266,3 +266,11 @@ BUG(a_launch_on_svm_that_is_still_mapped, "access", "which the host has mapped")
     OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_WRITE, shared, BYTES, ALONE));
     launch(queue, prepare("set", 1, shared), COUNT); // here
 }
+
+CLEAN(a_pointer_goes_from_one_sub_buffer_of_svm_into_the_next)
+{
+    cl_mem whole = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, new_svm(0)), second = new_sub_buffer(whole, 2048, 1024);
+    launch(queue, prepare("copy", 2, new_sub_buffer(whole, 1024, 1024), new_sub_buffer(whole, 4096, 2048)), 512);
+    launch(queue, prepare("bump", 1, second), 256);
+    REQUIRE(first_of(second) == 1);
+}
