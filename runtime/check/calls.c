@@ -4,6 +4,7 @@
 #include "abi/count.h"
 
 #include <backtrace.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <link.h>
@@ -46,8 +47,13 @@ static void unlock_calls(void)
 
 const struct scl_fork_handlers scl_calls_fork_handlers = {lock_calls, unlock_calls, unlock_calls};
 
+/* Set once, and only in a program that has C++ in it. */
+static char *(*demangler)(const char *name, char *to, size_t *bytes, int *status);
+
 void scl_calls_init(void)
 {
+    void *library = dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    demangler = library ? (__typeof__(demangler))dlsym(library, "__cxa_demangle") : NULL;
     void *frame;
     backtrace(&frame, 1);
 }
@@ -187,16 +193,12 @@ static void ignore_error(void *argument, const char *message, int number)
     (void)argument, (void)message, (void)number;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): it exists in a program that is written in C++.
-__attribute__((weak, visibility("default"))) char *__cxa_demangle(const char *name, char *to, size_t *bytes,
-                                                                  int *status);
-
 /* As the source has it, without its parameters. Accepts NULL. */
 static const char *demangle(const char *name)
 {
     enum { LONGEST_BYTES = 400 }; /* The demangler's stack grows with it. */
-    bool is_mangled = name && __cxa_demangle && !strncmp(name, "_Z", 2) && strlen(name) <= LONGEST_BYTES;
-    char *plain = is_mangled ? __cxa_demangle(name, NULL, NULL, NULL) : NULL, *at = plain ? strrchr(plain, ')') : NULL;
+    bool is_mangled = name && demangler && !strncmp(name, "_Z", 2) && strlen(name) <= LONGEST_BYTES;
+    char *plain = is_mangled ? demangler(name, NULL, NULL, NULL) : NULL, *at = plain ? strrchr(plain, ')') : NULL;
     for (int depth = 1; at && at > plain && depth;) {
         at--;
         depth += (*at == ')') - (*at == '(');

@@ -1,6 +1,6 @@
 /* The bytes of one allocation that a launch has read and written.
  *
- * While `command-race` is looked for, each struct scl_allocation with a shadow has one, in
+ * While `command-race` is looked for, each live struct scl_allocation but a pipe has one, in
  * states[SCL_BUG_COMMAND_RACE]. Any number of threads may mark it at once with plain stores, and generated code may do
  * so itself.
  */

@@ -54,7 +54,9 @@ struct scl_module *scl_module_create(struct scl_record stored, struct scl_record
         free(compiled.data);
         return NULL;
     }
+    static _Atomic uint64_t module_count;
     *module = (struct scl_module){.references = 1,
+                                  .serial = ++module_count,
                                   .stored = stored,
                                   .compiled = compiled,
                                   .constants.lock = PTHREAD_MUTEX_INITIALIZER,

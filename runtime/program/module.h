@@ -22,6 +22,7 @@ struct scl_module {
     struct scl_kernel_info *kernels; /* In the program's order. None until an executable has been built. */
     struct scl_kernel_info **by_name;
     size_t kernel_count;
+    uint64_t serial;                             /* No other module of the process has the same. It is not 0. */
     bool zeroes_memory;                          /* As its context does. Set before a program has the module. */
     size_t block_count;                          /* The kernels of blocks follow the others, in both arrays. */
     struct scl_kernel_info *initialiser;         /* Defines the program's variables. NULL if it has none. */

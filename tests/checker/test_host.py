@@ -65,6 +65,14 @@ class Cases(unittest.TestCase):
         self.assertEqual(run(CASES, "a_wild_access_still_ends_the_process", SOFTCL_CHECK="1").returncode,
                          -signal.SIGSEGV)
 
+    def test_a_report_comes_before_the_process_aborts(self):
+        self.assertIn("[host-race]", run(CASES, "the_process_aborts_at_once", SOFTCL_CHECK="1").stderr)
+
+    def test_a_target_of_less_than_a_page(self):
+        if run(CASES, "the_system_has_breakpoints").returncode:
+            self.skipTest("the system gives this process no hardware breakpoint")
+        self.finds("a_small_target_is_read", "host-race", "in a_small_target_is_read,", [])
+
     def test_memory_does_not_grow_with_finished_commands(self):
         """It runs 100,000 more of them."""
         self.assertLess(int(self.is_clean("finished_commands_are_forgotten", SOFTCL_CHECK="command-race")), 500_000)

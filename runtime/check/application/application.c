@@ -191,6 +191,13 @@ void scl_application_warn(const char *name, const char *format, ...)
     scl_host_report(&(struct scl_host_bug){SCL_BUG_PORTABILITY, .call = scl_calls_capture(name, NULL)}, "%s", message);
 }
 
+static void deliver_incidents(void)
+{
+    scl_application_lock();
+    scl_watch_settle();
+    scl_application_unlock();
+}
+
 void scl_application_attach(void)
 {
     static const struct scl_memory_observer of_memory = {scl_region_attach, scl_region_detach, scl_region_attach_shared,
@@ -210,6 +217,7 @@ void scl_application_attach(void)
     if (!scl_settings()->check)
         return;
     scl_calls_init();
+    scl_protection_init(deliver_incidents);
     if (scl_settings()->check & 1U << SCL_BUG_MAPPING)
         scl_slab_keep_apart();
     scl_build_observer = scl_leniency_judge;

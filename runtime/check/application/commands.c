@@ -310,10 +310,14 @@ bool scl_commands_reach(cl_event event, struct scl_shadow *shadow)
     return has_memory;
 }
 
-void scl_commands_touch(cl_event event, struct scl_shadow *shadow, struct scl_ranges touched[SCL_TOUCH_COUNT])
+void scl_commands_touch(cl_event event, struct scl_shadow *shadow, uint64_t module,
+                        struct scl_ranges touched[SCL_TOUCH_COUNT])
 {
     scl_application_lock();
-    scl_uses_touch(running_uses(event), scl_region_from(shadow), touched);
+    if (shadow)
+        scl_uses_touch(running_uses(event), scl_region_from(shadow), touched);
+    else
+        scl_uses_touch_variables(running_uses(event), module, touched);
     scl_application_unlock();
 }
 

@@ -31,8 +31,10 @@ unsigned scl_commands_count_query(cl_event event);
 /* A running launch can reach this memory, or with NULL, any of the host's. Returns false without memory. */
 bool scl_commands_reach(cl_event event, struct scl_shadow *shadow);
 
-/* A launch has touched these bytes. Takes the ranges. */
-void scl_commands_touch(cl_event event, struct scl_shadow *shadow, struct scl_ranges touched[SCL_TOUCH_COUNT]);
+/* A launch has touched these bytes, which without a shadow are variables of the module with this serial. Takes the
+ * ranges. */
+void scl_commands_touch(cl_event event, struct scl_shadow *shadow, uint64_t module,
+                        struct scl_ranges touched[SCL_TOUCH_COUNT]);
 
 /* For a child process. Requires the lock. */
 void scl_commands_abandon_all(void);

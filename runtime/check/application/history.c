@@ -13,6 +13,7 @@ struct scl_history_entry {
     enum scl_touch touch;
     struct scl_range bounds;
     struct scl_ranges ranges;
+    uint64_t life;
 };
 
 static bool writes(enum scl_touch touch)
@@ -89,7 +90,7 @@ static void compare(struct scl_history *history, const struct scl_history_owner 
     size_t kept = 0;
     for (size_t i = 0; i < history->count; i++) {
         struct scl_history_entry *entry = &history->entries[i];
-        bool meets = scl_range_overlaps(entry->bounds, fresh->bounds);
+        bool meets = entry->life == fresh->life && scl_range_overlaps(entry->bounds, fresh->bounds);
         bool is_ordered = meets && scl_order_precedes(entry->stamp, node);
         if (history->count - i + kept >= MOST_ENTRIES || history->range_count > MOST_RANGES ||
             scl_order_is_past(entry->stamp) || (is_ordered && replaces(fresh, entry))) {
@@ -118,7 +119,7 @@ void scl_history_add(struct scl_history *history, const struct scl_history_owner
         return;
     }
     struct scl_history_entry fresh = {
-        node->stamp, call, touch, {ranges.list[0].start, ranges.list[ranges.count - 1].end}, ranges};
+        node->stamp, call, touch, {ranges.list[0].start, ranges.list[ranges.count - 1].end}, ranges, owner->life};
     compare(history, owner, node, &fresh);
     if (history->count == history->capacity) {
         struct scl_history_entry *grown = reallocarray(history->entries, 2 * history->capacity + 2, sizeof *grown);

@@ -15,6 +15,7 @@ struct scl_history_owner {
     const char *noun;
     struct scl_range bounds; /* Empty for the host's own memory. */
     uint32_t call;           /* That made it. */
+    uint64_t life;           /* Tells apart the owners that share a history, and may have had the same addresses. */
 };
 
 /* Reports a race of the access with an earlier one, if there is any, and remembers it. Takes the ranges. */

@@ -295,6 +295,12 @@ void scl_mapping_watch_check_pointer(struct scl_range range, bool is_target, uin
     if (!watch || region_of(watch)->window_count > MOST_WINDOWS)
         return;
     const struct scl_window *window = find_window(region_of(watch), range);
-    if (!window || (is_target && right_of(window) == READING && !window->stamp))
+    if (window && (!is_target || right_of(window) == WRITING || window->stamp))
+        return;
+    /* A buffer that only lends pinned memory has no other copy that could go stale. */
+    if (window && !region_of(watch)->has_served)
+        scl_host_report(&(struct scl_host_bug){SCL_BUG_PORTABILITY, call, .others = {{window->call, "the map"}}},
+                        "%s writes pinned memory through a map for reading", scl_calls_find(call)->name);
+    else
         report_access(region_of(watch), window, range.start, call, scl_calls_find(call)->name, is_target);
 }

@@ -3,13 +3,16 @@
 
 #include "runtime/arch/arch.h"
 #include "runtime/process/fault.h"
+#include "runtime/process/thread.h"
 
 #include <errno.h>
 #include <execinfo.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Each span splits a mapping, and a process may have only so many. */
@@ -32,6 +35,43 @@ static struct retry {
     pid_t thread;
     uint64_t lift_count;
 } retries[RETRY_SLOTS];
+
+/* The thread that reports. */
+static void (*deliver_incidents)(void);
+static sem_t has_incident;
+static atomic_bool is_started, is_stuck;
+static _Atomic uint64_t posted_count, delivered_count; /* They only rise. */
+
+void scl_protection_init(void (*deliver)(void))
+{
+    deliver_incidents = deliver;
+    sem_init(&has_incident, false, 0);
+}
+
+static void *deliver_forever(void *unused)
+{
+    for (;;) {
+        if (sem_wait(&has_incident) != 0)
+            continue;
+        uint64_t count = posted_count;
+        deliver_incidents();
+        delivered_count = count;
+    }
+    return unused;
+}
+
+/* This thread may hold a lock that the report needs. After one wait in vain, there are no more. */
+static void await_delivery(void)
+{
+    enum { NAP_NS = 200000, MOST_NAPS = 10000 };
+    uint64_t count = ++posted_count;
+    sem_post(&has_incident);
+    for (int naps = 0; is_started && !is_stuck && delivered_count < count; naps++) {
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        if (naps == MOST_NAPS)
+            is_stuck = true;
+    }
+}
 
 struct scl_range scl_protection_pages_within(struct scl_range range)
 {
@@ -103,12 +143,15 @@ static bool claim(uintptr_t address, const void *context, bool is_in_kernel)
         incident.owner = span->owner;
         lift(incident.owner);
     }
-    if (span && !is_in_kernel && incident_count < MOST_INCIDENTS) {
+    bool is_kept = span && !is_in_kernel && incident_count < MOST_INCIDENTS;
+    if (is_kept) {
         trace(&incident, context);
         incidents[incident_count++] = incident;
     }
     if (is_locked)
         pthread_mutex_unlock(&lock);
+    if (is_kept && is_locked)
+        await_delivery();
     errno = error;
     return is_claimed;
 }
@@ -117,6 +160,8 @@ void scl_protection_add(void *owner, struct scl_range pages, bool allows_reads)
 {
     if (pages.start >= pages.end || !scl_fault_intercept(claim))
         return;
+    if (!atomic_exchange(&is_started, true))
+        is_started = scl_thread_start("softcl-checker", deliver_forever, NULL);
     pthread_mutex_lock(&lock);
     if (span_count < MOST_SPANS && protect(pages, allows_reads ? PROT_READ : PROT_NONE))
         spans[span_count++] = (struct span){owner, pages, allows_reads};
@@ -130,14 +175,9 @@ void scl_protection_lift(const void *owner)
     pthread_mutex_unlock(&lock);
 }
 
-bool scl_protection_has_incident(void)
-{
-    return incident_count > 0;
-}
-
 bool scl_protection_take_incident(struct scl_incident *incident)
 {
-    if (!scl_protection_has_incident())
+    if (incident_count == 0)
         return false;
     pthread_mutex_lock(&lock);
     bool has_one = incident_count > 0;
@@ -166,6 +206,7 @@ static void lift_in_child(void)
     while (span_count)
         protect(spans[--span_count].pages, PROT_READ | PROT_WRITE);
     incident_count = 0;
+    is_started = false;
 }
 
 const struct scl_fork_handlers scl_protection_fork_handlers = {lock_table, unlock_table, lift_in_child};

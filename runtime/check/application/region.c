@@ -43,8 +43,8 @@ static struct scl_region *create(struct scl_shadow shadow, const char *noun, boo
     struct scl_region *region = malloc(sizeof *region);
     if (!region)
         return NULL;
-    *region = (struct scl_region){shadow, 1,
-                                  .owner = {noun, {(uintptr_t)shadow.data, (uintptr_t)shadow.data + shadow.bytes}, 0}};
+    *region = (struct scl_region){
+        shadow, 1, .owner = {noun, {(uintptr_t)shadow.data, (uintptr_t)shadow.data + shadow.bytes}, 0, 0}};
     if (scl_shadow_init(&region->shadow, is_written))
         return region;
     free(region);

@@ -26,6 +26,7 @@ struct scl_region {
     bool has_atomics;   /* The host and kernels may order each other through it. */
 
     bool is_dead;
+    bool has_served; /* A command has used it that is no map or unmap. */
     struct scl_history history;
     struct scl_list windows;
     size_t window_count, unopened_count;

@@ -1,6 +1,8 @@
-/* A source is sealed. A target's whole pages are protected and the rest is sealed, so its neighbours are left alone. */
+/* A source is sealed. A target's whole pages are protected and the rest is sealed, so its neighbours are left alone.
+ * Where its first and last bytes are only sealed, breakpoints see them read. */
 #include "runtime/check/application/transfers.h"
 
+#include "runtime/check/application/breakpoint.h"
 #include "runtime/check/application/seal.h"
 #include "runtime/check/application/watch.h"
 #include "runtime/check/host_report.h"
@@ -11,6 +13,7 @@ struct transfer {
     struct scl_stamp *stamp;
     bool is_on_spine, is_reported;
     struct scl_seal seal;
+    struct scl_breakpoint *breakpoints[2]; /* Either may be NULL. */
 };
 
 static void report(const struct scl_host_end *end, const char *verb)
@@ -20,8 +23,36 @@ static void report(const struct scl_host_end *end, const char *verb)
                     scl_calls_find(end->call)->name);
 }
 
+static void report_access(struct transfer *transfer, uint64_t address, uint32_t call, const char *verb)
+{
+    struct scl_range bounds = transfer->watch.bounds;
+    char detail[100];
+    snprintf(detail, sizeof detail, "it touches byte %lu of %lu", address - bounds.start, bounds.end - bounds.start);
+    if (!transfer->is_reported)
+        scl_host_report(&(struct scl_host_bug){SCL_BUG_HOST_RACE, call, {{transfer->end.call, "the transfer"}}, detail},
+                        "the host %s the target of %s before it has waited for it", verb,
+                        scl_calls_find(transfer->end.call)->name);
+    transfer->is_reported = true;
+}
+
+static uint64_t outermost_byte(const struct transfer *transfer, size_t side)
+{
+    return side ? transfer->watch.bounds.end - 1 : transfer->watch.bounds.start;
+}
+
+static void remove_breakpoints(struct transfer *transfer)
+{
+    for (size_t side = 0; side < 2; side++) {
+        uint32_t call = scl_breakpoint_remove(transfer->breakpoints[side]);
+        transfer->breakpoints[side] = NULL;
+        if (call)
+            report_access(transfer, outermost_byte(transfer, side), call, "uses");
+    }
+}
+
 static void open_seal(struct transfer *transfer)
 {
+    remove_breakpoints(transfer);
     enum scl_seal_state state = scl_seal_open(&transfer->seal);
     if (state != SCL_SEAL_WHOLE && !transfer->is_reported)
         report(&transfer->end, state == SCL_SEAL_FREED ? "frees" : "changes or frees");
@@ -37,6 +68,11 @@ static void arm(struct scl_watch *watch)
         return;
     scl_seal_set(seal);
     scl_protection_add(watch, seal->hole, false);
+    for (size_t side = 0; side < 2 && transfer->end.is_target; side++) {
+        uint64_t address = outermost_byte(transfer, side);
+        if (!scl_range_overlaps(seal->hole, (struct scl_range){address, address + 1}) && scl_watch_can_afford(0, 0))
+            transfer->breakpoints[side] = scl_breakpoint_set(address, transfer->end.thread);
+    }
 }
 
 static void disturb(struct scl_watch *watch, const struct scl_claim *claim)
@@ -47,18 +83,12 @@ static void disturb(struct scl_watch *watch, const struct scl_claim *claim)
 
 static void trip(struct scl_watch *watch, const struct scl_incident *incident, uint32_t call)
 {
-    struct transfer *transfer = (struct transfer *)watch;
-    char detail[100];
-    snprintf(detail, sizeof detail, "it touches byte %lu of %lu", incident->address - watch->bounds.start,
-             watch->bounds.end - watch->bounds.start);
-    scl_host_report(&(struct scl_host_bug){SCL_BUG_HOST_RACE, call, {{transfer->end.call, "the transfer"}}, detail},
-                    "the host %s the target of %s before it has waited for it", incident->writes ? "changes" : "reads",
-                    scl_calls_find(transfer->end.call)->name);
-    transfer->is_reported = true;
+    report_access((struct transfer *)watch, incident->address, call, incident->writes ? "changes" : "reads");
 }
 
 static void destroy(struct scl_watch *watch)
 {
+    remove_breakpoints((struct transfer *)watch);
     scl_order_release_stamp(((struct transfer *)watch)->stamp);
     free(watch);
 }

@@ -8,12 +8,15 @@
 #include "runtime/memory/use.h"
 #include "runtime/process/stack.h"
 
+#include <unistd.h>
+
 struct use {
     struct scl_link link;
     struct scl_use given;      /* Its memory object is only compared, since it may die first. */
     struct scl_region *region; /* Retained. NULL for the host's own memory. */
     struct scl_window *window; /* That it is to unmap. */
     struct scl_claim claim;
+    pid_t thread; /* This and the next are only for an end in the host's memory. */
     bool is_on_stack, is_pending, is_claimed;
 };
 
@@ -60,8 +63,12 @@ bool scl_uses_init(struct scl_uses *uses, const struct scl_command *command, uin
                                                  : NULL);
     }
     free(listed.data);
-    EACH_USE(use, uses)
-    use->is_on_stack = is_host_end(use) && scl_stack_holds(use->given.place.rectangle.start);
+    EACH_USE (use, uses) {
+        if (!is_host_end(use) || !scl_checker_looks_for(SCL_BUG_HOST_RACE))
+            continue;
+        use->is_on_stack = scl_stack_holds(use->given.place.rectangle.start);
+        use->thread = gettid();
+    }
     return has_memory;
 }
 
@@ -89,7 +96,7 @@ static struct scl_mapping mapping_of(const struct use *use)
 static struct scl_host_end end_of(const struct scl_uses *uses, const struct use *use)
 {
     return (struct scl_host_end){use->given.place.rectangle, use->given.extent, use->given.kind == SCL_USE_WRITES,
-                                 use->is_on_stack, uses->call};
+                                 use->is_on_stack,           uses->call,        use->thread};
 }
 
 /* An unmap of SVM names only its pointer. */
@@ -104,8 +111,7 @@ static void find_window(struct use *use)
 
 void scl_uses_enqueue(struct scl_uses *uses)
 {
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         struct scl_region *region = use->region;
         struct scl_mapping mapping = mapping_of(use);
         if (!region && is_transfer(use) && uses->node)
@@ -114,6 +120,7 @@ void scl_uses_enqueue(struct scl_uses *uses)
             continue;
         use->is_pending = true;
         region->pending_count++;
+        region->has_served |= use->given.kind != SCL_USE_MAPS && use->given.kind != SCL_USE_UNMAPS;
         if (uses->node && use->given.kind != SCL_USE_FREES)
             scl_region_add_user(region, uses->node);
         if (use->given.kind == SCL_USE_MAPS &&
@@ -137,8 +144,7 @@ static void close_window(const struct scl_uses *uses, struct use *use)
 void scl_uses_take_from_host(struct scl_uses *uses)
 {
     bool watches = !uses->is_awaited && scl_checker_looks_for(SCL_BUG_HOST_RACE);
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         struct scl_host_end end = end_of(uses, use);
         if (watches && is_host_end(use))
             scl_transfers_watch(&end, uses->node);
@@ -192,8 +198,7 @@ bool scl_uses_begin(struct scl_uses *uses)
     uses->is_running = true;
     if (uses->calls_host)
         learn_of_predecessors(uses);
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         check_unmapped(uses, use);
         if (use->given.kind == SCL_USE_EXPOSES_ALL)
             scl_region_expose_shared();
@@ -215,8 +220,7 @@ bool scl_uses_begin(struct scl_uses *uses)
 
 void scl_uses_prepare_shadows(const struct scl_uses *uses)
 {
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         if (use->region && use->given.kind == SCL_USE_EXPOSES)
             scl_shadow_write_all(&use->region->shadow);
         else if (use->region && (use->given.kind == SCL_USE_PASSES || use->given.kind == SCL_USE_READS))
@@ -228,9 +232,9 @@ bool scl_uses_reach(struct scl_uses *uses, struct scl_region *region, bool *is_n
 {
     enum scl_use_kind kind = region ? SCL_USE_PASSES : SCL_USE_REACHES_HOST;
     *is_new = false;
-    EACH_USE(use, uses)
-    if (use->region == region && use->given.kind == kind)
-        return true;
+    EACH_USE (use, uses)
+        if (use->region == region && use->given.kind == kind)
+            return true;
     if (!add(uses, (struct scl_use){.kind = kind}, region))
         return false;
     *is_new = true;
@@ -268,10 +272,17 @@ void scl_uses_touch(struct scl_uses *uses, struct scl_region *region, struct scl
     }
 }
 
+void scl_uses_touch_variables(const struct scl_uses *uses, uint64_t module, struct scl_ranges touched[SCL_TOUCH_COUNT])
+{
+    static struct scl_history history;
+    const struct scl_history_owner owner = {"a variable of the program", .life = module};
+    for (enum scl_touch touch = 0; touch < SCL_TOUCH_COUNT; touch++)
+        scl_history_add(&history, &owner, uses->node, uses->call, touch, touched[touch]);
+}
+
 void scl_uses_update_shadows(const struct scl_uses *uses)
 {
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         const struct use *source = (const struct use *)use->link.previous;
         struct scl_mapping mapping = mapping_of(use);
         if (!use->region)
@@ -308,8 +319,7 @@ static void remember_box(const struct scl_uses *uses, const struct use *use)
 
 void scl_uses_end(struct scl_uses *uses, bool has_succeeded, const struct scl_node *owner)
 {
-    EACH_USE(use, uses)
-    {
+    EACH_USE (use, uses) {
         close_window(uses, use);
         if (has_succeeded && uses->node)
             remember_box(uses, use);

@@ -31,6 +31,7 @@ void scl_uses_prepare_shadows(const struct scl_uses *uses); /* It needs no lock.
 /* As scl_commands_reach and scl_commands_touch. */
 bool scl_uses_reach(struct scl_uses *uses, struct scl_region *region, bool *is_new);
 void scl_uses_touch(struct scl_uses *uses, struct scl_region *region, struct scl_ranges touched[SCL_TOUCH_COUNT]);
+void scl_uses_touch_variables(const struct scl_uses *uses, uint64_t module, struct scl_ranges touched[SCL_TOUCH_COUNT]);
 
 void scl_uses_update_shadows(const struct scl_uses *uses); /* Only after a success. It needs no lock. */
 

@@ -8,7 +8,7 @@ static bool add_object(struct scl_launch_state *launch, struct scl_thread_state 
 {
     (void)launch, (void)thread;
     struct scl_allocation *allocation = object->allocation;
-    if (!allocation || !allocation->shadow)
+    if (!allocation || (!allocation->shadow && (allocation->held || object->is_freed)))
         return true;
     if (!allocation->states[SCL_BUG_COMMAND_RACE]) {
         struct scl_footprint *footprint = malloc(sizeof *footprint);
@@ -37,10 +37,10 @@ static void end_launch(struct scl_launch_state *launch)
 {
     for (struct scl_allocation *allocation = launch->allocations; allocation; allocation = allocation->next) {
         struct scl_ranges touched[SCL_TOUCH_COUNT] = {0};
-        if (allocation->states[SCL_BUG_COMMAND_RACE])
-            scl_footprint_finish(allocation->states[SCL_BUG_COMMAND_RACE], touched);
-        if (allocation->shadow)
-            scl_commands_touch(launch->given.event, allocation->shadow, touched);
+        if (!allocation->states[SCL_BUG_COMMAND_RACE])
+            continue;
+        scl_footprint_finish(allocation->states[SCL_BUG_COMMAND_RACE], touched);
+        scl_commands_touch(launch->given.event, allocation->shadow, launch->given.info->module->serial, touched);
     }
 }
 

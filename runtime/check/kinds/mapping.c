@@ -2,6 +2,7 @@
  * accesses are found in runtime/check/application/. */
 #include "runtime/check/application/commands.h"
 #include "runtime/check/application/lock.h"
+#include "runtime/check/application/transfers.h"
 #include "runtime/check/detector.h"
 
 static bool add_object(struct scl_launch_state *launch, struct scl_thread_state *thread,
@@ -15,10 +16,9 @@ static bool add_object(struct scl_launch_state *launch, struct scl_thread_state 
 
 static void end_process(void)
 {
-    if (!scl_protection_has_incident())
-        return;
     scl_application_lock();
     scl_watch_settle();
+    scl_transfers_forget((struct scl_range){0, UINT64_MAX});
     scl_application_unlock();
 }
 

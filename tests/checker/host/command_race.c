@@ -127,6 +127,30 @@ BUG(an_unmap_on_another_queue, "command-race", "races with clEnqueueUnmapMemObje
     launch(other, prepare("bump", 1, buffer), COUNT); // here
 }
 
+static void launch_with_variable(cl_command_queue first, cl_command_queue second)
+{
+    const char *source = "global int total; kernel void add(void) { total++; }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "add", NULL);
+    launch(first, kernel, 1);
+    launch(second, kernel, 1);
+    OK(clReleaseKernel(kernel));
+    OK(clReleaseProgram(program));
+    usleep(100000);
+}
+
+BUG(two_launches_share_a_variable, "command-race", "4 bytes of a variable of the program")
+{
+    launch_with_variable(queue, other); // here
+}
+
+CLEAN(two_programs_have_a_variable_each)
+{
+    launch_with_variable(queue, queue);
+    launch_with_variable(other, other);
+}
+
 CLEAN(atomic_operations_of_two_launches)
 {
     cl_kernel kernel = prepare("count", 1, new_buffer(0, BYTES, NULL));

@@ -1,9 +1,12 @@
 /* The host's use of the memory of transfers, and what must go on working beside them. */
 #include "tests/checker/host/case.h"
 
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,13 +46,52 @@ BUG(the_wrong_queue_is_finished, "host-race", "the host reads the target")
     use(values[COUNT / 2]); // here
 }
 
-BUG(a_small_target_is_cleared, "host-race", "the host changes or frees the target")
+BUG(a_small_target_is_cleared, "host-race", "the target of clEnqueueReadBuffer")
 {
     int result = 5;
     start_read(&result, sizeof result, NULL); // here
     sleep_on_it();
     result = 0;
     OK(clFinish(queue));
+}
+
+EXTRA(the_system_has_breakpoints)
+{
+    struct perf_event_attr attributes = {
+        PERF_TYPE_BREAKPOINT, sizeof attributes,           .exclude_kernel = true,
+        .exclude_hv = true,   .bp_type = HW_BREAKPOINT_RW, .bp_addr = (uintptr_t)values,
+        .bp_len = 1};
+    REQUIRE(syscall(SYS_perf_event_open, &attributes, 0, -1, -1, 0) >= 0);
+}
+
+EXTRA(a_small_target_is_read)
+{
+    int result = 0;
+    start_read(&result, sizeof result, NULL);
+    sleep_on_it();
+    use(result);
+    OK(clFinish(queue));
+}
+
+CLEAN(a_string_lies_just_before_a_target)
+{
+    struct {
+        char name[4];
+        int result, after;
+    } data = {"abc", 0, 0};
+    start_read(&data.result, sizeof data.result, NULL);
+    sleep_on_it();
+    data.after = (int)strlen(data.name);
+    OK(clFinish(queue));
+    REQUIRE(data.after == 3 && data.result == 0x01010101);
+}
+
+EXTRA(the_process_aborts_at_once)
+{
+    start_read(values, BYTES, NULL);
+    sleep_on_it();
+    use(values[COUNT / 2]);
+    abort();
 }
 
 BUG(a_source_on_the_stack_is_changed, "host-race", "changes or frees the source of clEnqueueWriteBuffer")

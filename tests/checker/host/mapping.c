@@ -33,6 +33,14 @@ BUG(a_write_through_a_map_for_reading, "mapping", "the host writes a buffer thro
     unmap(buffer, mapped);
 }
 
+BUG(a_transfer_writes_through_a_map_for_reading, "mapping", "clEnqueueReadBuffer writes a buffer through a map")
+{
+    cl_mem buffer = new_buffer(0, 4, NULL);
+    fill(queue, buffer, 0, 4, NULL);
+    int *mapped = map(buffer, CL_MAP_READ, 0, 4);                                         // here
+    OK(clEnqueueReadBuffer(queue, new_buffer(0, 4, NULL), CL_TRUE, 0, 4, mapped, ALONE)); // here
+}
+
 BUG(a_write_far_beyond_the_map, "mapping", "where that is not mapped")
 {
     cl_mem buffer = new_buffer(0, BYTES, NULL);

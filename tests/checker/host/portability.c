@@ -27,6 +27,14 @@ BUG(polling_without_a_flush, "portability", "clGetEventInfo waits for a command"
     poll_until_complete(*marked); // here
 }
 
+BUG(pinned_memory_that_is_mapped_for_reading, "portability", "writes pinned memory through a map for reading")
+{
+    cl_mem pinned = new_buffer(CL_MEM_ALLOC_HOST_PTR, 4, NULL);
+    int *count = map(pinned, CL_MAP_READ, 0, 4);                                         // here
+    OK(clEnqueueReadBuffer(queue, new_buffer(0, 4, NULL), CL_TRUE, 0, 4, count, ALONE)); // here
+    REQUIRE(*count == 0);
+}
+
 static void build(const char *source, size_t length)
 {
     cl_program program = clCreateProgramWithSource(context, 1, &source, &length, NULL);
