@@ -39,15 +39,20 @@ void *scl_command_allocate(size_t bytes)
     return memory;
 }
 
-char *scl_command_format(const char *format, ...)
+char *scl_command_format_list(const char *format, va_list arguments)
 {
     char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        scl_command_fail("out of memory");
+    return text;
+}
+
+char *scl_command_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = scl_command_format_list(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        scl_command_fail("out of memory");
     return text;
 }
 

@@ -3,6 +3,7 @@
 
 #include "abi/count.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,9 +22,11 @@ __attribute__((noreturn, format(printf, 1, 2))) void scl_command_fail(const char
 /* The same, for what getopt_long has just refused. Its string of options must start with ":" or "+:". */
 __attribute__((noreturn)) void scl_command_fail_option(int refusal, char **argv);
 
-/* Both fail the command when memory runs out. The caller frees the result. */
+/* These fail the command when memory runs out. The caller frees the result. */
 __attribute__((returns_nonnull)) void *scl_command_allocate(size_t bytes);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *scl_command_format(const char *format, ...);
+__attribute__((returns_nonnull, format(printf, 1, 0))) char *scl_command_format_list(const char *format,
+                                                                                     va_list arguments);
 
 /* Writes the value to standard output, and frees it. NULL stands for one that held a path which is not UTF-8. */
 void scl_command_print_json(struct json_t *value);

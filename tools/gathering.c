@@ -16,8 +16,9 @@ static struct scl_gathering gathering;
 static void remove_folder(void)
 {
     DIR *folder = opendir(gathering.folder);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));)
-        unlinkat(dirfd(folder), entry->d_name, 0);
+    int descriptor = folder ? dirfd(folder) : -1;
+    for (const struct dirent *entry; descriptor >= 0 && (entry = readdir(folder));)
+        unlinkat(descriptor, entry->d_name, 0);
     if (folder)
         closedir(folder);
     rmdir(gathering.folder);
@@ -31,9 +32,10 @@ struct scl_gathering scl_gathering_open(const char *purpose, const char *variabl
     gathering.control_path = scl_command_format("%s/%s", gathering.folder, control_name);
     int file = open(gathering.control_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     /* A hole that a full disk cannot fill would end the application. */
-    if (file < 0 || (errno = posix_fallocate(file, 0, (off_t)control_bytes)) != 0 ||
-        (gathering.control = mmap(NULL, control_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)) == MAP_FAILED)
-        scl_command_fail("cannot write %s: %s", gathering.control_path, strerror(errno));
+    int error = file < 0 ? errno : posix_fallocate(file, 0, (off_t)control_bytes);
+    gathering.control = error ? MAP_FAILED : mmap(NULL, control_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (gathering.control == MAP_FAILED)
+        scl_command_fail("cannot write %s: %s", gathering.control_path, strerror(error ? error : errno));
     close(file);
     scl_command_set(variable, gathering.folder);
     return gathering;

@@ -91,13 +91,10 @@ void scl_text_write_duration(FILE *out, double seconds)
 
 void scl_text_print(FILE *out, const char *format, ...)
 {
-    char *text;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = scl_command_format_list(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        scl_command_fail("out of memory");
     scl_printable_make(text);
     fputs(text, out);
     free(text);

@@ -161,11 +161,12 @@ static size_t add_target_at(struct search *search, uint64_t address)
         else
             high = middle;
     }
-    if (!low-- || address - targets[low].facts.address > targets[low].facts.bytes)
+    size_t last = low - 1;
+    if (!low || address - targets[last].facts.address > targets[last].facts.bytes)
         return SCL_NO_BLOCK;
-    if (search->places[low] == SCL_NO_BLOCK)
-        search->places[low] = append(search, search->blocks, targets[low]);
-    return search->places[low];
+    if (search->places[last] == SCL_NO_BLOCK)
+        search->places[last] = append(search, search->blocks, targets[last]);
+    return search->places[last];
 }
 
 static void reach(struct search *search, size_t place, const struct scl_parameter *parameter)

@@ -22,7 +22,8 @@ static struct scl_counter *hear_from(struct scl_worker *worker, uint32_t item)
         counter->item = item;
         memcpy(counter->totals_before_item, counter->totals, sizeof counter->totals);
     }
-    if (++counter->call_count % CALLS_PER_LOOK == 0 &&
+    counter->call_count++;
+    if (counter->call_count % CALLS_PER_LOOK == 0 &&
         ((counter->deadline_ns && scl_clock_now_ns() > counter->deadline_ns) ||
          (counter->may_wait && counter->call_count - counter->calls_at_change > MOST_IDLE_CALLS)))
         scl_fault_abort(SCL_ABORT_ABANDONED);

@@ -49,8 +49,10 @@ char *scl_overlay_find(struct scl_overlay *overlay, const char *address, size_t 
     *bytes = MIN(*bytes, PAGE_BYTES - offset);
     if (writes && 2 * overlay->count >= overlay->capacity && !grow(overlay))
         return NULL;
-    struct scl_overlay_page *page = overlay->capacity ? slot_of(overlay, address - offset) : NULL;
-    if (!writes && (!page || !page->copy))
+    if (!writes && !overlay->capacity)
+        return (char *)address;
+    struct scl_overlay_page *page = slot_of(overlay, address - offset);
+    if (!writes && !page->copy)
         return (char *)address;
     if (!page->copy) {
         *page = (struct scl_overlay_page){address - offset, malloc(PAGE_BYTES)};

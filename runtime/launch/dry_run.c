@@ -23,8 +23,8 @@ static bool is_due(const struct scl_kernel_info *info, const struct scl_account 
     if (info->traits.flags & (SCL_KERNEL_ENQUEUES | SCL_KERNEL_OF_BLOCK) ||
         info->mode.variant_flags & ~(uint32_t)(SCL_VARIANT_LINES | SCL_VARIANT_IN_STEP))
         return false;
-    return (scl_profiler->counting == SCL_COUNTING_EXACT && !account->unfinished_count) || account->counting_ns * SHARE <= account->elapsed_ns ||
-           items / OUTWEIGHING > account->item_count - items;
+    return (scl_profiler->counting == SCL_COUNTING_EXACT && !account->unfinished_count) ||
+           account->counting_ns * SHARE <= account->elapsed_ns || items / OUTWEIGHING > account->item_count - items;
 }
 
 static const struct scl_variant *make_counted(const struct scl_variant *real, bool is_exact)

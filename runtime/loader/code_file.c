@@ -107,7 +107,7 @@ static void put_files(struct writer *writer, struct scl_bytes result)
     put(writer, "", 1);
     for (const char *file; (file = scl_record_take(&result, SCL_TAG_LINE_FILE).data);) {
         put(writer, *file ? file : "?", (*file ? strlen(file) : 1) + 1);
-        put(writer, (char[]){*file != '/', 0, 0}, 3);
+        put(writer, (uint8_t[]){*file != '/', 0, 0}, 3);
     }
     put(writer, "", 1);
     close_length(writer, header);

@@ -116,7 +116,8 @@ def images():
     given = device.image("2d", "RGBA", "UNORM_INT8", [4, 3], bytes(range(0, 240, 5)))[0]
     out = device.image("1d_array", "RG", "FLOAT", [4, 3], bytes(96))[0]
     cube = device.image("3d", "R", "HALF_FLOAT", [4, 3, 2], pack("e", range(24)))[0]
-    description = opencl.ImageDescription(opencl.IMAGE_TYPES["2d"], 4, 3, 1, 1, (256, 0), (0, 0), buffer("f", [0] * 192))
+    description = opencl.ImageDescription(opencl.IMAGE_TYPES["2d"], 4, 3, 1, 1, (256, 0), (0, 0),
+                                          buffer("f", [0] * 192))
     laid_over = create("clCreateImage", device.context, c_uint64(0), (c_uint * 2)(opencl.ORDERS["R"], 0x10DE),
                        byref(description), None)
     launch(build(source, "-DGAIN=2"), "k",
@@ -247,8 +248,8 @@ def host_memory():
 
 
 def pipes():
-    launch(build("kernel void k(write_only pipe int out) { int one = 1; write_pipe(out, &one); }", "-cl-std=CL2.0"), "k",
-           [device.pipe("p", 4, 4)], [1])
+    launch(build("kernel void k(write_only pipe int out) { int one = 1; write_pipe(out, &one); }", "-cl-std=CL2.0"),
+           "k", [device.pipe("p", 4, 4)], [1])
 
 
 def bugs():

@@ -142,7 +142,8 @@ class Contents(CaptureCase):
     def test_images_and_samplers(self):
         self.capture("images")
         self.assert_replays()
-        output = self.replay(*self.edit("laid_over, at, texel", "laid_over, at, at.y == 2 ? 0 : texel"), status=1).stdout
+        edited = self.edit("laid_over, at, texel", "laid_over, at, at.y == 2 ? 0 : texel")
+        output = self.replay(*edited, status=1).stdout
         self.assertRegex(output, r"image laid_over .*: 4 of \d+ elements differ.*\n  texel \(0, 2, 0\) is 0, and")
         self.assertNotIn("image out", output)
 
@@ -156,7 +157,8 @@ class Contents(CaptureCase):
         kinds = sorted(block["kind"] for block in self.manifest["memory"])
         self.assertEqual(kinds, ["buffer", "svm", "svm", "svm", "usm-device", "usm-host", "usm-shared"])
         self.assert_replays()
-        self.assertIn("alias[1] is 1011, and was 1010", self.replay(*self.edit(".bias;", ".bias + 1;"), status=1).stdout)
+        output = self.replay(*self.edit(".bias;", ".bias + 1;"), status=1).stdout
+        self.assertIn("alias[1] is 1011, and was 1010", output)
         self.assertIn("svm (memory", self.replay(*self.edit("next = head", "next = at"), status=1).stdout)
 
     def test_buffers_that_are_known_by_their_addresses(self):

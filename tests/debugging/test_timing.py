@@ -68,7 +68,8 @@ class TimingTest(Case):
                          for name in ("dispatch/entry_points.def", "base/extensions.def"))
         names = set(re.findall(r"^SCL_\w*ENTRY\(.*?\b(cl[A-Z]\w+)", tables, re.M))
         self.assertGreater(len(names), 150)
-        self.assertEqual(names - set(re.findall(r'{"(\w+)"', (SOFTCL.parent / "icd/signatures.inc").read_text())), set())
+        signatures = (SOFTCL.parent / "icd/signatures.inc").read_text()
+        self.assertEqual(names - set(re.findall(r'{"(\w+)"', signatures)), set())
 
     def test_processes_that_run_at_once_share_the_file(self):
         os.mkfifo(self.folder / "late.cl")

@@ -86,7 +86,7 @@ static double as_real(struct element element, uint64_t bits)
     } number = {bits};
     if (element.bytes > 2)
         return element.bytes == 8 ? number.wide : number.narrow;
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
+    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
     double size = exponent == 31 ? (fraction ? NAN : INFINITY)
                                  : ldexp(exponent ? fraction + 1024 : fraction, MAX(exponent, 1) - 25);
     return bits >> 15 ? -size : size;

@@ -102,7 +102,9 @@ void scl_stage_create_memory(struct scl_stage *stage)
             stage->objects[i] = create_buffer(stage, i, &status);
         else if (facts->kind == SCL_BLOCK_IMAGE)
             stage->objects[i] = create_image(stage, facts, &status);
-        else if (is_shared(facts) && !(stage->addresses[i] = (uintptr_t)allocate_shared(stage, facts)))
+        else if (is_shared(facts))
+            stage->addresses[i] = (uintptr_t)allocate_shared(stage, facts);
+        if (is_shared(facts) && !stage->addresses[i])
             status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
         if (status != CL_SUCCESS)
             scl_command_fail("the driver cannot make memory %zu (%s, %lu bytes): error %d", i,

@@ -181,7 +181,8 @@ static void read_list(struct reader *reader, const json_t *object, const char *k
 
 static void read_folder(struct reader *reader, const json_t *value, void *element)
 {
-    if (!(*(const char **)element = json_string_value(value)))
+    *(const char **)element = json_string_value(value);
+    if (!json_is_string(value))
         refuse_key(reader, "", "is not a string");
 }
 
@@ -274,7 +275,9 @@ static void read_block(struct reader *reader, const json_t *value, void *element
         facts->flags |= look_up(reader, "flags", json_string_value(json_array_get(flags, i)), scl_format_flags);
     if (json_object_get(value, "parent"))
         read_parent(reader, value, block);
-    else if ((reader->block_bytes += facts->bytes) > reader->most_bytes)
+    else
+        reader->block_bytes += facts->bytes;
+    if (reader->block_bytes > reader->most_bytes)
         refuse(reader, "its memory takes at least %s; the limit on this machine is %s",
                scl_text_size(reader->block_bytes).text, scl_text_size(reader->most_bytes).text);
     if (facts->kind == SCL_BLOCK_IMAGE)

@@ -210,10 +210,12 @@ static bool set_inputs(struct scl_stage *stage, void **handles)
                 block->name);
     }
     cl_int status = CL_SUCCESS;
-    for (cl_uint i = 0; i < capture->argument_count && status == CL_SUCCESS; i++)
-        if ((status = set_argument(stage, &relocation, i, &handles[i])) != CL_SUCCESS)
+    for (cl_uint i = 0; i < capture->argument_count && status == CL_SUCCESS; i++) {
+        status = set_argument(stage, &relocation, i, &handles[i]);
+        if (status != CL_SUCCESS)
             scl_text_print(stderr, "softcl replay: the kernel does not take argument %u (%s): error %d\n", i,
                            capture->arguments[i].name, status);
+    }
     free(relocation.moves);
     return status == CL_SUCCESS;
 }

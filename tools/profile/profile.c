@@ -9,7 +9,6 @@
 #include <getopt.h>
 #include <string.h>
 #include <sys/stat.h>
-
 #include <unistd.h>
 
 static const char help[] =
@@ -28,8 +27,7 @@ static const char help[] =
     "example:\n"
     "  softcl profile -o app.html -- ./app\n";
 
-/* It is opened before the run, which may be long, but keeps what it holds until there is something to take its place.
- */
+/* It is opened before the run, which may be long, but keeps what it holds until there is a report. */
 struct output {
     const char *path;
     FILE *file;
@@ -48,7 +46,8 @@ static void open_output(struct output *output, char **command)
         scl_command_protect(*command, output->path);
     int file = strcmp(output->path, "-") == 0 ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                                               : open(output->path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-    if (file < 0 || !(output->file = fdopen(file, "w")))
+    output->file = file < 0 ? NULL : fdopen(file, "w");
+    if (!output->file)
         scl_command_fail("cannot write %s: %s", output->path, strerror(errno));
 }
 

@@ -48,7 +48,7 @@ struct scl_account {
     _Atomic uint64_t counted_items, counting_ns; /* The totals are those of these work-items. */
     _Atomic uint64_t totals[SCL_TOTAL_COUNT];
     _Atomic uint64_t unfinished_count; /* Dry runs that were given up. */
-    _Atomic uint64_t untracked_count; /* Accesses and branches that are in the totals, but in no tally. */
+    _Atomic uint64_t untracked_count;  /* Accesses and branches that are in the totals, but in no tally. */
 };
 
 struct scl_profiler_control {

@@ -124,20 +124,27 @@ static void give_back(void *argument)
     ((struct scl_sampled_thread *)argument)->state = UNUSED;
 }
 
+static struct scl_sampled_thread *take_record(void)
+{
+    for (struct scl_sampled_thread *old = threads; old; old = old->next)
+        if (atomic_compare_exchange_strong(&old->state, &(enum state){UNUSED}, IDLE))
+            return old;
+    struct scl_sampled_thread *thread = malloc(sizeof *thread);
+    if (!thread)
+        return NULL;
+    *thread = (struct scl_sampled_thread){threads, .state = IDLE};
+    while (!atomic_compare_exchange_weak(&threads, &thread->next, thread))
+        continue;
+    return thread;
+}
+
 static struct scl_sampled_thread *enlist(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, take_signal);
     if (!signal_number)
         return NULL;
-    struct scl_sampled_thread *thread = threads;
-    while (thread && !atomic_compare_exchange_strong(&thread->state, &(enum state){UNUSED}, IDLE))
-        thread = thread->next;
-    if (!thread && (thread = malloc(sizeof *thread))) {
-        *thread = (struct scl_sampled_thread){threads, .state = IDLE};
-        while (!atomic_compare_exchange_weak(&threads, &thread->next, thread))
-            continue;
-    }
+    struct scl_sampled_thread *thread = take_record();
     if (!thread || !scl_thread_set(SCL_THREAD_SAMPLING, thread, give_back))
         return NULL;
     thread->id = gettid();
