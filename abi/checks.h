@@ -32,12 +32,13 @@ enum scl_site_flag {
     SCL_SITE_SAMPLES = 1 << 9,
     SCL_SITE_HAS_REALS = 1 << 10, /* As its coordinates. */
     /* Of an access through a pointer. */
-    SCL_SITE_HAS_DATA = 1 << 11,    /* scl_host_check_write is given the very bytes that it stores. */
-    SCL_SITE_IS_INDIRECT = 1 << 12, /* Its address may depend on what was read from memory. */
-    SCL_SITE_MAY_FAIL = 1 << 13,    /* It is a compare-and-swap, which then only reads. */
-    SCL_SITE_SEEDS = 1 << 14,       /* It is a plain read of what a compare-and-swap loop expects first. */
-    SCL_SITE_SPINS = 1 << 15,       /* Its loop does nothing but try to take a lock. */
-    SCL_SITE_AWAITS = 1 << 16,      /* Its loop does nothing but watch the atomic object. */
+    SCL_SITE_HAS_DATA = 1 << 11,     /* scl_host_check_write is given the very bytes that it stores. */
+    SCL_SITE_IS_INDIRECT = 1 << 12,  /* Its address may depend on what was read from memory. */
+    SCL_SITE_MAY_FAIL = 1 << 13,     /* It is a compare-and-swap, which then only reads. */
+    SCL_SITE_SEEDS = 1 << 14,        /* It is a plain read of what a compare-and-swap loop expects first. */
+    SCL_SITE_SPINS = 1 << 15,        /* Its loop does nothing but try to take a lock. */
+    SCL_SITE_AWAITS = 1 << 16,       /* Its loop does nothing but watch the atomic object, */
+    SCL_SITE_AWAITS_ALIKE = 1 << 17, /* and all of a sub-group watch the same one for the same value. */
 };
 
 /* One check in the code. */

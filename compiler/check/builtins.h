@@ -44,17 +44,20 @@ enum scl_call_trait {
     SCL_CALL_IS_ALIGNED = 1 << 12, /* Its callers promise the alignment of a whole vector. */
     SCL_CALL_COMPARES = 1 << 13,   /* It only writes if it finds what its second argument is, or points to. */
     /* How unset bits pass through one that computes. */
-    SCL_CALL_MOVES_BITS = 1 << 14, /* Of its first argument, if that and the result are integers, */
-    SCL_CALL_MOVES_TWO = 1 << 15,  /* or of the first two. This serves a collective too. */
-    SCL_CALL_PICKS_BITS = 1 << 16, /* From its first two arguments, by the third. */
-    SCL_CALL_MULTIPLIES = 1 << 17, /* Its first two arguments, which are integers. */
+    SCL_CALL_MOVES_BITS = 1 << 14,   /* Of its first argument, if that and the result are integers, */
+    SCL_CALL_MOVES_TWO = 1 << 15,    /* or of the first two. This serves a collective too. */
+    SCL_CALL_PICKS_BITS = 1 << 16,   /* From its first two arguments, by the third. */
+    SCL_CALL_MULTIPLIES = 1 << 17,   /* Its first two arguments, which are integers. */
+    SCL_CALL_IS_MONOTONIC = 1 << 18, /* As integer arguments rise, its result only rises, or only falls, */
+    SCL_CALL_IGNORES_SIGN = 1 << 19, /* when they are taken as unsigned. */
     /* The lane that a collective takes its result from, given the argument after those that it moves. */
-    SCL_CALL_FROM_LANE = 1 << 18,
-    SCL_CALL_FROM_XOR = 1 << 19,
-    SCL_CALL_FROM_ABOVE = 1 << 20,
-    SCL_CALL_FROM_BELOW = 1 << 21,
-    SCL_CALL_ROTATES = 1 << 22,
-    SCL_CALL_LANES_AGREE = 1 << 23, /* In that argument. */
+    SCL_CALL_FROM_LANE = 1 << 20,
+    SCL_CALL_FROM_XOR = 1 << 21,
+    SCL_CALL_FROM_ABOVE = 1 << 22,
+    SCL_CALL_FROM_BELOW = 1 << 23,
+    SCL_CALL_ROTATES = 1 << 24,
+    SCL_CALL_LANES_AGREE = 1 << 25, /* In that argument, or in a barrier's flags. */
+    SCL_CALL_IS_UNIFORM = 1 << 26,  /* It is a query that has one answer for a whole sub-group. */
 };
 
 struct scl_checked_builtin {

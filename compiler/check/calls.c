@@ -77,7 +77,7 @@ void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
     case SCL_TREAT_COMPUTE:
     case SCL_TREAT_INLINE:
     case SCL_TREAT_ASYNCHRONOUS_COPY:
-        scl_check_compute(checker, call, builtin->traits);
+        scl_check_compute(checker, call, builtin);
         break;
     case SCL_TREAT_OPAQUE:
         check_opaque(checker, call, &builtin->signature);
@@ -115,7 +115,7 @@ void scl_check_builtin_call(struct scl_instrumenter *checker, LLVMValueRef call,
     case SCL_TREAT_BALLOT:
     case SCL_TREAT_COUNT_VOTES:
         if (!scl_check_collective(checker, call, builtin))
-            scl_check_compute(checker, call, builtin->traits);
+            scl_check_compute(checker, call, builtin);
         break;
     }
 }

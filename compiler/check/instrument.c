@@ -146,6 +146,8 @@ static void check_call(struct scl_instrumenter *checker, LLVMValueRef call)
         begin_copy(checker, call);
     } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_REPORT)) {
         scl_probe_report_marked(checker, call);
+    } else if (scl_primitive_is(call, SCL_PRIMITIVE_MARK_SUB_GROUP)) {
+        scl_check_marked_sub_group(checker, call);
     } else if (scl_inspect_call(call, "llvm.mem")) {
         scl_check_copy(checker, call);
     } else if (scl_inspect_call(call, "printf")) {

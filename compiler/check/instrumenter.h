@@ -74,6 +74,8 @@ bool scl_check_is_programs(LLVMValueRef function);
 /* Mixes a value of any type into a word. */
 LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMValueRef value);
 
+void scl_check_name_mark(struct scl_unit *unit, LLVMValueRef mark, const char *name);
+
 /* Gives each of the function's variables the name that its debug record has. */
 void scl_check_name_variables(struct scl_unit *unit, LLVMValueRef function);
 
@@ -182,8 +184,8 @@ struct scl_taint scl_check_smear(struct scl_instrumenter *checker, LLVMValueRef 
 /* Gives its taint to an instruction that only computes. */
 void scl_check_propagate(struct scl_instrumenter *checker, LLVMValueRef instruction);
 
-/* The same for a call of a built-in that has these of enum scl_call_trait. */
-void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits);
+/* The same for a call of a built-in. */
+void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 
 /* The taint of a call that only moves the bits of its first `count` arguments: the same call, on those that are unset.
  */
@@ -193,6 +195,13 @@ struct scl_taint scl_check_move_bits(struct scl_instrumenter *checker, LLVMValue
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what);
 void scl_check_use_taint(struct scl_instrumenter *checker, LLVMValueRef instruction, struct scl_taint taint,
                          const char *what);
+
+/* intervals.c. Each emits what is unset of a result, or returns NULL where that is not worth its code: of a call with
+ * SCL_CALL_IS_MONOTONIC, of a comparison for order, and of the carries in a sum or a difference. */
+LLVMValueRef scl_check_through_monotonic(struct scl_instrumenter *checker, LLVMValueRef call,
+                                         const struct scl_checked_builtin *builtin);
+LLVMValueRef scl_check_through_threshold(struct scl_instrumenter *checker, LLVMValueRef test);
+LLVMValueRef scl_check_carries(struct scl_instrumenter *checker, LLVMValueRef sum);
 
 /* accesses.c */
 struct scl_checked_access {
@@ -261,6 +270,9 @@ void scl_check_rendezvous(struct scl_instrumenter *checker, LLVMValueRef call,
 void scl_check_barrier(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_fence(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
 void scl_check_atomic(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin);
+
+/* Erases the mark of an inlined built-in that all of a sub-group must reach. */
+void scl_check_marked_sub_group(struct scl_instrumenter *checker, LLVMValueRef mark);
 
 /* Emits a word with a bit for each lane of the sub-group that is here. */
 LLVMValueRef scl_check_active_lanes(struct scl_instrumenter *checker);

@@ -188,6 +188,48 @@ static bool only_polls(const struct spin *spin, bool must_reset)
     return !must_reset;
 }
 
+static bool is_kernel_argument(LLVMValueRef item, LLVMValueRef parameter)
+{
+    for (unsigned i = 0; i < SCL_ITEM_ARGUMENTS; i++)
+        if (LLVMGetParam(item, i) == parameter)
+            return false;
+    return true;
+}
+
+/* Whether a sub-group's work-items all have the same value, so long as the poll gives them the same result. */
+static bool is_uniform(const struct spin *spin, LLVMValueRef value, unsigned steps)
+{
+    LLVMValueRef item = spin->checker->lowering->item;
+    if (LLVMIsAArgument(value))
+        return !scl_check_has_frame(spin->checker, item) && is_kernel_argument(item, value);
+    if (!LLVMIsAInstruction(value))
+        return true;
+    const struct scl_checked_builtin *builtin = scl_check_builtin(spin->checker->unit, &spin->checker->builtins, value);
+    bool computes =
+        LLVMIsACallInst(value)
+            ? value == spin->poll || scl_bounds_source(value) || (builtin && builtin->traits & SCL_CALL_IS_UNIFORM)
+            : !scl_inspect_address(value) && !LLVMIsAPHINode(value) && !LLVMIsAAllocaInst(value);
+    if (!steps || !computes)
+        return false;
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(value); i++)
+        if (!is_uniform(spin, LLVMGetOperand(value, i), steps - 1))
+            return false;
+    return true;
+}
+
+/* Within another loop, as in a lock that tests before it sets, some may come back while the rest wait to go on. */
+static bool leaves_together(const struct spin *spin)
+{
+    if (scl_check_loops_around(spin->checker, spin->poll)->next)
+        return false;
+    for (unsigned b = 0; b < spin->loop->blocks.count; b++) {
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(LLVMValueAsBasicBlock(spin->loop->blocks.items[b]));
+        if (!is_uniform(spin, branch, MOST_STEPS))
+            return false;
+    }
+    return true;
+}
+
 /* What a loop that only repeats it would be doing, or 0. */
 static uint64_t flags_of_poll(LLVMValueRef call, uint32_t traits)
 {
@@ -213,9 +255,11 @@ void scl_check_find_polls(struct scl_instrumenter *checker, struct scl_values in
         if (loops && compares)
             find_seeds(checker, call);
         uint64_t flags = flags_of_poll(call, builtin->traits);
-        for (; loops && flags; loops = loops->next)
-            if (only_polls(&(struct spin){checker, loops->loop, call},
-                           compares && builtin->signature.parameters[1].is_pointer))
-                add_flags(checker, call, flags);
+        for (; loops && flags; loops = loops->next) {
+            const struct spin spin = {checker, loops->loop, call};
+            if (only_polls(&spin, compares && builtin->signature.parameters[1].is_pointer))
+                add_flags(checker, call,
+                          flags == SCL_SITE_AWAITS && leaves_together(&spin) ? flags | SCL_SITE_AWAITS_ALIKE : flags);
+        }
     }
 }

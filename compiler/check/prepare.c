@@ -53,6 +53,13 @@ LLVMValueRef scl_check_digest(struct scl_unit *unit, LLVMValueRef digest, LLVMVa
                   : value;
 }
 
+void scl_check_name_mark(struct scl_unit *unit, LLVMValueRef mark, const char *name)
+{
+    LLVMValueRef text = LLVMMDStringInContext(unit->context, name, (unsigned)strlen(name));
+    LLVMSetMetadata(mark, scl_attribute_metadata(unit, SCL_NAME_METADATA),
+                    LLVMMDNodeInContext(unit->context, &text, 1));
+}
+
 static void name_variables_at(struct scl_unit *unit, LLVMValueRef instruction)
 {
     enum { NAME_OPERAND = 1, MOST_OPERANDS = 16 };
@@ -211,6 +218,11 @@ static void inline_with_callees(struct scl_unit *unit, struct inliner *inliner, 
         bool copies = builtin && builtin->treatment == SCL_TREAT_ASYNCHRONOUS_COPY;
         if (copies)
             mark_asynchronous_copy(unit, call);
+        if (builtin && builtin->treatment == SCL_TREAT_INLINE && builtin->traits & SCL_CALL_NEEDS_SUB_GROUP) {
+            LLVMPositionBuilderBefore(unit->builder, call);
+            scl_check_name_mark(unit, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_SUB_GROUP, NULL, NULL, 0),
+                                builtin->name);
+        }
         if (builtin && builtin->traits & SCL_CALL_IS_ALIGNED)
             require_alignment(unit, scl_inspect_callee(call));
         if (scl_inspect_callee(call) && (!builtin || copies || builtin->treatment == SCL_TREAT_INLINE))

@@ -1,10 +1,6 @@
 /* Calls the probes that a variant asks for. */
 #include "compiler/check/probe.h"
 
-#include "compiler/ir/attribute.h"
-
-#include <string.h>
-
 static const struct scl_probe *const probes[SCL_PROBE_COUNT] = {
 #define SCL_BUG(id, name, level, parts, summary) SCL_IF_IN_COMPILER_##parts(&scl_probe_##id, )
 #include "abi/bug_kinds.def"
@@ -83,9 +79,7 @@ void scl_probe_report_access_if(struct scl_instrumenter *checker, enum scl_bug k
 void scl_probe_mark_report(struct scl_unit *unit, enum scl_bug kind, LLVMValueRef is_wrong, const char *what)
 {
     LLVMValueRef arguments[] = {is_wrong, scl_emit_i64(unit, kind)};
-    LLVMValueRef text = LLVMMDStringInContext(unit->context, what, (unsigned)strlen(what));
-    LLVMSetMetadata(scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_REPORT, NULL, arguments, 2),
-                    scl_attribute_metadata(unit, SCL_NAME_METADATA), LLVMMDNodeInContext(unit->context, &text, 1));
+    scl_check_name_mark(unit, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_REPORT, NULL, arguments, 2), what);
 }
 
 void scl_probe_report_marked(struct scl_instrumenter *checker, LLVMValueRef mark)

@@ -47,6 +47,13 @@ static LLVMValueRef check_sub_group(struct scl_instrumenter *checker, LLVMValueR
     return lanes;
 }
 
+void scl_check_marked_sub_group(struct scl_instrumenter *checker, LLVMValueRef mark)
+{
+    check_sub_group(checker, add_site(checker, mark, scl_check_marked_name(checker->unit, mark)),
+                    LLVMConstNull(checker->word));
+    LLVMInstructionEraseFromParent(mark);
+}
+
 static void fence_all(struct scl_instrumenter *checker)
 {
     struct scl_unit *unit = checker->unit;

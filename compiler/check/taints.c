@@ -1,5 +1,5 @@
 /* Follows unset bits through computations. Moves, shifts and logic are exact. Sums and products spoil the bits above an
- * unset one, unless a factor is zero, and anything else the whole element. */
+ * unset one, unless a factor is zero, and anything else the whole element, unless intervals.c knows better. */
 #include "compiler/check/instrumenter.h"
 
 #include <llvm-c/Target.h>
@@ -172,18 +172,59 @@ static LLVMValueRef through_power_of_two(struct scl_instrumenter *checker, LLVMV
                           "");
 }
 
-/* One set bit that differs decides a test of equality. Returns NULL for any other comparison. */
+/* One set bit that differs decides a test of equality. Returns NULL where there is no better rule than to smear. */
 static LLVMValueRef through_comparison(struct scl_instrumenter *checker, LLVMValueRef test)
 {
     LLVMBuilderRef builder = checker->builder;
     LLVMValueRef first = bits_of(checker, test, 0);
-    if ((LLVMGetICmpPredicate(test) != LLVMIntEQ && LLVMGetICmpPredicate(test) != LLVMIntNE) ||
-        LLVMTypeOf(first) != LLVMTypeOf(LLVMGetOperand(test, 0)))
+    if (LLVMTypeOf(first) != LLVMTypeOf(LLVMGetOperand(test, 0)))
         return NULL;
+    if (LLVMGetICmpPredicate(test) != LLVMIntEQ && LLVMGetICmpPredicate(test) != LLVMIntNE)
+        return scl_check_through_threshold(checker, test);
     LLVMValueRef bits = LLVMBuildOr(builder, first, bits_of(checker, test, 1), "");
     LLVMValueRef difference = LLVMBuildXor(builder, value_of(checker, test, 0), value_of(checker, test, 1), "");
     LLVMValueRef is_open = LLVMBuildICmp(builder, LLVMIntEQ, LLVMBuildOr(builder, difference, bits, ""), bits, "");
     return LLVMBuildAnd(builder, LLVMBuildIsNotNull(builder, bits, ""), is_open, "");
+}
+
+/* The i1 that says whether both are one value, or were read from one place. NULL if that cannot be. */
+static LLVMValueRef are_same(struct scl_instrumenter *checker, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMValueRef first = scl_check_taint(checker, a).origin, second = scl_check_taint(checker, b).origin;
+    if (!first || !second || (a != b && !(LLVMIsALoadInst(a) && LLVMIsALoadInst(b))))
+        return NULL;
+    LLVMValueRef difference = LLVMBuildAnd(checker->builder, LLVMBuildXor(checker->builder, first, second, ""),
+                                           scl_emit_i64(checker->unit, (INT64_C(1) << SCL_ORIGIN_SITE_SHIFT) - 1), "");
+    return LLVMBuildIsNull(checker->builder, difference, "");
+}
+
+/* Takes the bits of `first` where the mask has zeros, and those of `second` elsewhere. */
+static LLVMValueRef pick(struct scl_instrumenter *checker, LLVMValueRef first, LLVMValueRef second, LLVMValueRef user,
+                         unsigned mask_operand)
+{
+    LLVMBuilderRef builder = checker->builder;
+    LLVMValueRef unsure = bits_of(checker, user, mask_operand);
+    LLVMValueRef mask = LLVMBuildBitCast(builder, value_of(checker, user, mask_operand), LLVMTypeOf(unsure), "");
+    first = LLVMBuildAnd(builder, first, LLVMBuildNot(builder, mask, ""), "");
+    return LLVMBuildOr(builder, LLVMBuildOr(builder, first, LLVMBuildAnd(builder, second, mask, ""), ""), unsure, "");
+}
+
+/* `a ^ ((a ^ b) & mask)` is a bitselect, with the operands of each step in either order. */
+static LLVMValueRef through_xor(struct scl_instrumenter *checker, LLVMValueRef merge, LLVMValueRef bits)
+{
+    for (unsigned order = 0; order < 8; order++) {
+        unsigned kept = order & 1, mask = order >> 1 & 1, given = order >> 2;
+        LLVMValueRef masked = LLVMGetOperand(merge, !kept);
+        LLVMValueRef change = scl_inspect_opcode(masked) == LLVMAnd ? LLVMGetOperand(masked, !mask) : NULL;
+        LLVMValueRef cancels = change && scl_inspect_opcode(change) == LLVMXor
+                                   ? are_same(checker, LLVMGetOperand(merge, kept), LLVMGetOperand(change, !given))
+                                   : NULL;
+        if (cancels)
+            bits = LLVMBuildSelect(
+                checker->builder, cancels,
+                pick(checker, bits_of(checker, merge, kept), bits_of(checker, change, given), masked, mask), bits, "");
+    }
+    return bits;
 }
 
 /* The upper and the odd half of a vector of three have a second component that it lacks. */
@@ -259,7 +300,10 @@ static LLVMValueRef derive(struct scl_instrumenter *checker, LLVMValueRef instru
         LLVMValueRef bits = opcode == LLVMMul ? bits_of_factors(checker, instruction)
                                               : LLVMBuildOr(builder, bits_of(checker, instruction, 0),
                                                             bits_of(checker, instruction, 1), "");
-        return opcode == LLVMXor ? bits : LLVMBuildOr(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
+        if (opcode == LLVMXor)
+            return through_xor(checker, instruction, bits);
+        LLVMValueRef carries = opcode == LLVMMul ? NULL : scl_check_carries(checker, instruction);
+        return LLVMBuildOr(builder, bits, carries ? carries : LLVMBuildNeg(builder, bits, ""), "");
     }
     case LLVMUDiv:
     case LLVMURem:
@@ -355,16 +399,6 @@ struct scl_taint scl_check_move_bits(struct scl_instrumenter *checker, LLVMValue
         LLVMBuildBitCast(checker->builder, moved, scl_check_bits_type(checker, LLVMTypeOf(call)), ""), origin};
 }
 
-static LLVMValueRef through_pick(struct scl_instrumenter *checker, LLVMValueRef call)
-{
-    LLVMBuilderRef builder = checker->builder;
-    LLVMValueRef unsure = bits_of(checker, call, 2);
-    LLVMValueRef mask = LLVMBuildBitCast(builder, value_of(checker, call, 2), LLVMTypeOf(unsure), "");
-    LLVMValueRef first = LLVMBuildAnd(builder, bits_of(checker, call, 0), LLVMBuildNot(builder, mask, ""), "");
-    LLVMValueRef second = LLVMBuildAnd(builder, bits_of(checker, call, 1), mask, "");
-    return LLVMBuildOr(builder, LLVMBuildOr(builder, first, second, ""), unsure, "");
-}
-
 static bool has_integers(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -373,13 +407,17 @@ static bool has_integers(LLVMValueRef value)
 }
 
 /* Returns NULL where there is no better rule than to smear. */
-static LLVMValueRef derive_call(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
+static LLVMValueRef derive_call(struct scl_instrumenter *checker, LLVMValueRef call,
+                                const struct scl_checked_builtin *builtin)
 {
+    uint32_t traits = builtin->traits;
     LLVMBuilderRef builder = checker->builder;
     unsigned count = LLVMGetNumArgOperands(call), moved_count = traits & SCL_CALL_MOVES_TWO ? 2 : 1;
     LLVMTypeRef type = scl_check_bits_type(checker, LLVMTypeOf(call));
     if (traits & SCL_CALL_PICKS_BITS)
-        return through_pick(checker, call);
+        return pick(checker, bits_of(checker, call, 0), bits_of(checker, call, 1), call, 2);
+    if (traits & SCL_CALL_IS_MONOTONIC)
+        return scl_check_through_monotonic(checker, call, builtin);
     if (traits & SCL_CALL_MULTIPLIES) {
         LLVMValueRef bits = bits_of_factors(checker, call);
         bits = count > 2 ? LLVMBuildOr(builder, bits, bits_of(checker, call, 2), "") : bits;
@@ -396,17 +434,17 @@ static LLVMValueRef derive_call(struct scl_instrumenter *checker, LLVMValueRef c
     return bits;
 }
 
-void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, uint32_t traits)
+void scl_check_compute(struct scl_instrumenter *checker, LLVMValueRef call, const struct scl_checked_builtin *builtin)
 {
     unsigned count = LLVMGetNumArgOperands(call);
     LLVMValueRef origin = LLVMGetFirstUse(call) ? origin_among(checker, call, count) : NULL;
     if (!origin)
         return;
-    LLVMValueRef bits = derive_call(checker, call, traits);
+    LLVMValueRef bits = derive_call(checker, call, builtin);
     scl_check_set_taint(
         checker, call,
         bits ? (struct scl_taint){bits, origin}
-             : scl_check_smear(checker, call, count, LLVMTypeOf(call), !(traits & SCL_CALL_MIXES_COMPONENTS)));
+             : scl_check_smear(checker, call, count, LLVMTypeOf(call), !(builtin->traits & SCL_CALL_MIXES_COMPONENTS)));
 }
 
 void scl_check_use(struct scl_instrumenter *checker, LLVMValueRef instruction, LLVMValueRef value, const char *what)

@@ -99,6 +99,7 @@ static bool describe(struct scl_screen_run *run, size_t number)
                                         .set_bytes = UINT64_MAX,
                                         .granule_shift = (unsigned)__builtin_ctzll(row->granule_bytes),
                                         .is_local = object->space == SCL_IN_LOCAL,
+                                        .is_image = object->space == SCL_IN_IMAGE,
                                         .address = address,
                                         .hull = {UINT64_MAX, 0},
                                         .footprint = object->states[SCL_BUG_COMMAND_RACE]};
@@ -121,6 +122,9 @@ static bool describe(struct scl_screen_run *run, size_t number)
         return false;
     if (!own->ledger)
         return true;
+    /* Even a work-item's own texel needs a fence, if it wrote it through another argument. */
+    if (own->is_image && !run->is_only_bounds)
+        own->readable_bytes = 0;
     own->granule_shift = own->ledger->granule_shift;
     own->ledger_offset = address - object->allocation->start;
     own->writers = own->ledger->writers + (own->ledger_offset >> own->granule_shift);

@@ -30,7 +30,7 @@ struct scl_screened_object {
     uint64_t set_bytes;                      /* So many are known to be set. */
     uint32_t *writers, *readers;             /* NULL if the launch does not write it. */
     unsigned granule_shift;
-    bool is_local, owns_ledger;
+    bool is_local, is_image, owns_ledger;
     struct scl_ledger *ledger; /* Or NULL. */
     uint64_t ledger_offset;
     const char *shadow;

@@ -20,11 +20,11 @@ struct order {
     bool is_ignored;       /* Only bounds matter, and a stamp only says that the granule is saved. */
 };
 
-/* What an earlier group left in local memory comes before, and is unset. */
+/* What an earlier group left in local memory comes before, and is unset. No phase follows the fences of images. */
 INLINE struct order order_for(const struct scl_screen_thread *thread, const struct scl_screened_object *object)
 {
     const struct scl_phase *phase = &thread->phases[object->is_local ? SCL_IN_LOCAL : SCL_IN_GLOBAL];
-    uint32_t first = object->is_local ? 0 : phase->group_start;
+    uint32_t first = object->is_local ? 0 : object->is_image ? phase->start : phase->group_start;
     return (struct order){first,
                           phase->start - first,
                           phase->start,

@@ -257,6 +257,14 @@ static void compare_atomics(const struct scl_stamped_access *access, uint64_t ea
         (reach == SCL_REACH_NONE ? scl_verdict_seed : scl_verdict_race)(access, earlier);
 }
 
+/* In lockstep, lanes that wait for the same thing leave their loop together, and so before either updates the object.
+ */
+static bool came_after_same_wait(const struct scl_stamped_access *access, uint64_t update)
+{
+    const struct scl_item_state *other = access->item + (int64_t)(scl_stamp_item(access, update) - access->item->id);
+    return scl_race_item(other)->wait_before_update == access->event->site + 1;
+}
+
 /* Whether this run had to wait is chance. Whoever holds a lock is running, so groups may well share one. */
 static void check_wait(const struct scl_stamped_access *access, uint64_t update)
 {
@@ -264,7 +272,8 @@ static void check_wait(const struct scl_stamped_access *access, uint64_t update)
         return;
     enum scl_reach distance = scl_stamp_distance(access, access->stamp, update);
     if (distance == SCL_REACH_DEVICE ? access->event->flags & SCL_SITE_AWAITS
-                                     : distance == SCL_REACH_SUB_GROUP && !is_ordered_in_group(access, update))
+                                     : distance == SCL_REACH_SUB_GROUP && !is_ordered_in_group(access, update) &&
+                                           !came_after_same_wait(access, update))
         scl_verdict_wait(access, update);
 }
 
@@ -353,6 +362,10 @@ void scl_cells_observe(const struct scl_access *event)
         stamp |= scl_race_reach(event->scope);
     else
         own->has_new_accesses = true;
+    if (flags & SCL_SITE_AWAITS_ALIKE)
+        own->wait = (uint32_t)event->site + 1;
+    else if (flags & SCL_SITE_ATOMIC && flags & SCL_SITE_WRITES)
+        own->wait_before_update = own->wait;
 
     enum scl_memory_space space = event->object->space == SCL_IN_CONSTANT ? SCL_IN_GLOBAL : event->object->space;
     const struct scl_stamped_access access = {item, group, own, space, stamp, event};

@@ -84,8 +84,9 @@ struct scl_race_item {
     uint32_t copy_time;                       /* Of the asynchronous copy that it is doing its share of, or 0. */
     uint32_t sub_group_time[SCL_RACE_SPACES]; /* Its sub-group's accesses before this are ordered before its own. */
     uint32_t image_time;                      /* It can read back the texels that it wrote before this. */
-    bool has_new_accesses;                    /* Plain ones, since its last release. */
-    struct scl_item_ordering *ordering;       /* NULL until it releases or acquires something. */
+    uint32_t wait, wait_before_update;  /* 1 + its last site with SCL_SITE_AWAITS_ALIKE: now, and at its last update. */
+    bool has_new_accesses;              /* Plain ones, since its last release. */
+    struct scl_item_ordering *ordering; /* NULL until it releases or acquires something. */
 };
 
 /* An access, as it is judged against a cell. */
