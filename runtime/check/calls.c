@@ -170,7 +170,11 @@ uint32_t scl_calls_add(const char *name, const char *kernel, void *const *stack,
 uint32_t scl_calls_capture(const char *name, const char *kernel)
 {
     void *stack[SCL_STACK_MOST_FRAMES];
-    return scl_calls_add(name, kernel, stack, (size_t)backtrace(stack, SCL_STACK_MOST_FRAMES));
+    size_t count = (size_t)backtrace(stack, SCL_STACK_MOST_FRAMES), first = 0;
+    /* A sanitizer's wrapper of `backtrace` would pass for the application. */
+    while (first < count && stack[first] != __builtin_return_address(0))
+        first++;
+    return scl_calls_add(name, kernel, stack + first, count - first);
 }
 
 const struct scl_call_site *scl_calls_find(uint32_t call)

@@ -25,6 +25,8 @@ static bool has_erred;
 static void forget_in_child(void)
 {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    static void *volatile inherited; /* So that no leak checker misses it. */
+    inherited = identities ? identities : inherited;
     identities = NULL;
     has_erred = false;
 }

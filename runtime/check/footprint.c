@@ -10,7 +10,7 @@ enum { CHUNK_BYTES = 1 << SCL_FOOTPRINT_CHUNK_BITS, MOST_SPARES = 32, MOST_SPARE
 static struct spares {
     pthread_mutex_t lock;                   /* Guards the rest. */
     struct scl_footprint list[MOST_SPARES]; /* Oldest first. */
-    size_t count, capacity_bytes;
+    size_t count, used_bytes;
 } spares = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void reset(void)
@@ -28,7 +28,7 @@ static size_t mapped_bytes(size_t capacity_bytes)
 static struct scl_footprint remove_spare(size_t index)
 {
     struct scl_footprint spare = spares.list[index];
-    spares.capacity_bytes -= spare.capacity_bytes;
+    spares.used_bytes -= spare.used_bytes;
     memmove(&spares.list[index], &spares.list[index + 1], (--spares.count - index) * sizeof spare);
     return spare;
 }
@@ -48,7 +48,7 @@ bool scl_footprint_init(struct scl_footprint *footprint, uint64_t start, uint64_
         if (maps == MAP_FAILED)
             return false;
         *footprint =
-            (struct scl_footprint){0, 0, maps, maps + capacity_bytes, maps + 2 * capacity_bytes, capacity_bytes};
+            (struct scl_footprint){0, 0, maps, maps + capacity_bytes, maps + 2 * capacity_bytes, capacity_bytes, 0};
     }
     footprint->start = start;
     footprint->bytes = bytes;
@@ -57,17 +57,17 @@ bool scl_footprint_init(struct scl_footprint *footprint, uint64_t start, uint64_
 
 static void give_up(const struct scl_footprint *footprint)
 {
-    if (footprint->capacity_bytes > MOST_SPARE_BYTES / 2) {
+    if (footprint->used_bytes > MOST_SPARE_BYTES / 2) {
         munmap(footprint->read, mapped_bytes(footprint->capacity_bytes));
         return;
     }
     pthread_mutex_lock(&spares.lock);
-    while (spares.count == MOST_SPARES || spares.capacity_bytes + footprint->capacity_bytes > MOST_SPARE_BYTES) {
+    while (spares.count == MOST_SPARES || spares.used_bytes + footprint->used_bytes > MOST_SPARE_BYTES) {
         struct scl_footprint oldest = remove_spare(0);
         munmap(oldest.read, mapped_bytes(oldest.capacity_bytes));
     }
     spares.list[spares.count++] = *footprint;
-    spares.capacity_bytes += footprint->capacity_bytes;
+    spares.used_bytes += footprint->used_bytes;
     pthread_mutex_unlock(&spares.lock);
 }
 
@@ -76,6 +76,8 @@ static size_t run_length(const uint8_t *bytes, size_t most)
 {
     uint64_t same = *bytes * UINT64_C(0x0101010101010101), word;
     size_t length = 0;
+    while (length + CHUNK_BYTES < most && !memcmp(bytes + length, bytes + length + 1, CHUNK_BYTES))
+        length += CHUNK_BYTES;
     for (; length + sizeof word <= most; length += sizeof word) {
         memcpy(&word, bytes + length, sizeof word);
         if (word != same)
@@ -114,6 +116,7 @@ void scl_footprint_finish(struct scl_footprint *footprint, struct scl_ranges tou
         fold_chunk(footprint->written + offset, footprint->start + offset, &touched[SCL_TOUCH_WRITE],
                    &touched[SCL_TOUCH_ATOMIC_WRITE]);
         footprint->chunks[chunk++] = 0;
+        footprint->used_bytes = MIN(footprint->used_bytes + CHUNK_BYTES, footprint->capacity_bytes);
     }
     give_up(footprint);
 }

@@ -22,6 +22,7 @@ struct scl_footprint {
     uint8_t *read, *written; /* A byte for each byte. */
     uint8_t *chunks;         /* A byte for each chunk. Marks count only where this is not 0. */
     size_t capacity_bytes;
+    size_t used_bytes; /* At most so much of each map has ever been marked, and is resident. */
 };
 
 enum scl_touch { SCL_TOUCH_READ, SCL_TOUCH_ATOMIC_READ, SCL_TOUCH_WRITE, SCL_TOUCH_ATOMIC_WRITE, SCL_TOUCH_COUNT };

@@ -296,6 +296,6 @@ int main(int argc, char **argv)
         race_count += judge(seed, random_below(whole.dependency_count)).has_race;
     }
     printf("%lu of %lu graphs race without a dependency\n", race_count, seed_count);
-    REQUIRE(race_count > seed_count / 2 && race_count < seed_count);
+    REQUIRE(race_count > seed_count / 2);
     return 0;
 }

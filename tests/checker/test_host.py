@@ -115,9 +115,9 @@ class Command(unittest.TestCase):
     def check(self, *arguments, **settings):
         return run(SOFTCL, "check", *arguments, folder=self.folder, **settings)
 
-    def compile(self, before_kernel="", offset="1", before_launch="", debug="-g"):
+    def compile(self, before_kernel="", offset="1", before_launch="", *options):
         (self.folder / "my app#1.c").write_text(PROGRAM % (before_kernel, offset, before_launch))
-        subprocess.run([os.environ["CC"], debug, "-D_GNU_SOURCE", f"-I{HERE.parents[1]}", "my app#1.c",
+        subprocess.run([os.environ["CC"], "-g", *options, "-D_GNU_SOURCE", f"-I{HERE.parents[1]}", "my app#1.c",
                         HERE / "host/support.c", "-o", "app", "-lOpenCL"], cwd=self.folder, check=True)
 
     def test_sarif_has_both_calls_and_the_test(self):
@@ -136,11 +136,17 @@ class Command(unittest.TestCase):
         self.assertTrue(race["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].endswith("my%20app%231.c"))
         self.assertEqual(race["properties"]["test"], "test_it.py::test_blur (call)")
 
+    def test_an_optimised_program_under_address_sanitizer(self):
+        self.compile("", "0", "", "-O2", "-fsanitize=address")
+        done = self.check("./app")
+        self.assertIn("my app#1.c:14: error: clEnqueueFillBuffer races with kernel k", done.stderr)
+        self.assertNotIn("Sanitizer", done.stderr)
+
     def test_written_rules_survive_edits_elsewhere(self):
         for debug in "-g", "-g0":
             rules = self.folder / f"rules{debug}"
             rules.write_bytes(b"\xef\xbb\xbf# mine\r\nrace other")
-            self.compile(debug=debug)
+            self.compile("", "1", "", debug)
             for count in 4, 0:
                 self.assertIn(f"added {count} rules", self.check("--write-suppressions", rules, "./app").stderr)
             self.assertTrue(rules.read_bytes().startswith(b"\xef\xbb\xbf# mine\r\nrace other\n"))

@@ -112,9 +112,9 @@ BUG(a_source_is_freed, "host-race", "frees the source")
 BUG(a_source_is_unmapped_before_the_transfer_starts, "host-race", "the host frees the source")
 {
     cl_event gate = new_user_event();
-    void *source = mmap(NULL, 1 << 22, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *source = map_far_away();
     OK(clEnqueueWriteBuffer(queue, new_buffer(0, BYTES, NULL), CL_FALSE, 0, BYTES, source, 1, &gate, NULL)); // here
-    munmap(source, 1 << 22);
+    munmap(source, BYTES);
     OK(clSetUserEventStatus(gate, CL_COMPLETE));
     REQUIRE(clFinish(queue) == CL_OUT_OF_RESOURCES);
     exit(0);

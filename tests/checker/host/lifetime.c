@@ -131,11 +131,11 @@ CLEAN(frees_that_wait)
 
 BUG(lent_memory_is_unmapped, "lifetime", "CL_MEM_USE_HOST_PTR memory that the host has freed")
 {
-    void *lent = mmap(NULL, 1 << 22, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *lent = map_far_away();
     cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, lent); // here
     OK(clEnqueueMarkerWithWaitList(queue, ALONE));
     OK(clFinish(queue));
-    munmap(lent, 1 << 22);
+    munmap(lent, BYTES);
     fill(queue, buffer, 0, BYTES, NULL); // here
     REQUIRE(clFinish(queue) == CL_OUT_OF_RESOURCES);
     exit(0);

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 static const char *source =
     "kernel void set(global int *p) { p[get_global_id(0)] = 7; }\n"
@@ -207,6 +208,14 @@ int *new_usm(cl_unified_shared_memory_type_intel type)
                         ? EXTENSION(clDeviceMemAllocINTEL)(context, device, NULL, BYTES, 0, NULL)
                         : EXTENSION(clSharedMemAllocINTEL)(context, device, NULL, BYTES, 0, NULL))
         ->handle;
+}
+
+void *map_far_away(void)
+{
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    void *start = mmap((void *)((uintptr_t)1 << 30), BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(start != MAP_FAILED);
+    return start;
 }
 
 void poll_until_complete(cl_event event)

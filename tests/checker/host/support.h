@@ -52,6 +52,9 @@ int *new_svm(cl_svm_mem_flags flags);
 int *new_unset_svm(cl_svm_mem_flags flags);
 int *new_usm(cl_unified_shared_memory_type_intel type);
 
+/* BYTES of zeros, so far from all other mappings that nothing takes their place after munmap. */
+void *map_far_away(void);
+
 void poll_until_complete(cl_event event);
 
 /* Waits for the event's callback, and calls nothing else. */
