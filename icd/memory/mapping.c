@@ -5,6 +5,7 @@
 #include "icd/base/validate.h"
 #include "icd/memory/flags.h"
 #include "icd/memory/region.h"
+#include "runtime/check/application/application.h"
 
 static bool check_flags(struct scl_call *call, cl_mem memory, cl_map_flags flags)
 {
@@ -26,6 +27,7 @@ static void *map(struct scl_call *call, cl_command_queue queue, struct scl_mappi
     struct scl_command *command = scl_mapping_create_map(&mapping);
     if (scl_submit_blocking(call, queue, type, command, blocking, wait_count, wait_list, event_out) == CL_SUCCESS)
         return pointer;
+    scl_application_cancel_map(&mapping);
     scl_mapping_remove(mapping.memory, pointer, &mapping);
     return NULL;
 }

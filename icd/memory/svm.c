@@ -4,6 +4,7 @@
 #include "icd/memory/flags.h"
 #include "icd/memory/memory.h"
 #include "icd/memory/transfers.h"
+#include "runtime/check/application/application.h"
 #include "runtime/check/application/handles.h"
 #include "runtime/memory/freeing.h"
 #include "runtime/memory/mapping.h"
@@ -84,7 +85,10 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
         !(size > 0 || scl_refuse(&call, CL_INVALID_VALUE, "size is 0")) || !scl_flags_check_map(&call, flags))
         return call.status;
     struct scl_command *map = scl_mapping_create_for_svm(place, size, flags, true);
-    return scl_submit_blocking(&call, queue, CL_COMMAND_SVM_MAP, map, blocking, wait_count, wait_list, event_out);
+    if (scl_submit_blocking(&call, queue, CL_COMMAND_SVM_MAP, map, blocking, wait_count, wait_list, event_out) !=
+        CL_SUCCESS)
+        scl_application_cancel_map(&(struct scl_mapping){NULL, place.rectangle, {size, 1, 1}, flags});
+    return call.status;
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint wait_count, const cl_event *wait_list,

@@ -67,7 +67,9 @@ static int compare_texts(const void *a, const void *b)
 static const char *keep_text(const char *text)
 {
     char **kept = (char **)tfind(text, &calls.texts, compare_texts), *copy = kept ? NULL : strdup(text);
-    if (copy && !(kept = (char **)tsearch(copy, &calls.texts, compare_texts)))
+    if (copy)
+        kept = (char **)tsearch(copy, &calls.texts, compare_texts);
+    if (!kept)
         free(copy);
     return kept ? *kept : "";
 }

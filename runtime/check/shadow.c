@@ -205,9 +205,11 @@ static bool poison_mapping(struct scl_shadow *shadow, const struct scl_mapping *
     bool has_poison = false;
     for (size_t i = 0; i < rows.count; i++) {
         size_t at = rows.list[i].start - (uintptr_t)shadow->data, end = rows.list[i].end - (uintptr_t)shadow->data;
-        for (char *unset;
-             at < end && (unset = takes_all ? shadow->bits + at : memchr(shadow->bits + at, -1, end - at));) {
-            size_t first = (size_t)(unset - shadow->bits);
+        while (at < end) {
+            const char *unset = takes_all ? NULL : memchr(shadow->bits + at, -1, end - at);
+            if (!takes_all && !unset)
+                break;
+            size_t first = takes_all ? at : (size_t)(unset - shadow->bits);
             for (at = takes_all ? end : first; at < end && shadow->bits[at] == (char)-1;)
                 at++;
             scl_poison_write(shadow->mirror + first, at - first);

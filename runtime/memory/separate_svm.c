@@ -83,7 +83,8 @@ static void leave(struct allocation *allocation, bool unmaps)
     allocation->user_count -= 1 + unmaps;
     allocation->map_count -= unmaps;
     hide_if_idle(allocation);
-    bool is_last = allocation->is_forgotten && allocation->user_count == allocation->map_count;
+    bool is_last =
+        allocation->is_forgotten && !allocation->is_hidden && allocation->user_count == allocation->map_count;
     unlock_all();
     if (is_last)
         free(allocation);
@@ -110,9 +111,11 @@ static bool allocate(struct scl_shared *shared)
     struct allocation *allocation = malloc(sizeof *allocation + bytes);
     if (!allocation)
         return false;
-    *allocation = (struct allocation){.start = shared->start, .bytes = bytes, .user_count = 1};
+    *allocation = (struct allocation){.start = shared->start, .bytes = bytes};
     shared->shadow = (struct scl_shadow *)allocation;
-    leave(allocation, false);
+    lock_all();
+    hide_if_idle(allocation);
+    unlock_all();
     return true;
 }
 

@@ -71,7 +71,7 @@ static struct allocation *create_allocation(const struct scl_shared *request, si
     allocation->shared.start = block && padding ? block + -(uintptr_t)block % alignment : block;
     if (block && (!scl_memory_observer || scl_memory_observer->allocated(&allocation->shared)) && add(allocation))
         return allocation;
-    if (allocation->shared.shadow) {
+    if (scl_memory_observer && allocation->shared.shadow) {
         scl_memory_observer->freed(allocation->shared.shadow);
         scl_memory_observer->forgotten(allocation->shared.shadow);
     }

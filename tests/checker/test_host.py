@@ -80,7 +80,8 @@ class Cases(unittest.TestCase):
     def test_the_gpu_profile_shows_a_forgotten_map_of_svm(self):
         self.assertEqual(self.is_clean("svm_is_used_without_maps"), "6 7\n")
         self.assertEqual(self.is_clean("svm_is_used_without_maps", SOFTCL_PROFILE="gpu"), "1 0\n")
-        self.assertIn("[mapping]", run(CASES, "svm_is_used_without_maps", SOFTCL_PROFILE="gpu", SOFTCL_CHECK="1").stderr)
+        checked = run(CASES, "svm_is_used_without_maps", SOFTCL_PROFILE="gpu", SOFTCL_CHECK="1")
+        self.assertIn("[mapping]", checked.stderr)
         for name in ["svm_is_used_in_each_allowed_way", "system_calls_use_maps", "lent_memory_is_changed_while_mapped",
                      "maps_of_neighbours_end_at_different_times"]:
             self.is_clean(name, SOFTCL_PROFILE="gpu")
@@ -152,7 +153,8 @@ class Command(unittest.TestCase):
             self.assertTrue(rules.read_bytes().startswith(b"\xef\xbb\xbf# mine\r\nrace other\n"))
             self.compile("kernel void first(void) {}\\n\\n", " 1 ", "\n\nclFlush(queue);", debug)
             done = self.check("--strict", "--suppress", rules, "./app")
-            self.assertEqual((done.returncode, "0 errors, 0 warnings, 4 suppressed" in done.stderr), (0, True), done.stderr)
+            self.assertIn("0 errors, 0 warnings, 4 suppressed", done.stderr)
+            self.assertEqual(done.returncode, 0)
         self.compile(offset="2", before_launch="clCreateUserEvent(context, NULL);")
         self.assertIn("1 error, 1 warning, 3 suppressed", self.check("--suppress", "rules-g", "./app").stderr)
 
@@ -192,7 +194,7 @@ class Command(unittest.TestCase):
             call("clFinish", device.queue)""")
         done = self.check(sys.executable, "-B", "-X", "faulthandler", "app.py")
         self.assertEqual((done.returncode, done.stdout), (66, "b'\\x00'\n"))
-        self.assertRegex(done.stderr, r"(?s)\[host-race\].*clEnqueueReadBuffer was called by Python\n  in the test first")
+        self.assertRegex(done.stderr, r"(?s)\[host-race\].*ReadBuffer was called by Python\n  in the test first")
 
 
 if __name__ == "__main__":

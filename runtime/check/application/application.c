@@ -168,6 +168,23 @@ void scl_application_end_user_event(cl_event event)
         scl_commands_end_user(event);
 }
 
+void scl_application_cancel_map(const struct scl_mapping *mapping)
+{
+    struct scl_region *region = !scl_application_is_watched ? NULL
+                                : mapping->memory           ? scl_region_from(scl_shadow_of(mapping->memory))
+                                                            : scl_region_at(mapping->rectangle.start);
+    if (!region)
+        return;
+    scl_application_lock();
+    struct scl_window *window = scl_region_claim_window(region, mapping->memory, mapping->rectangle.start);
+    /* Looking for poison reads the memory, so it must not be protected. */
+    scl_watch_stop(&region->watch);
+    scl_shadow_unmap(&region->shadow, mapping);
+    if (window)
+        scl_region_remove_window(region, window);
+    scl_application_unlock();
+}
+
 void scl_application_check_free(const void *pointer, const char *name)
 {
     struct scl_region *region = scl_application_is_watched ? scl_region_at(pointer) : NULL;
@@ -218,7 +235,7 @@ void scl_application_attach(void)
         return;
     scl_calls_init();
     scl_protection_init(deliver_incidents);
-    if (scl_settings()->check & 1U << SCL_BUG_MAPPING)
+    if (scl_settings()->check & (1U << SCL_BUG_MAPPING | 1U << SCL_BUG_HOST_RACE))
         scl_slab_keep_apart();
     scl_build_observer = scl_leniency_judge;
     scl_memory_observer = &of_memory;

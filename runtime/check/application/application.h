@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "runtime/memory/mapping.h"
 #include "runtime/schedule/event.h"
 
 /* Constant once the platform exists. */
@@ -31,6 +32,9 @@ void scl_application_expect_destructor(struct scl_object *object, struct scl_des
 
 void scl_application_create_user_event(cl_event event);
 void scl_application_end_user_event(cl_event event);
+
+/* A blocking map has failed, perhaps only after it ran. The memory object is NULL for SVM. */
+void scl_application_cancel_map(const struct scl_mapping *mapping);
 
 /* Comes before the host frees a shared allocation. */
 void scl_application_check_free(const void *pointer, const char *name);

@@ -163,7 +163,7 @@ static void disturb_lent(struct scl_watch *watch, const struct scl_claim *claim)
 {
     struct scl_region *region = region_of(watch);
     if (claim->through == watch) {
-        region->is_changed |= scl_seal_open(&region->seal) != SCL_SEAL_WHOLE;
+        region->is_changed |= scl_seal_open(&region->seal) == SCL_SEAL_CHANGED;
         watch->is_due = false;
         return;
     }
@@ -184,7 +184,25 @@ static void trip_lent(struct scl_watch *watch, const struct scl_incident *incide
     region->may_protect &= !incident->writes;
 }
 
-static const struct scl_watch_hooks lent_hooks = {arm_lent, disturb_lent, trip_lent, NULL, forget_lent};
+static void report_freed(const struct scl_region *region, uint32_t call)
+{
+    scl_host_report(
+        &(struct scl_host_bug){SCL_BUG_LIFETIME, call, .others = {{region->owner.call, "the memory was lent here"}}},
+        "%s needs CL_MEM_USE_HOST_PTR memory that the host has freed", scl_calls_find(call)->name);
+}
+
+static void review_lent(struct scl_watch *watch)
+{
+    struct scl_region *region = region_of(watch);
+    if (!region->borrower || !scl_order_is_known(region->borrower))
+        return;
+    if (scl_seal_is_freed(&region->seal))
+        report_freed(region, region->borrower->call);
+    scl_order_release_stamp(region->borrower);
+    region->borrower = NULL;
+}
+
+static const struct scl_watch_hooks lent_hooks = {arm_lent, disturb_lent, trip_lent, review_lent, forget_lent};
 
 static void init_lent(struct scl_region *region)
 {
@@ -195,7 +213,13 @@ static void init_lent(struct scl_region *region)
         scl_memory_is_image(memory)
             ? (struct scl_extent){(size_t)view->width * scl_format_texel_bytes(view->format), view->height, view->depth}
             : (struct scl_extent){memory->bytes, 1, 1};
-    region->may_protect = !scl_stack_holds(memory->mirror);
+    region->may_protect = scl_checker_looks_for(SCL_BUG_MAPPING) && !scl_stack_holds(memory->mirror);
+}
+
+static bool is_worth_watching(const struct scl_shadow *shadow)
+{
+    return !shadow->is_shared && (scl_checker_looks_for(SCL_BUG_MAPPING) ||
+                                  scl_checker_looks_for(shadow->is_lent ? SCL_BUG_LIFETIME : SCL_BUG_HOST_RACE));
 }
 
 void scl_mapping_watch_init(struct scl_region *region)
@@ -206,8 +230,7 @@ void scl_mapping_watch_init(struct scl_region *region)
     if (shadow->is_lent)
         init_lent(region);
     /* The host has no pointer to any other object until it maps that. */
-    region->is_watched =
-        scl_checker_looks_for(SCL_BUG_MAPPING) && (shadow->is_lent || (!shadow->memory && !shadow->is_shared));
+    region->is_watched = (shadow->is_lent || !shadow->memory) && is_worth_watching(shadow);
     scl_mapping_watch_resume(region, 0);
     scl_watch_settle();
 }
@@ -224,9 +247,7 @@ void scl_mapping_watch_resume(struct scl_region *region, uint32_t call)
 
 void scl_mapping_watch_map(struct scl_region *region)
 {
-    region->is_watched =
-        !region->shadow.is_shared && (scl_checker_looks_for(SCL_BUG_MAPPING) ||
-                                      (scl_checker_looks_for(SCL_BUG_HOST_RACE) && !region->shadow.is_lent));
+    region->is_watched = is_worth_watching(&region->shadow);
     if (!region->is_watched || region->is_dead)
         return;
     scl_watch_start(&region->watch);
@@ -254,9 +275,7 @@ bool scl_mapping_watch_check_exists(const struct scl_region *region, uint32_t ca
     if (!region->shadow.is_lent || region->shadow.data != region->shadow.mirror ||
         !scl_checker_looks_for(SCL_BUG_LIFETIME) || !scl_seal_is_unmapped(&region->seal))
         return true;
-    scl_host_report(
-        &(struct scl_host_bug){SCL_BUG_LIFETIME, call, .others = {{region->owner.call, "the memory was lent here"}}},
-        "%s needs CL_MEM_USE_HOST_PTR memory that the host has freed", scl_calls_find(call)->name);
+    report_freed(region, call);
     return false;
 }
 

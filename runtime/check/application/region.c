@@ -79,6 +79,8 @@ static void retire(struct scl_region *region)
     scl_watch_stop(&region->watch);
     if (!region->shadow.is_lent)
         scl_transfers_forget(region->watch.bounds);
+    scl_order_release_stamp(region->borrower);
+    region->borrower = NULL;
     scl_history_clear(&region->history);
     while (region->user_count)
         scl_order_release_stamp(region->users[--region->user_count]);
@@ -203,6 +205,10 @@ uint32_t scl_region_find_map_call(const struct scl_region *region, struct scl_ra
 
 void scl_region_add_user(struct scl_region *region, const struct scl_node *node)
 {
+    if (!region->is_dead && region->shadow.is_lent) {
+        scl_order_release_stamp(region->borrower);
+        region->borrower = scl_order_retain_stamp(node->stamp);
+    }
     if (region->is_dead || region->shadow.memory)
         return;
     size_t kept = 0;

@@ -41,8 +41,9 @@ struct scl_region {
     /* These belong to runtime/check/application/mapping.c. */
     struct scl_watch watch;
     bool is_watched;
-    struct scl_seal seal;   /* The rest are only for lent memory. */
-    struct scl_range stale; /* Commands have written this since the host last had it. */
+    struct scl_seal seal;       /* The rest are only for lent memory. */
+    struct scl_range stale;     /* Commands have written this since the host last had it. */
+    struct scl_stamp *borrower; /* Retained, or NULL. The latest command to use it, until the host has waited. */
     uint32_t stale_call, seal_call;
     bool is_changed;  /* By the host, without a map. */
     bool may_protect; /* It is no stack, and the application has not been seen to refill it. */

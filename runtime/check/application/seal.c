@@ -99,7 +99,8 @@ static bool has_block_been_freed(const struct scl_seal *seal)
 void scl_seal_set(struct scl_seal *seal)
 {
     seal->is_set = take_checksum(seal, &seal->checksum);
-    seal->block_bytes = seal->is_set ? measure_block(seal) : 0;
+    if (seal->is_set && !seal->block_bytes)
+        seal->block_bytes = measure_block(seal);
 }
 
 bool scl_seal_is_unmapped(const struct scl_seal *seal)
@@ -111,6 +112,11 @@ bool scl_seal_is_unmapped(const struct scl_seal *seal)
 }
 
 // NOLINTEND(performance-no-int-to-ptr)
+
+bool scl_seal_is_freed(const struct scl_seal *seal)
+{
+    return scl_seal_is_unmapped(seal) || has_block_been_freed(seal);
+}
 
 enum scl_seal_state scl_seal_open(struct scl_seal *seal)
 {

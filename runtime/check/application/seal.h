@@ -23,3 +23,6 @@ enum scl_seal_state scl_seal_open(struct scl_seal *seal);
 
 /* Whether part of the box is no longer in the address space. */
 bool scl_seal_is_unmapped(const struct scl_seal *seal);
+
+/* The same, or whether it shows that it has been freed since the seal was first set. */
+bool scl_seal_is_freed(const struct scl_seal *seal);

@@ -127,7 +127,7 @@ void scl_transfers_watch(const struct scl_host_end *end, const struct scl_node *
                                   *end,
                                   scl_order_retain_stamp(node->stamp),
                                   node->is_on_spine,
-                                  .seal = {end->rectangle, end->extent}};
+                                  .seal = {end->rectangle, .extent = end->extent}};
     if (bounds.end - bounds.start == scl_extent_bytes(end->extent)) {
         transfer->seal.extent = (struct scl_extent){bounds.end - bounds.start, 1, 1};
         if (end->is_target && !end->is_on_stack)

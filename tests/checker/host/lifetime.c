@@ -141,6 +141,26 @@ BUG(lent_memory_is_unmapped, "lifetime", "CL_MEM_USE_HOST_PTR memory that the ho
     exit(0);
 }
 
+BUG(lent_memory_is_freed_before_the_wait, "lifetime", "CL_MEM_USE_HOST_PTR memory that the host has freed")
+{
+    void *lent = calloc(1, BYTES);
+    fill(queue, new_buffer(CL_MEM_USE_HOST_PTR, BYTES, lent), 64, 64, NULL); // here
+    OK(clFlush(queue));
+    usleep(100000);
+    free(lent);
+    OK(clFinish(queue));
+}
+
+CLEAN(lent_memory_is_freed_after_the_wait)
+{
+    void *lent = calloc(1, BYTES);
+    cl_mem buffer = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, BYTES, lent, NULL);
+    fill(queue, buffer, 0, BYTES, NULL);
+    OK(clFinish(queue));
+    OK(clReleaseMemObject(buffer));
+    free(lent);
+}
+
 BUG(each_place_that_leaks_is_named, "leak", "2 shared allocations were never freed: 20000 bytes, 20000 bytes")
 {
     for (int i = 0; i < 2; i++)

@@ -1,6 +1,7 @@
 /* The host's use of memory with and without maps, and commands on what it has mapped. */
 #include "tests/checker/host/case.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdio.h>
@@ -85,24 +86,25 @@ BUG(a_result_is_read_from_lent_memory, "mapping", "that a command has written, w
 CLEAN(a_lent_input_stays_readable)
 {
     cl_mem result = new_buffer(0, BYTES, NULL);
-    FILE *sink = fopen("/dev/null", "we");
+    int ends[2];
     launch(queue, prepare("copy", 2, result, new_buffer(CL_MEM_USE_HOST_PTR, BYTES, values)), COUNT);
-    REQUIRE(first_of(result) == values[0] && fwrite(values, BYTES, 1, sink) == 1 && fclose(sink) == 0);
+    REQUIRE(first_of(result) == values[0] && pipe(ends) == 0 && write(ends[1], values, BYTES) == BYTES);
 }
 
 CLEAN(lent_memory_is_kept_up_by_transfers_to_itself)
 {
     cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, values);
     cl_kernel kernel = prepare("bump", 1, buffer);
-    FILE *zeros = fopen("/dev/zero", "re");
+    int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
+    REQUIRE(zeros >= 0);
     for (int round = 0; round < 4; round++) {
-        REQUIRE(read(fileno(zeros), values, BYTES) == BYTES);
+        REQUIRE(read(zeros, values, BYTES) == BYTES);
         OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, ALONE));
         launch(queue, kernel, COUNT);
         OK(round % 2 ? clFinish(queue) : clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, ALONE));
         REQUIRE(round % 2 || values[COUNT / 2] == 1);
     }
-    fclose(zeros);
+    close(zeros);
 }
 
 CLEAN(lent_memory_is_changed_while_mapped)
@@ -257,6 +259,20 @@ BUG(a_read_of_bytes_that_are_mapped_for_writing, "access", "reads a buffer that 
     int *mapped = map(buffer, CL_MAP_WRITE, 0, 8); // here
     use(first_of(buffer));                         // here
     unmap(buffer, mapped);
+}
+
+BUG(a_map_that_fails_leaves_nothing_mapped, "refused-call", "an earlier command has failed")
+{
+    cl_mem buffer = new_buffer(0, BYTES, NULL);
+    const char *source = "kernel void k(void) { __builtin_trap(); }";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    launch(queue, kernel, 1);
+    REQUIRE(!clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE, 0, BYTES, ALONE, NULL));
+    fill(queue, buffer, 0, BYTES, NULL);
+    OK(clReleaseKernel(kernel));
+    OK(clReleaseProgram(program));
 }
 
 CLEAN(commands_beside_a_map)

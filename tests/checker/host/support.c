@@ -36,10 +36,8 @@ static struct kept {
 } kept[MOST_KEPT];
 static atomic_size_t kept_count;
 
-void require(bool holds, const char *text, const char *file, int line)
+void give_up(const char *text, const char *file, int line)
 {
-    if (holds)
-        return;
     fprintf(stderr, "%s, line %d: failed: %s\n", file, line, text);
     exit(1);
 }

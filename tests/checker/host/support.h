@@ -15,9 +15,9 @@ extern cl_device_id device;
 extern cl_context context;
 extern cl_command_queue queue, other, loose; /* The last is out of order. */
 
-#define REQUIRE(condition) require(condition, #condition, __FILE__, __LINE__)
+#define REQUIRE(condition) ((condition) ? (void)0 : give_up(#condition, __FILE__, __LINE__))
 #define OK(call) REQUIRE((call) == CL_SUCCESS)
-void require(bool holds, const char *text, const char *file, int line);
+_Noreturn void give_up(const char *text, const char *file, int line);
 
 /* The three last arguments of an enqueuing that needs no events. */
 #define ALONE 0, NULL, NULL
