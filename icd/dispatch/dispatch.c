@@ -60,6 +60,8 @@ SCL_EXPORT void *clGetExtensionFunctionAddress(const char *name)
         enum scl_feature extension;
     } functions[] = {
 #define SCL_EXTENSION_ENTRY(extension, name, function) {#name, (void *)(function), SCL_HAS_##extension},
+/* Passed on to the first macro, an extension's name would expand, since newer headers define it. */
+#define SCL_EXTENSION_NEW_ENTRY(extension, result, name, ...) {#name, (void *)(name), SCL_HAS_##extension},
 #include "icd/base/extensions.def"
     };
     for (size_t i = 0; name && i < SCL_COUNT(functions); i++)

@@ -148,22 +148,24 @@ bool scl_shared_find(const void *pointer, struct scl_shared *found)
     return allocation != NULL;
 }
 
-struct visitor {
+/* Guarded by the table's lock. twalk_r would pass it along, but needs glibc 2.30. */
+static struct visitor {
     void (*visit)(const struct scl_shared *shared, void *argument);
     void *argument;
-};
+} visitor;
 
-static void visit_node(const void *node, VISIT moment, void *argument)
+static void visit_node(const void *node, VISIT moment, int depth)
 {
-    const struct visitor *visitor = argument;
+    (void)depth;
     if (moment == postorder || moment == leaf)
-        visitor->visit(&(*(const struct allocation *const *)node)->shared, visitor->argument);
+        visitor.visit(&(*(const struct allocation *const *)node)->shared, visitor.argument);
 }
 
 void scl_shared_visit(void (*visit)(const struct scl_shared *shared, void *argument), void *argument)
 {
     lock_table();
-    twalk_r(table.tree, visit_node, &(struct visitor){visit, argument});
+    visitor = (struct visitor){visit, argument};
+    twalk(table.tree, visit_node);
     unlock_table();
 }
 

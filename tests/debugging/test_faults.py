@@ -1,7 +1,9 @@
 """Kernels that fault or hang, in a process that lives on."""
 
+import importlib.util
 import itertools
 import signal
+import sys
 import unittest
 
 from support import HERE, HOST, SOFTCL, Case
@@ -67,7 +69,8 @@ def test_fault():
     assert not device.launch(program, "wild", [buffer], [], [1024], [64])
     assert device.launch(program, "fine", [buffer], [], [1024], [64])
 """)
-        pytest = ["/usr/bin/python3", "-B", "-m", "pytest", "-q"]
+        python = sys.executable if importlib.util.find_spec("pytest") else "/usr/bin/python3"
+        pytest = [python, "-B", "-m", "pytest", "-q"]
         self.assertEqual(self.call(*pytest).returncode, -signal.SIGSEGV)
         self.assertIn("1 passed", self.call(SOFTCL, "run", "--", *pytest).stdout)
 

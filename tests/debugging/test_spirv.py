@@ -28,12 +28,13 @@ def rewritten(text, rules):
 class SpirvTest(DebuggerCase):
     def assemble(self, text, name=NEWEST):
         """The assembler is shown a set that it does not know, so that it takes any operands."""
+        unknown = NEWEST.replace("Shader", "Nobody")
         self.write("it.cpp", "".join(re.findall(r"^; [ \d]\d  (.*\n)", MODULE, re.M)))
-        self.write("it.spvasm", text.replace('"k"', f'"{KERNEL}"'))
+        self.write("it.spvasm", text.replace('"k"', f'"{KERNEL}"').replace(NEWEST, unknown))
         process = self.call("spirv-as", "it.spvasm", "-o", "it.spv")
         self.assertEqual(process.returncode, 0, process.stderr)
         module = self.folder / "it.spv"
-        module.write_bytes(module.read_bytes().replace(NEWEST.encode(), name.encode().ljust(len(NEWEST), b"\0")))
+        module.write_bytes(module.read_bytes().replace(unknown.encode(), name.encode().ljust(len(NEWEST), b"\0")))
 
     def test_gdb_prints_every_kind_of_variable(self):
         for name, rules in REWRITES.items():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -73,10 +74,11 @@ class SetupTest(unittest.TestCase):
         system = Path(self.problem()["loader"])
         loader = self.folder / "libOpenCL-1234.so.1"
         loader.write_bytes(system.read_bytes().replace(b"/etc/OpenCL/vendors", b"/no1/OpenCL/vendors"))
+        folder = re.search(rb"[^\0]*/no1/OpenCL/vendors(?=\0)", loader.read_bytes())[0].decode()
         del self.environment["OCL_ICD_VENDORS"]
         command = ["sh", "-c", shlex.join([sys.executable, "-c", LIST_PLATFORMS, str(loader)]) + "; echo noise"]
         found = self.problem(*command)
-        self.assertEqual((found["loader"], found["fix"]), (str(loader), "softcl register /no1/OpenCL/vendors"))
+        self.assertEqual((found["loader"], found["fix"]), (str(loader), f"softcl register {folder}"))
 
         self.assertIn("CONDA_PREFIX", self.softcl("register", "--conda", status=2))
         self.environment["CONDA_PREFIX"] = str(self.folder)

@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <minizip/unzip.h>
 #include <minizip/zip.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -40,6 +42,20 @@ static const char *list_member(struct scl_archive *archive, size_t place, uint64
     return NULL;
 }
 
+/* minizip-ng would make do with the start of an archive that has been cut short. */
+static bool has_end_record(const char *path, off_t file_bytes)
+{
+    enum { RECORD_BYTES = 22 };
+    char tail[RECORD_BYTES + UINT16_MAX]; /* A comment may follow the record. */
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    bool is_placed = fseeko(file, MAX(file_bytes - (off_t)sizeof tail, 0), SEEK_SET) == 0;
+    size_t bytes = is_placed ? fread(tail, 1, sizeof tail, file) : 0;
+    fclose(file);
+    return bytes >= RECORD_BYTES && memmem(tail, bytes - RECORD_BYTES + 4, "PK\5\6", 4);
+}
+
 const char *scl_archive_open(struct scl_archive *archive, const char *path)
 {
     *archive = (struct scl_archive){.places = json_object()};
@@ -49,7 +65,7 @@ const char *scl_archive_open(struct scl_archive *archive, const char *path)
     if (!S_ISREG(status.st_mode))
         return "it is not a regular file";
     unz_global_info64 info;
-    archive->file = unzOpen64(path);
+    archive->file = has_end_record(path, status.st_size) ? unzOpen64(path) : NULL;
     if (!archive->file || unzGetGlobalInfo64(archive->file, &info) != UNZ_OK)
         return "it is not a ZIP archive, or has been cut short";
     if (info.number_entry > (uint64_t)status.st_size / LEAST_ENTRY_BYTES)

@@ -163,7 +163,7 @@ static cl_int set_argument(const struct scl_stage *stage, const struct scl_reloc
                            void **handle)
 {
     const struct scl_capture_argument *argument = &stage->capture->arguments[index];
-    cl_api_clSetKernelArg set = stage->device.api->clSetKernelArg;
+    __typeof__(clSetKernelArg) *set = stage->device.api->clSetKernelArg;
     uint64_t number = argument->facts.number;
     switch (argument->facts.kind) {
     case SCL_ARGUMENT_VALUE:

@@ -47,6 +47,7 @@ EXPORTED int open(const char *path, int flags, ...)
     return openat(AT_FDCWD, translate(path, (char[PATH_MAX]){0}), flags, mode);
 }
 
+#if __GLIBC_PREREQ(2, 33)
 EXPORTED int stat(const char *path, struct stat *status)
 {
     return fstatat(AT_FDCWD, translate(path, (char[PATH_MAX]){0}), status, 0);
@@ -56,6 +57,18 @@ EXPORTED int lstat(const char *path, struct stat *status)
 {
     return fstatat(AT_FDCWD, translate(path, (char[PATH_MAX]){0}), status, AT_SYMLINK_NOFOLLOW);
 }
+#else
+/* An older glibc's headers turn stat and lstat into these. */
+EXPORTED int __xstat(int version, const char *path, struct stat *status)
+{
+    return __fxstatat(version, AT_FDCWD, translate(path, (char[PATH_MAX]){0}), status, 0);
+}
+
+EXPORTED int __lxstat(int version, const char *path, struct stat *status)
+{
+    return __fxstatat(version, AT_FDCWD, translate(path, (char[PATH_MAX]){0}), status, AT_SYMLINK_NOFOLLOW);
+}
+#endif
 
 EXPORTED int access(const char *path, int mode)
 {
