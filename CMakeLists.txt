@@ -6,6 +6,7 @@ option(SOFTCL_SHARED_LLVM "Link the shared Clang and LLVM libraries: slower to s
 option(SOFTCL_TESTS "Build the tests" ON)
 set(SOFTCL_SANITIZE "" CACHE STRING "Clang's sanitizers for the C code: address,undefined or thread")
 set(SOFTCL_COMPILER_FROM "" CACHE PATH "Another build folder, whose compiler this one uses instead of building its own")
+set(SOFTCL_BUNDLE_PREFIX "" CACHE STRING "What packaging/bundle.py will put before the names of libraries and symbols")
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)

@@ -3,7 +3,8 @@
 
 find_program(LLVM_CONFIG NAMES llvm-config-22)
 if(NOT LLVM_CONFIG)
-    message(FATAL_ERROR "softcl needs LLVM 22: install the package llvm-22-dev, or set LLVM_CONFIG")
+    message(FATAL_ERROR "softcl needs LLVM 22: install the package llvm-22-dev, or set LLVM_CONFIG. "
+                        "With micromamba on the path, scripts/demo takes it from conda-forge.")
 endif()
 
 function(ask_llvm_config variable)

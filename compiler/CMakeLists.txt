@@ -31,6 +31,11 @@ target_link_options(softcl_compiler PRIVATE
     LINKER:--undefined=scl_compiler_run "LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports.map"
     LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:--build-id LINKER:--as-needed ${wraps})
 
+# conda-forge's LLVM is a third larger than Debian's, and the wheel must stay under 50 MB.
+if(SOFTCL_CONDA)
+    target_link_options(softcl_compiler PRIVATE LINKER:--icf=all LINKER:-O2)
+endif()
+
 # Static initialisers run at every start, so their code is kept together and touches few pages.
 set(layout "${CMAKE_CURRENT_SOURCE_DIR}/library.ld")
 target_link_options(softcl_compiler PRIVATE "LINKER:-T,${layout}" LINKER:-z,keep-text-section-prefix)

@@ -21,14 +21,13 @@ target_link_libraries(softcl_driver PRIVATE softcl_icd softcl_runtime)
 # The loader exports the entry points' names too, so the library must bind them to its own functions. Its threads run
 # for as long as the process does, so it must stay mapped.
 target_link_options(softcl_driver PRIVATE LINKER:-Bsymbolic LINKER:-z,nodelete
-                                          LINKER:--build-id LINKER:--as-needed LINKER:--exclude-libs,libbacktrace.a)
+                                          LINKER:--build-id LINKER:--as-needed LINKER:--exclude-libs,ALL)
 if(NOT SOFTCL_SANITIZE)
     target_link_options(softcl_driver PRIVATE LINKER:--no-undefined)
 endif()
 
 file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/vendors/softcl.icd" CONTENT "$<TARGET_FILE:softcl_driver>\n")
 
-set_target_properties(softcl_driver PROPERTIES INSTALL_RPATH "$ORIGIN/${SOFTCL_BUNDLE_FOLDER}")
 install(TARGETS softcl_driver LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
 install(CODE "set(library_folder [[${CMAKE_INSTALL_LIBDIR}]])
               set(scratch_folder [[${CMAKE_CURRENT_BINARY_DIR}]])

@@ -10,22 +10,78 @@ library_packages=(
 )
 build_packages=(g++ cmake ninja-build pkg-config clang-22 lld-22 llvm-22-tools python3 "${library_packages[@]}")
 
+# The same from conda-forge, with the tools of the tests and the packages. hwloc brings libxml2 into every process that
+# uses the driver, so that is a build without ICU.
+conda_packages=(
+    sysroot_linux-64=2.28 gcc=14 gxx=14 cmake ninja pkg-config python llvmdev=22 clangdev=22 clang=22 lld=22 llvm-tools=22
+    zstd zlib spirv-headers spirv-tools opencl-headers ocl-icd libhwloc libxml2-devel=2.15.3=h530aa45_0 sleef
+    xxhash jansson 'minizip>=4' libpng cmocka valgrind gdb linux-perf pytest pyyaml
+    'patchelf>=0.18' 7zip rattler-build actionlint
+)
+conda_prefix=$PWD/build/toolchain
+conda_toolchain=$PWD/cmake/conda/toolchain.cmake
+
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
 # Installs those of the named Debian packages that are missing, after saying which they are.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This system has no apt-get. The build needs what Debian calls: $*"
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package in "$@"; do
-        [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
-            missing+=("$package")
+        is_installed "$package" || missing+=("$package")
     done
     ((${#missing[@]})) || return 0
-    ((EUID == 0)) || as_root=(sudo)
+    if ! command -v "${as_root[0]:-apt-get}" >/dev/null; then
+        echo "These packages are missing, and there is no sudo to install them with: ${missing[*]}" >&2
+        echo "Install them as root. scripts/demo and scripts/test can do without, if micromamba is on the path." >&2
+        return 1
+    fi
     echo "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
     "${as_root[@]}" apt-get -qq update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "${missing[@]}"
+}
+
+# Whether Debian's build packages are installed, or can be with no password.
+has_debian_toolchain() {
+    local package is_whole=true
+    for package in "${build_packages[@]}"; do
+        is_installed "$package" || is_whole=false
+    done
+    $is_whole || {
+        command -v apt-get && { ((EUID == 0)) || sudo --non-interactive true; } && "${as_root[@]}" apt-get -qq update &&
+            apt-get --simulate install "${build_packages[@]}"
+    } &>/dev/null
+}
+
+# Whether build/ takes its toolchain from conda-forge. Once configured, it keeps the one that it has.
+uses_conda() {
+    if [[ -e build/build.ninja || -e build/Makefile ]]; then
+        grep --quiet '^CMAKE_TOOLCHAIN_FILE.*/conda/toolchain.cmake$' build/CMakeCache.txt
+    else
+        command -v micromamba >/dev/null && ! has_debian_toolchain
+    fi
+}
+
+# Installs conda-forge's toolchain in build/toolchain, unless it is there, and puts it first on the path.
+enter_conda_toolchain() {
+    if [[ $(cat "$conda_prefix/packages" 2>/dev/null) != "${conda_packages[*]}" ]]; then
+        command -v micromamba >/dev/null ||
+            { echo "This needs conda-forge's toolchain: put micromamba on the path to have it installed." >&2 && return 1; }
+        echo "Installing with micromamba, in build/toolchain: ${conda_packages[*]}"
+        rm -rf "$conda_prefix"
+        micromamba create --yes --quiet --prefix "$conda_prefix" --override-channels --channel conda-forge \
+            "${conda_packages[@]}"
+        echo "${conda_packages[*]}" >"$conda_prefix/packages"
+    fi
+    export PATH=$conda_prefix/bin:$PATH
 }
 
 # Builds the driver and its tests in build/NAME under Clang's SANITIZERS. More arguments go to CMake.
@@ -38,7 +94,13 @@ build_sanitized() {
 
 # Configures build/, unless that has been done by hand or before, and builds the named targets or else everything.
 build() {
-    install_packages "${build_packages[@]}"
-    [[ -e build/build.ninja || -e build/Makefile ]] || cmake -B build -G Ninja
+    local options=()
+    if uses_conda; then
+        enter_conda_toolchain
+        options=(--toolchain "$conda_toolchain")
+    else
+        install_packages "${build_packages[@]}"
+    fi
+    [[ -e build/build.ninja || -e build/Makefile ]] || cmake -B build -G Ninja "${options[@]}"
     cmake --build build --parallel "$(nproc)" ${1:+--target} "$@"
 }

@@ -16,8 +16,6 @@ add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S"
                ../runtime/base/settings.c ../runtime/base/spelling.c ../runtime/base/log.c ../runtime/base/stream.c)
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON PkgConfig::MINIZIP m ${CMAKE_DL_LIBS})
-set_target_properties(softcl_command PROPERTIES
-                      INSTALL_RPATH "$ORIGIN/${SOFTCL_LIBRARY_FOLDER}/${SOFTCL_BUNDLE_FOLDER}")
 target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\"")
 install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
 install(FILES valgrind.supp DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")

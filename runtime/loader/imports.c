@@ -10,9 +10,14 @@
 #include <dlfcn.h>
 #include <math.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
-#define SLEEF_LIBRARY "libsleef.so.3"
+/* A package that brings SLEEF along has renamed it and its functions. */
+#ifndef SOFTCL_BUNDLE_PREFIX
+#define SOFTCL_BUNDLE_PREFIX ""
+#endif
+#define SLEEF_LIBRARY "lib" SOFTCL_BUNDLE_PREFIX "sleef.so.3"
 
 __extension__ typedef _Float16 half;
 
@@ -94,7 +99,9 @@ static void *find_in_sleef(const char *name, const char **reason)
 {
     void *library = sleef;
     *reason = library ? SLEEF_LIBRARY " lacks it" : SLEEF_LIBRARY " cannot be loaded (Debian's package is libsleef3)";
-    return library ? scl_library_find(library, name) : NULL;
+    char symbol[128];
+    snprintf(symbol, sizeof symbol, SOFTCL_BUNDLE_PREFIX "%s", name);
+    return library ? scl_library_find(library, symbol) : NULL;
 }
 
 void *scl_imports_find(const char *name, const char **reason)
