@@ -56,8 +56,8 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     /* Callbacks may release the events while this thread waits. */
     for (cl_uint i = 0; i < num_events; i++) {
         scl_object_hold(&event_list[i]->object);
-        if (scl_application_is_watched && event_list[i]->queue)
-            scl_application_flush(event_list[i]->queue);
+        if (scl_application_is_watched)
+            scl_application_begin_wait(event_list[i]);
     }
     for (cl_uint i = 0; i < num_events; i++) {
         scl_scheduler_wait(event_list[i]);

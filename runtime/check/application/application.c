@@ -74,6 +74,13 @@ static void learn(struct scl_node *node, cl_int status, const char *name)
     warn_of_unflushed(command, name);
 }
 
+void scl_application_begin_wait(cl_event event)
+{
+    scl_commands_count_wait();
+    if (event->queue)
+        scl_application_flush(event->queue);
+}
+
 void scl_application_waited(cl_event event, const char *name)
 {
     if (scl_application_is_watched)
@@ -107,6 +114,7 @@ struct scl_node *scl_application_begin_finish(cl_command_queue queue)
 {
     if (!scl_application_is_watched)
         return NULL;
+    scl_commands_count_wait();
     scl_application_lock();
     struct scl_node *finish = queue->observed ? scl_order_create_node(0) : NULL;
     if (finish) {

@@ -18,6 +18,9 @@ uint32_t scl_application_call(const char *name, const char *kernel);
 
 void scl_application_flush(cl_command_queue queue);
 
+/* For each event of clWaitForEvents, and only while the checker is on. */
+void scl_application_begin_wait(cl_event event);
+
 /* These tell of what the host has learnt. `name` is the call's. */
 void scl_application_waited(cl_event event, const char *name);
 void scl_application_queried(cl_event event, cl_int status, const char *name);

@@ -1,10 +1,13 @@
 /* Gives each event its node, and takes its command's uses through their moments. */
 #include "runtime/check/application/commands.h"
 
+#include "runtime/base/clock.h"
 #include "runtime/check/application/lock.h"
 #include "runtime/check/application/uses.h"
 #include "runtime/check/checker.h"
 #include "runtime/replay/recording.h"
+
+#include <time.h>
 
 /* What an event's `observed` leads to. A kernel's children borrow that of the host's command. */
 struct job {
@@ -13,6 +16,7 @@ struct job {
     bool is_gate;     /* It counts in `gate_count`. */
     bool is_deferred; /* It was enqueued while that was not 0. */
     atomic_uint query_count;
+    uint64_t enqueued_ns, wait_count; /* The second is that of the host then. */
 
     /* Only for a command buffer. */
     struct scl_uses part;
@@ -25,6 +29,13 @@ struct job {
  * waits for semaphores, and commands that call the host. While there is one, a command's memory is the host's until the
  * command starts. */
 static size_t gate_count;
+
+static _Atomic uint64_t wait_count; /* Of the waits that the host has begun. It only rises. */
+
+void scl_commands_count_wait(void)
+{
+    wait_count++;
+}
 
 bool scl_commands_are_ordered(void)
 {
@@ -110,6 +121,8 @@ void scl_commands_link(cl_event event, const struct scl_submission *submission)
     if (submission->late_count || job->uses.calls_host)
         open_gate(job);
     job->is_deferred = gate_count > 0;
+    job->enqueued_ns = job->node ? scl_clock_now_ns() : 0;
+    job->wait_count = submission->awaited ? wait_count++ : wait_count;
     job->uses.is_awaited = submission->awaited;
     scl_uses_enqueue(&job->uses);
     if (!job->is_deferred)
@@ -146,11 +159,27 @@ static void split(struct job *job)
     scl_order_release(start);
 }
 
+/* Nothing can see the host touch memory while a command runs on it, and a host that forgets to wait does so at once. So
+ * the command holds back for a moment, unless the host waits. */
+static void give_host_time(const struct job *job)
+{
+    enum { GRACE_NS = 3000000, NAP_NS = 100000 };
+    if (!job->node || job->wait_count != wait_count)
+        return;
+    uint64_t now_ns = scl_clock_now_ns(), end_ns = job->enqueued_ns + GRACE_NS;
+    scl_application_lock();
+    bool holds_back = now_ns < end_ns && scl_uses_are_watched(&job->uses) && scl_watch_can_spend(end_ns - now_ns);
+    scl_application_unlock();
+    while (holds_back && job->wait_count == wait_count && scl_clock_now_ns() < end_ns)
+        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+}
+
 cl_int scl_commands_begin(cl_event event)
 {
     struct job *job = own_job(event);
     if (!job)
         return CL_COMPLETE;
+    give_host_time(job);
     scl_application_lock();
     if (job->node && is_replay(event) && !event->follows_all)
         split(job);

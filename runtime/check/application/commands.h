@@ -18,6 +18,9 @@ void scl_commands_destroy_queue(cl_command_queue queue);
 /* Whether any kind is looked for that needs the order of commands. */
 bool scl_commands_are_ordered(void);
 
+/* The host begins to wait for something. It needs no lock. */
+void scl_commands_count_wait(void);
+
 /* For a user event of the host's. */
 void scl_commands_create_user(cl_event event);
 void scl_commands_end_user(cl_event event);

@@ -152,6 +152,16 @@ void scl_uses_take_from_host(struct scl_uses *uses)
     }
 }
 
+bool scl_uses_are_watched(const struct scl_uses *uses)
+{
+    bool watches_targets = scl_checker_looks_for(SCL_BUG_HOST_RACE);
+    EACH_USE (use, uses)
+        if ((use->region && use->region->watch.is_armed) ||
+            (watches_targets && is_host_end(use) && use->given.kind == SCL_USE_WRITES))
+            return true;
+    return false;
+}
+
 static void claim(struct use *use)
 {
     enum scl_use_kind kind = use->given.kind;

@@ -24,6 +24,9 @@ void scl_uses_enqueue(struct scl_uses *uses);
 /* From now on the host must leave alone what the command transfers or unmaps. */
 void scl_uses_take_from_host(struct scl_uses *uses);
 
+/* Whether its start would end the watching of some memory. */
+bool scl_uses_are_watched(const struct scl_uses *uses);
+
 /* Returns false if it must not run, because its memory has gone. */
 bool scl_uses_begin(struct scl_uses *uses);
 void scl_uses_prepare_shadows(const struct scl_uses *uses); /* It needs no lock. */

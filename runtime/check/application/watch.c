@@ -140,7 +140,7 @@ void scl_watch_review_all(void)
     scl_watch_settle();
 }
 
-bool scl_watch_can_afford(uint64_t protected_bytes, uint64_t sealed_bytes)
+static bool spend(uint64_t cost_ns, int64_t reserve_ns)
 {
     static int64_t credit_ns;
     static uint64_t credited_ns;
@@ -148,10 +148,20 @@ bool scl_watch_can_afford(uint64_t protected_bytes, uint64_t sealed_bytes)
     credit_ns =
         credited_ns ? MIN(credit_ns + (int64_t)(now_ns - credited_ns) / TIME_FRACTION, MOST_CREDIT_NS) : MOST_CREDIT_NS;
     credited_ns = now_ns;
-    if (credit_ns <= 0)
+    if (credit_ns <= reserve_ns)
         return false;
-    credit_ns -= (int64_t)(ARMING_NS + protected_bytes / PROTECTED_BYTES_PER_NS + sealed_bytes / SEALED_BYTES_PER_NS);
+    credit_ns -= (int64_t)cost_ns;
     return true;
+}
+
+bool scl_watch_can_afford(uint64_t protected_bytes, uint64_t sealed_bytes)
+{
+    return spend(ARMING_NS + protected_bytes / PROTECTED_BYTES_PER_NS + sealed_bytes / SEALED_BYTES_PER_NS, 0);
+}
+
+bool scl_watch_can_spend(uint64_t cost_ns)
+{
+    return spend(cost_ns, MOST_CREDIT_NS / 2);
 }
 
 void scl_watch_abandon_all(void)

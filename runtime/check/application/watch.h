@@ -64,5 +64,8 @@ void scl_watch_review_all(void);
  * stream of small commands on a large buffer stays quick. */
 bool scl_watch_can_afford(uint64_t protected_bytes, uint64_t sealed_bytes);
 
+/* The same for time that only makes watching likelier to succeed, and must leave some for it. */
+bool scl_watch_can_spend(uint64_t cost_ns);
+
 /* For a child process, once the protections are lifted. */
 void scl_watch_abandon_all(void);
