@@ -1,7 +1,6 @@
 /* Attaches the checker to the scheduler and to memory, and follows what the host learns of its commands. */
 #include "runtime/check/application/application.h"
 
-#include "runtime/base/settings.h"
 #include "runtime/check/application/commands.h"
 #include "runtime/check/application/handles.h"
 #include "runtime/check/application/leniency.h"
@@ -239,11 +238,11 @@ void scl_application_attach(void)
         .destroyed = scl_commands_destroy,
         .queue_destroyed = scl_commands_destroy_queue,
     };
-    if (!scl_settings()->check)
+    if (!scl_checker_kinds())
         return;
     scl_calls_init();
     scl_protection_init(deliver_incidents);
-    if (scl_settings()->check & (1U << SCL_BUG_MAPPING | 1U << SCL_BUG_HOST_RACE))
+    if (scl_checker_kinds() & (1U << SCL_BUG_MAPPING | 1U << SCL_BUG_HOST_RACE))
         scl_slab_keep_apart();
     scl_build_observer = scl_leniency_judge;
     scl_memory_observer = &of_memory;
