@@ -47,8 +47,9 @@ struct scl_check_site {
     uint64_t flags; /* enum scl_site_flag */
     uint64_t bytes; /* 0 if only the call gives them. */
     uint64_t alignment;
-    uint64_t element_bytes; /* What the source would count an index in. */
-    const char *what;       /* The function that is called, or the rest of a sentence. */
+    uint64_t
+        element_bytes; /* What the source would count an index in. For an asynchronous copy, a 3-vector's padding. */
+    const char *what;  /* The function that is called, or the rest of a sentence. */
     /* For a copy of a known type, whether each byte is other than padding. For an access to some of a vector's
      * components, whether it is in one of those. Else NULL. */
     const char *is_data;

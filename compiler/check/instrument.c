@@ -121,7 +121,10 @@ static void forget(struct scl_instrumenter *checker, LLVMValueRef mark)
 static void begin_copy(struct scl_instrumenter *checker, LLVMValueRef mark)
 {
     scl_check_use(checker, mark, LLVMGetOperand(mark, 0), "is given as an event to an asynchronous copy");
-    LLVMValueRef site = scl_check_site(checker, mark, (struct scl_check_site){.what = "an asynchronous copy"});
+    LLVMValueRef site =
+        scl_check_site(checker, mark,
+                       (struct scl_check_site){.what = "an asynchronous copy",
+                                               .element_bytes = LLVMConstIntGetZExtValue(LLVMGetOperand(mark, 2))});
     LLVMValueRef event =
         SCL_CHECK_CALL(checker, SCL_HOST_BARRIER_COPY, site, scl_check_agreed(checker, mark, LLVMGetOperand(mark, 1)),
                        LLVMGetOperand(mark, 0));

@@ -179,14 +179,15 @@ bool scl_check_mark_variables(struct scl_lowering *lowering)
     return true;
 }
 
-static void mark_asynchronous_copy(struct scl_unit *unit, LLVMValueRef call)
+static void mark_asynchronous_copy(struct scl_unit *unit, LLVMValueRef call, const struct scl_signature_type *target)
 {
     unsigned last = LLVMGetNumArgOperands(call) - 1;
-    LLVMValueRef arguments[] = {LLVMGetOperand(call, last), NULL};
+    LLVMValueRef arguments[] = {LLVMGetOperand(call, last), NULL,
+                                scl_emit_i64(unit, target->width == 3 ? scl_scalar_bits(target->scalar) / 8 : 0)};
     LLVMPositionBuilderBefore(unit->builder, call);
     for (unsigned i = 0; i <= last; i++)
         arguments[1] = scl_check_digest(unit, arguments[1], LLVMGetOperand(call, i));
-    LLVMSetOperand(call, last, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_COPY, LLVMTypeOf(call), arguments, 2));
+    LLVMSetOperand(call, last, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_COPY, LLVMTypeOf(call), arguments, 3));
     LLVMPositionBuilderBefore(unit->builder, LLVMGetNextInstruction(call));
     scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_COPIED, NULL, NULL, 0);
 }
@@ -217,7 +218,7 @@ static void inline_with_callees(struct scl_unit *unit, struct inliner *inliner, 
             scl_check_is_programs(function) ? scl_check_builtin(unit, &inliner->builtins, call) : NULL;
         bool copies = builtin && builtin->treatment == SCL_TREAT_ASYNCHRONOUS_COPY;
         if (copies)
-            mark_asynchronous_copy(unit, call);
+            mark_asynchronous_copy(unit, call, &builtin->signature.parameters[0]);
         if (builtin && builtin->treatment == SCL_TREAT_INLINE && builtin->traits & SCL_CALL_NEEDS_SUB_GROUP) {
             LLVMPositionBuilderBefore(unit->builder, call);
             scl_check_name_mark(unit, scl_primitive_emit(unit, SCL_PRIMITIVE_MARK_SUB_GROUP, NULL, NULL, 0),

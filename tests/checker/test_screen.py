@@ -106,6 +106,13 @@ class Screen(unittest.TestCase):
     def test_default_kinds(self):
         self.agrees("1", {}, {"SOFTCL_SPECIALISE": "always", "SOFTCL_GANG": "4x2,row"})
 
+    def test_fixed_elements_are_proved(self):
+        done = subprocess.run([sys.executable, "-B", "../kernels/run.py", "cases/clean/fixed_elements.cl"], text=True,
+                              cwd=Path(__file__).parent, capture_output=True,
+                              env=os.environ | {"SOFTCL_CHECK": "1", "SOFTCL_LOG": "info"})
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertNotIn("the screen cannot prove", done.stderr)
+
     def test_bounds(self):
         self.agrees("bounds", {"SOFTCL_SPECIALISE": "always"})
 

@@ -15,15 +15,8 @@ struct sources {
     bool has_unknown, has_member;
 };
 
-static bool passes_on(LLVMValueRef pointer)
-{
-    return LLVMIsAInstruction(pointer) && scl_bounds_source(pointer);
-}
-
 static bool is_nothing(LLVMValueRef pointer)
 {
-    if (LLVMIsAConstantExpr(pointer) && LLVMGetConstOpcode(pointer) == LLVMAddrSpaceCast)
-        pointer = LLVMGetOperand(pointer, 0);
     return LLVMIsAConstantPointerNull(pointer) || LLVMIsUndef(pointer) ||
            scl_primitive_is(pointer, SCL_PRIMITIVE_MARK_UNSET);
 }
@@ -31,7 +24,7 @@ static bool is_nothing(LLVMValueRef pointer)
 static void find_sources(struct scl_screener *screener, struct sources *sources, LLVMValueRef pointer)
 {
     struct scl_unit *unit = screener->checker->unit;
-    for (; passes_on(pointer); pointer = LLVMGetOperand(pointer, 0))
+    for (; scl_bounds_source(pointer); pointer = LLVMGetOperand(pointer, 0))
         sources->has_member |= LLVMIsACallInst(pointer) != NULL;
     if (scl_map_get(&sources->seen, pointer))
         return;
@@ -74,6 +67,11 @@ static LLVMValueRef add_shadow(struct scl_instrumenter *checker, LLVMValueRef va
     return shadow;
 }
 
+static LLVMValueRef end_of_entry(const struct scl_instrumenter *checker)
+{
+    return LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(checker->lowering->item));
+}
+
 static struct scl_screened_pointer of_object(struct scl_screener *screener, LLVMValueRef pointer, LLVMValueRef number)
 {
     struct scl_instrumenter *checker = screener->checker;
@@ -85,8 +83,7 @@ static struct scl_screened_pointer of_object(struct scl_screener *screener, LLVM
     traced.object = number;
     traced.step_bytes = SCL_MAX_LOCAL_ALIGNMENT;
     traced.bytes = scl_emit_i64(checker->unit, (int64_t)(input ? input->bytes : object->bytes));
-    LLVMPositionBuilderBefore(checker->builder,
-                              LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(checker->lowering->item)));
+    LLVMPositionBuilderBefore(checker->builder, end_of_entry(checker));
     if (input && input->kind != SCL_INPUT_STRUCT)
         traced.bytes = scl_screen_extent(screener, number, offsetof(struct scl_screen_extent, bytes));
     if (LLVMIsAAllocaInst(pointer) && !screener->is_only_bounds)
@@ -133,12 +130,13 @@ static struct scl_screened_pointer of_step(struct scl_screener *screener, LLVMVa
     const struct scl_screened_pointer *known = scl_map_get(&screener->pointers, pointer);
     if (known || !traced.objects.count)
         return known ? *known : traced;
-    LLVMPositionBuilderBefore(checker->builder, pointer);
+    bool is_fixed = LLVMIsAConstantExpr(pointer);
+    LLVMPositionBuilderBefore(checker->builder, is_fixed ? end_of_entry(checker) : pointer);
     if (LLVMIsACallInst(pointer)) {
         narrow(checker, &traced, LLVMGetOperand(pointer, 1));
         return traced;
     }
-    if (LLVMIsAGetElementPtrInst(pointer))
+    if (is_fixed ? LLVMGetConstOpcode(pointer) == LLVMGetElementPtr : LLVMIsAGetElementPtrInst(pointer) != NULL)
         advance(checker, &traced, pointer);
     if (traced.shadow) {
         LLVMValueRef shadow = scl_emit_clone(checker->unit, pointer);
@@ -206,9 +204,9 @@ const struct scl_screened_pointer *scl_screen_trace(struct scl_screener *screene
         return of_choice(screener, pointer);
     LLVMValueRef number = scl_map_get(&screener->numbers, pointer);
     return remember(screener, pointer,
-                    number               ? of_object(screener, pointer, number)
-                    : passes_on(pointer) ? of_step(screener, pointer)
-                                         : nowhere(screener));
+                    number                       ? of_object(screener, pointer, number)
+                    : scl_bounds_source(pointer) ? of_step(screener, pointer)
+                                                 : nowhere(screener));
 }
 
 LLVMValueRef scl_screen_fits(struct scl_instrumenter *checker, const struct scl_screened_pointer *pointer,

@@ -7,7 +7,8 @@
 #include "runtime/check/detector.h"
 
 struct item_state {
-    uint32_t last_use; /* The site where it was last reported to use an unset value, or 0. */
+    uint32_t last_use;      /* The site where it was last reported to use an unset value, or 0. */
+    uint32_t padding_bytes; /* After each 3-vector of the asynchronous copy that it is doing its share of, or 0. */
 };
 
 static struct item_state *state_of(const struct scl_item_state *item)
@@ -72,8 +73,21 @@ void scl_host_check_stored(struct scl_check_item *shared, uint64_t site, uint64_
     const struct scl_memory_object *object = scl_thread_state_object(item->thread, number);
     if (!shadow || !is_global(object))
         return;
-    report(item, site, origin, "is stored to ", scl_report_title(object).text);
+    uint32_t padding_bytes = state_of(item)->padding_bytes;
+    if (!padding_bytes || (uint32_t)origin / padding_bytes % 4 != 3)
+        report(item, site, origin, "is stored to ", scl_report_title(object).text);
     memset(shadow, 0, item->thread->sites[site].bytes);
+}
+
+static void arrive(struct scl_item_state *item, const struct scl_barrier *barrier)
+{
+    if (barrier->kind == SCL_BARRIER_COPY)
+        state_of(item)->padding_bytes = (uint32_t)item->thread->sites[barrier->site].element_bytes;
+}
+
+static void end_share(struct scl_item_state *item)
+{
+    state_of(item)->padding_bytes = 0;
 }
 
 static bool has_unset(const char *shadow, uint64_t bytes, const char *is_data)
@@ -182,5 +196,7 @@ const struct scl_detector scl_detector_UNINITIALIZED = {
     .observe = observe_atomic,
     .copy = copy,
     .texel = follow_texel,
+    .arrive = arrive,
+    .end_share = end_share,
     .follows_from = follows_from,
 };
