@@ -90,9 +90,33 @@ static void mark_step(struct scl_unit *unit, LLVMValueRef gep)
     LLVMSetOperand(mark, 0, gep);
 }
 
+/* Inlining would fold away a read at a fixed place outside a constant, unless the constant's value is not known. */
+static void keep_stray_read(struct scl_unit *unit, LLVMValueRef load)
+{
+    LLVMValueRef pointer = LLVMGetOperand(load, 0);
+    uint64_t offset = 0;
+    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0)) {
+        unsigned count;
+        const struct scl_offset_term *terms = scl_inspect_offsets(unit, pointer, &count);
+        for (unsigned i = 0; i < count; i++) {
+            int64_t index = 1;
+            if (terms[i].index && !scl_inspect_constant(terms[i].index, &index))
+                return;
+            offset += (uint64_t)index * (uint64_t)terms[i].bytes;
+        }
+    }
+    if (!LLVMIsAGlobalVariable(pointer) || !LLVMIsGlobalConstant(pointer))
+        return;
+    uint64_t bytes = scl_inspect_bytes(unit, LLVMGlobalGetValueType(pointer));
+    if (offset > bytes || scl_inspect_bytes(unit, LLVMTypeOf(load)) > bytes - offset)
+        LLVMSetExternallyInitialized(pointer, true);
+}
+
 void scl_check_mark_arrays(struct scl_unit *unit, LLVMValueRef function)
 {
     SCL_EACH_INSTRUCTION (instruction, function)
         if (LLVMIsAGetElementPtrInst(instruction) && LLVMGetNumOperands(instruction) == 3)
             mark_step(unit, instruction);
+        else if (LLVMIsALoadInst(instruction))
+            keep_stray_read(unit, instruction);
 }
