@@ -76,6 +76,19 @@ def run_here():
         print("stored", *(buffers[i][1]().hex() for i in (0, 2, 4)), file=sys.stderr, flush=True)
 
 
+def read_back_texel():
+    from opencl import Device
+
+    device = Device()
+    image, _ = device.image("2d", "RGBA", "FLOAT", [1, 1], bytes(16))
+    program, _ = device.build(b"""
+        kernel void k(write_only image2d_t to, read_only image2d_t from, global float4 *out) {
+            write_imagef(to, (int2)0, (float4)1);
+            *out = read_imagef(from, (int2)0);
+        }""", "")
+    assert device.launch(program, "k", [image, image, device.buffer(bytes(16), ["READ_WRITE"])[0]], [], [1], [1])
+
+
 def run_elsewhere(**settings):
     """Returns for each seed whether the screen gave up, its reports, and what it stored."""
     done = subprocess.run([sys.executable, "-B", __file__, "--here"], capture_output=True, text=True,
@@ -113,9 +126,14 @@ class Screen(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertNotIn("the screen cannot prove", done.stderr)
 
+    def test_one_image_as_two_arguments(self):
+        done = subprocess.run([sys.executable, "-B", __file__, "--texel"], capture_output=True, text=True,
+                              env=os.environ | {"SOFTCL_CHECK": "1"})
+        self.assertIn("races with the work-item's own write", done.stderr)
+
     def test_bounds(self):
         self.agrees("bounds", {"SOFTCL_SPECIALISE": "always"})
 
 
 if __name__ == "__main__":
-    run_here() if sys.argv[1:] == ["--here"] else unittest.main()
+    {"--here": run_here, "--texel": read_back_texel}.get("".join(sys.argv[1:]), unittest.main)()
