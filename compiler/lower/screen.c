@@ -18,7 +18,8 @@ void scl_lower_tell_host(struct scl_unit *unit, LLVMValueRef call, const struct 
 {
     LLVMTypeRef word = scl_emit_int_type(unit, 64);
     if (telling->lane_words) {
-        LLVMValueRef field = scl_emit_offset(unit, telling->worker, scl_emit_i64(unit, offsetof(struct scl_worker, screen)));
+        LLVMValueRef field =
+            scl_emit_offset(unit, telling->worker, scl_emit_i64(unit, offsetof(struct scl_worker, screen)));
         LLVMValueRef screen = scl_emit_load(unit, LLVMTypeOf(field), field, sizeof(uint64_t));
         scl_emit_store(unit, telling->lane_words,
                        scl_emit_offset(unit, screen, scl_emit_i64(unit, offsetof(struct scl_screen, lane_words))),
@@ -30,8 +31,9 @@ void scl_lower_tell_host(struct scl_unit *unit, LLVMValueRef call, const struct 
                                 telling->stride,
                                 LLVMBuildZExt(unit->builder, telling->first_id, word, ""),
                                 LLVMBuildZExtOrBitCast(unit->builder, telling->mask, word, "")};
-    scl_primitive_emit(unit, scl_primitive_is(call, SCL_PRIMITIVE_SCREEN_TOUCH) ? SCL_HOST_SCREEN_TOUCH : SCL_HOST_SCREEN_ARRIVE,
-                       NULL, arguments, SCL_COUNT(arguments));
+    scl_primitive_emit(
+        unit, scl_primitive_is(call, SCL_PRIMITIVE_SCREEN_TOUCH) ? SCL_HOST_SCREEN_TOUCH : SCL_HOST_SCREEN_ARRIVE, NULL,
+        arguments, SCL_COUNT(arguments));
 }
 
 static void lower_telling(struct scl_unit *unit, LLVMValueRef call)
@@ -47,7 +49,8 @@ static void lower_telling(struct scl_unit *unit, LLVMValueRef call)
     }
     if (!LLVMIsNull(condition))
         scl_lower_tell_host(unit, call,
-                            &(struct scl_telling){LLVMGetOperand(call, SCL_TELL_WORKER), LLVMGetOperand(call, SCL_TELL_SUBJECT),
+                            &(struct scl_telling){LLVMGetOperand(call, SCL_TELL_WORKER),
+                                                  LLVMGetOperand(call, SCL_TELL_SUBJECT),
                                                   LLVMGetOperand(call, SCL_TELL_VALUE), scl_emit_i64(unit, 0),
                                                   LLVMGetOperand(call, SCL_TELL_ID), .mask = scl_emit_i64(unit, 1)});
     if (rest)

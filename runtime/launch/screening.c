@@ -24,5 +24,6 @@ void scl_screening_count(struct scl_kernel_info *info, bool has_passed)
     if (has_passed)
         return;
     atomic_store_explicit(&info->screen_rest, (1U << MIN(failures, MOST_DOUBLINGS)) - 1, memory_order_relaxed);
-    scl_log(SCL_LOG_INFO, "kernel %s: the screen cannot prove a launch right, so it is checked access by access", info->name);
+    scl_log(SCL_LOG_INFO, "kernel %s: the screen cannot prove a launch right, so it is checked access by access",
+            info->name);
 }

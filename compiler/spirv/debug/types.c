@@ -31,7 +31,8 @@ LLVMMetadataRef scl_entry_solid_type(struct scl_spirv_debug *debug, LLVMMetadata
     if (type && LLVMGetMetadataKind(type) != LLVMDISubroutineTypeMetadataKind)
         return type;
     /* gdb would print an unspecified type as an int. */
-    return LLVMDIBuilderCreateForwardDecl(debug->builder, STRUCT_TAG, SCL_TEXT("unknown"), NULL, NULL, 0, 0, 0, 0, "", 0);
+    return LLVMDIBuilderCreateForwardDecl(debug->builder, STRUCT_TAG, SCL_TEXT("unknown"), NULL, NULL, 0, 0, 0, 0, "",
+                                          0);
 }
 
 /* A namespace is a block with a name. */
