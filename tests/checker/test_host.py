@@ -68,10 +68,11 @@ class Cases(unittest.TestCase):
     def test_a_report_comes_before_the_process_aborts(self):
         self.assertIn("[host-race]", run(CASES, "the_process_aborts_at_once", SOFTCL_CHECK="1").stderr)
 
-    def test_a_target_of_less_than_a_page(self):
+    def test_what_only_a_breakpoint_sees(self):
         if run(CASES, "the_system_has_breakpoints").returncode:
             self.skipTest("the system gives this process no hardware breakpoint")
         self.finds("a_small_target_is_read", "host-race", "in a_small_target_is_read,", [])
+        self.finds("a_result_is_read_from_lent_memory", "mapping", "that a command has written, without a map", [])
 
     def test_memory_does_not_grow_with_finished_commands(self):
         """It runs 100,000 more of them."""

@@ -45,10 +45,11 @@ struct scl_breakpoint *scl_breakpoint_set(uint64_t address, pid_t thread)
     return ring == MAP_FAILED ? NULL : ring;
 }
 
-/* The C library's functions on strings read beyond their ends, and a sanitizer's do the same. */
+/* The C library's functions on strings read beyond their ends, and a sanitizer's do the same. The driver reads seals.
+ */
 static bool is_applications(uint32_t call)
 {
-    static const char *const starts[] = {"libc.so", "ld-linux", "libasan", "libtsan"};
+    static const char *const starts[] = {"libc.so", "ld-linux", "libasan", "libtsan", "libsoftcl.so"};
     const struct scl_call_site *site = scl_calls_find(call);
     bool is_own = site->frame_count > 0 && *site->frames->module;
     for (size_t i = 0; is_own && i < sizeof starts / sizeof *starts; i++)
@@ -56,7 +57,7 @@ static bool is_applications(uint32_t call)
     return is_own;
 }
 
-uint32_t scl_breakpoint_remove(struct scl_breakpoint *breakpoint)
+uint32_t scl_breakpoint_find_hit(const struct scl_breakpoint *breakpoint)
 {
     const struct perf_event_mmap_page *ring = (const void *)breakpoint;
     if (!ring)
@@ -68,6 +69,13 @@ uint32_t scl_breakpoint_remove(struct scl_breakpoint *breakpoint)
         call = scl_calls_add("", NULL, &hits[i].instruction, 1);
         call = is_applications(call) ? call : 0;
     }
-    munmap(breakpoint, ring_bytes());
+    return call;
+}
+
+uint32_t scl_breakpoint_remove(struct scl_breakpoint *breakpoint)
+{
+    uint32_t call = scl_breakpoint_find_hit(breakpoint);
+    if (breakpoint)
+        munmap(breakpoint, ring_bytes());
     return call;
 }

@@ -3,6 +3,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/check/application/lock.h"
+#include "runtime/check/application/mapping.h"
 #include "runtime/check/application/uses.h"
 #include "runtime/check/checker.h"
 #include "runtime/replay/recording.h"
@@ -355,5 +356,6 @@ void scl_commands_abandon_all(void)
     gate_count = 0;
     scl_order_abandon_unfinished();
     scl_watch_abandon_all();
+    scl_mapping_watch_abandon_all();
     scl_region_abandon_shared();
 }

@@ -1,12 +1,14 @@
 /* The watches of regions. */
 #include "runtime/check/application/mapping.h"
 
+#include "abi/count.h"
 #include "runtime/check/checker.h"
 #include "runtime/check/host_report.h"
-#include "runtime/process/stack.h"
 #include "runtime/storage/slab.h"
 
 #include <sys/param.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* A region with more is not watched. */
 enum { MOST_WINDOWS = 32 };
@@ -137,23 +139,79 @@ static void review_own(struct scl_watch *watch)
 
 static const struct scl_watch_hooks own_hooks = {arm_own, disturb_own, trip_own, review_own, NULL};
 
+/* The application may refill lent memory by a system call at any time, which page protection would fail. So only a
+ * breakpoint watches it. The newest two regions have one, which leaves as many for transfers. */
+static struct scl_region *breakpoint_holders[2];
+
+static void remove_breakpoint(struct scl_region *region)
+{
+    for (size_t i = 0; i < SCL_COUNT(breakpoint_holders); i++)
+        breakpoint_holders[i] = breakpoint_holders[i] == region ? NULL : breakpoint_holders[i];
+    scl_breakpoint_remove(region->breakpoint);
+    region->breakpoint = NULL;
+}
+
+void scl_mapping_watch_abandon_all(void)
+{
+    for (size_t i = 0; i < SCL_COUNT(breakpoint_holders); i++) {
+        if (breakpoint_holders[i])
+            breakpoint_holders[i]->breakpoint = NULL;
+        breakpoint_holders[i] = NULL;
+    }
+}
+
+static void look_for_stale_read(struct scl_region *region)
+{
+    uint32_t call = scl_breakpoint_find_hit(region->breakpoint);
+    if (!call)
+        return;
+    remove_breakpoint(region);
+    region->stale = (struct scl_range){0};
+    /* A write may be meant for clEnqueueWriteBuffer, so the seal decides about that. */
+    struct scl_seal seal = region->seal;
+    if (seal.is_set && scl_seal_open(&seal) == SCL_SEAL_WHOLE)
+        scl_host_report(&(struct scl_host_bug){SCL_BUG_MAPPING, call,
+                                               .others = {{region->stale_call, "the command"},
+                                                          {region->owner.call, "the memory was lent here"}}},
+                        "the host reads CL_MEM_USE_HOST_PTR memory that a command has written, without a map");
+}
+
+void scl_mapping_watch_end(struct scl_region *region)
+{
+    look_for_stale_read(region);
+    remove_breakpoint(region);
+}
+
+void scl_mapping_watch_end_all(void)
+{
+    for (size_t i = 0; i < SCL_COUNT(breakpoint_holders); i++)
+        if (breakpoint_holders[i])
+            scl_mapping_watch_end(breakpoint_holders[i]);
+}
+
 static void arm_lent(struct scl_watch *watch)
 {
     struct scl_region *region = region_of(watch);
-    struct scl_range pages = region->may_protect && !region->window_count ? scl_protection_pages_within(region->stale)
-                                                                          : (struct scl_range){0};
+    scl_mapping_watch_end(region);
     const struct scl_window *window = region->window_count <= MOST_WINDOWS ? find_window(region, watch->bounds) : NULL;
     if ((region->window_count && (!window || right_of(window) == WRITING)) ||
-        !scl_watch_can_afford(pages.end - pages.start, scl_extent_bytes(region->seal.extent)))
+        !scl_watch_can_afford(0, scl_extent_bytes(region->seal.extent)))
         return;
     scl_seal_set(&region->seal);
-    scl_protection_add(watch, pages, false);
+    if (region->window_count || region->stale.start == region->stale.end || !scl_checker_looks_for(SCL_BUG_MAPPING))
+        return;
+    if (breakpoint_holders[0] && breakpoint_holders[1])
+        scl_mapping_watch_end(breakpoint_holders[0]);
+    breakpoint_holders[0] = breakpoint_holders[1] ? breakpoint_holders[1] : breakpoint_holders[0];
+    breakpoint_holders[1] = region;
+    region->breakpoint = scl_breakpoint_set(region->stale.start, region->lender);
 }
 
 /* What the region knew of the host's copy no longer holds. */
 static void forget_lent(struct scl_watch *watch)
 {
     struct scl_region *region = region_of(watch);
+    remove_breakpoint(region);
     region->seal.is_set = region->is_changed = false;
     region->stale = (struct scl_range){0};
 }
@@ -162,26 +220,13 @@ static void forget_lent(struct scl_watch *watch)
 static void disturb_lent(struct scl_watch *watch, const struct scl_claim *claim)
 {
     struct scl_region *region = region_of(watch);
-    if (claim->through == watch) {
-        region->is_changed |= scl_seal_open(&region->seal) == SCL_SEAL_CHANGED;
-        watch->is_due = false;
+    if (claim->through != watch) {
+        forget_lent(watch);
         return;
     }
-    forget_lent(watch);
-    region->may_protect &= claim->writes;
-}
-
-/* A write may be meant for clEnqueueWriteBuffer, so the seal decides about that. */
-static void trip_lent(struct scl_watch *watch, const struct scl_incident *incident, uint32_t call)
-{
-    struct scl_region *region = region_of(watch);
-    if (!incident->writes)
-        scl_host_report(&(struct scl_host_bug){SCL_BUG_MAPPING, call,
-                                               .others = {{region->stale_call, "the command"},
-                                                          {region->owner.call, "the memory was lent here"}}},
-                        "the host reads CL_MEM_USE_HOST_PTR memory that a command has written, without a map");
-    region->stale = (struct scl_range){0};
-    region->may_protect &= !incident->writes;
+    scl_mapping_watch_end(region);
+    region->is_changed |= scl_seal_open(&region->seal) == SCL_SEAL_CHANGED;
+    watch->is_due = false;
 }
 
 static void report_freed(const struct scl_region *region, uint32_t call)
@@ -194,6 +239,7 @@ static void report_freed(const struct scl_region *region, uint32_t call)
 static void review_lent(struct scl_watch *watch)
 {
     struct scl_region *region = region_of(watch);
+    look_for_stale_read(region);
     if (!region->borrower || !scl_order_is_known(region->borrower))
         return;
     if (scl_seal_is_freed(&region->seal))
@@ -202,7 +248,7 @@ static void review_lent(struct scl_watch *watch)
     region->borrower = NULL;
 }
 
-static const struct scl_watch_hooks lent_hooks = {arm_lent, disturb_lent, trip_lent, review_lent, forget_lent};
+static const struct scl_watch_hooks lent_hooks = {arm_lent, disturb_lent, NULL, review_lent, forget_lent};
 
 static void init_lent(struct scl_region *region)
 {
@@ -213,7 +259,7 @@ static void init_lent(struct scl_region *region)
         scl_memory_is_image(memory)
             ? (struct scl_extent){(size_t)view->width * scl_format_texel_bytes(view->format), view->height, view->depth}
             : (struct scl_extent){memory->bytes, 1, 1};
-    region->may_protect = scl_checker_looks_for(SCL_BUG_MAPPING) && !scl_stack_holds(memory->mirror);
+    region->lender = (pid_t)syscall(SYS_gettid);
 }
 
 static bool is_worth_watching(const struct scl_shadow *shadow)

@@ -25,3 +25,10 @@ void scl_mapping_watch_resume(struct scl_region *region, uint32_t call);
 
 /* A transfer is being enqueued with one end in the host's memory. Reports it if that is a buffer's, and not mapped. */
 void scl_mapping_watch_check_pointer(struct scl_range range, bool is_target, uint32_t call);
+
+/* Each reports a read of stale lent memory that has been noticed, and stops looking for one. */
+void scl_mapping_watch_end(struct scl_region *region);
+void scl_mapping_watch_end_all(void);
+
+/* For a child process, which has inherited no breakpoint. */
+void scl_mapping_watch_abandon_all(void);

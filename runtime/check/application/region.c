@@ -77,6 +77,7 @@ static void retire(struct scl_region *region)
 {
     region->is_dead = true;
     scl_watch_stop(&region->watch);
+    scl_mapping_watch_end(region);
     if (!region->shadow.is_lent)
         scl_transfers_forget(region->watch.bounds);
     scl_order_release_stamp(region->borrower);

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "runtime/check/application/breakpoint.h"
 #include "runtime/check/application/history.h"
 #include "runtime/check/application/seal.h"
 #include "runtime/check/application/watch.h"
@@ -45,8 +46,9 @@ struct scl_region {
     struct scl_range stale;     /* Commands have written this since the host last had it. */
     struct scl_stamp *borrower; /* Retained, or NULL. The latest command to use it, until the host has waited. */
     uint32_t stale_call, seal_call;
-    bool is_changed;  /* By the host, without a map. */
-    bool may_protect; /* It is no stack, and the application has not been seen to refill it. */
+    bool is_changed;                   /* By the host, without a map. */
+    pid_t lender;                      /* The thread that made the object. */
+    struct scl_breakpoint *breakpoint; /* On the first stale byte, or NULL. */
 };
 
 /* Thread-safe, and they accept NULL. */

@@ -1,5 +1,6 @@
 /* Lets a launch reach the memory that it meets, and delivers what the host touched after its last call. The host's own
  * accesses are found in runtime/check/application/. */
+#include "runtime/check/application/mapping.h"
 #include "runtime/check/application/commands.h"
 #include "runtime/check/application/lock.h"
 #include "runtime/check/application/transfers.h"
@@ -18,6 +19,7 @@ static void end_process(void)
 {
     scl_application_lock();
     scl_watch_settle();
+    scl_mapping_watch_end_all();
     scl_transfers_forget((struct scl_range){0, UINT64_MAX});
     scl_application_unlock();
 }

@@ -76,11 +76,11 @@ BUG(lent_memory_is_filled_after_its_buffer_is_made, "mapping", "that the host ha
     launch(queue, prepare("bump", 1, buffer), 4); // here
 }
 
-BUG(a_result_is_read_from_lent_memory, "mapping", "that a command has written, without a map")
+EXTRA(a_result_is_read_from_lent_memory)
 {
-    launch(queue, prepare("set", 1, new_buffer(CL_MEM_USE_HOST_PTR, BYTES, values)), COUNT); // here
+    launch(queue, prepare("set", 1, new_buffer(CL_MEM_USE_HOST_PTR, BYTES, values)), COUNT);
     OK(clFinish(queue));
-    REQUIRE(values[0] == 7); // here
+    REQUIRE(values[0] == 7);
 }
 
 CLEAN(a_lent_input_stays_readable)
@@ -104,6 +104,17 @@ CLEAN(lent_memory_is_kept_up_by_transfers_to_itself)
         OK(round % 2 ? clFinish(queue) : clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, ALONE));
         REQUIRE(round % 2 || values[COUNT / 2] == 1);
     }
+    close(zeros);
+}
+
+CLEAN(lent_memory_that_a_kernel_wrote_is_refilled_by_a_system_call)
+{
+    cl_mem buffer = new_buffer(CL_MEM_USE_HOST_PTR, BYTES, values);
+    int zeros = open("/dev/zero", O_RDONLY | O_CLOEXEC);
+    launch(queue, prepare("set", 1, buffer), COUNT);
+    OK(clFinish(queue));
+    REQUIRE(read(zeros, values, BYTES) == BYTES && values[0] == 0);
+    OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, BYTES, values, ALONE));
     close(zeros);
 }
 
