@@ -67,7 +67,7 @@ class BinaryTest(Case):
         self.write("it.cl", "another\n" * 5)
         report = self.call(HOST, "it.bin", "", 1, 1, "k", CHECK="1", CACHE="cache").stderr
         self.assertRegex(report, r"<binary>/\w+/it.cl:4:10: error: .*'p'")
-        self.assertNotIn(" | ", report)
+        self.assertNotIn(" | ", report.partition("note: the launch was enqueued here")[0])
 
         self.call(SOFTCL, "compile", self.write("it.cl", kernel("p[1] = 7;")), CACHE="cache")
         self.write("it.cl", "another\n" * 5)

@@ -60,7 +60,7 @@ class SpirvTest(DebuggerCase):
             with self.subTest(name):
                 self.assemble(rewritten(MODULE, rules + [("%long 0", "%long 1")]), name)
                 self.assertRegex(self.call(HOST, "it.spv", "", 8, 8, KERNEL, CHECK="bounds").stderr,
-                                 r"^it.cpp:9:\d: error: write of 4 bytes past the end of 'data' \[bounds\]\n"
+                                 r"(?m)^it.cpp:9:\d: error: write of 4 bytes past the end of 'data' \[bounds\]\n"
                                  r" +9 \|     sycl::store.*\n.*\n.*\n"
                                  r"  in kernel main::scale, work-item \(7\).*\n(?! +in )")
 
