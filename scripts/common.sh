@@ -11,12 +11,12 @@ library_packages=(
 build_packages=(g++ cmake ninja-build pkg-config clang-22 lld-22 llvm-22-tools python3 "${library_packages[@]}")
 
 # The same from conda-forge, with the tools of the tests and the packages. hwloc brings libxml2 into every process that
-# uses the driver, so that is a build without ICU.
+# uses the driver, so that is a build without ICU. Two tests of the debugger fail with gdb 18.
 conda_packages=(
     sysroot_linux-64=2.28 gcc=14 gxx=14 cmake ninja pkg-config python llvmdev=22 clangdev=22 clang=22 lld=22 llvm-tools=22
     zstd zlib spirv-headers spirv-tools opencl-headers ocl-icd libhwloc libxml2-devel=2.15.3=h530aa45_0 sleef
-    xxhash jansson 'minizip>=4' libpng cmocka valgrind gdb linux-perf pytest pyyaml
-    'patchelf>=0.18' 7zip rattler-build actionlint
+    xxhash jansson 'minizip>=4' libpng cmocka valgrind gdb=16 linux-perf pytest pyyaml
+    'patchelf>=0.18' xz 7zip rattler-build actionlint
 )
 conda_prefix=$PWD/build/toolchain
 conda_toolchain=$PWD/cmake/conda/toolchain.cmake

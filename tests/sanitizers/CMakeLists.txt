@@ -24,6 +24,11 @@ foreach(engine scalar vector)
         ENVIRONMENT "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_ENGINE=${engine}")
 endforeach()
 set_tests_properties(sanitizers/valgrind/vector PROPERTIES LABELS full)
+# Valgrind cannot start without the symbols of the system's glibc. Debian's package brings them, but conda-forge's cannot.
+if(SOFTCL_CONDA)
+    set_tests_properties(sanitizers/valgrind/scalar sanitizers/valgrind/vector PROPERTIES
+                         SKIP_REGULAR_EXPRESSION "Fatal error at startup: a function redirection")
+endif()
 
 add_test(NAME sanitizers/address/leak COMMAND application_sanitized leak)
 set_tests_properties(sanitizers/address/leak PROPERTIES TIMEOUT 900
