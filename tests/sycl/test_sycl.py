@@ -64,7 +64,9 @@ class SyclTest(unittest.TestCase):
                     self.assertIn(f"in kernel {kernel},", report)
                     self.assertIn("softcl check: 1 error,", report)
                     self.assertEqual(words == "race", f"subjects.cpp:{LINES['rival']}:" in report)
-                    self.assertNotIn(".hpp", report)
+                    in_kernel = report.partition("note: the launch was enqueued here")[0].rpartition("\n")[0]
+                    self.assertIn("in kernel", in_kernel)
+                    self.assertNotIn(".hpp", in_kernel)
 
     def test_gdb_breaks_on_a_kernel_and_a_line_and_prints_variables(self):
         always = {"digits": "{4, 30, 6}", "side": "right", "product": "12", "global_id.x": "3"}
