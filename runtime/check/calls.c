@@ -1,8 +1,6 @@
 /* Keeps one copy of each stack that the application has called from, and has libbacktrace find its lines. */
 #include "runtime/check/calls.h"
 
-#include "abi/count.h"
-
 #include <backtrace.h>
 #include <dlfcn.h>
 #include <errno.h>
@@ -99,14 +97,23 @@ static uint64_t hash_text(const char *text, uint64_t seed)
     return XXH3_64bits_withSeed(text, strlen(text), seed);
 }
 
+static bool is_in_any(const struct scl_frame *frame, const char *const *starts)
+{
+    while (*starts && strncmp(frame->module, *starts, strlen(*starts)) != 0)
+        starts++;
+    return *starts;
+}
+
 /* Its frames are the same for every line of a script, and its debug information takes long to read. */
 static bool is_of_python(const struct scl_frame *frame)
 {
-    static const char *const starts[] = {"python", "libpython", "libffi", "_ctypes", "_cffi_backend"};
-    for (size_t i = 0; i < SCL_COUNT(starts); i++)
-        if (!strncmp(frame->module, starts[i], strlen(starts[i])))
-            return true;
-    return false;
+    return is_in_any(frame, (const char *const[]){"python", "libpython", "libffi", "_ctypes", "_cffi_backend", NULL});
+}
+
+/* The loader and SYCL's runtime only pass the application's calls on. */
+static bool is_go_between(const struct scl_frame *frame)
+{
+    return is_in_any(frame, (const char *const[]){"libOpenCL.", "libur_", "libsycl.", NULL});
 }
 
 static void describe_stack(struct scl_call_site *site, void *const *stack, size_t count)
@@ -114,7 +121,7 @@ static void describe_stack(struct scl_call_site *site, void *const *stack, size_
     const char *driver = frame_at((uintptr_t)scl_calls_init).module;
     for (size_t i = 0; i < count && site->frame_count < SCL_CALL_MOST_FRAMES; i++) {
         struct scl_frame frame = frame_at((uintptr_t)stack[i] - 1);
-        bool is_ours = frame.module == driver || !strncmp(frame.module, "libOpenCL.", strlen("libOpenCL."));
+        bool is_ours = frame.module == driver || is_go_between(&frame);
         site->is_from_python = is_of_python(&frame);
         if (site->is_from_python || (is_ours && site->frame_count))
             break;

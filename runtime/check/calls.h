@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SCL_CALL_BITS = 28, SCL_CALL_MOST_FRAMES = 8, SCL_STACK_MOST_FRAMES = 20 };
+enum { SCL_CALL_BITS = 28, SCL_CALL_MOST_FRAMES = 8, SCL_STACK_MOST_FRAMES = 32 };
 
 struct scl_frame {
     uintptr_t address;  /* Within the instruction. */

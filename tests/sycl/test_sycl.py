@@ -67,6 +67,7 @@ class SyclTest(unittest.TestCase):
                     in_kernel = report.partition("note: the launch was enqueued here")[0].rpartition("\n")[0]
                     self.assertIn("in kernel", in_kernel)
                     self.assertNotIn(".hpp", in_kernel)
+                    self.assertRegex(report, r"NDRangeKernel was called by .*\n(    from .*\n)*?.*subjects.cpp")
 
     def test_gdb_breaks_on_a_kernel_and_a_line_and_prints_variables(self):
         always = {"digits": "{4, 30, 6}", "side": "right", "product": "12", "global_id.x": "3"}
