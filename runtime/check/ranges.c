@@ -13,13 +13,6 @@ struct scl_range scl_range_around(struct scl_rectangle rectangle, struct scl_ext
                                          (extent.rows - 1) * rectangle.row_pitch + extent.row_bytes};
 }
 
-struct scl_range scl_range_hull(struct scl_range a, struct scl_range b)
-{
-    if (a.start == a.end || b.start == b.end)
-        return a.start == a.end ? b : a;
-    return (struct scl_range){MIN(a.start, b.start), MAX(a.end, b.end)};
-}
-
 void scl_ranges_append(struct scl_ranges *ranges, struct scl_range range)
 {
     if (ranges->count && ranges->list[ranges->count - 1].end == range.start) {

@@ -23,9 +23,6 @@ static inline bool scl_range_overlaps(struct scl_range a, struct scl_range b)
 /* From the first byte of a box to its last. */
 struct scl_range scl_range_around(struct scl_rectangle rectangle, struct scl_extent extent);
 
-/* The least range that holds both. An empty one does not count. */
-struct scl_range scl_range_hull(struct scl_range a, struct scl_range b);
-
 /* These add bytes that lie after all that the set has. Without memory, they leave them out. */
 void scl_ranges_append(struct scl_ranges *ranges, struct scl_range range);
 void scl_ranges_append_box(struct scl_ranges *ranges, struct scl_rectangle rectangle, struct scl_extent extent);

@@ -365,7 +365,8 @@ static void list_uses(const struct scl_command *command, struct scl_record *uses
         scl_use_add(uses, (struct scl_use){.kind = SCL_USE_READS_ALL});
 }
 
-static const struct scl_command_hooks hooks = {prepare, run, finish, advance, list_uses};
+static const struct scl_command_hooks hooks = {
+    .prepare = prepare, .run = run, .finish = finish, .advance = advance, .list_uses = list_uses};
 
 static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
 {
