@@ -67,6 +67,7 @@ struct scl_lowering {
     const struct scl_variant_key *variant;
     struct scl_target target;
     LLVMTargetMachineRef machine;
+    LLVMCodeGenOptLevel level; /* The machine's. */
 
     LLVMValueRef kernel;           /* Until it is inlined into `item`. */
     LLVMValueRef variables;        /* The table that the initialiser exports; NULL for any other kernel. */

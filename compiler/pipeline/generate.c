@@ -2,6 +2,8 @@
 #include "compiler/pipeline/generate.h"
 
 #include "compiler/ir/inspect.h"
+#include "compiler/pipeline/machines.h"
+#include "compiler/pipeline/memo.h"
 #include "compiler/pipeline/stage.h"
 #include "compiler/profile/profile.h"
 
@@ -28,21 +30,34 @@ static bool is_large_and_checked(const struct scl_lowering *lowering)
     return false;
 }
 
-static bool create_machine(struct scl_lowering *lowering, LLVMCodeGenOptLevel level)
+static LLVMMemoryBufferRef run_code_generator(struct scl_lowering *lowering, LLVMCodeGenFileType type)
 {
-    const struct scl_target *target = &lowering->target;
-    LLVMTargetRef architecture;
+    if (scl_profile_has_lines(lowering))
+        return scl_profile_emit(lowering, type);
+    LLVMMemoryBufferRef object = NULL;
     char *complaint = NULL;
-    if (LLVMGetTargetFromTriple(target->triple, &architecture, &complaint)) {
+    if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, type, &complaint, &object)) {
         scl_unit_error(lowering->unit, "%s", complaint);
         LLVMDisposeMessage(complaint);
-        return false;
+        return NULL;
     }
-    if (lowering->machine)
-        LLVMDisposeTargetMachine(lowering->machine);
-    lowering->machine = LLVMCreateTargetMachine(architecture, target->triple, target->cpu, target->features, level,
-                                                LLVMRelocPIC, LLVMCodeModelSmall);
-    return true;
+    return object;
+}
+
+/* A table of lines is a second result, and a message in the log would be a third. The memo holds neither. */
+static LLVMMemoryBufferRef recall_or_generate(struct scl_lowering *lowering, LLVMCodeGenFileType type)
+{
+    if (type != LLVMObjectFile || scl_profile_has_lines(lowering))
+        return run_code_generator(lowering, type);
+    struct scl_memo_key key = scl_memo_identify(lowering->unit->module, lowering->generation->cpu, lowering->level);
+    LLVMMemoryBufferRef object = scl_memo_find(key);
+    if (object)
+        return object;
+    long log_bytes = ftell(lowering->unit->log);
+    object = run_code_generator(lowering, type);
+    if (object && ftell(lowering->unit->log) == log_bytes)
+        scl_memo_add(key, object);
+    return object;
 }
 
 static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
@@ -55,20 +70,11 @@ static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
         LLVMDisposeMessage(text);
         return listing;
     }
-    if (is_large_and_checked(lowering) && !create_machine(lowering, LLVMCodeGenLevelNone))
+    if (is_large_and_checked(lowering) && !scl_machines_take(lowering, LLVMCodeGenLevelNone))
         return NULL;
     double start_ms = scl_stage_now_ms();
     LLVMCodeGenFileType type = lowering->generation->form == SCL_TAG_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
-    LLVMMemoryBufferRef object = NULL;
-    char *complaint = NULL;
-    if (scl_profile_has_lines(lowering)) {
-        object = scl_profile_emit(lowering, type);
-    } else if (LLVMTargetMachineEmitToMemoryBuffer(lowering->machine, lowering->unit->module, type, &complaint,
-                                                   &object)) {
-        scl_unit_error(lowering->unit, "%s", complaint);
-        LLVMDisposeMessage(complaint);
-        return NULL;
-    }
+    LLVMMemoryBufferRef object = recall_or_generate(lowering, type);
     if (lowering->generation->dump)
         scl_stage_dump_heading(lowering, "emit", "backend", start_ms);
     return object;
@@ -80,13 +86,13 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
                                     .generation = generation,
                                     .variant = generation->variant,
                                     .target = scl_target_describe(unit, generation->cpu)};
-    if (!create_machine(&lowering, level_for(generation->variant->flags)))
+    if (!scl_machines_take(&lowering, level_for(generation->variant->flags)))
         return NULL;
     if (generation->starts_at_tested_step) {
         lowering.item = LLVMGetNamedFunction(unit->module, generation->kernel);
         lowering.gang = generation->variant->gang;
     }
     LLVMMemoryBufferRef object = scl_stage_run_all(&lowering, scl_pipeline) ? emit_object(&lowering) : NULL;
-    LLVMDisposeTargetMachine(lowering.machine);
+    scl_machines_give_back(&lowering);
     return object;
 }
