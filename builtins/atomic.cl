@@ -84,7 +84,10 @@ SCL_INLINE gentype compare_exchange(gentype *p, gentype expected, gentype value)
 
 OLDER(cmpxchg, (volatile gentype * p, gentype expected, gentype value), compare_exchange((gentype *)p, expected, value))
 OLDER(inc, (volatile gentype * p), __atomic_fetch_add((gentype *)p, 1, __ATOMIC_RELAXED))
-OLDER(dec, (volatile gentype * p), __atomic_fetch_sub((gentype *)p, 1, __ATOMIC_RELAXED))
+OLDER(dec, (volatile gentype * p), __atomic_fetch_add((gentype *)p, -1, __ATOMIC_RELAXED))
+
+/* A subtraction is an addition, which the vector engine can make once for a whole gang. */
+#define __atomic_fetch_sub(p, value, order) __atomic_fetch_add(p, (gentype)(0 - (ugentype)(value)), order)
 
 #define MODIFY(key)                                                                                                    \
     FETCH(key, gentype)                                                                                                \

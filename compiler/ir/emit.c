@@ -74,6 +74,13 @@ LLVMValueRef scl_emit_slice(struct scl_unit *unit, LLVMValueRef vector, unsigned
                                   LLVMConstVector(picks, count), "");
 }
 
+LLVMValueRef scl_emit_shift_up(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef fill, unsigned distance)
+{
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(vector));
+    LLVMValueRef picks = scl_emit_ramp(unit, scl_emit_int_type(unit, 32), count, count - distance, 1);
+    return LLVMBuildShuffleVector(unit->builder, fill, vector, picks, "");
+}
+
 LLVMValueRef scl_emit_concatenate(struct scl_unit *unit, const LLVMValueRef *vectors, unsigned count)
 {
     if (count == 1)

@@ -19,6 +19,9 @@ LLVMValueRef scl_emit_splat(struct scl_unit *unit, LLVMValueRef scalar, unsigned
 /* The vector of `count` elements taken from `vector` at first, first + step, ...; those past its end are poison. */
 LLVMValueRef scl_emit_slice(struct scl_unit *unit, LLVMValueRef vector, unsigned count, unsigned first, unsigned step);
 
+/* Moves each element up by `distance`, and fills from below with the last of `fill`'s. */
+LLVMValueRef scl_emit_shift_up(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef fill, unsigned distance);
+
 /* Joins vectors of one type end to end. */
 LLVMValueRef scl_emit_concatenate(struct scl_unit *unit, const LLVMValueRef *vectors, unsigned count);
 

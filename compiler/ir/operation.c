@@ -69,18 +69,10 @@ LLVMValueRef scl_operation_identity(struct scl_unit *unit, const struct scl_oper
     }
 }
 
-/* Moves each element up by `distance`, and fills from below with `fill`'s. */
-static LLVMValueRef shift_up(struct scl_unit *unit, LLVMValueRef vector, LLVMValueRef fill, unsigned distance)
-{
-    unsigned count = LLVMGetVectorSize(LLVMTypeOf(vector));
-    LLVMValueRef picks = scl_emit_ramp(unit, scl_emit_int_type(unit, 32), count, count - distance, 1);
-    return LLVMBuildShuffleVector(unit->builder, fill, vector, picks, "");
-}
-
 LLVMValueRef scl_operation_scan(struct scl_unit *unit, const struct scl_operation *operation, LLVMValueRef values,
                                 LLVMValueRef identities, bool exclusive)
 {
     for (unsigned distance = 1; distance < LLVMGetVectorSize(LLVMTypeOf(values)); distance *= 2)
-        values = scl_operation_apply(unit, operation, values, shift_up(unit, values, identities, distance));
-    return exclusive ? shift_up(unit, values, identities, 1) : values;
+        values = scl_operation_apply(unit, operation, values, scl_emit_shift_up(unit, values, identities, distance));
+    return exclusive ? scl_emit_shift_up(unit, values, identities, 1) : values;
 }

@@ -11,6 +11,7 @@ enum scl_recipe {
     SCL_RECIPE_LOOKUP,             /* One by permutes or selects: see lookups.h. */
     SCL_RECIPE_STORE_LAST,         /* A store to a uniform address, of the last active lane's value. */
     SCL_RECIPE_COMBINE,            /* An atomic or an accumulation on a uniform address, made once for all lanes. */
+    SCL_RECIPE_AGGREGATE,          /* Another atomic whose lanes share addresses: see widen/atomics.c. */
     SCL_RECIPE_ACCUMULATE_ROW,     /* An accumulation on consecutive cells, made for one vector after another. */
     SCL_RECIPE_SCALARISE,          /* A loop over the active lanes. */
     SCL_RECIPE_SCALARISE_UNROLLED, /* The same, with a copy for each lane when all are active. */

@@ -84,6 +84,23 @@ static bool can_combine(const struct scl_body *body, LLVMValueRef instruction)
            (!operation->intrinsic && body->lowering->variant->flags & SCL_VARIANT_OPTIMISED);
 }
 
+/* A round of aggregation costs about as much as the atomic instructions of this many lanes. */
+enum { LANES_WORTH_A_ROUND = 4 };
+
+static bool is_worth_aggregating(const struct scl_body *body, LLVMValueRef instruction)
+{
+    bool is_update = LLVMIsAAtomicRMWInst(instruction);
+    if ((!is_update && !LLVMIsAAtomicCmpXchgInst(instruction)) || body->gang.lanes < LANES_WORTH_A_ROUND)
+        return false;
+    LLVMValueRef address = LLVMGetOperand(instruction, 0), value = LLVMGetOperand(instruction, 1);
+    if (!is_update || LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg)
+        return scl_shape_is_uniform(scl_analysis_shape(&body->analysis, address)) &&
+               scl_inspect_is(value, LLVMIntegerTypeKind);
+    double bytes = (double)scl_inspect_bytes(body->analysis.unit, LLVMTypeOf(value));
+    return scl_operation_of(instruction) && (scl_shape_is_uniform(scl_analysis_shape(&body->analysis, address)) ||
+                                             scl_body_address_slope(body, address) * LANES_WORTH_A_ROUND <= bytes);
+}
+
 static bool accumulates_in_a_row(const struct scl_body *body, LLVMValueRef call)
 {
     if (!scl_primitive_is(call, SCL_PRIMITIVE_ACCUMULATE) || LLVMGetNumArgOperands(call) < 3 || LLVMGetFirstUse(call) ||
@@ -129,6 +146,8 @@ enum scl_recipe scl_body_recipe(const struct scl_body *body, LLVMValueRef instru
         return SCL_RECIPE_ACCUMULATE_ROW;
     if (can_combine(body, instruction))
         return SCL_RECIPE_COMBINE;
+    if (is_worth_aggregating(body, instruction))
+        return SCL_RECIPE_AGGREGATE;
     /* Strides that cancel leave a uniform value, which needs no vector. */
     return is_uniform || has_vector_form(body, instruction) ? SCL_RECIPE_WIDEN : scalarisation(body, instruction);
 }

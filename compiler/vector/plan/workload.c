@@ -160,6 +160,7 @@ static void count_in_lanes(struct scl_region *region, const struct scl_body *bod
         region->moving_slots += lookup.slots;
         break;
     }
+    case SCL_RECIPE_AGGREGATE:
     case SCL_RECIPE_SCALARISE:
     case SCL_RECIPE_SCALARISE_UNROLLED:
         region->own_slots += costs->scalarised * body->gang.lanes;

@@ -162,6 +162,9 @@ void scl_widen_instruction(struct scl_widener *widener, LLVMValueRef instruction
     case SCL_RECIPE_COMBINE:
         scl_widen_combine(widener, instruction);
         break;
+    case SCL_RECIPE_AGGREGATE:
+        scl_widen_aggregate(widener, instruction);
+        break;
     case SCL_RECIPE_ACCUMULATE_ROW:
         scl_widen_accumulate_row(widener, instruction);
         break;

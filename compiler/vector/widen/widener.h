@@ -104,6 +104,9 @@ void scl_widen_each_lane(struct scl_widener *widener, LLVMValueRef instruction, 
 void scl_widen_combine(struct scl_widener *widener, LLVMValueRef instruction);
 void scl_widen_accumulate_row(struct scl_widener *widener, LLVMValueRef call);
 
+/* atomics.c: emits an exchange or a compare-and-swap on a uniform address, or an integer update on any. */
+void scl_widen_aggregate(struct scl_widener *widener, LLVMValueRef atomic);
+
 /* sub_group.c: emits a call of an __scl_lanes_ primitive. */
 void scl_widen_sub_group(struct scl_widener *widener, LLVMValueRef call);
 
