@@ -23,8 +23,8 @@ ALLOWED = {
     "abi/": r"abi/",
     "builtins/": r"abi/",
     "tools/": r"CL/|abi/|icd/kernel/listing\.h"
-              r"|runtime/(base/(clock\.h|opencl\.h|settings\.(h|def))|cache/cache\.h"
-              r"|[\w/]+/exchange\.h|check/printable\.h)",
+              r"|runtime/(base/(clock\.h|opencl\.h|settings\.(h|def)|spelling\.h)|cache/cache\.h"
+              r"|process/cgroup\.h|[\w/]+/exchange\.h|check/printable\.h)",
     "examples/": r"CL/",
 }
 

@@ -13,12 +13,16 @@ scl_bench_kernels:\n${entries}\n.byte 0\n")
 set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/kernels.S" PROPERTIES OBJECT_DEPENDS "${kernels}")
 
 add_executable(softcl_command ${sources} "${CMAKE_CURRENT_BINARY_DIR}/kernels.S"
-               ../runtime/base/settings.c ../runtime/base/spelling.c ../runtime/base/log.c ../runtime/base/stream.c)
+               ../runtime/base/settings.c ../runtime/base/spelling.c ../runtime/base/log.c ../runtime/base/stream.c
+               ../runtime/process/cgroup.c)
 set_target_properties(softcl_command PROPERTIES OUTPUT_NAME softcl RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(softcl_command PRIVATE PkgConfig::JANSSON PkgConfig::MINIZIP m ${CMAKE_DL_LIBS})
-target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\"")
+file(RELATIVE_PATH data_folder "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/softcl")
+target_compile_definitions(softcl_command PRIVATE "SOFTCL_LIBRARY_FOLDER=\"${SOFTCL_LIBRARY_FOLDER}\""
+                                                  "SOFTCL_DATA_FOLDER=\"${data_folder}\"")
+configure_file(../docs/baseline.json "${PROJECT_BINARY_DIR}/baseline.json" COPYONLY)
 install(TARGETS softcl_command RUNTIME DESTINATION "${CMAKE_INSTALL_BINDIR}")
-install(FILES valgrind.supp DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")
+install(FILES valgrind.supp ../docs/baseline.json DESTINATION "${CMAKE_INSTALL_DATADIR}/softcl")
 install(FILES share/softcl.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES share/softcl.bash DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions" RENAME softcl)
 

@@ -149,3 +149,22 @@ char *scl_command_make_temporary_folder(const char *purpose)
     free(pattern);
     return folder;
 }
+
+char *scl_command_find_shipped(const char *name, const char *installed_folder)
+{
+    char *folder = realpath("/proc/self/exe", NULL);
+    if (!folder)
+        scl_command_fail("cannot find this command's own folder: %s", strerror(errno));
+    *strrchr(folder, '/') = '\0';
+    const char *const places[] = {".", installed_folder};
+    char *found = NULL;
+    for (size_t i = 0; i < SCL_COUNT(places) && !found; i++) {
+        char *path = scl_command_format("%s/%s/%s", folder, places[i], name);
+        found = realpath(path, NULL);
+        free(path);
+    }
+    if (!found)
+        scl_command_fail("%s is in neither %s nor %s/%s", name, folder, folder, installed_folder);
+    free(folder);
+    return found;
+}

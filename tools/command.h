@@ -55,3 +55,7 @@ __attribute__((returns_nonnull)) char *scl_command_make_temporary_folder(const c
 
 /* The whole of a file, with a NUL after it, to be freed. */
 __attribute__((returns_nonnull)) char *scl_command_read(const char *path, size_t *bytes);
+
+/* The absolute path of a file that comes with the command, to be freed. It lies beside the command in a build folder,
+ * and otherwise in `installed_folder`, which is relative to the command's. */
+__attribute__((returns_nonnull)) char *scl_command_find_shipped(const char *name, const char *installed_folder);

@@ -26,21 +26,7 @@ void scl_driver_select(const char *library)
 
 char *scl_driver_find_own(void)
 {
-    char *folder = realpath("/proc/self/exe", NULL);
-    if (!folder)
-        scl_command_fail("cannot find this command's own folder: %s", strerror(errno));
-    *strrchr(folder, '/') = '\0';
-    static const char *const places[] = {".", SOFTCL_LIBRARY_FOLDER};
-    char *library = NULL;
-    for (size_t i = 0; i < SCL_COUNT(places) && !library; i++) {
-        char *path = scl_command_format("%s/%s/libsoftcl.so", folder, places[i]);
-        library = realpath(path, NULL);
-        free(path);
-    }
-    if (!library)
-        scl_command_fail("libsoftcl.so is in neither %s nor %s/" SOFTCL_LIBRARY_FOLDER, folder, folder);
-    free(folder);
-    return library;
+    return scl_command_find_shipped("libsoftcl.so", SOFTCL_LIBRARY_FOLDER);
 }
 
 /* Links are not followed: a driver may look for its other files beside the name that it was loaded by. */

@@ -13,9 +13,11 @@ verdict() {
     echo "{\"results\": {\"$name\": \"$1\"}}" >"$CL_CONFORMANCE_RESULTS_FILENAME"
 }
 
+echo $$ >"$name.pid"
 echo "start $0 $*" >>"$FAKE_DIARY"
 trap 'echo "end $0 $*" >>"$FAKE_DIARY"' EXIT
 echo "Compute Device Name = Fake, on $OCL_ICD_VENDORS"
+echo "limits: ${SOFTCL_LIMITS:-none}"
 case $name in
 fails*)
     printf '</pre><script>alert(1)</script> ]]> & \033[1m \377\000 the cause\n'
@@ -40,6 +42,26 @@ hangs*)
     verdict pass
     ;;
 vanishes*) ;;
+bufferreadwriterect)
+    echo "$FAKE_COMPLAINT"
+    verdict fail
+    exit 1
+    ;;
+holds_*)
+    # So many MiB, until $FAKE_CROWD sub-tests have started.
+    python3 -c "import sys, time
+held = b'x' * (${name//[!0-9]/} << 20)
+while open(sys.argv[1]).read().count('start') < $FAKE_CROWD:
+    time.sleep(0.02)" "$FAKE_DIARY"
+    verdict pass
+    ;;
+delegates*)
+    # An orphan works for a fifth of a second of CPU time, as a driver's compiler might.
+    (python3 -c "import time
+while time.process_time() < 0.2:
+    pass" &) | cat
+    verdict pass
+    ;;
 *)
     sleep "${FAKE_SECONDS:-0}"
     verdict pass

@@ -109,6 +109,7 @@ class PlanTest(SuiteTest):
         for arguments, complaint in [(["--shard", "3/2"], "past the last"), (["--shard", "2"], "I/N"),
                                      (["--jobs", "0"], "from 1"), (["--only", "("], "not a regular expression"),
                                      (["--icd", "nowhere.so"], "nowhere.so"), (["--out"], "a value must follow"),
+                                     (["--memory", "8"], "such as 8G"), (["--memory", "lots"], "such as 8G"),
                                      (["another"], "one folder")]:
             self.assertIn(complaint, self.cts(2, "suite", *arguments))
 
@@ -135,9 +136,9 @@ class RunTest(SuiteTest):
         self.assertIn("softcl-cts/logs/a.floods.log", self.cts(1, "suite", "--icd", "other.icd"))
         repeated = subprocess.run(self.results()["a/fails"]["command"], shell=True, env=self.environment,
                                   capture_output=True)
-        self.assertIn(f"on {self.folder}/other.so\n</pre>".encode(), repeated.stdout)
+        self.assertIn(f"on {self.folder}/other.so\nlimits: none\n</pre>".encode(), repeated.stdout)
         self.assertRegex(self.results()["a/floods"]["log"], r"(?s)^Compute Device.*bytes left out.*\n100000\n$")
-        self.assertEqual(len((self.folder / "softcl-cts/logs/a.floods.log").read_text().splitlines()), 100001)
+        self.assertEqual(len((self.folder / "softcl-cts/logs/a.floods.log").read_text().splitlines()), 100002)
 
     def test_output_stays_text_in_every_format(self):
         self.add("a/test_a", "fails", "passes<b>", "skips", "crashes")
@@ -159,12 +160,13 @@ class RunTest(SuiteTest):
             self.assertIsNotNone(ElementTree.parse(self.folder / "softcl-cts/results.xml").find("*/*/error"))
 
     def test_jobs_overlap_but_tests_sized_by_memory_run_alone(self):
-        self.add("allocations/test_allocations", "one", "two")
+        self.add("api/test_api", "min_max_one", "min_max_two")
         self.add("a/test_a", "hangs", "passes")
         self.environment["FAKE_SECONDS"] = "0.2"
-        self.cts(1, "suite", "--jobs", "3", "--timeout", "3")
+        self.cts(1, "suite", "--jobs", "3", "--timeout", "3", "--memory", "3G")
         steps = [f"{line.split()[0]} {line.split()[-1]}" for line in self.diary.read_text().splitlines()]
-        self.assertEqual(steps[2:], ["end passes", "start one", "end one", "start two", "end two"])
+        self.assertEqual(steps[2:], ["end passes", "start min_max_one", "end min_max_one", "start min_max_two",
+                                     "end min_max_two"])
 
     def test_an_interrupted_run_resumes_and_repeats_nothing(self):
         self.add("a/test_a", "fails", "hangs", "passes")
@@ -193,6 +195,89 @@ class RunTest(SuiteTest):
         (self.folder / "softcl-cts/journal").write_text('{"mode": "full"}\n')
         self.assertIn("--fresh", self.cts(2, "suite"))
         self.cts(0, "suite", "--fresh")
+
+
+class DemandsTest(SuiteTest):
+    def limits(self, *arguments):
+        """Those that each sub-test saw, which must be what the results record."""
+        self.cts(0, "suite", *arguments)
+        seen = {}
+        for name, test in self.results().items():
+            log = (self.folder / "softcl-cts/logs" / f"{name.replace('/', '.')}.log").read_text()
+            seen[name.split("/")[-1]] = limits = log.split("limits: ")[1].strip()
+            users = self.environment.get("SOFTCL_LIMITS", "none").strip()
+            self.assertEqual(test.get("settings", {}).get("SOFTCL_LIMITS", users), limits)
+        return seen
+
+    def add_sized(self):
+        self.add("allocations/test_allocations", "buffer")
+        self.add("images/fill/test_fill", "3D")
+        self.add("basic/test_basic", "async_copy_global_to_local2D", "hiloeo")
+
+    def test_a_quick_run_lowers_the_limits_of_the_programs_that_size_themselves(self):
+        self.add_sized()
+        limits = self.limits()
+        self.assertIn("global_mem=256M", limits["buffer"])
+        self.assertIn("image3d=", limits["3D"])
+        self.assertIn("local_mem=16K", limits["async_copy_global_to_local2D"])
+        self.assertEqual(limits["hiloeo"], "none")
+        self.assertRegex(self.cts(0, "suite"), r"basic +2 pass in .*; 1 with lower limits")
+        self.assertIn("local_mem=16K", (self.folder / "softcl-cts/results.html").read_text())
+        for spelled in set(limits.values()) - {"none"}:
+            subprocess.run([SOFTCL, "run", "--", "true"], env=self.environment | {"SOFTCL_LIMITS": spelled}, check=True)
+
+    def test_a_full_run_only_fits_the_device_in_memory_and_lets_the_copies_run(self):
+        self.add_sized()
+        limits = self.limits("--full", "--memory", "7 GiB")
+        self.assertEqual([limits["buffer"], limits["3D"]], ["global_mem=2048M", "none"])
+        self.assertIn("local_mem=16K", limits["async_copy_global_to_local2D"])
+        self.environment["SOFTCL_PROFILE"] = "minimal"
+        self.assertEqual(self.limits("--full", "--memory", "7G")["buffer"], "none")
+
+    def test_the_users_limits_have_the_last_word(self):
+        self.add_sized()
+        self.environment["SOFTCL_LIMITS"] = ' "image3d=2048" '
+        self.assertRegex(self.limits()["3D"], "^image2d=.*,image3d=2048$")
+        self.environment["SOFTCL_LIMITS"] = "off"
+        self.assertNotIn("off", self.limits()["3D"])
+
+    def test_another_driver_gets_no_limits(self):
+        self.add_sized()
+        (self.folder / "other.so").touch()
+        self.assertEqual(set(self.limits("--icd", "other.so").values()), {"none"})
+
+    def test_no_more_run_at_once_than_the_memory_allows(self):
+        self.add("a/test_a", "one", "two", "three")
+        self.assertIn("running 1 at once", self.cts(0, "suite", "--jobs", "500", "--memory", "1.5G"))
+        self.assertEqual([line.split()[0] for line in self.diary.read_text().splitlines()], ["start", "end"] * 3)
+
+    def test_what_overflows_the_memory_together_runs_again_alone(self):
+        self.add("a/test_a", "holds_1300", "holds_800")
+        self.environment["FAKE_CROWD"] = "3"
+        process = self.start("suite", "--jobs", "2", "--memory", "2G")
+        deadline = time.monotonic() + 120
+        while len(self.starts()) < 2 or self.is_running("holds_1300"):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+        with self.diary.open("a") as diary:
+            diary.write("start release\n")
+        self.assertIn("PASSED: 2 pass", process.communicate()[0])
+        self.assertEqual([line.split()[-1] for line in self.starts()[2:]], ["release", "holds_1300"])
+
+    def is_running(self, name):
+        return Path("/proc", (self.root / "a" / f"{name}.pid").read_text().strip()).exists()
+
+    def test_what_overflows_the_memory_alone_fails(self):
+        self.add("a/test_a", "holds_100", "passes")
+        self.environment["FAKE_CROWD"] = "9"
+        self.assertIn("more than the run's 64 MiB of memory", self.cts(1, "suite", "--memory", "64M"))
+        self.assertEqual(self.outcomes(), {"a/holds_100": "fail", "a/passes": "pass"})
+        self.assertGreaterEqual(self.results()["a/holds_100"]["memory_mib"], 64)
+
+    def test_the_cpu_time_of_orphans_counts(self):
+        self.add("a/test_a", "delegates")
+        self.cts(0, "suite")
+        self.assertGreaterEqual(self.results()["a/delegates"]["cpu_seconds"], 0.19)
 
 
 class ResultsTest(SuiteTest):
@@ -227,6 +312,23 @@ class ResultsTest(SuiteTest):
             output = self.cts(status, "suite", "--baseline", "baseline.json")
             self.assertIn(line, output)
             self.assertIn("FAILED", output)
+
+    def test_compare_takes_the_baseline_that_comes_with_softcl(self):
+        self.add("basic/test_basic", "hiloeo", "bufferreadwriterect")
+        self.assertIn("0 changed", self.cts(0, "suite", "-c"))
+        self.add("api/test_api", "fails")
+        self.assertIn("regression api/fails: absent -> fail", self.cts(1, "suite", "--compare"))
+
+    def test_a_known_fault_of_the_suite_has_its_reason_and_is_still_a_failure(self):
+        self.add("basic/test_basic", "bufferreadwriterect")
+        self.environment["FAKE_COMPLAINT"] = "clEnqueueCopyBufferRect: CL_MEM_COPY_OVERLAP: they overlap"
+        shown = [self.cts(1, "suite"), *((self.folder / f"softcl-cts/results.{kind}").read_text()
+                                         for kind in ("xml", "html"))]
+        for text in shown:
+            self.assertIn("A known fault of the suite. It checks a random copy", text)
+        self.assertEqual(self.outcomes(), {"basic/bufferreadwriterect": "fail"})
+        self.environment["FAKE_COMPLAINT"] = "byte 5 differs"
+        self.assertNotIn("known fault", self.cts(1, "suite"))
 
     def test_damaged_results_are_explained_before_anything_runs(self):
         self.add("a/test_a", "passes")

@@ -175,7 +175,7 @@ int scl_command_cts(int argc, char **argv)
     for (size_t i = 0; i < SCL_COUNT(scl_driver_variables); i++)
         json_object_set_new(environment, scl_driver_variables[i], scl_text_from_name(driver));
     struct scl_selection selection;
-    scl_selection_make(&selection, &options, environment);
+    scl_selection_make(&selection, &options, environment, strcmp(basename(driver), "libsoftcl.so") == 0);
     if (!options.list)
         return run(&options, driver, &selection, baseline);
     for (size_t i = 0; i < selection.count; i++)

@@ -1,7 +1,9 @@
 /* The command line of `softcl cts`. */
 #include "tools/cts/options.h"
 
+#include "runtime/base/spelling.h"
 #include "tools/command.h"
+#include "tools/cts/memory.h"
 
 #include <getopt.h>
 #include <sched.h>
@@ -9,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LARGEST_NUMBER = 10000000 };
+enum { LARGEST_NUMBER = 10000000, LEAST_MEMORY_BYTES = 16 << 20 };
 
 static const char help[] =
     "usage: softcl cts [OPTION...] DIR [-- TEST_ARGUMENT...]\n"
@@ -25,17 +27,19 @@ static const char help[] =
     "  --shard I/N        run the Ith of N even shares\n"
     "  --list             print the names of the chosen sub-tests, and run nothing\n"
     "  --jobs N           sub-tests at once (default: one for each CPU)\n"
+    "  --memory SIZE      for all of those together, such as 8G (default: most of what is free)\n"
     "  --timeout SECONDS  for each sub-test (default: 1800, or 43200 with --full or without a wimpy mode)\n"
     "  --out DIR          for results.json, results.xml, results.html and logs/ (default: softcl-cts)\n"
     "  --fresh            discard an interrupted run there, rather than resume it\n"
     "  --note TEXT        keep a remark with the results, such as the suite's commit\n"
     "  --baseline FILE    list what differs from other results, and fail only on regressions\n"
+    "  -c, --compare      the same, with the results that come with softcl\n"
     "  --merge            join earlier results, such as shards, and report on them\n"
     "\n"
     "The exit status is 0 if the run passed, 1 if it did not, and 2 for wrong usage or unusable input.\n"
     "\n"
     "example:\n"
-    "  softcl cts ~/OpenCL-CTS/build --only '^(api|basic)/' --baseline last/results.json\n";
+    "  softcl cts ~/OpenCL-CTS/build --only '^(api|basic)/' --compare\n";
 
 /* The number must be followed by `end`. */
 static unsigned parse_number(const char *option, const char *text, char end)
@@ -65,6 +69,15 @@ static const char *parse_pattern(regex_t *pattern, const char *text)
         scl_command_fail("'%s' is not a regular expression: %s", text, reason);
     }
     return text;
+}
+
+static uint64_t parse_memory(const char *text)
+{
+    const char *rest = text;
+    uint64_t bytes = 0;
+    if (!scl_spelling_take_bytes(&rest, 1, &bytes) || *rest || bytes < LEAST_MEMORY_BYTES)
+        scl_command_fail("--memory takes a size of 16M or more, such as 8G, not '%s'", text);
+    return bytes;
 }
 
 static unsigned count_cpus(void)
@@ -116,6 +129,12 @@ static void take_option(struct scl_cts_options *options, int option, char **argv
     case 'b':
         options->baseline = optarg;
         break;
+    case 'c':
+        options->baseline = scl_command_find_shipped("baseline.json", SOFTCL_DATA_FOLDER);
+        break;
+    case 'M':
+        options->memory_bytes = parse_memory(optarg);
+        break;
     case 'h':
         fputs(help, stdout);
         exit(0);
@@ -134,13 +153,14 @@ void scl_cts_options_parse(struct scl_cts_options *options, int argc, char **arg
         {"timeout", required_argument, NULL, 't'},  {"out", required_argument, NULL, 'o'},
         {"fresh", no_argument, NULL, 'r'},          {"note", required_argument, NULL, 'n'},
         {"baseline", required_argument, NULL, 'b'}, {"merge", no_argument, NULL, 'm'},
+        {"compare", no_argument, NULL, 'c'},        {"memory", required_argument, NULL, 'M'},
         {"help", no_argument, NULL, 'h'},           {0},
     };
     *options = (struct scl_cts_options){.out = "softcl-cts", .shard = 1, .shard_count = 1, .jobs = count_cpus()};
     options->files = scl_command_allocate((size_t)argc * sizeof *options->files);
     bool merge = false;
     /* The leading dash keeps the arguments in their order, so that those after "--" can be told from the rest. */
-    for (int option; (option = getopt_long(argc, argv, "-:hj:", known, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, "-:chj:", known, NULL)) != -1;) {
         if (option == 'm')
             merge = true;
         else
@@ -155,4 +175,6 @@ void scl_cts_options_parse(struct scl_cts_options *options, int argc, char **arg
     if (merge && (options->only || options->skip || options->list || options->shard_count > 1 || options->icd))
         scl_command_fail("--merge runs nothing, so it takes none of --only, --skip, --shard, --list and --icd");
     options->suite = merge ? NULL : options->files[0];
+    if (options->suite && !options->memory_bytes)
+        options->memory_bytes = scl_memory_to_spare();
 }

@@ -3,6 +3,7 @@
 
 #include <regex.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct scl_cts_options {
     const char *suite; /* NULL when results are merged. */
@@ -16,6 +17,7 @@ struct scl_cts_options {
     regex_t only_pattern, skip_pattern;
     unsigned shard, shard_count; /* Counted from 1. */
     unsigned jobs, timeout_seconds;
+    uint64_t memory_bytes; /* For all the sub-tests that run at once. */
     bool full, list, fresh;
 };
 

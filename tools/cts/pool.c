@@ -2,6 +2,7 @@
 #include "tools/cts/pool.h"
 
 #include "tools/command.h"
+#include "tools/cts/memory.h"
 #include "tools/cts/results.h"
 #include "tools/cts/verdict.h"
 #include "tools/text.h"
@@ -11,16 +12,20 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+enum { LOOK_INTERVAL_NS = 25000000 };
+
 struct running {
     const struct scl_subtest *subtest;
     pid_t process;
     double start_seconds;
-    bool timed_out;
+    bool timed_out, is_too_large;
+    uint64_t resident_bytes, peak_bytes;
     char *log_path, *verdict_path;
 };
 
@@ -102,8 +107,14 @@ static void collect(struct pool *pool, struct running *run)
     int status = stop(run, &usage);
     double cpu_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                          (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-    const struct scl_ending ending = {status,      run->timed_out, now_seconds() - run->start_seconds,
-                                      cpu_seconds, run->log_path,  run->verdict_path};
+    const struct scl_ending ending = {.wait_status = status,
+                                      .timed_out = run->timed_out,
+                                      .peak_bytes = MAX(run->peak_bytes, (uint64_t)usage.ru_maxrss << 10),
+                                      .exceeded_bytes = run->is_too_large ? pool->options->memory_bytes : 0,
+                                      .seconds = now_seconds() - run->start_seconds,
+                                      .cpu_seconds = cpu_seconds,
+                                      .log_path = run->log_path,
+                                      .verdict_path = run->verdict_path};
     json_t *test = scl_verdict_reach(run->subtest, &ending);
     scl_journal_add(pool->journal, test);
     pool->ended_count++;
@@ -111,32 +122,59 @@ static void collect(struct pool *pool, struct running *run)
     forget(pool, run);
 }
 
+/* While the sub-tests together have too much, stops the largest. If that one would fit by itself, it runs
+ * again at the end. */
+static void keep_within_memory(struct pool *pool)
+{
+    uint64_t total_bytes = 0;
+    for (struct running *run = pool->running; run < pool->running + pool->running_count; run++) {
+        run->resident_bytes = scl_memory_of_descendants(run->process);
+        run->peak_bytes = MAX(run->peak_bytes, run->resident_bytes);
+        total_bytes += run->resident_bytes;
+    }
+    while (total_bytes > pool->options->memory_bytes) {
+        struct running *largest = pool->running;
+        for (struct running *run = largest; run < pool->running + pool->running_count; run++)
+            largest = run->resident_bytes > largest->resident_bytes ? run : largest;
+        total_bytes -= largest->resident_bytes;
+        largest->is_too_large = largest->resident_bytes > pool->options->memory_bytes;
+        if (largest->is_too_large) {
+            collect(pool, largest);
+        } else {
+            stop(largest, NULL);
+            forget(pool, largest);
+        }
+    }
+}
+
 /* Waits until at most `count` sub-tests are running. Returns 0, or the signal that asks the run to stop. */
 static int drain_to(struct pool *pool, size_t count)
 {
     while (pool->running_count > count) {
-        int number = sigtimedwait(&pool->awaited, NULL, &(struct timespec){.tv_nsec = 250000000});
+        int number = sigtimedwait(&pool->awaited, NULL, &(struct timespec){.tv_nsec = LOOK_INTERVAL_NS});
         if (number > 0 && number != SIGCHLD)
             return number;
         for (size_t i = pool->running_count; i-- > 0;) {
             struct running *run = &pool->running[i];
             siginfo_t ended = {0};
             waitid(P_PID, (id_t)run->process, &ended, WEXITED | WNOHANG | WNOWAIT);
-            run->timed_out = !ended.si_pid && now_seconds() - run->start_seconds > run->subtest->limit_seconds;
+            run->timed_out = !ended.si_pid && now_seconds() - run->start_seconds > run->subtest->demands.limit_seconds;
             if (ended.si_pid || run->timed_out)
                 collect(pool, run);
         }
+        keep_within_memory(pool);
     }
     return 0;
 }
 
-static int run_all(struct pool *pool, const struct scl_selection *selection, bool alone)
+/* Runs what has not ended, `jobs` at a time. Those that must run alone are left out unless `is_last`. */
+static int run_all(struct pool *pool, const struct scl_selection *selection, size_t jobs, bool is_last)
 {
     for (const struct scl_subtest *subtest = selection->subtests; subtest < selection->subtests + selection->count;
          subtest++) {
-        if (subtest->runs_alone != alone || json_object_get(pool->journal->entries, subtest->name))
+        if ((subtest->demands.runs_alone && !is_last) || json_object_get(pool->journal->entries, subtest->name))
             continue;
-        int interruption = drain_to(pool, alone ? 0 : pool->options->jobs - 1);
+        int interruption = drain_to(pool, jobs - 1);
         if (interruption)
             return interruption;
         start(pool, subtest);
@@ -169,9 +207,13 @@ int scl_pool_run(const struct scl_selection *selection, const struct scl_cts_opt
     }
     sigprocmask(SIG_BLOCK, &pool.awaited, NULL);
 
-    int interruption = run_all(&pool, selection, false);
+    size_t jobs = MIN(options->jobs, MAX(options->memory_bytes / SCL_DEMANDS_USUAL_BYTES, 1));
+    if (jobs < options->jobs)
+        fprintf(stderr, "running %zu at once, which is what %llu MiB of memory allow\n", jobs,
+                (unsigned long long)(options->memory_bytes >> 20));
+    int interruption = run_all(&pool, selection, jobs, false);
     if (!interruption)
-        interruption = run_all(&pool, selection, true);
+        interruption = run_all(&pool, selection, 1, true);
     while (pool.running_count) {
         stop(pool.running, NULL);
         forget(&pool, pool.running);

@@ -9,7 +9,11 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+/* An orphan that outlasts this is a daemon. */
+enum { ORPHAN_SECONDS = 2 };
 
 static char *folder_of(const char *program)
 {
@@ -36,6 +40,39 @@ __attribute__((noreturn)) static void become(const struct scl_invocation *invoca
     _exit(127);
 }
 
+static void interrupt_wait(int number)
+{
+    (void)number;
+}
+
+__attribute__((noreturn)) static void keep(pid_t program)
+{
+    int status = 0;
+    for (pid_t ended = 0; ended != program;)
+        if ((ended = wait(&status)) < 0)
+            _exit(127);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
+    alarm(ORPHAN_SECONDS);
+    while (wait(NULL) > 0)
+        ;
+    if (WIFSIGNALED(status)) {
+        prctl(PR_SET_DUMPABLE, 0);
+        signal(WTERMSIG(status), SIG_DFL);
+        raise(WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
+/* If other programs use up the machine's memory, the system is to kill a sub-test and nothing else. */
+static void volunteer_for_shortage(void)
+{
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
+}
+
 pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path)
 {
     fflush(NULL);
@@ -55,6 +92,13 @@ pid_t scl_process_start(const struct scl_invocation *invocation, int output, con
     if (input < 0 || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
         dup2(output, STDERR_FILENO) < 0)
         _exit(127);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signal(SIGCHLD, SIG_DFL);
+    pid_t program = fork();
+    if (program != 0)
+        keep(program);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    volunteer_for_shortage();
     become(invocation, verdict_path);
 }
 

@@ -10,8 +10,13 @@ struct scl_invocation {
     json_t *environment; /* An object of strings, set on top of this process's. */
 };
 
-/* Starts it as the leader of a process group, writing to `output`. It is killed if this process dies. If `verdict_path`
- * is not NULL, the suite's harness is asked to write its results there. */
+/* Starts it, writing to `output`. It is killed if this process dies. If `verdict_path` is not NULL, the suite's harness
+ * is asked to write its results there.
+ *
+ * Returns a *keeper*, which leads the program's process group and ends in the same way as the program. The keeper
+ * adopts the program's orphans, such as a driver's compilers, so their memory can be seen and their CPU time counts as
+ * its own.
+ */
 pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path);
 
 /* The same run as a line for a shell. */

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define SCL_REPORT_SUITE_FAULT "A known fault of the suite. "
+
 /* Whether nothing failed and nothing is missing. */
 bool scl_report_is_green(const json_t *results);
 

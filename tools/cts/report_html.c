@@ -63,7 +63,14 @@ static void write_title(FILE *out, const json_t *test, const char *name)
     scl_text_write_duration(out, json_number_value(json_object_get(test, "seconds")));
     fputs(*scl_text_of(test, "detail") ? ", " : "", out);
     scl_text_write_markup(out, scl_text_of(test, "detail"));
+    const char *limits = scl_text_of(json_object_get(test, "settings"), "SOFTCL_LIMITS");
+    fputs(*limits ? ", with " : "", out);
+    scl_text_write_markup(out, limits);
     fputs(")</span>", out);
+    if (*scl_text_of(test, "suite_fault")) {
+        fputs("<br>" SCL_REPORT_SUITE_FAULT, out);
+        scl_text_write_markup(out, scl_text_of(test, "suite_fault"));
+    }
 }
 
 static void write_with_log(FILE *out, const json_t *test, const char *name)

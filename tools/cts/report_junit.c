@@ -29,6 +29,11 @@ static void write_case(FILE *out, const char *program, const json_t *test)
         write_attribute(out, "type", scl_text_of(test, "outcome"));
         write_attribute(out, "message", scl_text_of(test, "detail"));
         fputc('>', out);
+        if (*scl_text_of(test, "suite_fault")) {
+            fputs(SCL_REPORT_SUITE_FAULT, out);
+            scl_text_write_markup(out, scl_text_of(test, "suite_fault"));
+            fputc('\n', out);
+        }
         scl_text_write_markup(out, scl_text_of(test, "command"));
         fputc('\n', out);
         scl_text_write_markup(out, scl_text_of(test, "log"));

@@ -37,6 +37,8 @@ static void write_failures(FILE *out, const json_t *tests, const char *log_folde
             continue;
         fprintf(out, "%s %s: %s\n", scl_text_of(test, "outcome"), scl_text_of(test, "name"),
                 scl_text_of(test, "detail"));
+        if (*scl_text_of(test, "suite_fault"))
+            fprintf(out, "    cause:  " SCL_REPORT_SUITE_FAULT "%s\n", scl_text_of(test, "suite_fault"));
         char *log = log_folder ? scl_pool_log_path(log_folder, scl_text_of(test, "name")) : NULL;
         fprintf(out, "    log:    %s\n    repeat: %s\n\n", log ? log : "in results.html", scl_text_of(test, "command"));
         free(log);
@@ -56,6 +58,8 @@ static void write_programs(FILE *out, const json_t *results)
         write_counts(out, &tally);
         fputs(" in ", out);
         scl_text_write_duration(out, tally.seconds);
+        if (tally.limited)
+            fprintf(out, "; %zu with lower limits", tally.limited);
         fputc('\n', out);
     }
     json_decref(programs);

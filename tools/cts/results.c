@@ -29,6 +29,7 @@ static void add_to_tally(struct scl_tally *tally, const json_t *test)
     tally->counts[outcome]++;
     tally->total++;
     tally->failures += scl_outcome_is_failure(outcome);
+    tally->limited += *scl_text_of(json_object_get(test, "settings"), "SOFTCL_LIMITS") != '\0';
     tally->seconds += json_number_value(json_object_get(test, "seconds"));
 }
 

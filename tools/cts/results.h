@@ -20,6 +20,7 @@ static inline bool scl_outcome_is_failure(enum scl_outcome outcome)
 struct scl_tally {
     size_t counts[SCL_OUTCOME_COUNT];
     size_t total, failures;
+    size_t limited; /* Those for which the runner set the device's limits. */
     double seconds;
 };
 

@@ -18,24 +18,13 @@
  * takes no count, so that it covers any cases that the suite gains. */
 enum { CONVERSION_CASES = 1045, CONVERSIONS_IN_A_PART = 10 };
 
-enum { QUICK_SECONDS = 30 * 60, FULL_SECONDS = 12 * 60 * 60 };
-
 enum { LISTING_MS = 60000, LISTING_BYTES = 1 << 20 };
-
-/* These size themselves by the device's memory, which they could not all have at once. */
-static const char *const lone_subtests[] = {
-    "allocations*",          "*max_images*",        "api/min_max_*",
-    "basic/imagedim_*",      "basic/constant",      "basic/bufferreadwrite*",
-    "buffers/sub_buffers_*", "thread_dimensions/*", NULL,
-};
-
-/* These are long, and have no wimpy mode. */
-static const char *const long_subtests[] = {"images/*", "c11_atomics/*", NULL};
 
 struct planner {
     struct scl_selection *selection;
     const struct scl_cts_options *options;
     json_t *environment;
+    bool is_softcl;
     json_t *listings; /* From programs to their sub-tests. */
     size_t chosen_count, capacity;
 };
@@ -80,7 +69,8 @@ static bool is_chosen(struct planner *planner, const char *name)
     return planner->chosen_count++ % options->shard_count == options->shard - 1;
 }
 
-static struct scl_invocation invocation_for(const struct planner *planner, const json_t *variant, json_t *selector)
+static struct scl_invocation invocation_for(const struct planner *planner, const json_t *variant, json_t *selector,
+                                            json_t *settings)
 {
     struct scl_invocation invocation = {scl_text_of(variant, "program"), json_array(), planner->environment};
     if (!planner->options->full)
@@ -90,27 +80,11 @@ static struct scl_invocation invocation_for(const struct planner *planner, const
     /* Some programs look for their options only at the end of the line. */
     for (int i = 0; i < planner->options->extra_count; i++)
         json_array_append_new(invocation.arguments, scl_text_from_name(planner->options->extra_arguments[i]));
-
-    /* With one device, most of these would have nothing to test. */
-    if (strcmp(scl_text_of(variant, "name"), "multiple_device_context") == 0 && !planner->options->icd) {
+    if (settings) {
         invocation.environment = json_copy(planner->environment);
-        json_object_update_missing_new(invocation.environment, json_pack("{ss}", "SOFTCL_DEVICES", "2"));
+        json_object_update(invocation.environment, settings);
     }
     return invocation;
-}
-
-static bool is_among(const char *const *patterns, const char *name)
-{
-    while (*patterns && fnmatch(*patterns, name, 0) != 0)
-        patterns++;
-    return *patterns != NULL;
-}
-
-static unsigned limit_seconds(const struct scl_cts_options *options, const char *name)
-{
-    if (options->timeout_seconds)
-        return options->timeout_seconds;
-    return options->full || is_among(long_subtests, name) ? FULL_SECONDS : QUICK_SECONDS;
 }
 
 /* `selector` is the arguments that choose the sub-test. */
@@ -129,9 +103,9 @@ static void add(struct planner *planner, const json_t *variant, const char *labe
         if (!selection->subtests)
             scl_command_fail("out of memory");
     }
+    struct scl_demands demands = scl_demands_of(name, planner->options, planner->is_softcl);
     selection->subtests[selection->count++] =
-        (struct scl_subtest){name, verdict_key, is_among(lone_subtests, name), limit_seconds(planner->options, name),
-                             invocation_for(planner, variant, selector)};
+        (struct scl_subtest){name, verdict_key, demands, invocation_for(planner, variant, selector, demands.settings)};
 }
 
 static void add_conversions(struct planner *planner, const json_t *variant, const char *verdict_key)
@@ -173,10 +147,11 @@ static void add_variant(struct planner *planner, const json_t *variant)
     }
 }
 
-void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment)
+void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment,
+                        bool is_softcl)
 {
     *selection = (struct scl_selection){.not_built = json_array()};
-    struct planner planner = {selection, options, environment, json_object(), 0, 0};
+    struct planner planner = {selection, options, environment, is_softcl, json_object(), 0, 0};
     json_t *variants = scl_suite_read(options->suite, options->full);
     for (size_t i = 0; i < json_array_size(variants); i++) {
         const json_t *variant = json_array_get(variants, i);

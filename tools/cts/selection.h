@@ -1,14 +1,13 @@
 /* The sub-tests that a run will start. */
 #pragma once
 
-#include "tools/cts/options.h"
+#include "tools/cts/demands.h"
 #include "tools/cts/process.h"
 
 struct scl_subtest {
     char *name;              /* Unique in the suite, such as "basic/hiloeo". */
     const char *verdict_key; /* What the program calls it. */
-    bool runs_alone;
-    unsigned limit_seconds;
+    struct scl_demands demands;
     struct scl_invocation invocation;
 };
 
@@ -19,4 +18,5 @@ struct scl_selection {
 };
 
 /* Asks each program for its sub-tests, and keeps those that the options choose. `environment` is for all of them. */
-void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment);
+void scl_selection_make(struct scl_selection *selection, const struct scl_cts_options *options, json_t *environment,
+                        bool is_softcl);

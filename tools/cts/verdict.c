@@ -15,6 +15,20 @@ enum { HEAD_BYTES = 16 << 10, TAIL_BYTES = 16 << 10, SKIP_LINES = 6 };
 
 #define DEVICE_LINE "Compute Device Name = "
 
+/* Failures in which the suite expects success from a call that the specification says to refuse. Another failure of the
+ * same sub-test lacks the words in its log. */
+static const struct {
+    const char *name, *logged, *reason;
+} suite_faults[] = {
+    {"basic/bufferreadwriterect", "clEnqueueCopyBufferRect: CL_MEM_COPY_OVERLAP",
+     "It checks a random copy for overlap with the buffer's pitches, and then passes other pitches. The copy does "
+     "overlap, so the specification requires CL_MEM_COPY_OVERLAP."},
+    {"extensions/cl_khr_semaphore/semaphores_negative_wait_invalid_command_queue",
+     "Could not signal semaphore! (CL_INVALID_COMMAND_QUEUE",
+     "It signals a semaphore from the queue of another device, for which the specification requires "
+     "CL_INVALID_COMMAND_QUEUE."},
+};
+
 /* A pass needs both the harness's word and a clean exit: a driver may end the process with status 0. */
 static enum scl_outcome judge(const struct scl_subtest *subtest, const struct scl_ending *ending, json_t **detail)
 {
@@ -22,6 +36,11 @@ static enum scl_outcome judge(const struct scl_subtest *subtest, const struct sc
     if (ending->timed_out) {
         *detail = json_sprintf("stopped after %.0f s", ending->seconds);
         return SCL_TIMEOUT;
+    }
+    if (ending->exceeded_bytes) {
+        *detail = json_sprintf("stopped for taking more than the run's %llu MiB of memory",
+                               (unsigned long long)(ending->exceeded_bytes >> 20));
+        return SCL_FAIL;
     }
     if (WIFSIGNALED(status)) {
         *detail = json_sprintf("signal %d (%s)", WTERMSIG(status), strsignal(WTERMSIG(status)));
@@ -89,6 +108,12 @@ json_t *scl_verdict_reach(const struct scl_subtest *subtest, const struct scl_en
     const char *text = json_string_value(log), *device = strstr(text, DEVICE_LINE);
     if (device)
         json_object_set_new(test, "device", json_stringn(device, strcspn(device, "\n")));
+    json_object_set_new(test, "memory_mib", json_integer((json_int_t)(ending->peak_bytes >> 20)));
+    if (subtest->demands.settings)
+        json_object_set(test, "settings", subtest->demands.settings);
+    for (size_t i = 0; i < SCL_COUNT(suite_faults) && outcome == SCL_FAIL; i++)
+        if (strcmp(subtest->name, suite_faults[i].name) == 0 && strstr(text, suite_faults[i].logged))
+            json_object_set_new(test, "suite_fault", json_string(suite_faults[i].reason));
     if (outcome == SCL_SKIP)
         json_object_set_new(test, "log", last_lines(text, SKIP_LINES));
     if (scl_outcome_is_failure(outcome)) {

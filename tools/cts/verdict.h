@@ -6,6 +6,8 @@
 struct scl_ending {
     int wait_status;
     bool timed_out;
+    uint64_t peak_bytes;
+    uint64_t exceeded_bytes; /* If not 0, it was stopped for taking more memory than this. */
     double seconds, cpu_seconds;
     const char *log_path, *verdict_path;
 };

@@ -1,0 +1,11 @@
+/* How much memory a run may take, and how much its processes have. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Most of what the machine has free now, within the limit of this process's cgroup. */
+uint64_t scl_memory_to_spare(void);
+
+/* What all the descendants of a process have resident. */
+uint64_t scl_memory_of_descendants(pid_t process);
