@@ -17,6 +17,7 @@
 #include <sys/param.h>
 
 enum {
+    MOST_FUTILE_SPINS = 8,
     SPIN_NS = 100000,  /* How long a thread that has run out of work stays awake. */
     WATCH_NS = 500000, /* How long a cheap command can lie unnoticed. */
     TINY_NS = 2000,
@@ -407,12 +408,21 @@ static void *work_forever(void *unused)
     scl_stack_allow_switching();
     scl_scheduler_lock();
     scheduler.coming--;
-    /* One that was called but came too late spins as well, to be in time for the next command. */
+    /* One that was called but came too late spins as well, to be in time for the next command. None does while the
+     * application keeps leaving longer gaps than a spin would bridge. */
+    unsigned long_gaps = 0;
+    uint64_t idle_since_ns = 0;
     for (bool expects_more = false;;) {
         cl_event event = find_any();
-        if (event)
+        if (event) {
             run(&worker, event);
-        expects_more = event || idle(&worker, expects_more);
+            expects_more = true;
+            continue;
+        }
+        idle_since_ns = expects_more ? scl_clock_now_ns() : idle_since_ns;
+        expects_more = idle(&worker, expects_more && long_gaps < MOST_FUTILE_SPINS);
+        if (expects_more)
+            long_gaps = scl_clock_now_ns() - idle_since_ns < 2 * SPIN_NS ? 0 : MIN(long_gaps + 1, MOST_FUTILE_SPINS);
     }
     return unused;
 }
