@@ -2,6 +2,7 @@
 #include "runtime/code/history.h"
 
 #include "runtime/base/clock.h"
+#include "runtime/code/churn.h"
 #include "runtime/code/keys.h"
 
 enum {
@@ -20,6 +21,7 @@ static void destroy(struct scl_history *history)
 {
     for (struct scl_tournament *tournament = history->tournaments, *next; tournament; tournament = next) {
         next = tournament->next;
+        scl_churn_settle(tournament->first->compile_ns, tournament->run_ns);
         free(tournament);
     }
     free(history);

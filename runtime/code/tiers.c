@@ -6,6 +6,8 @@
  */
 #include "runtime/code/tiers.h"
 
+#include "runtime/code/churn.h"
+
 #include <sys/param.h>
 
 /* A process that uses this many variants of a tier makes no more that know their arguments or their group size. */
@@ -17,6 +19,12 @@ enum { EARLIER_NS = 10000000, LARGE_NS = 1000000, LARGE_ITEMS = 1 << 17 };
 /* One launch does so by itself once it has run for as long as a compilation takes, or looks set to take much longer. */
 enum { LONG_NS = 50000000, EXPECTED_NS = 3 * LONG_NS };
 
+/* In a process that throws optimised code away, a kernel must first have run for about as long as making it takes. */
+enum { PROVEN_NS = 100000000 };
+
+/* A launch that is over in this time gains nothing from code of its own. */
+enum { BRIEF_NS = 1000000 };
+
 /* By the kernel's running time. The integers are watched for ever longer, so one that changes slowly costs little. */
 enum { REVIEW_NS = 500000, FIRST_REFINE_NS = 400000000 };
 
@@ -26,6 +34,19 @@ static unsigned count_baselines(struct scl_kernel_info *info)
     for (const struct scl_variant *variant = info->variants; variant; variant = variant->next)
         count += !(variant->key.flags & SCL_VARIANT_OPTIMISED);
     return count;
+}
+
+/* Code for groups of any size also serves groups of one work-item, with one lane of each gang. */
+static struct scl_variant *find_stand_in(struct scl_kernel_info *info, struct scl_variant_key key,
+                                         const struct scl_launch *range)
+{
+    if (!(key.flags & SCL_VARIANT_SINGLE_ITEMS))
+        return NULL;
+    key.flags &= ~(uint32_t)SCL_VARIANT_SINGLE_ITEMS;
+    struct scl_variant *variant = scl_variant_find(info, &key);
+    uint64_t item_ns = variant && variant->is_ready ? (variant->item_cost_ps + 999) / 1000 : 0;
+    uint64_t items = range->global_size[0] * range->global_size[1] * range->global_size[2];
+    return item_ns && items <= BRIEF_NS / item_ns / variant->loaded.code->gang_width ? variant : NULL;
 }
 
 static struct scl_variant *get_general(struct scl_kernel_info *info, const struct scl_launch *range, const char *block)
@@ -39,8 +60,15 @@ static struct scl_variant *get_general(struct scl_kernel_info *info, const struc
     }
     if (variant)
         return variant;
-    key.known_count = count_baselines(info) < MOST_VARIANTS ? key.known_count : 0;
-    return scl_variant_get(info, &key);
+    bool may_be_brief = info->mode.specialises && scl_keys_is_small(range);
+    if (may_be_brief && key.known_count && scl_churn_count_formats(info, &key) > MOST_VARIANTS) {
+        key.known_count = 0;
+        key.flags &= ~(uint32_t)SCL_VARIANT_SHORT_LIVED;
+    } else if (count_baselines(info) >= MOST_VARIANTS) {
+        key.known_count = 0;
+    }
+    variant = may_be_brief ? find_stand_in(info, key, range) : NULL;
+    return variant ? variant : scl_variant_get(info, &key);
 }
 
 /* Most kernels keep one size of group. Only the first baseline bets on that, so others wait at most once more. */
@@ -145,6 +173,8 @@ static uint64_t add(_Atomic uint64_t *counter, uint64_t amount)
 
 static bool is_hot(const struct scl_history *history, struct scl_progress progress, bool is_large)
 {
+    if (scl_churn_wastes_optimising())
+        return history->baseline_ns >= PROVEN_NS || progress.expected_ns >= EXPECTED_NS;
     return history->baseline_ns >= progress.total_ns + EARLIER_NS || (is_large && history->has_run_large) ||
            progress.total_ns >= LONG_NS || progress.expected_ns >= EXPECTED_NS;
 }

@@ -91,6 +91,7 @@ endfunction()
 
 add_kernel_script(background "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector)
 add_kernel_script(exclusion "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector)
+add_kernel_script(reuse "kernels;vector" 120 SOFTCL_ENGINE=vector)
 add_kernel_script(warps kernels 180 SOFTCL_CACHE=off)
 add_kernel_script(system_svm "kernels;vector" 120 SOFTCL_CACHE=off SOFTCL_ENGINE=vector ${hot})
 add_kernel_script(history "kernels;vector" 180 SOFTCL_ENGINE=vector)
