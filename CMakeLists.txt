@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(softcl VERSION 0.1.0 DESCRIPTION "An OpenCL driver for CPUs" LANGUAGES C CXX ASM)
+project(softcl VERSION 0.2.0 DESCRIPTION "An OpenCL driver for CPUs" LANGUAGES C CXX ASM)
 
 option(SOFTCL_WERROR "Treat compiler warnings as errors" OFF)
 option(SOFTCL_SHARED_LLVM "Link the shared Clang and LLVM libraries: slower to start, and visible to the process" OFF)

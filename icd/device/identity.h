@@ -10,7 +10,7 @@ static inline cl_version scl_identity_number(unsigned version)
     return CL_MAKE_VERSION(version / 100, version / 10 % 10, 0);
 }
 
-/* "OpenCL 3.1 softcl 0.1.0", with `language` after the first word: "" or " C". `version` is times 100. */
+/* "OpenCL 3.1 softcl 0.2.0", with `language` after the first word: "" or " C". `version` is times 100. */
 cl_int scl_identity_reply_version(struct scl_reply *reply, const char *language, unsigned version);
 cl_int scl_identity_reply_numeric_version(struct scl_reply *reply);
 
