@@ -1,23 +1,19 @@
 /* The command that runs a kernel over an NDRange, a work-group a step. */
-#include "runtime/launch/launch.h"
+#include "runtime/launch/command.h"
 
 #include "runtime/base/clock.h"
-#include "runtime/code/steering.h"
 #include "runtime/diagnose/profiler/accounts.h"
 #include "runtime/diagnose/shuffle.h"
 #include "runtime/host/dispatcher.h"
 #include "runtime/host/failure.h"
-#include "runtime/host/output.h"
 #include "runtime/host/worker.h"
 #include "runtime/launch/dry_run.h"
 #include "runtime/launch/local_size.h"
-#include "runtime/launch/observer.h"
 #include "runtime/launch/screening.h"
 #include "runtime/launch/spares.h"
 #include "runtime/memory/use.h"
 #include "runtime/process/stack.h"
 #include "runtime/program/options.h"
-#include "runtime/schedule/observer.h"
 #include "runtime/schedule/parallel_for.h"
 #include "runtime/schedule/queue.h"
 
@@ -26,42 +22,7 @@ const struct scl_launch_capturer *scl_launch_capturer;
 
 enum { STRAIGHT_ITEM_NS = 50 }; /* A generous guess at a work-item without loops. */
 
-struct launch {
-    struct scl_command command;
-    size_t bytes; /* With all that follows it. */
-    struct scl_launch range;
-    struct scl_device_enqueue enqueue;
-    cl_context context;           /* The event holds it. */
-    struct scl_module *module;    /* Retained. */
-    struct scl_kernel_info *info; /* Never the screen's. */
-    const struct scl_mode *mode;  /* The kernel's, or its screen's. */
-    struct scl_steering steering; /* Its baseline is NULL for an empty range. */
-    uint64_t item_count;
-    unsigned units;
-    uint64_t asked_size[3]; /* The local size before it was planned. */
-    uint64_t deadline_ns;
-    struct scl_account *account; /* While it runs under `softcl profile`. Else NULL. */
-    uint64_t started_ns;         /* Then 0 for a cheap launch, whose cost will do for its time. */
-    uint64_t shuffle_key;        /* Or 0. */
-    uint64_t local_argument_bytes;
-    atomic_bool has_complained;       /* Set by the first thread to fail. */
-    atomic_bool has_given_up;         /* Likewise, in the run of a screen. */
-    char *block;                      /* Follows `held`. */
-    struct scl_span *spans;           /* Follows `held` too, if the kernel checks its bounds. Else NULL. */
-    struct scl_argument *arguments;   /* A copy, if any tool follows the launch. Else NULL. */
-    struct scl_run_observer observer; /* Then of the run in progress. Else its state is NULL. */
-    struct scl_snapshot *snapshot;    /* Of the run in progress, or NULL. A child borrows its parent's. */
-    bool runs_alone;                  /* The capturer wants the run in progress on one thread. */
-    bool follows_screen;              /* The next run takes the place of one in which the screen gave up. */
-    bool has_addresses; /* The application knows where an argument points, so other pointers may reach it too. */
-    /* NULL unless the kernel may wait. Then the steps only say how many groups to run, and this says which. */
-    struct scl_dispatcher *dispatcher;
-    cl_command_queue *queues; /* Held. They take the end of `held`. */
-    uint32_t held_count, queue_count;
-    cl_mem held[];
-};
-
-static void guess_cost(struct launch *launch)
+static void guess_cost(struct scl_launch_command *launch)
 {
     uint64_t cost_ps = atomic_load_explicit(&launch->steering.baseline->item_cost_ps, memory_order_relaxed);
     bool known = cost_ps && !__builtin_mul_overflow(cost_ps, launch->item_count, &cost_ps);
@@ -73,7 +34,7 @@ static void guess_cost(struct launch *launch)
                                          : SCL_COST_UNKNOWN;
 }
 
-static void remember_cost(struct launch *launch, uint64_t cost_ns)
+static void remember_cost(struct scl_launch_command *launch, uint64_t cost_ns)
 {
     uint64_t cost_ps = cost_ns * 1000 / launch->item_count + 1;
     uint64_t earlier_ps = atomic_load_explicit(&launch->steering.baseline->item_cost_ps, memory_order_relaxed);
@@ -82,7 +43,7 @@ static void remember_cost(struct launch *launch, uint64_t cost_ns)
         atomic_store_explicit(&launch->steering.baseline->item_cost_ps, cost_ps, memory_order_relaxed);
 }
 
-static bool buffers_are_disjoint(const struct launch *launch)
+static bool buffers_are_disjoint(const struct scl_launch_command *launch)
 {
     for (uint32_t i = 0; i < launch->held_count; i++)
         for (uint32_t j = 0; j < i; j++) {
@@ -94,7 +55,7 @@ static bool buffers_are_disjoint(const struct launch *launch)
     return !launch->has_addresses && !launch->module->initialiser;
 }
 
-static struct scl_launch_facts gather_facts(const struct launch *launch)
+static struct scl_launch_facts gather_facts(const struct scl_launch_command *launch)
 {
     size_t bytes = 0;
     for (uint32_t i = 0; i < launch->held_count; i++)
@@ -103,7 +64,7 @@ static struct scl_launch_facts gather_facts(const struct launch *launch)
                                  bytes);
 }
 
-static cl_int tell_observers(struct launch *launch)
+static cl_int tell_observers(struct scl_launch_command *launch)
 {
     const struct scl_variant *variant = launch->steering.code;
     if (scl_launch_capturer && !launch->enqueue.queue && !launch->snapshot)
@@ -123,14 +84,14 @@ static cl_int tell_observers(struct launch *launch)
     return CL_SUCCESS;
 }
 
-static void end_account(struct launch *launch, uint64_t cost_ns)
+static void end_account(struct scl_launch_command *launch, uint64_t cost_ns)
 {
     cost_ns = cost_ns == SCL_COST_UNKNOWN ? 0 : cost_ns;
     scl_accounts_add(launch->account, launch->started_ns ? scl_clock_now_ns() - launch->started_ns : cost_ns);
     launch->account = NULL;
 }
 
-static void end_snapshot(struct launch *launch, bool has_succeeded)
+static void end_snapshot(struct scl_launch_command *launch, bool has_succeeded)
 {
     if (launch->snapshot && !launch->enqueue.queue)
         scl_launch_capturer->end(launch->snapshot, has_succeeded);
@@ -139,7 +100,7 @@ static void end_snapshot(struct launch *launch, bool has_succeeded)
 }
 
 /* Returns whether the launch is done. A failure in which the screen had no part leaves what it wrote. */
-static bool end_screen(struct launch *launch)
+static bool end_screen(struct scl_launch_command *launch)
 {
     bool has_passed =
         launch->observer.state && scl_launch_observer->end_screen(launch->observer.state, !launch->has_given_up);
@@ -151,7 +112,7 @@ static bool end_screen(struct launch *launch)
 
 bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
 {
-    struct launch *launch = (struct launch *)command;
+    struct scl_launch_command *launch = (struct scl_launch_command *)command;
     bool is_done = !launch->mode->is_screen || !launch->steering.code || end_screen(launch);
     cost_ns = is_done ? cost_ns : SCL_COST_UNKNOWN;
     if (launch->steering.code && cost_ns != SCL_COST_UNKNOWN)
@@ -172,7 +133,8 @@ bool scl_launch_end_run(struct scl_command *command, uint64_t cost_ns)
     return is_done;
 }
 
-static void complain(struct launch *launch, const struct scl_groups *groups, const struct scl_failure *failure)
+static void complain(struct scl_launch_command *launch, const struct scl_groups *groups,
+                     const struct scl_failure *failure)
 {
     if (!atomic_exchange(&launch->has_complained, true)) {
         char reason[400];
@@ -188,7 +150,7 @@ static uint64_t group_count(const struct scl_launch *range)
     return range->group_count[0] * range->group_count[1] * range->group_count[2];
 }
 
-static bool run_code(struct launch *launch, const struct scl_variant *variant, struct scl_runner *runner,
+static bool run_code(struct scl_launch_command *launch, const struct scl_variant *variant, struct scl_runner *runner,
                      uint64_t first, uint64_t count)
 {
     const struct scl_groups groups = {
@@ -218,7 +180,7 @@ static bool run_code(struct launch *launch, const struct scl_variant *variant, s
 
 static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first, uint64_t count)
 {
-    struct launch *launch = argument;
+    struct scl_launch_command *launch = argument;
     struct scl_steering *steering = &launch->steering;
     if (!steering->helm)
         return run_code(launch, steering->code, runner, first, count);
@@ -236,7 +198,7 @@ static bool run_groups(void *argument, struct scl_runner *runner, uint64_t first
     return true;
 }
 
-static cl_int start_dispatcher(struct launch *launch)
+static cl_int start_dispatcher(struct scl_launch_command *launch)
 {
     launch->dispatcher = malloc(sizeof *launch->dispatcher);
     if (!launch->dispatcher)
@@ -245,7 +207,7 @@ static cl_int start_dispatcher(struct launch *launch)
     return CL_SUCCESS;
 }
 
-static bool plan(struct launch *launch, struct scl_kernel_info *info)
+bool scl_launch_plan(struct scl_launch_command *launch, struct scl_kernel_info *info)
 {
     struct scl_launch *range = &launch->range;
     launch->mode = &info->mode;
@@ -269,15 +231,15 @@ static bool plan(struct launch *launch, struct scl_kernel_info *info)
 }
 
 /* Plans the launch again, for the kernel itself in place of its screen. Returns false without memory. */
-static bool leave_screen(struct launch *launch)
+static bool leave_screen(struct scl_launch_command *launch)
 {
     launch->has_given_up = false;
     launch->steering = (struct scl_steering){0};
     memcpy(launch->range.local_size, launch->asked_size, sizeof launch->asked_size);
-    return plan(launch, launch->info);
+    return scl_launch_plan(launch, launch->info);
 }
 
-static void begin_account(struct launch *launch)
+static void begin_account(struct scl_launch_command *launch)
 {
     launch->account = scl_accounts_find_kernel(launch->module->digest.low, launch->info->name);
     launch->account->item_count += launch->item_count;
@@ -292,7 +254,7 @@ static void begin_account(struct launch *launch)
 
 static cl_int prepare(struct scl_command *command)
 {
-    struct launch *launch = (struct launch *)command;
+    struct scl_launch_command *launch = (struct scl_launch_command *)command;
     if (launch->has_given_up && !leave_screen(launch))
         return CL_OUT_OF_HOST_MEMORY;
     if (!launch->steering.baseline)
@@ -318,7 +280,7 @@ static cl_int prepare(struct scl_command *command)
 
 static cl_int run(struct scl_command *command, uint64_t first, uint64_t count)
 {
-    struct launch *launch = (struct launch *)command;
+    struct scl_launch_command *launch = (struct scl_launch_command *)command;
     if (launch->has_given_up)
         return CL_SUCCESS;
     bool succeeded =
@@ -334,7 +296,7 @@ static bool advance(struct scl_command *command)
 static void finish(struct scl_command *command, cl_int status)
 {
     (void)status;
-    struct launch *launch = (struct launch *)command;
+    struct scl_launch_command *launch = (struct scl_launch_command *)command;
     scl_launch_end_run(command, SCL_COST_UNKNOWN);
     end_snapshot(launch, false);
     free(launch->arguments);
@@ -349,7 +311,7 @@ static void finish(struct scl_command *command, cl_int status)
 
 static void list_uses(const struct scl_command *command, struct scl_record *uses)
 {
-    const struct launch *launch = (const struct launch *)command;
+    const struct scl_launch_command *launch = (const struct scl_launch_command *)command;
     enum scl_use_kind kind = launch->info->mode.is_observed ? SCL_USE_PASSES : SCL_USE_EXPOSES;
     for (uint32_t i = 0; i < launch->info->traits.parameter_count; i++) {
         struct scl_use use = {kind, .place.memory = launch->arguments[i].memory};
@@ -365,126 +327,5 @@ static void list_uses(const struct scl_command *command, struct scl_record *uses
         scl_use_add(uses, (struct scl_use){.kind = SCL_USE_READS_ALL});
 }
 
-static const struct scl_command_hooks hooks = {
+const struct scl_command_hooks scl_launch_hooks = {
     .prepare = prepare, .run = run, .finish = finish, .advance = advance, .list_uses = list_uses};
-
-static void place_local_argument(struct launch *launch, const struct scl_parameter *parameter, uint64_t bytes)
-{
-    memcpy(launch->block + parameter->offset, &launch->local_argument_bytes, sizeof(uint64_t));
-    if (launch->mode->passes_spans || launch->mode->is_observed)
-        bytes += SCL_SPARE_BYTES;
-    launch->local_argument_bytes += (bytes + SCL_MAX_ALIGNMENT - 1) & -SCL_MAX_ALIGNMENT;
-}
-
-/* Returns NULL, or the parameter whose memory object is gone. */
-static const struct scl_parameter *take_arguments(struct launch *launch, cl_kernel kernel)
-{
-    const struct scl_kernel_info *info = kernel->info;
-    memcpy(launch->block, kernel->block, info->block_bytes);
-    launch->has_addresses = kernel->has_execution_info;
-    for (uint32_t i = 0; i < info->traits.parameter_count; i++) {
-        const struct scl_argument *argument = &kernel->arguments[i];
-        if (launch->spans)
-            launch->spans[i] = (struct scl_span){0, argument->local_bytes};
-        launch->has_addresses |= argument->is_address;
-        if (argument->memory) {
-            if (!scl_object_try_hold(&argument->memory->object, argument->serial))
-                return &info->parameters[i];
-            launch->held[launch->held_count++] = argument->memory;
-            launch->has_addresses |= argument->memory->uses_svm || argument->memory->has_address;
-            if (launch->spans)
-                launch->spans[i] = (struct scl_span){(uintptr_t)argument->memory->data, argument->memory->bytes};
-        } else if (info->parameters[i].traits.kind == SCL_PARAMETER_LOCAL) {
-            place_local_argument(launch, &info->parameters[i], argument->local_bytes);
-        } else if (argument->queue && scl_object_try_hold(&argument->queue->object, argument->serial)) {
-            *--launch->queues = argument->queue;
-            launch->queue_count++;
-        }
-    }
-    return NULL;
-}
-
-/* Returns false without memory. */
-static bool allocate_arguments(struct launch *launch, const struct scl_kernel_info *info)
-{
-    bool are_needed = info->mode.is_observed || scl_launch_capturer || scl_schedule_observer;
-    if (are_needed)
-        launch->arguments = calloc(info->traits.parameter_count + 1, sizeof *launch->arguments);
-    return launch->arguments || !are_needed;
-}
-
-struct scl_command *scl_launch_create(cl_kernel kernel, struct scl_kernel_info *info, cl_device_id device,
-                                      const struct scl_launch *range, const struct scl_parameter **released)
-{
-    uint32_t parameter_count = info->traits.parameter_count;
-    size_t spans_bytes = info->mode.passes_spans ? parameter_count * sizeof(struct scl_span) : 0;
-    size_t bytes = sizeof(struct launch) + parameter_count * sizeof(cl_mem) + spans_bytes + info->block_bytes;
-    struct launch *launch = scl_spares_take(bytes);
-    if (!launch)
-        return NULL;
-    *launch = (struct launch){
-        .command = {.hooks = &hooks},
-        .bytes = bytes,
-        .range = *range,
-        .context = kernel->program->context,
-        .module = scl_module_retain(info->module),
-        .info = info,
-        .mode = &info->mode,
-        .units = device->compute_units,
-        .spans = spans_bytes ? (struct scl_span *)(launch->held + parameter_count) : NULL,
-        .queues = (cl_command_queue *)(launch->held + parameter_count),
-        .block = (char *)(launch->held + parameter_count) + spans_bytes,
-    };
-    launch->enqueue = (struct scl_device_enqueue){.command = &launch->command, .module = launch->module};
-    if (info->traits.flags & SCL_KERNEL_PRINTS)
-        scl_output_expect();
-    if (info->traits.flags & SCL_KERNEL_ENQUEUES)
-        launch->enqueue.default_queue = scl_queue_hold_default(launch->context, device);
-    *released = take_arguments(launch, kernel);
-    bool is_allocated = allocate_arguments(launch, info);
-    if (launch->arguments)
-        memcpy(launch->arguments, kernel->arguments, parameter_count * sizeof *launch->arguments);
-    if (!*released && is_allocated && plan(launch, scl_screening_choose(info)))
-        return &launch->command;
-    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
-    return NULL;
-}
-
-struct scl_command *scl_launch_create_child(struct scl_device_enqueue *enqueue, struct scl_kernel_info *info,
-                                            const struct scl_launch *range, const uint64_t *local_bytes)
-{
-    size_t bytes = sizeof(struct launch) + info->block_bytes;
-    struct launch *launch = scl_spares_take(bytes);
-    if (!launch) {
-        scl_device_enqueue_finish(enqueue);
-        return NULL;
-    }
-    *launch = (struct launch){
-        .command = {.hooks = &hooks},
-        .bytes = bytes,
-        .range = *range,
-        .enqueue = *enqueue,
-        .context = enqueue->queue->context,
-        .module = scl_module_retain(info->module),
-        .info = info,
-        .mode = &info->mode,
-        .units = enqueue->queue->device->compute_units,
-        .block = (char *)launch->held,
-        .snapshot = ((const struct launch *)enqueue->command)->snapshot,
-        .has_addresses = true,
-    };
-    launch->enqueue.command = &launch->command;
-    launch->enqueue.module = launch->module;
-    memcpy(launch->block, (const void *)&enqueue->literal, sizeof enqueue->literal);
-    for (uint32_t i = 1; i < info->traits.parameter_count; i++)
-        place_local_argument(launch, &info->parameters[i], local_bytes[i - 1]);
-    bool is_allocated = allocate_arguments(launch, info);
-    for (uint32_t i = 0; launch->arguments && i < info->traits.parameter_count; i++)
-        launch->arguments[i] =
-            i ? (struct scl_argument){.local_bytes = local_bytes[i - 1]}
-              : (struct scl_argument){.memory_bytes = ((struct scl_block_header *)enqueue->literal)->bytes};
-    if (is_allocated && plan(launch, info))
-        return &launch->command;
-    finish(&launch->command, CL_OUT_OF_HOST_MEMORY);
-    return NULL;
-}
