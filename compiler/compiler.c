@@ -5,6 +5,7 @@
 #include "compiler/bridge/recovery.h"
 #include "compiler/frontend/frontend.h"
 #include "compiler/pipeline/generate.h"
+#include "compiler/pipeline/memo.h"
 #include "compiler/spirv/spirv.h"
 
 #include <llvm-c/BitReader.h>
@@ -16,6 +17,7 @@ struct job {
     struct scl_record *result;
     struct scl_unit unit;
     bool succeeded;
+    struct scl_memo_lookup memo;
     /* Held here, so that what they collected is delivered even if the job is abandoned. */
     struct text {
         FILE *stream;
@@ -95,6 +97,7 @@ static bool generate(struct job *job)
         .dump = scl_record_number(job->fields, SCL_TAG_DUMP) ? open_text(&job->dump) : NULL,
         .lines = job->result,
         .rivals = &rivals,
+        .memo = &job->memo,
         .verifies = scl_record_number(job->fields, SCL_TAG_VERIFY),
         .tested_step = scl_record_find(job->fields, SCL_TAG_STEP).data,
         .skipped_step = scl_record_text(job->fields, SCL_TAG_SKIP),
@@ -168,6 +171,12 @@ void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
         scl_record_add_number(result, SCL_TAG_ABANDONED, 1);
     if (!finished && strcmp(reason, "out of memory") == 0)
         scl_record_add_number(result, SCL_TAG_SHORTAGE, 1);
+    if (job.memo.found.size) {
+        free(result->data);
+        *result = job.memo.found;
+    } else if (job.succeeded && !result->failed) {
+        scl_memo_add(&job.memo, scl_record_bytes(result));
+    }
 
     /* An abandoned job leaves LLVM's objects half changed, so its context is leaked rather than destroyed. */
     if (finished) {

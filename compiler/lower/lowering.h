@@ -21,8 +21,9 @@ struct scl_generation {
     FILE *plan;               /* If not NULL, the vector engine's plan is written here. */
     FILE *dump;               /* If not NULL, the module is written here after each step, with the step's time. */
     struct scl_record *lines; /* Receives the fields of SCL_VARIANT_LINES. */
-    struct scl_rivals *rivals; /* Empty at first. Receives the plans that are worth timing against the chosen one. */
-    bool verifies;             /* Invalid IR after any step is an error. */
+    struct scl_rivals *rivals;    /* Empty at first. Receives the plans that are worth timing against the chosen one. */
+    struct scl_memo_lookup *memo; /* Or NULL: see compiler/pipeline/memo.h. */
+    bool verifies;                /* Invalid IR after any step is an error. */
 
     /* For tests: NULL, or the PHASE/NAME of the only step to dump, which is also the last to run. */
     const char *tested_step;

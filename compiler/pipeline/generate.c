@@ -44,22 +44,6 @@ static LLVMMemoryBufferRef run_code_generator(struct scl_lowering *lowering, LLV
     return object;
 }
 
-/* A table of lines is a second result, and a message in the log would be a third. The memo holds neither. */
-static LLVMMemoryBufferRef recall_or_generate(struct scl_lowering *lowering, LLVMCodeGenFileType type)
-{
-    if (type != LLVMObjectFile || scl_profile_has_lines(lowering))
-        return run_code_generator(lowering, type);
-    struct scl_memo_key key = scl_memo_identify(lowering->unit->module, lowering->generation->cpu, lowering->level);
-    LLVMMemoryBufferRef object = scl_memo_find(key);
-    if (object)
-        return object;
-    long log_bytes = ftell(lowering->unit->log);
-    object = run_code_generator(lowering, type);
-    if (object && ftell(lowering->unit->log) == log_bytes)
-        scl_memo_add(key, object);
-    return object;
-}
-
 static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
 {
     if (lowering->variant->flags & SCL_VARIANT_EXPLAINED || lowering->generation->tested_step)
@@ -74,7 +58,7 @@ static LLVMMemoryBufferRef emit_object(struct scl_lowering *lowering)
         return NULL;
     double start_ms = scl_stage_now_ms();
     LLVMCodeGenFileType type = lowering->generation->form == SCL_TAG_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile;
-    LLVMMemoryBufferRef object = recall_or_generate(lowering, type);
+    LLVMMemoryBufferRef object = run_code_generator(lowering, type);
     if (lowering->generation->dump)
         scl_stage_dump_heading(lowering, "emit", "backend", start_ms);
     return object;
@@ -92,7 +76,8 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
         lowering.item = LLVMGetNamedFunction(unit->module, generation->kernel);
         lowering.gang = generation->variant->gang;
     }
-    LLVMMemoryBufferRef object = scl_stage_run_all(&lowering, scl_pipeline) ? emit_object(&lowering) : NULL;
+    bool has_code = scl_stage_run_all(&lowering, scl_pipeline) && !(generation->memo && generation->memo->found.size);
+    LLVMMemoryBufferRef object = has_code ? emit_object(&lowering) : NULL;
     scl_machines_give_back(&lowering);
     return object;
 }

@@ -1,25 +1,22 @@
-/* The objects that this process has made lately, by the IR that they were made from.
+/* The results that this process has generated lately, by the simplified IR that they came from.
  *
- * Programs often differ in ways that leave a kernel's final IR the same: in another kernel, an unused macro, a type's
- * sign or a helper function. Code generation is most of a small kernel's cost, and need not be repeated for those.
+ * Programs often differ in ways that leave a kernel's IR the same: in another kernel, an unused macro, a type's sign or
+ * a helper function. Most of the work on a small kernel comes after that point, and need not be repeated for those.
  * Any thread may call these functions.
  */
 #pragma once
 
-#include "abi/variant.h"
+#include "compiler/lower/lowering.h"
 
-#include <llvm-c/Core.h>
-#include <llvm-c/TargetMachine.h>
-
-/* All that decides an object. It is all zeros if the module is too large to be worth remembering. */
-struct scl_memo_key {
-    uint64_t low, high;
+/* One job's dealings with the memo. It starts as zeros. */
+struct scl_memo_lookup {
+    uint64_t low, high;      /* A hash of all that decides the result. Zeros if it is not worth remembering. */
+    struct scl_record found; /* The whole result of an earlier job, or empty. The job's caller frees its data. */
 };
 
-struct scl_memo_key scl_memo_identify(LLVMModuleRef module, const struct scl_cpu *cpu, LLVMCodeGenOptLevel level);
+/* Fills in the generation's lookup, and returns whether a result was found.
+ * Requires: the item function exists, and the plan and the group function do not. */
+bool scl_memo_recall(const struct scl_lowering *lowering);
 
-/* Returns a copy of the object, or NULL. */
-LLVMMemoryBufferRef scl_memo_find(struct scl_memo_key key);
-
-/* Keeps a copy, perhaps in place of another object. */
-void scl_memo_add(struct scl_memo_key key, LLVMMemoryBufferRef object);
+/* Keeps a copy of a successful job's result, perhaps in place of another. */
+void scl_memo_add(const struct scl_memo_lookup *lookup, struct scl_bytes result);

@@ -36,7 +36,7 @@ const struct scl_stage scl_scalar_engine[] = {
     /* These three only make the code smaller. The first ensures that every block can be reached. */
     {"simplify", .llvm = "function(early-cse,simplifycfg)", .for_debugger = "function(unreachableblockelim)"},
     {"combine", .llvm = "function(" SCL_INSTCOMBINE ")", .for_debugger = "no-op-module", .when = is_worth_combining},
-    {"registers", .llvm = "function(sroa)", .for_debugger = "no-op-module"},
+    {"registers", .llvm = "function(sroa)", .for_debugger = "no-op-module", .is_checkpoint = true},
     {"form-loops", .pass = scl_lower_form_loops, .when = lanes_cooperate},
     {"rendezvous", .pass = scl_scalar_lower_rendezvous},
     {"expose-item", .pass = scl_debug_expose_item, .when = is_debugged},

@@ -2,6 +2,7 @@
 #include "compiler/pipeline/stage.h"
 
 #include "compiler/bridge/ir.h"
+#include "compiler/pipeline/memo.h"
 
 #include <string.h>
 #include <time.h>
@@ -57,7 +58,8 @@ static bool run_step(struct runner *runner, const char *phase, const struct scl_
         fflush(generation->dump);
         LLVMDisposeMessage(text);
     }
-    runner->has_stopped = is_tested || (step->is_last_explained && lowering->variant->flags & SCL_VARIANT_EXPLAINED);
+    runner->has_stopped = is_tested || (step->is_last_explained && lowering->variant->flags & SCL_VARIANT_EXPLAINED) ||
+                          (step->is_checkpoint && scl_memo_recall(lowering));
     return !generation->verifies ||
            scl_unit_verify(unit, unit->module,
                            scl_unit_format(unit, "the step %s/%s left invalid IR", phase, step->name));

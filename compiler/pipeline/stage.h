@@ -13,6 +13,7 @@ struct scl_stage {
     const struct scl_stage *phase;
     bool (*when)(struct scl_lowering *lowering); /* NULL for always. */
     bool is_last_explained;                      /* A variant that only yields remarks stops after it. */
+    bool is_checkpoint;                          /* The pipeline stops after it if the memo has the result. */
 };
 
 /* modes.c */

@@ -185,7 +185,8 @@ const struct scl_stage scl_vector_engine[] = {
     {"drop-volatile", .pass = scl_vector_drop_volatile},
     {"separate-objects", .pass = scl_vector_separate_objects},
     /* Ensures: loops are rotated, and hold no invariant code. */
-    {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))"},
+    {"simplify", .llvm = "function(sroa," SCL_INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm))",
+     .is_checkpoint = true},
     {"unroll", .phase = unroll, .when = is_optimised},
     {"hoist", .phase = hoist, .when = runs_long},
     {"promote", .phase = promote, .when = runs_long},

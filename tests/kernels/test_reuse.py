@@ -36,7 +36,7 @@ def end_with_one_item():
 
 
 def repeat_with_other_text():
-    """The first three programs end as the same IR, and the last differs from them only in a constant."""
+    """The first three programs simplify to the same IR, and the last differs from them only in a constant."""
     device = Device()
     for kind, factor, further in ("int", 3, ""), ("uint", 3, ""), ("uint", 3, "kernel void b() {}"), ("uint", 5, ""):
         source = f"kernel void k(global {kind} *p) {{ p[get_global_id(0)] ^= {factor}; }} {further}"

@@ -78,21 +78,22 @@ static LLVMValueRef fold_at_one_address(const struct turn *turn, LLVMValueRef wa
     return peers;
 }
 
-/* Memory gets the last lane's value, and every other lane hands its own to the next. */
+/* In a run of neighbouring lanes, each hands its value to the next, and memory gets the last one's. */
 static LLVMValueRef exchange(const struct turn *turn, LLVMValueRef waiting)
 {
     struct scl_widener *widener = turn->widener;
-    struct scl_unit *unit = widener->unit;
-    LLVMValueRef latest = operand(turn, 1), has_latest = waiting, nobody = LLVMConstNull(LLVMTypeOf(waiting));
-    for (unsigned distance = 1; distance < widener->lanes; distance *= 2) {
-        latest = scl_widen_blend(widener, has_latest, latest, scl_emit_shift_up(unit, latest, latest, distance));
-        has_latest =
-            LLVMBuildOr(widener->builder, has_latest, scl_emit_shift_up(unit, has_latest, nobody, distance), "");
-    }
+    LLVMBuilderRef builder = widener->builder;
+    LLVMValueRef bits = scl_widen_mask_bits(widener, waiting), values = operand(turn, 1);
+    LLVMValueRef first = LLVMBuildAnd(builder, bits, LLVMBuildNeg(builder, bits, ""), "");
+    LLVMValueRef run =
+        LLVMBuildAnd(builder, bits, LLVMBuildNot(builder, LLVMBuildAdd(builder, bits, first, ""), ""), "");
     LLVMValueRef address = scl_widen_form(widener, LLVMGetOperand(turn->atomic, 0), turn->vector).base;
-    LLVMValueRef old = splat(turn, update(turn, address, last_element(turn, latest)));
-    serve(turn, NULL, scl_emit_shift_up(unit, scl_widen_blend(widener, has_latest, latest, old), old, 1));
-    return waiting;
+    LLVMValueRef old = splat(turn, update(turn, address, element(turn, values, scl_widen_last_lane(widener, run))));
+    LLVMValueRef served = LLVMBuildBitCast(builder, run, LLVMTypeOf(waiting), "");
+    serve(turn, served,
+          scl_widen_blend(widener, LLVMBuildBitCast(builder, first, LLVMTypeOf(waiting), ""), old,
+                          scl_emit_shift_up(widener->unit, values, values, 1)));
+    return served;
 }
 
 static LLVMValueRef outcomes(const struct turn *turn, LLVMValueRef seen, LLVMValueRef succeeded)
@@ -147,18 +148,14 @@ static void serve_all(const struct turn *turn)
     LLVMBasicBlockRef round = scl_emit_block(widener->unit, "round");
     LLVMBuildCondBr(builder, scl_widen_any(widener, active), round, after);
     LLVMPositionBuilderAtEnd(builder, round);
-    if (LLVMIsAAtomicRMWInst(turn->atomic) && !scl_operation_of(turn->atomic)) {
-        exchange(turn, active);
-        LLVMBuildBr(builder, after);
-    } else {
-        LLVMValueRef waiting = LLVMBuildPhi(builder, LLVMTypeOf(active), "");
-        LLVMValueRef served =
-            (LLVMIsAAtomicRMWInst(turn->atomic) ? fold_at_one_address : compare_and_swap)(turn, waiting);
-        LLVMValueRef rest = LLVMBuildAnd(builder, waiting, LLVMBuildNot(builder, served, ""), "");
-        LLVMAddIncoming(waiting, (LLVMValueRef[]){active, rest},
-                        (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(builder)}, 2);
-        LLVMBuildCondBr(builder, scl_widen_any(widener, rest), round, after);
-    }
+    LLVMValueRef waiting = LLVMBuildPhi(builder, LLVMTypeOf(active), "");
+    LLVMValueRef served = LLVMIsAAtomicCmpXchgInst(turn->atomic) ? compare_and_swap(turn, waiting)
+                          : scl_operation_of(turn->atomic)       ? fold_at_one_address(turn, waiting)
+                                                                 : exchange(turn, waiting);
+    LLVMValueRef rest = LLVMBuildAnd(builder, waiting, LLVMBuildNot(builder, served, ""), "");
+    LLVMAddIncoming(waiting, (LLVMValueRef[]){active, rest}, (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(builder)},
+                    2);
+    LLVMBuildCondBr(builder, scl_widen_any(widener, rest), round, after);
     LLVMPositionBuilderAtEnd(builder, after);
 }
 

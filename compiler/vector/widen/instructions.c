@@ -113,12 +113,8 @@ static void store_to_one_address(struct scl_widener *widener, LLVMValueRef store
 {
     LLVMValueRef value = LLVMGetOperand(store, 0);
     for (unsigned vector = 0; vector < scl_widen_form_count(widener, store); vector++) {
-        LLVMValueRef mask = scl_widen_mask_for(widener, store, vector), bits = scl_widen_mask_bits(widener, mask);
-        LLVMTypeRef type = LLVMTypeOf(bits);
-        LLVMValueRef arguments[] = {LLVMBuildOr(widener->builder, bits, scl_emit_integer(type, 1), ""),
-                                    LLVMConstAllOnes(scl_emit_int_type(widener->unit, 1))};
-        LLVMValueRef lane = LLVMBuildSub(widener->builder, scl_emit_integer(type, widener->lanes - 1),
-                                         scl_emit_named(widener->unit, "llvm.ctlz", type, arguments, 2), "");
+        LLVMValueRef mask = scl_widen_mask_for(widener, store, vector);
+        LLVMValueRef lane = scl_widen_last_lane(widener, scl_widen_mask_bits(widener, mask));
         LLVMValueRef last =
             scl_widen_extract(widener, scl_widen_vector(widener, value, vector), lane, LLVMTypeOf(value));
         LLVMValueRef address = scl_widen_form(widener, LLVMGetOperand(store, 1), vector).base;

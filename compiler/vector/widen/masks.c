@@ -33,6 +33,15 @@ LLVMValueRef scl_widen_all(struct scl_widener *widener, LLVMValueRef mask)
     return LLVMBuildICmp(widener->builder, LLVMIntEQ, bits, LLVMConstAllOnes(LLVMTypeOf(bits)), "");
 }
 
+LLVMValueRef scl_widen_last_lane(struct scl_widener *widener, LLVMValueRef bits)
+{
+    LLVMTypeRef type = LLVMTypeOf(bits);
+    LLVMValueRef arguments[] = {LLVMBuildOr(widener->builder, bits, scl_emit_integer(type, 1), ""),
+                                LLVMConstAllOnes(scl_emit_int_type(widener->unit, 1))};
+    return LLVMBuildSub(widener->builder, scl_emit_integer(type, widener->lanes - 1),
+                        scl_emit_named(widener->unit, "llvm.ctlz", type, arguments, 2), "");
+}
+
 static LLVMValueRef fold_vectors(struct scl_widener *widener, const struct scl_mask *mask, LLVMOpcode opcode)
 {
     LLVMValueRef result = mask->vectors[0];

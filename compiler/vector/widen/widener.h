@@ -66,6 +66,8 @@ LLVMValueRef scl_widen_mask_vector(struct scl_widener *widener, LLVMValueRef mas
 LLVMValueRef scl_widen_mask_bits(struct scl_widener *widener, LLVMValueRef mask);
 LLVMValueRef scl_widen_any(struct scl_widener *widener, LLVMValueRef mask);
 LLVMValueRef scl_widen_all(struct scl_widener *widener, LLVMValueRef mask);
+/* The number of the last lane that has its bit set, or 0. */
+LLVMValueRef scl_widen_last_lane(struct scl_widener *widener, LLVMValueRef bits);
 /* The lanes that are active in any vector; in every one. */
 LLVMValueRef scl_widen_union(struct scl_widener *widener, const struct scl_mask *mask);
 LLVMValueRef scl_widen_intersection(struct scl_widener *widener, const struct scl_mask *mask);
