@@ -1,5 +1,6 @@
 """The benchmark of applications takes turns, never times what went wrong, and gives the manual its figures."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -76,6 +77,12 @@ class Tables(unittest.TestCase):
         self.assertIn("| P | task 1 | 1.00 | wrong | 5.00 | none |", lines)
         self.assertIn('- P on A is wrong in "task 1": off by 2.', lines)
         self.assertIn(r"- Q on softcl failed: no \<device\>", lines)
+
+    def test_the_manual_shows_the_stored_run(self):
+        results = json.loads((ROOT / "docs/performance.json").read_text())
+        self.assertIn(table.leads(results), (ROOT / "README.md").read_text())
+        for part in table.leads(results), table.times(results):
+            self.assertIn(part, (ROOT / "docs/performance.md").read_text())
 
 
 class Options(unittest.TestCase):
