@@ -15,7 +15,7 @@ enum { QUICK_SECONDS = 30 * 60, FULL_SECONDS = 12 * 60 * 60 };
 /* None is above a profile's, so that they only ever make a device smaller. */
 #define SMALL_MEMORY "global_mem=256M,max_alloc=128M"
 
-#define SMALL_IMAGES "image2d=640,image3d=640,image_array=640,image_buffer=64K"
+#define SMALL_IMAGES "image2d=640,image3d=576,image_array=384,image_buffer=64K"
 
 enum nature {
     PLAIN,
@@ -45,7 +45,6 @@ static const struct rule {
     {"images/*max_images*", FILLS_MEMORY, SMALL_IMAGES "," SMALL_MEMORY},
     /* A side is a random number from 16 to a 32nd of the limit, so much lower limits would leave no odd sizes. */
     {"images/*", PLAIN, SMALL_IMAGES},
-    {"thread_dimensions/*", FILLS_MEMORY, SMALL_MEMORY},
     {"*", PLAIN, NULL},
 };
 
