@@ -16,6 +16,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <sys/stat.h>
@@ -354,6 +355,13 @@ scl_clang_outcome scl_clang_compile(LLVMContextRef context, const scl_clang_requ
     if (!clang::CompilerInvocation::CreateFromArgs(*invocation, {request->arguments, request->argument_count},
                                                    diagnostics))
         return {};
+
+    // As arguments, these would take a twentieth of a small build's time to parse.
+    auto &macros = invocation->getPreprocessorOpts().Macros;
+    auto given = std::exchange(macros, {});
+    for (const char *const *name = request->macros; *name; name++)
+        macros.emplace_back(*name, /*is_undefined=*/false);
+    llvm::append_range(macros, given);
 
     clang::CompilerInstance compiler(std::move(invocation));
     auto files = llvm::makeIntrusiveRefCnt<Files>(*request);

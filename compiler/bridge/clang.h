@@ -26,6 +26,7 @@ enum scl_clang_lookup { SCL_CLANG_ABSENT, SCL_CLANG_PRESENT, SCL_CLANG_READ };
 struct scl_clang_request {
     const char *const *arguments; /* For `clang -cc1`. */
     size_t argument_count;
+    const char *const *macros; /* Up to a NULL. Each is defined as 1, ahead of the arguments. */
     const struct scl_clang_file *files;
     size_t file_count;
     const char *shown_name;           /* What diagnostics and __FILE__ call the main file. */

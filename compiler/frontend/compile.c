@@ -107,13 +107,20 @@ static void add_features(struct scl_unit *unit, struct scl_bytes job, struct arg
     for (struct scl_bytes rest = job, name; (name = scl_record_take(&rest, SCL_TAG_FEATURE)).data;)
         bytes += strlen(",+") + name.size;
     char *enabled = SCL_NEW(unit, char, bytes), *end = stpcpy(enabled, "-cl-ext=-all");
-    for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);) {
+    for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);)
         end = stpcpy(stpcpy(end, ",+"), name);
-        /* Clang defines the macros of only the features that it has heard of. */
-        if (language >= 300 || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
-            add(arguments, scl_unit_format(unit, "-D%s=1", name));
-    }
     add(arguments, enabled);
+}
+
+/* Clang defines the macros of only the features that it has heard of. */
+static const char **list_feature_macros(struct scl_unit *unit, struct scl_bytes job)
+{
+    const char **macros = SCL_NEW(unit, const char *, scl_record_count(job, SCL_TAG_FEATURE) + 1), **end = macros;
+    bool has_optional_features = scl_record_number(job, SCL_TAG_LANGUAGE) >= 300;
+    for (const char *name; (name = scl_record_take(&job, SCL_TAG_FEATURE).data);)
+        if (has_optional_features || strncmp(name, "__opencl_c_", strlen("__opencl_c_")) != 0)
+            *end++ = name;
+    return macros;
 }
 
 static void add_debug_information(struct scl_unit *unit, struct scl_bytes job, struct arguments *arguments)
@@ -156,8 +163,7 @@ static struct arguments choose_arguments(struct scl_unit *unit, struct scl_bytes
 {
     enum { FIXED = SCL_COUNT(fixed_arguments) };
     enum { LENIENT = SCL_COUNT(lenient_arguments), SINGLES = 19 };
-    size_t most =
-        FIXED + LENIENT + SINGLES + scl_record_count(job, SCL_TAG_FEATURE) + 2 * scl_record_count(job, SCL_TAG_OPTION);
+    size_t most = FIXED + LENIENT + SINGLES + 2 * scl_record_count(job, SCL_TAG_OPTION);
     struct arguments arguments = {.list = SCL_NEW(unit, const char *, most)};
 
     for (size_t i = 0; i < FIXED; i++)
@@ -246,6 +252,7 @@ static bool run_clang(struct scl_unit *unit, struct scl_bytes job, const char *l
     struct scl_clang_request request = {
         .arguments = arguments.list,
         .argument_count = arguments.count,
+        .macros = list_feature_macros(unit, job),
         .shown_name = name ? name : UNNAMED,
         .double_needs_pragma = scl_record_number(job, SCL_TAG_DEVICE_VERSION) < 120,
         .missing_words = list_missing_words(unit, job),
