@@ -165,6 +165,22 @@ static void linearise_block(struct lineariser *lineariser, unsigned b)
     }
 }
 
+/* Whether each trip of a loop stores where it has just loaded. A CPU forwards no masked store to the next load, even
+ * one whose mask is empty, so every trip would wait for the cache. */
+static bool updates_on_each_trip(const struct scl_analysis *analysis, LLVMValueRef store, unsigned b)
+{
+    LLVMValueRef address = LLVMIsAStoreInst(store) ? LLVMIsAInstruction(scl_inspect_address(store)) : NULL;
+    const struct scl_cfg *cfg = &analysis->cfg;
+    if (!address ||
+        cfg->blocks[scl_cfg_index(cfg, LLVMGetInstructionParent(address))].loop_depth >= cfg->blocks[b].loop_depth)
+        return false;
+    LLVMValueRef value = LLVMIsABinaryOperator(LLVMGetOperand(store, 0));
+    for (unsigned i = 0; value && i < 2; i++)
+        if (LLVMIsALoadInst(LLVMGetOperand(value, i)) && scl_inspect_address(LLVMGetOperand(value, i)) == address)
+            return true;
+    return false;
+}
+
 void scl_analysis_linearise(struct scl_analysis *analysis)
 {
     const struct scl_costs *costs = analysis->costs;
@@ -181,6 +197,7 @@ void scl_analysis_linearise(struct scl_analysis *analysis)
             bool slow = scl_inspect_address(instruction) || scl_inspect_is_division(instruction) ||
                         scl_inspect_opcode(instruction) == LLVMFDiv || scl_inspect_call(instruction, "llvm.sqrt.");
             lineariser.cost_before[b + 1] += slow ? costs->slow_operation : costs->operation;
+            lineariser.cost_before[b + 1] += updates_on_each_trip(analysis, instruction, b) ? costs->skip : 0;
         }
     }
     for (unsigned b = 0; b < count; b++)

@@ -139,23 +139,41 @@ static LLVMValueRef compare_and_swap(const struct turn *turn, LLVMValueRef waiti
     return served;
 }
 
+/* If any lanes wait, serves some, and then goes on at the builder's new position. Returns those that are left. */
+static LLVMValueRef emit_round(const struct turn *turn, LLVMValueRef waiting, LLVMBasicBlockRef after)
+{
+    LLVMBuilderRef builder = turn->widener->builder;
+    LLVMBasicBlockRef round = scl_emit_block(turn->widener->unit, "round");
+    LLVMBuildCondBr(builder, scl_widen_any(turn->widener, waiting), round, after);
+    LLVMPositionBuilderAtEnd(builder, round);
+    LLVMValueRef served = LLVMIsAAtomicCmpXchgInst(turn->atomic) ? compare_and_swap(turn, waiting)
+                          : scl_operation_of(turn->atomic)       ? fold_at_one_address(turn, waiting)
+                                                                 : exchange(turn, waiting);
+    return LLVMBuildAnd(builder, waiting, LLVMBuildNot(builder, served, ""), "");
+}
+
+static bool is_in_loop(const struct turn *turn)
+{
+    const struct scl_cfg *cfg = &turn->widener->body->analysis.cfg;
+    return cfg->blocks[scl_cfg_index(cfg, LLVMGetInstructionParent(turn->atomic))].loop_depth;
+}
+
 static void serve_all(const struct turn *turn)
 {
     struct scl_widener *widener = turn->widener;
     LLVMBuilderRef builder = widener->builder;
-    LLVMValueRef active = scl_widen_mask_vector(widener, widener->mask.vectors[turn->vector]);
-    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder), after = scl_emit_block(widener->unit, "served");
-    LLVMBasicBlockRef round = scl_emit_block(widener->unit, "round");
-    LLVMBuildCondBr(builder, scl_widen_any(widener, active), round, after);
-    LLVMPositionBuilderAtEnd(builder, round);
-    LLVMValueRef waiting = LLVMBuildPhi(builder, LLVMTypeOf(active), "");
-    LLVMValueRef served = LLVMIsAAtomicCmpXchgInst(turn->atomic) ? compare_and_swap(turn, waiting)
-                          : scl_operation_of(turn->atomic)       ? fold_at_one_address(turn, waiting)
-                                                                 : exchange(turn, waiting);
-    LLVMValueRef rest = LLVMBuildAnd(builder, waiting, LLVMBuildNot(builder, served, ""), "");
-    LLVMAddIncoming(waiting, (LLVMValueRef[]){active, rest}, (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(builder)},
+    LLVMValueRef left = scl_widen_mask_vector(widener, widener->mask.vectors[turn->vector]);
+    LLVMBasicBlockRef after = scl_emit_block(widener->unit, "served"), again = scl_emit_block(widener->unit, "again");
+    /* One round is usually enough. On its own, most of it can move out of the kernel's loop. */
+    if (is_in_loop(turn))
+        left = emit_round(turn, left, after);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
+    LLVMBuildBr(builder, again);
+    LLVMPositionBuilderAtEnd(builder, again);
+    LLVMValueRef waiting = LLVMBuildPhi(builder, LLVMTypeOf(left), ""), rest = emit_round(turn, waiting, after);
+    LLVMAddIncoming(waiting, (LLVMValueRef[]){left, rest}, (LLVMBasicBlockRef[]){before, LLVMGetInsertBlock(builder)},
                     2);
-    LLVMBuildCondBr(builder, scl_widen_any(widener, rest), round, after);
+    LLVMBuildBr(builder, again);
     LLVMPositionBuilderAtEnd(builder, after);
 }
 
