@@ -140,7 +140,8 @@ class Writer(Expressions):
             f"atomic_add(&counters[{self.pick(0, f'{word} % 16')}], {self.value(scope, 'uint', 1)});",
             f"atomic_{self.pick('max(&counters[16', 'xor(&counters[32', 'or(&counters[48')}"
             f" + (uint){self.index(scope, 1).text} % 16], {word});",
-            f"atomic_{self.pick('add', 'sub')}(&counters[(me + {self.pick(0, 3)}) / {self.pick(4, 7, 32)} % 16], {word});",
+            f"atomic_{self.pick('add', 'sub')}(&counters[(me + {self.pick(0, 3)}) / {self.pick(4, 7, 32)} % 16], "
+            f"{word});",
             "for (uint seen = 0, found; (found = atomic_cmpxchg(counters + 1, seen, seen + sum)) != seen;) "
             "seen = found;"
             if self.random.random() < 0.1 else f"records[{self.pick(0, 1, 'me & 1')}] = records[sum % 3];")

@@ -53,6 +53,8 @@ def try_installation(run, softcl, program):
     # The command's own libraries read and write these.
     run(softcl, "capture", "--kernel", "k", "-o", f"{program}.zip", "--", program, "0")
     run(softcl, "replay", f"{program}.zip")
+    # The baseline is read before the suite is looked for.
+    assert "cannot open the suite's folder" in run(softcl, "cts", "-c", f"{program}.absent", status=2)
 
 
 def listing(folder):

@@ -48,8 +48,8 @@ static void interrupt_wait(int number)
 __attribute__((noreturn)) static void keep(pid_t program)
 {
     int status = 0;
-    for (pid_t ended = 0; ended != program;)
-        if ((ended = wait(&status)) < 0)
+    for (pid_t ended; (ended = wait(&status)) != program || ended < 0;)
+        if (ended < 0)
             _exit(127);
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
     alarm(ORPHAN_SECONDS);
