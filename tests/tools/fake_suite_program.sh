@@ -55,6 +55,12 @@ while open(sys.argv[1]).read().count('start') < $FAKE_CROWD:
     time.sleep(0.02)" "$FAKE_DIARY"
     verdict pass
     ;;
+spawns*)
+    python3 -c "import subprocess, sys, threading
+command = [sys.executable, '-c', 'import time; held = bytes([1]) * (100 << 20); time.sleep(60)']
+threading.Thread(target=subprocess.run, args=[command]).start()"
+    verdict pass
+    ;;
 delegates*)
     # An orphan works for a fifth of a second of CPU time, as a driver's compiler might.
     (python3 -c "import time

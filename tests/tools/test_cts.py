@@ -234,10 +234,14 @@ class DemandsTest(SuiteTest):
         self.environment["SOFTCL_PROFILE"] = "minimal"
         self.assertEqual(self.limits("--full", "--memory", "7G")["buffer"], "none")
 
-    def test_the_users_limits_have_the_last_word(self):
+    def test_the_users_limits_have_the_last_word_unless_nothing_would_be_tested(self):
         self.add_sized()
         self.environment["SOFTCL_LIMITS"] = ' "image3d=2048" '
         self.assertRegex(self.limits()["3D"], "^image2d=.*,image3d=2048$")
+        self.environment["SOFTCL_LIMITS"] = "max_alloc=1G,local_mem=48K"
+        limits = self.limits("--memory", "7G")
+        self.assertEqual(limits["buffer"], "global_mem=2048M,max_alloc=1G,local_mem=48K")
+        self.assertRegex(limits["async_copy_global_to_local2D"], "local_mem=48K.*local_mem=16K")
         self.environment["SOFTCL_LIMITS"] = "off"
         self.assertNotIn("off", self.limits()["3D"])
 
@@ -270,9 +274,14 @@ class DemandsTest(SuiteTest):
     def test_what_overflows_the_memory_alone_fails(self):
         self.add("a/test_a", "holds_100", "passes")
         self.environment["FAKE_CROWD"] = "9"
-        self.assertIn("more than the run's 64 MiB of memory", self.cts(1, "suite", "--memory", "64M"))
+        self.assertIn("more than the 64 MiB of memory", self.cts(1, "suite", "--memory", "64M"))
         self.assertEqual(self.outcomes(), {"a/holds_100": "fail", "a/passes": "pass"})
         self.assertGreaterEqual(self.results()["a/holds_100"]["memory_mib"], 64)
+        self.assertGreater(self.results()["a/holds_100"]["cpu_seconds"], 0)
+
+    def test_the_child_of_another_thread_counts(self):
+        self.add("a/test_a", "spawns")
+        self.assertIn("more than the 64 MiB of memory", self.cts(1, "suite", "--memory", "64M"))
 
     def test_the_cpu_time_of_orphans_counts(self):
         self.add("a/test_a", "delegates")

@@ -7,5 +7,8 @@
 /* Most of what the machine has free now, within the limit of this process's cgroup. */
 uint64_t scl_memory_to_spare(void);
 
+/* What the machine could give now and still keep a reserve. It is negative if the reserve has been broken into. */
+int64_t scl_memory_headroom(void);
+
 /* What all the descendants of a process have resident. */
 uint64_t scl_memory_of_descendants(pid_t process);

@@ -20,12 +20,15 @@
 
 enum { LOOK_INTERVAL_NS = 25000000 };
 
+/* Stopping sub-tests that have no more than this would not save a machine that other programs have filled. */
+enum { HARMLESS_BYTES = 256 << 20 };
+
 struct running {
     const struct scl_subtest *subtest;
     pid_t process;
     double start_seconds;
-    bool timed_out, is_too_large;
-    uint64_t resident_bytes, peak_bytes;
+    bool timed_out;
+    uint64_t resident_bytes, peak_bytes, exceeded_bytes;
     char *log_path, *verdict_path;
 };
 
@@ -36,6 +39,7 @@ struct pool {
     sigset_t awaited;
     struct running *running;
     size_t running_count;
+    bool is_last_pass; /* One sub-test runs at a time, and none gets another turn. */
     size_t total, ended_count, ended_before;
     double start_seconds;
 };
@@ -84,11 +88,11 @@ static void show_progress(const struct pool *pool, const json_t *test)
     fprintf(stderr, stays ? "] %s %s\n" : "] %s %.40s", scl_text_of(test, "outcome"), scl_text_of(test, "name"));
 }
 
-/* Ends whatever the sub-test started too. Until its leader is reaped, the group's id cannot be another's. */
+/* Ends whatever the sub-test started too. */
 static int stop(const struct running *run, struct rusage *usage)
 {
     int status = 0;
-    kill(-run->process, SIGKILL);
+    kill(run->process, SIGTERM);
     wait4(run->process, &status, 0, usage);
     return status;
 }
@@ -110,7 +114,7 @@ static void collect(struct pool *pool, struct running *run)
     const struct scl_ending ending = {.wait_status = status,
                                       .timed_out = run->timed_out,
                                       .peak_bytes = MAX(run->peak_bytes, (uint64_t)usage.ru_maxrss << 10),
-                                      .exceeded_bytes = run->is_too_large ? pool->options->memory_bytes : 0,
+                                      .exceeded_bytes = run->exceeded_bytes,
                                       .seconds = now_seconds() - run->start_seconds,
                                       .cpu_seconds = cpu_seconds,
                                       .log_path = run->log_path,
@@ -122,8 +126,8 @@ static void collect(struct pool *pool, struct running *run)
     forget(pool, run);
 }
 
-/* While the sub-tests together have too much, stops the largest. If that one would fit by itself, it runs
- * again at the end. */
+/* While the sub-tests together have too much, or the machine has too little left, stops the largest. If that one may
+ * fit by itself, it runs again at the end. */
 static void keep_within_memory(struct pool *pool)
 {
     uint64_t total_bytes = 0;
@@ -132,13 +136,18 @@ static void keep_within_memory(struct pool *pool)
         run->peak_bytes = MAX(run->peak_bytes, run->resident_bytes);
         total_bytes += run->resident_bytes;
     }
-    while (total_bytes > pool->options->memory_bytes) {
+    uint64_t allowed_bytes = pool->options->memory_bytes;
+    if (total_bytes > HARMLESS_BYTES) {
+        int64_t left_bytes = (int64_t)total_bytes + scl_memory_headroom();
+        allowed_bytes = MIN(allowed_bytes, (uint64_t)MAX(left_bytes, HARMLESS_BYTES));
+    }
+    while (total_bytes > allowed_bytes) {
         struct running *largest = pool->running;
         for (struct running *run = largest; run < pool->running + pool->running_count; run++)
             largest = run->resident_bytes > largest->resident_bytes ? run : largest;
         total_bytes -= largest->resident_bytes;
-        largest->is_too_large = largest->resident_bytes > pool->options->memory_bytes;
-        if (largest->is_too_large) {
+        if (pool->is_last_pass || largest->resident_bytes > pool->options->memory_bytes) {
+            largest->exceeded_bytes = allowed_bytes;
             collect(pool, largest);
         } else {
             stop(largest, NULL);
@@ -167,12 +176,13 @@ static int drain_to(struct pool *pool, size_t count)
     return 0;
 }
 
-/* Runs what has not ended, `jobs` at a time. Those that must run alone are left out unless `is_last`. */
-static int run_all(struct pool *pool, const struct scl_selection *selection, size_t jobs, bool is_last)
+/* Runs what has not ended, `jobs` at a time. Those that must run alone are left out until the last pass. */
+static int run_all(struct pool *pool, const struct scl_selection *selection, size_t jobs)
 {
     for (const struct scl_subtest *subtest = selection->subtests; subtest < selection->subtests + selection->count;
          subtest++) {
-        if ((subtest->demands.runs_alone && !is_last) || json_object_get(pool->journal->entries, subtest->name))
+        if ((subtest->demands.runs_alone && !pool->is_last_pass) ||
+            json_object_get(pool->journal->entries, subtest->name))
             continue;
         int interruption = drain_to(pool, jobs - 1);
         if (interruption)
@@ -211,9 +221,10 @@ int scl_pool_run(const struct scl_selection *selection, const struct scl_cts_opt
     if (jobs < options->jobs)
         fprintf(stderr, "running %zu at once, which is what %llu MiB of memory allow\n", jobs,
                 (unsigned long long)(options->memory_bytes >> 20));
-    int interruption = run_all(&pool, selection, jobs, false);
+    int interruption = run_all(&pool, selection, jobs);
+    pool.is_last_pass = true;
     if (!interruption)
-        interruption = run_all(&pool, selection, 1, true);
+        interruption = run_all(&pool, selection, 1);
     while (pool.running_count) {
         stop(pool.running, NULL);
         forget(&pool, pool.running);

@@ -40,24 +40,30 @@ __attribute__((noreturn)) static void become(const struct scl_invocation *invoca
     _exit(127);
 }
 
-static void interrupt_wait(int number)
+/* SIGTERM and SIGCHLD are blocked, and are in `awaited`. Until the program is reaped, its group's id cannot be
+ * another's.
+ */
+__attribute__((noreturn)) static void keep(pid_t program, const sigset_t *awaited)
 {
-    (void)number;
-}
-
-__attribute__((noreturn)) static void keep(pid_t program)
-{
+    for (;;) {
+        siginfo_t ended = {0};
+        waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
+        if (ended.si_pid == program || (!ended.si_pid && sigwaitinfo(awaited, NULL) == SIGTERM))
+            break;
+        if (ended.si_pid)
+            waitpid(ended.si_pid, NULL, 0);
+    }
     int status = 0;
-    for (pid_t ended; (ended = wait(&status)) != program || ended < 0;)
-        if (ended < 0)
-            _exit(127);
-    sigaction(SIGALRM, &(struct sigaction){.sa_handler = interrupt_wait}, NULL);
-    alarm(ORPHAN_SECONDS);
-    while (wait(NULL) > 0)
-        ;
+    kill(-program, SIGKILL);
+    waitpid(program, &status, 0);
+    const struct timespec patience = {.tv_sec = ORPHAN_SECONDS};
+    for (pid_t ended; (ended = waitpid(-1, NULL, WNOHANG)) >= 0;)
+        if (!ended && sigtimedwait(awaited, NULL, &patience) < 0)
+            break;
     if (WIFSIGNALED(status)) {
         prctl(PR_SET_DUMPABLE, 0);
         signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, awaited, NULL);
         raise(WTERMSIG(status));
     }
     _exit(WEXITSTATUS(status));
@@ -73,31 +79,41 @@ static void volunteer_for_shortage(void)
     }
 }
 
-pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path)
+/* Returns 0 in the child, which leads a process group, and dies with this process. */
+static pid_t fork_leader(void)
 {
-    fflush(NULL);
     pid_t child = fork();
     if (child < 0)
         scl_command_fail("cannot start a process: %s", strerror(errno));
     /* Both sides make the group, so that it exists whichever runs first. */
     setpgid(child, child);
-    if (child > 0)
-        return child;
+    if (child == 0)
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return child;
+}
 
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path)
+{
+    fflush(NULL);
+    pid_t keeper = fork_leader();
+    if (keeper > 0)
+        return keeper;
+
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGCHLD);
+    sigprocmask(SIG_SETMASK, &signals, NULL);
+    signal(SIGCHLD, SIG_DFL);
     int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
     if (input < 0 || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||
         dup2(output, STDERR_FILENO) < 0)
         _exit(127);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    signal(SIGCHLD, SIG_DFL);
-    pid_t program = fork();
-    if (program != 0)
-        keep(program);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    pid_t program = fork_leader();
+    if (program > 0)
+        keep(program, &signals);
+    sigprocmask(SIG_UNBLOCK, &signals, NULL);
     volunteer_for_shortage();
     become(invocation, verdict_path);
 }

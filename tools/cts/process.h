@@ -13,9 +13,9 @@ struct scl_invocation {
 /* Starts it, writing to `output`. It is killed if this process dies. If `verdict_path` is not NULL, the suite's harness
  * is asked to write its results there.
  *
- * Returns a *keeper*, which leads the program's process group and ends in the same way as the program. The keeper
- * adopts the program's orphans, such as a driver's compilers, so their memory can be seen and their CPU time counts as
- * its own.
+ * Returns a *keeper*, which ends in the same way as the program, and first kills the rest of the program's process
+ * group. It adopts the program's orphans, such as a driver's compilers, so their memory can be seen and their CPU time
+ * counts as its own. SIGTERM makes it kill the program.
  */
 pid_t scl_process_start(const struct scl_invocation *invocation, int output, const char *verdict_path);
 

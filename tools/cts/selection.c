@@ -48,7 +48,7 @@ static json_t *list_subtests(const char *program, json_t *environment)
     }
     close(ends[0]);
     if (got != 0)
-        kill(-child, SIGKILL);
+        kill(child, SIGTERM);
     int status = -1;
     waitpid(child, &status, 0);
 

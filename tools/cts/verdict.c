@@ -38,7 +38,7 @@ static enum scl_outcome judge(const struct scl_subtest *subtest, const struct sc
         return SCL_TIMEOUT;
     }
     if (ending->exceeded_bytes) {
-        *detail = json_sprintf("stopped for taking more than the run's %llu MiB of memory",
+        *detail = json_sprintf("stopped for taking more than the %llu MiB of memory that the run had",
                                (unsigned long long)(ending->exceeded_bytes >> 20));
         return SCL_FAIL;
     }
