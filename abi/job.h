@@ -86,9 +86,10 @@ enum scl_tag {
     SCL_TAG_OBJECT,        /* An ELF object, as abi/kernel.h describes it. */
     SCL_TAG_IR,            /* The text of the IR that it is made from. */
     SCL_TAG_ASSEMBLY,
-    SCL_TAG_REMARKS, /* Lines that say why code is slower than it might be. */
-    SCL_TAG_RIVALS,  /* struct scl_rivals */
-    SCL_TAG_PLAN,    /* For SCL_VARIANT_EXPLAINED: lines that give the vector engine's plan. */
+    SCL_TAG_REMARKS,  /* Lines that say why code is slower than it might be. */
+    SCL_TAG_RECALLED, /* A number: 1 if the result is that of an earlier job, whose kernel had the same IR. */
+    SCL_TAG_RIVALS,   /* struct scl_rivals */
+    SCL_TAG_PLAN,     /* For SCL_VARIANT_EXPLAINED: lines that give the vector engine's plan. */
 
     /* For SCL_VARIANT_LINES, in the result. */
     SCL_TAG_LINE_FILE,   /* (*) Its path. */

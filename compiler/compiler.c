@@ -174,6 +174,7 @@ void scl_compiler_run(struct scl_bytes fields, struct scl_record *result)
     if (job.memo.found.size) {
         free(result->data);
         *result = job.memo.found;
+        scl_record_add_number(result, SCL_TAG_RECALLED, 1);
     } else if (job.succeeded && !result->failed) {
         scl_memo_add(&job.memo, scl_record_bytes(result));
     }

@@ -152,6 +152,8 @@ static cl_int generate(const struct scl_kernel_info *info, const struct scl_vari
     free(job.data);
 
     log_lines(info->name, "", scl_record_text(scl_record_bytes(result), SCL_TAG_REMARKS));
+    if (scl_record_number(scl_record_bytes(result), SCL_TAG_RECALLED))
+        scl_log(SCL_LOG_DEBUG, "kernel %s shares an object with an equal kernel", info->name);
     if (scl_settings()->dump) {
         static atomic_uint dump_count; /* Only makes names differ. */
         unsigned number = atomic_fetch_add(&dump_count, 1);

@@ -45,13 +45,35 @@ def repeat_with_other_text():
         assert struct.unpack("20I", read()) == tuple(i ^ factor for i in range(20))
 
 
+def repeat_with_other_surroundings():
+    """What differs here lies outside the IR by the time that it is compared: the places of arguments and of arrays."""
+    device = Device()
+    for count in 4, 64, 4:
+        source = f"""typedef struct {{ int a[{count}]; }} big;
+            kernel void k(global int *p, big first, int last) {{
+                local int low[{count}], high[{count}];
+                int i = get_local_id(0);
+                low[i % {count}] = first.a[0], high[i % {count}] = last;
+                barrier(CLK_LOCAL_MEM_FENCE);
+                p[i] = low[p[i]] + 100 * high[p[i]];
+            }}"""
+        numbers, read = device.buffer(struct.pack("64i", *[count - 1] * 64))
+        arguments = [numbers, struct.pack(f"{count}i", *[3] * count), struct.pack("i", 5)]
+        assert device.launch(Device.build.__wrapped__(device, source.encode(), "")[0], "k", arguments, [], [64], [64])
+        assert struct.unpack("64i", read()) == (503,) * 64
+
+
 class Reuse(unittest.TestCase):
+    def log(self, function):
+        """Verifying would turn the sharing of objects off."""
+        done = subprocess.run([sys.executable, "-B", __file__, function.__name__], capture_output=True, text=True,
+                              env=os.environ | {"SOFTCL_CACHE": "off", "SOFTCL_LOG": "debug", "SOFTCL_VERIFY": "0"})
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stderr
+
     def baselines(self, function):
         """How many arguments each one knows."""
-        done = subprocess.run([sys.executable, "-B", __file__, function.__name__], capture_output=True, text=True,
-                              env=os.environ | {"SOFTCL_CACHE": "off", "SOFTCL_LOG": "debug"})
-        self.assertEqual(done.returncode, 0, done.stderr)
-        return [int(count) for count in re.findall(r"has baseline code that knows (\d+)", done.stderr)]
+        return [int(count) for count in re.findall(r"has baseline code that knows (\d+)", self.log(function))]
 
     def test_a_source_that_meets_many_formats_gets_code_for_all_of_them(self):
         known = self.baselines(read_many_formats)
@@ -60,8 +82,9 @@ class Reuse(unittest.TestCase):
     def test_a_brief_launch_of_one_item_takes_the_code_for_groups(self):
         self.assertEqual(len(self.baselines(end_with_one_item)), 1)
 
-    def test_programs_that_share_an_object_and_those_that_must_not_are_right(self):
-        self.assertEqual(len(self.baselines(repeat_with_other_text)), 4)
+    def test_only_equal_kernels_share_an_object(self):
+        self.assertEqual(self.log(repeat_with_other_text).count("shares an object"), 2)
+        self.assertEqual(self.log(repeat_with_other_surroundings).count("shares an object"), 1)
 
 
 if __name__ == "__main__":
