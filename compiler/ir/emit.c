@@ -167,6 +167,12 @@ LLVMValueRef scl_emit_binary(struct scl_unit *unit, const char *name, LLVMValueR
     return scl_emit_named(unit, name, LLVMTypeOf(left), (LLVMValueRef[]){left, right}, 2);
 }
 
+LLVMValueRef scl_emit_lowest_bit(struct scl_unit *unit, LLVMValueRef bits)
+{
+    LLVMValueRef arguments[] = {bits, LLVMConstAllOnes(scl_emit_int_type(unit, 1))};
+    return scl_emit_named(unit, "llvm.cttz", LLVMTypeOf(bits), arguments, 2);
+}
+
 void scl_emit_insert(struct scl_unit *unit, LLVMValueRef instruction)
 {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);

@@ -44,6 +44,9 @@ LLVMValueRef scl_emit_intrinsic(struct scl_unit *unit, unsigned id, LLVMTypeRef 
 /* Calls an intrinsic, such as llvm.umin, whose two operands and result have one type. */
 LLVMValueRef scl_emit_binary(struct scl_unit *unit, const char *name, LLVMValueRef left, LLVMValueRef right);
 
+/* The place of an integer's lowest set bit. It is poison for 0. */
+LLVMValueRef scl_emit_lowest_bit(struct scl_unit *unit, LLVMValueRef bits);
+
 /* Inserts an instruction that is in no block. It keeps its line, if it has one. */
 void scl_emit_insert(struct scl_unit *unit, LLVMValueRef instruction);
 

@@ -22,7 +22,7 @@ struct scl_generation {
     FILE *dump;               /* If not NULL, the module is written here after each step, with the step's time. */
     struct scl_record *lines; /* Receives the fields of SCL_VARIANT_LINES. */
     struct scl_rivals *rivals;    /* Empty at first. Receives the plans that are worth timing against the chosen one. */
-    struct scl_memo_lookup *memo; /* Or NULL: see compiler/pipeline/memo.h. */
+    struct scl_memo_lookup *memo; /* See compiler/pipeline/memo.h. */
     bool verifies;                /* Invalid IR after any step is an error. */
 
     /* For tests: NULL, or the PHASE/NAME of the only step to dump, which is also the last to run. */

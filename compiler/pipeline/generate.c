@@ -76,7 +76,7 @@ LLVMMemoryBufferRef scl_generate(struct scl_unit *unit, const struct scl_generat
         lowering.item = LLVMGetNamedFunction(unit->module, generation->kernel);
         lowering.gang = generation->variant->gang;
     }
-    bool has_code = scl_stage_run_all(&lowering, scl_pipeline) && !(generation->memo && generation->memo->found.size);
+    bool has_code = scl_stage_run_all(&lowering, scl_pipeline) && !generation->memo->found.size;
     LLVMMemoryBufferRef object = has_code ? emit_object(&lowering) : NULL;
     scl_machines_give_back(&lowering);
     return object;

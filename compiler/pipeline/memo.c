@@ -20,7 +20,7 @@ static struct scl_memo_lookup slots[SLOT_COUNT];
 static bool is_worth_remembering(const struct scl_lowering *lowering)
 {
     const struct scl_generation *generation = lowering->generation;
-    if (!generation->memo || generation->form || generation->dump || generation->verifies || generation->tested_step ||
+    if (generation->form || generation->dump || generation->verifies || generation->tested_step ||
         *generation->skipped_step ||
         lowering->variant->flags &
             (SCL_VARIANT_DEBUG | SCL_VARIANT_CHECKED | SCL_VARIANT_EXPLAINED | SCL_VARIANT_LINES | SCL_VARIANT_COUNTED))

@@ -176,8 +176,7 @@ static LLVMValueRef take_trip(const struct feeder *feeder)
     LLVMValueRef pending = scl_emit_read(unit, feeder->pending);
     LLVMValueRef lower = LLVMBuildSub(unit->builder, pending, scl_emit_i32(unit, 1), "");
     LLVMBuildStore(unit->builder, LLVMBuildAnd(unit->builder, pending, lower, ""), feeder->pending);
-    LLVMValueRef arguments[] = {pending, LLVMConstAllOnes(scl_emit_int_type(unit, 1))};
-    return scl_emit_named(unit, "llvm.cttz", LLVMTypeOf(pending), arguments, SCL_COUNT(arguments));
+    return scl_emit_lowest_bit(unit, pending);
 }
 
 static LLVMValueRef load_result(const struct feeder *feeder, unsigned index, LLVMValueRef trip)

@@ -22,9 +22,7 @@ static LLVMValueRef operand(const struct turn *turn, unsigned index)
 
 static LLVMValueRef first_lane(const struct turn *turn, LLVMValueRef mask)
 {
-    LLVMValueRef bits = scl_widen_mask_bits(turn->widener, mask);
-    LLVMValueRef arguments[] = {bits, LLVMConstAllOnes(scl_emit_int_type(turn->widener->unit, 1))};
-    return scl_emit_named(turn->widener->unit, "llvm.cttz", LLVMTypeOf(bits), arguments, 2);
+    return scl_emit_lowest_bit(turn->widener->unit, scl_widen_mask_bits(turn->widener, mask));
 }
 
 static LLVMValueRef element(const struct turn *turn, LLVMValueRef values, LLVMValueRef lane)

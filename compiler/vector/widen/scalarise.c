@@ -39,8 +39,7 @@ static void loop_over_lanes(struct scl_widener *widener, LLVMValueRef instructio
 
     LLVMPositionBuilderAtEnd(builder, body);
     LLVMValueRef left = LLVMBuildPhi(builder, type, "");
-    LLVMValueRef arguments[] = {left, LLVMConstAllOnes(scl_emit_int_type(unit, 1))};
-    run_lane(widener, instruction, vector, scl_emit_named(unit, "llvm.cttz", type, arguments, 2), results);
+    run_lane(widener, instruction, vector, scl_emit_lowest_bit(unit, left), results);
     LLVMValueRef rest = LLVMBuildAnd(builder, left, LLVMBuildSub(builder, left, scl_emit_i64(unit, 1), ""), "");
     LLVMAddIncoming(left, (LLVMValueRef[]){all, rest}, (LLVMBasicBlockRef[]){before, body}, 2);
     LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, rest, ""), body, after);
