@@ -43,7 +43,7 @@ set_target_properties(fuzz_spirv PROPERTIES LINKER_LANGUAGE C)
 
 file(GLOB runner CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tools/cts/*.c")
 target_sources(fuzz_results PRIVATE ${runner} ../../tools/command.c ../../tools/driver.c ../../tools/text.c)
-target_compile_definitions(fuzz_results PRIVATE SOFTCL_LIBRARY_FOLDER=".")
+target_compile_definitions(fuzz_results PRIVATE SOFTCL_LIBRARY_FOLDER="." SOFTCL_DATA_FOLDER=".")
 target_link_libraries(fuzz_results PRIVATE PkgConfig::JANSSON)
 target_link_options(fuzz_results PRIVATE LINKER:--wrap=scl_command_fail,--wrap=json_dumps)
 
