@@ -31,8 +31,13 @@ class HaloTest(unittest.TestCase):
         return output
 
     def test_ranks_that_share_a_cache_compile_each_thing_once(self):
-        output = self.finish(self.start("-n", "4", "--bind-to", "none", SOFTCL_SPECIALISE="never"), 4)
-        self.assertEqual(output.count("running the compiler"), len(list(self.cache.glob("*/*"))))
+        def compilations(ranks):
+            mpirun = self.start("-n", str(ranks), "--bind-to", "none", SOFTCL_SPECIALISE="never",
+                                SOFTCL_CACHE=str(self.cache / str(ranks)))
+            return self.finish(mpirun, ranks).count("running the compiler")
+
+        # The program is compiled, and then its one kernel.
+        self.assertEqual((compilations(1), compilations(4)), (2, 2))
 
     def test_each_ranks_threads_keep_to_its_cpu(self):
         mpirun = self.start("-n", "2", "--use-hwthread-cpus", "--bind-to", "hwthread:overload-allowed",

@@ -5,8 +5,11 @@ import bz2
 import collections
 import configparser
 import json
+import os
+import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 
@@ -19,27 +22,47 @@ def outcomes(results):
             yield name, test["result"]
 
 
+def run(folder, *options, **settings):
+    subprocess.run(["piglit", "run", "--overwrite", "--all-concurrent", "--log-level", "dummy", "--timeout", "600",
+                    *options, "cl", folder], env={**os.environ, **settings}, check=True)
+
+
+def read(folder):
+    with bz2.open(folder / "results.json.bz2") as file:
+        return dict(outcomes(json.load(file)))
+
+
+def passes_under(profile, name):
+    program = "@".join(name.split("@")[:2])
+    with tempfile.TemporaryDirectory() as folder:
+        run(folder, "--include-tests", f"^{re.escape(program)}$", SOFTCL_PROFILE=profile)
+        return read(Path(folder)).get(name) == "pass"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for piglit's results, which `piglit summary html` can show")
-    parser.add_argument("--judge", action="store_true", help="run nothing, and judge the results that are there")
+    parser.add_argument("--judge", action="store_true", help="judge the results that are there, rather than run every test")
     arguments = parser.parse_args()
     if not arguments.judge:
-        subprocess.run(["piglit", "run", "--overwrite", "--all-concurrent", "--log-level", "dummy", "--timeout", "600",
-                        "cl", arguments.folder], check=True)
-    with bz2.open(arguments.folder / "results.json.bz2") as file:
-        found = dict(outcomes(json.load(file)))
+        run(arguments.folder)
+    found = read(arguments.folder)
 
     expected = configparser.ConfigParser(interpolation=None)
     expected.read_string(Path(__file__).with_name("expected_failures.ini").read_text())
-    excused = {name for section in expected.sections() for name in expected[section]["tests"].strip().splitlines()}
+    profiles = {name: expected[section].get("profile")
+                for section in expected.sections() for name in expected[section]["tests"].strip().splitlines()}
+    excused = set(profiles)
     failed = {name for name, outcome in found.items() if outcome not in ("pass", "skip")}
     for name in sorted(failed - excused):
         print(f"{found[name]}: {name}")
     for name in sorted(excused - failed):
         print(f"listed as a failure, but is not one: {name}")
+    broken = [name for name, profile in profiles.items() if profile and not passes_under(profile, name)]
+    for name in broken:
+        print(f"does not pass under SOFTCL_PROFILE={profiles[name]}: {name}")
     print(", ".join(f"{count} {outcome}" for outcome, count in collections.Counter(found.values()).most_common()))
-    return 0 if failed == excused and "pass" in found.values() else 1
+    return 0 if failed == excused and not broken and "pass" in found.values() else 1
 
 
 if __name__ == "__main__":
