@@ -40,6 +40,10 @@ set_target_properties(plug_in PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRE
 set_target_properties(api_constructors PROPERTIES ENABLE_EXPORTS ON)
 target_compile_definitions(api_constructors PRIVATE "PLUG_IN=\"$<TARGET_FILE:plug_in>\"")
 add_dependencies(api_constructors plug_in)
+if(NOT TARGET api_child_compiler)
+    # A sanitized compiler cannot run as a child, and no thread can load it while the constructor holds the loader's lock.
+    set_property(TEST api/constructors APPEND PROPERTY ENVIRONMENT SKIPPED_TESTS=a_constructor_waits_for_a_thread_that_does)
+endif()
 
 if(SOFTCL_SANITIZE)
     return()

@@ -14,7 +14,7 @@ foreach(kernel ${kernels})
 endforeach()
 
 add_test(NAME kernels/language/end_pointers_in_memory/webcl WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-         COMMAND Python3::Interpreter -B run.py language/end_pointers_in_memory.cl)
+         COMMAND "${Python3_EXECUTABLE}" -B run.py language/end_pointers_in_memory.cl)
 set_tests_properties(kernels/language/end_pointers_in_memory/webcl PROPERTIES LABELS kernels TIMEOUT 120 ENVIRONMENT
     "OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors;SOFTCL_CACHE=off;SOFTCL_PROFILE=webcl")
 

@@ -34,6 +34,8 @@ def launch(body, items, *values):
 
 class History(unittest.TestCase):
     def setUp(self):
+        if self.id().rpartition(".test_")[2] in os.environ.get("SKIPPED_TESTS", "").split():
+            self.skipTest("an emulator cannot run it")
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.settings = {**os.environ, "SOFTCL_CACHE": folder.name, "SOFTCL_LOG": "debug"}
