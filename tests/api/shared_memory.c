@@ -53,6 +53,53 @@ TEST(the_host_and_a_running_kernel_meet_through_atomics, "SOFTCL_THREADS=2")
     await_count(turn, 3);
 }
 
+struct shared_sums {
+    atomic_int started, stopped, device_count, count;
+    _Atomic float single;
+    _Atomic double wide;
+};
+
+TEST(the_host_and_a_running_kernel_lose_none_of_each_others_updates, "SOFTCL_THREADS=2")
+{
+    enum { HOST_UPDATES = 20000 };
+    struct shared_sums *sums = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, sizeof *sums, 0);
+    *sums = (struct shared_sums){0};
+    cl_program program = make_program(
+        "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+        "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
+        "struct sums { atomic_int started, stopped, device_count, count; atomic_float single; atomic_double wide; };\n"
+        "#define ALL memory_order_relaxed, memory_scope_all_svm_devices\n"
+        "kernel void k(global struct sums *sums) {"
+        "    atomic_store_explicit(&sums->started, 1, ALL);"
+        "    int trips = 0;"
+        "    do {"
+        "        atomic_fetch_add_explicit(&sums->count, 1, ALL);"
+        "        atomic_fetch_add_explicit(&sums->single, 1.0f, ALL);"
+        "        atomic_fetch_sub_explicit(&sums->wide, 1.0, ALL);"
+        "    } while (++trips < 100000 && !atomic_load_explicit(&sums->stopped, ALL));"
+        "    atomic_fetch_add_explicit(&sums->device_count, trips, ALL);"
+        "}");
+    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    assert_ok(clSetKernelArgSVMPointer(kernel, 0, sums));
+    assert_ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, &(size_t){32}, 0, NULL, NULL));
+    await_count(&sums->started, 1);
+    for (int i = 0; i < HOST_UPDATES; i++) {
+        sums->count++;
+        for (float seen = sums->single; !atomic_compare_exchange_weak(&sums->single, &seen, seen + 1);) {
+        }
+        for (double seen = sums->wide; !atomic_compare_exchange_weak(&sums->wide, &seen, seen - 1);) {
+        }
+    }
+    sums->stopped = 1;
+    assert_ok(clFinish(queue));
+    /* The total is below 2^24, so a float holds it exactly. */
+    int total = HOST_UPDATES + sums->device_count;
+    assert_int_equal(sums->count, total);
+    assert_int_equal((int)sums->single, total);
+    assert_int_equal((int)-sums->wide, total);
+}
+
 static const char *const twice_written = "kernel void k(global int *a, global int *b) { *a = 1; *b = 2; a[1] = *a; }";
 
 TEST(specialised_code_knows_that_addresses_may_overlap, "SOFTCL_SPECIALISE=always")

@@ -42,6 +42,10 @@ hangs*)
     verdict pass
     ;;
 vanishes*) ;;
+*atomic*)
+    echo "cpus: $(nproc)"
+    verdict pass
+    ;;
 bufferreadwriterect)
     echo "$FAKE_COMPLAINT"
     verdict fail

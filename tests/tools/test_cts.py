@@ -250,6 +250,19 @@ class DemandsTest(SuiteTest):
         (self.folder / "other.so").touch()
         self.assertEqual(set(self.limits("--icd", "other.so").values()), {"none"})
 
+    def test_only_the_sub_tests_whose_host_threads_race_run_on_one_cpu(self):
+        def cpus(*arguments):
+            self.cts(0, "suite", *arguments)
+            for name, test in self.results().items():
+                log = (self.folder / "softcl-cts/logs" / f"{name.replace('/', '.')}.log").read_text()
+                yield test.get("cpus"), int(log.split("cpus:")[1].split()[0])
+
+        self.add("c11_atomics/test_c11_atomics", "svm_atomic_fetch_add", "svm_atomic_fetch_and", "atomic_fetch_add")
+        (self.folder / "other.so").touch()
+        unpinned = (None, len(os.sched_getaffinity(0)))
+        self.assertEqual(list(cpus()), [(1, 1), unpinned, unpinned])
+        self.assertEqual(list(cpus("--icd", "other.so")), [unpinned] * 3)
+
     def test_no_more_run_at_once_than_the_memory_allows(self):
         self.add("a/test_a", "one", "two", "three")
         self.assertIn("running 1 at once", self.cts(0, "suite", "--jobs", "500", "--memory", "1.5G"))

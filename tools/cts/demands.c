@@ -1,4 +1,4 @@
-/* The table of the sub-tests that size themselves by the device. */
+/* The sub-tests that size themselves by the device, or that need other special treatment. */
 #include "tools/cts/demands.h"
 
 #include "runtime/base/settings.h"
@@ -91,6 +91,13 @@ static json_t *join_with_users(const char *limits, bool has_last_word)
     return settings;
 }
 
+/* These update a floating-point atomic on the host by a plain load and store, under a mutex that kernels cannot see. An
+ * update by the device between the two is lost. */
+static bool has_racy_host_threads(const char *name)
+{
+    return fnmatch("c11_atomics/svm_atomic_fetch_@(add|sub|min|max)", name, FNM_EXTMATCH) == 0;
+}
+
 struct scl_demands scl_demands_of(const char *name, const struct scl_cts_options *options, bool is_softcl)
 {
     const struct rule *rule = rules;
@@ -103,6 +110,7 @@ struct scl_demands scl_demands_of(const char *name, const struct scl_cts_options
                                                                                         : QUICK_SECONDS};
     if (!is_softcl)
         return demands;
+    demands.needs_one_cpu = has_racy_host_threads(name);
     const struct scl_limits *users = &scl_settings()->limits;
     struct list limits = {""};
     if (rule->quick_limits && (!options->full || rule->nature == NEEDS_LIMITS))

@@ -10,7 +10,8 @@
 #define SCL_DEMANDS_USUAL_BYTES (UINT64_C(1) << 30)
 
 struct scl_demands {
-    bool runs_alone; /* It sizes itself by the device's memory, which may be most of the machine's. */
+    bool runs_alone;    /* It sizes itself by the device's memory, which may be most of the machine's. */
+    bool needs_one_cpu; /* Its host threads race with the device otherwise. */
     unsigned limit_seconds;
     json_t *settings; /* Variables to set on top of the user's, or NULL. */
 };

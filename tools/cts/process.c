@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -18,6 +19,20 @@ enum { ORPHAN_SECONDS = 2 };
 static char *folder_of(const char *program)
 {
     return scl_command_format("%.*s", (int)(strrchr(program, '/') - program), program);
+}
+
+static bool keep_to_this_cpu(void)
+{
+    int cpu = sched_getcpu();
+    cpu_set_t *set = cpu < 0 ? NULL : CPU_ALLOC(cpu + 1);
+    if (!set)
+        return false;
+    size_t bytes = CPU_ALLOC_SIZE(cpu + 1);
+    CPU_ZERO_S(bytes, set);
+    CPU_SET_S(cpu, bytes, set);
+    bool is_kept = sched_setaffinity(0, bytes, set) == 0;
+    CPU_FREE(set);
+    return is_kept;
 }
 
 __attribute__((noreturn)) static void become(const struct scl_invocation *invocation, const char *verdict_path)
@@ -34,7 +49,7 @@ __attribute__((noreturn)) static void become(const struct scl_invocation *invoca
     argv[0] = scl_command_format("./%s", basename(invocation->program));
     for (size_t i = 0; i < count; i++)
         argv[i + 1] = json_string_value(json_array_get(invocation->arguments, i));
-    if (chdir(folder_of(invocation->program)) == 0)
+    if ((!invocation->has_one_cpu || keep_to_this_cpu()) && chdir(folder_of(invocation->program)) == 0)
         execv(argv[0], (char **)argv);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", invocation->program, strerror(errno));
     _exit(127);
@@ -134,7 +149,7 @@ json_t *scl_process_describe(const struct scl_invocation *invocation)
         fprintf(out, " %s=", name);
         scl_text_write_shell(out, json_string_value(value));
     }
-    fputs(" ./", out);
+    fputs(invocation->has_one_cpu ? " taskset --cpu-list 0 ./" : " ./", out);
     scl_text_write_shell(out, basename(invocation->program));
     for (size_t i = 0; i < json_array_size(invocation->arguments); i++) {
         fputc(' ', out);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <jansson.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 struct scl_invocation {
     const char *program; /* An absolute path. It runs in its own folder, where it looks for its data. */
     json_t *arguments;   /* An array of strings. */
     json_t *environment; /* An object of strings, set on top of this process's. */
+    bool has_one_cpu;
 };
 
 /* Starts it, writing to `output`. It is killed if this process dies. If `verdict_path` is not NULL, the suite's harness

@@ -66,6 +66,7 @@ static void write_title(FILE *out, const json_t *test, const char *name)
     const char *limits = scl_text_of(json_object_get(test, "settings"), "SOFTCL_LIMITS");
     fputs(*limits ? ", with " : "", out);
     scl_text_write_markup(out, limits);
+    fputs(json_object_get(test, "cpus") ? ", on one CPU" : "", out);
     fputs(")</span>", out);
     if (*scl_text_of(test, "suite_fault")) {
         fputs("<br>" SCL_REPORT_SUITE_FAULT, out);

@@ -35,7 +35,7 @@ static json_t *list_subtests(const char *program, json_t *environment)
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         scl_command_fail("cannot make a pipe: %s", strerror(errno));
-    const struct scl_invocation invocation = {program, json_pack("[s]", "--list"), environment};
+    const struct scl_invocation invocation = {program, json_pack("[s]", "--list"), .environment = environment};
     pid_t child = scl_process_start(&invocation, ends[1], NULL);
     close(ends[1]);
 
@@ -70,9 +70,10 @@ static bool is_chosen(struct planner *planner, const char *name)
 }
 
 static struct scl_invocation invocation_for(const struct planner *planner, const json_t *variant, json_t *selector,
-                                            json_t *settings)
+                                            const struct scl_demands *demands)
 {
-    struct scl_invocation invocation = {scl_text_of(variant, "program"), json_array(), planner->environment};
+    struct scl_invocation invocation = {scl_text_of(variant, "program"), json_array(), planner->environment,
+                                        demands->needs_one_cpu};
     if (!planner->options->full)
         json_array_append_new(invocation.arguments, json_string("-w"));
     json_array_extend(invocation.arguments, json_object_get(variant, "arguments"));
@@ -80,9 +81,9 @@ static struct scl_invocation invocation_for(const struct planner *planner, const
     /* Some programs look for their options only at the end of the line. */
     for (int i = 0; i < planner->options->extra_count; i++)
         json_array_append_new(invocation.arguments, scl_text_from_name(planner->options->extra_arguments[i]));
-    if (settings) {
+    if (demands->settings) {
         invocation.environment = json_copy(planner->environment);
-        json_object_update(invocation.environment, settings);
+        json_object_update(invocation.environment, demands->settings);
     }
     return invocation;
 }
@@ -105,7 +106,7 @@ static void add(struct planner *planner, const json_t *variant, const char *labe
     }
     struct scl_demands demands = scl_demands_of(name, planner->options, planner->is_softcl);
     selection->subtests[selection->count++] =
-        (struct scl_subtest){name, verdict_key, demands, invocation_for(planner, variant, selector, demands.settings)};
+        (struct scl_subtest){name, verdict_key, demands, invocation_for(planner, variant, selector, &demands)};
 }
 
 static void add_conversions(struct planner *planner, const json_t *variant, const char *verdict_key)

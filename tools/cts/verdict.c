@@ -111,6 +111,8 @@ json_t *scl_verdict_reach(const struct scl_subtest *subtest, const struct scl_en
     json_object_set_new(test, "memory_mib", json_integer((json_int_t)(ending->peak_bytes >> 20)));
     if (subtest->demands.settings)
         json_object_set(test, "settings", subtest->demands.settings);
+    if (subtest->demands.needs_one_cpu)
+        json_object_set_new(test, "cpus", json_integer(1));
     for (size_t i = 0; i < SCL_COUNT(suite_faults) && outcome == SCL_FAIL; i++)
         if (strcmp(subtest->name, suite_faults[i].name) == 0 && strstr(text, suite_faults[i].logged))
             json_object_set_new(test, "suite_fault", json_string(suite_faults[i].reason));
