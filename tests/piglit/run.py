@@ -42,7 +42,7 @@ def passes_under(profile, name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for piglit's results, which `piglit summary html` can show")
-    parser.add_argument("--judge", action="store_true", help="judge the results that are there, rather than run every test")
+    parser.add_argument("--judge", action="store_true", help="skip the main run, and judge the results that are there")
     arguments = parser.parse_args()
     if not arguments.judge:
         run(arguments.folder)
