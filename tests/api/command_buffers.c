@@ -137,13 +137,12 @@ TEST(a_command_comes_after_the_children_of_the_one_before)
         CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
         0};
     assert_non_null(clCreateCommandQueueWithProperties(context, device, on_device, NULL));
-    cl_program program = make_program(
+    cl_kernel kernel = make_kernel_with(
+        "-cl-std=CL2.0",
         "kernel void k(global uint *p) {"
         "    *p *= 10;"
         "    enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ ++*p; });"
         "}");
-    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
     cl_mem buffer = make_zeros(1);
     assert_ok(clSetKernelArg(kernel, 0, sizeof(cl_mem), (const void *)&buffer));
     begin(0);

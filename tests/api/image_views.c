@@ -11,9 +11,7 @@ static void set_handle(cl_kernel kernel, cl_uint index, const void *handle)
 
 static cl_kernel make_modern_kernel(const char *source)
 {
-    cl_program program = make_program(source);
-    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL3.0", NULL, NULL));
-    return clCreateKernel(program, "k", NULL);
+    return make_kernel_with("-cl-std=CL3.0", source);
 }
 
 /* 8x4 texels in four levels, whose texels are 10 times their level. */

@@ -39,13 +39,11 @@ TEST(the_host_and_a_running_kernel_meet_through_atomics, "SOFTCL_THREADS=2")
 {
     atomic_int *turn = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, sizeof *turn, 0);
     *turn = 0;
-    cl_program program = make_program("kernel void k(global atomic_int *turn) {"
-                                      "    atomic_store(turn, 1);"
-                                      "    while (atomic_load(turn) != 2) {}"
-                                      "    atomic_store(turn, 3);"
-                                      "}");
-    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
+    cl_kernel kernel = make_kernel_with("-cl-std=CL2.0", "kernel void k(global atomic_int *turn) {"
+                                                         "    atomic_store(turn, 1);"
+                                                         "    while (atomic_load(turn) != 2) {}"
+                                                         "    atomic_store(turn, 3);"
+                                                         "}");
     assert_ok(clSetKernelArgSVMPointer(kernel, 0, (void *)turn));
     assert_ok(clEnqueueTask(queue, kernel, 0, NULL, NULL));
     await_count(turn, 1);
@@ -64,7 +62,8 @@ TEST(the_host_and_a_running_kernel_lose_none_of_each_others_updates, "SOFTCL_THR
     enum { HOST_UPDATES = 20000 };
     struct shared_sums *sums = clSVMAlloc(context, CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS, sizeof *sums, 0);
     *sums = (struct shared_sums){0};
-    cl_program program = make_program(
+    cl_kernel kernel = make_kernel_with(
+        "-cl-std=CL2.0",
         "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
         "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n"
         "struct sums { atomic_int started, stopped, device_count, count; atomic_float single; atomic_double wide; };\n"
@@ -79,8 +78,6 @@ TEST(the_host_and_a_running_kernel_lose_none_of_each_others_updates, "SOFTCL_THR
         "    } while (++trips < 100000 && !atomic_load_explicit(&sums->stopped, ALL));"
         "    atomic_fetch_add_explicit(&sums->device_count, trips, ALL);"
         "}");
-    assert_ok(clBuildProgram(program, 0, NULL, "-cl-std=CL2.0", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, "k", NULL);
     assert_ok(clSetKernelArgSVMPointer(kernel, 0, sums));
     assert_ok(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){64}, &(size_t){32}, 0, NULL, NULL));
     await_count(&sums->started, 1);

@@ -138,8 +138,13 @@ void cap_memory(size_t bytes)
 
 cl_kernel make_kernel(const char *source)
 {
+    return make_kernel_with("", source);
+}
+
+cl_kernel make_kernel_with(const char *options, const char *source)
+{
     cl_program program = make_program(source);
-    if (clBuildProgram(program, 0, NULL, "", NULL, NULL) != CL_SUCCESS) {
+    if (clBuildProgram(program, 0, NULL, options, NULL, NULL) != CL_SUCCESS) {
         char log[4096] = "";
         clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
         fail_msg("%s", log);

@@ -72,6 +72,7 @@ void cap_memory(size_t bytes);
 
 /* Builds the source, and returns its kernel named `k`. */
 cl_kernel make_kernel(const char *source);
+cl_kernel make_kernel_with(const char *options, const char *source);
 
 void read_buffer(cl_mem buffer, size_t bytes, void *data);
 void *map_buffer(cl_mem buffer, cl_map_flags flags, size_t offset, size_t bytes);

@@ -198,13 +198,16 @@ class RunTest(SuiteTest):
 
 
 class DemandsTest(SuiteTest):
+    def logged(self, name, label):
+        log = (self.folder / "softcl-cts/logs" / f"{name.replace('/', '.')}.log").read_text()
+        return log.split(f"{label}: ")[1].splitlines()[0].strip()
+
     def limits(self, *arguments):
         """Those that each sub-test saw, which must be what the results record."""
         self.cts(0, "suite", *arguments)
         seen = {}
         for name, test in self.results().items():
-            log = (self.folder / "softcl-cts/logs" / f"{name.replace('/', '.')}.log").read_text()
-            seen[name.split("/")[-1]] = limits = log.split("limits: ")[1].strip()
+            seen[name.split("/")[-1]] = limits = self.logged(name, "limits")
             users = self.environment.get("SOFTCL_LIMITS", "none").strip()
             self.assertEqual(test.get("settings", {}).get("SOFTCL_LIMITS", users), limits)
         return seen
@@ -253,15 +256,13 @@ class DemandsTest(SuiteTest):
     def test_only_the_sub_tests_whose_host_threads_race_run_on_one_cpu(self):
         def cpus(*arguments):
             self.cts(0, "suite", *arguments)
-            for name, test in self.results().items():
-                log = (self.folder / "softcl-cts/logs" / f"{name.replace('/', '.')}.log").read_text()
-                yield test.get("cpus"), int(log.split("cpus:")[1].split()[0])
+            return [(test.get("cpus"), int(self.logged(name, "cpus"))) for name, test in self.results().items()]
 
         self.add("c11_atomics/test_c11_atomics", "svm_atomic_fetch_add", "svm_atomic_fetch_and", "atomic_fetch_add")
         (self.folder / "other.so").touch()
         unpinned = (None, len(os.sched_getaffinity(0)))
-        self.assertEqual(list(cpus()), [(1, 1), unpinned, unpinned])
-        self.assertEqual(list(cpus("--icd", "other.so")), [unpinned] * 3)
+        self.assertEqual(cpus(), [(1, 1), unpinned, unpinned])
+        self.assertEqual(cpus("--icd", "other.so"), [unpinned] * 3)
 
     def test_no_more_run_at_once_than_the_memory_allows(self):
         self.add("a/test_a", "one", "two", "three")
