@@ -1,13 +1,21 @@
-/* Finds the folders of the process's control groups, and reads their limits. */
+/* Finds the folders of the process's control groups, and reads their limits and what is left of them. */
 #include "runtime/process/cgroup.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Version 2 has one hierarchy, and version 1 has one for each controller. */
 enum hierarchy { UNIFIED, CPU, MEMORY, HIERARCHY_COUNT };
+
+/* A visit to each of the process's groups, and to their ancestors. */
+struct walk {
+    const char *root;
+    void (*read_folder)(void *result, enum hierarchy, const char *folder);
+    void *result;
+};
 
 static FILE *open_in(const char *folder, const char *name)
 {
@@ -48,8 +56,9 @@ static void tighten(uint64_t *limit, long long amount, long long unit)
         *limit = units;
 }
 
-static void read_folder(struct scl_cgroup_limits *limits, enum hierarchy hierarchy, const char *folder)
+static void read_limits(void *result, enum hierarchy hierarchy, const char *folder)
 {
+    struct scl_cgroup_limits *limits = result;
     if (hierarchy == UNIFIED) {
         struct numbers quota = read_numbers(folder, "cpu.max");
         tighten(&limits->cpus, quota.first, quota.second);
@@ -64,21 +73,51 @@ static void read_folder(struct scl_cgroup_limits *limits, enum hierarchy hierarc
     }
 }
 
+/* The group's use of memory counts its page cache, which the kernel gives up on demand. */
+static long long read_held_bytes(enum hierarchy hierarchy, const char *folder)
+{
+    bool is_unified = hierarchy == UNIFIED;
+    long long bytes = read_numbers(folder, is_unified ? "memory.current" : "memory.usage_in_bytes").first;
+    FILE *statistics = open_in(folder, "memory.stat");
+    if (!statistics)
+        return bytes;
+    for (char line[128]; fgets(line, sizeof line, statistics);) {
+        char *amount = line;
+        const char *name = strsep(&amount, " ");
+        if (amount && (!strcmp(name, is_unified ? "active_file" : "total_active_file") ||
+                       !strcmp(name, is_unified ? "inactive_file" : "total_inactive_file")))
+            bytes -= strtoll(amount, NULL, 10);
+    }
+    fclose(statistics);
+    return bytes;
+}
+
+static void read_free_bytes(void *result, enum hierarchy hierarchy, const char *folder)
+{
+    struct scl_cgroup_limits own = {UINT64_MAX, UINT64_MAX};
+    read_limits(&own, hierarchy, folder);
+    if (own.memory_bytes == UINT64_MAX)
+        return;
+    long long held_bytes = read_held_bytes(hierarchy, folder);
+    uint64_t *free_bytes = result;
+    *free_bytes = MIN(*free_bytes, own.memory_bytes - MIN((uint64_t)MAX(held_bytes, 0), own.memory_bytes));
+}
+
 /* A mount shows the hierarchy from `mounted_group` down, which in a container is often the process's own group. */
-static void read_mount(struct scl_cgroup_limits *limits, enum hierarchy hierarchy, const char *root,
-                       const char *mount_point, const char *mounted_group, const char *group)
+static void read_mount(const struct walk *walk, enum hierarchy hierarchy, const char *mount_point,
+                       const char *mounted_group, const char *group)
 {
     size_t hidden = strcmp(mounted_group, "/") != 0 ? strlen(mounted_group) : 0;
     if (strncmp(group, mounted_group, hidden) != 0 || (group[hidden] && group[hidden] != '/'))
         return;
     char *folder;
-    if (asprintf(&folder, "%s%s%s", root, mount_point, strcmp(group, "/") != 0 ? group + hidden : "") < 0)
+    if (asprintf(&folder, "%s%s%s", walk->root, mount_point, strcmp(group, "/") != 0 ? group + hidden : "") < 0)
         return;
-    char *below_mount = folder + strlen(root) + strlen(mount_point);
-    read_folder(limits, hierarchy, folder);
+    char *below_mount = folder + strlen(walk->root) + strlen(mount_point);
+    walk->read_folder(walk->result, hierarchy, folder);
     for (char *slash; (slash = strrchr(below_mount, '/'));) {
         *slash = '\0';
-        read_folder(limits, hierarchy, folder);
+        walk->read_folder(walk->result, hierarchy, folder);
     }
     free(folder);
 }
@@ -128,8 +167,7 @@ static const char *unescape(char *path)
 }
 
 /* The line is ID PARENT DEVICE GROUP MOUNT_POINT ... - TYPE SOURCE OPTIONS. */
-static void read_mount_line(struct scl_cgroup_limits *limits, const char *root, char *const groups[HIERARCHY_COUNT],
-                            char *line)
+static void read_mount_line(const struct walk *walk, char *const groups[HIERARCHY_COUNT], char *line)
 {
     char *type = strstr(line, " - cgroup"), *fields[5];
     if (!type)
@@ -142,22 +180,34 @@ static void read_mount_line(struct scl_cgroup_limits *limits, const char *root, 
     const char *mounted_group = unescape(fields[3]), *mount_point = unescape(fields[4]);
     for (int i = 0; i < HIERARCHY_COUNT; i++)
         if (hierarchies >> i & 1 && groups[i])
-            read_mount(limits, i, root, mount_point, mounted_group, groups[i]);
+            read_mount(walk, i, mount_point, mounted_group, groups[i]);
+}
+
+static void read_mounts(const struct walk *walk)
+{
+    FILE *mounts = open_in(walk->root, "proc/self/mountinfo");
+    if (!mounts)
+        return;
+    char *groups[HIERARCHY_COUNT] = {0}, *line = NULL;
+    read_groups(walk->root, groups);
+    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;)
+        read_mount_line(walk, groups, line);
+    free(line);
+    fclose(mounts);
+    for (int i = 0; i < HIERARCHY_COUNT; i++)
+        free(groups[i]);
 }
 
 struct scl_cgroup_limits scl_cgroup_read_limits(const char *root)
 {
     struct scl_cgroup_limits limits = {UINT64_MAX, UINT64_MAX};
-    FILE *mounts = open_in(root, "proc/self/mountinfo");
-    if (!mounts)
-        return limits;
-    char *groups[HIERARCHY_COUNT] = {0}, *line = NULL;
-    read_groups(root, groups);
-    for (size_t capacity = 0; getline(&line, &capacity, mounts) > 0;)
-        read_mount_line(&limits, root, groups, line);
-    free(line);
-    fclose(mounts);
-    for (int i = 0; i < HIERARCHY_COUNT; i++)
-        free(groups[i]);
+    read_mounts(&(struct walk){root, read_limits, &limits});
     return limits;
+}
+
+uint64_t scl_cgroup_read_free_bytes(const char *root)
+{
+    uint64_t free_bytes = UINT64_MAX;
+    read_mounts(&(struct walk){root, read_free_bytes, &free_bytes});
+    return free_bytes;
 }

@@ -11,3 +11,8 @@ struct scl_cgroup_limits {
 
 /* Reads proc/self and the mounts that it names, all under `root`, which is "" for the real system. */
 struct scl_cgroup_limits scl_cgroup_read_limits(const char *root);
+
+/* How much more memory the process could take before any of its groups reached its limit. Page cache counts as free.
+ * UINT64_MAX where there is no limit.
+ */
+uint64_t scl_cgroup_read_free_bytes(const char *root);

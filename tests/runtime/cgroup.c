@@ -34,6 +34,20 @@ static void a_system_without_proc_has_no_limits(void **state)
     assert_limits("tests/runtime/cgroups", UINT64_MAX, UINT64_MAX);
 }
 
+static void free_memory_is_that_of_the_fullest_group_and_includes_page_cache(void **state)
+{
+    (void)state;
+    assert_int_equal(scl_cgroup_read_free_bytes("tests/runtime/cgroups/v2"), (4096 - 4000 + 100 + 200) << 20);
+    assert_int_equal(scl_cgroup_read_free_bytes("tests/runtime/cgroups/v1"), (512 - 400 + 10 + 20) << 20);
+    assert_int_equal(scl_cgroup_read_free_bytes("tests/runtime/cgroups"), UINT64_MAX);
+}
+
+static void a_group_past_memory_high_has_nothing_free(void **state)
+{
+    (void)state;
+    assert_int_equal(scl_cgroup_read_free_bytes("tests/runtime/cgroups/escaped"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -41,6 +55,8 @@ int main(void)
         cmocka_unit_test(version_1_is_found_when_only_the_own_group_is_mounted),
         cmocka_unit_test(escaped_paths_are_followed_and_memory_high_counts),
         cmocka_unit_test(a_system_without_proc_has_no_limits),
+        cmocka_unit_test(free_memory_is_that_of_the_fullest_group_and_includes_page_cache),
+        cmocka_unit_test(a_group_past_memory_high_has_nothing_free),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

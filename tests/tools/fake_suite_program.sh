@@ -44,7 +44,7 @@ hangs*)
 vanishes*) ;;
 *atomic*)
     echo "cpus: $(nproc)"
-    verdict pass
+    verdict "${FAKE_ATOMICS:-pass}"
     ;;
 bufferreadwriterect)
     echo "$FAKE_COMPLAINT"

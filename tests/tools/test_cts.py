@@ -264,6 +264,16 @@ class DemandsTest(SuiteTest):
         self.assertEqual(cpus(), [(1, 1), unpinned, unpinned])
         self.assertEqual(cpus("--icd", "other.so"), [unpinned] * 3)
 
+    def test_the_command_that_repeats_a_sub_test_on_one_cpu_names_an_allowed_one(self):
+        self.add("c11_atomics/test_c11_atomics", "svm_atomic_fetch_add")
+        self.environment["FAKE_ATOMICS"] = "fail"
+        allowed = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, allowed)
+        os.sched_setaffinity(0, {max(allowed)})
+        self.cts(1, "suite")
+        self.assertIn(f" taskset --cpu-list {max(allowed)} ./",
+                      self.results()["c11_atomics/svm_atomic_fetch_add"]["command"])
+
     def test_no_more_run_at_once_than_the_memory_allows(self):
         self.add("a/test_a", "one", "two", "three")
         self.assertIn("running 1 at once", self.cts(0, "suite", "--jobs", "500", "--memory", "1.5G"))

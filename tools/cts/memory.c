@@ -1,4 +1,4 @@
-/* Reads the amounts from /proc. */
+/* Reads the amounts from /proc and from the cgroups. */
 #include "tools/cts/memory.h"
 
 #include "runtime/process/cgroup.h"
@@ -32,14 +32,21 @@ uint64_t scl_memory_to_spare(void)
     uint64_t free_bytes = read_bytes("/proc/meminfo", "MemAvailable:");
     if (!free_bytes)
         scl_command_fail("/proc/meminfo does not say how much memory is free; give --memory");
-    uint64_t allowed_bytes = scl_cgroup_read_limits("").memory_bytes;
-    return MIN(free_bytes, allowed_bytes) / 8 * 7;
+    uint64_t group_free_bytes = scl_cgroup_read_free_bytes("");
+    return MIN(free_bytes, group_free_bytes) / 8 * 7;
+}
+
+static int64_t beyond_reserve(uint64_t free_bytes, uint64_t total_bytes)
+{
+    return (int64_t)MIN(free_bytes, INT64_MAX) - (int64_t)MIN(total_bytes / 16, MOST_RESERVED_BYTES);
 }
 
 int64_t scl_memory_headroom(void)
 {
-    uint64_t reserve_bytes = MIN(read_bytes("/proc/meminfo", "MemTotal:") / 16, MOST_RESERVED_BYTES);
-    return (int64_t)read_bytes("/proc/meminfo", "MemAvailable:") - (int64_t)reserve_bytes;
+    int64_t machine_bytes =
+        beyond_reserve(read_bytes("/proc/meminfo", "MemAvailable:"), read_bytes("/proc/meminfo", "MemTotal:"));
+    int64_t group_bytes = beyond_reserve(scl_cgroup_read_free_bytes(""), scl_cgroup_read_limits("").memory_bytes);
+    return MIN(machine_bytes, group_bytes);
 }
 
 static uint64_t bytes_of_listed(const char *list_path)

@@ -4,10 +4,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Most of what the machine has free now, within the limit of this process's cgroup. */
+/* Most of what is free now, both on the machine and in this process's cgroup. */
 uint64_t scl_memory_to_spare(void);
 
-/* What the machine could give now and still keep a reserve. It is negative if the reserve has been broken into. */
+/* What the machine and the cgroup could give now and still keep a reserve. It is negative if they have less. */
 int64_t scl_memory_headroom(void);
 
 /* What all the descendants of a process have resident. */

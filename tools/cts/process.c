@@ -149,7 +149,9 @@ json_t *scl_process_describe(const struct scl_invocation *invocation)
         fprintf(out, " %s=", name);
         scl_text_write_shell(out, json_string_value(value));
     }
-    fputs(invocation->has_one_cpu ? " taskset --cpu-list 0 ./" : " ./", out);
+    if (invocation->has_one_cpu) /* A container may not allow CPU 0. */
+        fprintf(out, " taskset --cpu-list %d", sched_getcpu());
+    fputs(" ./", out);
     scl_text_write_shell(out, basename(invocation->program));
     for (size_t i = 0; i < json_array_size(invocation->arguments); i++) {
         fputc(' ', out);
